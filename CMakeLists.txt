@@ -1,0 +1,66 @@
+cmake_minimum_required(VERSION 3.18)
+project(scanbench VERSION 0.1.0 LANGUAGES C)
+
+option(SCANBENCH_CUDA "Build the CUDA back end if the toolkit is found" ON)
+option(SCANBENCH_CUB "Build the CUB reference with the CUDA back end" ON)
+option(SCANBENCH_TESTS "Build the tests if cmocka is found" ON)
+option(SCANBENCH_LARGE_TESTS "Add the tests of more than 2^31 elements" OFF)
+option(SCANBENCH_WERROR "Make compiler warnings in the source errors" OFF)
+option(SCANBENCH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(Threads REQUIRED)
+find_package(OpenCL)
+find_path(CSV_INCLUDE_DIR csv.h)
+find_library(CSV_LIBRARY csv)
+if(NOT OpenCL_FOUND OR NOT CSV_INCLUDE_DIR OR NOT CSV_LIBRARY)
+    message(FATAL_ERROR "scanbench needs the OpenCL headers and loader, and libcsv; scripts/setup.sh installs them")
+endif()
+
+add_compile_definitions(_GNU_SOURCE)
+if(SCANBENCH_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+    add_compile_options("$<$<COMPILE_LANGUAGE:C>:${sanitizers};-g;-fno-omit-frame-pointer>")
+    add_link_options(${sanitizers})
+endif()
+
+file(GLOB_RECURSE embedded RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS kernels/*.cl)
+list(APPEND embedded plots/bandwidth.gp)
+add_custom_command(
+    OUTPUT embedded_files.c
+    COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DFILES=${embedded}" -DOUTPUT=embedded_files.c
+            -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+    DEPENDS ${embedded} cmake/embed.cmake
+    VERBATIM)
+
+# Everything but main, so that the tests link the same code.
+file(GLOB sources CONFIGURE_DEPENDS bench/base/*.c bench/problem/*.c bench/algo/*.c bench/run/*.c
+                                    bench/report/*.c bench/cli/*.c bench/device/opencl*.c)
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+add_library(scanbench STATIC ${sources} bench/device/backends.c bench/device/nvml.c embedded_files.c)
+target_include_directories(scanbench PUBLIC include)
+target_include_directories(scanbench SYSTEM PRIVATE "${CSV_INCLUDE_DIR}")
+target_compile_definitions(scanbench PUBLIC SCANBENCH_VERSION="${PROJECT_VERSION}"
+                           PRIVATE HOST_COMPILER="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
+target_link_libraries(scanbench PRIVATE OpenCL::OpenCL "${CSV_LIBRARY}" Threads::Threads ${CMAKE_DL_LIBS} PUBLIC m)
+include(cmake/cuda.cmake)
+
+add_executable(bench-run bench/cli/main.c)
+target_link_libraries(bench-run PRIVATE scanbench)
+
+foreach(target scanbench bench-run)
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes
+                                             -Wmissing-prototypes -Wvla $<$<BOOL:${SCANBENCH_WERROR}>:-Werror>)
+endforeach()
+
+if(SCANBENCH_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

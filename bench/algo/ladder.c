@@ -1,0 +1,139 @@
+// Plans for the algorithms that take the user's work-group shape. Their kernels say how they work.
+#include "planning.h"
+
+#include <inttypes.h>
+
+// A tile of 1 would never shrink, so `global` combines pairs at the least.
+static uint64_t use_global_kernels(plan_t *plan, const char *file)
+{
+    uint64_t radix = max_u64(2, plan->choices.items);
+    plan->file = file;
+    define(plan, "RADIX", radix);
+    return radix;
+}
+
+PLANNER(plan_global_reduce)
+{
+    (void)device;
+    uint64_t radix = use_global_kernels(plan, "reduce/global.cl");
+    return schedule_reduce_by_tiles(c, plan, radix, radix * wg_size(plan), radix, fault);
+}
+
+PLANNER(plan_global_scan)
+{
+    (void)device, (void)fault;
+    uint64_t radix = use_global_kernels(plan, "scan/global.cl"), per_group = radix * wg_size(plan);
+    argument_t levels[MAX_STEPS] = {INPUT};
+    uint64_t counts[MAX_STEPS] = {c->n};
+    unsigned top = 0;
+    for (; counts[top] > radix; top++) {
+        counts[top + 1] = divide_up(counts[top], radix);
+        levels[top + 1] = reserve_scratch(plan, counts[top + 1] * c->type->bytes);
+        LAUNCH(plan, "reduce_tiles", groups_for(counts[top], per_group), levels[top], levels[top + 1], NUMBER(counts[top]));
+    }
+    levels[top + 1] = levels[top]; // the top level's one work-item reads no carry
+    plan->depth = (top + 1) * (radix + 1);
+    for (unsigned level = top + 1; level-- > 0;)
+        LAUNCH(plan, "scan_down", groups_for(counts[level], per_group), levels[level], level == 0 ? OUTPUT : levels[level],
+               levels[level + 1], NUMBER(counts[level]), NUMBER(level == 0 && c->primitive == SCAN_INCLUSIVE));
+    return STATUS_OK;
+}
+
+// Returns the depth of one tile's reduction.
+static uint64_t use_tree_reduce(const case_t *c, plan_t *plan, const char *file)
+{
+    plan->file = file;
+    plan->local_bytes = wg_size(plan) * c->type->bytes;
+    return c->items + ceil_log2(wg_size(plan));
+}
+
+PLANNER(plan_local_reduce)
+{
+    (void)device;
+    uint64_t depth = use_tree_reduce(c, plan, "reduce/local.cl");
+    return schedule_reduce_by_tiles(c, plan, tile_size(plan), tile_size(plan), depth, fault);
+}
+
+// A CPU runtime keeps a whole group's private arrays on one thread's stack, and crashes beyond it.
+static status_t check_private_tile(const case_t *c, const plan_t *plan, fault_t *fault)
+{
+    const uint64_t limit = 512 * KIB;
+    uint64_t bytes = tile_size(plan) * c->type->bytes;
+    if (bytes > limit)
+        return FAIL(fault, STATUS_LIMIT, "needs %" PRIu64 " bytes of private memory a work-group; the limit is %" PRIu64, bytes, limit);
+    return STATUS_OK;
+}
+
+PLANNER(plan_local_scan)
+{
+    unsigned height = ceil_log2(tile_size(plan)), banks = c->algorithm->traits & TAKES_BANKS ? c->banks : 0;
+    uint64_t leaves = UINT64_C(1) << height;
+    plan->file = "scan/local.cl";
+    plan->local_bytes = (leaves + (banks ? (leaves - 1) / banks : 0)) * c->type->bytes;
+    define(plan, "LEAVES", leaves);
+    define(plan, "BANKS", banks);
+    if (plan->local_bytes <= device->local_bytes) // else that is the limit to name
+        TRY(check_private_tile(c, plan, fault));
+    return schedule_scan_by_tiles(c, plan, 2 * height + 1, fault);
+}
+
+PLANNER(plan_atomic_reduce)
+{
+    enum { FLOAT_FAN_IN = 256 };
+    if (!c->op->commutative)
+        return FAIL(fault, STATUS_LIMIT, "atomics need a commutative operator");
+    if (c->type->bytes == 8 && !device->has_atomics_64)
+        return FAIL(fault, STATUS_LIMIT, "the device has no 64-bit atomics (cl_khr_int64_base_atomics)");
+    uint64_t tile_depth = use_tree_reduce(c, plan, "reduce/atomic.cl"), tile = tile_size(plan);
+    uint64_t fan_in = is_float_sum(c->type, c->op) ? FLOAT_FAN_IN : MAX_ELEMENTS;
+    uint64_t cell_bytes = max_u64(c->type->bytes, 4);
+    bool output_is_cell = cell_bytes == c->type->bytes && !c->in_place;
+    plan->flushes_subnormals |= device->backend == BACKEND_CUDA; // as its atomicAdd on f32 does
+
+    argument_t in = INPUT;
+    uint64_t n = c->n;
+    do {
+        uint64_t tiles = groups_for(n, tile), count = divide_up(tiles, fan_in);
+        argument_t cells = count == 1 && output_is_cell ? OUTPUT : reserve_scratch(plan, count * cell_bytes);
+        LAUNCH(plan, "clear_cells", divide_up(count, wg_size(plan)), cells, NUMBER(count));
+        LAUNCH(plan, "reduce_into_cells", tiles, in, cells, NUMBER(n), NUMBER(fan_in));
+        plan->depth += tile_depth + min_u64(tiles, fan_in);
+        in = cells;
+        n = count;
+    } while (n > 1);
+    if (!output_is_cell)
+        LAUNCH(plan, "copy_cell", 1, in, OUTPUT);
+    return STATUS_OK;
+}
+
+// Sets `depth` to that of one tile.
+static status_t use_shuffles(const case_t *c, const device_facts_t *device, plan_t *plan, uint64_t *depth, fault_t *fault)
+{
+    if (device->shuffles == SHUFFLES_NONE)
+        return FAIL(fault, STATUS_LIMIT, "the device has no sub-group shuffles (cl_khr_subgroup_shuffle or cl_intel_subgroups)");
+    if (c->sub_group && !(device->sub_group_sizes & c->sub_group))
+        return FAIL(fault, STATUS_LIMIT, "the device cannot be asked for sub-groups of %u", c->sub_group);
+    if (c->sub_group && !device->nvidia_arch)
+        define(plan, "SUB_GROUP_SIZE", c->sub_group);
+    uint64_t most_sub_groups = divide_up(wg_size(plan), team_size(device));
+    plan->local_bytes = most_sub_groups * c->type->bytes;
+    *depth = c->items + ceil_log2(wg_size(plan)) + most_sub_groups + 1;
+    return STATUS_OK;
+}
+
+PLANNER(plan_shuffle_reduce)
+{
+    uint64_t depth = 0;
+    plan->file = "reduce/shuffle.cl";
+    TRY(use_shuffles(c, device, plan, &depth, fault));
+    return schedule_reduce_by_tiles(c, plan, tile_size(plan), tile_size(plan), depth, fault);
+}
+
+PLANNER(plan_shuffle_scan)
+{
+    uint64_t depth = 0;
+    plan->file = "scan/shuffle.cl";
+    TRY(use_shuffles(c, device, plan, &depth, fault));
+    TRY(check_private_tile(c, plan, fault));
+    return schedule_scan_by_tiles(c, plan, depth, fault);
+}

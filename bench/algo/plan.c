@@ -1,0 +1,108 @@
+// Builds plans, and holds them to the device's limits.
+#include "planning.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { AREA_ALIGNMENT = 256 };
+
+static argument_t reserve(area_t area, uint64_t *used, uint64_t bytes)
+{
+    argument_t place = {area, round_up(*used, AREA_ALIGNMENT)};
+    *used = place.value + bytes;
+    return place;
+}
+
+argument_t reserve_scratch(plan_t *plan, uint64_t bytes)
+{
+    return reserve(AREA_SCRATCH, &plan->scratch_bytes, bytes);
+}
+
+argument_t reserve_state(plan_t *plan, uint64_t bytes)
+{
+    return reserve(AREA_STATE, &plan->state_bytes, bytes);
+}
+
+void define(plan_t *plan, const char *name, uint64_t value)
+{
+    append_text(plan->defines, sizeof plan->defines, "#define %s %" PRIu64 "\n", name, value);
+}
+
+void add_param(plan_t *plan, const char *format, ...)
+{
+    char word[PARAMS_SIZE], *params = plan->choices.params;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(word, sizeof word, format, arguments);
+    va_end(arguments);
+    append_text(params, PARAMS_SIZE, "%s%s", *params ? " " : "", word);
+}
+
+void add_step(plan_t *plan, command_kind_t kind, const char *kernel, uint64_t groups, const argument_t *arguments, size_t count)
+{
+    assert(plan->step_count < MAX_STEPS && count <= MAX_ARGUMENTS);
+    step_t *step = &plan->steps[plan->step_count++];
+    *step = (step_t){.kind = kind, .kernel = kernel, .groups = groups, .argument_count = (unsigned)count};
+    for (size_t i = 0; i < count; i++)
+        step->arguments[i] = arguments[i];
+}
+
+static status_t check_launches(const plan_t *plan, const device_facts_t *device, fault_t *fault)
+{
+    shape_t wg = plan->choices.wg;
+    if (wg_size(plan) > device->max_wg)
+        return FAIL(fault, STATUS_LIMIT, "a work-group of %" PRIu64 " exceeds the device's limit of %" PRIu64, wg_size(plan), device->max_wg);
+    if (wg.x > device->max_wg_x || wg.y > device->max_wg_y)
+        return FAIL(fault, STATUS_LIMIT, "a work-group of %ux%u exceeds the device's limit of %" PRIu64 " by %" PRIu64, wg.x, wg.y, device->max_wg_x, device->max_wg_y);
+    bool dynamic = plan->dynamic_local_bytes > 0;
+    uint64_t needed = plan->local_bytes + plan->dynamic_local_bytes;
+    uint64_t limit = dynamic ? device->dynamic_local_bytes : device->local_bytes;
+    if (needed > limit)
+        return FAIL(fault, STATUS_LIMIT, "needs %" PRIu64 " bytes of local memory; the device's limit is %" PRIu64, needed, limit);
+    for (const step_t *step = plan->steps; step < plan->steps + plan->step_count; step++)
+        if (step->groups > device->max_groups)
+            return FAIL(fault, STATUS_LIMIT, "needs %" PRIu64 " work-groups in one launch; the device's limit is %" PRIu64, step->groups, device->max_groups);
+    return STATUS_OK;
+}
+
+// What the user chose is recorded first, so that a skipped case is told apart from its neighbours.
+static void record_choices(const case_t *c, plan_t *plan)
+{
+    unsigned traits = c->algorithm->traits;
+    if (traits & TAKES_SHAPE) {
+        plan->choices.wg = c->wg;
+        plan->choices.items = c->items;
+    }
+    if (traits & TAKES_BANKS)
+        add_param(plan, "banks=%u", c->banks);
+    if ((traits & TAKES_SUB_GROUP) && c->sub_group)
+        add_param(plan, "sub_group=%u", c->sub_group);
+    if ((traits & TAKES_PARAMS) && c->params)
+        add_param(plan, "%s %s", c->params, PINNED_PARAM);
+}
+
+status_t make_plan(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault)
+{
+    const algorithm_t *algorithm = c->algorithm;
+    *plan = (plan_t){.type = arithmetic_type(c->type, c->op), .op = c->op};
+    plan->flushes_subnormals = device->flushes_subnormals;
+    record_choices(c, plan);
+
+    if (c->n > MAX_ELEMENTS)
+        return FAIL(fault, STATUS_LIMIT, "an array of %s is beyond the device's %s of memory",
+                    format_bytes((double)c->n * c->type->bytes).chars, format_bytes((double)device->memory_bytes).chars);
+    if (algorithm->backend && strcmp(algorithm->backend, backends[device->backend]->name) != 0)
+        return FAIL(fault, STATUS_LIMIT, "%s runs on the %s back end only", algorithm->name, algorithm->backend);
+    if (!op_takes(c->op, c->type) && !(algorithm->traits & IGNORES_OP))
+        return FAIL(fault, STATUS_LIMIT, "%s is defined for %s only", c->op->name, c->op->only_type->name);
+    planner_t planner = planner_for(algorithm, c->primitive);
+    if (!planner)
+        return FAIL(fault, STATUS_LIMIT, "%s has no %s", algorithm->name, primitive_names[c->primitive]);
+
+    TRY(planner(c, device, plan, fault));
+    if (plan->file && plan->type->id == TYPE_F64 && !device->has_f64)
+        return FAIL(fault, STATUS_LIMIT, "the device has no double precision");
+    return check_launches(plan, device, fault);
+}

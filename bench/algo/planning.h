@@ -1,0 +1,76 @@
+// What planners are made of, and the planners themselves.
+#ifndef SCANBENCH_PLANNING_H
+#define SCANBENCH_PLANNING_H
+
+#include "scanbench/base.h"
+#include "scanbench/plan.h"
+
+#define INPUT ((argument_t){AREA_INPUT, 0})
+#define OUTPUT ((argument_t){AREA_OUTPUT, 0})
+#define EPOCH ((argument_t){AREA_EPOCH, 0})
+#define NUMBER(value) ((argument_t){AREA_NONE, (value)})
+
+enum { PACK_BYTES = 16 };
+
+argument_t reserve_scratch(plan_t *plan, uint64_t bytes);
+argument_t reserve_state(plan_t *plan, uint64_t bytes);
+void define(plan_t *plan, const char *name, uint64_t value);
+void add_param(plan_t *plan, const char *format, ...) PRINTF_LIKE(2);
+
+void add_step(plan_t *plan, command_kind_t kind, const char *kernel, uint64_t groups, const argument_t *arguments, size_t count);
+#define ADD_STEP(plan, kind, kernel, groups, ...) \
+    add_step(plan, kind, kernel, groups, (argument_t[]){__VA_ARGS__}, COUNT_OF(((argument_t[]){__VA_ARGS__})))
+#define LAUNCH(plan, kernel, groups, ...) ADD_STEP(plan, COMMAND_KERNEL, kernel, groups, __VA_ARGS__)
+
+static inline uint64_t wg_size(const plan_t *plan)
+{
+    return (uint64_t)plan->choices.wg.x * plan->choices.wg.y;
+}
+
+static inline uint64_t tile_size(const plan_t *plan)
+{
+    return wg_size(plan) * plan->choices.items;
+}
+
+// An empty input still gets one group, which gives a reduction its identity.
+static inline uint64_t groups_for(uint64_t n, uint64_t per_group)
+{
+    return max_u64(1, divide_up(n, per_group));
+}
+
+// As TEAM in kernels/lib/team.cl.
+static inline unsigned team_size(const device_facts_t *device)
+{
+    return device->nvidia_arch ? 32 : 1;
+}
+
+// The bytes from the 16-byte boundary before the array to its end, as in kernels/lib/pack.cl.
+static inline uint64_t packed_bytes(const case_t *c)
+{
+    return c->offset * c->type->bytes % PACK_BYTES + c->n * c->type->bytes;
+}
+
+// Launches `reduce_tiles` on its own totals until one is left. One total stands for `per_total` elements,
+// through a chain of `depth` operations.
+status_t schedule_reduce_by_tiles(const case_t *c, plan_t *plan, uint64_t per_total, uint64_t per_group, uint64_t depth, fault_t *fault);
+// Launches `scan_tiles` on its own totals until they fit one tile, then `add_carries` back down.
+status_t schedule_scan_by_tiles(const case_t *c, plan_t *plan, uint64_t depth, fault_t *fault);
+
+#define PLANNER(name) status_t name(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault)
+PLANNER(plan_global_reduce);
+PLANNER(plan_global_scan);
+PLANNER(plan_local_reduce);
+PLANNER(plan_local_scan);
+PLANNER(plan_atomic_reduce);
+PLANNER(plan_shuffle_reduce);
+PLANNER(plan_shuffle_scan);
+PLANNER(plan_tuned);
+PLANNER(plan_cub);
+PLANNER(plan_copy);
+PLANNER(plan_read);
+PLANNER(plan_empty);
+PLANNER(plan_host);
+
+enum { COPY_CONTENDERS = 9, READ_CONTENDERS = 9 };
+
+#endif

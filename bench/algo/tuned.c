@@ -1,0 +1,180 @@
+// Plans for the designs behind `tuned`. Their kernels say how they work.
+#include "tuning.h"
+
+enum { SLOTS_PER_LANE = 8 };
+
+typedef struct {
+    const case_t *c;
+    const device_facts_t *device;
+    tuning_t tuning;
+    plan_t *plan;
+} job_t;
+
+// A pinned case keeps the user's own words as its params.
+#define DESCRIBE(job, ...) ((job)->c->params ? (void)0 : add_param((job)->plan, __VA_ARGS__))
+
+static void set_shape(const job_t *job, const char *file, unsigned wg)
+{
+    plan_t *plan = job->plan;
+    plan->file = file;
+    plan->choices.wg = (shape_t){wg, 1};
+    plan->choices.items = job->tuning.rows * PACK_BYTES / job->c->type->bytes;
+    define(plan, "ROWS", job->tuning.rows);
+    define(plan, "STREAM", job->tuning.stream);
+    if (job->c->primitive != REDUCE)
+        define(plan, "INCLUSIVE", job->c->primitive == SCAN_INCLUSIVE);
+}
+
+static argument_t reserve_board(const job_t *job, uint64_t slots, uint64_t slots_per_lane)
+{
+    define(job->plan, "SLOTS_PER_LANE", slots_per_lane);
+    return reserve_state(job->plan, slots * (job->c->type->bytes == 8 ? 16 : 8));
+}
+
+static argument_t reserve_look_back(const job_t *job, uint64_t tiles)
+{
+    uint64_t per_lane = job->device->is_gpu && !job->device->nvidia_arch ? 4 * SLOTS_PER_LANE : job->tuning.window;
+    uint64_t checkpoints = tiles / (per_lane * team_size(job->device)) + 1;
+    define(job->plan, "PATIENCE", job->tuning.patience);
+    define(job->plan, "IN_PLACE", job->c->in_place);
+    job->plan->depth += checkpoints + per_lane + ceil_log2(team_size(job->device));
+    return reserve_board(job, tiles + checkpoints, per_lane);
+}
+
+// The depth of a total over one tile of packs.
+static uint64_t tile_depth(const job_t *job)
+{
+    unsigned team = team_size(job->device);
+    return job->plan->choices.items + (team > 1 ? 2 * ceil_log2(team) : job->tuning.workers) + 3;
+}
+
+static status_t check_teams(const job_t *job, fault_t *fault)
+{
+    enum { MAX_ROWS = 32 };
+    if (job->tuning.workers % team_size(job->device))
+        return FAIL(fault, STATUS_LIMIT, "workers must be a multiple of the warp's %u", team_size(job->device));
+    if (job->tuning.rows > MAX_ROWS)
+        return FAIL(fault, STATUS_LIMIT, "the limit on rows is %d, which fills a work-item's registers", MAX_ROWS);
+    return STATUS_OK;
+}
+
+static status_t plan_strips_reduce(const job_t *job, fault_t *fault)
+{
+    const case_t *c = job->c;
+    const tuning_t *tuning = &job->tuning;
+    plan_t *plan = job->plan;
+    TRY(check_teams(job, fault));
+    set_shape(job, "reduce/tuned_strips.cl", tuning->workers);
+    DESCRIBE(job, "rows=%u groups=%u stream=%u", tuning->rows, tuning->groups, tuning->stream);
+
+    uint64_t tiles = groups_for(packed_bytes(c), tile_size(plan) * c->type->bytes);
+    uint64_t most = min_u64((uint64_t)tuning->groups * job->device->compute_units, (uint64_t)tuning->workers * tuning->window);
+    uint64_t groups = min_u64(tiles, most);
+    argument_t board = reserve_board(job, groups, tuning->window), counter = reserve_state(plan, sizeof(uint32_t));
+    plan->local_bytes = tuning->workers / team_size(job->device) * c->type->bytes + 8;
+    plan->depth = 2 * tile_depth(job) + divide_up(tiles, groups) + SLOTS_PER_LANE;
+    LAUNCH(plan, "reduce", groups, INPUT, OUTPUT, board, counter, NUMBER(c->n), EPOCH);
+    return STATUS_OK;
+}
+
+static status_t plan_strips_scan(const job_t *job, fault_t *fault)
+{
+    const case_t *c = job->c;
+    const tuning_t *tuning = &job->tuning;
+    plan_t *plan = job->plan;
+    // In place, a late group could total a tile that another has already overwritten.
+    unsigned ahead = c->in_place ? 0 : tuning->ahead;
+    TRY(check_teams(job, fault));
+    set_shape(job, "scan/tuned_strips.cl", tuning->workers);
+    DESCRIBE(job, "rows=%u ahead=%u stream=%u", tuning->rows, ahead, tuning->stream);
+    define(plan, "AHEAD", ahead);
+
+    uint64_t tiles = groups_for(packed_bytes(c), tile_size(plan) * c->type->bytes);
+    plan->local_bytes = (2 * tuning->workers / team_size(job->device) + 1) * (uint64_t)c->type->bytes;
+    plan->depth = tile_depth(job);
+    argument_t board = reserve_look_back(job, tiles);
+    LAUNCH(plan, "scan", tiles + ahead, INPUT, OUTPUT, board, NUMBER(c->n), EPOCH);
+    return STATUS_OK;
+}
+
+static status_t plan_ring(const job_t *job, fault_t *fault)
+{
+    const case_t *c = job->c;
+    const device_facts_t *device = job->device;
+    const tuning_t *tuning = &job->tuning;
+    plan_t *plan = job->plan;
+    if (c->primitive == REDUCE || !device->has_cooperative_launch || device->nvidia_arch < 90)
+        return FAIL(fault, STATUS_LIMIT, "the ring is a scan for CUDA devices of compute capability 9.0 and up");
+    TRY(check_teams(job, fault));
+    if (tuning->rows % 2 == 0)
+        return FAIL(fault, STATUS_LIMIT, "the ring needs an odd number of rows");
+    unsigned team = team_size(device);
+    set_shape(job, "scan/tuned_ring.cl", 2 * tuning->workers + 2 * team);
+    DESCRIBE(job, "workers=%u rows=%u stages=%u groups=%u stream=%u", tuning->workers, tuning->rows, tuning->stages, tuning->groups, tuning->stream);
+
+    // As stage_t, whose size the kernel checks against this.
+    uint64_t tile_bytes = (uint64_t)tuning->workers * tuning->rows * PACK_BYTES;
+    uint64_t value_bytes = (tuning->workers + tuning->workers / team + 1) * (uint64_t)c->type->bytes;
+    uint64_t stage_bytes = round_up(tile_bytes + round_up(value_bytes, 8) + 3 * sizeof(uint64_t), 128);
+    define(plan, "WORKERS", tuning->workers);
+    define(plan, "STAGES", tuning->stages);
+    define(plan, "STAGE_BYTES", stage_bytes);
+    plan->dynamic_local_bytes = (unsigned)(tuning->stages * stage_bytes);
+    plan->cooperative = tuning->coop;
+
+    uint64_t tiles = groups_for(packed_bytes(c), tile_bytes), most = (uint64_t)tuning->groups * device->compute_units;
+    uint64_t groups = min_u64(tiles, most), per_lane = divide_up(most, team);
+    argument_t board = reserve_board(job, tiles, per_lane);
+    plan->depth = tile_depth(job) + per_lane + ceil_log2(team) + divide_up(tiles, groups);
+    LAUNCH(plan, "scan", groups, INPUT, OUTPUT, board, NUMBER(c->n), EPOCH);
+    return STATUS_OK;
+}
+
+static status_t plan_chunks(const job_t *job, fault_t *fault)
+{
+    enum { VECTOR = 16 };
+    const case_t *c = job->c;
+    plan_t *plan = job->plan;
+    if (job->device->nvidia_arch)
+        return FAIL(fault, STATUS_LIMIT, "chunks are for CPUs");
+    set_shape(job, c->primitive == REDUCE ? "reduce/tuned_chunks.cl" : "scan/tuned_chunks.cl", 1);
+    DESCRIBE(job, "rows=%u", job->tuning.rows);
+    uint64_t chunk = plan->choices.items, chunk_depth = chunk / VECTOR + 3 * (uint64_t)VECTOR;
+    if (c->primitive == REDUCE)
+        return schedule_reduce_by_tiles(c, plan, chunk, chunk, chunk_depth, fault);
+
+    uint64_t chunks = groups_for(c->n, chunk);
+    if (chunks > INT32_MAX)
+        return FAIL(fault, STATUS_LIMIT, "the limit is 2^31 chunks");
+    plan->depth = chunk_depth;
+    argument_t board = reserve_look_back(job, chunks), counter = reserve_state(plan, sizeof(uint32_t));
+    LAUNCH(plan, "scan", min_u64(chunks, job->device->compute_units), INPUT, OUTPUT, board, counter, NUMBER(c->n), EPOCH);
+    return STATUS_OK;
+}
+
+static status_t plan_global(const job_t *job, fault_t *fault)
+{
+    enum { MAX_ITEMS = 1024 };
+    set_shape(job, NULL, job->tuning.workers);
+    DESCRIBE(job, "rows=%u", job->tuning.rows);
+    if (job->plan->choices.items > MAX_ITEMS)
+        return FAIL(fault, STATUS_LIMIT, "the limit is %d elements a work-item", MAX_ITEMS);
+    planner_t planner = job->c->primitive == REDUCE ? plan_global_reduce : plan_global_scan;
+    return planner(job->c, job->device, job->plan, fault);
+}
+
+PLANNER(plan_tuned)
+{
+    job_t job = {.c = c, .device = device, .plan = plan};
+    TRY(choose_tuning(c, device, &job.tuning, fault));
+    DESCRIBE(&job, "design=%s", design_names[job.tuning.design]);
+    if (job.tuning.design == DESIGN_GLOBAL)
+        return plan_global(&job, fault);
+    if (!device->has_atomics_64)
+        return FAIL(fault, STATUS_LIMIT, "this design needs 64-bit atomics (cl_khr_int64_base_atomics)");
+    if (job.tuning.design == DESIGN_CHUNKS)
+        return plan_chunks(&job, fault);
+    if (job.tuning.design == DESIGN_RING)
+        return plan_ring(&job, fault);
+    return c->primitive == REDUCE ? plan_strips_reduce(&job, fault) : plan_strips_scan(&job, fault);
+}

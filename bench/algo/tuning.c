@@ -1,0 +1,105 @@
+#include "tuning.h"
+
+#include <stddef.h>
+
+const char *const design_names[] = {"global", "chunks", "strips", "ring"};
+
+static const struct {
+    const char *name;
+    size_t offset;
+    unsigned least, most;
+} knobs[] = {
+    {"workers", offsetof(tuning_t, workers), 1, 1024}, {"rows", offsetof(tuning_t, rows), 1, 1 << 16},
+    {"ahead", offsetof(tuning_t, ahead), 0, 4096},     {"stages", offsetof(tuning_t, stages), 2, 32},
+    {"groups", offsetof(tuning_t, groups), 1, 256},    {"stream", offsetof(tuning_t, stream), 0, 1},
+    {"patience", offsetof(tuning_t, patience), 0, 1 << 24}, {"coop", offsetof(tuning_t, coop), 0, 1}, {"window", offsetof(tuning_t, window), 1, 32},
+};
+
+static status_t set_design(const char *value, tuning_t *tuning, fault_t *fault)
+{
+    for (tuning->design = 0; tuning->design < DESIGN_COUNT; tuning->design++)
+        if (strcmp(value, design_names[tuning->design]) == 0)
+            return STATUS_OK;
+    return FAIL(fault, STATUS_USAGE, "design is '%s'; it takes global, chunks, strips or ring", value);
+}
+
+static status_t set_knob(char *word, tuning_t *tuning, fault_t *fault)
+{
+    char *value = word + strcspn(word, "=");
+    if (*value)
+        *value++ = '\0';
+    if (strcmp(word, "design") == 0)
+        return set_design(value, tuning, fault);
+    for (size_t i = 0; i < COUNT_OF(knobs); i++) {
+        uint64_t number = 0;
+        if (strcmp(word, knobs[i].name) != 0)
+            continue;
+        if (!parse_count(value, &number) || number < knobs[i].least || number > knobs[i].most)
+            return FAIL(fault, STATUS_USAGE, "%s is '%s'; it takes %u to %u", word, value, knobs[i].least, knobs[i].most);
+        *(unsigned *)((char *)tuning + knobs[i].offset) = (unsigned)number;
+        return STATUS_OK;
+    }
+    fault_describe(fault, "unknown key '%s'; the keys are design", word);
+    for (size_t i = 0; i < COUNT_OF(knobs); i++)
+        append_text(fault->message, sizeof fault->message, ", %s", knobs[i].name);
+    return STATUS_USAGE;
+}
+
+static status_t apply_params(const char *params, tuning_t *tuning, fault_t *fault)
+{
+    char words[PARAMS_SIZE - sizeof PINNED_PARAM], *rest = NULL;
+    if (strlen(params) >= sizeof words)
+        return FAIL(fault, STATUS_USAGE, "the limit is %zu characters", sizeof words - 1);
+    copy_text(words, sizeof words, params);
+    for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
+        TRY(set_knob(word, tuning, fault));
+    return STATUS_OK;
+}
+
+status_t check_tuned_params(const char *params, fault_t *fault)
+{
+    tuning_t unused = {0};
+    return apply_params(params, &unused, fault);
+}
+
+static design_t best_design(const case_t *c, const device_facts_t *device)
+{
+    if (!device->has_atomics_64)
+        return DESIGN_GLOBAL;
+    if (!device->is_gpu)
+        return DESIGN_CHUNKS;
+    if (device->local_bytes < 4 * KIB || device->max_wg < 256)
+        return DESIGN_GLOBAL;
+    bool has_ring = device->has_cooperative_launch && device->nvidia_arch >= 90 && device->dynamic_local_bytes >= 227 * KIB;
+    return has_ring && c->primitive != REDUCE && c->n * c->type->bytes > 8 * MIB ? DESIGN_RING : DESIGN_STRIPS;
+}
+
+static tuning_t best_shape(design_t design, const case_t *c, const device_facts_t *device)
+{
+    uint64_t bytes = c->n * c->type->bytes;
+    tuning_t tuning = {design, .workers = 256, .rows = 4, .stages = 7, .groups = 1, .patience = 4096, .coop = 1, .window = 8};
+    if (design == DESIGN_GLOBAL)
+        tuning.workers = (unsigned)min_u64(128, device->max_wg);
+    if (design == DESIGN_CHUNKS)
+        tuning.rows = 4096;
+    if (design == DESIGN_RING)
+        tuning.rows = 7;
+    if (design == DESIGN_STRIPS && c->primitive == REDUCE)
+        tuning.groups = 8;
+    if (design == DESIGN_STRIPS && c->primitive != REDUCE && bytes > 8 * MIB) {
+        tuning.workers = 128;
+        tuning.rows = 16;
+        tuning.ahead = 256;
+    }
+    return tuning;
+}
+
+status_t choose_tuning(const case_t *c, const device_facts_t *device, tuning_t *tuning, fault_t *fault)
+{
+    // The overrides may name another design, whose own best shape they then start from.
+    const char *params = c->params ? c->params : "";
+    tuning->design = best_design(c, device);
+    TRY(apply_params(params, tuning, fault));
+    *tuning = best_shape(tuning->design, c, device);
+    return apply_params(params, tuning, fault);
+}

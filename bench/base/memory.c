@@ -1,0 +1,52 @@
+#include "scanbench/base.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+void *allocate_zeroed(size_t count, size_t size)
+{
+    void *memory = calloc(count ? count : 1, size);
+    if (!memory)
+        abort();
+    return memory;
+}
+
+void *reallocate(void *memory, size_t count, size_t size)
+{
+    void *moved = reallocarray(memory, count ? count : 1, size);
+    if (!moved)
+        abort();
+    return moved;
+}
+
+void *grow(void *array, size_t count, size_t *capacity, size_t size)
+{
+    if (array && count < *capacity)
+        return array;
+    *capacity = max_u64(16, 2 * count);
+    return reallocate(array, *capacity, size);
+}
+
+void *allocate_array(uint64_t bytes)
+{
+    const uint64_t huge_page = 2 * MIB;
+    void *memory = NULL;
+    if (posix_memalign(&memory, bytes >= huge_page ? huge_page : 64, max_u64(bytes, 1)) != 0)
+        return NULL;
+    // Faulting in small pages takes longer than filling them. It is only advice, and may be refused.
+    if (bytes >= huge_page)
+        madvise(memory, bytes, MADV_HUGEPAGE);
+    return memory;
+}
+
+uint64_t host_memory_bytes(void)
+{
+    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+uint64_t host_cache_bytes(void)
+{
+    long bytes = sysconf(_SC_LEVEL3_CACHE_SIZE);
+    return bytes > 0 ? (uint64_t)bytes : 32 * MIB;
+}

@@ -1,0 +1,108 @@
+// Numbers to and from text. The program never leaves the C locale.
+#include "scanbench/base.h"
+#include "scanbench/text.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char decimal_digits[] = "0123456789";
+
+short_text_t format_bytes(double bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    size_t unit = 0;
+    for (; bytes >= 1024 && unit + 1 < COUNT_OF(units); unit++)
+        bytes /= 1024;
+    short_text_t text;
+    snprintf(text.chars, sizeof text.chars, "%.4g %s", bytes, units[unit]);
+    return text;
+}
+
+short_text_t format_size(uint64_t n)
+{
+    short_text_t text;
+    if (n >= 256 && (n & (n - 1)) == 0)
+        snprintf(text.chars, sizeof text.chars, "2^%u", ceil_log2(n));
+    else
+        snprintf(text.chars, sizeof text.chars, "%" PRIu64, n);
+    return text;
+}
+
+static whole_result_t parse_hexadecimal(const char *digits, uint64_t *magnitude)
+{
+    if (!*digits || digits[strspn(digits, "0123456789abcdefABCDEF")])
+        return WHOLE_NOT_A_NUMBER;
+    errno = 0;
+    *magnitude = strtoull(digits, NULL, 16);
+    return errno ? WHOLE_TOO_LARGE : WHOLE_OK;
+}
+
+// Accepts "" as 0, or a whole "e-12".
+static bool parse_exponent(const char *chars, long *exponent)
+{
+    *exponent = 0;
+    if (!*chars)
+        return true;
+    if (*chars != 'e' && *chars != 'E')
+        return false;
+    const char *digits = chars + 1 + (chars[1] == '+' || chars[1] == '-');
+    if (!*digits || digits[strspn(digits, decimal_digits)])
+        return false;
+    const double limit = 1e6; // beyond any line's length
+    *exponent = (long)fmax(-limit, fmin(limit, strtod(chars + 1, NULL)));
+    return true;
+}
+
+static bool push_digit(uint64_t *magnitude, unsigned digit)
+{
+    return !__builtin_mul_overflow(*magnitude, 10, magnitude) &&
+           !__builtin_add_overflow(*magnitude, digit, magnitude);
+}
+
+whole_result_t parse_whole(const char *chars, bool *negative, uint64_t *magnitude)
+{
+    *negative = *chars == '-';
+    *magnitude = 0;
+    chars += *chars == '-' || *chars == '+';
+    if (chars[0] == '0' && (chars[1] == 'x' || chars[1] == 'X'))
+        return parse_hexadecimal(chars + 2, magnitude);
+
+    size_t whole_digits = strspn(chars, decimal_digits);
+    const char *fraction = chars + whole_digits + (chars[whole_digits] == '.');
+    size_t fraction_digits = strspn(fraction, decimal_digits);
+    const char *end = fraction + fraction_digits;
+    long exponent = 0;
+    if (whole_digits + fraction_digits == 0 || !parse_exponent(end, &exponent))
+        return WHOLE_NOT_A_NUMBER;
+
+    long before_point = (long)whole_digits + exponent;
+    for (; chars < end; chars++) {
+        if (*chars == '.')
+            continue;
+        if (before_point <= 0 && *chars != '0')
+            return WHOLE_HAS_FRACTION;
+        if (before_point-- > 0 && !push_digit(magnitude, (unsigned)(*chars - '0')))
+            return WHOLE_TOO_LARGE;
+    }
+    for (; before_point > 0 && *magnitude; before_point--)
+        if (!push_digit(magnitude, 0))
+            return WHOLE_TOO_LARGE;
+    return WHOLE_OK;
+}
+
+bool parse_count(const char *chars, uint64_t *count)
+{
+    bool negative = false;
+    return parse_whole(chars, &negative, count) == WHOLE_OK && !negative;
+}
+
+bool parse_real(const char *chars, double *value)
+{
+    char *end = NULL;
+    *value = strtod(chars, &end);
+    return end != chars && !*end;
+}

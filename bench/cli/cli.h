@@ -1,0 +1,83 @@
+// What the commands share.
+#ifndef SCANBENCH_CLI_H
+#define SCANBENCH_CLI_H
+
+#include "scanbench/report.h"
+#include "scanbench/run.h"
+
+typedef enum { SWEEP, CHECK, PLOT, DEVICES, LIST, SOURCE, COMMAND_COUNT } command_id_t;
+typedef enum { FORMAT_TABLE, FORMAT_CSV } format_t;
+typedef enum { PRESET_DEFAULT, PRESET_QUICK, PRESET_FULL } preset_t;
+
+// Strings that last as long as the command line; zero-initialise it.
+typedef struct {
+    char **words;
+    size_t count, capacity;
+} words_t;
+
+typedef struct {
+    command_id_t command;
+    bool wants_help, wants_version;
+    char **files;
+    size_t file_count;
+
+    grid_t grid;
+    words_t devices, sizes, inputs;
+    uint64_t steps;
+    preset_t preset;
+    uint64_t max_wg, local_bytes; // caps on the device's own limits
+
+    settings_t settings;
+    const char *output;
+    bool resume, force;
+    format_t format;
+} options_t;
+
+typedef struct {
+    const char *name, *arguments, *summary;
+    status_t (*run)(options_t *options, fault_t *fault);
+} cli_command_t;
+extern const cli_command_t cli_commands[COMMAND_COUNT];
+
+status_t command_run(options_t *options, fault_t *fault); // sweep and check
+status_t command_plot(options_t *options, fault_t *fault);
+status_t command_devices(options_t *options, fault_t *fault);
+status_t command_list(options_t *options, fault_t *fault);
+status_t command_source(options_t *options, fault_t *fault);
+
+// After a failure the options must still be freed.
+status_t parse_options(int argc, char **argv, options_t *options, fault_t *fault);
+void options_free(options_t *options);
+// For one command, or for the whole program when that is COMMAND_COUNT.
+void write_help(command_id_t command, text_t *out);
+// As parse_options does with the value of one option, named without its dashes.
+status_t apply_option(options_t *options, const char *name, char *value, fault_t *fault);
+
+// Adds the sizes that one item of --size stands for, with `steps` in each doubling of a range.
+status_t parse_sizes(const char *text, uint64_t steps, axis_t *sizes, fault_t *fault);
+status_t parse_shape(const char *text, shape_t *shape, fault_t *fault);
+
+// Reads the input files, and gives every axis that the user left alone its default: a single value
+// if the command wants `one_case`.
+status_t complete_grid(options_t *options, bool one_case, fault_t *fault);
+// Sets `*first` unless there is none.
+size_t count_cases(const grid_t *grid, const device_list_t *devices, case_t *first);
+
+// Leaves in the list only the devices that --device selects, with their limits capped as the options say.
+status_t select_devices(const options_t *options, device_list_t *list, fault_t *fault);
+
+// Writes a line to standard error, if the message is not empty.
+void tell(const char *message);
+// Writes the text to standard output, and frees it.
+status_t print_text(text_t *text, fault_t *fault);
+
+// A line on the terminal with the time left; zero-initialise it.
+typedef struct {
+    double started, done, seconds_left, updated;
+    bool showing;
+} progress_t;
+
+void progress_show(progress_t *progress, double done, const device_facts_t *device, const batch_t *batch);
+void progress_hide(progress_t *progress);
+
+#endif

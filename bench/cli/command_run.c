@@ -1,0 +1,196 @@
+// sweep and check.
+#include "cli.h"
+
+#include "scanbench/base.h"
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+static volatile sig_atomic_t interrupted;
+
+static void on_interrupt(int signal_number)
+{
+    (void)signal_number;
+    interrupted = 1;
+}
+
+typedef struct {
+    options_t *options;
+    device_list_t devices;
+    table_t table;
+    result_file_t sinks[2]; // the result file and standard output
+    size_t sink_count;
+    const char *path; // of the result file; NULL when there is none
+    char default_path[64];
+    bool stdout_is_taken;
+    progress_t progress;
+} run_t;
+
+static void on_progress(void *context, double done, const device_facts_t *device, const batch_t *batch)
+{
+    progress_show(&((run_t *)context)->progress, done, device, batch);
+}
+
+static status_t on_rows(void *context, const row_t *rows, size_t count, fault_t *fault)
+{
+    run_t *run = context;
+    if (run->stdout_is_taken)
+        progress_hide(&run->progress);
+    for (size_t i = 0; i < run->sink_count; i++)
+        TRY(result_file_append(&run->sinks[i], rows, count, fault));
+    return STATUS_OK;
+}
+
+static bool is_stdout(const char *path)
+{
+    return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
+}
+
+static status_t open_sink(run_t *run, const char *path, open_mode_t mode, fault_t *fault)
+{
+    fault_t note = {""};
+    TRY(result_file_open(&run->sinks[run->sink_count], path, mode, &run->table, &note, fault));
+    run->sink_count++;
+    tell(note.message);
+    return STATUS_OK;
+}
+
+// A sweep's timings are kept even when the user names no file.
+static const char *name_result_file(run_t *run)
+{
+    char stamp[32];
+    struct tm utc;
+    time_t now = time(NULL);
+    strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", gmtime_r(&now, &utc));
+    snprintf(run->default_path, sizeof run->default_path, "scanbench-%s.csv", stamp);
+    for (unsigned copy = 2; access(run->default_path, F_OK) == 0; copy++)
+        snprintf(run->default_path, sizeof run->default_path, "scanbench-%s-%u.csv", stamp, copy);
+    return run->default_path;
+}
+
+static status_t open_sinks(run_t *run, fault_t *fault)
+{
+    const options_t *options = run->options;
+    bool csv_on_stdout = options->format == FORMAT_CSV || is_stdout(options->output);
+    run->stdout_is_taken = csv_on_stdout || is_stdout(options->settings.values_path);
+    run->path = is_stdout(options->output) ? NULL : options->output;
+    if (!run->path && !csv_on_stdout && options->command == SWEEP)
+        run->path = name_result_file(run);
+    open_mode_t mode = options->force ? OPEN_REPLACE : OPEN_NEW;
+    if (run->path)
+        TRY(open_sink(run, run->path, options->resume ? OPEN_RESUME : mode, fault));
+    if (!csv_on_stdout)
+        return STATUS_OK;
+    TRY(open_sink(run, "-", OPEN_NEW, fault));
+    return result_file_append(&run->sinks[run->sink_count - 1], run->table.rows, run->table.count, fault);
+}
+
+static status_t open_values(run_t *run, fault_t *fault)
+{
+    options_t *options = run->options;
+    if (options->devices.count == 0)
+        run->devices.count = 1;
+    case_t only;
+    size_t count = count_cases(&options->grid, &run->devices, &only);
+    if (count != 1)
+        return FAIL(fault, STATUS_USAGE, "--values needs exactly one case, and these options make %zu; give one value to each list", count);
+    if (only.algorithm->traits & IGNORES_OP)
+        return FAIL(fault, STATUS_USAGE, "--values: %s computes no result", only.algorithm->name);
+    int descriptor = -1;
+    TRY(open_for_writing(options->settings.values_path, options->force ? OPEN_REPLACE : OPEN_NEW, &descriptor, fault));
+    options->settings.values = fdopen(descriptor, "w");
+    return options->settings.values ? STATUS_OK : FAIL(fault, STATUS_FAILED, "--values: %s", strerror(errno));
+}
+
+static status_t check_output_options(const options_t *options, fault_t *fault)
+{
+    if (options->resume && (!options->output || is_stdout(options->output)))
+        return FAIL(fault, STATUS_USAGE, "--resume needs the file to complete: give -o FILE");
+    if (options->resume && options->force)
+        return FAIL(fault, STATUS_USAGE, "--resume keeps the file and --force replaces it; give one of them");
+    if (is_stdout(options->settings.values_path) && (options->format == FORMAT_CSV || is_stdout(options->output)))
+        return FAIL(fault, STATUS_USAGE, "--values and the CSV cannot both go to standard output");
+    return STATUS_OK;
+}
+
+static status_t judge(const run_t *run, fault_t *fault)
+{
+    size_t problems = 0, attempted[2] = {0}, passed[2] = {0}; // by whether they are baselines
+    for (const row_t *row = run->table.rows; row < run->table.rows + run->table.count; row++) {
+        problems += has_word("wrong failed timeout", row->status);
+        attempted[row_is_baseline(row)]++;
+        passed[row_is_baseline(row)] += strcmp(row->status, "ok") == 0;
+    }
+    if (problems)
+        return FAIL(fault, STATUS_WRONG, "%zu of %zu cases were wrong, failed or timed out", problems, run->table.count);
+    // Baselines count only where they are all that was asked for.
+    if (passed[attempted[0] == 0] == 0)
+        return FAIL(fault, STATUS_UNAVAILABLE, "every case was skipped");
+    return STATUS_OK;
+}
+
+static status_t summarise(const run_t *run, fault_t *fault)
+{
+    text_t text = {0};
+    if (run->stdout_is_taken) {
+        summarise_outcomes(&run->table, &text);
+        fputs(text.chars, stderr);
+        text_free(&text);
+        return STATUS_OK;
+    }
+    if (run->options->command == SWEEP)
+        summarise_winners(&run->table, &text);
+    else
+        summarise_checks(&run->table, &text);
+    summarise_outcomes(&run->table, &text);
+    return print_text(&text, fault);
+}
+
+static status_t execute(run_t *run, fault_t *fault)
+{
+    options_t *options = run->options;
+    TRY(check_output_options(options, fault));
+    TRY(complete_grid(options, options->settings.values_path != NULL, fault));
+    TRY(discover_devices(&run->devices, fault));
+    TRY(select_devices(options, &run->devices, fault));
+    if (options->settings.values_path)
+        TRY(open_values(run, fault));
+
+    const int signals[] = {SIGINT, SIGTERM};
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        sigaction(signals[i], &(struct sigaction){.sa_handler = on_interrupt}, NULL);
+    options->settings.interrupted = &interrupted;
+    TRY(open_sinks(run, fault));
+
+    sweep_t sweep = {&options->grid, run->devices.devices, run->devices.count, options->settings,
+                     {run, isatty(STDERR_FILENO) ? on_progress : NULL, on_rows}};
+    status_t status = run_sweep(&sweep, &run->table, fault);
+    progress_hide(&run->progress);
+    if (status == STATUS_INTERRUPTED && run->path)
+        return FAIL(fault, status, "interrupted with %zu rows saved; the same options with --resume -o %s complete the run", run->table.count, run->path);
+    TRY(status);
+    TRY(summarise(run, fault));
+    if (run->path) {
+        fault_describe(fault, "the results are in %s", run->path);
+        tell(fault->message);
+    }
+    return judge(run, fault);
+}
+
+status_t command_run(options_t *options, fault_t *fault)
+{
+    run_t *run = allocate_zeroed(1, sizeof *run);
+    run->options = options;
+    status_t status = execute(run, fault);
+    fault_t later;
+    for (size_t i = 0; i < run->sink_count; i++)
+        if (result_file_close(&run->sinks[i], &later) != STATUS_OK && status == STATUS_OK)
+            status = FAIL(fault, STATUS_USAGE, "%s", later.message);
+    if (options->settings.values)
+        fclose(options->settings.values); // the worker wrote and flushed it
+    table_free(&run->table);
+    free(run);
+    return status;
+}

@@ -1,0 +1,135 @@
+// Completes the grid: the presets, the inputs and the sizes.
+#include "cli.h"
+
+#include "scanbench/base.h"
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef struct {
+    const char *values[AXIS_COUNT]; // as the option takes them; NULL: as in `common`
+    uint64_t max_cpu_size;
+} defaults_t;
+
+static const char *const axis_options[AXIS_COUNT] = {"primitive", "algorithm", "type", "op", "size", "wg", "items", "banks", "sub-group", "offset", "cache"};
+
+static const defaults_t common = {{"all", "all", "u32,f32", "sum", NULL, "256", "4", "32", "0", "0", "cold"}, 0};
+
+static const defaults_t for_one_case = {{"scan-inclusive", "tuned", "u32", [AXIS_SIZE] = "2^20"}, UINT64_MAX};
+
+static const defaults_t for_sweep[] = {
+    [PRESET_DEFAULT] = {{"reduce,scan-inclusive", [AXIS_SIZE] = "2^10,2^12,2^14,2^16,2^18,2^20,2^22,2^24,2^26,2^28", [AXIS_WG] = "64,256,512"}, 1 << 22},
+    [PRESET_QUICK] = {{"reduce,scan-inclusive", [AXIS_TYPE] = "u32", [AXIS_SIZE] = "2^12,2^16,2^20,2^24"}, 1 << 20},
+    [PRESET_FULL] = {{[AXIS_TYPE] = "all", [AXIS_OP] = "all", [AXIS_SIZE] = "2^8..2^28", [AXIS_WG] = "64,256,1024", [AXIS_ITEMS] = "1,4,8"}, 1 << 24},
+};
+
+#define AWKWARD_SIZES "0,1,3,5,191,192,193,1023,1024,1025,4099,2^16+1,2^20+1,2^22+3"
+
+static const defaults_t for_check[] = {
+    [PRESET_DEFAULT] = {{[AXIS_SIZE] = AWKWARD_SIZES, [AXIS_WG] = "48,256"}, (1 << 20) + 1},
+    [PRESET_QUICK] = {{[AXIS_TYPE] = "u32", [AXIS_SIZE] = "0,1,1025,2^16+1"}, UINT64_MAX},
+    [PRESET_FULL] = {{[AXIS_TYPE] = "all", [AXIS_OP] = "all", [AXIS_SIZE] = AWKWARD_SIZES, [AXIS_WG] = "48,256,32x8", [AXIS_ITEMS] = "1,4"}, (1 << 20) + 1},
+};
+
+static status_t read_file_as(input_t *input, const type_t *type, fault_t *note, fault_t *fault)
+{
+    dataset_t dataset = {.type = type};
+    TRY(dataset_read(&dataset, input->name, note, fault));
+    input->files[dataset.type->id] = dataset;
+    return STATUS_OK;
+}
+
+static status_t read_file(input_t *input, const grid_t *grid, fault_t *fault)
+{
+    if (access(input->name, F_OK) != 0) {
+        fault_describe(fault, "--input: '%.500s' is neither a file nor one of", input->name);
+        for (size_t i = 0; i < GENERATOR_COUNT; i++)
+            append_text(fault->message, sizeof fault->message, "%s %s", i ? "," : "", generators[i].name);
+        return STATUS_USAGE;
+    }
+    if (grid->chosen[AXIS_SIZE])
+        return FAIL(fault, STATUS_USAGE, "--size cannot go with --input %s: a file sets the size", input->name);
+    const axis_t *chosen = &grid->axes[AXIS_TYPE], *chosen_ops = &grid->axes[AXIS_OP];
+    fault_t note = {""};
+    for (size_t i = 0; i < chosen->count; i++)
+        TRY(read_file_as(input, &types[chosen->values[i]], &note, fault));
+    if (chosen->count == 0)
+        TRY(read_file_as(input, chosen_ops->count == 1 ? ops[chosen_ops->values[0]].only_type : NULL, &note, fault));
+    tell(note.message);
+    return STATUS_OK;
+}
+
+static status_t add_input(grid_t *grid, const char *name, fault_t *fault)
+{
+    for (size_t i = 0; i < grid->input_count; i++)
+        if (strcmp(grid->inputs[i].name, name) == 0)
+            return STATUS_OK;
+    if (grid->input_count == MAX_INPUTS)
+        return FAIL(fault, STATUS_USAGE, "--input: the limit is %d inputs", MAX_INPUTS);
+    input_t *input = &grid->inputs[grid->input_count++];
+    input->name = name;
+    for (size_t i = 0; i < GENERATOR_COUNT; i++)
+        if (strcmp(name, generators[i].name) == 0)
+            input->generator = &generators[i];
+    return input->generator ? STATUS_OK : read_file(input, grid, fault);
+}
+
+static status_t apply_default(options_t *options, axis_id_t axis, const char *values, fault_t *fault)
+{
+    char copy[200], *rest = copy;
+    copy_text(copy, sizeof copy, values);
+    if (axis != AXIS_SIZE)
+        return apply_option(options, axis_options[axis], copy, fault);
+    for (char *item; (item = strsep(&rest, ","));)
+        TRY(parse_sizes(item, options->steps, &options->grid.axes[axis], fault));
+    return STATUS_OK;
+}
+
+status_t complete_grid(options_t *options, bool one_case, fault_t *fault)
+{
+    enum { MAX_CASES_A_BATCH = 100000 };
+    grid_t *grid = &options->grid;
+    for (size_t i = 0; i < options->sizes.count; i++)
+        if (parse_sizes(options->sizes.words[i], options->steps, &grid->axes[AXIS_SIZE], fault) != STATUS_OK)
+            return FAIL(fault, STATUS_USAGE, "--size: %s", fault->message);
+    for (axis_id_t axis = 0; axis < AXIS_COUNT; axis++)
+        grid->chosen[axis] = grid->axes[axis].count > 0;
+    for (size_t i = 0; i < max_u64(1, options->inputs.count); i++)
+        TRY(add_input(grid, options->inputs.count ? options->inputs.words[i] : generators[GENERATOR_RANDOM].name, fault));
+
+    const defaults_t *defaults = options->command == SWEEP ? &for_sweep[options->preset] : &for_check[options->preset];
+    if (one_case)
+        defaults = &for_one_case;
+    for (axis_id_t axis = 0; axis < AXIS_COUNT; axis++)
+        if (!grid->chosen[axis])
+            TRY(apply_default(options, axis, defaults->values[axis] ? defaults->values[axis] : common.values[axis], fault));
+    // An algorithm with no scan still makes one case.
+    const algorithm_t *first = &algorithms[grid->axes[AXIS_ALGORITHM].values[0]];
+    if (one_case && !grid->chosen[AXIS_PRIMITIVE] && !first->scan)
+        grid->axes[AXIS_PRIMITIVE].values[0] = REDUCE;
+    grid->max_cpu_size = defaults->max_cpu_size;
+    grid->with_baselines = options->command == SWEEP;
+    grid->params_count = max_u64(1, grid->params_count);
+    if (grid_max_cases(grid) > MAX_CASES_A_BATCH)
+        return FAIL(fault, STATUS_USAGE, "--wg, --items, --banks and --sub-group make %" PRIu64 " cases at each size; the limit is %d", grid_max_cases(grid), MAX_CASES_A_BATCH);
+    return STATUS_OK;
+}
+
+size_t count_cases(const grid_t *grid, const device_list_t *devices, case_t *first)
+{
+    size_t total = 0;
+    for (const device_facts_t *device = devices->devices; device < devices->devices + devices->count; device++) {
+        size_t batch_count = 0;
+        batch_t *batches = grid_batches(grid, device, &batch_count);
+        for (size_t batch = 0; batch < batch_count; batch++) {
+            size_t count = 0;
+            case_t *cases = grid_cases(grid, &batches[batch], device, &count);
+            for (size_t i = 0; i < count; i++)
+                if (cases[i].contender == 0 && total++ == 0)
+                    *first = cases[i];
+            free(cases);
+        }
+        free(batches);
+    }
+    return total;
+}

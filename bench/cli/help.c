@@ -1,0 +1,66 @@
+// --help, from the command and option tables.
+#include "option_table.h"
+
+enum { HELP_COLUMN = 26, LINE_WIDTH = 80 };
+
+static void write_entry(const char *term, const char *help, text_t *out)
+{
+    text_printf(out, "  %-*s", HELP_COLUMN - 3, term);
+    size_t column = HELP_COLUMN - 1;
+    for (help += strspn(help, " "); *help; help += strspn(help, " ")) {
+        size_t length = strcspn(help, " ");
+        if (column + 1 + length > LINE_WIDTH) {
+            text_printf(out, "\n%*s", HELP_COLUMN - 1, "");
+            column = HELP_COLUMN - 1;
+        }
+        text_printf(out, " %.*s", (int)length, help);
+        column += 1 + length;
+        help += length;
+    }
+    text_printf(out, "\n");
+}
+
+static void write_option(const option_row_t *row, text_t *out)
+{
+    char term[64] = "";
+    if (row->letter)
+        append_text(term, sizeof term, "-%c, ", row->letter);
+    append_text(term, sizeof term, "--%s %s", row->name, row->value_name ? row->value_name : "");
+    text_t help = {0};
+    text_printf(&help, "%s ", row->help);
+    if (row->choice)
+        append_choices(row, &help);
+    write_entry(term, help.chars, out);
+    text_free(&help);
+}
+
+static void write_commands(text_t *out)
+{
+    text_printf(out, "Usage: bench-run [COMMAND] [OPTIONS]\n"
+                     "Checks and times scan and reduce kernels on OpenCL and CUDA.\n\nCommands:\n");
+    for (const cli_command_t *command = cli_commands; command < cli_commands + COMMAND_COUNT; command++) {
+        char term[64];
+        snprintf(term, sizeof term, "%s%s", command->name, command->arguments);
+        write_entry(term, command->summary, out);
+    }
+}
+
+void write_help(command_id_t command, text_t *out)
+{
+    bool general = command == COMMAND_COUNT;
+    if (general)
+        write_commands(out);
+    else
+        text_printf(out, "Usage: bench-run %s%s [OPTIONS]\n  %s\n", cli_commands[command].name, cli_commands[command].arguments, cli_commands[command].summary);
+    text_printf(out, "\nOptions (a LIST takes commas):\n");
+    for (const option_row_t *row = option_table; row < option_table + option_count; row++)
+        if (general || row->commands & 1U << command)
+            write_option(row, out);
+    if (general)
+        text_printf(out, "\nExamples:\n"
+                         "  bench-run -o run.csv && bench-run plot run.csv -o pictures\n"
+                         "  bench-run --algorithm shuffle,tuned --size 2^10..2^24 --wg 128,32x8\n"
+                         "  bench-run check --input data.txt --type f32 --values sums.txt\n"
+                         "\nExit status: 0 all well; 1 a case was wrong, failed or timed out; 2 bad usage\n"
+                         "or a bad file; 3 no usable device, a missing program, or every case skipped.\n");
+}

@@ -1,0 +1,219 @@
+#include "option_table.h"
+
+#include "scanbench/base.h"
+#include <inttypes.h>
+#include <math.h>
+#include <strings.h>
+#include <unistd.h>
+
+#define FIELD(type) (*(type *)((char *)options + row->field))
+#define SETTER(name) static status_t name(const option_row_t *row, options_t *options, char *value, fault_t *fault)
+
+static const char *primitive_choice(size_t index)
+{
+    return index < PRIMITIVE_COUNT ? primitive_names[index] : NULL;
+}
+
+static const char *algorithm_choice(size_t index)
+{
+    return index < algorithm_count ? algorithms[index].name : NULL;
+}
+
+static const char *type_choice(size_t index)
+{
+    return index < TYPE_COUNT ? types[index].name : NULL;
+}
+
+static const char *op_choice(size_t index)
+{
+    return index < OP_COUNT ? ops[index].name : NULL;
+}
+
+static const char *cache_choice(size_t index)
+{
+    return index < CACHE_MODE_COUNT ? cache_names[index] : NULL;
+}
+
+static const char *format_choice(size_t index)
+{
+    return (const char *[]){[FORMAT_TABLE] = "table", [FORMAT_CSV] = "csv", NULL}[index];
+}
+
+static const char *preset_choice(size_t index)
+{
+    return (const char *[]){[PRESET_DEFAULT] = "default", [PRESET_QUICK] = "quick", [PRESET_FULL] = "full", NULL}[index];
+}
+
+void append_choices(const option_row_t *row, text_t *text)
+{
+    for (size_t i = 0; row->choice(i); i++)
+        text_printf(text, "%s%s", i ? ", " : "", row->choice(i));
+}
+
+// A word's place among the row's choices, or a number within the row's bounds.
+static status_t parse_value(const option_row_t *row, const char *value, uint64_t *number, fault_t *fault)
+{
+    if (!row->choice) {
+        if (parse_count(value, number) && *number >= row->least && *number <= row->most)
+            return STATUS_OK;
+        return FAIL(fault, STATUS_USAGE, "'%s' is not a whole number from %" PRIu64 " to %" PRIu64, value, row->least, row->most);
+    }
+    for (*number = 0; row->choice(*number); ++*number)
+        if (strcasecmp(value, row->choice(*number)) == 0)
+            return STATUS_OK;
+    text_t choices = {0};
+    append_choices(row, &choices);
+    fault_describe(fault, "'%.200s' is not one of %s", value, text_chars(&choices));
+    text_free(&choices);
+    return STATUS_USAGE;
+}
+
+SETTER(set_axis)
+{
+    axis_t *axis = &options->grid.axes[row->axis];
+    uint64_t number = 0;
+    if (row->choice && strcmp(value, "all") == 0) {
+        for (; row->choice(number); number++)
+            if (row->axis != AXIS_ALGORITHM || !(algorithms[number].traits & IS_BASELINE))
+                axis_add(axis, number);
+        return STATUS_OK;
+    }
+    TRY(parse_value(row, value, &number, fault));
+    if (row->axis == AXIS_SUB_GROUP && (number & (number - 1)))
+        return FAIL(fault, STATUS_USAGE, "'%s' is not a power of two", value);
+    axis_add(axis, number);
+    return STATUS_OK;
+}
+
+SETTER(set_shape)
+{
+    shape_t shape;
+    TRY(parse_shape(value, &shape, fault));
+    axis_add(&options->grid.axes[row->axis], shape_to_number(shape));
+    return STATUS_OK;
+}
+
+SETTER(set_count)
+{
+    return parse_value(row, value, &FIELD(uint64_t), fault);
+}
+
+// For an unsigned field or an enumeration.
+SETTER(set_small)
+{
+    uint64_t number = 0;
+    TRY(parse_value(row, value, &number, fault));
+    FIELD(unsigned) = (unsigned)number;
+    return STATUS_OK;
+}
+
+SETTER(set_seconds)
+{
+    if (!parse_real(value, &FIELD(double)) || !isfinite(FIELD(double)) || FIELD(double) <= 0)
+        return FAIL(fault, STATUS_USAGE, "'%s' is not a number of seconds above 0", value);
+    return STATUS_OK;
+}
+
+SETTER(set_percentage)
+{
+    if (ends_with_any_case(value, "%"))
+        value[strlen(value) - 1] = '\0';
+    double percent = 0;
+    if (!parse_real(value, &percent) || !(percent >= 0 && percent <= 100))
+        return FAIL(fault, STATUS_USAGE, "'%s' is not a percentage from 0 to 100", value);
+    FIELD(double) = percent / 100;
+    return STATUS_OK;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): every setter has the same type.
+SETTER(set_flag)
+{
+    (void)value, (void)fault;
+    FIELD(bool) = true;
+    return STATUS_OK;
+}
+
+SETTER(set_text)
+{
+    FIELD(const char *) = value;
+    return *value ? STATUS_OK : FAIL(fault, STATUS_USAGE, "the value is empty");
+}
+
+SETTER(add_word)
+{
+    words_t *words = &FIELD(words_t);
+    words->words = grow(words->words, words->count, &words->capacity, sizeof(char *));
+    words->words[words->count++] = value;
+    return *value ? STATUS_OK : FAIL(fault, STATUS_USAGE, "a value is empty");
+}
+
+// A file's name may hold commas.
+SETTER(add_inputs)
+{
+    if (access(value, F_OK) == 0)
+        return add_word(row, options, value, fault);
+    for (char *item; (item = strsep(&value, ","));)
+        TRY(add_word(row, options, item, fault));
+    return STATUS_OK;
+}
+
+SETTER(add_params)
+{
+    (void)row;
+    grid_t *grid = &options->grid;
+    const char *params = *trim(value) && strcmp(value, "default") != 0 ? trim(value) : NULL;
+    if (params)
+        TRY(check_tuned_params(params, fault));
+    for (size_t i = 0; i < grid->params_count; i++)
+        if (params && grid->params[i] ? strcmp(params, grid->params[i]) == 0 : params == grid->params[i])
+            return STATUS_OK;
+    if (grid->params_count == MAX_PARAMS)
+        return FAIL(fault, STATUS_USAGE, "the limit is %d sets", MAX_PARAMS);
+    grid->params[grid->params_count++] = params;
+    return STATUS_OK;
+}
+
+#define FOR(command) (1U << (command))
+#define RUNS (FOR(SWEEP) | FOR(CHECK))
+#define CASES (RUNS | FOR(SOURCE))
+#define ALL (FOR(COMMAND_COUNT) - 1)
+#define AT(member) .field = offsetof(options_t, member)
+#define AXIS(id) .axis = (id), .is_list = true
+
+const option_row_t option_table[] = {
+    {"device", "LIST", CASES | FOR(DEVICES), add_word,
+     "cuda:0, opencl:1, cuda, opencl, part of a name, or all. Default: each GPU through each back end, else the first OpenCL device",
+     AT(devices), .is_list = true},
+    {"primitive", "LIST", CASES, set_axis, "", AXIS(AXIS_PRIMITIVE), .choice = primitive_choice},
+    {"algorithm", "LIST", CASES, set_axis, "", AXIS(AXIS_ALGORITHM), .choice = algorithm_choice},
+    {"type", "LIST", CASES, set_axis, "", AXIS(AXIS_TYPE), .choice = type_choice},
+    {"op", "LIST", CASES, set_axis, "", AXIS(AXIS_OP), .choice = op_choice},
+    {"size", "LIST", CASES, add_word, "elements: 1000, 1e6, 2^20+1, or a doubling range, 2^10..2^28", AT(sizes), .is_list = true},
+    {"steps", "K", CASES, set_count, "sizes in each doubling of a range", AT(steps), .least = 1, .most = 64},
+    {"wg", "LIST", CASES, set_shape, "work-group shapes: 256, 48, 32x8", AXIS(AXIS_WG)},
+    {"items", "LIST", CASES, set_axis, "elements per work-item", AXIS(AXIS_ITEMS), .least = 1, .most = 1 << 16},
+    {"banks", "LIST", CASES, set_axis, "the bank count that local-padded assumes", AXIS(AXIS_BANKS), .least = 1, .most = 1024},
+    {"sub-group", "LIST", CASES, set_axis, "the sub-group width for shuffle; 0 leaves it to the device", AXIS(AXIS_SUB_GROUP), .most = 128},
+    {"params", "LIST", CASES, add_params, "run tuned with some choices fixed, as 'design=strips rows=8', or as it is: default", .is_list = true},
+    {"in-place", NULL, CASES, set_flag, "write the output over the input", AT(grid.in_place)},
+    {"offset", "LIST", CASES, set_axis, "elements by which the buffers are shifted", AXIS(AXIS_OFFSET), .most = UINT64_C(1) << 40},
+    {"input", "LIST", RUNS, add_inputs, "a generator (see list) or a file: .npy, raw .bin, or text with a number a line. A file sets the size", AT(inputs)},
+    {"values", "FILE", FOR(CHECK), set_text, "save what the device computed for one case, as .npy, .bin or text", AT(settings.values_path)},
+    {"cache", "LIST", FOR(SWEEP), set_axis, "the cache's state when a sample starts:", AXIS(AXIS_CACHE), .choice = cache_choice},
+    {"preset", "NAME", RUNS, set_small, "the grid that the other options change:", AT(preset), .choice = preset_choice},
+    {"seed", "N", RUNS, set_count, "for generated inputs", AT(settings.seed), .most = INT64_MAX},
+    {"repeats", "N", RUNS, set_small, "further checks of each case, each with new data", AT(settings.repeats), .most = 1000000},
+    {"timeout", "SECONDS", RUNS, set_seconds, "for a case's build, or any one run of it", AT(settings.timeout_seconds)},
+    {"precision", "PERCENT", FOR(SWEEP), set_percentage, "sample a case until its median is known this well", AT(settings.precision)},
+    {"sample-time", "SECONDS", FOR(SWEEP), set_seconds, "or until this is spent on it", AT(settings.sample_seconds)},
+    {"max-wg", "N", CASES, set_count, "plan as if the device allowed no larger work-group", AT(max_wg), .least = 1, .most = UINT32_MAX},
+    {"local-memory", "BYTES", CASES, set_count, "plan as if the device had no more local memory", AT(local_bytes), .most = UINT32_MAX},
+    {"output", "PATH", RUNS | FOR(PLOT), set_text, "the result file; for plot, the folder", AT(output), .letter = 'o'},
+    {"resume", NULL, RUNS, set_flag, "run only the cases that the result file lacks", AT(resume)},
+    {"force", NULL, RUNS, set_flag, "replace a file that exists", AT(force)},
+    {"format", "NAME", RUNS | FOR(DEVICES), set_small, "what goes to standard output:", AT(format), .choice = format_choice},
+    {"help", NULL, ALL, set_flag, "show this", AT(wants_help), .letter = 'h'},
+    {"version", NULL, ALL, set_flag, "show the version", AT(wants_version)},
+};
+
+const size_t option_count = COUNT_OF(option_table);

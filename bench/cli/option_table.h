@@ -1,0 +1,31 @@
+// The one table of options, which drives parsing and help.
+#ifndef SCANBENCH_OPTION_TABLE_H
+#define SCANBENCH_OPTION_TABLE_H
+
+#include "cli.h"
+
+typedef struct option_row option_row_t;
+
+struct option_row {
+    const char *name;
+    const char *value_name; // NULL for a flag
+    unsigned commands;      // a bit for each that takes it
+    // Stores one value; a list's items come one by one.
+    status_t (*set)(const option_row_t *row, options_t *options, char *value, fault_t *fault);
+    const char *help;
+
+    size_t field; // of options_t, for the setters that several rows share
+    axis_id_t axis;
+    const char *(*choice)(size_t index); // the valid words, then NULL
+    uint64_t least, most;
+    bool is_list;
+    char letter;
+};
+
+extern const option_row_t option_table[];
+extern const size_t option_count;
+
+// As "a, b, c".
+void append_choices(const option_row_t *row, text_t *text);
+
+#endif

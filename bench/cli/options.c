@@ -1,0 +1,122 @@
+// Parses the command line by the option table.
+#include "option_table.h"
+
+#include "scanbench/base.h"
+#include <assert.h>
+#include <getopt.h>
+#include <stdlib.h>
+
+enum { FIRST_LONG_CODE = 256 };
+
+static status_t apply_row(const option_row_t *row, options_t *options, char *value, fault_t *fault)
+{
+    status_t status = STATUS_OK;
+    if (!row->is_list)
+        status = row->set(row, options, value, fault);
+    for (char *item; row->is_list && status == STATUS_OK && (item = strsep(&value, ","));)
+        status = row->set(row, options, trim(item), fault);
+    return status == STATUS_OK ? status : FAIL(fault, status, "--%s: %s", row->name, fault->message);
+}
+
+status_t apply_option(options_t *options, const char *name, char *value, fault_t *fault)
+{
+    const option_row_t *row = option_table;
+    for (; strcmp(row->name, name) != 0; row++)
+        assert(row + 1 < option_table + option_count);
+    return apply_row(row, options, value, fault);
+}
+
+static const option_row_t *row_for_code(int code)
+{
+    for (size_t i = 0; i < option_count; i++)
+        if (code == FIRST_LONG_CODE + (int)i || (code && code == option_table[i].letter))
+            return &option_table[i];
+    return NULL;
+}
+
+static status_t explain_refusal(int code, const char *word, command_id_t command, fault_t *fault)
+{
+    const option_row_t *row = row_for_code(optopt);
+    if (row && code == ':')
+        return FAIL(fault, STATUS_USAGE, "--%s needs a value (%s)", row->name, row->value_name);
+    if (row)
+        return FAIL(fault, STATUS_USAGE, "--%s takes no value", row->name);
+    char letter[] = {'-', (char)optopt, '\0'};
+    return FAIL(fault, STATUS_USAGE, "unknown option '%s'; 'bench-run %s --help' lists them", optopt ? letter : word, cli_commands[command].name);
+}
+
+// getopt_long takes any unique prefix, and a later option could make that prefix ambiguous under a script.
+static bool is_abbreviated(const option_row_t *row, char **argv)
+{
+    const char *word = argv[optind - 1 - (optarg && optarg == argv[optind - 1])];
+    return strncmp(word, "--", 2) == 0 && strcspn(word + 2, "=") != strlen(row->name);
+}
+
+static status_t take_options(int argc, char **argv, const struct option *known, options_t *options, fault_t *fault)
+{
+    const cli_command_t *command = &cli_commands[options->command];
+    optind = 0;
+    for (int code; (code = getopt_long(argc, argv, ":ho:", known, NULL)) != -1;) {
+        const option_row_t *row = row_for_code(code);
+        if (!row)
+            return explain_refusal(code, argv[optind - 1], options->command, fault);
+        if (code >= FIRST_LONG_CODE && is_abbreviated(row, argv))
+            return FAIL(fault, STATUS_USAGE, "options are not abbreviated; did you mean --%s?", row->name);
+        if (!(row->commands & 1U << options->command))
+            return FAIL(fault, STATUS_USAGE, "%s does not take --%s; 'bench-run %s --help' lists its options", command->name, row->name, command->name);
+        TRY(apply_row(row, options, optarg, fault));
+    }
+    options->files = argv + optind;
+    options->file_count = (size_t)(argc - optind);
+    if (options->file_count > 0 && options->command != PLOT)
+        return FAIL(fault, STATUS_USAGE, "unexpected '%s': the command comes first, and lists take commas with no spaces", argv[optind]);
+    return STATUS_OK;
+}
+
+static status_t take_command(const char *word, options_t *options, fault_t *fault)
+{
+    options->wants_help = strcmp(word, "help") == 0;
+    if (options->wants_help)
+        return STATUS_OK;
+    fault_describe(fault, "unknown command '%.200s'; the commands are", word);
+    for (options->command = 0; options->command < COMMAND_COUNT; options->command++) {
+        const char *name = cli_commands[options->command].name;
+        if (strcmp(word, name) == 0)
+            return STATUS_OK;
+        append_text(fault->message, sizeof fault->message, "%s %s", options->command ? "," : "", name);
+    }
+    return STATUS_USAGE;
+}
+
+status_t parse_options(int argc, char **argv, options_t *options, fault_t *fault)
+{
+    *options = (options_t){
+        .command = SWEEP,
+        .steps = 1,
+        .max_wg = UINT64_MAX,
+        .local_bytes = UINT64_MAX,
+        .settings = {.seed = 1, .timeout_seconds = 60, .sample_seconds = 0.04, .precision = 0.01},
+    };
+    if (argc > 1 && argv[1][0] != '-') {
+        TRY(take_command(argv[1], options, fault));
+        argc--;
+        argv++;
+    }
+    options->settings.timed = options->command == SWEEP;
+    options->settings.repeats = options->command == CHECK;
+
+    struct option *known = allocate_zeroed(option_count + 1, sizeof *known);
+    for (size_t i = 0; i < option_count; i++)
+        known[i] = (struct option){option_table[i].name, option_table[i].value_name ? required_argument : no_argument, NULL, FIRST_LONG_CODE + (int)i};
+    status_t status = take_options(argc, argv, known, options, fault);
+    free(known);
+    return status;
+}
+
+void options_free(options_t *options)
+{
+    grid_free(&options->grid);
+    free(options->devices.words);
+    free(options->sizes.words);
+    free(options->inputs.words);
+}

@@ -1,0 +1,69 @@
+// What --device selects.
+#include "cli.h"
+
+#include "scanbench/base.h"
+#include <strings.h>
+
+static bool matches(const device_facts_t *device, const char *word)
+{
+    char label[32];
+    const char *backend = backends[device->backend]->name;
+    snprintf(label, sizeof label, "%s:%u", backend, device->index);
+    return strcasecmp(word, "all") == 0 || strcasecmp(word, backend) == 0 || strcasecmp(word, label) == 0 ||
+           strcasecmp(word, device->id) == 0 || strcasestr(device->name, word);
+}
+
+static status_t explain_no_match(const device_list_t *list, const char *word, fault_t *fault)
+{
+    if (word)
+        fault_describe(fault, "--device: nothing matches '%.100s'", word);
+    else
+        fault_describe(fault, "no usable device");
+    for (const device_facts_t *device = list->devices; device < list->devices + list->count; device++)
+        append_text(fault->message, sizeof fault->message, "%s %s:%u (%s)", device == list->devices ? "; the devices are" : ",",
+                    backends[device->backend]->name, device->index, device->name);
+    for (size_t backend = 0; backend < BACKEND_COUNT; backend++)
+        if (list->absence[backend].message[0])
+            append_text(fault->message, sizeof fault->message, "; %s: %s", backends[backend]->name, list->absence[backend].message);
+    return STATUS_UNAVAILABLE;
+}
+
+static status_t mark_selected(const options_t *options, const device_list_t *list, bool *selected, fault_t *fault)
+{
+    bool any = false;
+    for (size_t word = 0; word < options->devices.count; word++) {
+        any = false;
+        for (size_t i = 0; i < list->count; i++)
+            if (matches(&list->devices[i], options->devices.words[word]))
+                selected[i] = any = true;
+        if (!any)
+            return explain_no_match(list, options->devices.words[word], fault);
+    }
+    if (any)
+        return STATUS_OK;
+    if (list->count == 0)
+        return explain_no_match(list, NULL, fault);
+    for (size_t i = 0; i < list->count; i++)
+        if (list->devices[i].is_gpu || options->command == DEVICES)
+            selected[i] = any = true;
+    selected[0] |= !any;
+    return STATUS_OK;
+}
+
+// The order stays that of the list, with CUDA first, so that a card's OpenCL rows can be set beside CUB.
+status_t select_devices(const options_t *options, device_list_t *list, fault_t *fault)
+{
+    bool selected[MAX_DEVICES] = {false};
+    TRY(mark_selected(options, list, selected, fault));
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        device_facts_t device = list->devices[i];
+        device.max_wg = min_u64(device.max_wg, options->max_wg);
+        device.local_bytes = min_u64(device.local_bytes, options->local_bytes);
+        device.dynamic_local_bytes = min_u64(device.dynamic_local_bytes, options->local_bytes);
+        if (selected[i])
+            list->devices[kept++] = device;
+    }
+    list->count = kept;
+    return STATUS_OK;
+}

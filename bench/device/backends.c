@@ -1,0 +1,42 @@
+#include "backends.h"
+
+#include "scanbench/text.h"
+#include <dlfcn.h>
+#include <string.h>
+
+const backend_t *const backends[] = {[BACKEND_CUDA] = &cuda_backend, [BACKEND_OPENCL] = &opencl_backend};
+
+void list_devices(device_list_t *list)
+{
+    memset(list, 0, sizeof *list);
+    for (size_t backend = 0; backend < BACKEND_COUNT; backend++) {
+        fault_t fault;
+        if (backends[backend]->list(list, &fault) != STATUS_OK)
+            list->absence[backend] = fault;
+    }
+}
+
+device_facts_t *add_device(device_list_t *list, backend_id_t backend, unsigned index)
+{
+    if (list->count == MAX_DEVICES)
+        return NULL;
+    list->devices[list->count] = (device_facts_t){.backend = backend, .index = index};
+    return &list->devices[list->count++];
+}
+
+// In the form that nvidia-smi -L prints and NVML accepts.
+void set_id_from_uuid(device_facts_t *facts, const unsigned char uuid[16])
+{
+    copy_text(facts->id, sizeof facts->id, "GPU");
+    for (int i = 0; i < 16; i++) {
+        bool starts_group = i == 0 || (i >= 4 && i <= 10 && i % 2 == 0);
+        append_text(facts->id, sizeof facts->id, "%s%02x", starts_group ? "-" : "", uuid[i]);
+    }
+}
+
+bool load_symbol(void *library, const char *name, void *function_pointer)
+{
+    void *address = dlsym(library, name);
+    memcpy(function_pointer, &address, sizeof address);
+    return address != NULL;
+}

@@ -1,0 +1,16 @@
+// What the back ends share with each other.
+#ifndef SCANBENCH_BACKENDS_H
+#define SCANBENCH_BACKENDS_H
+
+#include "scanbench/device.h"
+
+extern const backend_t cuda_backend, opencl_backend;
+
+// A zeroed entry with its back end and index set; NULL when the list is full.
+device_facts_t *add_device(device_list_t *list, backend_id_t backend, unsigned index);
+void set_id_from_uuid(device_facts_t *facts, const unsigned char uuid[16]);
+
+// Stores the address of a library's function in a function pointer of any type.
+bool load_symbol(void *library, const char *name, void *function_pointer);
+
+#endif

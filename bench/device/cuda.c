@@ -1,0 +1,224 @@
+// The CUDA back end, on the driver API. It uses the card's primary context, which CUB's runtime shares.
+#include "cuda_api.h"
+
+#include "scanbench/base.h"
+#include <stdlib.h>
+#include <string.h>
+
+struct device {
+    CUdevice card;
+    CUcontext context;
+    CUstream stream;
+    CUevent start, stop;
+    void *pinned;
+    device_facts_t facts;
+};
+
+struct buffer {
+    CUdeviceptr address;
+};
+
+struct program {
+    CUmodule module;
+    uint64_t dynamic_local_bytes; // the device's limit
+};
+
+static CUdeviceptr address_of(place_t place)
+{
+    return place.buffer->address + place.offset;
+}
+
+static void close_device(device_t *device)
+{
+    if (device->pinned)
+        cuda.cuMemFreeHost(device->pinned);
+    if (device->start)
+        cuda.cuEventDestroy(device->start);
+    if (device->stop)
+        cuda.cuEventDestroy(device->stop);
+    if (device->stream)
+        cuda.cuStreamDestroy(device->stream);
+    if (device->context)
+        cuda.cuDevicePrimaryCtxRelease(device->card);
+    free(device);
+}
+
+static status_t start_device(device_t *device, fault_t *fault)
+{
+    const char *doing = "opening the device";
+    TRY(cuda_check(cuda.cuDeviceGet(&device->card, (int)device->facts.index), doing, fault));
+    TRY(cuda_check(cuda.cuDevicePrimaryCtxRetain(&device->context, device->card), doing, fault));
+    TRY(cuda_check(cuda.cuCtxSetCurrent(device->context), doing, fault));
+    TRY(cuda_check(cuda.cuStreamCreate(&device->stream, CU_STREAM_NON_BLOCKING), doing, fault));
+    TRY(cuda_check(cuda.cuEventCreate(&device->start, CU_EVENT_DEFAULT), doing, fault));
+    return cuda_check(cuda.cuEventCreate(&device->stop, CU_EVENT_DEFAULT), doing, fault);
+}
+
+static status_t open_device(const device_facts_t *facts, device_t **opened, fault_t *fault)
+{
+    TRY(cuda_start(fault));
+    device_t *device = allocate_zeroed(1, sizeof *device);
+    device->facts = *facts;
+    status_t status = start_device(device, fault);
+    if (status == STATUS_OK)
+        *opened = device;
+    else
+        close_device(device);
+    return status;
+}
+
+static status_t allocate(device_t *device, uint64_t bytes, buffer_t **buffer, fault_t *fault)
+{
+    (void)device;
+    CUdeviceptr address = 0;
+    TRY(cuda_check(cuda.cuMemAlloc(&address, bytes), "allocating device memory", fault));
+    *buffer = allocate_zeroed(1, sizeof **buffer);
+    (*buffer)->address = address;
+    return STATUS_OK;
+}
+
+static void release(device_t *device, buffer_t *buffer)
+{
+    (void)device;
+    cuda.cuMemFree(buffer->address);
+    free(buffer);
+}
+
+static status_t pin(device_t *device, uint64_t bytes, void **memory, fault_t *fault)
+{
+    TRY(cuda_check(cuda.cuMemAllocHost(&device->pinned, bytes), "pinning host memory", fault));
+    *memory = device->pinned;
+    return STATUS_OK;
+}
+
+static status_t finish(device_t *device, fault_t *fault)
+{
+    return cuda_check(cuda.cuStreamSynchronize(device->stream), "running the kernels", fault);
+}
+
+static status_t write_buffer(device_t *device, place_t to, const void *from, uint64_t bytes, fault_t *fault)
+{
+    TRY(cuda_check(cuda.cuMemcpyHtoDAsync(address_of(to), from, bytes, device->stream), "writing to the device", fault));
+    return finish(device, fault);
+}
+
+static status_t read_buffer(device_t *device, place_t from, void *to, uint64_t bytes, fault_t *fault)
+{
+    TRY(cuda_check(cuda.cuMemcpyDtoHAsync(to, address_of(from), bytes, device->stream), "reading from the device", fault));
+    return finish(device, fault);
+}
+
+static status_t fill(device_t *device, place_t to, uint8_t byte, uint64_t bytes, fault_t *fault)
+{
+    return cuda_check(cuda.cuMemsetD8Async(address_of(to), byte, bytes, device->stream), "filling a buffer", fault);
+}
+
+static status_t build(device_t *device, const char *source, program_t **program, fault_t *fault)
+{
+    cuda_image_t image = {0};
+    CUmodule module = NULL;
+    TRY(cuda_compile(source, device->facts.nvidia_arch, &image, fault));
+    CUresult loaded = cuda.cuModuleLoadData(&module, image.bytes);
+    free(image.bytes);
+    TRY(cuda_check(loaded, "loading the kernel", fault));
+    *program = allocate_zeroed(1, sizeof **program);
+    **program = (program_t){module, device->facts.dynamic_local_bytes};
+    return STATUS_OK;
+}
+
+static status_t find_kernel(program_t *program, const char *name, kernel_t **kernel, fault_t *fault)
+{
+    CUfunction function = NULL;
+    int declared = 0;
+    CUresult found = cuda.cuModuleGetFunction(&function, program->module, name);
+    if (found == CUDA_ERROR_NOT_FOUND)
+        return FAIL(fault, STATUS_FAILED, "the program has no kernel named %s", name);
+    TRY(cuda_check(found, name, fault));
+    // A launch gets more than 48 KiB of shared memory only if its kernel has been given leave.
+    TRY(cuda_check(cuda.cuFuncGetAttribute(&declared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function), name, fault));
+    int allowed = (int)program->dynamic_local_bytes - declared;
+    if (allowed > 0)
+        TRY(cuda_check(cuda.cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, allowed), name, fault));
+    *kernel = (kernel_t *)function;
+    return STATUS_OK;
+}
+
+static void release_program(program_t *program)
+{
+    cuda.cuModuleUnload(program->module);
+    free(program);
+}
+
+static CUresult launch_kernel(device_t *device, const command_t *command)
+{
+    place_t arguments[MAX_ARGUMENTS];
+    void *parameters[2 * MAX_ARGUMENTS];
+    size_t count = 0;
+    memcpy(arguments, command->arguments, sizeof arguments);
+    for (place_t *argument = arguments; argument < arguments + command->argument_count; argument++) {
+        if (argument->buffer)
+            parameters[count++] = &argument->buffer->address;
+        parameters[count++] = &argument->offset;
+    }
+    const launch_t *launch = &command->launch;
+    CUfunction function = (CUfunction)launch->kernel;
+    unsigned groups = (unsigned)launch->groups, x = launch->shape.x, y = launch->shape.y;
+    if (launch->cooperative)
+        return cuda.cuLaunchCooperativeKernel(function, groups, 1, 1, x, y, 1, launch->dynamic_local_bytes, device->stream, parameters);
+    return cuda.cuLaunchKernel(function, groups, 1, 1, x, y, 1, launch->dynamic_local_bytes, device->stream, parameters, NULL);
+}
+
+static status_t call_library(device_t *device, const command_t *command, fault_t *fault)
+{
+    native_call_t call = {.queue = device->stream};
+    for (unsigned i = 0; i < command->argument_count; i++) {
+        memcpy(&call.buffers[i], &command->arguments[i].buffer->address, sizeof call.buffers[i]);
+        call.offsets[i] = command->arguments[i].offset;
+    }
+    return command->library(command->library_context, &call, fault);
+}
+
+static status_t enqueue(device_t *device, const command_t *command, fault_t *fault)
+{
+    const place_t *arguments = command->arguments;
+    if (command->kind == COMMAND_LIBRARY)
+        return call_library(device, command, fault);
+    if (command->kind == COMMAND_COPY)
+        return cuda_check(cuda.cuMemcpyDtoDAsync(address_of(arguments[1]), address_of(arguments[0]), arguments[2].offset, device->stream), "copying", fault);
+    return cuda_check(launch_kernel(device, command), "launching the kernel", fault);
+}
+
+static status_t time_commands(device_t *device, const command_t *hold, const command_t *commands, size_t count, timing_t *timing, fault_t *fault)
+{
+    const char *doing = "timing";
+    float milliseconds = 0;
+    TRY(enqueue(device, hold, fault));
+    TRY(cuda_check(cuda.cuEventRecord(device->start, device->stream), doing, fault));
+    for (size_t i = 0; i < count; i++)
+        TRY(enqueue(device, &commands[i], fault));
+    TRY(cuda_check(cuda.cuEventRecord(device->stop, device->stream), doing, fault));
+    timing->held = cuda.cuEventQuery(device->start) == CUDA_ERROR_NOT_READY;
+    TRY(finish(device, fault));
+    TRY(cuda_check(cuda.cuEventElapsedTime(&milliseconds, device->start, device->stop), doing, fault));
+    timing->microseconds = milliseconds * 1e3;
+    return STATUS_OK;
+}
+
+const backend_t cuda_backend = {
+    .name = "cuda",
+    .list = cuda_list,
+    .open = open_device,
+    .close = close_device,
+    .allocate = allocate,
+    .release = release,
+    .pin = pin,
+    .write = write_buffer,
+    .read = read_buffer,
+    .fill = fill,
+    .build = build,
+    .find_kernel = find_kernel,
+    .release_program = release_program,
+    .enqueue = enqueue,
+    .finish = finish,
+    .time = time_commands,
+};

@@ -1,0 +1,22 @@
+// Stands in for the CUDA back end where there is no toolkit to build it with.
+#include "backends.h"
+
+static status_t explain(fault_t *fault)
+{
+    return FAIL(fault, STATUS_UNAVAILABLE,
+                "this bench-run was built without the CUDA toolkit; put nvcc on PATH and build in a new folder");
+}
+
+static status_t list(device_list_t *devices, fault_t *fault)
+{
+    (void)devices;
+    return explain(fault);
+}
+
+status_t cuda_compile(const char *source, unsigned arch, cuda_image_t *image, fault_t *fault)
+{
+    (void)source, (void)arch, (void)image;
+    return explain(fault);
+}
+
+const backend_t cuda_backend = {.name = "cuda", .list = list};

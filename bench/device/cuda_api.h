@@ -1,0 +1,34 @@
+// The CUDA driver and NVRTC, loaded at run time so that the program starts on a machine that has neither.
+#ifndef SCANBENCH_CUDA_API_H
+#define SCANBENCH_CUDA_API_H
+
+#include "backends.h"
+#include <cuda.h>
+
+// cuda.h renames many functions, as cuMemAlloc to cuMemAlloc_v2. The names expand wherever they are used,
+// so the field, its type and the symbol always agree.
+#define CUDA_FUNCTIONS(X) \
+    X(cuInit) X(cuDriverGetVersion) X(cuGetErrorName) X(cuGetErrorString) X(cuDeviceGetCount) X(cuDeviceGet) \
+    X(cuDeviceGetName) X(cuDeviceGetUuid) X(cuDeviceGetAttribute) X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain) \
+    X(cuDevicePrimaryCtxRelease) X(cuCtxSetCurrent) X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) \
+    X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery) X(cuEventElapsedTime) X(cuMemAlloc) \
+    X(cuMemFree) X(cuMemAllocHost) X(cuMemFreeHost) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) \
+    X(cuMemsetD8Async) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuFuncGetAttribute) \
+    X(cuFuncSetAttribute) X(cuLaunchKernel) X(cuLaunchCooperativeKernel)
+
+#define FUNCTION_POINTER(name) __typeof__(name) *(name);
+#define QUOTED(name) #name
+
+typedef struct {
+    CUDA_FUNCTIONS(FUNCTION_POINTER)
+} cuda_driver_t;
+
+// Valid once cuda_start has succeeded.
+extern cuda_driver_t cuda;
+
+status_t cuda_start(fault_t *fault);
+status_t cuda_check(CUresult result, const char *doing, fault_t *fault);
+status_t cuda_list(device_list_t *list, fault_t *fault);
+status_t nvrtc_describe(char *version, size_t size, fault_t *fault);
+
+#endif

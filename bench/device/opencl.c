@@ -1,0 +1,310 @@
+// The OpenCL back end: one in-order queue with profiling on.
+#include "opencl_api.h"
+
+#include "scanbench/base.h"
+#include "scanbench/text.h"
+#include <stdlib.h>
+
+struct device {
+    cl_device_id id;
+    cl_context context;
+    cl_command_queue queue;
+    char build_options[32];
+    cl_mem pinned;
+    void *pinned_memory;
+};
+
+struct program {
+    cl_program built;
+    cl_kernel *kernels;
+    cl_uint kernel_count;
+};
+
+static cl_mem memory_of(place_t place)
+{
+    return (cl_mem)place.buffer;
+}
+
+status_t opencl_check(cl_int result, const char *doing, fault_t *fault)
+{
+#define KNOWN(code, status) {#code, code, status}
+    static const struct {
+        const char *name;
+        cl_int code;
+        status_t status;
+    } known[] = {
+        KNOWN(CL_MEM_OBJECT_ALLOCATION_FAILURE, STATUS_LIMIT),
+        KNOWN(CL_INVALID_BUFFER_SIZE, STATUS_LIMIT),
+        KNOWN(CL_OUT_OF_HOST_MEMORY, STATUS_LIMIT),
+        KNOWN(CL_INVALID_GLOBAL_WORK_SIZE, STATUS_LIMIT),
+        KNOWN(CL_OUT_OF_RESOURCES, STATUS_DEVICE), // also how NVIDIA reports a bad access
+        KNOWN(CL_DEVICE_NOT_AVAILABLE, STATUS_DEVICE),
+        KNOWN(CL_INVALID_COMMAND_QUEUE, STATUS_DEVICE),
+        KNOWN(CL_INVALID_WORK_GROUP_SIZE, STATUS_FAILED),
+        KNOWN(CL_INVALID_KERNEL_ARGS, STATUS_FAILED),
+        KNOWN(CL_INVALID_ARG_INDEX, STATUS_FAILED),
+        KNOWN(CL_INVALID_ARG_SIZE, STATUS_FAILED),
+    };
+    if (result == CL_SUCCESS)
+        return STATUS_OK;
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (known[i].code == result)
+            return FAIL(fault, known[i].status, "%s: %s", doing, known[i].name);
+    return FAIL(fault, STATUS_DEVICE, "%s: OpenCL error %d", doing, result);
+}
+
+static void close_device(device_t *device)
+{
+    if (device->pinned_memory)
+        clEnqueueUnmapMemObject(device->queue, device->pinned, device->pinned_memory, 0, NULL, NULL);
+    if (device->queue) {
+        clFinish(device->queue);
+        clReleaseCommandQueue(device->queue);
+    }
+    if (device->pinned)
+        clReleaseMemObject(device->pinned);
+    if (device->context)
+        clReleaseContext(device->context);
+    free(device);
+}
+
+static status_t open_device(const device_facts_t *facts, device_t **opened, fault_t *fault)
+{
+    cl_device_id ids[MAX_DEVICES];
+    unsigned count = 0;
+    TRY(opencl_devices(ids, &count, fault));
+    if (facts->index >= count)
+        return FAIL(fault, STATUS_UNAVAILABLE, "opencl:%u is gone", facts->index);
+
+    device_t *device = allocate_zeroed(1, sizeof *device);
+    cl_int result = CL_SUCCESS;
+    device->id = ids[facts->index];
+    append_text(device->build_options, sizeof device->build_options, "%s -w", opencl_language_option(device->id, facts));
+    device->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &result);
+    if (result == CL_SUCCESS)
+        device->queue = clCreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &result);
+    if (result == CL_SUCCESS)
+        *opened = device;
+    else
+        close_device(device);
+    return opencl_check(result, "opening the device", fault);
+}
+
+static status_t allocate(device_t *device, uint64_t bytes, buffer_t **buffer, fault_t *fault)
+{
+    cl_int result = CL_SUCCESS;
+    *buffer = (buffer_t *)clCreateBuffer(device->context, CL_MEM_READ_WRITE, bytes, NULL, &result);
+    return opencl_check(result, "allocating device memory", fault);
+}
+
+static void release(device_t *device, buffer_t *buffer)
+{
+    (void)device;
+    clReleaseMemObject((cl_mem)buffer);
+}
+
+static status_t pin(device_t *device, uint64_t bytes, void **memory, fault_t *fault)
+{
+    cl_int result = CL_SUCCESS;
+    device->pinned = clCreateBuffer(device->context, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &result);
+    if (result == CL_SUCCESS)
+        device->pinned_memory = clEnqueueMapBuffer(device->queue, device->pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &result);
+    *memory = device->pinned_memory;
+    return opencl_check(result, "pinning host memory", fault);
+}
+
+static status_t finish(device_t *device, fault_t *fault)
+{
+    return opencl_check(clFinish(device->queue), "running the kernels", fault);
+}
+
+static status_t write_buffer(device_t *device, place_t to, const void *from, uint64_t bytes, fault_t *fault)
+{
+    return opencl_check(clEnqueueWriteBuffer(device->queue, memory_of(to), CL_TRUE, to.offset, bytes, from, 0, NULL, NULL), "writing to the device", fault);
+}
+
+static status_t read_buffer(device_t *device, place_t from, void *to, uint64_t bytes, fault_t *fault)
+{
+    return opencl_check(clEnqueueReadBuffer(device->queue, memory_of(from), CL_TRUE, from.offset, bytes, to, 0, NULL, NULL), "reading from the device", fault);
+}
+
+// In pieces, since a runtime may count a fill in 32 bits; with the widest pattern that fits, since a runtime
+// may store one pattern at a time.
+static status_t fill(device_t *device, place_t to, uint8_t byte, uint64_t bytes, fault_t *fault)
+{
+    enum { WIDE = 16 };
+    uint8_t pattern[WIDE];
+    for (size_t i = 0; i < WIDE; i++)
+        pattern[i] = byte;
+    for (uint64_t end = to.offset + bytes; to.offset < end;) {
+        uint64_t piece = min_u64(end - to.offset, 1024 * MIB);
+        bool wide = to.offset % WIDE == 0 && piece >= WIDE;
+        piece = wide ? piece / WIDE * WIDE : min_u64(piece, WIDE - to.offset % WIDE);
+        TRY(opencl_check(clEnqueueFillBuffer(device->queue, memory_of(to), pattern, wide ? WIDE : 1, to.offset, piece, 0, NULL, NULL), "filling a buffer", fault));
+        to.offset += piece;
+    }
+    return STATUS_OK;
+}
+
+static void release_program(program_t *program)
+{
+    for (cl_uint i = 0; i < program->kernel_count; i++)
+        clReleaseKernel(program->kernels[i]);
+    clReleaseProgram(program->built);
+    free(program->kernels);
+    free(program);
+}
+
+static status_t explain_build_failure(const device_t *device, cl_program built, cl_int result, fault_t *fault)
+{
+    size_t size = 0;
+    clGetProgramBuildInfo(built, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = allocate_zeroed(size + 1, 1);
+    clGetProgramBuildInfo(built, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    fault_describe(fault, "the kernel did not build (OpenCL error %d): %s", result, log);
+    free(log);
+    return STATUS_FAILED;
+}
+
+static status_t build(device_t *device, const char *source, program_t **program, fault_t *fault)
+{
+    cl_int result = CL_SUCCESS;
+    cl_uint count = 0;
+    cl_program built = clCreateProgramWithSource(device->context, 1, &source, NULL, &result);
+    TRY(opencl_check(result, "creating the program", fault));
+    program_t *made = allocate_zeroed(1, sizeof *made);
+    made->built = built;
+
+    result = clBuildProgram(built, 1, &device->id, device->build_options, NULL, NULL);
+    if (result == CL_SUCCESS)
+        result = clCreateKernelsInProgram(built, 0, NULL, &count);
+    made->kernels = allocate_zeroed(count, sizeof(cl_kernel));
+    if (result == CL_SUCCESS)
+        result = clCreateKernelsInProgram(built, count, made->kernels, &made->kernel_count);
+    if (result == CL_SUCCESS) {
+        *program = made;
+        return STATUS_OK;
+    }
+    status_t status = explain_build_failure(device, built, result, fault);
+    release_program(made);
+    return status;
+}
+
+static status_t find_kernel(program_t *program, const char *name, kernel_t **kernel, fault_t *fault)
+{
+    for (cl_uint i = 0; i < program->kernel_count; i++) {
+        char found[256] = "";
+        clGetKernelInfo(program->kernels[i], CL_KERNEL_FUNCTION_NAME, sizeof found - 1, found, NULL);
+        if (has_word(found, name)) {
+            *kernel = (kernel_t *)program->kernels[i];
+            return STATUS_OK;
+        }
+    }
+    return FAIL(fault, STATUS_FAILED, "the program has no kernel named %s", name);
+}
+
+// NVIDIA launches groups larger than CL_KERNEL_WORK_GROUP_SIZE, so the limits are consulted only after a refusal.
+static status_t explain_refusal(const device_t *device, const launch_t *launch, cl_int result, fault_t *fault)
+{
+    cl_kernel kernel = (cl_kernel)launch->kernel;
+    size_t wg = (size_t)launch->shape.x * launch->shape.y, max_wg = wg;
+    cl_ulong local_bytes = 0, max_local_bytes = 0;
+    clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof max_wg, &max_wg, NULL);
+    clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes, NULL);
+    clGetDeviceInfo(device->id, CL_DEVICE_LOCAL_MEM_SIZE, sizeof max_local_bytes, &max_local_bytes, NULL);
+    if (result == CL_OUT_OF_RESOURCES && local_bytes > max_local_bytes)
+        return FAIL(fault, STATUS_LIMIT, "needs %s of local memory; the device has %s",
+                    format_bytes((double)local_bytes).chars, format_bytes((double)max_local_bytes).chars);
+    if ((result == CL_OUT_OF_RESOURCES || result == CL_INVALID_WORK_GROUP_SIZE) && wg > max_wg)
+        return FAIL(fault, STATUS_LIMIT, "a work-group of %zu exceeds this kernel's limit of %zu", wg, max_wg);
+    return opencl_check(result, "launching the kernel", fault);
+}
+
+static status_t launch_kernel(device_t *device, const command_t *command, cl_event *event, fault_t *fault)
+{
+    const char *doing = "setting the kernel's arguments";
+    const launch_t *launch = &command->launch;
+    cl_kernel kernel = (cl_kernel)launch->kernel;
+    cl_uint index = 0;
+    for (unsigned i = 0; i < command->argument_count; i++) {
+        cl_mem memory = memory_of(command->arguments[i]);
+        if (memory)
+            TRY(opencl_check(clSetKernelArg(kernel, index++, sizeof(cl_mem), &memory), doing, fault));
+        TRY(opencl_check(clSetKernelArg(kernel, index++, sizeof(cl_ulong), &command->arguments[i].offset), doing, fault));
+    }
+    size_t local[] = {launch->shape.x, launch->shape.y}, global[] = {local[0] * launch->groups, local[1]};
+    cl_int result = clEnqueueNDRangeKernel(device->queue, kernel, local[1] > 1 ? 2 : 1, NULL, global, local, 0, NULL, event);
+    return result == CL_SUCCESS ? STATUS_OK : explain_refusal(device, launch, result, fault);
+}
+
+static status_t enqueue_with_event(device_t *device, const command_t *command, cl_event *event, fault_t *fault)
+{
+    if (command->kind == COMMAND_KERNEL)
+        return launch_kernel(device, command, event, fault);
+    if (command->kind == COMMAND_LIBRARY)
+        return FAIL(fault, STATUS_FAILED, "no reference library runs on OpenCL");
+    place_t from = command->arguments[0], to = command->arguments[1];
+    return opencl_check(clEnqueueCopyBuffer(device->queue, memory_of(from), memory_of(to), from.offset, to.offset, command->arguments[2].offset, 0, NULL, event), "copying", fault);
+}
+
+static status_t enqueue(device_t *device, const command_t *command, fault_t *fault)
+{
+    return enqueue_with_event(device, command, NULL, fault);
+}
+
+typedef struct {
+    cl_event hold, first, last; // `last` only where it is not `first`
+} events_t;
+
+// Only the ends get events, since an event between two launches takes time of its own.
+static status_t time_with_events(device_t *device, const command_t *commands, size_t count, events_t *events, timing_t *timing, fault_t *fault)
+{
+    const char *doing = "timing";
+    TRY(enqueue_with_event(device, &commands[0], &events->first, fault));
+    for (size_t i = 1; i < count; i++)
+        TRY(enqueue_with_event(device, &commands[i], i + 1 == count ? &events->last : NULL, fault));
+    TRY(opencl_check(clFlush(device->queue), doing, fault));
+    cl_int hold_state = CL_COMPLETE;
+    clGetEventInfo(events->hold, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof hold_state, &hold_state, NULL);
+    timing->held = hold_state != CL_COMPLETE;
+    TRY(finish(device, fault));
+
+    cl_ulong start = 0, end = 0;
+    cl_event last = events->last ? events->last : events->first;
+    TRY(opencl_check(clGetEventProfilingInfo(events->first, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL), doing, fault));
+    TRY(opencl_check(clGetEventProfilingInfo(last, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL), doing, fault));
+    timing->microseconds = (double)(int64_t)(end - start) * 1e-3;
+    return STATUS_OK;
+}
+
+static status_t time_commands(device_t *device, const command_t *hold, const command_t *commands, size_t count, timing_t *timing, fault_t *fault)
+{
+    events_t events = {0};
+    TRY(enqueue_with_event(device, hold, &events.hold, fault));
+    status_t status = time_with_events(device, commands, count, &events, timing, fault);
+    clReleaseEvent(events.hold);
+    if (events.first)
+        clReleaseEvent(events.first);
+    if (events.last)
+        clReleaseEvent(events.last);
+    return status;
+}
+
+const backend_t opencl_backend = {
+    .name = "opencl",
+    .list = opencl_list,
+    .open = open_device,
+    .close = close_device,
+    .allocate = allocate,
+    .release = release,
+    .pin = pin,
+    .write = write_buffer,
+    .read = read_buffer,
+    .fill = fill,
+    .build = build,
+    .find_kernel = find_kernel,
+    .release_program = release_program,
+    .enqueue = enqueue,
+    .finish = finish,
+    .time = time_commands,
+};

@@ -1,0 +1,85 @@
+// CUB as a peer.
+#include "scanbench/peers.h"
+
+#include "cub_call.h"
+#include <cuda_runtime_api.h>
+#include <stdio.h>
+
+static status_t check(int error, fault_t *fault)
+{
+    if (error == cudaSuccess)
+        return STATUS_OK;
+    return FAIL(fault, error == cudaErrorInsufficientDriver ? STATUS_LIMIT : STATUS_DEVICE, "CUB: %s",
+                cudaGetErrorString((cudaError_t)error));
+}
+
+static int dispatch(const case_t *c, cub_call_t *call)
+{
+    call->type = arithmetic_type(c->type, c->op)->name;
+    call->op = c->op->name;
+    call->n = c->n;
+    call->identity_bits = identity_of(c->type, c->op);
+    call->exclusive = c->primitive == SCAN_EXCLUSIVE;
+    return c->primitive == REDUCE ? cub_reduce(call) : cub_scan(call);
+}
+
+static status_t prepare(const case_t *c, uint64_t *scratch_bytes, fault_t *fault)
+{
+    int is_native = 0, arch = 0;
+    TRY(check(cub_is_native(&is_native, &arch), fault));
+    if (!is_native)
+        return FAIL(fault, STATUS_LIMIT,
+                    "CUB was not built for this card and would lose its tuning; configure with -DCMAKE_CUDA_ARCHITECTURES=%d", arch);
+    cub_call_t call = {0};
+    TRY(check(dispatch(c, &call), fault));
+    *scratch_bytes = call.scratch_bytes;
+    return STATUS_OK;
+}
+
+static void *address(const native_call_t *native, unsigned argument)
+{
+    return (char *)native->buffers[argument] + native->offsets[argument];
+}
+
+static status_t run(const void *c, const native_call_t *native, fault_t *fault)
+{
+    // The scratch has the size that `prepare` asked for, and guard bands show if CUB goes beyond it.
+    cub_call_t call = {.in = address(native, 0), .out = address(native, 1), .scratch = address(native, 2),
+                       .scratch_bytes = SIZE_MAX / 2, .stream = native->queue};
+    return check(dispatch(c, &call), fault);
+}
+
+// Captures the call as a graph, without running it, and counts the nodes.
+static status_t count_launches(const case_t *c, const native_call_t *native, unsigned *launches, fault_t *fault)
+{
+    cudaGraph_t graph = NULL;
+    size_t nodes = 0;
+    TRY(check((int)cudaStreamBeginCapture(native->queue, cudaStreamCaptureModeRelaxed), fault));
+    status_t status = run(c, native, fault);
+    cudaError_t error = cudaStreamEndCapture(native->queue, &graph);
+    if (error == cudaSuccess) {
+        error = cudaGraphGetNodes(graph, NULL, &nodes);
+        cudaGraphDestroy(graph);
+    }
+    *launches = (unsigned)nodes;
+    return status == STATUS_OK ? check((int)error, fault) : status;
+}
+
+const peer_t *cub_peer(void)
+{
+    static const peer_t peer = {prepare, run, count_launches, .passes_over_nan = false};
+    return &peer;
+}
+
+const char *cub_version(void)
+{
+    static char text[32];
+    int version = cub_library_version();
+    snprintf(text, sizeof text, "%d.%d.%d", version / 100000, version / 100 % 1000, version % 100);
+    return text;
+}
+
+const char *cub_compiler(void)
+{
+    return CUB_COMPILER;
+}

@@ -1,0 +1,17 @@
+// Stands in for CUB where it was not built.
+#include "scanbench/peers.h"
+
+const peer_t *cub_peer(void)
+{
+    return NULL;
+}
+
+const char *cub_version(void)
+{
+    return "";
+}
+
+const char *cub_compiler(void)
+{
+    return "";
+}

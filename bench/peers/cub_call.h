@@ -1,0 +1,35 @@
+// The boundary between the C host code and the C++ that calls CUB.
+#ifndef SCANBENCH_CUB_CALL_H
+#define SCANBENCH_CUB_CALL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct {
+    const char *type, *op; // by name
+    const void *in;
+    void *out;
+    uint64_t n;
+    uint64_t identity_bits;
+    int exclusive;
+    void *scratch; // NULL asks for its size only
+    size_t scratch_bytes;
+    void *stream;
+} cub_call_t;
+
+// These return a cudaError_t.
+int cub_scan(cub_call_t *call);
+int cub_reduce(cub_call_t *call);
+// Whether the program holds machine code for the current card, not just PTX for an older one.
+int cub_is_native(int *is_native, int *card_arch);
+int cub_library_version(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

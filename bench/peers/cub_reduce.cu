@@ -1,0 +1,28 @@
+#include "cub_dispatch.cuh"
+
+#include <cub/device/device_reduce.cuh>
+#include <cub/version.cuh>
+
+int cub_reduce(cub_call_t *call)
+{
+    return with_type(*call, [call](auto in, auto out, auto op, auto identity, auto n) {
+        auto stream = static_cast<cudaStream_t>(call->stream);
+        return cub::DeviceReduce::Reduce(call->scratch, call->scratch_bytes, in, out, n, op, identity, stream);
+    });
+}
+
+int cub_is_native(int *is_native, int *card_arch)
+{
+    int version = 0;
+    cudaError_t error = cub::SmVersion(version);
+    *card_arch = version / 10;
+    *is_native = 0;
+    for (int built : {__CUDA_ARCH_LIST__})
+        *is_native |= built == version;
+    return error;
+}
+
+int cub_library_version(void)
+{
+    return CUB_VERSION;
+}

@@ -1,0 +1,16 @@
+#include "cub_dispatch.cuh"
+
+#include <cub/device/device_scan.cuh>
+
+int cub_scan(cub_call_t *call)
+{
+    auto run = [call](auto in, auto out, auto op, auto identity, auto n) {
+        auto stream = static_cast<cudaStream_t>(call->stream);
+        if (call->exclusive)
+            return cub::DeviceScan::ExclusiveScan(call->scratch, call->scratch_bytes, in, out, op, identity, n, stream);
+        return cub::DeviceScan::InclusiveScan(call->scratch, call->scratch_bytes, in, out, op, n, stream);
+    };
+    if (std::string_view(call->op) == "affine")
+        return with_count<uint64_t>(*call, compose_affine{}, run);
+    return with_type(*call, run);
+}

@@ -1,0 +1,89 @@
+// Chooses a data file's format by its ending.
+#include "data_files.h"
+
+#include "scanbench/base.h"
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+
+static status_t read_raw(dataset_t *dataset, FILE *file, uint64_t bytes, fault_t *fault)
+{
+    const type_t *type = dataset->type;
+    if (!type)
+        return FAIL(fault, STATUS_USAGE, "a raw file does not say its element type: give --type");
+    if (bytes % type->bytes)
+        return FAIL(fault, STATUS_USAGE, "%" PRIu64 " bytes are not a whole number of %s elements", bytes, type->name);
+    dataset->n = bytes / type->bytes;
+    dataset->values = allocate_array(bytes);
+    if (!dataset->values)
+        return FAIL(fault, STATUS_USAGE, "host memory has no room for its %s", format_bytes((double)bytes).chars);
+    if (fread(dataset->values, 1, bytes, file) != bytes)
+        return FAIL(fault, STATUS_USAGE, "cannot read all %" PRIu64 " bytes", bytes);
+    return STATUS_OK;
+}
+
+static status_t read_binary(dataset_t *dataset, const char *path, uint64_t bytes, fault_t *fault)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return FAIL(fault, STATUS_USAGE, "cannot open %s: %s", path, strerror(errno));
+    status_t status = ends_with_any_case(path, ".npy") ? read_npy(dataset, file, bytes, fault)
+                                                       : read_raw(dataset, file, bytes, fault);
+    fclose(file);
+    return status == STATUS_OK ? status : FAIL(fault, status, "%s: %s", path, fault->message);
+}
+
+// Text gets the first type that holds every value.
+static status_t read_untyped_text(dataset_t *dataset, const char *path, fault_t *note, fault_t *fault)
+{
+    static const type_id_t candidates[] = {TYPE_I32, TYPE_I64, TYPE_U64, TYPE_F64};
+    status_t status = STATUS_USAGE;
+    for (size_t i = 0; i < COUNT_OF(candidates) && status != STATUS_OK; i++) {
+        dataset_free(dataset);
+        *dataset = (dataset_t){.type = &types[candidates[i]]};
+        status = read_text_values(dataset, path, note, fault);
+    }
+    return status;
+}
+
+status_t dataset_read(dataset_t *dataset, const char *path, fault_t *note, fault_t *fault)
+{
+    *dataset = (dataset_t){.type = dataset->type};
+    struct stat about;
+    if (stat(path, &about) != 0)
+        return FAIL(fault, STATUS_USAGE, "cannot open %s: %s", path, strerror(errno));
+    if (S_ISDIR(about.st_mode))
+        return FAIL(fault, STATUS_USAGE, "%s is a folder, not a data file", path);
+    bool binary = ends_with_any_case(path, ".npy") || ends_with_any_case(path, ".bin");
+    if (!S_ISREG(about.st_mode) && (binary || !dataset->type))
+        return FAIL(fault, STATUS_USAGE, "%s can be read only once: it must be text, with one --type", path);
+
+    status_t status = STATUS_OK;
+    if (binary)
+        status = read_binary(dataset, path, (uint64_t)about.st_size, fault);
+    else if (dataset->type)
+        status = read_text_values(dataset, path, note, fault);
+    else
+        status = read_untyped_text(dataset, path, note, fault);
+    if (status != STATUS_OK)
+        dataset_free(dataset);
+    else if (!dataset->values)
+        dataset->values = allocate_zeroed(1, 1);
+    return status;
+}
+
+void values_write_header(FILE *file, const char *path, const type_t *type, uint64_t n)
+{
+    if (ends_with_any_case(path, ".npy"))
+        write_npy_header(file, type, n);
+}
+
+void values_write(FILE *file, const char *path, const type_t *type, const void *values, uint64_t count)
+{
+    if (ends_with_any_case(path, ".npy") || ends_with_any_case(path, ".bin")) {
+        fwrite(values, type->bytes, count, file);
+        return;
+    }
+    for (uint64_t i = 0; i < count; i++)
+        fprintf(file, "%s\n", format_value(type, element_at(type, values, i)).chars);
+}

@@ -1,0 +1,136 @@
+// NumPy's .npy format, versions 1 to 3: a magic string, a length, a Python dictionary, then the elements.
+#include "data_files.h"
+
+#include "scanbench/base.h"
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+static const char magic[] = "\x93NUMPY";
+enum { MAGIC_BYTES = sizeof magic - 1, MAX_HEADER_BYTES = 4096 };
+
+typedef struct {
+    type_t element; // may be one, such as int8, that is not a type of ours
+    bool big_endian;
+    uint64_t n, data_offset;
+} layout_t;
+
+// What follows `'key':`; empty when the key is absent.
+static const char *value_of(const char *header, const char *key)
+{
+    const char *found = strstr(header, key);
+    return found ? found + strlen(key) + strspn(found + strlen(key), "'\": ") : "";
+}
+
+static status_t parse_element(const char *descr, layout_t *layout, fault_t *fault)
+{
+    bool known = strlen(descr) > 3 && strchr("<>|=", descr[0]) && strchr("uifb", descr[1]) &&
+                 strchr(descr[1] == 'f' ? "48" : "1248", descr[2]) && strchr("'\"", descr[3]);
+    if (!known)
+        return FAIL(fault, STATUS_USAGE, "dtype '%.*s' is not supported: save integers, float32 or float64",
+                    (int)min_u64(strcspn(descr, "'\""), 20), descr);
+    layout->big_endian = descr[0] == '>';
+    layout->element.kind = descr[1] == 'b' ? KIND_UNSIGNED : (kind_t)descr[1];
+    layout->element.bytes = (unsigned)(descr[2] - '0');
+    const type_t *ours = type_of(layout->element.kind, layout->element.bytes);
+    if (ours)
+        layout->element = *ours;
+    return STATUS_OK;
+}
+
+static status_t parse_shape(const char *header, layout_t *layout, fault_t *fault)
+{
+    const char *next = value_of(header, "shape");
+    if (*next++ != '(')
+        return FAIL(fault, STATUS_USAGE, "the header has no shape");
+    unsigned long_axes = 0;
+    layout->n = 1;
+    for (next += strspn(next, " "); *next != ')'; next += strspn(next, "L, ")) {
+        char *end = NULL;
+        uint64_t length = strtoull(next, &end, 10);
+        if (!isdigit((unsigned char)*next) || __builtin_mul_overflow(layout->n, length, &layout->n))
+            return FAIL(fault, STATUS_USAGE, "the header's shape is not a list of sizes");
+        long_axes += length > 1;
+        next = end;
+    }
+    if (long_axes > 1 && *value_of(header, "fortran_order") == 'T')
+        return FAIL(fault, STATUS_USAGE, "the array is in Fortran order: save array.ravel() instead");
+    return STATUS_OK;
+}
+
+static status_t read_layout(FILE *file, layout_t *layout, fault_t *fault)
+{
+    unsigned char start[MAGIC_BYTES + 2];
+    if (fread(start, sizeof start, 1, file) != 1 || memcmp(start, magic, MAGIC_BYTES) != 0)
+        return FAIL(fault, STATUS_USAGE, "not a .npy file: it does not start with NumPy's magic string");
+    unsigned version = start[MAGIC_BYTES];
+    if (version < 1 || version > 3)
+        return FAIL(fault, STATUS_USAGE, ".npy version %u is not supported", version);
+
+    uint32_t length = 0;
+    size_t length_bytes = version == 1 ? 2 : 4;
+    char header[MAX_HEADER_BYTES + 1] = "";
+    if (fread(&length, length_bytes, 1, file) != 1 || length > MAX_HEADER_BYTES ||
+        fread(header, 1, length, file) != length)
+        return FAIL(fault, STATUS_USAGE, "the header is cut short, or longer than %d bytes", MAX_HEADER_BYTES);
+    layout->data_offset = sizeof start + length_bytes + length;
+    TRY(parse_element(value_of(header, "descr"), layout, fault));
+    return parse_shape(header, layout, fault);
+}
+
+static status_t convert_element(const type_t *from, bits_t stored, const type_t *to, bits_t *bits, fault_t *fault)
+{
+    if (from->kind == KIND_FLOAT)
+        return convert_real(to, float_from_bits(from, stored), bits, fault);
+    bool negative = from->kind == KIND_SIGNED && (stored & sign_bit(from));
+    return convert_whole(to, negative, negative ? (0 - stored) & all_bits(from) : stored, bits, fault);
+}
+
+static status_t read_elements(dataset_t *dataset, FILE *file, const layout_t *layout, fault_t *fault)
+{
+    const type_t *from = &layout->element;
+    if (from->kind == dataset->type->kind && from->bytes == dataset->type->bytes && !layout->big_endian) {
+        bool whole = fread(dataset->values, from->bytes, dataset->n, file) == dataset->n;
+        return whole ? STATUS_OK : FAIL(fault, STATUS_USAGE, "cannot read the elements");
+    }
+    for (uint64_t i = 0; i < dataset->n; i++) {
+        bits_t stored = 0, bits = 0;
+        if (fread(&stored, from->bytes, 1, file) != 1)
+            return FAIL(fault, STATUS_USAGE, "cannot read element %" PRIu64, i);
+        if (layout->big_endian)
+            stored = __builtin_bswap64(stored) >> (64 - 8 * from->bytes);
+        if (convert_element(from, stored, dataset->type, &bits, fault) != STATUS_OK)
+            return FAIL(fault, STATUS_USAGE, "element %" PRIu64 " (%s) %s", i, format_value(from, stored).chars,
+                        fault->message);
+        set_element(dataset->type, dataset->values, i, bits);
+    }
+    return STATUS_OK;
+}
+
+status_t read_npy(dataset_t *dataset, FILE *file, uint64_t file_bytes, fault_t *fault)
+{
+    layout_t layout = {0};
+    TRY(read_layout(file, &layout, fault));
+    uint64_t data_bytes = file_bytes - layout.data_offset;
+    if (data_bytes / layout.element.bytes != layout.n || data_bytes % layout.element.bytes)
+        return FAIL(fault, STATUS_USAGE, "the header says %" PRIu64 " elements of %u bytes, but %" PRIu64 " bytes follow it",
+                    layout.n, layout.element.bytes, data_bytes);
+    if (!dataset->type)
+        dataset->type = type_of(layout.element.kind, layout.element.bytes);
+    if (!dataset->type)
+        dataset->type = &types[TYPE_I32]; // holds int8 and int16
+    dataset->n = layout.n;
+    dataset->values = allocate_array(layout.n * dataset->type->bytes);
+    if (!dataset->values)
+        return FAIL(fault, STATUS_USAGE, "host memory has no room for its %" PRIu64 " elements", layout.n);
+    return read_elements(dataset, file, &layout, fault);
+}
+
+void write_npy_header(FILE *file, const type_t *type, uint64_t n)
+{
+    enum { DATA_OFFSET = 128, DICTIONARY_BYTES = DATA_OFFSET - MAGIC_BYTES - 4 }; // data aligns to 64
+    char dictionary[DICTIONARY_BYTES];
+    snprintf(dictionary, sizeof dictionary, "{'descr': '%c%c%u', 'fortran_order': False, 'shape': (%" PRIu64 ",), }",
+             type->bytes == 1 ? '|' : '<', (char)type->kind, type->bytes, n);
+    fprintf(file, "%s%c%c%c%c%-*s\n", magic, 1, 0, DICTIONARY_BYTES, 0, DICTIONARY_BYTES - 1, dictionary);
+}

@@ -1,0 +1,30 @@
+// The one table of columns, which drives writing, reading and keys.
+#ifndef SCANBENCH_COLUMNS_H
+#define SCANBENCH_COLUMNS_H
+
+#include "scanbench/results.h"
+
+typedef enum { CELL_TEXT, CELL_COUNT, CELL_REAL } cell_kind_t;
+
+typedef struct {
+    const char *name;
+    size_t offset; // in row_t
+    cell_kind_t kind;
+    bool required; // in a file that is read
+} column_t;
+
+extern const column_t columns[];
+extern const size_t column_count;
+
+// `name` need not end at `length`. Case is ignored. NULL when there is no such column.
+const column_t *find_column(const char *name, size_t length);
+
+#define CELL(type, row, column) (*(type *)((char *)(row) + (column)->offset))
+
+// Appends the cell as it is, unquoted.
+void append_cell(text_t *text, const row_t *row, const column_t *column);
+
+// Whether the text would be a formula to a spreadsheet, with or without apostrophes in front.
+bool looks_like_formula(const char *text);
+
+#endif

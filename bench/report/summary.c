@@ -1,0 +1,141 @@
+// The tables that close a run.
+#include "scanbench/report.h"
+
+#include "scanbench/base.h"
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+static const char *const statuses[] = {"ok", "wrong", "failed", "timeout", "skipped"};
+
+static void optional_cell(layout_t *layout, int decimals, double value, const char *unit)
+{
+    if (isfinite(value))
+        layout_cell(layout, "%.*f%s", decimals, value, unit);
+    else
+        layout_cell(layout, "-");
+}
+
+static void winner_row(layout_t *layout, const row_t *row)
+{
+    layout_cell(layout, "%s", format_size(row->n).chars);
+    layout_cell(layout, "%s", row->algorithm);
+    layout_cell(layout, "%s", *row->wg ? row->wg : "-");
+    optional_cell(layout, 0, row->items == NO_COUNT ? NAN : (double)row->items, "");
+    optional_cell(layout, 2, row->median_us, "");
+    optional_cell(layout, 1, row->gb_per_s, "");
+    optional_cell(layout, 1, row->pct_of_ceiling, "%");
+    optional_cell(layout, 2, row->speedup_vs_reference, "x");
+}
+
+static void summarise_contest(group_t *contest, text_t *out)
+{
+    const row_t *first = contest->rows[0];
+    const char *reference = "cub";
+    keep_fastest_by_size(contest);
+    for (size_t i = 0; i < contest->count; i++)
+        if (*contest->rows[i]->reference)
+            reference = contest->rows[i]->reference;
+
+    text_printf(out, "%s (%s): ", first->device, first->backend);
+    describe_contest(first, out);
+    text_printf(out, "\n");
+    layout_t layout = {.alignment = "rlrrrrrr"};
+    layout_cells(&layout, "n|winner|wg|items|time (us)|GB/s");
+    layout_cell(&layout, "of %s ceiling", ceiling_name(first));
+    layout_cell(&layout, "vs %s", reference);
+    for (size_t i = 0; i < contest->count; i++)
+        winner_row(&layout, contest->rows[i]);
+    layout_as_table(&layout, out);
+    text_printf(out, "\n");
+}
+
+void summarise_winners(const table_t *table, text_t *out)
+{
+    grouping_t contests = {0};
+    for (const row_t *row = table->rows; row < table->rows + table->count; row++)
+        if (row_has_time(row) && !row_is_baseline(row))
+            grouping_add(&contests, row, CONTEST_COLUMNS);
+    for (size_t i = 0; i < contests.count; i++)
+        summarise_contest(&contests.groups[i], out);
+    grouping_free(&contests);
+}
+
+void summarise_checks(const table_t *table, text_t *out)
+{
+    grouping_t algorithms = {0};
+    for (const row_t *row = table->rows; row < table->rows + table->count; row++)
+        grouping_add(&algorithms, row, "device device_id backend primitive algorithm");
+    layout_t layout = {.alignment = "lllrrrrrr"};
+    layout_cells(&layout, "device|primitive|algorithm|ok|wrong|failed|timeout|skipped|max error");
+    for (const group_t *group = algorithms.groups; group < algorithms.groups + algorithms.count; group++) {
+        const row_t *first = group->rows[0];
+        layout_cell(&layout, "%s (%s)", first->device, first->backend);
+        layout_cell(&layout, "%s", first->primitive);
+        layout_cell(&layout, "%s", first->algorithm);
+        for (size_t status = 0; status < COUNT_OF(statuses); status++) {
+            size_t count = 0;
+            for (size_t i = 0; i < group->count; i++)
+                count += strcmp(group->rows[i]->status, statuses[status]) == 0;
+            layout_cell(&layout, "%zu", count);
+        }
+        double max_error = NAN;
+        for (size_t i = 0; i < group->count; i++)
+            max_error = fmax(max_error, group->rows[i]->max_error);
+        layout_cell(&layout, isnan(max_error) ? "-" : "%.2g", max_error);
+    }
+    layout_as_table(&layout, out);
+    text_printf(out, "\n");
+    grouping_free(&algorithms);
+}
+
+static void describe_problem(const row_t *row, text_t *out)
+{
+    text_printf(out, "%s: %s on %s (%s): ", row->status, row->algorithm, row->device, row->backend);
+    describe_contest(row, out);
+    text_printf(out, ", n=%" PRIu64, row->n);
+    if (*row->wg)
+        text_printf(out, " wg=%s", row->wg);
+    if (row->items != NO_COUNT)
+        text_printf(out, " items=%" PRIu64, row->items);
+    text_printf(out, "%s%s\n  %s\n", *row->params ? " " : "", row->params, row->reason);
+}
+
+static void summarise_skips(const table_t *table, text_t *out)
+{
+    enum { MOST_SHOWN = 12 };
+    grouping_t reasons = {0};
+    for (const row_t *row = table->rows; row < table->rows + table->count; row++)
+        if (strcmp(row->status, "skipped") == 0)
+            grouping_add(&reasons, row, "reason");
+    for (size_t i = 0; i < reasons.count && i < MOST_SHOWN; i++)
+        text_printf(out, "skipped %zu: %s\n", reasons.groups[i].count, reasons.groups[i].rows[0]->reason);
+    if (reasons.count > MOST_SHOWN)
+        text_printf(out, "skipped for %zu more reasons, which the CSV has\n", reasons.count - MOST_SHOWN);
+    grouping_free(&reasons);
+}
+
+void summarise_outcomes(const table_t *table, text_t *out)
+{
+    enum { MOST_SHOWN = 20 };
+    size_t counts[COUNT_OF(statuses)] = {0}, problems = 0, throttled = 0, roughly_timed = 0;
+    for (const row_t *row = table->rows; row < table->rows + table->count; row++) {
+        for (size_t status = 0; status < COUNT_OF(statuses); status++)
+            counts[status] += strcmp(row->status, statuses[status]) == 0;
+        if (has_word("wrong failed timeout", row->status) && ++problems <= MOST_SHOWN)
+            describe_problem(row, out);
+        throttled += *row->throttling && strcmp(row->throttling, "none") != 0;
+        roughly_timed += strcmp(row->timer, "wall") == 0 || strcmp(row->timer, "device-unheld") == 0;
+    }
+    if (problems > MOST_SHOWN)
+        text_printf(out, "and %zu more, which the CSV has\n", problems - MOST_SHOWN);
+    summarise_skips(table, out);
+    if (throttled)
+        text_printf(out, "the card was throttled during %zu cases: see the throttling column\n", throttled);
+    if (roughly_timed)
+        text_printf(out, "%zu times include the host's delays: see the timer column\n", roughly_timed);
+    text_printf(out, "%zu cases:", table->count);
+    for (size_t status = 0; status < COUNT_OF(statuses); status++)
+        text_printf(out, "%s %zu %s", status ? "," : "", counts[status], statuses[status]);
+    text_printf(out, "\n");
+}

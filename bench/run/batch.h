@@ -1,0 +1,50 @@
+// Checks and times the cases that share one input.
+#ifndef SCANBENCH_BATCH_H
+#define SCANBENCH_BATCH_H
+
+#include "scanbench/run.h"
+#include "scanbench/statistics.h"
+#include "stopwatch.h"
+#include <stdatomic.h>
+
+// A case and what became of it. Plain data, since it is shared between processes.
+typedef struct {
+    case_t c;
+    choices_t choices;
+    bool settled; // the rest is final
+    status_t status;
+    fault_t reason;
+    double max_error;
+    bool repeatable;
+    estimate_t time;
+    unsigned launches;
+    timer_kind_t timer;
+    char throttling[64];
+} entry_t;
+
+// Which entry the worker is busy with, for its parent to watch.
+typedef struct {
+    _Atomic(entry_t *) entry; // NULL during work for the whole batch
+    _Atomic double since;
+} activity_t;
+
+typedef struct {
+    rig_t rig;
+    stopwatch_t stopwatch;
+    throttle_monitor_t *throttle;
+    const settings_t *settings;
+    activity_t *activity;
+} station_t;
+
+// After a failure the station must still be closed.
+status_t station_open(station_t *station, const backend_t *backend, const device_facts_t *device, const settings_t *settings, activity_t *activity, fault_t *fault);
+void station_close(station_t *station);
+
+void settle(entry_t *entry, status_t status, const fault_t *reason);
+void settle_rest(entry_t *entries, size_t count, status_t status, const fault_t *reason);
+
+// Settles every entry, and returns true. Or it returns false as soon as one case's error may have broken
+// the device: that entry is settled, and the others need a new process.
+bool run_batch(station_t *station, const batch_t *batch, entry_t *entries, size_t count);
+
+#endif

@@ -1,0 +1,174 @@
+// Walks the grid: plans each batch, has a worker run what can run, and turns the outcomes into rows.
+#include "rows.h"
+#include "scanbench/base.h"
+#include "trial.h"
+#include "worker.h"
+#include <stdlib.h>
+
+typedef struct {
+    const sweep_t *sweep;
+    table_t *table;
+    text_map_t earlier; // the case keys of the rows that the table came with
+    deriver_t deriver;
+
+    const device_facts_t *device;
+    const batch_t *batch;
+    double cost_done, cost_in_all;
+} walk_t;
+
+static status_t beyond(uint64_t needed, const char *what, uint64_t limit, fault_t *fault)
+{
+    if (needed <= limit)
+        return STATUS_OK;
+    return FAIL(fault, STATUS_LIMIT, "needs %s of %s; the limit is %s", format_bytes((double)needed).chars, what, format_bytes((double)limit).chars);
+}
+
+// Decided before anything is allocated, since a system that overcommits would kill the worker instead.
+static status_t check_memory(const walk_t *walk, const case_t *c, const plan_t *plan, fault_t *fault)
+{
+    const device_facts_t *device = walk->device;
+    bool on_host = c->algorithm->traits & RUNS_ON_HOST;
+    uint64_t array = c->n * c->type->bytes, margin = c->offset * c->type->bytes + 2 * (uint64_t)GUARD_BYTES;
+    uint64_t output = output_bytes(c, plan);
+    uint64_t on_device = array + 2 * margin + (on_host ? 0 : output) + plan->scratch_bytes + plan->state_bytes;
+    if (walk->sweep->settings.timed)
+        on_device += eviction_bytes(device, walk->batch->cache);
+    TRY(beyond(on_device, "device memory", device->memory_bytes, fault));
+    TRY(beyond(max_u64(array + margin, plan->scratch_bytes), "memory in one buffer", device->max_buffer_bytes, fault));
+    // The cases of a batch hold their memory at the same time, so each leaves room for a host scan's output.
+    uint64_t host_copies = walk->sweep->grid->with_baselines || !walk->batch->input->generator ? 2 : 1;
+    return beyond(host_copies * array + (device->shares_host_memory ? on_device : 0), "host memory", host_memory_bytes() / 10 * 9, fault);
+}
+
+static bool has_row_already(const walk_t *walk, const entry_t *entry)
+{
+    if (!walk->earlier.root)
+        return false;
+    draft_t draft;
+    table_t cleaned = {0}; // so that the text is as it would be in a file
+    text_t key = {0};
+    draft_case(&draft, entry, walk->batch, walk->device, &walk->sweep->settings);
+    case_key(table_add(&cleaned, &draft.row), &key);
+    bool found = text_map_find(&walk->earlier, key.chars) != NULL;
+    text_free(&key);
+    table_free(&cleaned);
+    return found;
+}
+
+// Lists the batch's cases that have no row yet, and settles those that cannot run. Returns how many there are.
+static size_t plan_batch(const walk_t *walk, entry_t *entries)
+{
+    size_t case_count = 0, count = 0;
+    case_t *cases = grid_cases(walk->sweep->grid, walk->batch, walk->device, &case_count);
+    for (const case_t *c = cases; c < cases + case_count; c++) {
+        plan_t plan;
+        fault_t reason;
+        status_t status = make_plan(c, walk->device, &plan, &reason);
+        if (status == STATUS_OK)
+            status = check_memory(walk, c, &plan, &reason);
+        entry_t *entry = &entries[count];
+        *entry = (entry_t){.c = *c, .choices = plan.choices};
+        if (status != STATUS_OK)
+            settle(entry, status, &reason);
+        count += !has_row_already(walk, entry);
+    }
+    free(cases);
+    return count;
+}
+
+// Roughly in proportion to time: a fixed cost for each case, and one for the bytes that are checked.
+static double cost_of(const walk_t *walk, const entry_t *entries, size_t count)
+{
+    double fixed_bytes = (double)(walk->device->is_gpu ? 64 * MIB : 8 * MIB), cost = 0;
+    for (const entry_t *entry = entries; entry < entries + count; entry++)
+        if (!entry->settled)
+            cost += 1 + (double)entry->c.n * entry->c.type->bytes / fixed_bytes;
+    return cost;
+}
+
+static void report_progress(void *context)
+{
+    const walk_t *walk = context;
+    const observer_t *observer = &walk->sweep->observer;
+    if (observer->progress && walk->cost_in_all > 0)
+        observer->progress(observer->context, walk->cost_done / walk->cost_in_all, walk->device, walk->batch);
+}
+
+static status_t add_rows(walk_t *walk, const entry_t *entries, size_t count, fault_t *fault)
+{
+    const sweep_t *sweep = walk->sweep;
+    size_t first_new = walk->table->count;
+    for (size_t i = 0; i < count;) {
+        size_t contenders = max_u64(1, entries[i].c.algorithm->contenders);
+        const entry_t *entry = pick_contender(&entries[i], contenders);
+        if (entry->status == STATUS_USAGE) // the fault is the run's, not the case's
+            return FAIL(fault, STATUS_USAGE, "%s", entry->reason.message);
+        draft_t draft;
+        draft_case(&draft, entry, walk->batch, walk->device, &sweep->settings);
+        draft_outcome(&draft, entry, walk->device, &sweep->settings);
+        table_add(walk->table, &draft.row);
+        i += contenders;
+    }
+    derive_columns(&walk->deriver, walk->table, first_new);
+    if (!sweep->observer.rows || count == 0)
+        return STATUS_OK;
+    return sweep->observer.rows(sweep->observer.context, walk->table->rows + first_new, walk->table->count - first_new, fault);
+}
+
+static status_t walk_batch(walk_t *walk, worker_t *worker, bool only_costs, fault_t *fault)
+{
+    const volatile sig_atomic_t *interrupted = walk->sweep->settings.interrupted;
+    if (interrupted && *interrupted)
+        return FAIL(fault, STATUS_INTERRUPTED, "interrupted");
+    worksheet_t *sheet = worker->sheet;
+    sheet->batch = *walk->batch;
+    sheet->count = plan_batch(walk, sheet->entries);
+    double cost = cost_of(walk, sheet->entries, sheet->count);
+    if (only_costs) {
+        walk->cost_in_all += cost;
+        return STATUS_OK;
+    }
+    report_progress(walk);
+    TRY(worker_run(worker, report_progress, walk, fault));
+    walk->cost_done += cost;
+    return add_rows(walk, sheet->entries, sheet->count, fault);
+}
+
+static status_t walk_devices(walk_t *walk, bool only_costs, fault_t *fault)
+{
+    const sweep_t *sweep = walk->sweep;
+    status_t status = STATUS_OK;
+    for (size_t device = 0; device < sweep->device_count && status == STATUS_OK; device++) {
+        worker_t worker;
+        size_t count = 0;
+        walk->device = &sweep->devices[device];
+        TRY(worker_open(&worker, walk->device, &sweep->settings, grid_max_cases(sweep->grid), fault));
+        batch_t *batches = grid_batches(sweep->grid, walk->device, &count);
+        for (size_t i = 0; i < count && status == STATUS_OK; i++) {
+            walk->batch = &batches[i];
+            status = walk_batch(walk, &worker, only_costs, fault);
+        }
+        worker_close(&worker);
+        free(batches);
+    }
+    return status;
+}
+
+status_t run_sweep(const sweep_t *sweep, table_t *table, fault_t *fault)
+{
+    walk_t walk = {.sweep = sweep, .table = table};
+    text_t key = {0};
+    for (size_t i = 0; i < table->count; i++) {
+        text_clear(&key);
+        case_key(&table->rows[i], &key);
+        text_map_add(&walk.earlier, key.chars);
+    }
+    text_free(&key);
+
+    status_t status = sweep->observer.progress ? walk_devices(&walk, true, fault) : STATUS_OK;
+    if (status == STATUS_OK)
+        status = walk_devices(&walk, false, fault);
+    text_map_free(&walk.earlier);
+    deriver_free(&walk.deriver);
+    return status;
+}

@@ -1,0 +1,68 @@
+// One case, made ready to run: on the device, or for the host baselines on the CPU.
+#ifndef SCANBENCH_TRIAL_H
+#define SCANBENCH_TRIAL_H
+
+#include "scanbench/reference.h"
+#include "stopwatch.h"
+
+// One input, on the host and on the device, with its reference.
+typedef struct {
+    const dataset_t *dataset;
+    const reference_t *reference;
+    region_t on_device;
+    bool sums_exactly;
+} workload_t;
+
+typedef struct {
+    case_t c;
+    plan_t plan;
+    rig_t *rig;
+    unsigned launches;
+    pacing_t pacing;
+
+    kernel_t *kernels[MAX_STEPS];
+    arena_t state;
+    binding_t binding;
+
+    void *host_output;
+} trial_t;
+
+// After a failure the trial must still be closed.
+status_t trial_open(trial_t *trial, rig_t *rig, const case_t *c, fault_t *fault);
+void trial_close(trial_t *trial);
+
+// Finds the trial's places in the rig's arenas, which other trials may have moved.
+status_t trial_place(trial_t *trial, const workload_t *workload, fault_t *fault);
+// Queues one whole run.
+status_t trial_run(trial_t *trial, const workload_t *workload, fault_t *fault);
+status_t trial_sample(trial_t *trial, const workload_t *workload, stopwatch_t *stopwatch, cache_mode_t cache, double *microseconds, fault_t *fault);
+
+static inline uint64_t output_count(const case_t *c)
+{
+    return c->primitive == REDUCE ? 1 : c->n;
+}
+
+// The bytes that a case's output region takes on the device.
+uint64_t output_bytes(const case_t *c, const plan_t *plan);
+
+enum { STATE_POISON = 0xa5 };
+
+// What an inspection does with the output, and what it found.
+typedef struct {
+    unsigned number; // successive inspections use different poisons
+    FILE *values;    // gets the output, if not NULL
+    const char *values_path;
+    comparison_t comparison;
+} inspection_t;
+
+// Runs the trial once, between poisoned guards, and checks everything that it wrote or should not have.
+status_t trial_inspect(trial_t *trial, const workload_t *workload, inspection_t *inspection, fault_t *fault);
+// Compares outputs from number `first` on with the reference.
+void inspect_outputs(const trial_t *trial, const workload_t *workload, inspection_t *inspection, uint64_t first, const void *outputs, uint64_t count);
+uint8_t poison_for(const inspection_t *inspection);
+
+// The same two jobs for the host baselines.
+status_t host_inspect(trial_t *trial, const workload_t *workload, inspection_t *inspection, fault_t *fault);
+double host_sample(trial_t *trial, const workload_t *workload, cache_mode_t cache);
+
+#endif

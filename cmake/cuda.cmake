@@ -1,0 +1,60 @@
+# Adds the CUDA back end and CUB to the `scanbench` target where the toolkit is found, or their stand-ins.
+
+if(SCANBENCH_CUDA)
+    find_package(CUDAToolkit 12 QUIET)
+endif()
+
+if(SCANBENCH_CUDA AND CUDAToolkit_FOUND AND CUDA_nvrtc_LIBRARY)
+    set(SCANBENCH_HAS_CUDA ON)
+    target_sources(scanbench PRIVATE bench/device/cuda.c bench/device/cuda_api.c bench/device/cuda_compile.c
+                                     bench/device/cuda_facts.c)
+    target_include_directories(scanbench SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+    get_filename_component(nvrtc_folder "${CUDA_nvrtc_LIBRARY}" DIRECTORY)
+    target_compile_definitions(scanbench PRIVATE NVRTC_NAME="libnvrtc.so.${CUDAToolkit_VERSION_MAJOR}"
+                                                 NVRTC_FOLDER="${nvrtc_folder}")
+    message(STATUS "CUDA back end: toolkit ${CUDAToolkit_VERSION}")
+else()
+    target_sources(scanbench PRIVATE bench/device/cuda_absent.c)
+    message(STATUS "CUDA back end: not built (it needs the CUDA toolkit, 12 or later)")
+endif()
+
+if(SCANBENCH_HAS_CUDA AND SCANBENCH_CUB)
+    include(CheckLanguage)
+    if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+        set(ENV{CUDACXX} "${CUDAToolkit_NVCC_EXECUTABLE}")
+    endif()
+    check_language(CUDA)
+endif()
+
+if(NOT (SCANBENCH_HAS_CUDA AND SCANBENCH_CUB AND CMAKE_CUDA_COMPILER))
+    target_sources(scanbench PRIVATE bench/peers/cub_absent.c)
+    message(STATUS "CUB: not built")
+    return()
+endif()
+
+# CUB picks its tuning when it is compiled, so it is built for this machine's cards; with none, for Hopper.
+if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                    OUTPUT_VARIABLE capabilities RESULT_VARIABLE failed ERROR_QUIET)
+    string(REGEX MATCHALL "[0-9]+\\.[0-9]" cards "${capabilities}")
+    string(REPLACE "." "" cards "${cards}")
+    if(failed OR NOT cards)
+        set(cards 90)
+    endif()
+    list(REMOVE_DUPLICATES cards)
+    list(TRANSFORM cards APPEND "-real")
+    set(CMAKE_CUDA_ARCHITECTURES "${cards}" CACHE STRING "The cards that CUB is built for")
+endif()
+enable_language(CXX CUDA)
+
+add_library(scanbench_cub STATIC bench/peers/cub_scan.cu bench/peers/cub_reduce.cu)
+set_target_properties(scanbench_cub PROPERTIES CUDA_STANDARD 17)
+target_compile_definitions(scanbench_cub PRIVATE NDEBUG)
+if(SCANBENCH_WERROR)
+    target_compile_options(scanbench_cub PRIVATE -Werror=all-warnings -Xcompiler=-Wall,-Werror)
+endif()
+set_target_properties(scanbench PROPERTIES CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
+target_sources(scanbench PRIVATE bench/peers/cub.c)
+target_compile_definitions(scanbench PRIVATE CUB_COMPILER="nvcc ${CMAKE_CUDA_COMPILER_VERSION}")
+target_link_libraries(scanbench PUBLIC scanbench_cub CUDA::cudart_static)
+message(STATUS "CUB: built for ${CMAKE_CUDA_ARCHITECTURES}")

@@ -1,0 +1,22 @@
+// Reference libraries, behind C entry points.
+#ifndef SCANBENCH_PEERS_H
+#define SCANBENCH_PEERS_H
+
+#include "scanbench/plan.h"
+
+// A call's arguments are the input, the output and the library's own scratch.
+struct peer {
+    // Fails with STATUS_LIMIT when the library cannot run the case fairly on the open device.
+    status_t (*prepare)(const case_t *c, uint64_t *scratch_bytes, fault_t *fault);
+    status_t (*run)(const void *c, const native_call_t *call, fault_t *fault);
+    status_t (*count_launches)(const case_t *c, const native_call_t *call, unsigned *launches, fault_t *fault);
+    bool passes_over_nan; // in min and max
+};
+
+// NULL when the program was built without CUB.
+const peer_t *cub_peer(void);
+// Both are empty when the program was built without CUB.
+const char *cub_version(void);
+const char *cub_compiler(void);
+
+#endif

@@ -1,0 +1,32 @@
+// Tables and pictures for people, made from result rows.
+#ifndef SCANBENCH_REPORT_H
+#define SCANBENCH_REPORT_H
+
+#include "scanbench/results.h"
+
+// Cells gathered row by row, to be laid out in columns; zero-initialise it and set `alignment`.
+typedef struct {
+    const char *alignment; // 'l' or 'r' for each column
+    text_t cells;          // each ends with a newline
+} layout_t;
+
+void layout_cell(layout_t *layout, const char *format, ...) PRINTF_LIKE(2);
+// Adds a cell for each of the words that '|' separates.
+void layout_cells(layout_t *layout, const char *words);
+// These empty the layout.
+void layout_as_table(layout_t *layout, text_t *out);
+void layout_as_csv(layout_t *layout, text_t *out);
+
+// The winner at each size, its share of the ceiling and its ratio to the reference.
+void summarise_winners(const table_t *table, text_t *out);
+// How many cases of each algorithm ended in each way.
+void summarise_checks(const table_t *table, text_t *out);
+// Every case that went wrong, the reasons for skipping, and the totals.
+void summarise_outcomes(const table_t *table, text_t *out);
+
+// Draws bandwidth against size for each contest, and appends each picture's path to `paths`, one a line.
+status_t plot_bandwidth(const table_t *table, const char *folder, text_t *paths, fault_t *fault);
+// Appends a gnuplot string literal that stays text whatever `chars` holds.
+void gnuplot_quote(text_t *script, const char *chars);
+
+#endif

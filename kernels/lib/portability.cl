@@ -1,0 +1,74 @@
+// The few words in which OpenCL C and CUDA differ. Kernels are OpenCL C 1.2 written with these.
+//
+// The host defines TARGET_CUDA, what the device has (NVIDIA_ARCH, HAS_...), the
+// work-group shape (WG_X, WG_Y) and ITEMS, the elements per work-item.
+
+#define WG_SIZE (WG_X * WG_Y)
+#define TILE (WG_SIZE * ITEMS)
+
+#if TARGET_CUDA
+
+typedef unsigned char uchar;
+typedef unsigned short ushort;
+typedef unsigned int uint;
+typedef unsigned long ulong;
+
+#define KERNEL extern "C" __global__ __launch_bounds__(WG_SIZE) void
+#define FUNCTION static __device__ __forceinline__
+#define RARE_FUNCTION static __device__ __noinline__
+#define SHARED __shared__
+#define GLOBAL
+#define LOCAL
+#define LOCAL_X threadIdx.x
+#define LOCAL_Y threadIdx.y
+#define GROUP_ID ((ulong)blockIdx.x)
+#define GROUP_COUNT ((ulong)gridDim.x)
+#define GROUP_BARRIER() __syncthreads()
+
+#else
+
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+#if SUB_GROUP_SIZE
+#define REQUIRED_SUB_GROUP __attribute__((intel_reqd_sub_group_size(SUB_GROUP_SIZE)))
+#else
+#define REQUIRED_SUB_GROUP
+#endif
+
+#define KERNEL __kernel __attribute__((reqd_work_group_size(WG_X, WG_Y, 1))) REQUIRED_SUB_GROUP void
+#define FUNCTION static inline __attribute__((always_inline))
+#define RARE_FUNCTION static __attribute__((noinline))
+#define SHARED __local // declares a variable in local memory; LOCAL and GLOBAL qualify pointers
+#define GLOBAL __global
+#define LOCAL __local
+#define LOCAL_X ((uint)get_local_id(0))
+#define LOCAL_Y ((uint)get_local_id(1))
+#define GROUP_ID ((ulong)get_group_id(0))
+#define GROUP_COUNT ((ulong)get_num_groups(0))
+#define GROUP_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+
+#endif
+
+// Groups are numbered along x alone, whatever their own shape.
+#define LOCAL_ID (WG_Y == 1 ? LOCAL_X : LOCAL_X + WG_X * LOCAL_Y)
+#define GLOBAL_ID (GROUP_ID * WG_SIZE + LOCAL_ID)
+
+// OpenCL cannot pass a pointer into the middle of a buffer. So an array arrives as its buffer and an offset
+// in bytes, and the kernel begins by moving the pointer there with SEEK.
+#define ARRAY(type, name) GLOBAL type *name, ulong name##_offset
+#define SEEK(name) ((name) += name##_offset / sizeof *(name))
+
+// A private array stays in registers only if the loops over it are unrolled. Past 256 items it cannot.
+#if ITEMS <= 256
+#define UNROLL _Pragma("unroll")
+#else
+#define UNROLL
+#endif
+#define NO_UNROLL _Pragma("unroll 1")
+
+FUNCTION ulong divide_up(ulong value, ulong divisor)
+{
+    return (value + divisor - 1) / divisor;
+}

@@ -1,0 +1,78 @@
+// Sub-groups (warps) and shuffles, with which their lanes read each other's registers.
+//
+// A sub-group has LANE_COUNT lanes. That is SUB_GROUP_WIDTH, except in the last sub-group of a work-group
+// whose size is not a multiple of it. Every lane must reach each shuffle.
+#include "lib/value.cl"
+
+#if NVIDIA_ARCH
+
+// NVIDIA's OpenCL has no sub-group extension, but it takes inline PTX as CUDA does.
+#define SUB_GROUP_WIDTH 32u
+#define SUB_GROUP_ID (LOCAL_ID / 32)
+#define SUB_GROUP_COUNT ((WG_SIZE + 31) / 32)
+#define MAX_SUB_GROUPS SUB_GROUP_COUNT
+#define LANE_ID (LOCAL_ID % 32)
+#define LANE_COUNT (WG_SIZE % 32 == 0 || SUB_GROUP_ID < WG_SIZE / 32 ? 32u : WG_SIZE % 32u)
+
+FUNCTION uint shuffle_word(uint word, uint lane)
+{
+    uint present = 0xffffffffu >> (32 - LANE_COUNT), result;
+    asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, %3;" : "=r"(result) : "r"(word), "r"(lane), "r"(present));
+    return result;
+}
+
+#else
+
+#ifdef cl_khr_subgroups
+#pragma OPENCL EXTENSION cl_khr_subgroups : enable
+#endif
+
+#define SUB_GROUP_WIDTH get_max_sub_group_size()
+#define SUB_GROUP_ID get_sub_group_id()
+#define SUB_GROUP_COUNT get_num_sub_groups()
+#define MAX_SUB_GROUPS WG_SIZE
+#define LANE_ID get_sub_group_local_id()
+#define LANE_COUNT get_sub_group_size()
+
+FUNCTION uint shuffle_word(uint word, uint lane)
+{
+#if HAS_KHR_SHUFFLE
+    return sub_group_shuffle(word, lane);
+#else
+    return intel_sub_group_shuffle(word, lane);
+#endif
+}
+
+#endif
+
+// The value that another lane holds.
+FUNCTION value_t read_lane(value_t value, uint lane)
+{
+    bits_t bits = to_bits(value);
+#if VALUE_BYTES == 8
+    return from_bits((ulong)shuffle_word((uint)(bits >> 32), lane) << 32 | shuffle_word((uint)bits, lane));
+#else
+    return from_bits((bits_t)shuffle_word(bits, lane));
+#endif
+}
+
+// The value that the lane `distance` below holds; the identity where there is none.
+FUNCTION value_t read_lane_below(value_t value, uint distance)
+{
+    bool exists = LANE_ID >= distance;
+    value_t below = read_lane(value, exists ? LANE_ID - distance : 0);
+    return exists ? below : IDENTITY;
+}
+
+// An inclusive scan across the lanes, doubling the distance at each step (Kogge and Stone, 1973).
+FUNCTION value_t sub_group_scan(value_t value)
+{
+    for (uint distance = 1; distance < SUB_GROUP_WIDTH; distance *= 2)
+        value = combine(read_lane_below(value, distance), value);
+    return value;
+}
+
+FUNCTION value_t read_last_lane(value_t value)
+{
+    return read_lane(value, LANE_COUNT - 1);
+}

@@ -1,0 +1,66 @@
+// A team is the TEAM work-items that the tuned kernels move in step: a warp on NVIDIA's GPUs, and a single
+// work-item elsewhere, for which these functions do nothing. A work-group is a whole number of teams.
+#include "lib/value.cl"
+
+#if NVIDIA_ARCH
+
+#include "lib/sub_group.cl"
+
+#define TEAM 32
+
+// As sub_group_scan, less one select a step: a warp's lane numbers wrap, so any source lane is safe to read.
+FUNCTION value_t team_scan(value_t value)
+{
+    UNROLL
+    for (uint distance = 1; distance < TEAM; distance *= 2) {
+        value_t below = read_lane(value, LANE_ID - distance);
+        if (LANE_ID >= distance)
+            value = combine(below, value);
+    }
+    return value;
+}
+
+#define team_previous(value) read_lane_below(value, 1)
+#define team_last(value) read_last_lane(value)
+
+FUNCTION bool team_all(bool mine)
+{
+    uint all;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.all.pred p, p, 0xffffffff; selp.u32 %0, 1, 0, p; }"
+                     : "=r"(all)
+                     : "r"((uint)mine));
+    return all;
+}
+
+#else
+
+#define TEAM 1
+#define team_scan(value) (value)
+#define team_previous(value) IDENTITY
+#define team_last(value) (value)
+#define team_all(mine) (mine)
+
+#endif
+
+#define TEAMS (WG_SIZE / TEAM)
+#define TEAM_ID (LOCAL_ID / TEAM)
+#define TEAM_LANE (LOCAL_ID % TEAM)
+
+// Every lane gets the total, combined in lane order as a balanced tree.
+FUNCTION value_t team_reduce(value_t value)
+{
+    return team_last(team_scan(value));
+}
+
+// Combines the first `count` of the teams' totals, in order.
+FUNCTION value_t fold_teams(LOCAL const value_t *totals, uint count)
+{
+#if TEAM > 1
+    return team_reduce(TEAM_LANE < count ? totals[TEAM_LANE] : IDENTITY);
+#else
+    value_t total = IDENTITY;
+    for (uint team = 0; team < count; team++)
+        total = combine(total, totals[team]);
+    return total;
+#endif
+}

@@ -1,0 +1,16 @@
+// Reduce by a tree in local memory.
+//
+// A work-group shrinks a whole tile to one value, so that a few launches do what `global` needs many for.
+// Each level of the tree costs a barrier; more items per work-item spread that cost thinner.
+// Traffic: n. Harris, Optimizing Parallel Reduction in CUDA (2007).
+#include "lib/tile.cl"
+
+KERNEL reduce_tiles(ARRAY(const value_t, in), ARRAY(value_t, totals), ulong n)
+{
+    SEEK(in);
+    SEEK(totals);
+    SHARED value_t tree[WG_SIZE];
+    value_t total = tree_reduce(tree, fold_my_items(in, n, LOCAL_ID));
+    if (LOCAL_ID == 0)
+        totals[GROUP_ID] = total;
+}

@@ -1,0 +1,45 @@
+// Scan with shuffles.
+//
+// Each sub-group scans its own stretch of the tile in registers, a row of lanes at a time. Only the
+// stretches' totals pass through local memory, so there is one barrier and there are no bank conflicts.
+// The host then scans the tiles' totals, and add_carries puts them in front of each tile.
+// Traffic: 4n. Sengupta, Harris and Garland, Efficient Parallel Scan Algorithms for GPUs (2008).
+#include "lib/add_carries.cl"
+#include "lib/sub_group.cl"
+
+KERNEL scan_tiles(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(value_t, totals), ulong n, ulong inclusive)
+{
+    SEEK(in);
+    SEEK(out);
+    SEEK(totals);
+    SHARED value_t stretch_totals[MAX_SUB_GROUPS];
+    ulong first = GROUP_ID * TILE + SUB_GROUP_ID * SUB_GROUP_WIDTH * ITEMS + LANE_ID;
+
+    value_t mine[ITEMS];
+    UNROLL
+    for (uint row = 0; row < ITEMS; row++)
+        mine[row] = element_or_identity(in, first + row * LANE_COUNT, n);
+
+    value_t rows_before = IDENTITY;
+    UNROLL
+    for (uint row = 0; row < ITEMS; row++) {
+        value_t up_to_me = sub_group_scan(mine[row]);
+        value_t before_me = read_lane_below(up_to_me, 1);
+        mine[row] = combine(rows_before, inclusive ? up_to_me : before_me);
+        rows_before = combine(rows_before, read_last_lane(up_to_me));
+    }
+    if (LANE_ID == 0)
+        stretch_totals[SUB_GROUP_ID] = rows_before;
+    GROUP_BARRIER();
+
+    value_t stretches_before = IDENTITY;
+    for (uint stretch = 0; stretch < SUB_GROUP_ID; stretch++)
+        stretches_before = combine(stretches_before, stretch_totals[stretch]);
+    if (SUB_GROUP_ID == SUB_GROUP_COUNT - 1 && LANE_ID == 0)
+        totals[GROUP_ID] = combine(stretches_before, rows_before);
+
+    UNROLL
+    for (uint row = 0; row < ITEMS; row++)
+        if (first + row * LANE_COUNT < n)
+            out[first + row * LANE_COUNT] = combine(stretches_before, mine[row]);
+}

@@ -1,0 +1,7 @@
+find_path(CMOCKA_INCLUDE_DIR cmocka.h)
+find_library(CMOCKA_LIBRARY cmocka)
+add_library(test_support STATIC support.c)
+target_include_directories(test_support PUBLIC "${PROJECT_SOURCE_DIR}/bench")
+target_link_libraries(test_support PUBLIC scanbench "${CMOCKA_LIBRARY}")
+add_executable(test_nvrtc test_nvrtc.c)
+target_link_libraries(test_nvrtc test_support)

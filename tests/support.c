@@ -1,0 +1,78 @@
+#include "support.h"
+
+#include <ftw.h>
+
+fault_t fault;
+
+device_facts_t invented_hopper(backend_id_t backend)
+{
+    bool is_cuda = backend == BACKEND_CUDA;
+    return (device_facts_t){
+        .backend = backend, .name = "invented GPU", .is_gpu = true, .nvidia_arch = 90, .compute_units = 132,
+        .memory_bytes = 80000 * MIB, .max_buffer_bytes = 80000 * MIB, .cache_bytes = 50 * MIB,
+        .local_bytes = 48 * KIB, .dynamic_local_bytes = is_cuda ? 227 * KIB : 0,
+        .max_wg = 1024, .max_wg_x = 1024, .max_wg_y = 1024, .max_groups = INT32_MAX,
+        .shuffles = SHUFFLES_PTX, .sub_group_sizes = 32, .has_f64 = true, .has_atomics_64 = true,
+        .has_atomic_min_max_64 = true, .has_cooperative_launch = is_cuda,
+    };
+}
+
+device_facts_t invented_cpu(void)
+{
+    device_facts_t facts = invented_hopper(BACKEND_OPENCL);
+    facts.is_gpu = false;
+    facts.nvidia_arch = facts.sub_group_sizes = 0;
+    facts.shuffles = SHUFFLES_NONE;
+    facts.compute_units = 2;
+    return facts;
+}
+
+case_t make_case(const char *algorithm, primitive_t primitive, type_id_t type, op_id_t op, uint64_t n)
+{
+    return (case_t){find_algorithm(algorithm), primitive, &types[type], &ops[op], n, .wg = {256, 1}, .items = 4, .banks = 32};
+}
+
+static char folder[256];
+
+static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk)
+{
+    (void)about, (void)kind, (void)walk;
+    return remove(path);
+}
+
+static void remove_folder(void)
+{
+    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+const char *write_file(const char *name, const void *bytes, size_t size)
+{
+    static char path[512];
+    if (!*folder) {
+        const char *temporary = getenv("TMPDIR");
+        snprintf(folder, sizeof folder, "%s/scanbench-XXXXXX", temporary ? temporary : "/tmp");
+        assert_non_null(mkdtemp(folder));
+        atexit(remove_folder);
+    }
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    FILE *file = fopen(path, "wb");
+    assert_non_null(file);
+    assert_int_equal(fwrite(bytes, 1, size, file), size);
+    assert_int_equal(fclose(file), 0);
+    return path;
+}
+
+const char *write_text(const char *name, const char *text)
+{
+    return write_file(name, text, strlen(text));
+}
+
+const char *read_text(const char *path)
+{
+    static char text[1 << 16];
+    FILE *file = fopen(path, "rb");
+    assert_non_null(file);
+    text[fread(text, 1, sizeof text - 1, file)] = '\0';
+    fclose(file);
+    return text;
+}

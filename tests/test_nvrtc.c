@@ -1,0 +1,96 @@
+// Compiles every kernel for CUDA, which needs the toolkit but no GPU.
+#include "scanbench/embedded.h"
+#include "support.h"
+
+static text_map_t compiled_sources;
+static text_t all_sources;
+
+static void compile_plan(const plan_t *plan, const device_facts_t *device)
+{
+    text_t source = {0};
+    assert_ok(assemble_source(plan, device, &source, &fault));
+    if (text_map_add(&compiled_sources, source.chars)->value++ == 0) {
+        cuda_image_t image = {0};
+        assert_ok(cuda_compile(source.chars, device->nvidia_arch, &image, &fault));
+        for (unsigned i = 0; i < plan->step_count; i++)
+            assert_non_null(memmem(image.bytes, image.size, plan->steps[i].kernel, strlen(plan->steps[i].kernel)));
+        free(image.bytes);
+        text_append(&all_sources, source.chars, source.length);
+    }
+    text_free(&source);
+}
+
+static void compile_case(case_t c, unsigned arch)
+{
+    device_facts_t device = invented_hopper(BACKEND_CUDA);
+    device.nvidia_arch = arch;
+    plan_t plan;
+    if (make_plan(&c, &device, &plan, &fault) == STATUS_OK && plan.file)
+        compile_plan(&plan, &device);
+}
+
+// Each type and operator meets each algorithm, as a reduction or as one of the scans.
+static void every_algorithm_compiles(void **state)
+{
+    (void)state;
+    unsigned turn = 0;
+    for (const algorithm_t *algorithm = algorithms; algorithm < algorithms + algorithm_count; algorithm++) {
+        for (unsigned pair = 0; pair < TYPE_COUNT * OP_COUNT; pair++) {
+            case_t c = make_case(algorithm->name, REDUCE, pair / OP_COUNT, pair % OP_COUNT, 1 << 16);
+            if (!op_takes(c.op, c.type))
+                continue;
+            c.primitive = algorithm->scan ? turn++ % PRIMITIVE_COUNT : REDUCE;
+            if (!planner_for(algorithm, c.primitive))
+                c.primitive = SCAN_INCLUSIVE;
+            c.wg = turn % 2 ? (shape_t){48, 1} : (shape_t){32, 8};
+            compile_case(c, 90);
+        }
+    }
+}
+
+static void large_scans_compile(void **state)
+{
+    (void)state;
+    for (type_id_t type = 0; type < TYPE_COUNT; type++) {
+        case_t c = make_case("tuned", SCAN_INCLUSIVE + type % 2, type, type == TYPE_U64 ? OP_AFFINE : type % 3, 1 << 28);
+        compile_case(c, 90);
+        compile_case(c, type % 2 ? 75 : 80);
+    }
+}
+
+static void no_kernel_was_left_out(void **state)
+{
+    (void)state;
+    for (const embedded_file_t *file = embedded_files; file->path; file++) {
+        bool for_cpus = strstr(file->path, "chunks") || strstr(file->path, "vector");
+        if (ends_with_any_case(file->path, ".cl") && !for_cpus && !strstr(text_chars(&all_sources), file->path))
+            fail_msg("%s was never compiled", file->path);
+    }
+}
+
+static void a_bad_kernel_fails_with_its_line(void **state)
+{
+    (void)state;
+    cuda_image_t image = {0};
+    assert_fails(cuda_compile("#line 7 \"mine.cl\"\nnonsense", 90, &image, &fault), STATUS_FAILED, "mine.cl(7)");
+}
+
+int main(void)
+{
+    cuda_image_t image = {0};
+    if (cuda_compile("", 90, &image, &fault) == STATUS_UNAVAILABLE) {
+        puts(fault.message);
+        return EXIT_SKIPPED;
+    }
+    free(image.bytes);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_algorithm_compiles),
+        cmocka_unit_test(large_scans_compile),
+        cmocka_unit_test(no_kernel_was_left_out),
+        cmocka_unit_test(a_bad_kernel_fails_with_its_line),
+    };
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    text_map_free(&compiled_sources);
+    text_free(&all_sources);
+    return failures;
+}
