@@ -1,7 +1,42 @@
+# Correctness only. The labels are `host` (no device), `device` (each GPU, or else the CPU) and `large`.
+
 find_path(CMOCKA_INCLUDE_DIR cmocka.h)
 find_library(CMOCKA_LIBRARY cmocka)
-add_library(test_support STATIC support.c)
+if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
+    message(WARNING "cmocka was not found, so there are no tests; scripts/setup.sh installs it")
+    return()
+endif()
+
+add_library(test_support STATIC support.c on_device.c)
 target_include_directories(test_support PUBLIC "${PROJECT_SOURCE_DIR}/bench")
+target_include_directories(test_support SYSTEM PUBLIC "${CMOCKA_INCLUDE_DIR}")
 target_link_libraries(test_support PUBLIC scanbench "${CMOCKA_LIBRARY}")
-add_executable(test_nvrtc test_nvrtc.c)
-target_link_libraries(test_nvrtc test_support)
+
+function(add_labelled_test name label)
+    add_test(NAME ${name} COMMAND ${ARGN})
+    set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 TIMEOUT 900)
+endfunction()
+
+function(add_programs label)
+    foreach(name IN LISTS ARGN)
+        add_executable(test_${name} test_${name}.c)
+        target_link_libraries(test_${name} PRIVATE test_support)
+        add_labelled_test(${name} ${label} test_${name})
+    endforeach()
+endfunction()
+
+function(add_scripts label)
+    foreach(name IN LISTS ARGN)
+        add_labelled_test(${name} ${label} bash "${CMAKE_CURRENT_SOURCE_DIR}/cli/${name}.sh" $<TARGET_FILE:bench-run>)
+    endforeach()
+endfunction()
+
+add_programs(device kernels verifier)
+add_scripts(device known_answers sweep commands sub_groups)
+add_programs(host nvrtc base reference data_files plans timing results options)
+add_scripts(host plot)
+
+if(SCANBENCH_LARGE_TESTS)
+    add_labelled_test(beyond_32_bits large bench-run check --type u8 --size 2^31-1,2^32+1 --wg 256 --repeats 0
+                      --primitive reduce,scan-inclusive --timeout 600)
+endif()

@@ -71,6 +71,6 @@ PLANNER(plan_read);
 PLANNER(plan_empty);
 PLANNER(plan_host);
 
-enum { COPY_CONTENDERS = 9, READ_CONTENDERS = 9 };
+enum { COPY_CONTENDERS = 3, READ_CONTENDERS = 3 };
 
 #endif

@@ -1,8 +1,6 @@
 // Plans for the designs behind `tuned`. Their kernels say how they work.
 #include "tuning.h"
 
-enum { SLOTS_PER_LANE = 8 };
-
 typedef struct {
     const case_t *c;
     const device_facts_t *device;
@@ -33,12 +31,11 @@ static argument_t reserve_board(const job_t *job, uint64_t slots, uint64_t slots
 
 static argument_t reserve_look_back(const job_t *job, uint64_t tiles)
 {
-    uint64_t per_lane = job->device->is_gpu && !job->device->nvidia_arch ? 4 * SLOTS_PER_LANE : job->tuning.window;
-    uint64_t checkpoints = tiles / (per_lane * team_size(job->device)) + 1;
+    uint64_t per_lane = job->tuning.window, team = team_size(job->device);
     define(job->plan, "PATIENCE", job->tuning.patience);
     define(job->plan, "IN_PLACE", job->c->in_place);
-    job->plan->depth += checkpoints + per_lane + ceil_log2(team_size(job->device));
-    return reserve_board(job, tiles + checkpoints, per_lane);
+    job->plan->depth += divide_up(tiles, per_lane * team) + per_lane + ceil_log2(team);
+    return reserve_board(job, 2 * tiles, per_lane);
 }
 
 // The depth of a total over one tile of packs.
@@ -68,12 +65,15 @@ static status_t plan_strips_reduce(const job_t *job, fault_t *fault)
     DESCRIBE(job, "rows=%u groups=%u stream=%u", tuning->rows, tuning->groups, tuning->stream);
 
     uint64_t tiles = groups_for(packed_bytes(c), tile_size(plan) * c->type->bytes);
-    uint64_t most = min_u64((uint64_t)tuning->groups * job->device->compute_units, (uint64_t)tuning->workers * tuning->window);
-    uint64_t groups = min_u64(tiles, most);
+    // The collector needs a place beside the others, and takes one of theirs.
+    bool extra_collector = tiles > 1 && job->device->nvidia_arch && job->device->compute_units > 1;
+    uint64_t groups = min_u64(tiles, (uint64_t)tuning->groups * job->device->compute_units - extra_collector);
+    define(plan, "EXTRA_COLLECTOR", extra_collector);
+    define(plan, "ONE_GROUP", groups == 1);
     argument_t board = reserve_board(job, groups, tuning->window), counter = reserve_state(plan, sizeof(uint32_t));
     plan->local_bytes = tuning->workers / team_size(job->device) * c->type->bytes + 8;
-    plan->depth = 2 * tile_depth(job) + divide_up(tiles, groups) + SLOTS_PER_LANE;
-    LAUNCH(plan, "reduce", groups, INPUT, OUTPUT, board, counter, NUMBER(c->n), EPOCH);
+    plan->depth = 2 * tile_depth(job) + divide_up(tiles, groups) + tuning->window + divide_up(groups, (uint64_t)tuning->workers * tuning->window);
+    LAUNCH(plan, "reduce", groups + extra_collector, INPUT, OUTPUT, board, counter, NUMBER(c->n), EPOCH);
     return STATUS_OK;
 }
 
@@ -82,18 +82,16 @@ static status_t plan_strips_scan(const job_t *job, fault_t *fault)
     const case_t *c = job->c;
     const tuning_t *tuning = &job->tuning;
     plan_t *plan = job->plan;
-    // In place, a late group could total a tile that another has already overwritten.
-    unsigned ahead = c->in_place ? 0 : tuning->ahead;
     TRY(check_teams(job, fault));
     set_shape(job, "scan/tuned_strips.cl", tuning->workers);
-    DESCRIBE(job, "rows=%u ahead=%u stream=%u", tuning->rows, ahead, tuning->stream);
-    define(plan, "AHEAD", ahead);
+    DESCRIBE(job, "rows=%u ahead=%u window=%u stream=%u", tuning->rows, tuning->ahead, tuning->window, tuning->stream);
+    define(plan, "AHEAD", tuning->ahead);
 
     uint64_t tiles = groups_for(packed_bytes(c), tile_size(plan) * c->type->bytes);
-    plan->local_bytes = (2 * tuning->workers / team_size(job->device) + 1) * (uint64_t)c->type->bytes;
+    plan->local_bytes = (tuning->workers / team_size(job->device) + 1) * (uint64_t)c->type->bytes;
     plan->depth = tile_depth(job);
     argument_t board = reserve_look_back(job, tiles);
-    LAUNCH(plan, "scan", tiles + ahead, INPUT, OUTPUT, board, NUMBER(c->n), EPOCH);
+    LAUNCH(plan, "scan", tiles, INPUT, OUTPUT, board, NUMBER(c->n), EPOCH);
     return STATUS_OK;
 }
 
@@ -110,7 +108,7 @@ static status_t plan_ring(const job_t *job, fault_t *fault)
         return FAIL(fault, STATUS_LIMIT, "the ring needs an odd number of rows");
     unsigned team = team_size(device);
     set_shape(job, "scan/tuned_ring.cl", 2 * tuning->workers + 2 * team);
-    DESCRIBE(job, "workers=%u rows=%u stages=%u groups=%u stream=%u", tuning->workers, tuning->rows, tuning->stages, tuning->groups, tuning->stream);
+    DESCRIBE(job, "workers=%u rows=%u stages=%u", tuning->workers, tuning->rows, tuning->stages);
 
     // As stage_t, whose size the kernel checks against this.
     uint64_t tile_bytes = (uint64_t)tuning->workers * tuning->rows * PACK_BYTES;
@@ -120,9 +118,9 @@ static status_t plan_ring(const job_t *job, fault_t *fault)
     define(plan, "STAGES", tuning->stages);
     define(plan, "STAGE_BYTES", stage_bytes);
     plan->dynamic_local_bytes = (unsigned)(tuning->stages * stage_bytes);
-    plan->cooperative = tuning->coop;
+    plan->cooperative = true;
 
-    uint64_t tiles = groups_for(packed_bytes(c), tile_bytes), most = (uint64_t)tuning->groups * device->compute_units;
+    uint64_t tiles = groups_for(packed_bytes(c), tile_bytes), most = device->compute_units;
     uint64_t groups = min_u64(tiles, most), per_lane = divide_up(most, team);
     argument_t board = reserve_board(job, tiles, per_lane);
     plan->depth = tile_depth(job) + per_lane + ceil_log2(team) + divide_up(tiles, groups);

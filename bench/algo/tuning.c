@@ -12,7 +12,7 @@ static const struct {
     {"workers", offsetof(tuning_t, workers), 1, 1024}, {"rows", offsetof(tuning_t, rows), 1, 1 << 16},
     {"ahead", offsetof(tuning_t, ahead), 0, 4096},     {"stages", offsetof(tuning_t, stages), 2, 32},
     {"groups", offsetof(tuning_t, groups), 1, 256},    {"stream", offsetof(tuning_t, stream), 0, 1},
-    {"patience", offsetof(tuning_t, patience), 0, 1 << 24}, {"coop", offsetof(tuning_t, coop), 0, 1}, {"window", offsetof(tuning_t, window), 1, 32},
+    {"patience", offsetof(tuning_t, patience), 0, 1 << 24}, {"window", offsetof(tuning_t, window), 1, 32},
 };
 
 static status_t set_design(const char *value, tuning_t *tuning, fault_t *fault)
@@ -68,29 +68,64 @@ static design_t best_design(const case_t *c, const device_facts_t *device)
         return DESIGN_GLOBAL;
     if (!device->is_gpu)
         return DESIGN_CHUNKS;
-    if (device->local_bytes < 4 * KIB || device->max_wg < 256)
+    if (device->local_bytes < 4 * KIB || device->max_wg < (device->nvidia_arch ? 1024 : 64))
         return DESIGN_GLOBAL;
     bool has_ring = device->has_cooperative_launch && device->nvidia_arch >= 90 && device->dynamic_local_bytes >= 227 * KIB;
-    return has_ring && c->primitive != REDUCE && c->n * c->type->bytes > 8 * MIB ? DESIGN_RING : DESIGN_STRIPS;
+    return has_ring && c->primitive != REDUCE && c->n * c->type->bytes > 16 * MIB ? DESIGN_RING : DESIGN_STRIPS;
+}
+
+static unsigned power_of_two_between(uint64_t least, uint64_t wanted, uint64_t most)
+{
+    return (unsigned)max_u64(least, min_u64(most, UINT64_C(1) << ceil_log2(wanted)));
+}
+
+static void shape_strips(const case_t *c, const device_facts_t *device, tuning_t *tuning)
+{
+    uint64_t bytes = c->n * c->type->bytes, row_bytes = (uint64_t)tuning->workers * PACK_BYTES;
+    if (!device->nvidia_arch) {
+        // With no shuffles, a work-item reads its own run of packs, and adds up every total before its own.
+        tuning->workers = 64;
+        tuning->rows = 8;
+        tuning->groups = 16;
+    } else if (c->primitive == REDUCE) {
+        // One group needs no collector. Beyond that, many short groups keep the card even to the end.
+        tuning->workers = bytes > 32 * KIB && bytes <= 64 * KIB ? 512 : 256;
+        tuning->rows = bytes <= 16 * KIB ? 4 : 8;
+        tuning->groups = bytes <= 128 * MIB ? 8 : 128;
+        tuning->window = 8;
+    } else if (bytes <= 16 * MIB) {
+        // All tiles are resident at once, and fit one window, so that one exchange serves them all.
+        tuning->rows = power_of_two_between(2, divide_up(bytes, 128 * row_bytes), 16);
+        tuning->window = bytes > 128 * row_bytes * tuning->rows ? 8 : 4;
+    } else {
+        tuning->workers = 128;
+        tuning->rows = 16;
+        tuning->ahead = 3 * device->compute_units / 2;
+        tuning->window = 4;
+        tuning->stream = true;
+    }
+}
+
+// Wider totals take longer to gather, which a larger tile hides. A short run wants the ring to fill quickly.
+static void shape_ring(const case_t *c, tuning_t *tuning)
+{
+    tuning->rows = c->type->bytes == 8 ? 9 : 7;
+    if (c->n * c->type->bytes <= 128 * MIB)
+        tuning->rows = 5;
+    tuning->stages = tuning->rows == 9 ? 5 : 7;
 }
 
 static tuning_t best_shape(design_t design, const case_t *c, const device_facts_t *device)
 {
-    uint64_t bytes = c->n * c->type->bytes;
-    tuning_t tuning = {design, .workers = 256, .rows = 4, .stages = 7, .groups = 1, .patience = 4096, .coop = 1, .window = 8};
+    tuning_t tuning = {design, .workers = 256, .rows = 4, .stages = 7, .groups = 1, .patience = 4096, .window = 32};
     if (design == DESIGN_GLOBAL)
         tuning.workers = (unsigned)min_u64(128, device->max_wg);
     if (design == DESIGN_CHUNKS)
         tuning.rows = 4096;
     if (design == DESIGN_RING)
-        tuning.rows = 7;
-    if (design == DESIGN_STRIPS && c->primitive == REDUCE)
-        tuning.groups = 8;
-    if (design == DESIGN_STRIPS && c->primitive != REDUCE && bytes > 8 * MIB) {
-        tuning.workers = 128;
-        tuning.rows = 16;
-        tuning.ahead = 256;
-    }
+        shape_ring(c, &tuning);
+    if (design == DESIGN_STRIPS)
+        shape_strips(c, device, &tuning);
     return tuning;
 }
 

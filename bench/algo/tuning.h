@@ -10,7 +10,7 @@ extern const char *const design_names[DESIGN_COUNT];
 // docs/algorithms.md says what each means to each design.
 typedef struct {
     unsigned design;
-    unsigned workers, rows, ahead, stages, groups, stream, patience, coop, window;
+    unsigned workers, rows, ahead, stages, groups, stream, patience, window;
 } tuning_t;
 
 // The best known choice for the case on this device, then the case's own overrides.

@@ -108,7 +108,10 @@ status_t complete_grid(options_t *options, bool one_case, fault_t *fault)
     if (one_case && !grid->chosen[AXIS_PRIMITIVE] && !first->scan)
         grid->axes[AXIS_PRIMITIVE].values[0] = REDUCE;
     grid->max_cpu_size = defaults->max_cpu_size;
+    // A sweep has all the baselines, unless the user has named the ones to have.
     grid->with_baselines = options->command == SWEEP;
+    for (size_t i = 0; i < grid->axes[AXIS_ALGORITHM].count; i++)
+        grid->with_baselines &= !(algorithms[grid->axes[AXIS_ALGORITHM].values[i]].traits & IS_BASELINE);
     grid->params_count = max_u64(1, grid->params_count);
     if (grid_max_cases(grid) > MAX_CASES_A_BATCH)
         return FAIL(fault, STATUS_USAGE, "--wg, --items, --banks and --sub-group make %" PRIu64 " cases at each size; the limit is %d", grid_max_cases(grid), MAX_CASES_A_BATCH);

@@ -76,7 +76,7 @@ static void identify(cl_device_id device, const char *extensions, device_facts_t
     }
     char where[512] = "";
     gethostname(where, sizeof where / 2);
-    append_text(where, sizeof where, " %s %u", platform_name, facts->index);
+    append_text(where, sizeof where, " %.100s %s %u", platform_name, facts->name, facts->index);
     snprintf(facts->id, sizeof facts->id, "host-%016" PRIx64, hash_bytes(where, strlen(where), 0));
 }
 

@@ -44,7 +44,10 @@ void settle_rest(entry_t *entries, size_t count, status_t status, const fault_t 
 typedef struct {
     trial_t trial;
     unsigned inspections;
-    uint64_t digest; // of the first output from the batch's own input
+    uint64_t digest, first_digest; // of its latest output, and of its first from the batch's own input
+    status_t verdict; // of its latest inspection, until the input is known to have been intact
+    fault_t complaint;
+    double max_error;
     uint64_t throttle_reasons;
     bool sampled; // in the present round
 } contestant_t;
@@ -104,24 +107,53 @@ static status_t load_input(contest_t *contest, const generator_t *generator, uin
     return rig_upload(rig, workload->on_device, workload->dataset->values, fault);
 }
 
-// Returns the output's digest.
-static uint64_t inspect(contest_t *contest, size_t which, FILE *values)
+static void inspect(contest_t *contest, size_t which, FILE *values, bool with_input)
 {
-    if (!begin_step(contest, which))
-        return 0;
     contestant_t *contestant = &contest->contestants[which];
     entry_t *entry = &contest->entries[which];
+    fault_t *fault = &contestant->complaint;
     inspection_t inspection = {contestant->inspections++, values, contest->station->settings->values_path, {0}};
     if (values)
         values_write_header(values, inspection.values_path, entry->c.type, output_count(&entry->c));
-    fault_t fault;
-    status_t status = trial_inspect(&contestant->trial, &contest->workload, &inspection, &fault);
+    status_t status = trial_inspect(&contestant->trial, &contest->workload, &inspection, fault);
     if (values && (fflush(values) != 0 || ferror(values)))
-        status = FAIL(&fault, STATUS_USAGE, "cannot write %s: %s", inspection.values_path, strerror(errno));
-    entry->max_error = fmax(entry->max_error, inspection.comparison.max_error);
+        status = FAIL(fault, STATUS_USAGE, "cannot write %s: %s", inspection.values_path, strerror(errno));
+    if (with_input && (status == STATUS_OK || status == STATUS_WRONG)) {
+        status_t damage = check_input_intact(&contest->station->rig, &contest->workload, fault);
+        status = damage == STATUS_OK ? status : damage;
+    }
+    contestant->verdict = status;
+    contestant->max_error = inspection.comparison.max_error;
+    contestant->digest = inspection.comparison.digest;
     entry->launches = contestant->trial.launches;
-    end_step(contest, which, status, &fault);
-    return inspection.comparison.digest;
+    end_step(contest, which, status == STATUS_WRONG ? STATUS_OK : status, fault);
+}
+
+// Inspects each running case that has none of the `excluded` traits. Reading the input back costs as much as
+// reading a scan's output, so that is done once for all. Only if it has changed is each case run again and
+// followed by a look of its own, which finds the one to blame and clears the others.
+static status_t inspect_all(contest_t *contest, unsigned excluded, FILE *values, fault_t *fault)
+{
+    for (int one_by_one = 0; one_by_one < 2; one_by_one++) {
+        for (size_t i = 0; i < contest->count; i++)
+            if (!(contest->entries[i].c.algorithm->traits & excluded) && begin_step(contest, i))
+                inspect(contest, i, one_by_one ? NULL : values, one_by_one);
+        if (contest->device_lost)
+            return STATUS_OK;
+        status_t damage = check_input_intact(&contest->station->rig, &contest->workload, fault);
+        if (damage == STATUS_OK)
+            break;
+        if (damage != STATUS_WRONG)
+            return damage;
+    }
+    for (size_t i = 0; i < contest->count; i++) {
+        contestant_t *contestant = &contest->contestants[i];
+        if (!begin_step(contest, i))
+            continue;
+        contest->entries[i].max_error = fmax(contest->entries[i].max_error, contestant->max_error);
+        end_step(contest, i, contestant->verdict, &contestant->complaint);
+    }
+    return STATUS_OK;
 }
 
 static status_t check_with(contest_t *contest, const generator_t *generator, uint64_t seed, fault_t *fault)
@@ -130,10 +162,7 @@ static status_t check_with(contest_t *contest, const generator_t *generator, uin
         return STATUS_OK;
     TRY(load_input(contest, generator, seed, fault));
     snprintf(contest->context, sizeof contest->context, "with --input %s --seed %" PRIu64, generator->name, seed);
-    for (size_t i = 0; i < contest->count; i++)
-        if (!(contest->entries[i].c.algorithm->traits & IS_BASELINE))
-            inspect(contest, i, NULL);
-    return STATUS_OK;
+    return inspect_all(contest, IS_BASELINE, NULL, fault);
 }
 
 // Inputs that show faults which the batch's own may hide. Each also follows other data through the same
@@ -206,14 +235,6 @@ static void time_all(contest_t *contest)
     free(estimates);
 }
 
-// Two runs of a float sum may agree by luck, above all in a reduction's one output, so small ones get more.
-static unsigned count_reruns(const entry_t *entry)
-{
-    const case_t *c = &entry->c;
-    bool may_vary = is_float_sum(c->type, c->op) && !(c->algorithm->traits & IS_BASELINE);
-    return may_vary && c->n <= (1 << 20) ? 4 : 1;
-}
-
 static status_t check_own_input(contest_t *contest, fault_t *fault)
 {
     const settings_t *settings = contest->station->settings;
@@ -222,17 +243,22 @@ static status_t check_own_input(contest_t *contest, fault_t *fault)
     TRY(load_input(contest, contest->batch->input->generator, settings->seed, fault));
     skip_references_that_differ(contest);
     contest->context[0] = '\0';
-    for (size_t i = 0; i < contest->count; i++)
-        contest->contestants[i].digest = inspect(contest, i, i == 0 ? settings->values : NULL);
+    TRY(inspect_all(contest, 0, settings->values, fault));
+    for (size_t i = 0; i < contest->count; i++) {
+        contest->contestants[i].first_digest = contest->contestants[i].digest;
+        contest->entries[i].repeatable = true;
+    }
     if (settings->timed)
         time_all(contest);
 
+    // Two runs of a small float sum may well agree by luck.
+    const batch_t *batch = contest->batch;
+    unsigned reruns = is_float_sum(batch->type, batch->op) && batch->n <= 1 << 20 ? 4 : 1;
     copy_text(contest->context, sizeof contest->context, "though an earlier run was right");
-    for (size_t i = 0; i < contest->count; i++) {
-        entry_t *entry = &contest->entries[i];
-        entry->repeatable = true;
-        for (unsigned rerun = 0; rerun < count_reruns(entry); rerun++)
-            entry->repeatable &= inspect(contest, i, NULL) == contest->contestants[i].digest;
+    for (unsigned rerun = 0; rerun < reruns; rerun++) {
+        TRY(inspect_all(contest, rerun ? IS_BASELINE : 0, NULL, fault));
+        for (size_t i = 0; i < contest->count; i++)
+            contest->entries[i].repeatable &= contest->contestants[i].digest == contest->contestants[i].first_digest;
     }
     return STATUS_OK;
 }

@@ -166,13 +166,17 @@ status_t trial_inspect(trial_t *trial, const workload_t *workload, inspection_t 
     TRY(trial_run(trial, workload, fault));
     TRY(rig->backend->finish(rig->device, fault));
 
-    // Damage is reported ahead of a wrong result, which it may have caused.
+    // A stray write is reported ahead of a wrong result, which it may have caused.
     fault_t yield_fault;
     status_t yield = check_yield(trial, workload, inspection, &yield_fault);
-    status_t damage = check_holds_input(rig, workload->on_device, workload->dataset, "changed its input", fault);
-    if (damage == STATUS_WRONG)
-        TRY(rig_upload(rig, workload->on_device, workload->dataset->values, fault)); // for the other cases
-    TRY(damage);
     TRY(check_guards(trial, workload, poison, fault));
     return yield == STATUS_OK ? yield : FAIL(fault, yield, "%s", yield_fault.message);
+}
+
+status_t check_input_intact(rig_t *rig, const workload_t *workload, fault_t *fault)
+{
+    status_t status = check_holds_input(rig, workload->on_device, workload->dataset, "changed its input", fault);
+    if (status == STATUS_WRONG)
+        TRY(rig_upload(rig, workload->on_device, workload->dataset->values, fault));
+    return status;
 }

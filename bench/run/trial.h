@@ -55,8 +55,10 @@ typedef struct {
     comparison_t comparison;
 } inspection_t;
 
-// Runs the trial once, between poisoned guards, and checks everything that it wrote or should not have.
+// Runs the trial once, between poisoned guards, and checks its output and the guards.
 status_t trial_inspect(trial_t *trial, const workload_t *workload, inspection_t *inspection, fault_t *fault);
+// STATUS_WRONG when the device's copy of the input has changed, which this then mends.
+status_t check_input_intact(rig_t *rig, const workload_t *workload, fault_t *fault);
 // Compares outputs from number `first` on with the reference.
 void inspect_outputs(const trial_t *trial, const workload_t *workload, inspection_t *inspection, uint64_t first, const void *outputs, uint64_t count);
 uint8_t poison_for(const inspection_t *inspection);

@@ -8,7 +8,7 @@ KERNEL copy(ARRAY(const value_t, in), ARRAY(value_t, out), ulong n)
     SEEK_PACKS(in);
     SEEK_PACKS(out);
     pack_t rows[ROWS];
-    load_strip(in, extent, GROUP_ID * TEAMS + TEAM_ID, true, rows);
+    load_strip(in, extent, GROUP_ID * TEAMS + TEAM_ID, rows);
     store_strip(out, extent, GROUP_ID * TEAMS + TEAM_ID, rows);
 }
 
@@ -23,7 +23,7 @@ KERNEL read(ARRAY(const value_t, in), ARRAY(uint, checksums), ulong n)
     NO_UNROLL
     for (ulong strip = team; strip < strips; strip += GROUP_COUNT * TEAMS) {
         pack_t rows[ROWS];
-        load_strip(in, extent, strip, true, rows);
+        load_strip(in, extent, strip, rows);
         UNROLL
         for (uint row = 0; row < ROWS; row++)
             sum += rows[row].words.x + rows[row].words.y + rows[row].words.z + rows[row].words.w;

@@ -22,29 +22,41 @@ typedef struct {
 #define COHERENT ".volatile"
 #endif
 
-FUNCTION ulong load_word(GLOBAL ulong *place)
+typedef struct {
+    ulong words[SLOT_WORDS];
+} slot_t;
+
+FUNCTION slot_t load_slot(board_t board, ulong index)
 {
-#if NVIDIA_ARCH
-    ulong word;
-    asm volatile("ld" COHERENT ".global.u64 %0, [%1];" : "=l"(word) : "l"(place) : "memory");
-    return word;
+    GLOBAL ulong *place = board.words + index * SLOT_WORDS;
+    slot_t slot;
+#if NVIDIA_ARCH && SLOT_WORDS == 2
+    asm volatile("ld" COHERENT ".global.v2.u64 {%0, %1}, [%2];" : "=l"(slot.words[0]), "=l"(slot.words[1]) : "l"(place) : "memory");
+#elif NVIDIA_ARCH
+    asm volatile("ld" COHERENT ".global.u64 %0, [%1];" : "=l"(slot.words[0]) : "l"(place) : "memory");
 #else
-    return atom_add(place, 0);
+    for (uint part = 0; part < SLOT_WORDS; part++)
+        slot.words[part] = atom_add(place + part, 0);
+#endif
+    return slot;
+}
+
+FUNCTION void store_slot(board_t board, ulong index, slot_t slot)
+{
+    GLOBAL ulong *place = board.words + index * SLOT_WORDS;
+#if NVIDIA_ARCH && SLOT_WORDS == 2
+    asm volatile("st" COHERENT ".global.v2.u64 [%0], {%1, %2};" : : "l"(place), "l"(slot.words[0]), "l"(slot.words[1]) : "memory");
+#elif NVIDIA_ARCH
+    asm volatile("st" COHERENT ".global.u64 [%0], %1;" : : "l"(place), "l"(slot.words[0]) : "memory");
+#else
+    for (uint part = 0; part < SLOT_WORDS; part++)
+        atom_xchg(place + part, slot.words[part]);
 #endif
 }
 
-FUNCTION void store_word(GLOBAL ulong *place, ulong word)
-{
-#if NVIDIA_ARCH
-    asm volatile("st" COHERENT ".global.u64 [%0], %1;" : : "l"(place), "l"(word) : "memory");
-#else
-    atom_xchg(place, word);
-#endif
-}
-
-// Posting to a line that is not in the cache makes its first reader wait for DRAM. Fetching the line
-// alongside the input hides that.
-FUNCTION void prefetch_word(GLOBAL const void *place)
+// Asks for the cache line to be brought into L2. Posting to a line that is not there makes its first reader
+// wait for DRAM, so posters fetch theirs alongside the input.
+FUNCTION void prefetch_line(GLOBAL const void *place)
 {
 #if NVIDIA_ARCH
     asm volatile("prefetch.global.L2 [%0];" : : "l"(place));
@@ -57,27 +69,29 @@ FUNCTION board_t board_from(board_t board, ulong slot)
     return board;
 }
 
-FUNCTION void post(board_t board, ulong slot, value_t value)
+FUNCTION slot_t make_slot(uint epoch, value_t value)
 {
     ulong bits = to_bits(value);
+    slot_t slot;
     UNROLL
     for (uint part = 0; part < SLOT_WORDS; part++)
-        store_word(board.words + slot * SLOT_WORDS + part, (ulong)board.epoch << 32 | (uint)(bits >> (32 * part)));
+        slot.words[part] = (ulong)epoch << 32 | (uint)(bits >> (32 * part));
+    return slot;
 }
 
-// Returns whether the slot has been posted in this launch. Only then does `*value` mean anything.
-FUNCTION bool peek(board_t board, ulong slot, value_t *value)
+FUNCTION void post(board_t board, ulong index, value_t value)
 {
-    bool posted = true;
-    ulong bits = 0;
-    UNROLL
-    for (uint part = 0; part < SLOT_WORDS; part++) {
-        ulong word = load_word(board.words + slot * SLOT_WORDS + part);
-        posted &= (uint)(word >> 32) == board.epoch;
-        bits |= (ulong)(uint)word << (32 * part);
-    }
-    *value = from_bits((bits_t)bits);
-    return posted;
+    store_slot(board, index, make_slot(board.epoch, value));
+}
+
+FUNCTION bool is_posted(board_t board, slot_t slot)
+{
+    return ((uint)(slot.words[0] >> 32) == board.epoch) & ((uint)(slot.words[SLOT_WORDS - 1] >> 32) == board.epoch);
+}
+
+FUNCTION value_t value_in(slot_t slot)
+{
+    return from_bits((bits_t)(slot.words[SLOT_WORDS - 1] << 32 | (uint)slot.words[0]));
 }
 
 // Which slot of a window this lane reads at each turn: coalesced where the operator allows.
@@ -86,24 +100,35 @@ FUNCTION uint window_slot(uint turn)
     return COMMUTATIVE ? turn * TEAM + TEAM_LANE : TEAM_LANE * SLOTS_PER_LANE + turn;
 }
 
-// The whole team combines the board's first `count` slots, if all are posted. The order of the additions
-// depends on `count` alone, never on who posted first, so float sums repeat bit for bit.
-FUNCTION bool try_fold_window(board_t board, uint count, value_t *total)
+// The whole team combines the board's first `count` slots, if they are all posted within `polls` tries.
+// The order of the additions depends on `count` alone, never on who posted first, so float sums repeat.
+FUNCTION bool try_fold_window(board_t board, uint count, uint polls, value_t *total)
 {
-    value_t values[SLOTS_PER_LANE];
-    bool all_posted = true;
+    slot_t slots[SLOTS_PER_LANE];
     UNROLL
-    for (uint turn = 0; turn < SLOTS_PER_LANE; turn++) {
-        values[turn] = IDENTITY;
-        if (window_slot(turn) < count)
-            all_posted &= peek(board, window_slot(turn), &values[turn]);
+    for (uint turn = 0; turn < SLOTS_PER_LANE; turn++) // those past the count start as posted
+        slots[turn] = make_slot(board.epoch - (window_slot(turn) < count), IDENTITY);
+
+    NO_UNROLL
+    for (bool all_posted = false; !all_posted; polls--) {
+        if (polls == 0)
+            return false;
+        // Every load is issued before the first is looked at: one trip to memory, not one a turn.
+        UNROLL
+        for (uint turn = 0; turn < SLOTS_PER_LANE; turn++)
+            if (!is_posted(board, slots[turn]))
+                slots[turn] = load_slot(board, window_slot(turn));
+        all_posted = true;
+        UNROLL
+        for (uint turn = 0; turn < SLOTS_PER_LANE; turn++)
+            all_posted &= is_posted(board, slots[turn]);
+        all_posted = team_all(all_posted);
     }
-    if (!team_all(all_posted))
-        return false;
-    value_t mine = values[0];
+
+    value_t mine = value_in(slots[0]);
     UNROLL
     for (uint turn = 1; turn < SLOTS_PER_LANE; turn++)
-        mine = combine(mine, values[turn]);
+        mine = combine(mine, value_in(slots[turn]));
     *total = team_reduce(mine);
     return true;
 }
@@ -112,7 +137,7 @@ FUNCTION bool try_fold_window(board_t board, uint count, value_t *total)
 FUNCTION value_t fold_window(board_t board, uint count)
 {
     value_t total;
-    while (!try_fold_window(board, count, &total)) {
+    while (!try_fold_window(board, count, 0xffffffffu, &total)) {
     }
     return total;
 }

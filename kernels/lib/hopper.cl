@@ -53,19 +53,12 @@ FUNCTION void fence_before_bulk_copy(void)
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
-// Addresses and sizes are multiples of 16. The source is read once, so L2 is told to drop it first.
+// Addresses and sizes are multiples of 16.
 FUNCTION void bulk_load(void *shared, const void *global, uint bytes, mbarrier_t *landed)
 {
-    ulong policy;
-#if STREAM
-    asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));
-#else
-    asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(policy));
-#endif
-    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint"
-                 " [%0], [%1], %2, [%3], %4;"
+    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
                  :
-                 : "r"(shared_address(shared)), "l"(global), "r"(bytes), "r"(shared_address(landed)), "l"(policy)
+                 : "r"(shared_address(shared)), "l"(global), "r"(bytes), "r"(shared_address(landed))
                  : "memory");
 }
 

@@ -1,12 +1,12 @@
 // Finds the total of all tiles before a given one, within a single launch, and never hangs.
 //
-// Each tile's own total goes on a board. Every WINDOW tiles there is also a checkpoint: the total of all
-// tiles before it. A team starts from the latest checkpoint that it finds and adds whole windows from there,
-// posting the checkpoints that it passes. Unlike the look-back of Merrill and Garland (2016), this adds in the
-// same order whatever it finds.
+// Each tile posts two values: its own total, and later its carry, which is the total of all tiles before it.
+// A tile's carry is the carry of the tile WINDOW places back, followed by the totals from there on. One team
+// reads all of those at once, so a look-back is one trip to memory. The look-back of Merrill and Garland
+// (2016) stops at whichever carry it finds first; this one always adds in the same order.
 //
 // Nothing promises that an earlier tile's group is running. So a team that has waited long enough computes
-// the missing totals itself (Smith, Levien and Owens, Decoupled Fallback, 2025).
+// what is missing itself (Smith, Levien and Owens, Decoupled Fallback, 2025).
 // The host defines PATIENCE, the number of polls before that, and IN_PLACE.
 #include "lib/board.cl"
 
@@ -15,62 +15,83 @@ typedef struct {
     uint first; // the array is in[first, end)
     ulong end;
     ulong tiles;
-    board_t board; // a slot for each tile, then one for each checkpoint
+    board_t totals; // a slot for each tile; the carries follow
 } scan_job_t;
 
 // Defined by the kernel. One work-item computes exactly the bits that the tile's own group posts.
 RARE_FUNCTION value_t lone_tile_total(GLOBAL const value_t *in, uint first, ulong end, ulong tile);
 
+FUNCTION board_t carries_of(scan_job_t job)
+{
+    return board_from(job.totals, job.tiles);
+}
+
 // The caller must not write the tile's output before this returns.
 FUNCTION void post_tile_total(scan_job_t job, ulong tile, value_t total)
 {
-    post(job.board, tile, total);
+    post(job.totals, tile, total);
     if (IN_PLACE)
         device_fence();
 }
 
-FUNCTION void post_missing_totals(scan_job_t job, ulong first_tile, uint count)
+FUNCTION ulong window_start(ulong tile)
+{
+    return tile > WINDOW ? tile - WINDOW : 0;
+}
+
+// Called by one whole team. If all that the tile's carry is made of is posted within `polls` tries, this
+// computes the carry and posts it too.
+FUNCTION bool try_carry(scan_job_t job, ulong tile, uint polls, value_t *carry)
+{
+    ulong start = window_start(tile);
+    slot_t before_window = make_slot(job.totals.epoch, IDENTITY);
+    if (start > 0)
+        before_window = load_slot(carries_of(job), start);
+    value_t window;
+    if (!try_fold_window(board_from(job.totals, start), (uint)(tile - start), polls, &window))
+        return false;
+    for (; !team_all(is_posted(job.totals, before_window)); polls--) {
+        if (polls == 0)
+            return false;
+        before_window = load_slot(carries_of(job), start);
+    }
+    *carry = combine(value_in(before_window), window);
+    if (TEAM_LANE == 0 && tile + WINDOW < job.tiles)
+        post(carries_of(job), tile, *carry);
+    return true;
+}
+
+FUNCTION bool has_posted(board_t board, ulong tile)
+{
+    return is_posted(board, load_slot(board, tile));
+}
+
+FUNCTION void post_missing_totals(scan_job_t job, ulong begin, ulong end)
 {
     NO_UNROLL
-    for (uint slot = TEAM_LANE; slot < count; slot += TEAM) {
-        ulong tile = first_tile + slot;
-        value_t posted;
-        if (peek(job.board, tile, &posted))
+    for (ulong tile = begin + TEAM_LANE; tile < end; tile += TEAM) {
+        if (has_posted(job.totals, tile))
             continue;
         value_t total = lone_tile_total(job.in, job.first, job.end, tile);
         // In place, the owner may have overwritten what was just read, but then it posted first.
         device_fence();
-        if (!peek(job.board, tile, &posted))
-            post(job.board, tile, total);
+        if (!has_posted(job.totals, tile))
+            post(job.totals, tile, total);
     }
 }
 
-FUNCTION value_t total_of_tiles(scan_job_t job, ulong first_tile, uint count)
+// Steps back a window at a time to a carry that is there, and works forward from it with nobody's help.
+FUNCTION value_t compute_carry_alone(scan_job_t job, ulong tile)
 {
-    value_t total;
-    for (uint polls = 0; !try_fold_window(board_from(job.board, first_tile), count, &total); polls++)
-        if (polls == PATIENCE)
-            post_missing_totals(job, first_tile, count);
-    return total;
-}
-
-// Called by one whole team.
-FUNCTION value_t total_before_tile(scan_job_t job, ulong tile)
-{
-    board_t checkpoints = board_from(job.board, job.tiles);
-    ulong last_window = tile / WINDOW, window = last_window;
-    value_t total = IDENTITY;
-    while (window > 0 && !team_all(peek(checkpoints, window, &total)))
-        window--;
-    if (window == 0)
-        total = IDENTITY;
+    ulong next = tile;
+    value_t carry;
+    while (window_start(next) > 0 && !team_all(has_posted(carries_of(job), window_start(next))))
+        next -= WINDOW;
     NO_UNROLL
-    for (;; window++) {
-        bool is_last = window == last_window;
-        total = combine(total, total_of_tiles(job, window * WINDOW, is_last ? tile % WINDOW : WINDOW));
-        if (is_last)
-            return total;
-        if (TEAM_LANE == 0)
-            post(checkpoints, window + 1, total);
+    for (; next <= tile; next += WINDOW) {
+        post_missing_totals(job, window_start(next), next);
+        while (!try_carry(job, next, 1, &carry)) { // only until this team's own posts arrive
+        }
     }
+    return carry;
 }

@@ -50,7 +50,7 @@ FUNCTION pack_t load_whole_pack(GLOBAL const value_t *in, ulong index)
     return pack;
 }
 
-// For data that is read once: the cache drops it first, and keeps what may be used again.
+// With STREAM, the cache is told to drop the data first, since it is read only once.
 FUNCTION pack_t stream_whole_pack(GLOBAL const value_t *in, ulong index)
 {
 #if NVIDIA_ARCH && STREAM

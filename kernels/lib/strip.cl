@@ -16,19 +16,43 @@ FUNCTION ulong count_strips(extent_t extent)
 }
 
 // All the loads are issued before any is used, which is what keeps the memory system full.
-FUNCTION void load_strip(GLOBAL const value_t *in, extent_t extent, ulong strip, bool last_use, pack_t *rows)
+FUNCTION void load_strip(GLOBAL const value_t *in, extent_t extent, ulong strip, pack_t *rows)
 {
     if (covers(extent, strip * STRIP_PACKS, STRIP_PACKS)) {
         UNROLL
-        for (uint row = 0; row < ROWS; row++) {
-            ulong index = pack_in_strip(strip, row);
-            rows[row] = last_use ? stream_whole_pack(in, index) : load_whole_pack(in, index);
-        }
+        for (uint row = 0; row < ROWS; row++)
+            rows[row] = stream_whole_pack(in, pack_in_strip(strip, row));
     } else {
         UNROLL
         for (uint row = 0; row < ROWS; row++)
             rows[row] = load_pack(in, extent, pack_in_strip(strip, row));
     }
+}
+
+// A lane's share of a strip's total; finish_total makes the team's total of it. A commutative operator lets
+// each lane add up its own packs, with no shuffle until the end.
+FUNCTION value_t start_total(const pack_t *rows)
+{
+    value_t total = IDENTITY;
+    UNROLL
+    for (uint row = 0; row < ROWS; row++) {
+        value_t part = COMMUTATIVE ? pack_total(rows[row]) : team_reduce(pack_total(rows[row]));
+        total = row == 0 ? part : combine(total, part);
+    }
+    return total;
+}
+
+FUNCTION value_t finish_total(value_t share)
+{
+    return COMMUTATIVE ? team_reduce(share) : share;
+}
+
+// Leaves each team's total in `team_totals`, for the whole group to read.
+FUNCTION void share_team_totals(LOCAL value_t *team_totals, value_t mine)
+{
+    if (TEAM_LANE == 0)
+        team_totals[TEAM_ID] = mine;
+    GROUP_BARRIER();
 }
 
 FUNCTION void store_strip(GLOBAL value_t *out, extent_t extent, ulong strip, const pack_t *rows)

@@ -8,16 +8,11 @@
 
 #define TEAM 32
 
-// As sub_group_scan, less one select a step: a warp's lane numbers wrap, so any source lane is safe to read.
-FUNCTION value_t team_scan(value_t value)
+// One step of a scan across the team. A warp's lane numbers wrap, so any source lane is safe to read.
+FUNCTION value_t team_scan_step(value_t value, uint distance)
 {
-    UNROLL
-    for (uint distance = 1; distance < TEAM; distance *= 2) {
-        value_t below = read_lane(value, LANE_ID - distance);
-        if (LANE_ID >= distance)
-            value = combine(below, value);
-    }
-    return value;
+    value_t below = read_lane(value, LANE_ID - distance);
+    return LANE_ID >= distance ? combine(below, value) : value;
 }
 
 #define team_previous(value) read_lane_below(value, 1)
@@ -35,7 +30,7 @@ FUNCTION bool team_all(bool mine)
 #else
 
 #define TEAM 1
-#define team_scan(value) (value)
+#define team_scan_step(value, distance) (value)
 #define team_previous(value) IDENTITY
 #define team_last(value) (value)
 #define team_all(mine) (mine)
@@ -46,10 +41,38 @@ FUNCTION bool team_all(bool mine)
 #define TEAM_ID (LOCAL_ID / TEAM)
 #define TEAM_LANE (LOCAL_ID % TEAM)
 
+// An inclusive scan across the team.
+FUNCTION value_t team_scan(value_t value)
+{
+    UNROLL
+    for (uint distance = 1; distance < TEAM; distance *= 2)
+        value = team_scan_step(value, distance);
+    return value;
+}
+
+#if OP_SUM
+#define REDUX_OP "add"
+#elif OP_MIN
+#define REDUX_OP "min"
+#else
+#define REDUX_OP "max"
+#endif
+#if IS_SIGNED
+#define REDUX_TYPE "s32"
+#else
+#define REDUX_TYPE "u32"
+#endif
+
 // Every lane gets the total, combined in lane order as a balanced tree.
 FUNCTION value_t team_reduce(value_t value)
 {
+#if NVIDIA_ARCH >= 80 && !IS_FLOAT && VALUE_BYTES <= 4
+    uint total;
+    asm volatile("redux.sync." REDUX_OP "." REDUX_TYPE " %0, %1, 0xffffffff;" : "=r"(total) : "r"((uint)value));
+    return (value_t)total;
+#else
     return team_last(team_scan(value));
+#endif
 }
 
 // Combines the first `count` of the teams' totals, in order.

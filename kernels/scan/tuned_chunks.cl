@@ -41,7 +41,9 @@ KERNEL scan(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(ulong, board), 
     for (ulong chunk; (chunk = take_ticket(counter, tickets)) < job.tiles;) {
         if (chunk + 1 < job.tiles)
             post_tile_total(job, chunk, lone_tile_total(in, 0, n, chunk));
-        value_t carry = total_before_tile(job, chunk);
+        value_t carry;
+        if (!try_carry(job, chunk, PATIENCE, &carry))
+            carry = compute_carry_alone(job, chunk);
         scan_chunk(in + chunk * ITEMS, out + chunk * ITEMS, chunk_length(chunk, n), carry);
     }
 }

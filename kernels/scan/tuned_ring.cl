@@ -88,7 +88,7 @@ FUNCTION void run_loader(ring_t ring)
         if (whole.count > 0)
             bulk_load(stage->packs + whole.skipped, ring.in + (first + whole.skipped) * PACK,
                       whole.count * sizeof(pack_t), &stage->landed);
-        prefetch_word(board_from(ring.board, at.tile).words);
+        prefetch_line(board_from(ring.board, at.tile).words);
     }
 }
 

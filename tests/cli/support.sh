@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# Sourced by each script here. Its first argument is bench-run; it runs in a folder of its own.
+set -euo pipefail
+
+bench_run=$(realpath "$1")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+fail() {
+    echo "FAILED (line ${BASH_LINENO[-2]}): $*" >&2
+    [[ ! -s err ]] || cat err >&2
+    exit 1
+}
+
+# expect STATUS ARGUMENTS...: runs bench-run, with its output in `out` and its messages in `err`.
+expect() {
+    local wanted=$1 status=0
+    shift
+    "$bench_run" "$@" >out 2>err || status=$?
+    [[ $status == "$wanted" ]] || fail "exit $status, not $wanted, from: $*$(echo && cat out)"
+}
+
+# has FILE TEXT
+has() {
+    grep -qF -- "$2" "$1" || fail "'$2' is not in $1: $(cat "$1")"
+}
+
+# same ACTUAL EXPECTED
+same() {
+    [[ $1 == "$2" ]] || fail "got '$1', expected '$2'"
+}
+
+# cells FILE COLUMN...: prints those columns of each row, with no regard for commas inside quotes.
+cells() {
+    local file=$1
+    shift
+    sed -E 's/\r$//; s/"[^"]*"/quoted/g' "$file" | awk -F, -v names="$*" '
+        NR == 1 { count = split(names, wanted, " "); for (i = 1; i <= NF; i++) place[$i] = i; next }
+        { for (i = 1; i <= count; i++) printf "%s%s", $place[wanted[i]], i < count ? " " : "\n" }'
+}

@@ -1,0 +1,22 @@
+// Runs hand-made cases on the devices that bench-run would choose.
+#ifndef SCANBENCH_TESTS_ON_DEVICE_H
+#define SCANBENCH_TESTS_ON_DEVICE_H
+
+#include "run/worker.h"
+#include "support.h"
+
+// Runs the tests once on each device; only on the one that the first argument selects, if there is one.
+int run_on_devices(int argc, char **argv, const struct CMUnitTest *tests, size_t count);
+
+// The tests may change these, and get the defaults back for the next test if they call `restart`.
+extern device_facts_t device;
+extern settings_t settings;
+int restart(void **state);
+
+// Runs cases of one type, operator, size and offset as a batch. The entries last until the next call.
+const entry_t *run_cases(const case_t *cases, size_t count, size_t generator);
+
+// Fails the test unless the case is right. With `may_skip`, a skipped case passes too.
+void assert_right(const entry_t *entry, bool may_skip);
+
+#endif

@@ -1,0 +1,104 @@
+// The command line, and the grid that it makes.
+#include "cli/cli.h"
+#include "support.h"
+
+static options_t options;
+
+static int free_options(void **state)
+{
+    (void)state;
+    options_free(&options);
+    options = (options_t){0};
+    return 0;
+}
+
+static status_t parse(const char *line)
+{
+    static char words[512], *argv[64];
+    int argc = 0;
+    free_options(NULL);
+    snprintf(words, sizeof words, "bench-run %s", line);
+    for (char *rest = words, *word; (word = strsep(&rest, " "));)
+        argv[argc++] = word;
+    TRY(parse_options(argc, argv, &options, &fault));
+    return complete_grid(&options, false, &fault);
+}
+
+static void assert_sizes(const char *line, const uint64_t *sizes, size_t count)
+{
+    assert_ok(parse(line));
+    assert_int_equal(options.grid.axes[AXIS_SIZE].count, count);
+    assert_memory_equal(options.grid.axes[AXIS_SIZE].values, sizes, count * sizeof *sizes);
+}
+
+static void sizes_are_numbers_sums_and_ranges(void **state)
+{
+    (void)state;
+    assert_sizes("--size 0,1000,1e6,2^20+1,2^31-1,10^3,1.5e+3", (uint64_t[]){0, 1000, 1000000, 1048577, 2147483647, 1500}, 6);
+    assert_sizes("--size 2^10..2^12 --size 2^32+1", (uint64_t[]){1024, 2048, 4096, 4294967297}, 4);
+    assert_sizes("--size 100..400 --steps 2", (uint64_t[]){100, 141, 200, 283, 400}, 5);
+    assert_sizes("--size 0..3", (uint64_t[]){0, 1, 2, 3}, 4);
+}
+
+static void a_bad_option_names_itself_and_its_values(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"--type u32,f16", "--type: 'f16' is not one of u8, u16, i32, u32, i64, u64, f32, f64"},
+        {"--cache warm", "--cache: 'warm' is not one of cold, dirty, hot"},
+        {"--items 0", "--items: '0' is not a whole number from 1 to"},
+        {"--wg 32x", "--wg: '32x' is not a shape"},
+        {"--size -1", "--size: '-1' is not a size"},
+        {"--size 2^64", "--size: '2^64' is not a size"},
+        {"--size 1.5", "--size: '1.5' is not a size"},
+        {"--size 8..2", "runs backwards"},
+        {"--timeout nan", "--timeout: 'nan' is not a number of seconds"},
+        {"--input noise", "'noise' is neither a file nor one of random, small-integers"},
+        {"--params depth=3", "--params: unknown key 'depth'"},
+        {"--size", "--size needs a value"},
+        {"--resume=yes", "--resume takes no value"},
+        {"--alg tuned", "did you mean --algorithm?"},
+        {"--colour", "unknown option '--colour'"},
+        {"--values out.txt", "sweep does not take --values"},
+        {"swep", "unknown command 'swep'; the commands are sweep, check"},
+        {"--type u32 f32", "unexpected 'f32'"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_fails(parse(cases[i][0]), STATUS_USAGE, cases[i][1]);
+}
+
+static size_t cases_of(const char *line, device_facts_t device)
+{
+    static device_list_t list = {.count = 1};
+    case_t first;
+    list.devices[0] = device;
+    assert_ok(parse(line));
+    return count_cases(&options.grid, &list, &first);
+}
+
+static void the_grid_has_each_case_once(void **state)
+{
+    (void)state;
+    device_facts_t cpu = invented_cpu();
+    assert_int_equal(cases_of("check --size 9,9 --type u8 --primitive reduce --algorithm local,tuned --wg 8,4x2 --items 1,2", cpu), 5);
+    // Baselines: copy, read and empty for the type, and the two host loops for each operator.
+    assert_int_equal(cases_of("--size 9 --type u8 --op min,max --primitive reduce --algorithm tuned", cpu), 2 + 3 + 4);
+    assert_int_equal(cases_of("--size 9 --type u8 --primitive reduce --algorithm tuned,read", cpu), 2);
+    // What makes no sense is left out, unless it was asked for.
+    assert_int_equal(cases_of("check --size 9 --type u8 --wg 8 --algorithm atomic", cpu), 1);
+    assert_int_equal(cases_of("check --size 9 --type u8 --wg 8 --algorithm atomic --primitive all", cpu), 3);
+    assert_int_equal(cases_of("check --size 9 --op sum,affine --primitive reduce --algorithm tuned", cpu), 3);
+    assert_int_equal(cases_of("check --size 9 --op affine --type u8,u64 --primitive reduce --algorithm tuned", cpu), 2);
+    assert_int_equal(cases_of("check --size 9 --type u8 --primitive reduce", cpu) + 1,
+                     cases_of("check --size 9 --type u8 --primitive reduce", invented_hopper(BACKEND_CUDA)));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sizes_are_numbers_sums_and_ranges),
+        cmocka_unit_test(a_bad_option_names_itself_and_its_values),
+        cmocka_unit_test(the_grid_has_each_case_once),
+    };
+    return cmocka_run_group_tests(tests, NULL, free_options);
+}

@@ -1,0 +1,179 @@
+// Result rows and files.
+#include "scanbench/report.h"
+#include "support.h"
+
+#include <math.h>
+#include <sys/resource.h>
+
+static table_t table;
+static file_report_t report;
+static fault_t note;
+
+static int empty_table(void **state)
+{
+    (void)state;
+    table_free(&table);
+    return 0;
+}
+
+static row_t timed_row(const char *backend, const char *primitive, const char *algorithm, double median_us)
+{
+    row_t row = empty_row();
+    row.schema = RESULTS_SCHEMA;
+    row.device = row.device_id = "card";
+    row.backend = backend;
+    row.primitive = primitive;
+    row.algorithm = algorithm;
+    row.type = "u32";
+    row.n = 1000;
+    row.bytes = 8000;
+    row.status = "ok";
+    row.median_us = median_us;
+    return row;
+}
+
+static const char *write_rows(const row_t *rows, size_t count, open_mode_t mode)
+{
+    const char *path = write_text("rows.csv", "");
+    result_file_t file;
+    assert_ok(result_file_open(&file, path, mode, &table, &note, &fault));
+    assert_ok(result_file_append(&file, rows, count, &fault));
+    assert_ok(result_file_close(&file, &fault));
+    return path;
+}
+
+static void the_columns_are_the_published_ones(void **state)
+{
+    (void)state;
+    assert_string_equal(read_text(write_rows(NULL, 0, OPEN_NEW)),
+                        "schema,device,device_id,backend,primitive,algorithm,type,op,n,wg,items,params,in_place,"
+                        "offset,input,cache,status,reason,max_error,repeatable,samples,median_us,min_us,ci_low_us,"
+                        "ci_high_us,launches,bytes,gb_per_s,pct_of_ceiling,reference,speedup_vs_reference,host,"
+                        "driver,compiler,cub_version,scanbench_version,seed,utc_time,throttling,timer\r\n");
+}
+
+static void awkward_text_survives_and_is_never_a_formula(void **state)
+{
+    static const char *const texts[] = {"a,\"b\";c", "=cmd|' /C calc'!A0", "'=quoted", "-1+2", "@x", "caf\xc3\xa9", "'plain"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        row_t row = timed_row("cuda", "reduce", "tuned", 1.25);
+        row.device = texts[i];
+        row.n = (UINT64_C(1) << 53) + 1;
+        const char *path = write_rows(&row, 1, OPEN_NEW), *cell = strstr(read_text(path), "\n1,") + 3;
+        assert_null(strchr("=+-@", cell[*cell == '"']));
+        assert_ok(results_read(path, &table, &report, &fault));
+        assert_string_equal(table.rows[0].device, texts[i]);
+        assert_true(table.rows[0].n == row.n && table.rows[0].median_us == 1.25 && isnan(table.rows[0].min_us));
+        empty_table(state);
+    }
+}
+
+#define HEADER "schema,device,backend,primitive,algorithm,type,op,n,status,median_us,bytes\n"
+#define ROW "1,card,cuda,reduce,tuned,u32,sum,1000,ok,2.5,4000\n"
+
+static void files_are_read_by_column_name(void **state)
+{
+    static const char *const forms[] = {
+        HEADER ROW,
+        "\xef\xbb\xbf" HEADER "\r\n,,,\n" HEADER ROW,
+        "N;Bytes;extra;Median_us;schema;device;backend;primitive;algorithm;type;op;status\r\n"
+        "1000;4000;x;2,5;1;\"card\";cuda;reduce;tuned;u32;sum;ok",
+        HEADER ROW "1,card,cuda,redu",
+    };
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        assert_ok(results_read(write_text("rows.csv", forms[i]), &table, &report, &fault));
+        assert_true(table.count == 1 && table.rows[0].n == 1000 && table.rows[0].median_us == 2.5);
+        assert_string_equal(table.rows[0].device, "card");
+        empty_table(state);
+    }
+    assert_contains(report.note.message, "rows.csv:3: the last row was cut short");
+}
+
+static void bad_files_get_file_line_and_cause(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"", "rows.csv is empty"},
+        {"a,b\n1,2\n", "rows.csv:1: not a result file"},
+        {"algorithm,median_us\n", "rows.csv:1: the header has no 'schema' column"},
+        {HEADER "1,card\n" ROW, "rows.csv:2: 2 cells, but the header has 11"},
+        {HEADER ROW "1,\"card,cuda\n" ROW, "rows.csv:3: a quote is never closed"},
+        {HEADER "2,card,cuda,reduce,tuned,u32,sum,1000,ok,2.5,4000\n", "rows.csv:2: schema is 2"},
+        {HEADER "1,card,cuda,reduce,tuned,u32,sum,1.05E+06,ok,2.5,4000\n", "n is '1.05E+06', which may have been rounded"},
+        {HEADER "1,card,cuda,reduce,tuned,u32,sum,1000,ok,fast,4000\n", "median_us is 'fast'"},
+        {HEADER "1,card,cuda,reduce,tuned,u32,sum,1000,fine,2.5,4000\n", "status is 'fine'"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_fails(results_read(write_text("rows.csv", cases[i][0]), &table, &report, &fault), STATUS_USAGE, cases[i][1]);
+}
+
+static void a_write_that_fails_leaves_the_earlier_rows_whole(void **state)
+{
+    (void)state;
+    row_t rows[] = {timed_row("cuda", "reduce", "tuned", 1), timed_row("cuda", "reduce", "local", 2)};
+    const char *path = write_rows(rows, 1, OPEN_NEW);
+    size_t size = strlen(read_text(path));
+    result_file_t file;
+    assert_fails(result_file_open(&file, path, OPEN_NEW, &table, &note, &fault), STATUS_USAGE, "exists");
+    assert_ok(result_file_open(&file, path, OPEN_RESUME, &table, &note, &fault));
+
+    struct rlimit before;
+    getrlimit(RLIMIT_FSIZE, &before);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){size + 20, before.rlim_max});
+    status_t status = result_file_append(&file, &rows[1], 1, &fault);
+    setrlimit(RLIMIT_FSIZE, &before);
+    assert_fails(status, STATUS_USAGE, "cannot write");
+    assert_ok(result_file_close(&file, &fault));
+    assert_int_equal(strlen(read_text(path)), size);
+}
+
+static void rows_are_set_beside_their_ceiling_and_the_same_cards_cub(void **state)
+{
+    (void)state;
+    row_t rows[] = {
+        timed_row("cuda", "baseline", "copy", 2), timed_row("cuda", "scan-inclusive", "cub", 10),
+        timed_row("opencl", "baseline", "copy", 4), timed_row("opencl", "scan-inclusive", "tuned", 8),
+        timed_row("opencl", "scan-inclusive", "tuned", 8), timed_row("opencl", "reduce", "tuned", 8),
+    };
+    rows[4].device_id = "another card";
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        table_add(&table, &rows[i]);
+    deriver_t deriver = {0};
+    derive_columns(&deriver, &table, 0);
+    deriver_free(&deriver);
+    const row_t *row = &table.rows[3];
+    assert_true(row->gb_per_s == 1 && row->pct_of_ceiling == 50 && row->speedup_vs_reference == 1.25);
+    assert_string_equal(row->reference, "cub");
+    for (row++; row < table.rows + table.count; row++)
+        assert_true(isnan(row->pct_of_ceiling) && isnan(row->speedup_vs_reference) && !*row->reference);
+
+    text_t summary = {0};
+    summarise_winners(&table, &summary);
+    assert_contains(summary.chars, "1000  tuned    -      -       8.00   1.0            50.0%   1.25x\n");
+    text_free(&summary);
+}
+
+static void text_for_gnuplot_holds_nothing_that_it_acts_on(void **state)
+{
+    (void)state;
+    text_t script = {0};
+    gnuplot_quote(&script, "a`1`\"\n@\\");
+    assert_string_equal(script.chars, "\"a\\140\\061\\140\\042\\012\\100\\134\"");
+    text_free(&script);
+}
+
+int main(void)
+{
+#define TEST(name) cmocka_unit_test_teardown(name, empty_table)
+    const struct CMUnitTest tests[] = {
+        TEST(the_columns_are_the_published_ones),
+        TEST(awkward_text_survives_and_is_never_a_formula),
+        TEST(files_are_read_by_column_name),
+        TEST(bad_files_get_file_line_and_cause),
+        TEST(a_write_that_fails_leaves_the_earlier_rows_whole),
+        TEST(rows_are_set_beside_their_ceiling_and_the_same_cards_cub),
+        TEST(text_for_gnuplot_holds_nothing_that_it_acts_on),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

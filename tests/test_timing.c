@@ -1,0 +1,218 @@
+// The sampling rules and the stopwatch, with invented times. No test here depends on how fast anything runs.
+#include "run/rounds.h"
+#include "run/stopwatch.h"
+#include "support.h"
+
+#include <time.h>
+
+typedef struct {
+    unsigned taken[3], in_all;
+} tally_t;
+
+// Case 0 is steady, case 1 is noisy, and case 2 drops out.
+static bool take_mixed(void *context, size_t which, double *microseconds, double *cost)
+{
+    tally_t *tally = context;
+    unsigned turn = tally->taken[which]++;
+    *microseconds = which == 1 ? (double)(1 + random_below(random_at(1, turn), 1000)) : 10;
+    if (turn == 0)
+        *microseconds = 0.001; // the warm-up, which must not count
+    *cost = 1.0 / 256;
+    return which != 2 || turn < 3;
+}
+
+static void sampling_stops_when_tight_or_out_of_time(void **state)
+{
+    (void)state;
+    tally_t tally = {0};
+    estimate_t estimates[3];
+    sample_in_rounds(&(rounds_t){&tally, take_mixed, NULL, .precision = 0.01, .seconds = 0.25}, 3, estimates);
+    assert_true(estimates[0].samples == MIN_ROUNDS && estimates[0].median == 10 && estimates[0].minimum == 10);
+    assert_int_equal(tally.taken[1], 64);
+    assert_int_equal(estimates[1].samples, 63);
+    assert_int_equal(estimates[2].samples, 0);
+}
+
+// The machine slows down all the time.
+static bool take_drifting(void *context, size_t which, double *microseconds, double *cost)
+{
+    (void)which;
+    *microseconds = 100 + ((tally_t *)context)->in_all++;
+    *cost = 1;
+    return true;
+}
+
+static void drift_falls_on_all_cases_alike(void **state)
+{
+    (void)state;
+    tally_t tally = {0};
+    estimate_t estimates[3];
+    sample_in_rounds(&(rounds_t){&tally, take_drifting, NULL, .seconds = 30}, 3, estimates);
+    for (size_t i = 1; i < 3; i++)
+        assert_in_range(estimates[i].median, estimates[0].median - 2, estimates[0].median + 2);
+}
+
+// A device on which a step of the hold takes a nanosecond, and whose timer can be made to lie.
+static struct {
+    double timer_factor;
+    double hold_needed_us;
+    unsigned fills, launches;
+} fake;
+
+static status_t fake_time(device_t *device, const command_t *hold, const command_t *commands, size_t count, timing_t *timing, fault_t *why)
+{
+    (void)device, (void)count, (void)why;
+    uint64_t nanoseconds = 1000 + commands[0].arguments[1].offset;
+    double start = seconds_now();
+    nanosleep(&(struct timespec){0, (long)nanoseconds}, NULL);
+    timing->microseconds = (seconds_now() - start) * 1e6 * fake.timer_factor;
+    timing->held = (double)hold->arguments[1].offset * 1e-3 >= fake.hold_needed_us;
+    return STATUS_OK;
+}
+
+static status_t fake_allocate(device_t *device, uint64_t bytes, buffer_t **buffer, fault_t *why)
+{
+    (void)device, (void)bytes, (void)why;
+    *buffer = (buffer_t *)&fake;
+    return STATUS_OK;
+}
+
+static status_t fake_fill(device_t *device, place_t to, uint8_t byte, uint64_t bytes, fault_t *why)
+{
+    (void)device, (void)to, (void)byte, (void)bytes, (void)why;
+    fake.fills++;
+    return STATUS_OK;
+}
+
+static status_t fake_build(device_t *device, const char *source, program_t **program, fault_t *why)
+{
+    (void)device, (void)source, (void)program, (void)why;
+    return STATUS_OK;
+}
+
+static status_t fake_find(program_t *program, const char *name, kernel_t **kernel, fault_t *why)
+{
+    (void)program, (void)name, (void)why;
+    *kernel = NULL;
+    return STATUS_OK;
+}
+
+static status_t fake_enqueue(device_t *device, const command_t *command, fault_t *why)
+{
+    (void)device, (void)command, (void)why;
+    fake.launches++;
+    return STATUS_OK;
+}
+
+static status_t fake_finish(device_t *device, fault_t *why)
+{
+    (void)device, (void)why;
+    return STATUS_OK;
+}
+
+static void fake_release(device_t *device, buffer_t *buffer)
+{
+    (void)device, (void)buffer;
+}
+
+static void fake_release_program(program_t *program)
+{
+    (void)program;
+}
+
+static rig_t rig;
+static stopwatch_t stopwatch;
+static pacing_t pacing;
+
+static void open_fake(double timer_factor)
+{
+    static const backend_t backend = {.allocate = fake_allocate, .release = fake_release, .fill = fake_fill, .build = fake_build, .find_kernel = fake_find, .release_program = fake_release_program, .enqueue = fake_enqueue, .finish = fake_finish, .time = fake_time};
+    memset(&fake, 0, sizeof fake);
+    fake.timer_factor = timer_factor;
+    pacing = (pacing_t){0};
+    rig = (rig_t){.backend = &backend, .facts = invented_hopper(BACKEND_OPENCL)};
+    assert_ok(stopwatch_open(&stopwatch, &rig, &fault));
+}
+
+static int close_fake(void **state)
+{
+    (void)state;
+    stopwatch_close(&stopwatch);
+    rig_close(&rig);
+    return 0;
+}
+
+static status_t sample(cache_mode_t cache)
+{
+    for (double microseconds = 0; microseconds == 0;)
+        TRY(stopwatch_try(&stopwatch, &(command_t){0}, 1, cache, &pacing, &microseconds, &fault));
+    return STATUS_OK;
+}
+
+static void a_timer_that_is_off_gives_way_to_the_wall_clock(void **state)
+{
+    const double factors[] = {0, -1, 1 / 41.7, 41.7, 1};
+    for (size_t i = 0; i < COUNT_OF(factors); i++) {
+        open_fake(factors[i]);
+        assert_ok(sample(CACHE_HOT));
+        assert_int_equal(pacing.timer, factors[i] == 1 ? TIMER_DEVICE : TIMER_WALL);
+        close_fake(state);
+    }
+}
+
+static void a_timer_that_goes_wrong_later_fails_the_case(void **state)
+{
+    open_fake(1);
+    fake.timer_factor = -1;
+    assert_fails(sample(CACHE_HOT), STATUS_FAILED, "disagrees with the wall clock");
+    close_fake(state);
+}
+
+static void the_hold_grows_until_the_queue_is_held(void **state)
+{
+    open_fake(1);
+    fake.hold_needed_us = 1000;
+    assert_ok(sample(CACHE_HOT));
+    assert_true(pacing.timer == TIMER_DEVICE && pacing.hold_us >= 900);
+    fake.hold_needed_us = 1e9;
+    assert_ok(sample(CACHE_HOT));
+    assert_int_equal(pacing.timer, TIMER_DEVICE_UNHELD);
+    close_fake(state);
+}
+
+static void cold_reads_dirty_writes_and_hot_does_neither(void **state)
+{
+    open_fake(1);
+    assert_ok(sample(CACHE_COLD)); // which also prepares the buffer
+    for (cache_mode_t cache = 0; cache < CACHE_MODE_COUNT; cache++) {
+        fake.fills = fake.launches = 0;
+        assert_ok(sample(cache));
+        assert_int_equal(fake.launches, cache == CACHE_COLD);
+        assert_int_equal(fake.fills, cache == CACHE_DIRTY);
+    }
+    close_fake(state);
+}
+
+static void only_real_throttling_is_noted(void **state)
+{
+    (void)state;
+    char words[64];
+    throttle_describe(0x03, words, sizeof words); // idle, and clocks set by the user
+    assert_string_equal(words, "none");
+    throttle_describe(0x24, words, sizeof words);
+    assert_string_equal(words, "power-cap thermal");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sampling_stops_when_tight_or_out_of_time),
+        cmocka_unit_test(drift_falls_on_all_cases_alike),
+        cmocka_unit_test(a_timer_that_is_off_gives_way_to_the_wall_clock),
+        cmocka_unit_test(a_timer_that_goes_wrong_later_fails_the_case),
+        cmocka_unit_test(the_hold_grows_until_the_queue_is_held),
+        cmocka_unit_test(cold_reads_dirty_writes_and_hot_does_neither),
+        cmocka_unit_test(only_real_throttling_is_noted),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,141 @@
+// Deliberately wrong kernels, which must be rejected, each for its own reason and at no cost to the others.
+#include "algo/planning.h"
+#include "on_device.h"
+
+// A correct serial inclusive scan, with places to plant a fault. `calls` counts the runs, from 1.
+#define SCAN(before, element, store, after) \
+    "#include \"lib/value.cl\"\n" \
+    "KERNEL scan(ARRAY(value_t, in), ARRAY(value_t, out), ARRAY(value_t, scratch), ARRAY(value_t, kept), ulong n, ulong calls) {" \
+    "SEEK(in); SEEK(out); SEEK(scratch); SEEK(kept); value_t total = IDENTITY; " before ";" \
+    "for (ulong i = 0; i < n; i++) { total = combine(total, " element "); " store "; } " after "; }"
+#define RIGHT_STORE "out[i] = total"
+#define RIGHT_BUT(after) SCAN("", "in[i]", RIGHT_STORE, after)
+
+static PLANNER(plan_from_source)
+{
+    (void)device, (void)fault;
+    plan->file = "planted.cl";
+    plan->source = c->params;
+    plan->choices.wg = (shape_t){1, 1};
+    plan->depth = c->n;
+    LAUNCH(plan, "scan", 1, INPUT, OUTPUT, reserve_scratch(plan, c->type->bytes), reserve_state(plan, c->type->bytes), NUMBER(c->n), EPOCH);
+    return STATUS_OK;
+}
+
+static const algorithm_t planted = {.name = "planted", .scan = plan_from_source};
+
+// Runs the kernel between two right ones.
+static const entry_t *run_planted(const char *source, type_id_t type, op_id_t op, uint64_t n)
+{
+    case_t cases[3];
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        cases[i] = (case_t){&planted, SCAN_INCLUSIVE, &types[type], &ops[op], n, .params = i == 1 ? source : RIGHT_BUT("")};
+    const entry_t *entries = run_cases(cases, COUNT_OF(cases), GENERATOR_RANDOM);
+    assert_right(&entries[0], false);
+    assert_right(&entries[2], false);
+    return &entries[1];
+}
+
+static void assert_rejected(const char *source, type_id_t type, op_id_t op, uint64_t n, const char *reason)
+{
+    const entry_t *entry = run_planted(source, type, op, n);
+    assert_contains(entry->reason.message, reason);
+    assert_int_equal(entry->status, STATUS_WRONG);
+}
+
+static void wrong_outputs_are_rejected(void **state)
+{
+    (void)state;
+    assert_rejected(SCAN("", "in[i]", "out[i] = total + (i == 4500)", ""), TYPE_U32, OP_SUM, 5000, "out[4500] is");
+    assert_rejected(SCAN("", "in[i]", "if (i + 1 < n) out[i] = total", ""), TYPE_U32, OP_SUM, 5000, "out[4999] is");
+    assert_rejected(SCAN("", "in[i]", "out[i] = (uint)total", ""), TYPE_U64, OP_AFFINE, 9, "out[0] is");
+    assert_rejected(SCAN("", "IDENTITY", "out[i] = total = combine(in[i], total)", ""), TYPE_U64, OP_AFFINE, 9, "out[1] is");
+    assert_rejected(RIGHT_BUT("out[7] = from_bits(0x7fc00000)"), TYPE_F32, OP_SUM, 5000, "out[7] is nan");
+}
+
+static void each_float_check_catches_what_the_other_cannot(void **state)
+{
+    (void)state;
+    // One element in 100,000 is far inside the tolerance.
+    assert_rejected(SCAN("", "i == 99990 ? 0 : in[i]", RIGHT_STORE, ""), TYPE_F32, OP_SUM, 100000, "small-integers");
+    // Small integers need only the top bits of a float.
+    assert_rejected(SCAN("", "from_bits(to_bits(in[i]) & 0xffff0000)", RIGHT_STORE, ""), TYPE_F32, OP_SUM, 1000, "out[0] is");
+}
+
+static void faults_that_uniform_data_would_hide_from_max_are_rejected(void **state)
+{
+    (void)state;
+    assert_rejected(SCAN("", "i + 1 == n ? IDENTITY : in[i]", RIGHT_STORE, ""), TYPE_U32, OP_MAX, 50000, "out[49999] is");
+    assert_rejected(SCAN("", "i == 0 ? IDENTITY : in[i]", "out[i] = i ? total : in[0]", ""), TYPE_U32, OP_MAX, 50000, "out[1] is");
+    assert_rejected(SCAN("", "i / 1024 == 30 ? IDENTITY : in[i]", RIGHT_STORE, ""), TYPE_U8, OP_MAX, 50000, "out[3");
+}
+
+static void stray_accesses_are_rejected(void **state)
+{
+    (void)state;
+    assert_rejected(RIGHT_BUT("out[n] = 1"), TYPE_U32, OP_SUM, 100, "wrote past the end of the output");
+    assert_rejected(RIGHT_BUT("out[-3] = 1"), TYPE_U32, OP_SUM, 100, "wrote before the start of the output");
+    assert_rejected(RIGHT_BUT("scratch[1] = 1"), TYPE_U32, OP_SUM, 100, "wrote past the end of the scratch");
+    assert_rejected(RIGHT_BUT("in[42] ^= 1"), TYPE_U32, OP_SUM, 100, "changed its input, first at element 42");
+    assert_rejected(RIGHT_BUT("out[n - 1] += in[n]"), TYPE_U32, OP_SUM, 100, "out[99] is");
+    assert_rejected(SCAN("total = *scratch", "in[i]", RIGHT_STORE, "*scratch = 0"), TYPE_U32, OP_SUM, 100, "out[0] is");
+}
+
+static void a_value_left_from_other_data_is_rejected(void **state)
+{
+    restart(state);
+    settings.repeats = 1;
+    assert_rejected(RIGHT_BUT("if (calls == 1) *kept = total; out[n - 1] = *kept"), TYPE_U32, OP_SUM, 100, "--seed 2");
+}
+
+static void a_kernel_that_goes_wrong_during_timing_is_rejected(void **state)
+{
+    restart(state);
+    settings.timed = true;
+    assert_rejected(RIGHT_BUT("out[5] += calls > 3"), TYPE_U32, OP_SUM, 100, "though an earlier run was right");
+}
+
+static void error_and_repeatability_are_measured(void **state)
+{
+    restart(state);
+    const entry_t *entry = run_planted(RIGHT_BUT(""), TYPE_F32, OP_SUM, 1000);
+    assert_true(entry->status == STATUS_OK && entry->repeatable && entry->max_error > 1e-8 && entry->max_error < 1e-5);
+    entry = run_planted(RIGHT_BUT("if (total > 300) out[n - 1] = from_bits(to_bits(total) + calls % 2)"), TYPE_F32, OP_SUM, 1000);
+    assert_true(entry->status == STATUS_OK && !entry->repeatable);
+}
+
+static void a_kernel_that_does_not_build_or_crashes_costs_one_case(void **state)
+{
+    restart(state);
+    const entry_t *entry = run_planted(RIGHT_BUT("misspelt()"), TYPE_U32, OP_SUM, 100);
+    assert_int_equal(entry->status, STATUS_FAILED);
+    assert_contains(entry->reason.message, "misspelt");
+    entry = run_planted(RIGHT_BUT("out[n << 36] = 1"), TYPE_U32, OP_SUM, 100);
+    assert_true(entry->status == STATUS_FAILED || entry->status == STATUS_DEVICE);
+}
+
+static void an_endless_kernel_times_out(void **state)
+{
+    restart(state);
+    if (device.is_gpu) // it could freeze a display
+        skip();
+    settings.timeout_seconds = 8;
+    const entry_t *entry = run_planted(RIGHT_BUT("while (*(volatile GLOBAL value_t *)kept == 0) {}"), TYPE_U32, OP_SUM, 100);
+    assert_int_equal(entry->status, STATUS_TIMEOUT);
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(wrong_outputs_are_rejected),
+        cmocka_unit_test(each_float_check_catches_what_the_other_cannot),
+        cmocka_unit_test(faults_that_uniform_data_would_hide_from_max_are_rejected),
+        cmocka_unit_test(stray_accesses_are_rejected),
+        cmocka_unit_test(a_value_left_from_other_data_is_rejected),
+        cmocka_unit_test(a_kernel_that_goes_wrong_during_timing_is_rejected),
+        cmocka_unit_test(error_and_repeatability_are_measured),
+        cmocka_unit_test(a_kernel_that_does_not_build_or_crashes_costs_one_case),
+        cmocka_unit_test(an_endless_kernel_times_out),
+    };
+    return run_on_devices(argc, argv, tests, COUNT_OF(tests));
+}
