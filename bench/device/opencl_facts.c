@@ -96,12 +96,16 @@ static void describe_sub_groups(cl_device_id device, const char *extensions, dev
     else if (has_word(extensions, "cl_intel_subgroups"))
         facts->shuffles = SHUFFLES_INTEL;
 
-    size_t sizes[32] = {0};
+    size_t bytes = 0;
     if (has_word(extensions, "cl_intel_required_subgroup_size"))
-        clGetDeviceInfo(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes, NULL);
-    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        clGetDeviceInfo(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, 0, NULL, &bytes);
+    size_t *sizes = allocate_zeroed(bytes, 1); // PoCL lists every number up to its largest work-group
+    if (bytes > 0)
+        clGetDeviceInfo(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, bytes, sizes, NULL);
+    for (size_t i = 0; i < bytes / sizeof *sizes; i++)
         if ((sizes[i] & (sizes[i] - 1)) == 0)
             facts->sub_group_sizes |= (unsigned)sizes[i];
+    free(sizes);
 }
 
 static void describe(cl_device_id device, device_facts_t *facts)

@@ -34,7 +34,7 @@ expect 0 check --type u32 --input ones --size 385 --wg 48 --primitive scan-exclu
 same "$(cat out)" "$(seq 0 384)"
 
 printf '0x0102030405060708\n%.0s' {1..1000} >wide.txt
-answer 17273671785642282816 --type u64 --input wide.txt --primitive reduce
+answer 17283627569254201152 --type u64 --input wide.txt --primitive reduce
 
 answer 33554432 --type f32 --input ones --size 2^25 --primitive reduce
 expect 0 check --algorithm atomic --type f32 --input ones --size 2^25 --wg 1 --items 1 --values -

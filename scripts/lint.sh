@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Runs the formatter and the linters on all code. clang-tidy reads the compile commands in build/.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+scripts/setup.sh --lint
+
+find bench include kernels tests -type f -regex '.*\.\(c\|h\|cl\|cu\|cuh\|cpp\)' -print0 |
+    xargs -0 clang-format-14 --dry-run --Werror
+shellcheck --external-sources .ci/run scripts/*.sh tests/cli/*.sh
+
+# What this build leaves out, such as the CUDA back end with no toolkit, has no compile command.
+find bench tests -name '*.c' -o -name '*.cpp' | while read -r file; do
+    if [[ $file == *_absent.c ]] || grep -qF "/$file\"" build/compile_commands.json; then
+        echo "$file"
+    fi
+done | xargs -P "$(nproc)" -n 4 clang-tidy-14 -p build --quiet 2> >(grep -v 'warnings\? generated' >&2)

@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, sweeps and plots. Arguments go to `bench-run sweep`.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+bench_run=$root/build/bench-run
+
+name=$(date -u +%Y%m%d-%H%M%S)
+csv=$root/results/local/$name.csv
+output=(-o "$csv")
+previous=""
+for argument in "$@"; do
+    case $previous in -o | --output) csv=$argument output=() ;; esac
+    case $argument in
+    --output=*) csv=${argument#*=} output=() ;;
+    -o?*) csv=${argument#-o} output=() ;;
+    -h | --help | --version) csv="" output=() ;;
+    esac
+    previous=$argument
+done
+
+"$root/scripts/build.sh"
+mkdir -p "$root/results/local"
+status=0
+"$bench_run" sweep "${output[@]}" "$@" || status=$?
+
+# A sweep with some wrong cases (status 1) still has times worth drawing.
+if [[ -f $csv ]] && ((status <= 1)); then
+    pictures=$root/plots/local/$name
+    "$bench_run" plot -o "$pictures" -- "$csv" >/dev/null || exit $((status ? status : $?))
+    echo "bench-run: the plots are in $pictures" >&2
+fi
+exit $status

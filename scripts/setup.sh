@@ -1,0 +1,68 @@
+#!/usr/bin/env bash
+# Installs what scanbench needs and this machine lacks, from the system's packages.
+# With --lint, also the linters. The CUDA toolkit is used if it is there, and never installed.
+set -euo pipefail
+
+has_command() {
+    command -v "$1" >/dev/null
+}
+
+has_header() {
+    echo "#include <$1>" | "${CC:-cc}" -E -x c - >/dev/null 2>&1
+}
+
+has_opencl_loader() {
+    echo "int main(void) { return 0; }" | "${CC:-cc}" -x c - -lOpenCL -o /dev/null 2>/dev/null
+}
+
+has_opencl_runtime() {
+    compgen -G "/etc/OpenCL/vendors/*.icd" >/dev/null && [[ -e /dev/nvidiactl || -e /dev/kfd ]] ||
+        compgen -G "/etc/OpenCL/vendors/pocl*.icd" >/dev/null
+}
+
+missing=()
+descriptions=()
+
+# need PACKAGE DESCRIPTION TEST...
+need() {
+    if ! "${@:3}"; then
+        missing+=("$1")
+        descriptions+=("$2 (Debian and Ubuntu: $1)")
+    fi
+}
+
+need build-essential "a C compiler" has_header stdio.h
+need g++ "a C++ compiler, for the reference libraries" has_command "${CXX:-c++}"
+need make "make" has_command make
+need cmake "CMake 3.18 or later" has_command cmake
+need opencl-headers "the OpenCL headers" has_header CL/cl.h
+need ocl-icd-opencl-dev "the OpenCL ICD loader" has_opencl_loader
+need pocl-opencl-icd "PoCL, which runs OpenCL on the CPU" has_opencl_runtime
+need libcsv-dev "libcsv and its header" has_header csv.h
+need libcmocka-dev "cmocka and its header" has_header cmocka.h
+need gnuplot-nox "gnuplot 5.2 or later" has_command gnuplot
+if [[ ${1:-} == --lint ]]; then
+    need clang-format-14 "clang-format 14" has_command clang-format-14
+    need clang-tidy-14 "clang-tidy 14" has_command clang-tidy-14
+    need shellcheck "ShellCheck" has_command shellcheck
+fi
+((${#missing[@]})) || exit 0
+
+give_up() {
+    echo "$1 Install these, then run this again:" >&2
+    printf '  - %s\n' "${descriptions[@]}" >&2
+    exit 3
+}
+
+as_root=()
+has_command apt-get || give_up "There is no apt-get here."
+if ((EUID != 0)); then
+    has_command sudo || give_up "You are not root, and there is no sudo."
+    as_root=(sudo)
+fi
+
+echo "Installing: ${missing[*]}" >&2
+# One unreachable source fails the update, though the others may have all that is needed.
+"${as_root[@]}" apt-get update -qq >&2 || true
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 ||
+    give_up "apt-get could not install them."
