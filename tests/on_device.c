@@ -29,7 +29,8 @@ const entry_t *run_cases(const case_t *cases, size_t count, size_t generator)
     if (!worker.sheet)
         assert_ok(worker_open(&worker, &device, &settings, MAX_CASES, &fault));
     worksheet_t *sheet = worker.sheet;
-    sheet->batch = (batch_t){&inputs[generator], cases->type, cases->op, cases->n, cases->offset, CACHE_HOT, false};
+    sheet->batch =
+        (batch_t){&inputs[generator], cases->type, cases->op, cases->n, cases->offset, CACHE_HOT, false};
     sheet->count = count;
     for (size_t i = 0; i < count; i++)
         sheet->entries[i] = (entry_t){.c = cases[i]};
@@ -42,16 +43,20 @@ void assert_right(const entry_t *entry, bool may_skip)
     const case_t *c = &entry->c;
     if (entry->status == STATUS_OK || (may_skip && entry->status == STATUS_LIMIT))
         return;
-    fail_msg("--algorithm %s --primitive %s --type %s --op %s --size %" PRIu64 " --wg %ux%u --items %u --banks %u "
-             "--offset %" PRIu64 " --params '%s'%s: %s", c->algorithm->name, primitive_names[c->primitive], c->type->name, c->op->name, c->n,
-             c->wg.x, c->wg.y, c->items, c->banks, c->offset, c->params ? c->params : "", c->in_place ? " --in-place" : "", entry->reason.message);
+    fail_msg("--algorithm %s --primitive %s --type %s --op %s --size %" PRIu64
+             " --wg %ux%u --items %u --banks %u "
+             "--offset %" PRIu64 " --params '%s'%s: %s",
+             c->algorithm->name, primitive_names[c->primitive], c->type->name, c->op->name, c->n, c->wg.x,
+             c->wg.y, c->items, c->banks, c->offset, c->params ? c->params : "",
+             c->in_place ? " --in-place" : "", entry->reason.message);
 }
 
 int run_on_devices(int argc, char **argv, const struct CMUnitTest *tests, size_t count)
 {
     static device_list_t list;
     options_t options = {.devices = {argv + 1, argc > 1, 0}, .max_wg = UINT64_MAX, .local_bytes = UINT64_MAX};
-    if (discover_devices(&list, &fault) != STATUS_OK || select_devices(&options, &list, &fault) != STATUS_OK) {
+    if (discover_devices(&list, &fault) != STATUS_OK ||
+        select_devices(&options, &list, &fault) != STATUS_OK) {
         puts(fault.message);
         return EXIT_FAILURE;
     }

@@ -8,12 +8,26 @@ device_facts_t invented_hopper(backend_id_t backend)
 {
     bool is_cuda = backend == BACKEND_CUDA;
     return (device_facts_t){
-        .backend = backend, .name = "invented GPU", .is_gpu = true, .nvidia_arch = 90, .compute_units = 132,
-        .memory_bytes = 80000 * MIB, .max_buffer_bytes = 80000 * MIB, .cache_bytes = 50 * MIB,
-        .local_bytes = 48 * KIB, .dynamic_local_bytes = is_cuda ? 227 * KIB : 0,
-        .max_wg = 1024, .max_wg_x = 1024, .max_wg_y = 1024, .max_groups = INT32_MAX,
-        .shuffles = SHUFFLES_PTX, .sub_group_sizes = 32, .has_f64 = true, .has_atomics_64 = true,
-        .has_atomic_min_max_64 = true, .has_cooperative_launch = is_cuda,
+        .backend = backend,
+        .name = "invented GPU",
+        .is_gpu = true,
+        .nvidia_arch = 90,
+        .compute_units = 132,
+        .memory_bytes = 80000 * MIB,
+        .max_buffer_bytes = 80000 * MIB,
+        .cache_bytes = 50 * MIB,
+        .local_bytes = 48 * KIB,
+        .dynamic_local_bytes = is_cuda ? 227 * KIB : 0,
+        .max_wg = 1024,
+        .max_wg_x = 1024,
+        .max_wg_y = 1024,
+        .max_groups = INT32_MAX,
+        .shuffles = SHUFFLES_PTX,
+        .sub_group_sizes = 32,
+        .has_f64 = true,
+        .has_atomics_64 = true,
+        .has_atomic_min_max_64 = true,
+        .has_cooperative_launch = is_cuda,
     };
 }
 
@@ -29,7 +43,14 @@ device_facts_t invented_cpu(void)
 
 case_t make_case(const char *algorithm, primitive_t primitive, type_id_t type, op_id_t op, uint64_t n)
 {
-    return (case_t){find_algorithm(algorithm), primitive, &types[type], &ops[op], n, .wg = {256, 1}, .items = 4, .banks = 32};
+    return (case_t){find_algorithm(algorithm),
+                    primitive,
+                    &types[type],
+                    &ops[op],
+                    n,
+                    .wg = {256, 1},
+                    .items = 4,
+                    .banks = 32};
 }
 
 static char folder[256];

@@ -16,21 +16,21 @@ enum { EXIT_SKIPPED = 77 };
 // A fault for calls whose message a test wants to see.
 extern fault_t fault;
 
-#define assert_ok(call) \
-    do { \
-        if ((call) != STATUS_OK) \
+#define assert_ok(call)                    \
+    do {                                   \
+        if ((call) != STATUS_OK)           \
             fail_msg("%s", fault.message); \
     } while (0)
 
-#define assert_contains(text, part) \
-    do { \
-        if (!strstr(text, part)) \
+#define assert_contains(text, part)                      \
+    do {                                                 \
+        if (!strstr(text, part))                         \
             fail_msg("'%s' is not in '%s'", part, text); \
     } while (0)
 
-#define assert_fails(call, status, part) \
-    do { \
-        assert_int_equal(call, status); \
+#define assert_fails(call, status, part)      \
+    do {                                      \
+        assert_int_equal(call, status);       \
         assert_contains(fault.message, part); \
     } while (0)
 

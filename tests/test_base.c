@@ -12,12 +12,25 @@ static void whole_numbers_are_read_exactly(void **state)
         whole_result_t result;
         uint64_t magnitude;
     } cases[] = {
-        {"0", WHOLE_OK, 0}, {"+007", WHOLE_OK, 7}, {"1e3", WHOLE_OK, 1000}, {"2.50E+1", WHOLE_OK, 25},
-        {"1200e-2", WHOLE_OK, 12}, {"5.", WHOLE_OK, 5}, {"0e999999999999", WHOLE_OK, 0}, {"0xFf", WHOLE_OK, 255},
-        {"9007199254740993", WHOLE_OK, 9007199254740993}, {"1.8446744073709551615e19", WHOLE_OK, UINT64_MAX},
-        {"18446744073709551616", WHOLE_TOO_LARGE, 0}, {"1e20", WHOLE_TOO_LARGE, 0}, {"1.5", WHOLE_HAS_FRACTION, 0},
-        {"1e-9", WHOLE_HAS_FRACTION, 0}, {"", WHOLE_NOT_A_NUMBER, 0}, {".", WHOLE_NOT_A_NUMBER, 0},
-        {"1e", WHOLE_NOT_A_NUMBER, 0}, {"1,000", WHOLE_NOT_A_NUMBER, 0}, {"--1", WHOLE_NOT_A_NUMBER, 0},
+        {"0", WHOLE_OK, 0},
+        {"+007", WHOLE_OK, 7},
+        {"1e3", WHOLE_OK, 1000},
+        {"2.50E+1", WHOLE_OK, 25},
+        {"1200e-2", WHOLE_OK, 12},
+        {"5.", WHOLE_OK, 5},
+        {"0e999999999999", WHOLE_OK, 0},
+        {"0xFf", WHOLE_OK, 255},
+        {"9007199254740993", WHOLE_OK, 9007199254740993},
+        {"1.8446744073709551615e19", WHOLE_OK, UINT64_MAX},
+        {"18446744073709551616", WHOLE_TOO_LARGE, 0},
+        {"1e20", WHOLE_TOO_LARGE, 0},
+        {"1.5", WHOLE_HAS_FRACTION, 0},
+        {"1e-9", WHOLE_HAS_FRACTION, 0},
+        {"", WHOLE_NOT_A_NUMBER, 0},
+        {".", WHOLE_NOT_A_NUMBER, 0},
+        {"1e", WHOLE_NOT_A_NUMBER, 0},
+        {"1,000", WHOLE_NOT_A_NUMBER, 0},
+        {"--1", WHOLE_NOT_A_NUMBER, 0},
         {"0x", WHOLE_NOT_A_NUMBER, 0},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -71,7 +84,8 @@ static void drift_between_rounds_widens_the_interval(void **state)
             mixed[round][i] = 10 + 3 * i;
         }
     }
-    estimate_t wide = estimate_median(*drifting, MIN_ROUNDS, 3), narrow = estimate_median(*mixed, MIN_ROUNDS, 3);
+    estimate_t wide = estimate_median(*drifting, MIN_ROUNDS, 3),
+               narrow = estimate_median(*mixed, MIN_ROUNDS, 3);
     assert_true(wide.median == 13 && wide.low == 10 && wide.high == 16);
     assert_true(narrow.median == 13 && narrow.low == 13 && narrow.high == 13);
 }

@@ -24,9 +24,17 @@ static void text_reads_the_same_however_it_was_saved(void **state)
 {
     (void)state;
     static const char *const forms[] = {
-        "1\n-2\n1000\n", "1\n-2\n1000", "1\r\n-2\r\n1000\r\n", "1\r-2\r1000\r", "\357\273\2771\n-2\n1000\n",
-        "value\n1\n-2\n1000\n", "\xef\xbb\xbf\"time (s)\"\r\n\r\n1\r\n\r\n-2\r\n1000\r\n\r\n", "+1.0\n-2.00\n1e3\n",
-        "  1\t\n\xc2\xa0-2\n1.0E+03 \n", "\"1\",\n\"-2\",\n,\n1000;;\n", "# made by savetxt\n1\n\342\210\2222\n1000\n",
+        "1\n-2\n1000\n",
+        "1\n-2\n1000",
+        "1\r\n-2\r\n1000\r\n",
+        "1\r-2\r1000\r",
+        "\357\273\2771\n-2\n1000\n",
+        "value\n1\n-2\n1000\n",
+        "\xef\xbb\xbf\"time (s)\"\r\n\r\n1\r\n\r\n-2\r\n1000\r\n\r\n",
+        "+1.0\n-2.00\n1e3\n",
+        "  1\t\n\xc2\xa0-2\n1.0E+03 \n",
+        "\"1\",\n\"-2\",\n,\n1000;;\n",
+        "# made by savetxt\n1\n\342\210\2222\n1000\n",
     };
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         assert_ok(read_as(&types[TYPE_I32], write_text("data.txt", forms[i])));
@@ -75,14 +83,17 @@ static void a_bad_cell_gets_file_line_and_cause(void **state)
         {TYPE_F32, "x\n", "no number follows it"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_fails(read_as(&types[cases[i].type], write_text("data.txt", cases[i].text)), STATUS_USAGE, cases[i].message);
-    assert_fails(read_as(&types[TYPE_U8], write_file("data.txt", "1\n\0", 3)), STATUS_USAGE, "not a text file");
+        assert_fails(read_as(&types[cases[i].type], write_text("data.txt", cases[i].text)), STATUS_USAGE,
+                     cases[i].message);
+    assert_fails(read_as(&types[TYPE_U8], write_file("data.txt", "1\n\0", 3)), STATUS_USAGE,
+                 "not a text file");
 }
 
 static void untyped_text_gets_the_first_type_that_holds_it(void **state)
 {
     (void)state;
-    static const char *const texts[][2] = {{"1\n-2\n", "i32"}, {"1\n3e9\n", "i64"}, {"1e19\n", "u64"}, {"1\n0.5\n", "f64"}};
+    static const char *const texts[][2] = {
+        {"1\n-2\n", "i32"}, {"1\n3e9\n", "i64"}, {"1e19\n", "u64"}, {"1\n0.5\n", "f64"}};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         assert_ok(read_as(NULL, write_text("data.txt", texts[i][0])));
         assert_string_equal(dataset.type->name, texts[i][1]);
@@ -108,10 +119,12 @@ static void written_values_read_back_bit_for_bit(void **state)
     }
 }
 
-static const char *write_npy(const char *descr, const char *order, const char *shape, const char *data, size_t bytes)
+static const char *write_npy(const char *descr, const char *order, const char *shape, const char *data,
+                             size_t bytes)
 {
     char file[256] = "\x93NUMPY\x01";
-    int length = snprintf(file + 10, 200, "{'descr': '%s', 'fortran_order': %s, 'shape': %s, }\n", descr, order, shape);
+    int length = snprintf(file + 10, 200, "{'descr': '%s', 'fortran_order': %s, 'shape': %s, }\n", descr,
+                          order, shape);
     file[8] = (char)length;
     memcpy(file + 10 + length, data, bytes);
     return write_file("data.npy", file, 10 + (size_t)length + bytes);
@@ -124,14 +137,18 @@ static void npy_is_converted_or_refused(void **state)
     assert_holds((int32_t[]){258, -2}, 8);
     assert_ok(read_as(&types[TYPE_F64], write_npy("|u1", "False", "()", "\x07", 1)));
     assert_holds((double[]){7}, 8);
-    assert_fails(read_as(&types[TYPE_U8], write_npy("|i1", "False", "(2,)", "\x01\xff", 2)), STATUS_USAGE, "element 1 (-1) does not fit u8");
-    assert_fails(read_as(NULL, write_npy("<u4", "False", "(2,)", "12345", 5)), STATUS_USAGE, "but 5 bytes follow");
+    assert_fails(read_as(&types[TYPE_U8], write_npy("|i1", "False", "(2,)", "\x01\xff", 2)), STATUS_USAGE,
+                 "element 1 (-1) does not fit u8");
+    assert_fails(read_as(NULL, write_npy("<u4", "False", "(2,)", "12345", 5)), STATUS_USAGE,
+                 "but 5 bytes follow");
     assert_fails(read_as(NULL, write_npy("|u1", "True", "(2, 2)", "1234", 4)), STATUS_USAGE, "Fortran order");
     assert_fails(read_as(NULL, write_npy("<c8", "False", "(0,)", "", 0)), STATUS_USAGE, "dtype '<c8'");
-    assert_fails(read_as(NULL, write_npy("|u1", "False", "(4294967296, 4294967296)", "", 0)), STATUS_USAGE, "shape");
+    assert_fails(read_as(NULL, write_npy("|u1", "False", "(4294967296, 4294967296)", "", 0)), STATUS_USAGE,
+                 "shape");
     assert_fails(read_as(NULL, write_text("data.npy", "1\n2\n3\n4\n5\n")), STATUS_USAGE, "not a .npy file");
     assert_fails(read_as(NULL, write_text("data.bin", "1234")), STATUS_USAGE, "give --type");
-    assert_fails(read_as(&types[TYPE_U32], write_text("data.bin", "12345")), STATUS_USAGE, "5 bytes are not a whole number of u32");
+    assert_fails(read_as(&types[TYPE_U32], write_text("data.bin", "12345")), STATUS_USAGE,
+                 "5 bytes are not a whole number of u32");
 }
 
 int main(void)

@@ -12,7 +12,8 @@ static bool may_skip(const case_t *c)
 {
     plan_t plan;
     bool is_reference = c->algorithm->traits & IS_REFERENCE;
-    bool runs_anywhere = has_word("global tuned", c->algorithm->name) && !c->params && (c->type->id != TYPE_F64 || device.has_f64);
+    bool runs_anywhere = has_word("global tuned", c->algorithm->name) && !c->params &&
+                         (c->type->id != TYPE_F64 || device.has_f64);
     return is_reference || (!runs_anywhere && make_plan(c, &device, &plan, &fault) == STATUS_LIMIT);
 }
 
@@ -53,7 +54,8 @@ static void sizes_round_every_tile_and_pass_boundary(void **state)
 {
     (void)state;
     for (int ordered = 0; ordered < 2; ordered++) {
-        case_t model = make_case("tuned", REDUCE, ordered ? TYPE_U64 : TYPE_F32, ordered ? OP_AFFINE : OP_SUM, 0);
+        case_t model =
+            make_case("tuned", REDUCE, ordered ? TYPE_U64 : TYPE_F32, ordered ? OP_AFFINE : OP_SUM, 0);
         model.wg = ordered ? (shape_t){3, 2} : (shape_t){10, 1};
         model.items = ordered ? 3 : 1;
         lineup_t lineup = line_up_all(model);
@@ -86,14 +88,16 @@ static void every_type_and_operator(void **state)
         lineup_t all = line_up_all(model), chosen = {0};
         for (size_t i = 0; i < all.count; i++) {
             const case_t *c = &all.cases[i];
-            bool always = has_word("tuned atomic cub", c->algorithm->name) && c->primitive != SCAN_INCLUSIVE + turn % 2;
+            bool always =
+                has_word("tuned atomic cub", c->algorithm->name) && c->primitive != SCAN_INCLUSIVE + turn % 2;
             if (always || i % 7 == turn % 7)
                 chosen.cases[chosen.count++] = *c;
         }
         turn++;
         check_at(&chosen, 0, 0);
         for (uint64_t draw = 3; draw < 7; draw++)
-            check_at(&chosen, random_below(random_at(stream, draw), UINT64_C(1) << (3 * draw - 3)), random_at(stream, 10 + draw) % 20);
+            check_at(&chosen, random_below(random_at(stream, draw), UINT64_C(1) << (3 * draw - 3)),
+                     random_at(stream, 10 + draw) % 20);
     }
 }
 
@@ -102,8 +106,10 @@ static void tuned_designs_round_their_boundaries(void **state)
 {
     (void)state;
     static const char *const designs[] = {
-        "design=strips workers=64 rows=2 window=2 ahead=3 groups=1", "design=ring workers=64 rows=1 stages=2",
-        "design=chunks rows=128 window=3", "design=global",
+        "design=strips workers=64 rows=2 window=2 ahead=3 groups=1",
+        "design=ring workers=64 rows=1 stages=2",
+        "design=chunks rows=128 window=3",
+        "design=global",
     };
     static const struct {
         type_id_t type;
@@ -113,7 +119,8 @@ static void tuned_designs_round_their_boundaries(void **state)
         lineup_t lineup = {0};
         for (size_t variant = 0; variant < 2 * COUNT_OF(designs); variant++) {
             case_t *c = &lineup.cases[lineup.count++];
-            *c = make_case("tuned", variant % 2 ? SCAN_INCLUSIVE + i % 2 : REDUCE, problems[i].type, problems[i].op, 0);
+            *c = make_case("tuned", variant % 2 ? SCAN_INCLUSIVE + i % 2 : REDUCE, problems[i].type,
+                           problems[i].op, 0);
             c->params = designs[variant / 2];
             c->in_place = i == 1;
         }
@@ -132,7 +139,9 @@ static void tuned_at_the_sizes_where_it_changes_shape(void **state)
 {
     (void)state;
     for (type_id_t type = TYPE_F32; type <= TYPE_F64; type++) {
-        lineup_t lineup = {{make_case("tuned", REDUCE, type, OP_SUM, 0), make_case("tuned", SCAN_EXCLUSIVE, type, OP_SUM, 0)}, 2};
+        lineup_t lineup = {{make_case("tuned", REDUCE, type, OP_SUM, 0),
+                            make_case("tuned", SCAN_EXCLUSIVE, type, OP_SUM, 0)},
+                           2};
         for (unsigned power = 10; power <= (device.is_gpu ? 26 : 22); power++)
             check_at(&lineup, (UINT64_C(1) << power) + 1, 0);
     }
@@ -142,8 +151,11 @@ static void a_hundred_launches_with_new_data_leave_nothing_stale(void **state)
 {
     restart(state);
     settings.repeats = 100;
-    lineup_t lineup = {{make_case("tuned", REDUCE, TYPE_I32, OP_SUM, 0), make_case("tuned", SCAN_INCLUSIVE, TYPE_I32, OP_SUM, 0),
-                        make_case("tuned", SCAN_INCLUSIVE, TYPE_I32, OP_SUM, 0), make_case("atomic", REDUCE, TYPE_I32, OP_SUM, 0)}, 4};
+    lineup_t lineup = {{make_case("tuned", REDUCE, TYPE_I32, OP_SUM, 0),
+                        make_case("tuned", SCAN_INCLUSIVE, TYPE_I32, OP_SUM, 0),
+                        make_case("tuned", SCAN_INCLUSIVE, TYPE_I32, OP_SUM, 0),
+                        make_case("atomic", REDUCE, TYPE_I32, OP_SUM, 0)},
+                       4};
     lineup.cases[2].params = device.is_gpu ? "design=ring" : "design=strips";
     check_at(&lineup, 1 << 20, 0);
 }

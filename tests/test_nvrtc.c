@@ -13,7 +13,8 @@ static void compile_plan(const plan_t *plan, const device_facts_t *device)
         cuda_image_t image = {0};
         assert_ok(cuda_compile(source.chars, device->nvidia_arch, &image, &fault));
         for (unsigned i = 0; i < plan->step_count; i++)
-            assert_non_null(memmem(image.bytes, image.size, plan->steps[i].kernel, strlen(plan->steps[i].kernel)));
+            assert_non_null(
+                memmem(image.bytes, image.size, plan->steps[i].kernel, strlen(plan->steps[i].kernel)));
         free(image.bytes);
         text_append(&all_sources, source.chars, source.length);
     }
@@ -52,7 +53,8 @@ static void large_scans_compile(void **state)
 {
     (void)state;
     for (type_id_t type = 0; type < TYPE_COUNT; type++) {
-        case_t c = make_case("tuned", SCAN_INCLUSIVE + type % 2, type, type == TYPE_U64 ? OP_AFFINE : type % 3, 1 << 28);
+        case_t c = make_case("tuned", SCAN_INCLUSIVE + type % 2, type,
+                             type == TYPE_U64 ? OP_AFFINE : type % 3, 1 << 28);
         compile_case(c, 90);
         compile_case(c, type % 2 ? 75 : 80);
     }
@@ -63,7 +65,8 @@ static void no_kernel_was_left_out(void **state)
     (void)state;
     for (const embedded_file_t *file = embedded_files; file->path; file++) {
         bool for_cpus = strstr(file->path, "chunks") || strstr(file->path, "vector");
-        if (ends_with_any_case(file->path, ".cl") && !for_cpus && !strstr(text_chars(&all_sources), file->path))
+        if (ends_with_any_case(file->path, ".cl") && !for_cpus &&
+            !strstr(text_chars(&all_sources), file->path))
             fail_msg("%s was never compiled", file->path);
     }
 }
@@ -72,7 +75,8 @@ static void a_bad_kernel_fails_with_its_line(void **state)
 {
     (void)state;
     cuda_image_t image = {0};
-    assert_fails(cuda_compile("#line 7 \"mine.cl\"\nnonsense", 90, &image, &fault), STATUS_FAILED, "mine.cl(7)");
+    assert_fails(cuda_compile("#line 7 \"mine.cl\"\nnonsense", 90, &image, &fault), STATUS_FAILED,
+                 "mine.cl(7)");
 }
 
 int main(void)

@@ -34,7 +34,8 @@ static void assert_sizes(const char *line, const uint64_t *sizes, size_t count)
 static void sizes_are_numbers_sums_and_ranges(void **state)
 {
     (void)state;
-    assert_sizes("--size 0,1000,1e6,2^20+1,2^31-1,10^3,1.5e+3", (uint64_t[]){0, 1000, 1000000, 1048577, 2147483647, 1500}, 6);
+    assert_sizes("--size 0,1000,1e6,2^20+1,2^31-1,10^3,1.5e+3",
+                 (uint64_t[]){0, 1000, 1000000, 1048577, 2147483647, 1500}, 6);
     assert_sizes("--size 2^10..2^12 --size 2^32+1", (uint64_t[]){1024, 2048, 4096, 4294967297}, 4);
     assert_sizes("--size 100..400 --steps 2", (uint64_t[]){100, 141, 200, 283, 400}, 5);
     assert_sizes("--size 0..3", (uint64_t[]){0, 1, 2, 3}, 4);
@@ -80,15 +81,21 @@ static void the_grid_has_each_case_once(void **state)
 {
     (void)state;
     device_facts_t cpu = invented_cpu();
-    assert_int_equal(cases_of("check --size 9,9 --type u8 --primitive reduce --algorithm local,tuned --wg 8,4x2 --items 1,2", cpu), 5);
+    assert_int_equal(
+        cases_of(
+            "check --size 9,9 --type u8 --primitive reduce --algorithm local,tuned --wg 8,4x2 --items 1,2",
+            cpu),
+        5);
     // Baselines: copy, read and empty for the type, and the two host loops for each operator.
-    assert_int_equal(cases_of("--size 9 --type u8 --op min,max --primitive reduce --algorithm tuned", cpu), 2 + 3 + 4);
+    assert_int_equal(cases_of("--size 9 --type u8 --op min,max --primitive reduce --algorithm tuned", cpu),
+                     2 + 3 + 4);
     assert_int_equal(cases_of("--size 9 --type u8 --primitive reduce --algorithm tuned,read", cpu), 2);
     // What makes no sense is left out, unless it was asked for.
     assert_int_equal(cases_of("check --size 9 --type u8 --wg 8 --algorithm atomic", cpu), 1);
     assert_int_equal(cases_of("check --size 9 --type u8 --wg 8 --algorithm atomic --primitive all", cpu), 3);
     assert_int_equal(cases_of("check --size 9 --op sum,affine --primitive reduce --algorithm tuned", cpu), 3);
-    assert_int_equal(cases_of("check --size 9 --op affine --type u8,u64 --primitive reduce --algorithm tuned", cpu), 2);
+    assert_int_equal(
+        cases_of("check --size 9 --op affine --type u8,u64 --primitive reduce --algorithm tuned", cpu), 2);
     assert_int_equal(cases_of("check --size 9 --type u8 --primitive reduce", cpu) + 1,
                      cases_of("check --size 9 --type u8 --primitive reduce", invented_hopper(BACKEND_CUDA)));
 }

@@ -7,16 +7,19 @@
 
 static const tolerance_t exact = {0, 0};
 
-static comparison_t compare(const dataset_t *input, op_id_t op, primitive_t primitive, tolerance_t tolerance, const void *actual)
+static comparison_t compare(const dataset_t *input, op_id_t op, primitive_t primitive, tolerance_t tolerance,
+                            const void *actual)
 {
     comparison_t comparison = {0};
     reference_t *reference = reference_create(input, &ops[op]);
-    reference_compare(reference, primitive, tolerance, 0, primitive == REDUCE ? 1 : input->n, actual, &comparison);
+    reference_compare(reference, primitive, tolerance, 0, primitive == REDUCE ? 1 : input->n, actual,
+                      &comparison);
     reference_free(reference);
     return comparison;
 }
 
-static bool accepts(type_id_t type, op_id_t op, primitive_t primitive, uint64_t n, void *in, const void *actual)
+static bool accepts(type_id_t type, op_id_t op, primitive_t primitive, uint64_t n, void *in,
+                    const void *actual)
 {
     dataset_t input = {&types[type], n, in};
     return compare(&input, op, primitive, tolerance_for(&types[type], 8, false), actual).wrong_count == 0;
@@ -113,7 +116,8 @@ static void one_wrong_output_is_found_wherever_it_is(void **state)
         const op_t *op = &ops[pair % OP_COUNT];
         if (!op_takes(op, type))
             continue;
-        dataset_t in = generate(type->id, op->id, N, is_float_sum(type, op) ? GENERATOR_SMALL_INTEGERS : GENERATOR_RANDOM, pair);
+        dataset_t in = generate(type->id, op->id, N,
+                                is_float_sum(type, op) ? GENERATOR_SMALL_INTEGERS : GENERATOR_RANDOM, pair);
         host_loops(type, op)->scan_inclusive(in.values, out, N, identity_of(type, op));
         comparison_t clean = compare(&in, op->id, SCAN_INCLUSIVE, exact, out);
         assert_int_equal(clean.wrong_count, 0);

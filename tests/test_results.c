@@ -45,16 +45,18 @@ static const char *write_rows(const row_t *rows, size_t count, open_mode_t mode)
 static void the_columns_are_the_published_ones(void **state)
 {
     (void)state;
-    assert_string_equal(read_text(write_rows(NULL, 0, OPEN_NEW)),
-                        "schema,device,device_id,backend,primitive,algorithm,type,op,n,wg,items,params,in_place,"
-                        "offset,input,cache,status,reason,max_error,repeatable,samples,median_us,min_us,ci_low_us,"
-                        "ci_high_us,launches,bytes,gb_per_s,pct_of_ceiling,reference,speedup_vs_reference,host,"
-                        "driver,compiler,cub_version,scanbench_version,seed,utc_time,throttling,timer\r\n");
+    assert_string_equal(
+        read_text(write_rows(NULL, 0, OPEN_NEW)),
+        "schema,device,device_id,backend,primitive,algorithm,type,op,n,wg,items,params,in_place,"
+        "offset,input,cache,status,reason,max_error,repeatable,samples,median_us,min_us,ci_low_us,"
+        "ci_high_us,launches,bytes,gb_per_s,pct_of_ceiling,reference,speedup_vs_reference,host,"
+        "driver,compiler,cub_version,scanbench_version,seed,utc_time,throttling,timer\r\n");
 }
 
 static void awkward_text_survives_and_is_never_a_formula(void **state)
 {
-    static const char *const texts[] = {"a,\"b\";c", "=cmd|' /C calc'!A0", "'=quoted", "-1+2", "@x", "caf\xc3\xa9", "'plain"};
+    static const char *const texts[] = {"a,\"b\";c", "=cmd|' /C calc'!A0", "'=quoted", "-1+2",
+                                        "@x",        "caf\xc3\xa9",        "'plain"};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         row_t row = timed_row("cuda", "reduce", "tuned", 1.25);
         row.device = texts[i];
@@ -63,7 +65,8 @@ static void awkward_text_survives_and_is_never_a_formula(void **state)
         assert_null(strchr("=+-@", cell[*cell == '"']));
         assert_ok(results_read(path, &table, &report, &fault));
         assert_string_equal(table.rows[0].device, texts[i]);
-        assert_true(table.rows[0].n == row.n && table.rows[0].median_us == 1.25 && isnan(table.rows[0].min_us));
+        assert_true(table.rows[0].n == row.n && table.rows[0].median_us == 1.25 &&
+                    isnan(table.rows[0].min_us));
         empty_table(state);
     }
 }
@@ -99,12 +102,14 @@ static void bad_files_get_file_line_and_cause(void **state)
         {HEADER "1,card\n" ROW, "rows.csv:2: 2 cells, but the header has 11"},
         {HEADER ROW "1,\"card,cuda\n" ROW, "rows.csv:3: a quote is never closed"},
         {HEADER "2,card,cuda,reduce,tuned,u32,sum,1000,ok,2.5,4000\n", "rows.csv:2: schema is 2"},
-        {HEADER "1,card,cuda,reduce,tuned,u32,sum,1.05E+06,ok,2.5,4000\n", "n is '1.05E+06', which may have been rounded"},
+        {HEADER "1,card,cuda,reduce,tuned,u32,sum,1.05E+06,ok,2.5,4000\n",
+         "n is '1.05E+06', which may have been rounded"},
         {HEADER "1,card,cuda,reduce,tuned,u32,sum,1000,ok,fast,4000\n", "median_us is 'fast'"},
         {HEADER "1,card,cuda,reduce,tuned,u32,sum,1000,fine,2.5,4000\n", "status is 'fine'"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_fails(results_read(write_text("rows.csv", cases[i][0]), &table, &report, &fault), STATUS_USAGE, cases[i][1]);
+        assert_fails(results_read(write_text("rows.csv", cases[i][0]), &table, &report, &fault), STATUS_USAGE,
+                     cases[i][1]);
 }
 
 static void a_write_that_fails_leaves_the_earlier_rows_whole(void **state)
@@ -132,8 +137,8 @@ static void rows_are_set_beside_their_ceiling_and_the_same_cards_cub(void **stat
 {
     (void)state;
     row_t rows[] = {
-        timed_row("cuda", "baseline", "copy", 2), timed_row("cuda", "scan-inclusive", "cub", 10),
-        timed_row("opencl", "baseline", "copy", 4), timed_row("opencl", "scan-inclusive", "tuned", 8),
+        timed_row("cuda", "baseline", "copy", 2),          timed_row("cuda", "scan-inclusive", "cub", 10),
+        timed_row("opencl", "baseline", "copy", 4),        timed_row("opencl", "scan-inclusive", "tuned", 8),
         timed_row("opencl", "scan-inclusive", "tuned", 8), timed_row("opencl", "reduce", "tuned", 8),
     };
     rows[4].device_id = "another card";

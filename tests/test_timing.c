@@ -27,7 +27,8 @@ static void sampling_stops_when_tight_or_out_of_time(void **state)
     tally_t tally = {0};
     estimate_t estimates[3];
     sample_in_rounds(&(rounds_t){&tally, take_mixed, NULL, .precision = 0.01, .seconds = 0.25}, 3, estimates);
-    assert_true(estimates[0].samples == MIN_ROUNDS && estimates[0].median == 10 && estimates[0].minimum == 10);
+    assert_true(estimates[0].samples == MIN_ROUNDS && estimates[0].median == 10 &&
+                estimates[0].minimum == 10);
     assert_int_equal(tally.taken[1], 64);
     assert_int_equal(estimates[1].samples, 63);
     assert_int_equal(estimates[2].samples, 0);
@@ -59,7 +60,8 @@ static struct {
     unsigned fills, launches;
 } fake;
 
-static status_t fake_time(device_t *device, const command_t *hold, const command_t *commands, size_t count, timing_t *timing, fault_t *why)
+static status_t fake_time(device_t *device, const command_t *hold, const command_t *commands, size_t count,
+                          timing_t *timing, fault_t *why)
 {
     (void)device, (void)count, (void)why;
     uint64_t nanoseconds = 1000 + commands[0].arguments[1].offset;
@@ -126,7 +128,15 @@ static pacing_t pacing;
 
 static void open_fake(double timer_factor)
 {
-    static const backend_t backend = {.allocate = fake_allocate, .release = fake_release, .fill = fake_fill, .build = fake_build, .find_kernel = fake_find, .release_program = fake_release_program, .enqueue = fake_enqueue, .finish = fake_finish, .time = fake_time};
+    static const backend_t backend = {.allocate = fake_allocate,
+                                      .release = fake_release,
+                                      .fill = fake_fill,
+                                      .build = fake_build,
+                                      .find_kernel = fake_find,
+                                      .release_program = fake_release_program,
+                                      .enqueue = fake_enqueue,
+                                      .finish = fake_finish,
+                                      .time = fake_time};
     memset(&fake, 0, sizeof fake);
     fake.timer_factor = timer_factor;
     pacing = (pacing_t){0};

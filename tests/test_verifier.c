@@ -3,10 +3,11 @@
 #include "on_device.h"
 
 // A correct serial inclusive scan, with places to plant a fault. `calls` counts the runs, from 1.
-#define SCAN(before, element, store, after) \
-    "#include \"lib/value.cl\"\n" \
-    "KERNEL scan(ARRAY(value_t, in), ARRAY(value_t, out), ARRAY(value_t, scratch), ARRAY(value_t, kept), ulong n, ulong calls) {" \
-    "SEEK(in); SEEK(out); SEEK(scratch); SEEK(kept); value_t total = IDENTITY; " before ";" \
+#define SCAN(before, element, store, after)                                                                \
+    "#include \"lib/value.cl\"\n"                                                                          \
+    "KERNEL scan(ARRAY(value_t, in), ARRAY(value_t, out), ARRAY(value_t, scratch), ARRAY(value_t, kept), " \
+    "ulong n, ulong calls) {"                                                                              \
+    "SEEK(in); SEEK(out); SEEK(scratch); SEEK(kept); value_t total = IDENTITY; " before ";"                \
     "for (ulong i = 0; i < n; i++) { total = combine(total, " element "); " store "; } " after "; }"
 #define RIGHT_STORE "out[i] = total"
 #define RIGHT_BUT(after) SCAN("", "in[i]", RIGHT_STORE, after)
@@ -18,7 +19,8 @@ static PLANNER(plan_from_source)
     plan->source = c->params;
     plan->choices.wg = (shape_t){1, 1};
     plan->depth = c->n;
-    LAUNCH(plan, "scan", 1, INPUT, OUTPUT, reserve_scratch(plan, c->type->bytes), reserve_state(plan, c->type->bytes), NUMBER(c->n), EPOCH);
+    LAUNCH(plan, "scan", 1, INPUT, OUTPUT, reserve_scratch(plan, c->type->bytes),
+           reserve_state(plan, c->type->bytes), NUMBER(c->n), EPOCH);
     return STATUS_OK;
 }
 
@@ -29,7 +31,8 @@ static const entry_t *run_planted(const char *source, type_id_t type, op_id_t op
 {
     case_t cases[3];
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        cases[i] = (case_t){&planted, SCAN_INCLUSIVE, &types[type], &ops[op], n, .params = i == 1 ? source : RIGHT_BUT("")};
+        cases[i] = (case_t){
+            &planted, SCAN_INCLUSIVE, &types[type], &ops[op], n, .params = i == 1 ? source : RIGHT_BUT("")};
     const entry_t *entries = run_cases(cases, COUNT_OF(cases), GENERATOR_RANDOM);
     assert_right(&entries[0], false);
     assert_right(&entries[2], false);
@@ -46,10 +49,13 @@ static void assert_rejected(const char *source, type_id_t type, op_id_t op, uint
 static void wrong_outputs_are_rejected(void **state)
 {
     (void)state;
-    assert_rejected(SCAN("", "in[i]", "out[i] = total + (i == 4500)", ""), TYPE_U32, OP_SUM, 5000, "out[4500] is");
-    assert_rejected(SCAN("", "in[i]", "if (i + 1 < n) out[i] = total", ""), TYPE_U32, OP_SUM, 5000, "out[4999] is");
+    assert_rejected(SCAN("", "in[i]", "out[i] = total + (i == 4500)", ""), TYPE_U32, OP_SUM, 5000,
+                    "out[4500] is");
+    assert_rejected(SCAN("", "in[i]", "if (i + 1 < n) out[i] = total", ""), TYPE_U32, OP_SUM, 5000,
+                    "out[4999] is");
     assert_rejected(SCAN("", "in[i]", "out[i] = (uint)total", ""), TYPE_U64, OP_AFFINE, 9, "out[0] is");
-    assert_rejected(SCAN("", "IDENTITY", "out[i] = total = combine(in[i], total)", ""), TYPE_U64, OP_AFFINE, 9, "out[1] is");
+    assert_rejected(SCAN("", "IDENTITY", "out[i] = total = combine(in[i], total)", ""), TYPE_U64, OP_AFFINE,
+                    9, "out[1] is");
     assert_rejected(RIGHT_BUT("out[7] = from_bits(0x7fc00000)"), TYPE_F32, OP_SUM, 5000, "out[7] is nan");
 }
 
@@ -57,17 +63,22 @@ static void each_float_check_catches_what_the_other_cannot(void **state)
 {
     (void)state;
     // One element in 100,000 is far inside the tolerance.
-    assert_rejected(SCAN("", "i == 99990 ? 0 : in[i]", RIGHT_STORE, ""), TYPE_F32, OP_SUM, 100000, "small-integers");
+    assert_rejected(SCAN("", "i == 99990 ? 0 : in[i]", RIGHT_STORE, ""), TYPE_F32, OP_SUM, 100000,
+                    "small-integers");
     // Small integers need only the top bits of a float.
-    assert_rejected(SCAN("", "from_bits(to_bits(in[i]) & 0xffff0000)", RIGHT_STORE, ""), TYPE_F32, OP_SUM, 1000, "out[0] is");
+    assert_rejected(SCAN("", "from_bits(to_bits(in[i]) & 0xffff0000)", RIGHT_STORE, ""), TYPE_F32, OP_SUM,
+                    1000, "out[0] is");
 }
 
 static void faults_that_uniform_data_would_hide_from_max_are_rejected(void **state)
 {
     (void)state;
-    assert_rejected(SCAN("", "i + 1 == n ? IDENTITY : in[i]", RIGHT_STORE, ""), TYPE_U32, OP_MAX, 50000, "out[49999] is");
-    assert_rejected(SCAN("", "i == 0 ? IDENTITY : in[i]", "out[i] = i ? total : in[0]", ""), TYPE_U32, OP_MAX, 50000, "out[1] is");
-    assert_rejected(SCAN("", "i / 1024 == 30 ? IDENTITY : in[i]", RIGHT_STORE, ""), TYPE_U8, OP_MAX, 50000, "out[3");
+    assert_rejected(SCAN("", "i + 1 == n ? IDENTITY : in[i]", RIGHT_STORE, ""), TYPE_U32, OP_MAX, 50000,
+                    "out[49999] is");
+    assert_rejected(SCAN("", "i == 0 ? IDENTITY : in[i]", "out[i] = i ? total : in[0]", ""), TYPE_U32, OP_MAX,
+                    50000, "out[1] is");
+    assert_rejected(SCAN("", "i / 1024 == 30 ? IDENTITY : in[i]", RIGHT_STORE, ""), TYPE_U8, OP_MAX, 50000,
+                    "out[3");
 }
 
 static void stray_accesses_are_rejected(void **state)
@@ -76,31 +87,37 @@ static void stray_accesses_are_rejected(void **state)
     assert_rejected(RIGHT_BUT("out[n] = 1"), TYPE_U32, OP_SUM, 100, "wrote past the end of the output");
     assert_rejected(RIGHT_BUT("out[-3] = 1"), TYPE_U32, OP_SUM, 100, "wrote before the start of the output");
     assert_rejected(RIGHT_BUT("scratch[1] = 1"), TYPE_U32, OP_SUM, 100, "wrote past the end of the scratch");
-    assert_rejected(RIGHT_BUT("in[42] ^= 1"), TYPE_U32, OP_SUM, 100, "changed its input, first at element 42");
+    assert_rejected(RIGHT_BUT("in[42] ^= 1"), TYPE_U32, OP_SUM, 100,
+                    "changed its input, first at element 42");
     assert_rejected(RIGHT_BUT("out[n - 1] += in[n]"), TYPE_U32, OP_SUM, 100, "out[99] is");
-    assert_rejected(SCAN("total = *scratch", "in[i]", RIGHT_STORE, "*scratch = 0"), TYPE_U32, OP_SUM, 100, "out[0] is");
+    assert_rejected(SCAN("total = *scratch", "in[i]", RIGHT_STORE, "*scratch = 0"), TYPE_U32, OP_SUM, 100,
+                    "out[0] is");
 }
 
 static void a_value_left_from_other_data_is_rejected(void **state)
 {
     restart(state);
     settings.repeats = 1;
-    assert_rejected(RIGHT_BUT("if (calls == 1) *kept = total; out[n - 1] = *kept"), TYPE_U32, OP_SUM, 100, "--seed 2");
+    assert_rejected(RIGHT_BUT("if (calls == 1) *kept = total; out[n - 1] = *kept"), TYPE_U32, OP_SUM, 100,
+                    "--seed 2");
 }
 
 static void a_kernel_that_goes_wrong_during_timing_is_rejected(void **state)
 {
     restart(state);
     settings.timed = true;
-    assert_rejected(RIGHT_BUT("out[5] += calls > 3"), TYPE_U32, OP_SUM, 100, "though an earlier run was right");
+    assert_rejected(RIGHT_BUT("out[5] += calls > 3"), TYPE_U32, OP_SUM, 100,
+                    "though an earlier run was right");
 }
 
 static void error_and_repeatability_are_measured(void **state)
 {
     restart(state);
     const entry_t *entry = run_planted(RIGHT_BUT(""), TYPE_F32, OP_SUM, 1000);
-    assert_true(entry->status == STATUS_OK && entry->repeatable && entry->max_error > 1e-8 && entry->max_error < 1e-5);
-    entry = run_planted(RIGHT_BUT("if (total > 300) out[n - 1] = from_bits(to_bits(total) + calls % 2)"), TYPE_F32, OP_SUM, 1000);
+    assert_true(entry->status == STATUS_OK && entry->repeatable && entry->max_error > 1e-8 &&
+                entry->max_error < 1e-5);
+    entry = run_planted(RIGHT_BUT("if (total > 300) out[n - 1] = from_bits(to_bits(total) + calls % 2)"),
+                        TYPE_F32, OP_SUM, 1000);
     assert_true(entry->status == STATUS_OK && !entry->repeatable);
 }
 
@@ -120,7 +137,8 @@ static void an_endless_kernel_times_out(void **state)
     if (device.is_gpu) // it could freeze a display
         skip();
     settings.timeout_seconds = 8;
-    const entry_t *entry = run_planted(RIGHT_BUT("while (*(volatile GLOBAL value_t *)kept == 0) {}"), TYPE_U32, OP_SUM, 100);
+    const entry_t *entry =
+        run_planted(RIGHT_BUT("while (*(volatile GLOBAL value_t *)kept == 0) {}"), TYPE_U32, OP_SUM, 100);
     assert_int_equal(entry->status, STATUS_TIMEOUT);
 }
 

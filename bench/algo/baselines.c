@@ -16,7 +16,8 @@ static status_t no_such_contender(fault_t *fault)
 }
 
 // Returns the number of groups.
-static uint64_t use_byte_kernels(const case_t *c, const device_facts_t *device, strips_shape_t shape, plan_t *plan)
+static uint64_t use_byte_kernels(const case_t *c, const device_facts_t *device, strips_shape_t shape,
+                                 plan_t *plan)
 {
     enum { CPU_CHUNK_BYTES = 1 << 17 };
     plan->type = &types[TYPE_U8];
@@ -34,7 +35,8 @@ static uint64_t use_byte_kernels(const case_t *c, const device_facts_t *device, 
         add_param(plan, "groups=%u", shape.groups_per_unit);
     define(plan, "ROWS", shape.rows);
     uint64_t groups = groups_for(packed_bytes(c), tile_size(plan));
-    return shape.groups_per_unit ? min_u64(groups, (uint64_t)shape.groups_per_unit * device->compute_units) : groups;
+    return shape.groups_per_unit ? min_u64(groups, (uint64_t)shape.groups_per_unit * device->compute_units)
+                                 : groups;
 }
 
 PLANNER(plan_copy)
@@ -58,7 +60,8 @@ PLANNER(plan_read)
     if (c->contender > 0 && !device->is_gpu)
         return no_such_contender(fault);
     uint64_t groups = use_byte_kernels(c, device, read_shapes[c->contender], plan);
-    argument_t checksums = reserve_scratch(plan, groups * wg_size(plan) / team_size(device) * sizeof(uint32_t));
+    argument_t checksums =
+        reserve_scratch(plan, groups * wg_size(plan) / team_size(device) * sizeof(uint32_t));
     plan->yields = YIELDS_CHECKSUMS;
     LAUNCH(plan, "read", groups, INPUT, checksums, NUMBER(c->n * c->type->bytes));
     return STATUS_OK;

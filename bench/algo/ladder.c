@@ -29,13 +29,15 @@ PLANNER(plan_global_scan)
     for (; counts[top] > radix; top++) {
         counts[top + 1] = divide_up(counts[top], radix);
         levels[top + 1] = reserve_scratch(plan, counts[top + 1] * c->type->bytes);
-        LAUNCH(plan, "reduce_tiles", groups_for(counts[top], per_group), levels[top], levels[top + 1], NUMBER(counts[top]));
+        LAUNCH(plan, "reduce_tiles", groups_for(counts[top], per_group), levels[top], levels[top + 1],
+               NUMBER(counts[top]));
     }
     levels[top + 1] = levels[top]; // the top level's one work-item reads no carry
     plan->depth = (top + 1) * (radix + 1);
     for (unsigned level = top + 1; level-- > 0;)
-        LAUNCH(plan, "scan_down", groups_for(counts[level], per_group), levels[level], level == 0 ? OUTPUT : levels[level],
-               levels[level + 1], NUMBER(counts[level]), NUMBER(level == 0 && c->primitive == SCAN_INCLUSIVE));
+        LAUNCH(plan, "scan_down", groups_for(counts[level], per_group), levels[level],
+               level == 0 ? OUTPUT : levels[level], levels[level + 1], NUMBER(counts[level]),
+               NUMBER(level == 0 && c->primitive == SCAN_INCLUSIVE));
     return STATUS_OK;
 }
 
@@ -60,7 +62,9 @@ static status_t check_private_tile(const case_t *c, const plan_t *plan, fault_t 
     const uint64_t limit = 512 * KIB;
     uint64_t bytes = tile_size(plan) * c->type->bytes;
     if (bytes > limit)
-        return FAIL(fault, STATUS_LIMIT, "needs %" PRIu64 " bytes of private memory a work-group; the limit is %" PRIu64, bytes, limit);
+        return FAIL(fault, STATUS_LIMIT,
+                    "needs %" PRIu64 " bytes of private memory a work-group; the limit is %" PRIu64, bytes,
+                    limit);
     return STATUS_OK;
 }
 
@@ -107,10 +111,12 @@ PLANNER(plan_atomic_reduce)
 }
 
 // Sets `depth` to that of one tile.
-static status_t use_shuffles(const case_t *c, const device_facts_t *device, plan_t *plan, uint64_t *depth, fault_t *fault)
+static status_t use_shuffles(const case_t *c, const device_facts_t *device, plan_t *plan, uint64_t *depth,
+                             fault_t *fault)
 {
     if (device->shuffles == SHUFFLES_NONE)
-        return FAIL(fault, STATUS_LIMIT, "the device has no sub-group shuffles (cl_khr_subgroup_shuffle or cl_intel_subgroups)");
+        return FAIL(fault, STATUS_LIMIT,
+                    "the device has no sub-group shuffles (cl_khr_subgroup_shuffle or cl_intel_subgroups)");
     if (c->sub_group && !(device->sub_group_sizes & c->sub_group))
         return FAIL(fault, STATUS_LIMIT, "the device cannot be asked for sub-groups of %u", c->sub_group);
     if (c->sub_group && !device->nvidia_arch)

@@ -40,7 +40,8 @@ void add_param(plan_t *plan, const char *format, ...)
     append_text(params, PARAMS_SIZE, "%s%s", *params ? " " : "", word);
 }
 
-void add_step(plan_t *plan, command_kind_t kind, const char *kernel, uint64_t groups, const argument_t *arguments, size_t count)
+void add_step(plan_t *plan, command_kind_t kind, const char *kernel, uint64_t groups,
+              const argument_t *arguments, size_t count)
 {
     assert(plan->step_count < MAX_STEPS && count <= MAX_ARGUMENTS);
     step_t *step = &plan->steps[plan->step_count++];
@@ -53,17 +54,23 @@ static status_t check_launches(const plan_t *plan, const device_facts_t *device,
 {
     shape_t wg = plan->choices.wg;
     if (wg_size(plan) > device->max_wg)
-        return FAIL(fault, STATUS_LIMIT, "a work-group of %" PRIu64 " exceeds the device's limit of %" PRIu64, wg_size(plan), device->max_wg);
+        return FAIL(fault, STATUS_LIMIT, "a work-group of %" PRIu64 " exceeds the device's limit of %" PRIu64,
+                    wg_size(plan), device->max_wg);
     if (wg.x > device->max_wg_x || wg.y > device->max_wg_y)
-        return FAIL(fault, STATUS_LIMIT, "a work-group of %ux%u exceeds the device's limit of %" PRIu64 " by %" PRIu64, wg.x, wg.y, device->max_wg_x, device->max_wg_y);
+        return FAIL(fault, STATUS_LIMIT,
+                    "a work-group of %ux%u exceeds the device's limit of %" PRIu64 " by %" PRIu64, wg.x, wg.y,
+                    device->max_wg_x, device->max_wg_y);
     bool dynamic = plan->dynamic_local_bytes > 0;
     uint64_t needed = plan->local_bytes + plan->dynamic_local_bytes;
     uint64_t limit = dynamic ? device->dynamic_local_bytes : device->local_bytes;
     if (needed > limit)
-        return FAIL(fault, STATUS_LIMIT, "needs %" PRIu64 " bytes of local memory; the device's limit is %" PRIu64, needed, limit);
+        return FAIL(fault, STATUS_LIMIT,
+                    "needs %" PRIu64 " bytes of local memory; the device's limit is %" PRIu64, needed, limit);
     for (const step_t *step = plan->steps; step < plan->steps + plan->step_count; step++)
         if (step->groups > device->max_groups)
-            return FAIL(fault, STATUS_LIMIT, "needs %" PRIu64 " work-groups in one launch; the device's limit is %" PRIu64, step->groups, device->max_groups);
+            return FAIL(fault, STATUS_LIMIT,
+                        "needs %" PRIu64 " work-groups in one launch; the device's limit is %" PRIu64,
+                        step->groups, device->max_groups);
     return STATUS_OK;
 }
 
@@ -92,9 +99,11 @@ status_t make_plan(const case_t *c, const device_facts_t *device, plan_t *plan, 
 
     if (c->n > MAX_ELEMENTS)
         return FAIL(fault, STATUS_LIMIT, "an array of %s is beyond the device's %s of memory",
-                    format_bytes((double)c->n * c->type->bytes).chars, format_bytes((double)device->memory_bytes).chars);
+                    format_bytes((double)c->n * c->type->bytes).chars,
+                    format_bytes((double)device->memory_bytes).chars);
     if (algorithm->backend && strcmp(algorithm->backend, backends[device->backend]->name) != 0)
-        return FAIL(fault, STATUS_LIMIT, "%s runs on the %s back end only", algorithm->name, algorithm->backend);
+        return FAIL(fault, STATUS_LIMIT, "%s runs on the %s back end only", algorithm->name,
+                    algorithm->backend);
     if (!op_takes(c->op, c->type) && !(algorithm->traits & IGNORES_OP))
         return FAIL(fault, STATUS_LIMIT, "%s is defined for %s only", c->op->name, c->op->only_type->name);
     planner_t planner = planner_for(algorithm, c->primitive);

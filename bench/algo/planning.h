@@ -17,7 +17,8 @@ argument_t reserve_state(plan_t *plan, uint64_t bytes);
 void define(plan_t *plan, const char *name, uint64_t value);
 void add_param(plan_t *plan, const char *format, ...) PRINTF_LIKE(2);
 
-void add_step(plan_t *plan, command_kind_t kind, const char *kernel, uint64_t groups, const argument_t *arguments, size_t count);
+void add_step(plan_t *plan, command_kind_t kind, const char *kernel, uint64_t groups,
+              const argument_t *arguments, size_t count);
 #define ADD_STEP(plan, kind, kernel, groups, ...) \
     add_step(plan, kind, kernel, groups, (argument_t[]){__VA_ARGS__}, COUNT_OF(((argument_t[]){__VA_ARGS__})))
 #define LAUNCH(plan, kernel, groups, ...) ADD_STEP(plan, COMMAND_KERNEL, kernel, groups, __VA_ARGS__)
@@ -52,11 +53,13 @@ static inline uint64_t packed_bytes(const case_t *c)
 
 // Launches `reduce_tiles` on its own totals until one is left. One total stands for `per_total` elements,
 // through a chain of `depth` operations.
-status_t schedule_reduce_by_tiles(const case_t *c, plan_t *plan, uint64_t per_total, uint64_t per_group, uint64_t depth, fault_t *fault);
+status_t schedule_reduce_by_tiles(const case_t *c, plan_t *plan, uint64_t per_total, uint64_t per_group,
+                                  uint64_t depth, fault_t *fault);
 // Launches `scan_tiles` on its own totals until they fit one tile, then `add_carries` back down.
 status_t schedule_scan_by_tiles(const case_t *c, plan_t *plan, uint64_t depth, fault_t *fault);
 
-#define PLANNER(name) status_t name(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault)
+#define PLANNER(name) \
+    status_t name(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault)
 PLANNER(plan_global_reduce);
 PLANNER(plan_global_scan);
 PLANNER(plan_local_reduce);

@@ -8,7 +8,8 @@ static status_t check_shrinks(uint64_t per_total, fault_t *fault)
     return STATUS_OK;
 }
 
-status_t schedule_reduce_by_tiles(const case_t *c, plan_t *plan, uint64_t per_total, uint64_t per_group, uint64_t depth, fault_t *fault)
+status_t schedule_reduce_by_tiles(const case_t *c, plan_t *plan, uint64_t per_total, uint64_t per_group,
+                                  uint64_t depth, fault_t *fault)
 {
     TRY(check_shrinks(per_total, fault));
     argument_t in = INPUT;
@@ -38,12 +39,14 @@ status_t schedule_scan_by_tiles(const case_t *c, plan_t *plan, uint64_t depth, f
         levels[top + 1].array = reserve_scratch(plan, tiles * c->type->bytes);
         levels[top + 1].n = tiles;
         LAUNCH(plan, "scan_tiles", tiles, top == 0 ? INPUT : levels[top].array, levels[top].array,
-               levels[top + 1].array, NUMBER(levels[top].n), NUMBER(top == 0 && c->primitive == SCAN_INCLUSIVE));
+               levels[top + 1].array, NUMBER(levels[top].n),
+               NUMBER(top == 0 && c->primitive == SCAN_INCLUSIVE));
         plan->depth += depth + 1;
         if (tiles == 1)
             break;
     }
     for (; top > 0; top--)
-        LAUNCH(plan, "add_carries", levels[top].n, levels[top - 1].array, levels[top].array, NUMBER(levels[top - 1].n));
+        LAUNCH(plan, "add_carries", levels[top].n, levels[top - 1].array, levels[top].array,
+               NUMBER(levels[top - 1].n));
     return STATUS_OK;
 }

@@ -34,7 +34,8 @@ static void define_values(text_t *source, const type_t *type, const op_t *op)
             append_text(name, sizeof name, "%c", toupper(*letter));
         define_flag(source, name, each == op);
     }
-    text_printf(source, "#define COMBINE(a, b) %s\n", type->kind == KIND_FLOAT ? op->on_floats : op->on_integers);
+    text_printf(source, "#define COMBINE(a, b) %s\n",
+                type->kind == KIND_FLOAT ? op->on_floats : op->on_integers);
     define_flag(source, "COMMUTATIVE", op->commutative);
     text_printf(source, "#define IDENTITY_BITS 0x%" PRIx64 "UL\n", identity_of(type, op));
 }
@@ -49,7 +50,8 @@ static void define_shape(text_t *source, const plan_t *plan)
 
 // Each file is included once, at its first #include, whether or not that is inside an #if.
 // NOLINTNEXTLINE(misc-no-recursion): includes nest, and none twice.
-static status_t include(text_t *source, const char *file, const char *text, text_map_t *included, fault_t *fault)
+static status_t include(text_t *source, const char *file, const char *text, text_map_t *included,
+                        fault_t *fault)
 {
     char path[256];
     snprintf(path, sizeof path, "kernels/%s", file);

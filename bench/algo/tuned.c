@@ -49,9 +49,11 @@ static status_t check_teams(const job_t *job, fault_t *fault)
 {
     enum { MAX_ROWS = 32 };
     if (job->tuning.workers % team_size(job->device))
-        return FAIL(fault, STATUS_LIMIT, "workers must be a multiple of the warp's %u", team_size(job->device));
+        return FAIL(fault, STATUS_LIMIT, "workers must be a multiple of the warp's %u",
+                    team_size(job->device));
     if (job->tuning.rows > MAX_ROWS)
-        return FAIL(fault, STATUS_LIMIT, "the limit on rows is %d, which fills a work-item's registers", MAX_ROWS);
+        return FAIL(fault, STATUS_LIMIT, "the limit on rows is %d, which fills a work-item's registers",
+                    MAX_ROWS);
     return STATUS_OK;
 }
 
@@ -70,9 +72,11 @@ static status_t plan_strips_reduce(const job_t *job, fault_t *fault)
     uint64_t groups = min_u64(tiles, (uint64_t)tuning->groups * job->device->compute_units - extra_collector);
     define(plan, "EXTRA_COLLECTOR", extra_collector);
     define(plan, "ONE_GROUP", groups == 1);
-    argument_t board = reserve_board(job, groups, tuning->window), counter = reserve_state(plan, sizeof(uint32_t));
+    argument_t board = reserve_board(job, groups, tuning->window),
+               counter = reserve_state(plan, sizeof(uint32_t));
     plan->local_bytes = tuning->workers / team_size(job->device) * c->type->bytes + 8;
-    plan->depth = 2 * tile_depth(job) + divide_up(tiles, groups) + tuning->window + divide_up(groups, (uint64_t)tuning->workers * tuning->window);
+    plan->depth = 2 * tile_depth(job) + divide_up(tiles, groups) + tuning->window +
+                  divide_up(groups, (uint64_t)tuning->workers * tuning->window);
     LAUNCH(plan, "reduce", groups + extra_collector, INPUT, OUTPUT, board, counter, NUMBER(c->n), EPOCH);
     return STATUS_OK;
 }
@@ -84,7 +88,8 @@ static status_t plan_strips_scan(const job_t *job, fault_t *fault)
     plan_t *plan = job->plan;
     TRY(check_teams(job, fault));
     set_shape(job, "scan/tuned_strips.cl", tuning->workers);
-    DESCRIBE(job, "rows=%u ahead=%u window=%u stream=%u", tuning->rows, tuning->ahead, tuning->window, tuning->stream);
+    DESCRIBE(job, "rows=%u ahead=%u window=%u stream=%u", tuning->rows, tuning->ahead, tuning->window,
+             tuning->stream);
     define(plan, "AHEAD", tuning->ahead);
 
     uint64_t tiles = groups_for(packed_bytes(c), tile_size(plan) * c->type->bytes);
@@ -102,7 +107,8 @@ static status_t plan_ring(const job_t *job, fault_t *fault)
     const tuning_t *tuning = &job->tuning;
     plan_t *plan = job->plan;
     if (c->primitive == REDUCE || !device->has_cooperative_launch || device->nvidia_arch < 90)
-        return FAIL(fault, STATUS_LIMIT, "the ring is a scan for CUDA devices of compute capability 9.0 and up");
+        return FAIL(fault, STATUS_LIMIT,
+                    "the ring is a scan for CUDA devices of compute capability 9.0 and up");
     TRY(check_teams(job, fault));
     if (tuning->rows % 2 == 0)
         return FAIL(fault, STATUS_LIMIT, "the ring needs an odd number of rows");
@@ -146,7 +152,8 @@ static status_t plan_chunks(const job_t *job, fault_t *fault)
         return FAIL(fault, STATUS_LIMIT, "the limit is 2^31 chunks");
     plan->depth = chunk_depth;
     argument_t board = reserve_look_back(job, chunks), counter = reserve_state(plan, sizeof(uint32_t));
-    LAUNCH(plan, "scan", min_u64(chunks, job->device->compute_units), INPUT, OUTPUT, board, counter, NUMBER(c->n), EPOCH);
+    LAUNCH(plan, "scan", min_u64(chunks, job->device->compute_units), INPUT, OUTPUT, board, counter,
+           NUMBER(c->n), EPOCH);
     return STATUS_OK;
 }
 

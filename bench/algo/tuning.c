@@ -9,9 +9,9 @@ static const struct {
     size_t offset;
     unsigned least, most;
 } knobs[] = {
-    {"workers", offsetof(tuning_t, workers), 1, 1024}, {"rows", offsetof(tuning_t, rows), 1, 1 << 16},
-    {"ahead", offsetof(tuning_t, ahead), 0, 4096},     {"stages", offsetof(tuning_t, stages), 2, 32},
-    {"groups", offsetof(tuning_t, groups), 1, 256},    {"stream", offsetof(tuning_t, stream), 0, 1},
+    {"workers", offsetof(tuning_t, workers), 1, 1024},      {"rows", offsetof(tuning_t, rows), 1, 1 << 16},
+    {"ahead", offsetof(tuning_t, ahead), 0, 4096},          {"stages", offsetof(tuning_t, stages), 2, 32},
+    {"groups", offsetof(tuning_t, groups), 1, 256},         {"stream", offsetof(tuning_t, stream), 0, 1},
     {"patience", offsetof(tuning_t, patience), 0, 1 << 24}, {"window", offsetof(tuning_t, window), 1, 32},
 };
 
@@ -35,7 +35,8 @@ static status_t set_knob(char *word, tuning_t *tuning, fault_t *fault)
         if (strcmp(word, knobs[i].name) != 0)
             continue;
         if (!parse_count(value, &number) || number < knobs[i].least || number > knobs[i].most)
-            return FAIL(fault, STATUS_USAGE, "%s is '%s'; it takes %u to %u", word, value, knobs[i].least, knobs[i].most);
+            return FAIL(fault, STATUS_USAGE, "%s is '%s'; it takes %u to %u", word, value, knobs[i].least,
+                        knobs[i].most);
         *(unsigned *)((char *)tuning + knobs[i].offset) = (unsigned)number;
         return STATUS_OK;
     }
@@ -70,8 +71,10 @@ static design_t best_design(const case_t *c, const device_facts_t *device)
         return DESIGN_CHUNKS;
     if (device->local_bytes < 4 * KIB || device->max_wg < (device->nvidia_arch ? 1024 : 64))
         return DESIGN_GLOBAL;
-    bool has_ring = device->has_cooperative_launch && device->nvidia_arch >= 90 && device->dynamic_local_bytes >= 227 * KIB;
-    return has_ring && c->primitive != REDUCE && c->n * c->type->bytes > 16 * MIB ? DESIGN_RING : DESIGN_STRIPS;
+    bool has_ring = device->has_cooperative_launch && device->nvidia_arch >= 90 &&
+                    device->dynamic_local_bytes >= 227 * KIB;
+    return has_ring && c->primitive != REDUCE && c->n * c->type->bytes > 16 * MIB ? DESIGN_RING
+                                                                                  : DESIGN_STRIPS;
 }
 
 static unsigned power_of_two_between(uint64_t least, uint64_t wanted, uint64_t most)
@@ -117,7 +120,8 @@ static void shape_ring(const case_t *c, tuning_t *tuning)
 
 static tuning_t best_shape(design_t design, const case_t *c, const device_facts_t *device)
 {
-    tuning_t tuning = {design, .workers = 256, .rows = 4, .stages = 7, .groups = 1, .patience = 4096, .window = 32};
+    tuning_t tuning = {design,      .workers = 256,   .rows = 4,   .stages = 7,
+                       .groups = 1, .patience = 4096, .window = 32};
     if (design == DESIGN_GLOBAL)
         tuning.workers = (unsigned)min_u64(128, device->max_wg);
     if (design == DESIGN_CHUNKS)

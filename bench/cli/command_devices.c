@@ -85,7 +85,8 @@ static status_t show(const options_t *options, device_list_t *list, fault_t *fau
     for (size_t backend = 0; backend < BACKEND_COUNT; backend++) {
         if (!list->absence[backend].message[0])
             continue;
-        fault_describe(fault, "no %s device: %s", backend == BACKEND_CUDA ? "CUDA" : "OpenCL", list->absence[backend].message);
+        fault_describe(fault, "no %s device: %s", backend == BACKEND_CUDA ? "CUDA" : "OpenCL",
+                       list->absence[backend].message);
         if (options->format == FORMAT_CSV)
             tell(fault->message);
         else

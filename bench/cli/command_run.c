@@ -95,11 +95,15 @@ static status_t open_values(run_t *run, fault_t *fault)
     case_t only;
     size_t count = count_cases(&options->grid, &run->devices, &only);
     if (count != 1)
-        return FAIL(fault, STATUS_USAGE, "--values needs exactly one case, and these options make %zu; give one value to each list", count);
+        return FAIL(
+            fault, STATUS_USAGE,
+            "--values needs exactly one case, and these options make %zu; give one value to each list",
+            count);
     if (only.algorithm->traits & IGNORES_OP)
         return FAIL(fault, STATUS_USAGE, "--values: %s computes no result", only.algorithm->name);
     int descriptor = -1;
-    TRY(open_for_writing(options->settings.values_path, options->force ? OPEN_REPLACE : OPEN_NEW, &descriptor, fault));
+    TRY(open_for_writing(options->settings.values_path, options->force ? OPEN_REPLACE : OPEN_NEW, &descriptor,
+                         fault));
     options->settings.values = fdopen(descriptor, "w");
     return options->settings.values ? STATUS_OK : FAIL(fault, STATUS_FAILED, "--values: %s", strerror(errno));
 }
@@ -110,7 +114,8 @@ static status_t check_output_options(const options_t *options, fault_t *fault)
         return FAIL(fault, STATUS_USAGE, "--resume needs the file to complete: give -o FILE");
     if (options->resume && options->force)
         return FAIL(fault, STATUS_USAGE, "--resume keeps the file and --force replaces it; give one of them");
-    if (is_stdout(options->settings.values_path) && (options->format == FORMAT_CSV || is_stdout(options->output)))
+    if (is_stdout(options->settings.values_path) &&
+        (options->format == FORMAT_CSV || is_stdout(options->output)))
         return FAIL(fault, STATUS_USAGE, "--values and the CSV cannot both go to standard output");
     return STATUS_OK;
 }
@@ -124,7 +129,8 @@ static status_t judge(const run_t *run, fault_t *fault)
         passed[row_is_baseline(row)] += strcmp(row->status, "ok") == 0;
     }
     if (problems)
-        return FAIL(fault, STATUS_WRONG, "%zu of %zu cases were wrong, failed or timed out", problems, run->table.count);
+        return FAIL(fault, STATUS_WRONG, "%zu of %zu cases were wrong, failed or timed out", problems,
+                    run->table.count);
     // Baselines count only where they are all that was asked for.
     if (passed[attempted[0] == 0] == 0)
         return FAIL(fault, STATUS_UNAVAILABLE, "every case was skipped");
@@ -164,12 +170,17 @@ static status_t execute(run_t *run, fault_t *fault)
     options->settings.interrupted = &interrupted;
     TRY(open_sinks(run, fault));
 
-    sweep_t sweep = {&options->grid, run->devices.devices, run->devices.count, options->settings,
+    sweep_t sweep = {&options->grid,
+                     run->devices.devices,
+                     run->devices.count,
+                     options->settings,
                      {run, isatty(STDERR_FILENO) ? on_progress : NULL, on_rows}};
     status_t status = run_sweep(&sweep, &run->table, fault);
     progress_hide(&run->progress);
     if (status == STATUS_INTERRUPTED && run->path)
-        return FAIL(fault, status, "interrupted with %zu rows saved; the same options with --resume -o %s complete the run", run->table.count, run->path);
+        return FAIL(fault, status,
+                    "interrupted with %zu rows saved; the same options with --resume -o %s complete the run",
+                    run->table.count, run->path);
     TRY(status);
     TRY(summarise(run, fault));
     if (run->path) {

@@ -12,13 +12,16 @@ static status_t write_source(options_t *options, device_list_t *list, text_t *so
     case_t only;
     size_t count = count_cases(&options->grid, list, &only);
     if (count != 1)
-        return FAIL(fault, STATUS_USAGE, "source shows one case, and these options make %zu; give one value to each list", count);
+        return FAIL(fault, STATUS_USAGE,
+                    "source shows one case, and these options make %zu; give one value to each list", count);
 
     // A kernel that the device cannot run is still worth reading.
     plan_t plan;
     status_t status = make_plan(&only, &list->devices[0], &plan, fault);
     if (!plan.file)
-        return status != STATUS_OK ? status : FAIL(fault, STATUS_USAGE, "%s runs no kernel of ours", only.algorithm->name);
+        return status != STATUS_OK
+                   ? status
+                   : FAIL(fault, STATUS_USAGE, "%s runs no kernel of ours", only.algorithm->name);
     if (status != STATUS_OK) {
         fault_describe(fault, "this case would be skipped: %s", fault->message);
         tell(fault->message);

@@ -5,6 +5,7 @@ const cli_command_t cli_commands[] = {
     [CHECK] = {"check", "", "check every case of a grid, with no timing", command_run},
     [PLOT] = {"plot", " FILES -o DIR", "draw bandwidth against size from result files", command_plot},
     [DEVICES] = {"devices", "", "show the devices and their limits", command_devices},
-    [LIST] = {"list", "", "show the algorithms and their needs, the types, operators and inputs", command_list},
+    [LIST] = {"list", "", "show the algorithms and their needs, the types, operators and inputs",
+              command_list},
     [SOURCE] = {"source", "", "print the text that a device compiles for one case", command_source},
 };

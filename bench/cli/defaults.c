@@ -11,16 +11,27 @@ typedef struct {
     uint64_t max_cpu_size;
 } defaults_t;
 
-static const char *const axis_options[AXIS_COUNT] = {"primitive", "algorithm", "type", "op", "size", "wg", "items", "banks", "sub-group", "offset", "cache"};
+static const char *const axis_options[AXIS_COUNT] = {
+    "primitive", "algorithm", "type", "op", "size", "wg", "items", "banks", "sub-group", "offset", "cache"};
 
-static const defaults_t common = {{"all", "all", "u32,f32", "sum", NULL, "256", "4", "32", "0", "0", "cold"}, 0};
+static const defaults_t common = {{"all", "all", "u32,f32", "sum", NULL, "256", "4", "32", "0", "0", "cold"},
+                                  0};
 
 static const defaults_t for_one_case = {{"scan-inclusive", "tuned", "u32", [AXIS_SIZE] = "2^20"}, UINT64_MAX};
 
 static const defaults_t for_sweep[] = {
-    [PRESET_DEFAULT] = {{"reduce,scan-inclusive", [AXIS_SIZE] = "2^10,2^12,2^14,2^16,2^18,2^20,2^22,2^24,2^26,2^28", [AXIS_WG] = "64,256,512"}, 1 << 22},
-    [PRESET_QUICK] = {{"reduce,scan-inclusive", [AXIS_TYPE] = "u32", [AXIS_SIZE] = "2^12,2^16,2^20,2^24"}, 1 << 20},
-    [PRESET_FULL] = {{[AXIS_TYPE] = "all", [AXIS_OP] = "all", [AXIS_SIZE] = "2^8..2^28", [AXIS_WG] = "64,256,1024", [AXIS_ITEMS] = "1,4,8"}, 1 << 24},
+    [PRESET_DEFAULT] =
+        {{"reduce,scan-inclusive", [AXIS_SIZE] = "2^10,2^12,2^14,2^16,2^18,2^20,2^22,2^24,2^26,2^28",
+          [AXIS_WG] = "64,256,512"},
+         1 << 22},
+    [PRESET_QUICK] = {{"reduce,scan-inclusive", [AXIS_TYPE] = "u32", [AXIS_SIZE] = "2^12,2^16,2^20,2^24"},
+                      1 << 20},
+    [PRESET_FULL] = {{[AXIS_TYPE] = "all",
+                      [AXIS_OP] = "all",
+                      [AXIS_SIZE] = "2^8..2^28",
+                      [AXIS_WG] = "64,256,1024",
+                      [AXIS_ITEMS] = "1,4,8"},
+                     1 << 24},
 };
 
 #define AWKWARD_SIZES "0,1,3,5,191,192,193,1023,1024,1025,4099,2^16+1,2^20+1,2^22+3"
@@ -28,7 +39,12 @@ static const defaults_t for_sweep[] = {
 static const defaults_t for_check[] = {
     [PRESET_DEFAULT] = {{[AXIS_SIZE] = AWKWARD_SIZES, [AXIS_WG] = "48,256"}, (1 << 20) + 1},
     [PRESET_QUICK] = {{[AXIS_TYPE] = "u32", [AXIS_SIZE] = "0,1,1025,2^16+1"}, UINT64_MAX},
-    [PRESET_FULL] = {{[AXIS_TYPE] = "all", [AXIS_OP] = "all", [AXIS_SIZE] = AWKWARD_SIZES, [AXIS_WG] = "48,256,32x8", [AXIS_ITEMS] = "1,4"}, (1 << 20) + 1},
+    [PRESET_FULL] = {{[AXIS_TYPE] = "all",
+                      [AXIS_OP] = "all",
+                      [AXIS_SIZE] = AWKWARD_SIZES,
+                      [AXIS_WG] = "48,256,32x8",
+                      [AXIS_ITEMS] = "1,4"},
+                     (1 << 20) + 1},
 };
 
 static status_t read_file_as(input_t *input, const type_t *type, fault_t *note, fault_t *fault)
@@ -48,13 +64,15 @@ static status_t read_file(input_t *input, const grid_t *grid, fault_t *fault)
         return STATUS_USAGE;
     }
     if (grid->chosen[AXIS_SIZE])
-        return FAIL(fault, STATUS_USAGE, "--size cannot go with --input %s: a file sets the size", input->name);
+        return FAIL(fault, STATUS_USAGE, "--size cannot go with --input %s: a file sets the size",
+                    input->name);
     const axis_t *chosen = &grid->axes[AXIS_TYPE], *chosen_ops = &grid->axes[AXIS_OP];
     fault_t note = {""};
     for (size_t i = 0; i < chosen->count; i++)
         TRY(read_file_as(input, &types[chosen->values[i]], &note, fault));
     if (chosen->count == 0)
-        TRY(read_file_as(input, chosen_ops->count == 1 ? ops[chosen_ops->values[0]].only_type : NULL, &note, fault));
+        TRY(read_file_as(input, chosen_ops->count == 1 ? ops[chosen_ops->values[0]].only_type : NULL, &note,
+                         fault));
     tell(note.message);
     return STATUS_OK;
 }
@@ -95,14 +113,18 @@ status_t complete_grid(options_t *options, bool one_case, fault_t *fault)
     for (axis_id_t axis = 0; axis < AXIS_COUNT; axis++)
         grid->chosen[axis] = grid->axes[axis].count > 0;
     for (size_t i = 0; i < max_u64(1, options->inputs.count); i++)
-        TRY(add_input(grid, options->inputs.count ? options->inputs.words[i] : generators[GENERATOR_RANDOM].name, fault));
+        TRY(add_input(grid,
+                      options->inputs.count ? options->inputs.words[i] : generators[GENERATOR_RANDOM].name,
+                      fault));
 
-    const defaults_t *defaults = options->command == SWEEP ? &for_sweep[options->preset] : &for_check[options->preset];
+    const defaults_t *defaults =
+        options->command == SWEEP ? &for_sweep[options->preset] : &for_check[options->preset];
     if (one_case)
         defaults = &for_one_case;
     for (axis_id_t axis = 0; axis < AXIS_COUNT; axis++)
         if (!grid->chosen[axis])
-            TRY(apply_default(options, axis, defaults->values[axis] ? defaults->values[axis] : common.values[axis], fault));
+            TRY(apply_default(options, axis,
+                              defaults->values[axis] ? defaults->values[axis] : common.values[axis], fault));
     // An algorithm with no scan still makes one case.
     const algorithm_t *first = &algorithms[grid->axes[AXIS_ALGORITHM].values[0]];
     if (one_case && !grid->chosen[AXIS_PRIMITIVE] && !first->scan)
@@ -114,14 +136,18 @@ status_t complete_grid(options_t *options, bool one_case, fault_t *fault)
         grid->with_baselines &= !(algorithms[grid->axes[AXIS_ALGORITHM].values[i]].traits & IS_BASELINE);
     grid->params_count = max_u64(1, grid->params_count);
     if (grid_max_cases(grid) > MAX_CASES_A_BATCH)
-        return FAIL(fault, STATUS_USAGE, "--wg, --items, --banks and --sub-group make %" PRIu64 " cases at each size; the limit is %d", grid_max_cases(grid), MAX_CASES_A_BATCH);
+        return FAIL(fault, STATUS_USAGE,
+                    "--wg, --items, --banks and --sub-group make %" PRIu64
+                    " cases at each size; the limit is %d",
+                    grid_max_cases(grid), MAX_CASES_A_BATCH);
     return STATUS_OK;
 }
 
 size_t count_cases(const grid_t *grid, const device_list_t *devices, case_t *first)
 {
     size_t total = 0;
-    for (const device_facts_t *device = devices->devices; device < devices->devices + devices->count; device++) {
+    for (const device_facts_t *device = devices->devices; device < devices->devices + devices->count;
+         device++) {
         size_t batch_count = 0;
         batch_t *batches = grid_batches(grid, device, &batch_count);
         for (size_t batch = 0; batch < batch_count; batch++) {

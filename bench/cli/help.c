@@ -51,7 +51,8 @@ void write_help(command_id_t command, text_t *out)
     if (general)
         write_commands(out);
     else
-        text_printf(out, "Usage: bench-run %s%s [OPTIONS]\n  %s\n", cli_commands[command].name, cli_commands[command].arguments, cli_commands[command].summary);
+        text_printf(out, "Usage: bench-run %s%s [OPTIONS]\n  %s\n", cli_commands[command].name,
+                    cli_commands[command].arguments, cli_commands[command].summary);
     text_printf(out, "\nOptions (a LIST takes commas):\n");
     for (const option_row_t *row = option_table; row < option_table + option_count; row++)
         if (general || row->commands & 1U << command)

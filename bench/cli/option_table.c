@@ -7,7 +7,8 @@
 #include <unistd.h>
 
 #define FIELD(type) (*(type *)((char *)options + row->field))
-#define SETTER(name) static status_t name(const option_row_t *row, options_t *options, char *value, fault_t *fault)
+#define SETTER(name) \
+    static status_t name(const option_row_t *row, options_t *options, char *value, fault_t *fault)
 
 static const char *primitive_choice(size_t index)
 {
@@ -41,7 +42,8 @@ static const char *format_choice(size_t index)
 
 static const char *preset_choice(size_t index)
 {
-    return (const char *[]){[PRESET_DEFAULT] = "default", [PRESET_QUICK] = "quick", [PRESET_FULL] = "full", NULL}[index];
+    return (const char *[]){
+        [PRESET_DEFAULT] = "default", [PRESET_QUICK] = "quick", [PRESET_FULL] = "full", NULL}[index];
 }
 
 void append_choices(const option_row_t *row, text_t *text)
@@ -56,7 +58,8 @@ static status_t parse_value(const option_row_t *row, const char *value, uint64_t
     if (!row->choice) {
         if (parse_count(value, number) && *number >= row->least && *number <= row->most)
             return STATUS_OK;
-        return FAIL(fault, STATUS_USAGE, "'%s' is not a whole number from %" PRIu64 " to %" PRIu64, value, row->least, row->most);
+        return FAIL(fault, STATUS_USAGE, "'%s' is not a whole number from %" PRIu64 " to %" PRIu64, value,
+                    row->least, row->most);
     }
     for (*number = 0; row->choice(*number); ++*number)
         if (strcasecmp(value, row->choice(*number)) == 0)
@@ -182,36 +185,56 @@ SETTER(add_params)
 
 const option_row_t option_table[] = {
     {"device", "LIST", CASES | FOR(DEVICES), add_word,
-     "cuda:0, opencl:1, cuda, opencl, part of a name, or all. Default: each GPU through each back end, else the first OpenCL device",
+     "cuda:0, opencl:1, cuda, opencl, part of a name, or all. Default: each GPU through each back end, else "
+     "the first OpenCL device",
      AT(devices), .is_list = true},
     {"primitive", "LIST", CASES, set_axis, "", AXIS(AXIS_PRIMITIVE), .choice = primitive_choice},
     {"algorithm", "LIST", CASES, set_axis, "", AXIS(AXIS_ALGORITHM), .choice = algorithm_choice},
     {"type", "LIST", CASES, set_axis, "", AXIS(AXIS_TYPE), .choice = type_choice},
     {"op", "LIST", CASES, set_axis, "", AXIS(AXIS_OP), .choice = op_choice},
-    {"size", "LIST", CASES, add_word, "elements: 1000, 1e6, 2^20+1, or a doubling range, 2^10..2^28", AT(sizes), .is_list = true},
+    {"size", "LIST", CASES, add_word, "elements: 1000, 1e6, 2^20+1, or a doubling range, 2^10..2^28",
+     AT(sizes), .is_list = true},
     {"steps", "K", CASES, set_count, "sizes in each doubling of a range", AT(steps), .least = 1, .most = 64},
     {"wg", "LIST", CASES, set_shape, "work-group shapes: 256, 48, 32x8", AXIS(AXIS_WG)},
-    {"items", "LIST", CASES, set_axis, "elements per work-item", AXIS(AXIS_ITEMS), .least = 1, .most = 1 << 16},
-    {"banks", "LIST", CASES, set_axis, "the bank count that local-padded assumes", AXIS(AXIS_BANKS), .least = 1, .most = 1024},
-    {"sub-group", "LIST", CASES, set_axis, "the sub-group width for shuffle; 0 leaves it to the device", AXIS(AXIS_SUB_GROUP), .most = 128},
-    {"params", "LIST", CASES, add_params, "run tuned with some choices fixed, as 'design=strips rows=8', or as it is: default", .is_list = true},
+    {"items", "LIST", CASES, set_axis, "elements per work-item", AXIS(AXIS_ITEMS), .least = 1,
+     .most = 1 << 16},
+    {"banks", "LIST", CASES, set_axis, "the bank count that local-padded assumes", AXIS(AXIS_BANKS),
+     .least = 1, .most = 1024},
+    {"sub-group", "LIST", CASES, set_axis, "the sub-group width for shuffle; 0 leaves it to the device",
+     AXIS(AXIS_SUB_GROUP), .most = 128},
+    {"params", "LIST", CASES, add_params,
+     "run tuned with some choices fixed, as 'design=strips rows=8', or as it is: default", .is_list = true},
     {"in-place", NULL, CASES, set_flag, "write the output over the input", AT(grid.in_place)},
-    {"offset", "LIST", CASES, set_axis, "elements by which the buffers are shifted", AXIS(AXIS_OFFSET), .most = UINT64_C(1) << 40},
-    {"input", "LIST", RUNS, add_inputs, "a generator (see list) or a file: .npy, raw .bin, or text with a number a line. A file sets the size", AT(inputs)},
-    {"values", "FILE", FOR(CHECK), set_text, "save what the device computed for one case, as .npy, .bin or text", AT(settings.values_path)},
-    {"cache", "LIST", FOR(SWEEP), set_axis, "the cache's state when a sample starts:", AXIS(AXIS_CACHE), .choice = cache_choice},
-    {"preset", "NAME", RUNS, set_small, "the grid that the other options change:", AT(preset), .choice = preset_choice},
+    {"offset", "LIST", CASES, set_axis, "elements by which the buffers are shifted", AXIS(AXIS_OFFSET),
+     .most = UINT64_C(1) << 40},
+    {"input", "LIST", RUNS, add_inputs,
+     "a generator (see list) or a file: .npy, raw .bin, or text with a number a line. A file sets the size",
+     AT(inputs)},
+    {"values", "FILE", FOR(CHECK), set_text,
+     "save what the device computed for one case, as .npy, .bin or text", AT(settings.values_path)},
+    {"cache", "LIST", FOR(SWEEP), set_axis, "the cache's state when a sample starts:", AXIS(AXIS_CACHE),
+     .choice = cache_choice},
+    {"preset", "NAME", RUNS, set_small, "the grid that the other options change:", AT(preset),
+     .choice = preset_choice},
     {"seed", "N", RUNS, set_count, "for generated inputs", AT(settings.seed), .most = INT64_MAX},
-    {"repeats", "N", RUNS, set_small, "further checks of each case, each with new data", AT(settings.repeats), .most = 1000000},
-    {"timeout", "SECONDS", RUNS, set_seconds, "for a case's build, or any one run of it", AT(settings.timeout_seconds)},
-    {"precision", "PERCENT", FOR(SWEEP), set_percentage, "sample a case until its median is known this well", AT(settings.precision)},
-    {"sample-time", "SECONDS", FOR(SWEEP), set_seconds, "or until this is spent on it", AT(settings.sample_seconds)},
-    {"max-wg", "N", CASES, set_count, "plan as if the device allowed no larger work-group", AT(max_wg), .least = 1, .most = UINT32_MAX},
-    {"local-memory", "BYTES", CASES, set_count, "plan as if the device had no more local memory", AT(local_bytes), .most = UINT32_MAX},
-    {"output", "PATH", RUNS | FOR(PLOT), set_text, "the result file; for plot, the folder", AT(output), .letter = 'o'},
+    {"repeats", "N", RUNS, set_small, "further checks of each case, each with new data", AT(settings.repeats),
+     .most = 1000000},
+    {"timeout", "SECONDS", RUNS, set_seconds, "for a case's build, or any one run of it",
+     AT(settings.timeout_seconds)},
+    {"precision", "PERCENT", FOR(SWEEP), set_percentage, "sample a case until its median is known this well",
+     AT(settings.precision)},
+    {"sample-time", "SECONDS", FOR(SWEEP), set_seconds, "or until this is spent on it",
+     AT(settings.sample_seconds)},
+    {"max-wg", "N", CASES, set_count, "plan as if the device allowed no larger work-group", AT(max_wg),
+     .least = 1, .most = UINT32_MAX},
+    {"local-memory", "BYTES", CASES, set_count, "plan as if the device had no more local memory",
+     AT(local_bytes), .most = UINT32_MAX},
+    {"output", "PATH", RUNS | FOR(PLOT), set_text, "the result file; for plot, the folder", AT(output),
+     .letter = 'o'},
     {"resume", NULL, RUNS, set_flag, "run only the cases that the result file lacks", AT(resume)},
     {"force", NULL, RUNS, set_flag, "replace a file that exists", AT(force)},
-    {"format", "NAME", RUNS | FOR(DEVICES), set_small, "what goes to standard output:", AT(format), .choice = format_choice},
+    {"format", "NAME", RUNS | FOR(DEVICES), set_small, "what goes to standard output:", AT(format),
+     .choice = format_choice},
     {"help", NULL, ALL, set_flag, "show this", AT(wants_help), .letter = 'h'},
     {"version", NULL, ALL, set_flag, "show the version", AT(wants_version)},
 };

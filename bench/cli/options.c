@@ -42,7 +42,8 @@ static status_t explain_refusal(int code, const char *word, command_id_t command
     if (row)
         return FAIL(fault, STATUS_USAGE, "--%s takes no value", row->name);
     char letter[] = {'-', (char)optopt, '\0'};
-    return FAIL(fault, STATUS_USAGE, "unknown option '%s'; 'bench-run %s --help' lists them", optopt ? letter : word, cli_commands[command].name);
+    return FAIL(fault, STATUS_USAGE, "unknown option '%s'; 'bench-run %s --help' lists them",
+                optopt ? letter : word, cli_commands[command].name);
 }
 
 // getopt_long takes any unique prefix, and a later option could make that prefix ambiguous under a script.
@@ -52,7 +53,8 @@ static bool is_abbreviated(const option_row_t *row, char **argv)
     return strncmp(word, "--", 2) == 0 && strcspn(word + 2, "=") != strlen(row->name);
 }
 
-static status_t take_options(int argc, char **argv, const struct option *known, options_t *options, fault_t *fault)
+static status_t take_options(int argc, char **argv, const struct option *known, options_t *options,
+                             fault_t *fault)
 {
     const cli_command_t *command = &cli_commands[options->command];
     optind = 0;
@@ -63,13 +65,16 @@ static status_t take_options(int argc, char **argv, const struct option *known, 
         if (code >= FIRST_LONG_CODE && is_abbreviated(row, argv))
             return FAIL(fault, STATUS_USAGE, "options are not abbreviated; did you mean --%s?", row->name);
         if (!(row->commands & 1U << options->command))
-            return FAIL(fault, STATUS_USAGE, "%s does not take --%s; 'bench-run %s --help' lists its options", command->name, row->name, command->name);
+            return FAIL(fault, STATUS_USAGE, "%s does not take --%s; 'bench-run %s --help' lists its options",
+                        command->name, row->name, command->name);
         TRY(apply_row(row, options, optarg, fault));
     }
     options->files = argv + optind;
     options->file_count = (size_t)(argc - optind);
     if (options->file_count > 0 && options->command != PLOT)
-        return FAIL(fault, STATUS_USAGE, "unexpected '%s': the command comes first, and lists take commas with no spaces", argv[optind]);
+        return FAIL(fault, STATUS_USAGE,
+                    "unexpected '%s': the command comes first, and lists take commas with no spaces",
+                    argv[optind]);
     return STATUS_OK;
 }
 
@@ -107,7 +112,9 @@ status_t parse_options(int argc, char **argv, options_t *options, fault_t *fault
 
     struct option *known = allocate_zeroed(option_count + 1, sizeof *known);
     for (size_t i = 0; i < option_count; i++)
-        known[i] = (struct option){option_table[i].name, option_table[i].value_name ? required_argument : no_argument, NULL, FIRST_LONG_CODE + (int)i};
+        known[i] = (struct option){option_table[i].name,
+                                   option_table[i].value_name ? required_argument : no_argument, NULL,
+                                   FIRST_LONG_CODE + (int)i};
     status_t status = take_options(argc, argv, known, options, fault);
     free(known);
     return status;

@@ -20,15 +20,18 @@ static status_t explain_no_match(const device_list_t *list, const char *word, fa
     else
         fault_describe(fault, "no usable device");
     for (const device_facts_t *device = list->devices; device < list->devices + list->count; device++)
-        append_text(fault->message, sizeof fault->message, "%s %s:%u (%s)", device == list->devices ? "; the devices are" : ",",
-                    backends[device->backend]->name, device->index, device->name);
+        append_text(fault->message, sizeof fault->message, "%s %s:%u (%s)",
+                    device == list->devices ? "; the devices are" : ",", backends[device->backend]->name,
+                    device->index, device->name);
     for (size_t backend = 0; backend < BACKEND_COUNT; backend++)
         if (list->absence[backend].message[0])
-            append_text(fault->message, sizeof fault->message, "; %s: %s", backends[backend]->name, list->absence[backend].message);
+            append_text(fault->message, sizeof fault->message, "; %s: %s", backends[backend]->name,
+                        list->absence[backend].message);
     return STATUS_UNAVAILABLE;
 }
 
-static status_t mark_selected(const options_t *options, const device_list_t *list, bool *selected, fault_t *fault)
+static status_t mark_selected(const options_t *options, const device_list_t *list, bool *selected,
+                              fault_t *fault)
 {
     bool any = false;
     for (size_t word = 0; word < options->devices.count; word++) {

@@ -13,7 +13,8 @@ static bool parse_term(char *text, uint64_t *value)
     char *exponent_text = text;
     strsep(&exponent_text, "^");
     uint64_t base = 0, exponent = 1;
-    if (!parse_count(text, &base) || (exponent_text && !parse_count(exponent_text, &exponent)) || exponent > 64)
+    if (!parse_count(text, &base) || (exponent_text && !parse_count(exponent_text, &exponent)) ||
+        exponent > 64)
         return false;
     for (*value = 1; exponent > 0; exponent--)
         if (__builtin_mul_overflow(*value, base, value))
@@ -48,7 +49,8 @@ static void add_range(uint64_t first, uint64_t last, uint64_t steps, axis_t *siz
     for (uint64_t octave = max_u64(first, 1); octave < last; octave *= 2) {
         axis_add(sizes, octave);
         for (uint64_t step = 1; step < steps; step++)
-            axis_add(sizes, min_u64(last, (uint64_t)round((double)octave * exp2((double)step / (double)steps))));
+            axis_add(sizes,
+                     min_u64(last, (uint64_t)round((double)octave * exp2((double)step / (double)steps))));
     }
     axis_add(sizes, last);
 }
@@ -62,7 +64,9 @@ status_t parse_sizes(const char *text, uint64_t steps, axis_t *sizes, fault_t *f
         *dots = '\0';
     uint64_t first = 0, last = 0;
     if (strlen(text) >= sizeof copy || !parse_sum(copy, &first) || !parse_sum(dots ? dots + 2 : copy, &last))
-        return FAIL(fault, STATUS_USAGE, "'%s' is not a size; sizes are from 0 to 2^63, written as 1000, 1e6, 2^20+1 or 2^10..2^28", text);
+        return FAIL(
+            fault, STATUS_USAGE,
+            "'%s' is not a size; sizes are from 0 to 2^63, written as 1000, 1e6, 2^20+1 or 2^10..2^28", text);
     if (first > last)
         return FAIL(fault, STATUS_USAGE, "the range '%s' runs backwards; put the smaller size first", text);
     add_range(first, last, steps, sizes);
@@ -76,8 +80,10 @@ status_t parse_shape(const char *text, shape_t *shape, fault_t *fault)
     copy_text(copy, sizeof copy, text);
     strsep(&y_text, "xX");
     uint64_t x = 0, y = 1;
-    if (!parse_count(copy, &x) || (y_text && !parse_count(y_text, &y)) || min_u64(x, y) < 1 || max_u64(x, y) > MAX_SIDE)
-        return FAIL(fault, STATUS_USAGE, "'%s' is not a shape; write one as 256 or 32x8, with sides from 1 to %d", text, MAX_SIDE);
+    if (!parse_count(copy, &x) || (y_text && !parse_count(y_text, &y)) || min_u64(x, y) < 1 ||
+        max_u64(x, y) > MAX_SIDE)
+        return FAIL(fault, STATUS_USAGE,
+                    "'%s' is not a shape; write one as 256 or 32x8, with sides from 1 to %d", text, MAX_SIDE);
     *shape = (shape_t){(unsigned)x, (unsigned)y};
     return STATUS_OK;
 }

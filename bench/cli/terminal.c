@@ -20,7 +20,8 @@ status_t print_text(text_t *text, fault_t *fault)
 {
     bool written = fputs(text_chars(text), stdout) >= 0 && fflush(stdout) == 0;
     text_free(text);
-    return written ? STATUS_OK : FAIL(fault, STATUS_USAGE, "cannot write to standard output: %s", strerror(errno));
+    return written ? STATUS_OK
+                   : FAIL(fault, STATUS_USAGE, "cannot write to standard output: %s", strerror(errno));
 }
 
 static int terminal_width(void)
@@ -52,8 +53,9 @@ void progress_show(progress_t *progress, double done, const device_facts_t *devi
     unsigned seconds = (unsigned)fmin(1e6, fmax(1, progress->seconds_left - (now - progress->updated)));
     if (progress->done > 0)
         snprintf(left, sizeof left, "about %u:%02u left", seconds / 60, seconds % 60);
-    snprintf(line, sizeof line, "%3.0f%%  %s  %s:%u  n=%s %s %s", 100 * done, left, backends[device->backend]->name,
-             device->index, format_size(batch->n).chars, batch->type->name, batch->op->name);
+    snprintf(line, sizeof line, "%3.0f%%  %s  %s:%u  n=%s %s %s", 100 * done, left,
+             backends[device->backend]->name, device->index, format_size(batch->n).chars, batch->type->name,
+             batch->op->name);
     fprintf(stderr, "\r%.*s\033[K", terminal_width() - 1, line);
     progress->showing = true;
 }

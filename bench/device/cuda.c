@@ -98,19 +98,22 @@ static status_t finish(device_t *device, fault_t *fault)
 
 static status_t write_buffer(device_t *device, place_t to, const void *from, uint64_t bytes, fault_t *fault)
 {
-    TRY(cuda_check(cuda.cuMemcpyHtoDAsync(address_of(to), from, bytes, device->stream), "writing to the device", fault));
+    TRY(cuda_check(cuda.cuMemcpyHtoDAsync(address_of(to), from, bytes, device->stream),
+                   "writing to the device", fault));
     return finish(device, fault);
 }
 
 static status_t read_buffer(device_t *device, place_t from, void *to, uint64_t bytes, fault_t *fault)
 {
-    TRY(cuda_check(cuda.cuMemcpyDtoHAsync(to, address_of(from), bytes, device->stream), "reading from the device", fault));
+    TRY(cuda_check(cuda.cuMemcpyDtoHAsync(to, address_of(from), bytes, device->stream),
+                   "reading from the device", fault));
     return finish(device, fault);
 }
 
 static status_t fill(device_t *device, place_t to, uint8_t byte, uint64_t bytes, fault_t *fault)
 {
-    return cuda_check(cuda.cuMemsetD8Async(address_of(to), byte, bytes, device->stream), "filling a buffer", fault);
+    return cuda_check(cuda.cuMemsetD8Async(address_of(to), byte, bytes, device->stream), "filling a buffer",
+                      fault);
 }
 
 static status_t build(device_t *device, const char *source, program_t **program, fault_t *fault)
@@ -135,10 +138,13 @@ static status_t find_kernel(program_t *program, const char *name, kernel_t **ker
         return FAIL(fault, STATUS_FAILED, "the program has no kernel named %s", name);
     TRY(cuda_check(found, name, fault));
     // A launch gets more than 48 KiB of shared memory only if its kernel has been given leave.
-    TRY(cuda_check(cuda.cuFuncGetAttribute(&declared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function), name, fault));
+    TRY(cuda_check(cuda.cuFuncGetAttribute(&declared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function), name,
+                   fault));
     int allowed = (int)program->dynamic_local_bytes - declared;
     if (allowed > 0)
-        TRY(cuda_check(cuda.cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, allowed), name, fault));
+        TRY(cuda_check(
+            cuda.cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, allowed), name,
+            fault));
     *kernel = (kernel_t *)function;
     return STATUS_OK;
 }
@@ -164,8 +170,10 @@ static CUresult launch_kernel(device_t *device, const command_t *command)
     CUfunction function = (CUfunction)launch->kernel;
     unsigned groups = (unsigned)launch->groups, x = launch->shape.x, y = launch->shape.y;
     if (launch->cooperative)
-        return cuda.cuLaunchCooperativeKernel(function, groups, 1, 1, x, y, 1, launch->dynamic_local_bytes, device->stream, parameters);
-    return cuda.cuLaunchKernel(function, groups, 1, 1, x, y, 1, launch->dynamic_local_bytes, device->stream, parameters, NULL);
+        return cuda.cuLaunchCooperativeKernel(function, groups, 1, 1, x, y, 1, launch->dynamic_local_bytes,
+                                              device->stream, parameters);
+    return cuda.cuLaunchKernel(function, groups, 1, 1, x, y, 1, launch->dynamic_local_bytes, device->stream,
+                               parameters, NULL);
 }
 
 static status_t call_library(device_t *device, const command_t *command, fault_t *fault)
@@ -184,11 +192,14 @@ static status_t enqueue(device_t *device, const command_t *command, fault_t *fau
     if (command->kind == COMMAND_LIBRARY)
         return call_library(device, command, fault);
     if (command->kind == COMMAND_COPY)
-        return cuda_check(cuda.cuMemcpyDtoDAsync(address_of(arguments[1]), address_of(arguments[0]), arguments[2].offset, device->stream), "copying", fault);
+        return cuda_check(cuda.cuMemcpyDtoDAsync(address_of(arguments[1]), address_of(arguments[0]),
+                                                 arguments[2].offset, device->stream),
+                          "copying", fault);
     return cuda_check(launch_kernel(device, command), "launching the kernel", fault);
 }
 
-static status_t time_commands(device_t *device, const command_t *hold, const command_t *commands, size_t count, timing_t *timing, fault_t *fault)
+static status_t time_commands(device_t *device, const command_t *hold, const command_t *commands,
+                              size_t count, timing_t *timing, fault_t *fault)
 {
     const char *doing = "timing";
     float milliseconds = 0;

@@ -7,10 +7,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+// clang-format off
 #define NVRTC_FUNCTIONS(X) \
-    X(nvrtcVersion) X(nvrtcGetErrorString) X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs) X(nvrtcCreateProgram) \
-    X(nvrtcDestroyProgram) X(nvrtcCompileProgram) X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize) \
-    X(nvrtcGetCUBIN) X(nvrtcGetPTXSize) X(nvrtcGetPTX)
+    X(nvrtcVersion) X(nvrtcGetErrorString) X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs) \
+    X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcCompileProgram) X(nvrtcGetProgramLogSize) \
+    X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) X(nvrtcGetPTXSize) X(nvrtcGetPTX)
+// clang-format on
 
 static struct {
     NVRTC_FUNCTIONS(FUNCTION_POINTER)
@@ -22,7 +24,8 @@ static status_t load_nvrtc(fault_t *fault)
     if (!library)
         library = dlopen(NVRTC_FOLDER "/" NVRTC_NAME, RTLD_NOW);
     if (!library)
-        return FAIL(fault, STATUS_UNAVAILABLE, "the CUDA toolkit's %s was not found; add its folder to LD_LIBRARY_PATH", NVRTC_NAME);
+        return FAIL(fault, STATUS_UNAVAILABLE,
+                    "the CUDA toolkit's %s was not found; add its folder to LD_LIBRARY_PATH", NVRTC_NAME);
     size_t missing = 0;
 #define LOAD(name) missing += !load_symbol(library, #name, &nvrtc.name);
     NVRTC_FUNCTIONS(LOAD)

@@ -51,8 +51,8 @@ status_t cuda_list(device_list_t *list, fault_t *fault)
     if (count == 0)
         return FAIL(fault, STATUS_UNAVAILABLE, "the NVIDIA driver reports no device");
     nvidia_driver_version(common.driver, sizeof common.driver);
-    append_text(common.driver, sizeof common.driver, "%s(CUDA %d.%d)", common.driver[0] ? " " : "", version / 1000,
-                version % 1000 / 10);
+    append_text(common.driver, sizeof common.driver, "%s(CUDA %d.%d)", common.driver[0] ? " " : "",
+                version / 1000, version % 1000 / 10);
 
     for (unsigned index = 0; index < (unsigned)count; index++) {
         device_facts_t *facts = add_device(list, BACKEND_CUDA, index);

@@ -17,7 +17,8 @@ static void *start_nvml(int (**shutdown)(void))
 {
     void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
     int (*init)(void) = NULL;
-    bool loaded = library && load_symbol(library, "nvmlInit_v2", &init) && load_symbol(library, "nvmlShutdown", shutdown);
+    bool loaded = library && load_symbol(library, "nvmlInit_v2", &init) &&
+                  load_symbol(library, "nvmlShutdown", shutdown);
     return loaded && init() == 0 ? library : NULL;
 }
 

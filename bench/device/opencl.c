@@ -27,7 +27,10 @@ static cl_mem memory_of(place_t place)
 
 status_t opencl_check(cl_int result, const char *doing, fault_t *fault)
 {
-#define KNOWN(code, status) {#code, code, status}
+#define KNOWN(code, status) \
+    {                       \
+#code, code, status \
+    }
     static const struct {
         const char *name;
         cl_int code;
@@ -79,7 +82,8 @@ static status_t open_device(const device_facts_t *facts, device_t **opened, faul
     device_t *device = allocate_zeroed(1, sizeof *device);
     cl_int result = CL_SUCCESS;
     device->id = ids[facts->index];
-    append_text(device->build_options, sizeof device->build_options, "%s -w", opencl_language_option(device->id, facts));
+    append_text(device->build_options, sizeof device->build_options, "%s -w",
+                opencl_language_option(device->id, facts));
     device->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &result);
     if (result == CL_SUCCESS)
         device->queue = clCreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &result);
@@ -108,7 +112,9 @@ static status_t pin(device_t *device, uint64_t bytes, void **memory, fault_t *fa
     cl_int result = CL_SUCCESS;
     device->pinned = clCreateBuffer(device->context, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &result);
     if (result == CL_SUCCESS)
-        device->pinned_memory = clEnqueueMapBuffer(device->queue, device->pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &result);
+        device->pinned_memory =
+            clEnqueueMapBuffer(device->queue, device->pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes,
+                               0, NULL, NULL, &result);
     *memory = device->pinned_memory;
     return opencl_check(result, "pinning host memory", fault);
 }
@@ -120,12 +126,16 @@ static status_t finish(device_t *device, fault_t *fault)
 
 static status_t write_buffer(device_t *device, place_t to, const void *from, uint64_t bytes, fault_t *fault)
 {
-    return opencl_check(clEnqueueWriteBuffer(device->queue, memory_of(to), CL_TRUE, to.offset, bytes, from, 0, NULL, NULL), "writing to the device", fault);
+    return opencl_check(
+        clEnqueueWriteBuffer(device->queue, memory_of(to), CL_TRUE, to.offset, bytes, from, 0, NULL, NULL),
+        "writing to the device", fault);
 }
 
 static status_t read_buffer(device_t *device, place_t from, void *to, uint64_t bytes, fault_t *fault)
 {
-    return opencl_check(clEnqueueReadBuffer(device->queue, memory_of(from), CL_TRUE, from.offset, bytes, to, 0, NULL, NULL), "reading from the device", fault);
+    return opencl_check(
+        clEnqueueReadBuffer(device->queue, memory_of(from), CL_TRUE, from.offset, bytes, to, 0, NULL, NULL),
+        "reading from the device", fault);
 }
 
 // In pieces, since a runtime may count a fill in 32 bits; with the widest pattern that fits, since a runtime
@@ -140,7 +150,9 @@ static status_t fill(device_t *device, place_t to, uint8_t byte, uint64_t bytes,
         uint64_t piece = min_u64(end - to.offset, 1024 * MIB);
         bool wide = to.offset % WIDE == 0 && piece >= WIDE;
         piece = wide ? piece / WIDE * WIDE : min_u64(piece, WIDE - to.offset % WIDE);
-        TRY(opencl_check(clEnqueueFillBuffer(device->queue, memory_of(to), pattern, wide ? WIDE : 1, to.offset, piece, 0, NULL, NULL), "filling a buffer", fault));
+        TRY(opencl_check(clEnqueueFillBuffer(device->queue, memory_of(to), pattern, wide ? WIDE : 1,
+                                             to.offset, piece, 0, NULL, NULL),
+                         "filling a buffer", fault));
         to.offset += piece;
     }
     return STATUS_OK;
@@ -203,20 +215,23 @@ static status_t find_kernel(program_t *program, const char *name, kernel_t **ker
     return FAIL(fault, STATUS_FAILED, "the program has no kernel named %s", name);
 }
 
-// NVIDIA launches groups larger than CL_KERNEL_WORK_GROUP_SIZE, so the limits are consulted only after a refusal.
+// NVIDIA launches groups larger than CL_KERNEL_WORK_GROUP_SIZE, so the limits are consulted only after a
+// refusal.
 static status_t explain_refusal(const device_t *device, const launch_t *launch, cl_int result, fault_t *fault)
 {
     cl_kernel kernel = (cl_kernel)launch->kernel;
     size_t wg = (size_t)launch->shape.x * launch->shape.y, max_wg = wg;
     cl_ulong local_bytes = 0, max_local_bytes = 0;
     clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof max_wg, &max_wg, NULL);
-    clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes, NULL);
+    clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes,
+                             NULL);
     clGetDeviceInfo(device->id, CL_DEVICE_LOCAL_MEM_SIZE, sizeof max_local_bytes, &max_local_bytes, NULL);
     if (result == CL_OUT_OF_RESOURCES && local_bytes > max_local_bytes)
         return FAIL(fault, STATUS_LIMIT, "needs %s of local memory; the device has %s",
                     format_bytes((double)local_bytes).chars, format_bytes((double)max_local_bytes).chars);
     if ((result == CL_OUT_OF_RESOURCES || result == CL_INVALID_WORK_GROUP_SIZE) && wg > max_wg)
-        return FAIL(fault, STATUS_LIMIT, "a work-group of %zu exceeds this kernel's limit of %zu", wg, max_wg);
+        return FAIL(fault, STATUS_LIMIT, "a work-group of %zu exceeds this kernel's limit of %zu", wg,
+                    max_wg);
     return opencl_check(result, "launching the kernel", fault);
 }
 
@@ -230,21 +245,26 @@ static status_t launch_kernel(device_t *device, const command_t *command, cl_eve
         cl_mem memory = memory_of(command->arguments[i]);
         if (memory)
             TRY(opencl_check(clSetKernelArg(kernel, index++, sizeof(cl_mem), &memory), doing, fault));
-        TRY(opencl_check(clSetKernelArg(kernel, index++, sizeof(cl_ulong), &command->arguments[i].offset), doing, fault));
+        TRY(opencl_check(clSetKernelArg(kernel, index++, sizeof(cl_ulong), &command->arguments[i].offset),
+                         doing, fault));
     }
     size_t local[] = {launch->shape.x, launch->shape.y}, global[] = {local[0] * launch->groups, local[1]};
-    cl_int result = clEnqueueNDRangeKernel(device->queue, kernel, local[1] > 1 ? 2 : 1, NULL, global, local, 0, NULL, event);
+    cl_int result = clEnqueueNDRangeKernel(device->queue, kernel, local[1] > 1 ? 2 : 1, NULL, global, local,
+                                           0, NULL, event);
     return result == CL_SUCCESS ? STATUS_OK : explain_refusal(device, launch, result, fault);
 }
 
-static status_t enqueue_with_event(device_t *device, const command_t *command, cl_event *event, fault_t *fault)
+static status_t enqueue_with_event(device_t *device, const command_t *command, cl_event *event,
+                                   fault_t *fault)
 {
     if (command->kind == COMMAND_KERNEL)
         return launch_kernel(device, command, event, fault);
     if (command->kind == COMMAND_LIBRARY)
         return FAIL(fault, STATUS_FAILED, "no reference library runs on OpenCL");
     place_t from = command->arguments[0], to = command->arguments[1];
-    return opencl_check(clEnqueueCopyBuffer(device->queue, memory_of(from), memory_of(to), from.offset, to.offset, command->arguments[2].offset, 0, NULL, event), "copying", fault);
+    return opencl_check(clEnqueueCopyBuffer(device->queue, memory_of(from), memory_of(to), from.offset,
+                                            to.offset, command->arguments[2].offset, 0, NULL, event),
+                        "copying", fault);
 }
 
 static status_t enqueue(device_t *device, const command_t *command, fault_t *fault)
@@ -257,7 +277,8 @@ typedef struct {
 } events_t;
 
 // Only the ends get events, since an event between two launches takes time of its own.
-static status_t time_with_events(device_t *device, const command_t *commands, size_t count, events_t *events, timing_t *timing, fault_t *fault)
+static status_t time_with_events(device_t *device, const command_t *commands, size_t count, events_t *events,
+                                 timing_t *timing, fault_t *fault)
 {
     const char *doing = "timing";
     TRY(enqueue_with_event(device, &commands[0], &events->first, fault));
@@ -271,13 +292,17 @@ static status_t time_with_events(device_t *device, const command_t *commands, si
 
     cl_ulong start = 0, end = 0;
     cl_event last = events->last ? events->last : events->first;
-    TRY(opencl_check(clGetEventProfilingInfo(events->first, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL), doing, fault));
-    TRY(opencl_check(clGetEventProfilingInfo(last, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL), doing, fault));
+    TRY(opencl_check(
+        clGetEventProfilingInfo(events->first, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL), doing,
+        fault));
+    TRY(opencl_check(clGetEventProfilingInfo(last, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL), doing,
+                     fault));
     timing->microseconds = (double)(int64_t)(end - start) * 1e-3;
     return STATUS_OK;
 }
 
-static status_t time_commands(device_t *device, const command_t *hold, const command_t *commands, size_t count, timing_t *timing, fault_t *fault)
+static status_t time_commands(device_t *device, const command_t *hold, const command_t *commands,
+                              size_t count, timing_t *timing, fault_t *fault)
 {
     events_t events = {0};
     TRY(enqueue_with_event(device, hold, &events.hold, fault));

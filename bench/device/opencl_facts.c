@@ -22,11 +22,13 @@ status_t opencl_devices(cl_device_id devices[MAX_DEVICES], unsigned *count, faul
     *count = 0;
     for (cl_uint i = 0; i < platform_count && i < MAX_DEVICES && *count < MAX_DEVICES; i++) {
         cl_uint found = 0;
-        if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MAX_DEVICES - *count, devices + *count, &found) == CL_SUCCESS)
+        if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MAX_DEVICES - *count, devices + *count,
+                           &found) == CL_SUCCESS)
             *count = (unsigned)min_u64(MAX_DEVICES, *count + found);
     }
     if (*count == 0)
-        return FAIL(fault, STATUS_UNAVAILABLE, "none of the %u OpenCL platforms has a device", platform_count);
+        return FAIL(fault, STATUS_UNAVAILABLE, "none of the %u OpenCL platforms has a device",
+                    platform_count);
     return STATUS_OK;
 }
 

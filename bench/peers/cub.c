@@ -29,7 +29,9 @@ static status_t prepare(const case_t *c, uint64_t *scratch_bytes, fault_t *fault
     TRY(check(cub_is_native(&is_native, &arch), fault));
     if (!is_native)
         return FAIL(fault, STATUS_LIMIT,
-                    "CUB was not built for this card and would lose its tuning; configure with -DCMAKE_CUDA_ARCHITECTURES=%d", arch);
+                    "CUB was not built for this card and would lose its tuning; configure with "
+                    "-DCMAKE_CUDA_ARCHITECTURES=%d",
+                    arch);
     cub_call_t call = {0};
     TRY(check(dispatch(c, &call), fault));
     *scratch_bytes = call.scratch_bytes;
@@ -44,13 +46,17 @@ static void *address(const native_call_t *native, unsigned argument)
 static status_t run(const void *c, const native_call_t *native, fault_t *fault)
 {
     // The scratch has the size that `prepare` asked for, and guard bands show if CUB goes beyond it.
-    cub_call_t call = {.in = address(native, 0), .out = address(native, 1), .scratch = address(native, 2),
-                       .scratch_bytes = SIZE_MAX / 2, .stream = native->queue};
+    cub_call_t call = {.in = address(native, 0),
+                       .out = address(native, 1),
+                       .scratch = address(native, 2),
+                       .scratch_bytes = SIZE_MAX / 2,
+                       .stream = native->queue};
     return check(dispatch(c, &call), fault);
 }
 
 // Captures the call as a graph, without running it, and counts the nodes.
-static status_t count_launches(const case_t *c, const native_call_t *native, unsigned *launches, fault_t *fault)
+static status_t count_launches(const case_t *c, const native_call_t *native, unsigned *launches,
+                               fault_t *fault)
 {
     cudaGraph_t graph = NULL;
     size_t nodes = 0;

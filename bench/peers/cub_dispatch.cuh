@@ -11,7 +11,8 @@ struct compose_affine {
     __device__ uint64_t operator()(uint64_t earlier, uint64_t later) const
     {
         uint32_t scale = later >> 32;
-        return uint64_t{scale * uint32_t(earlier >> 32)} << 32 | uint32_t(scale * uint32_t(earlier) + uint32_t(later));
+        return uint64_t{scale * uint32_t(earlier >> 32)} << 32 |
+               uint32_t(scale * uint32_t(earlier) + uint32_t(later));
     }
 };
 

@@ -7,7 +7,8 @@ int cub_reduce(cub_call_t *call)
 {
     return with_type(*call, [call](auto in, auto out, auto op, auto identity, auto n) {
         auto stream = static_cast<cudaStream_t>(call->stream);
-        return cub::DeviceReduce::Reduce(call->scratch, call->scratch_bytes, in, out, n, op, identity, stream);
+        return cub::DeviceReduce::Reduce(call->scratch, call->scratch_bytes, in, out, n, op, identity,
+                                         stream);
     });
 }
 

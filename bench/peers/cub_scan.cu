@@ -7,7 +7,8 @@ int cub_scan(cub_call_t *call)
     auto run = [call](auto in, auto out, auto op, auto identity, auto n) {
         auto stream = static_cast<cudaStream_t>(call->stream);
         if (call->exclusive)
-            return cub::DeviceScan::ExclusiveScan(call->scratch, call->scratch_bytes, in, out, op, identity, n, stream);
+            return cub::DeviceScan::ExclusiveScan(call->scratch, call->scratch_bytes, in, out, op, identity,
+                                                  n, stream);
         return cub::DeviceScan::InclusiveScan(call->scratch, call->scratch_bytes, in, out, op, n, stream);
     };
     if (std::string_view(call->op) == "affine")

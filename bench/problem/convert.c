@@ -68,7 +68,8 @@ status_t convert_text(const type_t *type, const char *text, bits_t *bits, fault_
     double value = type->id == TYPE_F32 ? strtof(text, &end) : strtod(text, &end);
     if (end == text || *end)
         return FAIL(fault, STATUS_USAGE, "is not a number%s",
-                    strpbrk(text, ",; \t") ? " (write one a line, with a decimal point and no separators)" : "");
+                    strpbrk(text, ",; \t") ? " (write one a line, with a decimal point and no separators)"
+                                           : "");
     if (type->kind != KIND_FLOAT)
         return not_whole(type, fault);
     if (errno == ERANGE && (isinf(value) || value == 0))

@@ -12,11 +12,13 @@ static status_t read_raw(dataset_t *dataset, FILE *file, uint64_t bytes, fault_t
     if (!type)
         return FAIL(fault, STATUS_USAGE, "a raw file does not say its element type: give --type");
     if (bytes % type->bytes)
-        return FAIL(fault, STATUS_USAGE, "%" PRIu64 " bytes are not a whole number of %s elements", bytes, type->name);
+        return FAIL(fault, STATUS_USAGE, "%" PRIu64 " bytes are not a whole number of %s elements", bytes,
+                    type->name);
     dataset->n = bytes / type->bytes;
     dataset->values = allocate_array(bytes);
     if (!dataset->values)
-        return FAIL(fault, STATUS_USAGE, "host memory has no room for its %s", format_bytes((double)bytes).chars);
+        return FAIL(fault, STATUS_USAGE, "host memory has no room for its %s",
+                    format_bytes((double)bytes).chars);
     if (fread(dataset->values, 1, bytes, file) != bytes)
         return FAIL(fault, STATUS_USAGE, "cannot read all %" PRIu64 " bytes", bytes);
     return STATUS_OK;

@@ -57,33 +57,33 @@ static double judge_output(const judge_t *judge, uint64_t i, wide_sum_t expected
 }
 
 // Each block is summed from zero and then added to the carry, which keeps the reference's own chains short.
-#define DEFINE_FLOAT_SUM(name, T, WIDE, ABSOLUTE) \
-    static wide_sum_t total_##name(const T *in, uint64_t count) \
-    { \
-        WIDE sum = 0, magnitude = 0; \
-        for (uint64_t i = 0; i < count; i++) { \
-            sum += in[i]; \
-            if (isfinite(in[i])) \
-                magnitude += ABSOLUTE(in[i]); \
-        } \
-        return (wide_sum_t){sum, magnitude}; \
-    } \
-    static void compare_##name(const judge_t *judge, wide_sum_t before) \
-    { \
-        const T *in = judge->stretch->in, *actual = judge->stretch->actual; \
-        const uint64_t count = judge->stretch->count, lead = judge->stretch->lead; \
-        WIDE carry = (WIDE)before.sum, magnitude = (WIDE)before.magnitude, sum = 0; \
-        double accepted = fmin(judge->comparison->max_error, judge->tolerance.relative); \
-        for (uint64_t i = 0; i < count; i++) { \
-            if (i + lead > 0) { \
-                T element = in[i + lead - 1]; \
-                sum += element; \
-                if (isfinite(element)) \
-                    magnitude += ABSOLUTE(element); \
-            } \
-            if (!(ABSOLUTE(actual[i] - (carry + sum)) <= accepted * magnitude)) \
+#define DEFINE_FLOAT_SUM(name, T, WIDE, ABSOLUTE)                                                   \
+    static wide_sum_t total_##name(const T *in, uint64_t count)                                     \
+    {                                                                                               \
+        WIDE sum = 0, magnitude = 0;                                                                \
+        for (uint64_t i = 0; i < count; i++) {                                                      \
+            sum += in[i];                                                                           \
+            if (isfinite(in[i]))                                                                    \
+                magnitude += ABSOLUTE(in[i]);                                                       \
+        }                                                                                           \
+        return (wide_sum_t){sum, magnitude};                                                        \
+    }                                                                                               \
+    static void compare_##name(const judge_t *judge, wide_sum_t before)                             \
+    {                                                                                               \
+        const T *in = judge->stretch->in, *actual = judge->stretch->actual;                         \
+        const uint64_t count = judge->stretch->count, lead = judge->stretch->lead;                  \
+        WIDE carry = (WIDE)before.sum, magnitude = (WIDE)before.magnitude, sum = 0;                 \
+        double accepted = fmin(judge->comparison->max_error, judge->tolerance.relative);            \
+        for (uint64_t i = 0; i < count; i++) {                                                      \
+            if (i + lead > 0) {                                                                     \
+                T element = in[i + lead - 1];                                                       \
+                sum += element;                                                                     \
+                if (isfinite(element))                                                              \
+                    magnitude += ABSOLUTE(element);                                                 \
+            }                                                                                       \
+            if (!(ABSOLUTE(actual[i] - (carry + sum)) <= accepted * magnitude))                     \
                 accepted = judge_output(judge, i, (wide_sum_t){carry + sum, magnitude}, actual[i]); \
-        } \
+        }                                                                                           \
     }
 
 DEFINE_FLOAT_SUM(f32, float, double, fabs)

@@ -16,51 +16,51 @@ static uint64_t compose_affine(uint64_t earlier, uint64_t later)
     return (uint64_t)scale << 32 | shift;
 }
 
-#define DEFINE_ENTRY_POINTS(name) \
-    static bits_t reduce_##name(const void *in, uint64_t n, bits_t carry) \
-    { \
-        return loop_##name(in, NULL, n, carry, false); \
-    } \
+#define DEFINE_ENTRY_POINTS(name)                                                  \
+    static bits_t reduce_##name(const void *in, uint64_t n, bits_t carry)          \
+    {                                                                              \
+        return loop_##name(in, NULL, n, carry, false);                             \
+    }                                                                              \
     static bits_t scan_##name(const void *in, void *out, uint64_t n, bits_t carry) \
-    { \
-        return loop_##name(in, out, n, carry, true); \
+    {                                                                              \
+        return loop_##name(in, out, n, carry, true);                               \
     }
 
-#define DEFINE_LOOPS(name, T, COMBINE) \
+#define DEFINE_LOOPS(name, T, COMBINE)                                                               \
     static inline bits_t loop_##name(const void *in, void *out, uint64_t n, bits_t carry, bool scan) \
-    { \
-        T total; \
-        memcpy(&total, &carry, sizeof total); \
-        for (uint64_t i = 0; i < n; i++) { \
-            total = (T)COMBINE(total, ((const T *)in)[i]); \
-            if (scan) \
-                ((T *)out)[i] = total; \
-        } \
-        memcpy(&carry, &total, sizeof total); \
-        return carry; \
-    } \
+    {                                                                                                \
+        T total;                                                                                     \
+        memcpy(&total, &carry, sizeof total);                                                        \
+        for (uint64_t i = 0; i < n; i++) {                                                           \
+            total = (T)COMBINE(total, ((const T *)in)[i]);                                           \
+            if (scan)                                                                                \
+                ((T *)out)[i] = total;                                                               \
+        }                                                                                            \
+        memcpy(&carry, &total, sizeof total);                                                        \
+        return carry;                                                                                \
+    }                                                                                                \
     DEFINE_ENTRY_POINTS(name)
 
 // One running f32 total would stop growing at 2^24, and the baseline would fail its own check.
-#define DEFINE_FLOAT_SUM(name, T, WIDE) \
+#define DEFINE_FLOAT_SUM(name, T, WIDE)                                                              \
     static inline bits_t loop_##name(const void *in, void *out, uint64_t n, bits_t carry, bool scan) \
-    { \
-        T before; \
-        memcpy(&before, &carry, sizeof before); \
-        WIDE total = before; \
-        for (uint64_t i = 0; i < n;) { \
-            T part = 0; \
-            for (uint64_t end = min_u64(n, i + HOST_FLOAT_CHAIN); i < end; i++) { \
-                part += ((const T *)in)[i]; \
-                if (scan) \
-                    ((T *)out)[i] = before + part; \
-            } \
-            total += part; \
-            before = (T)total; \
-        } \
-        memcpy(&carry, &before, sizeof before); \
-        return carry; \
-    } \
+    {                                                                                                \
+        T before;                                                                                    \
+        memcpy(&before, &carry, sizeof before);                                                      \
+        WIDE total = before;                                                                         \
+        for (uint64_t i = 0; i < n;) {                                                               \
+            T part = 0;                                                                              \
+            for (uint64_t end = min_u64(n, i + HOST_FLOAT_CHAIN); i < end; i++) {                    \
+                part += ((const T *)in)[i];                                                          \
+                if (scan)                                                                            \
+                    ((T *)out)[i] = before + part;                                                   \
+            }                                                                                        \
+            total += part;                                                                           \
+            before = (T)total;                                                                       \
+        }                                                                                            \
+        memcpy(&carry, &before, sizeof before);                                                      \
+        return carry;                                                                                \
+    }                                                                                                \
     DEFINE_ENTRY_POINTS(name)
 
 #define DEFINE_EXTREMES(name, T) DEFINE_LOOPS(min_##name, T, MIN) DEFINE_LOOPS(max_##name, T, MAX)

@@ -72,13 +72,15 @@ static status_t read_layout(FILE *file, layout_t *layout, fault_t *fault)
     char header[MAX_HEADER_BYTES + 1] = "";
     if (fread(&length, length_bytes, 1, file) != 1 || length > MAX_HEADER_BYTES ||
         fread(header, 1, length, file) != length)
-        return FAIL(fault, STATUS_USAGE, "the header is cut short, or longer than %d bytes", MAX_HEADER_BYTES);
+        return FAIL(fault, STATUS_USAGE, "the header is cut short, or longer than %d bytes",
+                    MAX_HEADER_BYTES);
     layout->data_offset = sizeof start + length_bytes + length;
     TRY(parse_element(value_of(header, "descr"), layout, fault));
     return parse_shape(header, layout, fault);
 }
 
-static status_t convert_element(const type_t *from, bits_t stored, const type_t *to, bits_t *bits, fault_t *fault)
+static status_t convert_element(const type_t *from, bits_t stored, const type_t *to, bits_t *bits,
+                                fault_t *fault)
 {
     if (from->kind == KIND_FLOAT)
         return convert_real(to, float_from_bits(from, stored), bits, fault);
@@ -100,8 +102,8 @@ static status_t read_elements(dataset_t *dataset, FILE *file, const layout_t *la
         if (layout->big_endian)
             stored = __builtin_bswap64(stored) >> (64 - 8 * from->bytes);
         if (convert_element(from, stored, dataset->type, &bits, fault) != STATUS_OK)
-            return FAIL(fault, STATUS_USAGE, "element %" PRIu64 " (%s) %s", i, format_value(from, stored).chars,
-                        fault->message);
+            return FAIL(fault, STATUS_USAGE, "element %" PRIu64 " (%s) %s", i,
+                        format_value(from, stored).chars, fault->message);
         set_element(dataset->type, dataset->values, i, bits);
     }
     return STATUS_OK;
@@ -113,7 +115,8 @@ status_t read_npy(dataset_t *dataset, FILE *file, uint64_t file_bytes, fault_t *
     TRY(read_layout(file, &layout, fault));
     uint64_t data_bytes = file_bytes - layout.data_offset;
     if (data_bytes / layout.element.bytes != layout.n || data_bytes % layout.element.bytes)
-        return FAIL(fault, STATUS_USAGE, "the header says %" PRIu64 " elements of %u bytes, but %" PRIu64 " bytes follow it",
+        return FAIL(fault, STATUS_USAGE,
+                    "the header says %" PRIu64 " elements of %u bytes, but %" PRIu64 " bytes follow it",
                     layout.n, layout.element.bytes, data_bytes);
     if (!dataset->type)
         dataset->type = type_of(layout.element.kind, layout.element.bytes);
@@ -130,7 +133,8 @@ void write_npy_header(FILE *file, const type_t *type, uint64_t n)
 {
     enum { DATA_OFFSET = 128, DICTIONARY_BYTES = DATA_OFFSET - MAGIC_BYTES - 4 }; // data aligns to 64
     char dictionary[DICTIONARY_BYTES];
-    snprintf(dictionary, sizeof dictionary, "{'descr': '%c%c%u', 'fortran_order': False, 'shape': (%" PRIu64 ",), }",
+    snprintf(dictionary, sizeof dictionary,
+             "{'descr': '%c%c%u', 'fortran_order': False, 'shape': (%" PRIu64 ",), }",
              type->bytes == 1 ? '|' : '<', (char)type->kind, type->bytes, n);
     fprintf(file, "%s%c%c%c%c%-*s\n", magic, 1, 0, DICTIONARY_BYTES, 0, DICTIONARY_BYTES - 1, dictionary);
 }

@@ -143,9 +143,11 @@ static void compare_blocks(void *context, unsigned part, uint64_t begin, uint64_
     const reference_t *reference = piece->reference;
     const type_t *type = reference->input->type;
     comparison_t found = {0};
-    for (uint64_t skipped = begin * REFERENCE_BLOCK; skipped < end * REFERENCE_BLOCK; skipped += REFERENCE_BLOCK) {
+    for (uint64_t skipped = begin * REFERENCE_BLOCK; skipped < end * REFERENCE_BLOCK;
+         skipped += REFERENCE_BLOCK) {
         // A reduction is the output of an exclusive scan just past the end.
-        uint64_t block = piece->primitive == REDUCE ? reference->blocks : (piece->first + skipped) / REFERENCE_BLOCK;
+        uint64_t block =
+            piece->primitive == REDUCE ? reference->blocks : (piece->first + skipped) / REFERENCE_BLOCK;
         stretch_t stretch = {
             .in = block_input(reference, block),
             .actual = piece->actual + skipped * type->bytes,

@@ -75,7 +75,8 @@ static status_t read_lines(dataset_t *dataset, line_reader_t *reader, fault_t *n
             continue;
         if (dataset->n == 0 && !seen_header && *cell != '#' && is_header(cell)) {
             seen_header = true;
-            fault_describe(note, "%s:%" PRIu64 ": took '%.60s' as a header", reader->path, reader->number, cell);
+            fault_describe(note, "%s:%" PRIu64 ": took '%.60s' as a header", reader->path, reader->number,
+                           cell);
         } else if (append_value(dataset, &capacity, cell, fault) != STATUS_OK) {
             return line_reader_blame(reader, fault);
         }

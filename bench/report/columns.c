@@ -7,20 +7,59 @@
 #include <string.h>
 #include <strings.h>
 
-#define KIND_OF(field) _Generic(((row_t *)0)->field, uint64_t: CELL_COUNT, double: CELL_REAL, default: CELL_TEXT)
-#define REQUIRED(field) {#field, offsetof(row_t, field), KIND_OF(field), true}
-#define OPTIONAL(field) {#field, offsetof(row_t, field), KIND_OF(field), false}
+#define KIND_OF(field) \
+    _Generic(((row_t *)0)->field, uint64_t : CELL_COUNT, double : CELL_REAL, default : CELL_TEXT)
+#define REQUIRED(field)                                      \
+    {                                                        \
+#field, offsetof(row_t, field), KIND_OF(field), true \
+    }
+#define OPTIONAL(field)                                       \
+    {                                                         \
+#field, offsetof(row_t, field), KIND_OF(field), false \
+    }
 
 // New columns go at the end, and are optional.
 const column_t columns[] = {
-    REQUIRED(schema), REQUIRED(device), OPTIONAL(device_id), REQUIRED(backend), REQUIRED(primitive),
-    REQUIRED(algorithm), REQUIRED(type), REQUIRED(op), REQUIRED(n), OPTIONAL(wg), OPTIONAL(items),
-    OPTIONAL(params), OPTIONAL(in_place), OPTIONAL(offset), OPTIONAL(input), OPTIONAL(cache),
-    REQUIRED(status), OPTIONAL(reason), OPTIONAL(max_error), OPTIONAL(repeatable), OPTIONAL(samples),
-    REQUIRED(median_us), OPTIONAL(min_us), OPTIONAL(ci_low_us), OPTIONAL(ci_high_us), OPTIONAL(launches),
-    REQUIRED(bytes), OPTIONAL(gb_per_s), OPTIONAL(pct_of_ceiling), OPTIONAL(reference),
-    OPTIONAL(speedup_vs_reference), OPTIONAL(host), OPTIONAL(driver), OPTIONAL(compiler), OPTIONAL(cub_version),
-    OPTIONAL(scanbench_version), OPTIONAL(seed), OPTIONAL(utc_time), OPTIONAL(throttling), OPTIONAL(timer),
+    REQUIRED(schema),
+    REQUIRED(device),
+    OPTIONAL(device_id),
+    REQUIRED(backend),
+    REQUIRED(primitive),
+    REQUIRED(algorithm),
+    REQUIRED(type),
+    REQUIRED(op),
+    REQUIRED(n),
+    OPTIONAL(wg),
+    OPTIONAL(items),
+    OPTIONAL(params),
+    OPTIONAL(in_place),
+    OPTIONAL(offset),
+    OPTIONAL(input),
+    OPTIONAL(cache),
+    REQUIRED(status),
+    OPTIONAL(reason),
+    OPTIONAL(max_error),
+    OPTIONAL(repeatable),
+    OPTIONAL(samples),
+    REQUIRED(median_us),
+    OPTIONAL(min_us),
+    OPTIONAL(ci_low_us),
+    OPTIONAL(ci_high_us),
+    OPTIONAL(launches),
+    REQUIRED(bytes),
+    OPTIONAL(gb_per_s),
+    OPTIONAL(pct_of_ceiling),
+    OPTIONAL(reference),
+    OPTIONAL(speedup_vs_reference),
+    OPTIONAL(host),
+    OPTIONAL(driver),
+    OPTIONAL(compiler),
+    OPTIONAL(cub_version),
+    OPTIONAL(scanbench_version),
+    OPTIONAL(seed),
+    OPTIONAL(utc_time),
+    OPTIONAL(throttling),
+    OPTIONAL(timer),
 };
 
 const size_t column_count = COUNT_OF(columns);

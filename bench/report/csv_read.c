@@ -58,7 +58,8 @@ static bool is_header(const reader_t *reader)
 {
     unsigned telling = 0;
     for (size_t i = 0; i < reader->cell_count; i++)
-        telling += strcasecmp(cell_at(reader, i), "median_us") == 0 || strcasecmp(cell_at(reader, i), "algorithm") == 0;
+        telling += strcasecmp(cell_at(reader, i), "median_us") == 0 ||
+                   strcasecmp(cell_at(reader, i), "algorithm") == 0;
     return telling == 2;
 }
 
@@ -95,7 +96,9 @@ static status_t take_cell(reader_t *reader, char *cell, const column_t *column, 
     if (column->kind == CELL_COUNT) {
         // "1.05E+06" is what a spreadsheet makes of 1048576.
         if (strpbrk(cell, ".,") && strpbrk(cell, "eE"))
-            return FAIL(fault, STATUS_USAGE, "%s is '%.40s', which may have been rounded; save it with all its digits", column->name, cell);
+            return FAIL(fault, STATUS_USAGE,
+                        "%s is '%.40s', which may have been rounded; save it with all its digits",
+                        column->name, cell);
         if (!parse_count(cell, &CELL(uint64_t, row, column)))
             return FAIL(fault, STATUS_USAGE, "%s is '%.40s', not a whole number", column->name, cell);
         return STATUS_OK;
@@ -112,11 +115,14 @@ static status_t take_cell(reader_t *reader, char *cell, const column_t *column, 
 static status_t check_row(const row_t *row, fault_t *fault)
 {
     if (row->schema != RESULTS_SCHEMA && row->schema != NO_COUNT)
-        return FAIL(fault, STATUS_USAGE, "schema is %" PRIu64 ", and this bench-run reads only %d", row->schema, RESULTS_SCHEMA);
+        return FAIL(fault, STATUS_USAGE, "schema is %" PRIu64 ", and this bench-run reads only %d",
+                    row->schema, RESULTS_SCHEMA);
     if (row->schema == NO_COUNT || row->n == NO_COUNT)
         return FAIL(fault, STATUS_USAGE, "%s is empty", row->n == NO_COUNT ? "n" : "schema");
-    if (!*row->status || strchr(row->status, ' ') || !has_word("ok wrong skipped failed timeout unverified", row->status))
-        return FAIL(fault, STATUS_USAGE, "status is '%.40s', not ok, wrong, skipped, failed, timeout or unverified", row->status);
+    if (!*row->status || strchr(row->status, ' ') ||
+        !has_word("ok wrong skipped failed timeout unverified", row->status))
+        return FAIL(fault, STATUS_USAGE,
+                    "status is '%.40s', not ok, wrong, skipped, failed, timeout or unverified", row->status);
     if (row_has_time(row) && row->bytes == NO_COUNT)
         return FAIL(fault, STATUS_USAGE, "bytes is empty in a row that has a time");
     return STATUS_OK;
@@ -134,9 +140,11 @@ static status_t take_record(reader_t *reader, fault_t *fault)
     if (is_header(reader))
         return take_header(reader, fault);
     if (reader->header_count == 0)
-        return FAIL(fault, STATUS_USAGE, "not a result file: expected a header with columns such as algorithm and median_us");
+        return FAIL(fault, STATUS_USAGE,
+                    "not a result file: expected a header with columns such as algorithm and median_us");
     if (reader->cell_count < reader->header_count || filled > reader->header_count)
-        return FAIL(fault, STATUS_USAGE, "%zu cells, but the header has %zu", reader->cell_count, reader->header_count);
+        return FAIL(fault, STATUS_USAGE, "%zu cells, but the header has %zu", reader->cell_count,
+                    reader->header_count);
 
     row_t row = empty_row();
     for (size_t i = 0; i < reader->header_count; i++)
@@ -170,7 +178,8 @@ static status_t take_line(reader_t *reader, fault_t *fault)
     bool cut_short = !reader->lines.terminated && reader->header_count > 0 &&
                      (!reader->complete || reader->cell_count < reader->header_count);
     if (cut_short && reader->lines.number == reader->first_line) {
-        fault_describe(&reader->report->note, "%s:%" PRIu64 ": the last row was cut short, and is left out", reader->lines.path, reader->first_line);
+        fault_describe(&reader->report->note, "%s:%" PRIu64 ": the last row was cut short, and is left out",
+                       reader->lines.path, reader->first_line);
     } else if (reader->complete) {
         TRY(take_record(reader, fault));
         reader->report->intact_bytes = reader->lines.offset;

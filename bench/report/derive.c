@@ -18,7 +18,8 @@ static void remember(text_map_t *map, const row_t *row, const char *names, size_
 }
 
 // The row that differs from `row` in having this algorithm; NULL when there is none.
-static const row_t *counterpart(const table_t *table, const text_map_t *map, row_t row, const char *algorithm, const char *names)
+static const row_t *counterpart(const table_t *table, const text_map_t *map, row_t row, const char *algorithm,
+                                const char *names)
 {
     text_t key = {0};
     row.algorithm = algorithm;
@@ -33,12 +34,14 @@ static void derive_row(const deriver_t *deriver, const table_t *table, row_t *ro
     if (row->bytes > 0) {
         row->gb_per_s = (double)row->bytes / row->median_us * 1e-3;
         const char *name = ceiling_name(row);
-        const row_t *ceiling = name ? counterpart(table, &deriver->ceilings, *row, name, CEILING_COLUMNS) : NULL;
+        const row_t *ceiling =
+            name ? counterpart(table, &deriver->ceilings, *row, name, CEILING_COLUMNS) : NULL;
         if (ceiling)
             row->pct_of_ceiling = 100 * ceiling->median_us / row->median_us;
     }
     for (size_t i = 0; i < sizeof reference_names / sizeof *reference_names && !*row->reference; i++) {
-        const row_t *reference = counterpart(table, &deriver->references, *row, reference_names[i], REFERENCE_COLUMNS);
+        const row_t *reference =
+            counterpart(table, &deriver->references, *row, reference_names[i], REFERENCE_COLUMNS);
         if (reference) {
             row->reference = reference_names[i];
             row->speedup_vs_reference = reference->median_us / row->median_us;

@@ -34,7 +34,8 @@ status_t make_folders(const char *path, fault_t *fault)
             error = errno;
     }
     text_free(&part);
-    return error ? FAIL(fault, STATUS_USAGE, "cannot create the folder %s: %s", path, strerror(error)) : STATUS_OK;
+    return error ? FAIL(fault, STATUS_USAGE, "cannot create the folder %s: %s", path, strerror(error))
+                 : STATUS_OK;
 }
 
 static status_t save(const char *path, const text_t *script, fault_t *fault)
@@ -58,7 +59,8 @@ static status_t run_in(const char *folder, char *script_name, fault_t *fault)
     int error = posix_spawnp(&child, program, &actions, NULL, arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
     if (error)
-        return FAIL(fault, STATUS_UNAVAILABLE, "cannot run gnuplot (%s); install it, as the package gnuplot-nox", strerror(error));
+        return FAIL(fault, STATUS_UNAVAILABLE,
+                    "cannot run gnuplot (%s); install it, as the package gnuplot-nox", strerror(error));
     int ending = 0;
     if (waitpid(child, &ending, 0) < 0 || !WIFEXITED(ending) || WEXITSTATUS(ending) != 0)
         return FAIL(fault, STATUS_FAILED, "gnuplot failed on %s/%s", folder, script_name);

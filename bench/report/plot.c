@@ -78,7 +78,8 @@ static void choose_name(text_map_t *names, const row_t *row, const char *contest
         text_printf(name, "--%zu", uses);
 }
 
-static status_t plot_contest(sorted_rows_t *sorted, const group_t *contest, const char *folder, text_t *paths, fault_t *fault)
+static status_t plot_contest(sorted_rows_t *sorted, const group_t *contest, const char *folder, text_t *paths,
+                             fault_t *fault)
 {
     const row_t *first = contest->rows[0];
     text_t description = {0}, name = {0}, script = {0};
@@ -119,7 +120,8 @@ status_t plot_bandwidth(const table_t *table, const char *folder, text_t *paths,
     }
     status_t status = sorted.contests.count > 0
                           ? make_folders(folder, fault)
-                          : FAIL(fault, STATUS_USAGE, "nothing to plot: no scan or reduce row has a time (check measures none)");
+                          : FAIL(fault, STATUS_USAGE,
+                                 "nothing to plot: no scan or reduce row has a time (check measures none)");
     for (size_t i = 0; i < sorted.contests.count && status == STATUS_OK; i++)
         status = plot_contest(&sorted, &sorted.contests.groups[i], folder, paths, fault);
     grouping_free(&sorted.contests);

@@ -10,7 +10,8 @@
 
 static status_t cannot_write(const char *path, int error, fault_t *fault)
 {
-    return FAIL(fault, STATUS_USAGE, "cannot write %s: %s", strcmp(path, "-") ? path : "to standard output", strerror(error));
+    return FAIL(fault, STATUS_USAGE, "cannot write %s: %s", strcmp(path, "-") ? path : "to standard output",
+                strerror(error));
 }
 
 // -1 for a pipe, a terminal or a device.
@@ -28,7 +29,8 @@ static status_t claim(const char *path, open_mode_t mode, int descriptor, fault_
     if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return FAIL(fault, STATUS_USAGE, "another bench-run is writing %s", path);
     if (size > 0 && mode == OPEN_NEW)
-        return FAIL(fault, STATUS_USAGE, "%s exists; choose another name, or give --force to replace it", path);
+        return FAIL(fault, STATUS_USAGE, "%s exists; choose another name, or give --force to replace it",
+                    path);
     if (mode == OPEN_REPLACE && ftruncate(descriptor, 0) != 0)
         return cannot_write(path, errno, fault);
     return STATUS_OK;
@@ -37,7 +39,8 @@ static status_t claim(const char *path, open_mode_t mode, int descriptor, fault_
 status_t open_for_writing(const char *path, open_mode_t mode, int *descriptor, fault_t *fault)
 {
     bool is_stdout = strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
-    *descriptor = is_stdout ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    *descriptor =
+        is_stdout ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     if (*descriptor < 0)
         return cannot_write(path, errno, fault);
     status_t status = is_stdout ? STATUS_OK : claim(path, mode, *descriptor, fault);
@@ -69,12 +72,15 @@ static status_t write_whole(const result_file_t *file, const text_t *text, fault
 }
 
 // Leaves in `start` whatever must be written before the next row.
-static status_t prepare_to_resume(const result_file_t *file, table_t *earlier, text_t *start, fault_t *note, fault_t *fault)
+static status_t prepare_to_resume(const result_file_t *file, table_t *earlier, text_t *start, fault_t *note,
+                                  fault_t *fault)
 {
     file_report_t report;
     TRY(results_read(file->path, earlier, &report, fault));
     if (!report.same_layout)
-        return FAIL(fault, STATUS_USAGE, "cannot resume %s: its columns or separators are not as bench-run writes them", file->path);
+        return FAIL(fault, STATUS_USAGE,
+                    "cannot resume %s: its columns or separators are not as bench-run writes them",
+                    file->path);
     if (ftruncate(file->descriptor, (off_t)report.intact_bytes) != 0)
         return cannot_write(file->path, errno, fault);
     if (!report.ends_in_newline)
@@ -83,7 +89,8 @@ static status_t prepare_to_resume(const result_file_t *file, table_t *earlier, t
     return STATUS_OK;
 }
 
-status_t result_file_open(result_file_t *file, const char *path, open_mode_t mode, table_t *earlier, fault_t *note, fault_t *fault)
+status_t result_file_open(result_file_t *file, const char *path, open_mode_t mode, table_t *earlier,
+                          fault_t *note, fault_t *fault)
 {
     file->path = path;
     TRY(open_for_writing(path, mode, &file->descriptor, fault));

@@ -9,7 +9,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-status_t station_open(station_t *station, const backend_t *backend, const device_facts_t *device, const settings_t *settings, activity_t *activity, fault_t *fault)
+status_t station_open(station_t *station, const backend_t *backend, const device_facts_t *device,
+                      const settings_t *settings, activity_t *activity, fault_t *fault)
 {
     *station = (station_t){.settings = settings, .activity = activity, .stopwatch.rig = &station->rig};
     TRY(rig_open(&station->rig, backend, device, fault));
@@ -45,7 +46,7 @@ typedef struct {
     trial_t trial;
     unsigned inspections;
     uint64_t digest, first_digest; // of its latest output, and of its first from the batch's own input
-    status_t verdict; // of its latest inspection, until the input is known to have been intact
+    status_t verdict;              // of its latest inspection, until the input is known to have been intact
     fault_t complaint;
     double max_error;
     uint64_t throttle_reasons;
@@ -112,7 +113,8 @@ static void inspect(contest_t *contest, size_t which, FILE *values, bool with_in
     contestant_t *contestant = &contest->contestants[which];
     entry_t *entry = &contest->entries[which];
     fault_t *fault = &contestant->complaint;
-    inspection_t inspection = {contestant->inspections++, values, contest->station->settings->values_path, {0}};
+    inspection_t inspection = {
+        contestant->inspections++, values, contest->station->settings->values_path, {0}};
     if (values)
         values_write_header(values, inspection.values_path, entry->c.type, output_count(&entry->c));
     status_t status = trial_inspect(&contestant->trial, &contest->workload, &inspection, fault);
@@ -161,7 +163,8 @@ static status_t check_with(contest_t *contest, const generator_t *generator, uin
     if (contest->device_lost)
         return STATUS_OK;
     TRY(load_input(contest, generator, seed, fault));
-    snprintf(contest->context, sizeof contest->context, "with --input %s --seed %" PRIu64, generator->name, seed);
+    snprintf(contest->context, sizeof contest->context, "with --input %s --seed %" PRIu64, generator->name,
+             seed);
     return inspect_all(contest, IS_BASELINE, NULL, fault);
 }
 
@@ -191,7 +194,11 @@ static void skip_references_that_differ(contest_t *contest)
         const peer_t *peer = contest->contestants[i].trial.plan.peer;
         fault_t fault;
         if (peer && !peer->passes_over_nan && begin_step(contest, i))
-            end_step(contest, i, FAIL(&fault, STATUS_LIMIT, "the input has NaN, which this library's %s does not pass over as fmin and fmax do", batch->op->name), &fault);
+            end_step(contest, i,
+                     FAIL(&fault, STATUS_LIMIT,
+                          "the input has NaN, which this library's %s does not pass over as fmin and fmax do",
+                          batch->op->name),
+                     &fault);
     }
 }
 
@@ -202,7 +209,8 @@ static bool take_sample(void *context, size_t which, double *microseconds, doubl
     if (!begin_step(contest, which))
         return false;
     fault_t fault;
-    status_t status = trial_sample(&contestant->trial, &contest->workload, &contest->station->stopwatch, contest->batch->cache, microseconds, &fault);
+    status_t status = trial_sample(&contestant->trial, &contest->workload, &contest->station->stopwatch,
+                                   contest->batch->cache, microseconds, &fault);
     *cost = seconds_now() - contest->station->activity->since;
     contestant->sampled = true;
     return end_step(contest, which, status, &fault);
@@ -221,7 +229,8 @@ static void note_throttling(void *context)
 static void time_all(contest_t *contest)
 {
     const settings_t *settings = contest->station->settings;
-    rounds_t rounds = {contest, take_sample, note_throttling, settings->precision, settings->sample_seconds, settings->seed};
+    rounds_t rounds = {
+        contest, take_sample, note_throttling, settings->precision, settings->sample_seconds, settings->seed};
     estimate_t *estimates = allocate_zeroed(contest->count, sizeof *estimates);
     sample_in_rounds(&rounds, contest->count, estimates);
     for (size_t i = 0; i < contest->count; i++) {
@@ -258,7 +267,8 @@ static status_t check_own_input(contest_t *contest, fault_t *fault)
     for (unsigned rerun = 0; rerun < reruns; rerun++) {
         TRY(inspect_all(contest, rerun ? IS_BASELINE : 0, NULL, fault));
         for (size_t i = 0; i < contest->count; i++)
-            contest->entries[i].repeatable &= contest->contestants[i].digest == contest->contestants[i].first_digest;
+            contest->entries[i].repeatable &=
+                contest->contestants[i].digest == contest->contestants[i].first_digest;
     }
     return STATUS_OK;
 }
@@ -267,7 +277,10 @@ static status_t run_contest(contest_t *contest, fault_t *fault)
 {
     for (size_t i = 0; i < contest->count; i++)
         if (begin_step(contest, i))
-            end_step(contest, i, trial_open(&contest->contestants[i].trial, &contest->station->rig, &contest->entries[i].c, fault), fault);
+            end_step(contest, i,
+                     trial_open(&contest->contestants[i].trial, &contest->station->rig,
+                                &contest->entries[i].c, fault),
+                     fault);
     // Timing must come after every check. Without it the user's own input leads, so that its fault is the one
     // reported and its values are written.
     bool timed = contest->station->settings->timed;
@@ -277,7 +290,9 @@ static status_t run_contest(contest_t *contest, fault_t *fault)
 
 bool run_batch(station_t *station, const batch_t *batch, entry_t *entries, size_t count)
 {
-    contest_t contest = {station, batch, entries, allocate_zeroed(count, sizeof(contestant_t)), count, .generated = {batch->type, batch->n, NULL}};
+    contest_t contest = {station, batch,
+                         entries, allocate_zeroed(count, sizeof(contestant_t)),
+                         count,   .generated = {batch->type, batch->n, NULL}};
     fault_t fault;
     status_t status = run_contest(&contest, &fault);
     if (!contest.device_lost)

@@ -37,7 +37,8 @@ typedef struct {
 } station_t;
 
 // After a failure the station must still be closed.
-status_t station_open(station_t *station, const backend_t *backend, const device_facts_t *device, const settings_t *settings, activity_t *activity, fault_t *fault);
+status_t station_open(station_t *station, const backend_t *backend, const device_facts_t *device,
+                      const settings_t *settings, activity_t *activity, fault_t *fault);
 void station_close(station_t *station);
 
 void settle(entry_t *entry, status_t status, const fault_t *reason);

@@ -74,12 +74,14 @@ batch_t *grid_batches(const grid_t *grid, const device_facts_t *device, size_t *
     const axis_t *sizes = &grid->axes[AXIS_SIZE];
     for (const input_t *input = grid->inputs; input < grid->inputs + grid->input_count; input++) {
         for (size_t size = 0; size < (input->generator ? sizes->count : 1); size++) {
-            if (input->generator && !device->is_gpu && !grid->chosen[AXIS_SIZE] && sizes->values[size] > grid->max_cpu_size)
+            if (input->generator && !device->is_gpu && !grid->chosen[AXIS_SIZE] &&
+                sizes->values[size] > grid->max_cpu_size)
                 continue;
             for (const type_t *type = types; type < types + TYPE_COUNT; type++) {
                 const dataset_t *file = &input->files[type->id];
                 batch_t batch = {input, type, .n = input->generator ? sizes->values[size] : file->n};
-                bool is_listed = input->generator ? axis_has(&grid->axes[AXIS_TYPE], type->id) : file->values != NULL;
+                bool is_listed =
+                    input->generator ? axis_has(&grid->axes[AXIS_TYPE], type->id) : file->values != NULL;
                 add_batches_of_type(grid, batch, is_listed, &list);
             }
         }
@@ -118,7 +120,8 @@ static case_t variant_of(const grid_t *grid, case_t c, uint64_t variant)
     return c;
 }
 
-static bool is_wanted(const grid_t *grid, const batch_t *batch, const device_facts_t *device, const algorithm_t *algorithm, primitive_t primitive)
+static bool is_wanted(const grid_t *grid, const batch_t *batch, const device_facts_t *device,
+                      const algorithm_t *algorithm, primitive_t primitive)
 {
     bool is_listed = axis_has(&grid->axes[AXIS_ALGORITHM], (uint64_t)(algorithm - algorithms));
     bool has_primitive = planner_for(algorithm, primitive) != NULL;
@@ -129,7 +132,8 @@ static bool is_wanted(const grid_t *grid, const batch_t *batch, const device_fac
         return false;
     if (!has_primitive)
         return grid->chosen[AXIS_ALGORITHM] && grid->chosen[AXIS_PRIMITIVE];
-    return grid->chosen[AXIS_ALGORITHM] || !algorithm->backend || strcmp(algorithm->backend, backends[device->backend]->name) == 0;
+    return grid->chosen[AXIS_ALGORITHM] || !algorithm->backend ||
+           strcmp(algorithm->backend, backends[device->backend]->name) == 0;
 }
 
 uint64_t grid_max_cases(const grid_t *grid)
@@ -147,11 +151,17 @@ case_t *grid_cases(const grid_t *grid, const batch_t *batch, const device_facts_
     *count = 0;
     for (size_t kind = 0; kind < COUNT_OF(kinds_in_order); kind++) {
         for (primitive_t primitive = REDUCE; primitive < BASELINE; primitive++) {
-            for (const algorithm_t *algorithm = algorithms; algorithm < algorithms + algorithm_count; algorithm++) {
+            for (const algorithm_t *algorithm = algorithms; algorithm < algorithms + algorithm_count;
+                 algorithm++) {
                 if ((algorithm->traits & (IS_BASELINE | IS_REFERENCE)) != kinds_in_order[kind] ||
                     !is_wanted(grid, batch, device, algorithm, primitive))
                     continue;
-                case_t c = {algorithm, primitive, batch->type, batch->op, batch->n, batch->offset,
+                case_t c = {algorithm,
+                            primitive,
+                            batch->type,
+                            batch->op,
+                            batch->n,
+                            batch->offset,
                             .in_place = grid->in_place && !(algorithm->traits & IS_BASELINE)};
                 for (uint64_t variant = 0; variant < count_variants(grid, algorithm); variant++)
                     cases[(*count)++] = variant_of(grid, c, variant);

@@ -23,7 +23,8 @@ status_t host_inspect(trial_t *trial, const workload_t *workload, inspection_t *
     if (!trial->host_output)
         trial->host_output = allocate_array(bytes);
     if (!trial->host_output)
-        return FAIL(fault, STATUS_LIMIT, "host memory has no room for an output of %s", format_bytes((double)bytes).chars);
+        return FAIL(fault, STATUS_LIMIT, "host memory has no room for an output of %s",
+                    format_bytes((double)bytes).chars);
     memset(trial->host_output, poison_for(inspection), bytes);
     run_loop(trial, workload);
     inspect_outputs(trial, workload, inspection, 0, trial->host_output, output_count(c));

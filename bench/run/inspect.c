@@ -10,13 +10,15 @@ uint8_t poison_for(const inspection_t *inspection)
     return inspection->number % 2 ? 0xfe : 0x7e;
 }
 
-void inspect_outputs(const trial_t *trial, const workload_t *workload, inspection_t *inspection, uint64_t first, const void *outputs, uint64_t count)
+void inspect_outputs(const trial_t *trial, const workload_t *workload, inspection_t *inspection,
+                     uint64_t first, const void *outputs, uint64_t count)
 {
     const case_t *c = &trial->c;
     tolerance_t tolerance = {0};
     if (!workload->sums_exactly)
         tolerance = tolerance_for(c->type, trial->plan.depth, trial->plan.flushes_subnormals);
-    reference_compare(workload->reference, c->primitive, tolerance, first, count, outputs, &inspection->comparison);
+    reference_compare(workload->reference, c->primitive, tolerance, first, count, outputs,
+                      &inspection->comparison);
     if (inspection->values)
         values_write(inspection->values, inspection->values_path, c->type, outputs, count);
 }
@@ -34,11 +36,13 @@ static void take_outputs(void *context, uint64_t offset, const void *piece, uint
     inspect_outputs(check->trial, check->workload, check->inspection, offset / size, piece, bytes / size);
 }
 
-static status_t check_result(trial_t *trial, const workload_t *workload, inspection_t *inspection, fault_t *fault)
+static status_t check_result(trial_t *trial, const workload_t *workload, inspection_t *inspection,
+                             fault_t *fault)
 {
     _Static_assert(STAGING_BYTES % (REFERENCE_BLOCK * sizeof(bits_t)) == 0, "pieces start at blocks");
     region_t outputs = {trial->binding.output.start, output_count(&trial->c) * trial->c.type->bytes};
-    TRY(rig_download(trial->rig, outputs, take_outputs, &(result_check_t){trial, workload, inspection}, fault));
+    TRY(rig_download(trial->rig, outputs, take_outputs, &(result_check_t){trial, workload, inspection},
+                     fault));
     return comparison_verdict(&inspection->comparison, trial->c.type, fault);
 }
 
@@ -68,7 +72,8 @@ static void take_copy(void *context, uint64_t offset, const void *piece, uint64_
 }
 
 // STATUS_WRONG when the region is not the input, bit for bit.
-static status_t check_holds_input(rig_t *rig, region_t region, const dataset_t *input, const char *complaint, fault_t *fault)
+static status_t check_holds_input(rig_t *rig, region_t region, const dataset_t *input, const char *complaint,
+                                  fault_t *fault)
 {
     copy_check_t check = {.expected = input->values};
     TRY(rig_download(rig, region, take_copy, &check, fault));
@@ -77,7 +82,8 @@ static status_t check_holds_input(rig_t *rig, region_t region, const dataset_t *
         if (check.differences[part])
             first = min_u64(first, check.differences[part] - 1);
     if (first != UINT64_MAX)
-        return FAIL(fault, STATUS_WRONG, "%s, first at element %" PRIu64, complaint, first / input->type->bytes);
+        return FAIL(fault, STATUS_WRONG, "%s, first at element %" PRIu64, complaint,
+                    first / input->type->bytes);
     return STATUS_OK;
 }
 
@@ -126,17 +132,20 @@ static status_t check_checksums(trial_t *trial, const workload_t *workload, faul
     region_t input = workload->on_device;
     uint32_t expected = checksum(workload->dataset->values, input.bytes, input.start.offset);
     if (actual != expected)
-        return FAIL(fault, STATUS_WRONG, "the checksum of what was read is %" PRIu32 ", expected %" PRIu32, actual, expected);
+        return FAIL(fault, STATUS_WRONG, "the checksum of what was read is %" PRIu32 ", expected %" PRIu32,
+                    actual, expected);
     return STATUS_OK;
 }
 
-static status_t check_yield(trial_t *trial, const workload_t *workload, inspection_t *inspection, fault_t *fault)
+static status_t check_yield(trial_t *trial, const workload_t *workload, inspection_t *inspection,
+                            fault_t *fault)
 {
     switch (trial->plan.yields) {
     case YIELDS_RESULT:
         return check_result(trial, workload, inspection, fault);
     case YIELDS_COPY:
-        return check_holds_input(trial->rig, trial->binding.output, workload->dataset, "the copy differs from the input", fault);
+        return check_holds_input(trial->rig, trial->binding.output, workload->dataset,
+                                 "the copy differs from the input", fault);
     case YIELDS_CHECKSUMS:
         return check_checksums(trial, workload, fault);
     default:
@@ -150,7 +159,8 @@ static status_t check_guards(trial_t *trial, const workload_t *workload, uint8_t
     TRY(rig_check_guards(rig, trial->binding.output, poison, "output", fault));
     TRY(rig_check_guards(rig, workload->on_device, poison, "input", fault));
     TRY(rig_check_guards(rig, trial->binding.scratch, poison, "scratch", fault));
-    return trial->state.buffer ? rig_check_guards(rig, trial->binding.state, STATE_POISON, "scratch", fault) : STATUS_OK;
+    return trial->state.buffer ? rig_check_guards(rig, trial->binding.state, STATE_POISON, "scratch", fault)
+                               : STATUS_OK;
 }
 
 status_t trial_inspect(trial_t *trial, const workload_t *workload, inspection_t *inspection, fault_t *fault)
@@ -175,7 +185,8 @@ status_t trial_inspect(trial_t *trial, const workload_t *workload, inspection_t 
 
 status_t check_input_intact(rig_t *rig, const workload_t *workload, fault_t *fault)
 {
-    status_t status = check_holds_input(rig, workload->on_device, workload->dataset, "changed its input", fault);
+    status_t status =
+        check_holds_input(rig, workload->on_device, workload->dataset, "changed its input", fault);
     if (status == STATUS_WRONG)
         TRY(rig_upload(rig, workload->on_device, workload->dataset->values, fault));
     return status;

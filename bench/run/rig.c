@@ -61,7 +61,8 @@ void rig_release(rig_t *rig, arena_t *arena)
     *arena = (arena_t){0};
 }
 
-status_t rig_reserve(rig_t *rig, arena_t *arena, uint64_t offset, uint64_t bytes, region_t *region, fault_t *fault)
+status_t rig_reserve(rig_t *rig, arena_t *arena, uint64_t offset, uint64_t bytes, region_t *region,
+                     fault_t *fault)
 {
     uint64_t capacity = GUARD_BYTES + offset + bytes + GUARD_BYTES;
     if (capacity > arena->capacity) {
@@ -70,7 +71,8 @@ status_t rig_reserve(rig_t *rig, arena_t *arena, uint64_t offset, uint64_t bytes
         buffer_t *buffer = NULL;
         status_t status = rig->backend->allocate(rig->device, capacity, &buffer, fault);
         if (status != STATUS_OK)
-            return FAIL(fault, status, "device memory has no room for %s: %s", format_bytes((double)capacity).chars, fault->message);
+            return FAIL(fault, status, "device memory has no room for %s: %s",
+                        format_bytes((double)capacity).chars, fault->message);
         *arena = (arena_t){buffer, capacity};
     }
     *region = (region_t){{arena->buffer, GUARD_BYTES + offset}, bytes};
@@ -123,7 +125,8 @@ status_t rig_download(rig_t *rig, region_t from, take_piece_t take, void *contex
 status_t rig_poison(rig_t *rig, region_t region, uint8_t poison, bool inside, fault_t *fault)
 {
     if (inside)
-        return rig->backend->fill(rig->device, guard_before(region), poison, GUARD_BYTES + region.bytes + GUARD_BYTES, fault);
+        return rig->backend->fill(rig->device, guard_before(region), poison,
+                                  GUARD_BYTES + region.bytes + GUARD_BYTES, fault);
     TRY(rig->backend->fill(rig->device, guard_before(region), poison, GUARD_BYTES, fault));
     return rig->backend->fill(rig->device, moved(region.start, region.bytes), poison, GUARD_BYTES, fault);
 }
@@ -137,7 +140,8 @@ status_t rig_check_guards(rig_t *rig, region_t region, uint8_t poison, const cha
         if (after[distance] != poison)
             return FAIL(fault, STATUS_WRONG, "wrote past the end of the %s, by %u bytes", name, distance + 1);
         if (before[GUARD_BYTES - 1 - distance] != poison)
-            return FAIL(fault, STATUS_WRONG, "wrote before the start of the %s, by %u bytes", name, distance + 1);
+            return FAIL(fault, STATUS_WRONG, "wrote before the start of the %s, by %u bytes", name,
+                        distance + 1);
     }
     return STATUS_OK;
 }

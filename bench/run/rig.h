@@ -41,7 +41,8 @@ void rig_close(rig_t *rig);
 status_t rig_build(rig_t *rig, const plan_t *plan, kernel_t *kernels[MAX_STEPS], fault_t *fault);
 
 // An arena's contents are lost when it grows.
-status_t rig_reserve(rig_t *rig, arena_t *arena, uint64_t offset, uint64_t bytes, region_t *region, fault_t *fault);
+status_t rig_reserve(rig_t *rig, arena_t *arena, uint64_t offset, uint64_t bytes, region_t *region,
+                     fault_t *fault);
 void rig_release(rig_t *rig, arena_t *arena);
 
 status_t rig_upload(rig_t *rig, region_t to, const void *from, fault_t *fault);

@@ -11,8 +11,8 @@ typedef struct {
     // Returns false when the case has dropped out. `cost` is the wall time that the sample took, in seconds.
     bool (*take)(void *context, size_t which, double *microseconds, double *cost);
     void (*end_round)(void *context); // may be NULL
-    double precision; // a case stops when its interval is within this share of its median,
-    double seconds;   // or, once it has MIN_ROUNDS, when it has cost this much
+    double precision;                 // a case stops when its interval is within this share of its median,
+    double seconds;                   // or, once it has MIN_ROUNDS, when it has cost this much
     uint64_t seed;
 } rounds_t;
 

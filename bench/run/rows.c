@@ -9,7 +9,8 @@ static const char *truth(bool value)
     return value ? "true" : "false";
 }
 
-void draft_case(draft_t *draft, const entry_t *entry, const batch_t *batch, const device_facts_t *device, const settings_t *settings)
+void draft_case(draft_t *draft, const entry_t *entry, const batch_t *batch, const device_facts_t *device,
+                const settings_t *settings)
 {
     const case_t *c = &entry->c;
     const choices_t *choices = &entry->choices;
@@ -59,7 +60,8 @@ static uint64_t nominal_bytes(const case_t *c)
     return __builtin_mul_overflow(c->n, per_element, &bytes) ? NO_COUNT : bytes;
 }
 
-static void draft_context(draft_t *draft, const algorithm_t *algorithm, const device_facts_t *device, uint64_t seed)
+static void draft_context(draft_t *draft, const algorithm_t *algorithm, const device_facts_t *device,
+                          uint64_t seed)
 {
     row_t *row = &draft->row;
     memset(draft->host, 0, sizeof draft->host);
@@ -78,7 +80,8 @@ static void draft_context(draft_t *draft, const algorithm_t *algorithm, const de
     row->utc_time = draft->utc_time;
 }
 
-void draft_outcome(draft_t *draft, const entry_t *entry, const device_facts_t *device, const settings_t *settings)
+void draft_outcome(draft_t *draft, const entry_t *entry, const device_facts_t *device,
+                   const settings_t *settings)
 {
     const case_t *c = &entry->c;
     row_t *row = &draft->row;
@@ -124,7 +127,8 @@ const entry_t *pick_contender(const entry_t *contenders, size_t count)
 {
     const entry_t *best = contenders;
     for (const entry_t *entry = contenders + 1; entry < contenders + count; entry++) {
-        bool faster = entry->status == STATUS_OK && best->status == STATUS_OK && entry->time.median < best->time.median;
+        bool faster =
+            entry->status == STATUS_OK && best->status == STATUS_OK && entry->time.median < best->time.median;
         if (faster || rank_of(entry) < rank_of(best))
             best = entry;
     }

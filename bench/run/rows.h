@@ -11,9 +11,11 @@ typedef struct {
 } draft_t;
 
 // The case columns, which need only the entry's case and choices.
-void draft_case(draft_t *draft, const entry_t *entry, const batch_t *batch, const device_facts_t *device, const settings_t *settings);
+void draft_case(draft_t *draft, const entry_t *entry, const batch_t *batch, const device_facts_t *device,
+                const settings_t *settings);
 // All the others, but those that derive_columns fills.
-void draft_outcome(draft_t *draft, const entry_t *entry, const device_facts_t *device, const settings_t *settings);
+void draft_outcome(draft_t *draft, const entry_t *entry, const device_facts_t *device,
+                   const settings_t *settings);
 
 // Appends a key that is equal for two rows of the same case, whatever an algorithm chose for itself.
 void case_key(const row_t *row, text_t *key);

@@ -11,7 +11,8 @@ uint64_t eviction_bytes(const device_facts_t *device, cache_mode_t cache)
         return 0;
     // Caches are not strictly least-recently-used, so their own size is not enough. A GPU's runtime may not
     // tell the size, or tell that of a smaller level.
-    uint64_t bytes = device->is_gpu ? max_u64(4 * device->cache_bytes, 256 * MIB) : max_u64(2 * device->cache_bytes, 16 * MIB);
+    uint64_t bytes = device->is_gpu ? max_u64(4 * device->cache_bytes, 256 * MIB)
+                                    : max_u64(2 * device->cache_bytes, 16 * MIB);
     return min_u64(bytes, min_u64(device->memory_bytes / 8, device->max_buffer_bytes / 2));
 }
 
@@ -22,7 +23,8 @@ static command_t hold_for(const stopwatch_t *stopwatch, double steps)
     return hold;
 }
 
-static status_t time_hold(const stopwatch_t *stopwatch, double steps, double *device_us, double *wall_us, fault_t *fault)
+static status_t time_hold(const stopwatch_t *stopwatch, double steps, double *device_us, double *wall_us,
+                          fault_t *fault)
 {
     const rig_t *rig = stopwatch->rig;
     command_t none = hold_for(stopwatch, 0), spin = hold_for(stopwatch, steps);
@@ -103,7 +105,8 @@ static status_t evict(stopwatch_t *stopwatch, cache_mode_t cache, fault_t *fault
     return rig->backend->enqueue(rig->device, &stopwatch->evict, fault);
 }
 
-static status_t time_by_wall_clock(rig_t *rig, const command_t *commands, size_t count, double *microseconds, fault_t *fault)
+static status_t time_by_wall_clock(rig_t *rig, const command_t *commands, size_t count, double *microseconds,
+                                   fault_t *fault)
 {
     TRY(rig->backend->finish(rig->device, fault));
     double start = seconds_now();
@@ -114,7 +117,8 @@ static status_t time_by_wall_clock(rig_t *rig, const command_t *commands, size_t
     return STATUS_OK;
 }
 
-// The hold doubles when the host was too slow for it, and creeps back down. Returns whether the sample counts.
+// The hold doubles when the host was too slow for it, and creeps back down. Returns whether the sample
+// counts.
 static bool adjust_hold(pacing_t *pacing, bool held)
 {
     const double longest_hold_us = 100000;
@@ -128,7 +132,8 @@ static bool adjust_hold(pacing_t *pacing, bool held)
     return false;
 }
 
-status_t stopwatch_try(stopwatch_t *stopwatch, const command_t *commands, size_t count, cache_mode_t cache, pacing_t *pacing, double *microseconds, fault_t *fault)
+status_t stopwatch_try(stopwatch_t *stopwatch, const command_t *commands, size_t count, cache_mode_t cache,
+                       pacing_t *pacing, double *microseconds, fault_t *fault)
 {
     enum { MAX_IMPLAUSIBLE = 5 };
     rig_t *rig = stopwatch->rig;
@@ -149,7 +154,9 @@ status_t stopwatch_try(stopwatch_t *stopwatch, const command_t *commands, size_t
     bool plausible = timing.microseconds > 0 && timing.microseconds < 1.02 * wall_us;
     pacing->implausible = plausible ? 0 : pacing->implausible + 1;
     if (pacing->implausible == MAX_IMPLAUSIBLE)
-        return FAIL(fault, STATUS_FAILED, "the device's timer disagrees with the wall clock: it gave %.3f us within %.3f us", timing.microseconds, wall_us);
+        return FAIL(fault, STATUS_FAILED,
+                    "the device's timer disagrees with the wall clock: it gave %.3f us within %.3f us",
+                    timing.microseconds, wall_us);
     if (plausible && adjust_hold(pacing, timing.held))
         *microseconds = timing.microseconds;
     return STATUS_OK;

@@ -31,6 +31,7 @@ typedef struct {
 } pacing_t;
 
 // Sets `*microseconds` to 0 when the sample must be taken again.
-status_t stopwatch_try(stopwatch_t *stopwatch, const command_t *commands, size_t count, cache_mode_t cache, pacing_t *pacing, double *microseconds, fault_t *fault);
+status_t stopwatch_try(stopwatch_t *stopwatch, const command_t *commands, size_t count, cache_mode_t cache,
+                       pacing_t *pacing, double *microseconds, fault_t *fault);
 
 #endif

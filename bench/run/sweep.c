@@ -20,7 +20,8 @@ static status_t beyond(uint64_t needed, const char *what, uint64_t limit, fault_
 {
     if (needed <= limit)
         return STATUS_OK;
-    return FAIL(fault, STATUS_LIMIT, "needs %s of %s; the limit is %s", format_bytes((double)needed).chars, what, format_bytes((double)limit).chars);
+    return FAIL(fault, STATUS_LIMIT, "needs %s of %s; the limit is %s", format_bytes((double)needed).chars,
+                what, format_bytes((double)limit).chars);
 }
 
 // Decided before anything is allocated, since a system that overcommits would kill the worker instead.
@@ -30,14 +31,17 @@ static status_t check_memory(const walk_t *walk, const case_t *c, const plan_t *
     bool on_host = c->algorithm->traits & RUNS_ON_HOST;
     uint64_t array = c->n * c->type->bytes, margin = c->offset * c->type->bytes + 2 * (uint64_t)GUARD_BYTES;
     uint64_t output = output_bytes(c, plan);
-    uint64_t on_device = array + 2 * margin + (on_host ? 0 : output) + plan->scratch_bytes + plan->state_bytes;
+    uint64_t on_device =
+        array + 2 * margin + (on_host ? 0 : output) + plan->scratch_bytes + plan->state_bytes;
     if (walk->sweep->settings.timed)
         on_device += eviction_bytes(device, walk->batch->cache);
     TRY(beyond(on_device, "device memory", device->memory_bytes, fault));
-    TRY(beyond(max_u64(array + margin, plan->scratch_bytes), "memory in one buffer", device->max_buffer_bytes, fault));
+    TRY(beyond(max_u64(array + margin, plan->scratch_bytes), "memory in one buffer", device->max_buffer_bytes,
+               fault));
     // The cases of a batch hold their memory at the same time, so each leaves room for a host scan's output.
     uint64_t host_copies = walk->sweep->grid->with_baselines || !walk->batch->input->generator ? 2 : 1;
-    return beyond(host_copies * array + (device->shares_host_memory ? on_device : 0), "host memory", host_memory_bytes() / 10 * 9, fault);
+    return beyond(host_copies * array + (device->shares_host_memory ? on_device : 0), "host memory",
+                  host_memory_bytes() / 10 * 9, fault);
 }
 
 static bool has_row_already(const walk_t *walk, const entry_t *entry)
@@ -55,7 +59,8 @@ static bool has_row_already(const walk_t *walk, const entry_t *entry)
     return found;
 }
 
-// Lists the batch's cases that have no row yet, and settles those that cannot run. Returns how many there are.
+// Lists the batch's cases that have no row yet, and settles those that cannot run. Returns how many there
+// are.
 static size_t plan_batch(const walk_t *walk, entry_t *entries)
 {
     size_t case_count = 0, count = 0;
@@ -112,7 +117,8 @@ static status_t add_rows(walk_t *walk, const entry_t *entries, size_t count, fau
     derive_columns(&walk->deriver, walk->table, first_new);
     if (!sweep->observer.rows || count == 0)
         return STATUS_OK;
-    return sweep->observer.rows(sweep->observer.context, walk->table->rows + first_new, walk->table->count - first_new, fault);
+    return sweep->observer.rows(sweep->observer.context, walk->table->rows + first_new,
+                                walk->table->count - first_new, fault);
 }
 
 static status_t walk_batch(walk_t *walk, worker_t *worker, bool only_costs, fault_t *fault)

@@ -43,7 +43,8 @@ status_t trial_place(trial_t *trial, const workload_t *workload, fault_t *fault)
     rig_t *rig = trial->rig;
     const case_t *c = &trial->c;
     binding_t *binding = &trial->binding;
-    TRY(rig_reserve(rig, &rig->output, c->offset * c->type->bytes, output_bytes(c, &trial->plan), &binding->output, fault));
+    TRY(rig_reserve(rig, &rig->output, c->offset * c->type->bytes, output_bytes(c, &trial->plan),
+                    &binding->output, fault));
     TRY(rig_reserve(rig, &rig->scratch, 0, trial->plan.scratch_bytes, &binding->scratch, fault));
     binding->input = c->in_place ? binding->output : workload->on_device;
     return STATUS_OK;
@@ -64,7 +65,8 @@ static status_t begin_run(trial_t *trial, const workload_t *workload, command_t 
     region_t input = workload->on_device;
     if (!trial->c.in_place || input.bytes == 0)
         return STATUS_OK;
-    command_t restore = {COMMAND_COPY, {input.start, trial->binding.output.start, {NULL, input.bytes}}, .argument_count = 3};
+    command_t restore = {
+        COMMAND_COPY, {input.start, trial->binding.output.start, {NULL, input.bytes}}, .argument_count = 3};
     return trial->rig->backend->enqueue(trial->rig->device, &restore, fault);
 }
 
@@ -89,7 +91,8 @@ status_t trial_run(trial_t *trial, const workload_t *workload, fault_t *fault)
     return STATUS_OK;
 }
 
-status_t trial_sample(trial_t *trial, const workload_t *workload, stopwatch_t *stopwatch, cache_mode_t cache, double *microseconds, fault_t *fault)
+status_t trial_sample(trial_t *trial, const workload_t *workload, stopwatch_t *stopwatch, cache_mode_t cache,
+                      double *microseconds, fault_t *fault)
 {
     if (trial->c.algorithm->traits & RUNS_ON_HOST) {
         *microseconds = host_sample(trial, workload, cache);
@@ -99,7 +102,8 @@ status_t trial_sample(trial_t *trial, const workload_t *workload, stopwatch_t *s
     for (*microseconds = 0; *microseconds == 0;) {
         command_t commands[MAX_STEPS];
         TRY(begin_run(trial, workload, commands, fault));
-        TRY(stopwatch_try(stopwatch, commands, trial->plan.step_count, cache, &trial->pacing, microseconds, fault));
+        TRY(stopwatch_try(stopwatch, commands, trial->plan.step_count, cache, &trial->pacing, microseconds,
+                          fault));
     }
     return STATUS_OK;
 }

@@ -35,7 +35,8 @@ void trial_close(trial_t *trial);
 status_t trial_place(trial_t *trial, const workload_t *workload, fault_t *fault);
 // Queues one whole run.
 status_t trial_run(trial_t *trial, const workload_t *workload, fault_t *fault);
-status_t trial_sample(trial_t *trial, const workload_t *workload, stopwatch_t *stopwatch, cache_mode_t cache, double *microseconds, fault_t *fault);
+status_t trial_sample(trial_t *trial, const workload_t *workload, stopwatch_t *stopwatch, cache_mode_t cache,
+                      double *microseconds, fault_t *fault);
 
 static inline uint64_t output_count(const case_t *c)
 {
@@ -60,7 +61,8 @@ status_t trial_inspect(trial_t *trial, const workload_t *workload, inspection_t 
 // STATUS_WRONG when the device's copy of the input has changed, which this then mends.
 status_t check_input_intact(rig_t *rig, const workload_t *workload, fault_t *fault);
 // Compares outputs from number `first` on with the reference.
-void inspect_outputs(const trial_t *trial, const workload_t *workload, inspection_t *inspection, uint64_t first, const void *outputs, uint64_t count);
+void inspect_outputs(const trial_t *trial, const workload_t *workload, inspection_t *inspection,
+                     uint64_t first, const void *outputs, uint64_t count);
 uint8_t poison_for(const inspection_t *inspection);
 
 // The same two jobs for the host baselines.

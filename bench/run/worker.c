@@ -43,7 +43,8 @@ static bool reap(pid_t child, fault_t *how)
     while (waitpid(child, &ending, 0) < 0 && errno == EINTR) {
     }
     if (WIFSIGNALED(ending))
-        fault_describe(how, "the worker process was killed by signal %d (%s)", WTERMSIG(ending), strsignal(WTERMSIG(ending)));
+        fault_describe(how, "the worker process was killed by signal %d (%s)", WTERMSIG(ending),
+                       strsignal(WTERMSIG(ending)));
     else
         fault_describe(how, "the worker process exited with status %d", WEXITSTATUS(ending));
     return WIFEXITED(ending) && WEXITSTATUS(ending) == 0;
@@ -60,19 +61,22 @@ status_t discover_devices(device_list_t *list, fault_t *fault)
         _exit(EXIT_SUCCESS);
     }
     if (status == STATUS_OK && !reap(child, fault))
-        status = FAIL(fault, STATUS_UNAVAILABLE, "a runtime failed while listing its devices: %s", fault->message);
+        status =
+            FAIL(fault, STATUS_UNAVAILABLE, "a runtime failed while listing its devices: %s", fault->message);
     memcpy(list, shared, sizeof *list);
     munmap(shared, sizeof *list);
     return status;
 }
 
-// The child's whole life: a byte from the parent means that a batch is ready, and a byte back that it is done.
+// The child's whole life: a byte from the parent means that a batch is ready, and a byte back that it is
+// done.
 static _Noreturn void serve(const worker_t *worker, int socket)
 {
     worksheet_t *sheet = worker->sheet;
     station_t station;
     fault_t fault;
-    status_t opened = station_open(&station, backends[worker->device->backend], worker->device, worker->settings, &sheet->activity, &fault);
+    status_t opened = station_open(&station, backends[worker->device->backend], worker->device,
+                                   worker->settings, &sheet->activity, &fault);
     for (char token = 0; recv(socket, &token, 1, 0) == 1;) {
         if (opened != STATUS_OK)
             settle_rest(sheet->entries, sheet->count, opened, &fault);
@@ -84,9 +88,11 @@ static _Noreturn void serve(const worker_t *worker, int socket)
     _exit(EXIT_SUCCESS);
 }
 
-status_t worker_open(worker_t *worker, const device_facts_t *device, const settings_t *settings, size_t max_entries, fault_t *fault)
+status_t worker_open(worker_t *worker, const device_facts_t *device, const settings_t *settings,
+                     size_t max_entries, fault_t *fault)
 {
-    *worker = (worker_t){device, settings, .sheet_bytes = sizeof(worksheet_t) + max_entries * sizeof(entry_t)};
+    *worker =
+        (worker_t){device, settings, .sheet_bytes = sizeof(worksheet_t) + max_entries * sizeof(entry_t)};
     void *shared = NULL;
     TRY(map_shared(worker->sheet_bytes, &shared, fault));
     worker->sheet = shared;
@@ -149,7 +155,8 @@ static status_t watch_child(worker_t *worker, void (*tick)(void *context), void 
         if (busy && seconds_now() - activity->since > settings->timeout_seconds) {
             end_child(worker, true, why);
             activity->entry = busy; // it may have moved on in the meantime
-            return FAIL(why, STATUS_TIMEOUT, "did not finish within the --timeout of %g s", settings->timeout_seconds);
+            return FAIL(why, STATUS_TIMEOUT, "did not finish within the --timeout of %g s",
+                        settings->timeout_seconds);
         }
         if (tick)
             tick(context);

@@ -22,7 +22,8 @@ typedef struct {
     int socket;
 } worker_t;
 
-status_t worker_open(worker_t *worker, const device_facts_t *device, const settings_t *settings, size_t max_entries, fault_t *fault);
+status_t worker_open(worker_t *worker, const device_facts_t *device, const settings_t *settings,
+                     size_t max_entries, fault_t *fault);
 // Settles every entry, unless it is interrupted. `tick`, which may be NULL, is called a few times a second.
 status_t worker_run(worker_t *worker, void (*tick)(void *context), void *context, fault_t *fault);
 void worker_close(worker_t *worker);

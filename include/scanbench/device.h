@@ -22,8 +22,8 @@ typedef struct {
     unsigned nvidia_arch; // 90 for compute capability 9.0; 0 for other makers
     unsigned compute_units;
     uint64_t memory_bytes, max_buffer_bytes;
-    uint64_t cache_bytes; // the last level; 0 when the runtime does not tell
-    uint64_t local_bytes; // that a kernel may declare
+    uint64_t cache_bytes;         // the last level; 0 when the runtime does not tell
+    uint64_t local_bytes;         // that a kernel may declare
     uint64_t dynamic_local_bytes; // that a launch may ask for
     uint64_t max_wg, max_wg_x, max_wg_y, max_groups;
 

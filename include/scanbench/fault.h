@@ -27,11 +27,11 @@ void fault_describe(fault_t *fault, const char *format, ...) PRINTF_LIKE(2);
 
 #define FAIL(fault, status, ...) (fault_describe(fault, __VA_ARGS__), (status_t)(status))
 
-#define TRY(call) \
-    do { \
+#define TRY(call)                \
+    do {                         \
         status_t tried = (call); \
-        if (tried != STATUS_OK) \
-            return tried; \
+        if (tried != STATUS_OK)  \
+            return tried;        \
     } while (0)
 
 #endif

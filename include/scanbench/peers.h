@@ -9,7 +9,8 @@ struct peer {
     // Fails with STATUS_LIMIT when the library cannot run the case fairly on the open device.
     status_t (*prepare)(const case_t *c, uint64_t *scratch_bytes, fault_t *fault);
     status_t (*run)(const void *c, const native_call_t *call, fault_t *fault);
-    status_t (*count_launches)(const case_t *c, const native_call_t *call, unsigned *launches, fault_t *fault);
+    status_t (*count_launches)(const case_t *c, const native_call_t *call, unsigned *launches,
+                               fault_t *fault);
     bool passes_over_nan; // in min and max
 };
 

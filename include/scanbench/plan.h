@@ -19,13 +19,13 @@ typedef struct {
     // Each of these is used only by the algorithms that have the trait.
     shape_t wg;
     unsigned items, banks;
-    unsigned sub_group;  // 0: the device's own choice
-    const char *params;  // overrides of what `tuned` would choose; may be NULL
-    unsigned contender;  // which of a baseline's ways of doing its job
+    unsigned sub_group; // 0: the device's own choice
+    const char *params; // overrides of what `tuned` would choose; may be NULL
+    unsigned contender; // which of a baseline's ways of doing its job
 } case_t;
 
 typedef enum {
-    AREA_NONE, // the argument is a number
+    AREA_NONE,  // the argument is a number
     AREA_EPOCH, // the argument is the number of this run of the plan, from 1
     AREA_INPUT,
     AREA_OUTPUT,
@@ -105,8 +105,8 @@ struct algorithm {
     const char *name;
     planner_t reduce, scan; // NULL for a primitive that it lacks; a baseline has the one it stands beside
     unsigned traits;
-    unsigned contenders;  // a baseline's row is the fastest of this many; 0 means 1
-    const char *backend;  // NULL: any
+    unsigned contenders; // a baseline's row is the fastest of this many; 0 means 1
+    const char *backend; // NULL: any
     const char *summary, *needs;
 };
 

@@ -9,7 +9,17 @@ typedef enum { REDUCE, SCAN_INCLUSIVE, SCAN_EXCLUSIVE, BASELINE } primitive_t;
 enum { PRIMITIVE_COUNT = BASELINE }; // those that users choose from
 extern const char *const primitive_names[BASELINE + 1];
 
-typedef enum { TYPE_U8, TYPE_U16, TYPE_I32, TYPE_U32, TYPE_I64, TYPE_U64, TYPE_F32, TYPE_F64, TYPE_COUNT } type_id_t;
+typedef enum {
+    TYPE_U8,
+    TYPE_U16,
+    TYPE_I32,
+    TYPE_U32,
+    TYPE_I64,
+    TYPE_U64,
+    TYPE_F32,
+    TYPE_F64,
+    TYPE_COUNT
+} type_id_t;
 // The letters are NumPy's.
 typedef enum { KIND_UNSIGNED = 'u', KIND_SIGNED = 'i', KIND_FLOAT = 'f' } kind_t;
 

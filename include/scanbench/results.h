@@ -84,7 +84,8 @@ typedef struct {
 } result_file_t;
 
 // OPEN_RESUME adds the file's rows to `earlier`, and may leave a note for the user.
-status_t result_file_open(result_file_t *file, const char *path, open_mode_t mode, table_t *earlier, fault_t *note, fault_t *fault);
+status_t result_file_open(result_file_t *file, const char *path, open_mode_t mode, table_t *earlier,
+                          fault_t *note, fault_t *fault);
 // Writes all of the rows or none.
 status_t result_file_append(result_file_t *file, const row_t *rows, size_t count, fault_t *fault);
 status_t result_file_close(result_file_t *file, fault_t *fault);

@@ -33,7 +33,8 @@ typedef struct {
     observer_t observer;
 } sweep_t;
 
-// Adds a row to `table` for each case that it does not have yet. A case that goes wrong is a row, not a failure.
+// Adds a row to `table` for each case that it does not have yet. A case that goes wrong is a row, not a
+// failure.
 status_t run_sweep(const sweep_t *sweep, table_t *table, fault_t *fault);
 
 // As list_devices, but in a child, which leaves this process free to fork.

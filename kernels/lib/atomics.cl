@@ -46,7 +46,8 @@ FUNCTION void device_fence(void)
 #endif
 }
 
-// Hands out 0, 1, 2, ... `count` - 1, one to each call in a launch, and leaves the counter ready for the next.
+// Hands out 0, 1, 2, ... `count` - 1, one to each call in a launch, and leaves the counter ready for the
+// next.
 FUNCTION uint take_ticket(GLOBAL uint *counter, uint count)
 {
     uint ticket = ADD_32(counter, 1u);

@@ -31,7 +31,10 @@ FUNCTION slot_t load_slot(board_t board, ulong index)
     GLOBAL ulong *place = board.words + index * SLOT_WORDS;
     slot_t slot;
 #if NVIDIA_ARCH && SLOT_WORDS == 2
-    asm volatile("ld" COHERENT ".global.v2.u64 {%0, %1}, [%2];" : "=l"(slot.words[0]), "=l"(slot.words[1]) : "l"(place) : "memory");
+    asm volatile("ld" COHERENT ".global.v2.u64 {%0, %1}, [%2];"
+                 : "=l"(slot.words[0]), "=l"(slot.words[1])
+                 : "l"(place)
+                 : "memory");
 #elif NVIDIA_ARCH
     asm volatile("ld" COHERENT ".global.u64 %0, [%1];" : "=l"(slot.words[0]) : "l"(place) : "memory");
 #else
@@ -45,7 +48,10 @@ FUNCTION void store_slot(board_t board, ulong index, slot_t slot)
 {
     GLOBAL ulong *place = board.words + index * SLOT_WORDS;
 #if NVIDIA_ARCH && SLOT_WORDS == 2
-    asm volatile("st" COHERENT ".global.v2.u64 [%0], {%1, %2};" : : "l"(place), "l"(slot.words[0]), "l"(slot.words[1]) : "memory");
+    asm volatile("st" COHERENT ".global.v2.u64 [%0], {%1, %2};"
+                 :
+                 : "l"(place), "l"(slot.words[0]), "l"(slot.words[1])
+                 : "memory");
 #elif NVIDIA_ARCH
     asm volatile("st" COHERENT ".global.u64 [%0], %1;" : : "l"(place), "l"(slot.words[0]) : "memory");
 #else
@@ -86,7 +92,8 @@ FUNCTION void post(board_t board, ulong index, value_t value)
 
 FUNCTION bool is_posted(board_t board, slot_t slot)
 {
-    return ((uint)(slot.words[0] >> 32) == board.epoch) & ((uint)(slot.words[SLOT_WORDS - 1] >> 32) == board.epoch);
+    return ((uint)(slot.words[0] >> 32) == board.epoch) &
+           ((uint)(slot.words[SLOT_WORDS - 1] >> 32) == board.epoch);
 }
 
 FUNCTION value_t value_in(slot_t slot)

@@ -12,7 +12,10 @@ FUNCTION uint shared_address(const void *pointer)
 
 FUNCTION void mbarrier_init(mbarrier_t *barrier, uint arrivals)
 {
-    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" : : "r"(shared_address(barrier)), "r"(arrivals) : "memory");
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;"
+                 :
+                 : "r"(shared_address(barrier)), "r"(arrivals)
+                 : "memory");
 }
 
 FUNCTION void mbarrier_arrive(mbarrier_t *barrier)
@@ -34,10 +37,11 @@ FUNCTION void mbarrier_wait(mbarrier_t *barrier, uint phase)
 {
     uint ended;
     do {
-        asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
-                     : "=r"(ended)
-                     : "r"(shared_address(barrier)), "r"(phase % 2)
-                     : "memory");
+        asm volatile(
+            "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
+            : "=r"(ended)
+            : "r"(shared_address(barrier)), "r"(phase % 2)
+            : "memory");
     } while (!ended);
 }
 

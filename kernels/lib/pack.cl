@@ -56,8 +56,8 @@ FUNCTION pack_t stream_whole_pack(GLOBAL const value_t *in, ulong index)
 #if NVIDIA_ARCH && STREAM
     uint x, y, z, w;
     asm volatile("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];"
-                     : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-                     : "l"(in + index * PACK));
+                 : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+                 : "l"(in + index * PACK));
     pack_t pack;
     pack.words.x = x, pack.words.y = y, pack.words.z = z, pack.words.w = w;
     return pack;

@@ -4,15 +4,19 @@
 // whose size is not a multiple of it. Every lane must reach each shuffle.
 #include "lib/value.cl"
 
+// Runtimes misreport these two where the last sub-group is partial, so they are worked out here.
+#define SUB_GROUP_COUNT ((WG_SIZE + SUB_GROUP_WIDTH - 1) / SUB_GROUP_WIDTH)
+#define LANE_COUNT                                                                                \
+    (WG_SIZE % SUB_GROUP_WIDTH == 0 || SUB_GROUP_ID < WG_SIZE / SUB_GROUP_WIDTH ? SUB_GROUP_WIDTH \
+                                                                                : WG_SIZE % SUB_GROUP_WIDTH)
+
 #if NVIDIA_ARCH
 
 // NVIDIA's OpenCL has no sub-group extension, but it takes inline PTX as CUDA does.
 #define SUB_GROUP_WIDTH 32u
 #define SUB_GROUP_ID (LOCAL_ID / 32)
-#define SUB_GROUP_COUNT ((WG_SIZE + 31) / 32)
 #define MAX_SUB_GROUPS SUB_GROUP_COUNT
 #define LANE_ID (LOCAL_ID % 32)
-#define LANE_COUNT (WG_SIZE % 32 == 0 || SUB_GROUP_ID < WG_SIZE / 32 ? 32u : WG_SIZE % 32u)
 
 FUNCTION uint shuffle_word(uint word, uint lane)
 {
@@ -29,10 +33,8 @@ FUNCTION uint shuffle_word(uint word, uint lane)
 
 #define SUB_GROUP_WIDTH get_max_sub_group_size()
 #define SUB_GROUP_ID get_sub_group_id()
-#define SUB_GROUP_COUNT get_num_sub_groups()
 #define MAX_SUB_GROUPS WG_SIZE
 #define LANE_ID get_sub_group_local_id()
-#define LANE_COUNT get_sub_group_size()
 
 FUNCTION uint shuffle_word(uint word, uint lane)
 {

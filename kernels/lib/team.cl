@@ -21,9 +21,10 @@ FUNCTION value_t team_scan_step(value_t value, uint distance)
 FUNCTION bool team_all(bool mine)
 {
     uint all;
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.all.pred p, p, 0xffffffff; selp.u32 %0, 1, 0, p; }"
-                     : "=r"(all)
-                     : "r"((uint)mine));
+    asm volatile(
+        "{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.all.pred p, p, 0xffffffff; selp.u32 %0, 1, 0, p; }"
+        : "=r"(all)
+        : "r"((uint)mine));
     return all;
 }
 
@@ -68,7 +69,9 @@ FUNCTION value_t team_reduce(value_t value)
 {
 #if NVIDIA_ARCH >= 80 && !IS_FLOAT && VALUE_BYTES <= 4
     uint total;
-    asm volatile("redux.sync." REDUX_OP "." REDUX_TYPE " %0, %1, 0xffffffff;" : "=r"(total) : "r"((uint)value));
+    asm volatile("redux.sync." REDUX_OP "." REDUX_TYPE " %0, %1, 0xffffffff;"
+                 : "=r"(total)
+                 : "r"((uint)value));
     return (value_t)total;
 #else
     return team_last(team_scan(value));

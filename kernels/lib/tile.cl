@@ -22,7 +22,8 @@ FUNCTION value_t tree_reduce(LOCAL value_t *tree, value_t mine)
     tree[me] = mine;
     for (uint step = 1; step < WG_ROUNDED_UP; step *= 2) {
         GROUP_BARRIER();
-        // Folding the upper half onto the lower has no bank conflicts, but only pairing neighbours keeps order.
+        // Folding the upper half onto the lower has no bank conflicts, but only pairing neighbours keeps
+        // order.
         uint distance = COMMUTATIVE ? WG_ROUNDED_UP / 2 / step : step;
         uint left = COMMUTATIVE ? me : 2 * step * me;
         if (me < WG_ROUNDED_UP / 2 / step && left + distance < WG_SIZE)

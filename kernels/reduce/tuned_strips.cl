@@ -48,7 +48,8 @@ FUNCTION value_t reduce_teams(LOCAL value_t *team_totals, value_t mine)
     return TEAM_ID == 0 ? fold_teams(team_totals, TEAMS) : IDENTITY;
 }
 
-KERNEL reduce(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(ulong, board), ARRAY(uint, counter), ulong n, ulong epoch)
+KERNEL reduce(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(ulong, board), ARRAY(uint, counter),
+              ulong n, ulong epoch)
 {
     extent_t extent = EXTENT_OF(in, n);
     SEEK_PACKS(in);
@@ -61,7 +62,8 @@ KERNEL reduce(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(ulong, board)
 #if EXTRA_COLLECTOR
     uint groups = (uint)GROUP_COUNT - 1, group = (uint)GROUP_ID - 1;
     bool collects = GROUP_ID == 0;
-    value_t total = reduce_teams(team_totals, collects ? collect(group_totals, groups) : reduce_strips(in, extent, group, groups));
+    value_t total = reduce_teams(team_totals, collects ? collect(group_totals, groups)
+                                                       : reduce_strips(in, extent, group, groups));
     if (!collects && LOCAL_ID == 0)
         post(group_totals, group, total);
 #else

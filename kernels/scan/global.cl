@@ -7,7 +7,8 @@
 // Blelloch, Prefix Sums and Their Applications (1990).
 #include "reduce/global.cl"
 
-KERNEL scan_down(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(const value_t, carries), ulong n, ulong inclusive)
+KERNEL scan_down(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(const value_t, carries), ulong n,
+                 ulong inclusive)
 {
     SEEK(in);
     SEEK(out);

@@ -42,7 +42,8 @@ FUNCTION void sweep_down(LOCAL value_t *tree)
     }
 }
 
-KERNEL scan_tiles(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(value_t, totals), ulong n, ulong inclusive)
+KERNEL scan_tiles(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(value_t, totals), ulong n,
+                  ulong inclusive)
 {
     SEEK(in);
     SEEK(out);

@@ -7,7 +7,8 @@
 #include "lib/add_carries.cl"
 #include "lib/sub_group.cl"
 
-KERNEL scan_tiles(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(value_t, totals), ulong n, ulong inclusive)
+KERNEL scan_tiles(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(value_t, totals), ulong n,
+                  ulong inclusive)
 {
     SEEK(in);
     SEEK(out);

@@ -30,7 +30,8 @@ FUNCTION void scan_chunk(GLOBAL const value_t *in, GLOBAL value_t *out, uint cou
     }
 }
 
-KERNEL scan(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(ulong, board), ARRAY(uint, counter), ulong n, ulong epoch)
+KERNEL scan(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(ulong, board), ARRAY(uint, counter), ulong n,
+            ulong epoch)
 {
     SEEK(in);
     SEEK(out);

@@ -28,13 +28,15 @@ static_assert(WG_SIZE == 2 * WORKERS + 2 * TEAM, "summers, scanners, the loader 
 
 // Each barrier has one phase for each lap of the ring. No role can be lapped: a stage is not refilled until
 // the scanners free it, and they have waited for all the others.
-typedef struct __align__(128) {
+typedef struct __align__(128)
+{
     pack_t packs[TILE_PACKS];
     value_t before_worker[WORKERS]; // within the tile
     value_t warp_totals[WORKER_WARPS];
     value_t before_tile;
     mbarrier_t landed, ready, freed;
-} stage_t;
+}
+stage_t;
 
 static_assert(sizeof(stage_t) == STAGE_BYTES, "the host sizes the ring");
 
@@ -78,7 +80,7 @@ FUNCTION whole_packs_t whole_packs(extent_t extent, ulong first, uint count)
 
 FUNCTION void run_loader(ring_t ring)
 {
-    FOR_EACH_ROUND(at, ring) {
+    FOR_EACH_ROUND (at, ring) {
         stage_t *stage = &ring.stages[at.stage];
         if (at.lap > 0)
             mbarrier_wait(&stage->freed, at.lap - 1);
@@ -120,7 +122,7 @@ FUNCTION pack_t read_pack(const pack_t *shared)
 FUNCTION void run_summer(ring_t ring, uint worker)
 {
     uint warp = worker / TEAM;
-    FOR_EACH_ROUND(at, ring) {
+    FOR_EACH_ROUND (at, ring) {
         stage_t *stage = &ring.stages[at.stage];
         pack_t *mine = stage->packs + worker * ROWS;
         ulong first = at.tile * TILE_PACKS + worker * ROWS;
@@ -151,7 +153,7 @@ FUNCTION void run_carrier(ring_t ring)
 {
     value_t carry = IDENTITY;
     ulong counted = 0; // tiles in the carry
-    FOR_EACH_ROUND(at, ring) {
+    FOR_EACH_ROUND (at, ring) {
         stage_t *stage = &ring.stages[at.stage];
         // The totals come at about the time this tile does; polling sooner would only load L2.
         mbarrier_wait(&stage->landed, at.lap);
@@ -166,7 +168,7 @@ FUNCTION void run_carrier(ring_t ring)
 
 FUNCTION void run_scanner(ring_t ring, uint worker)
 {
-    FOR_EACH_ROUND(at, ring) {
+    FOR_EACH_ROUND (at, ring) {
         stage_t *stage = &ring.stages[at.stage];
         pack_t *mine = stage->packs + worker * ROWS;
         ulong first = at.tile * TILE_PACKS + worker * ROWS;
@@ -184,7 +186,8 @@ FUNCTION void run_scanner(ring_t ring, uint worker)
         if (TEAM_LANE == 0) {
             whole_packs_t whole = whole_packs(ring.extent, first, WARP_PACKS);
             if (whole.count > 0)
-                bulk_store(ring.out + (first + whole.skipped) * PACK, mine + whole.skipped, whole.count * sizeof(pack_t));
+                bulk_store(ring.out + (first + whole.skipped) * PACK, mine + whole.skipped,
+                           whole.count * sizeof(pack_t));
             mbarrier_arrive(&stage->freed);
         }
     }
