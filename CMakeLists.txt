@@ -3,6 +3,7 @@ project(scanbench VERSION 0.1.0 LANGUAGES C)
 
 option(SCANBENCH_CUDA "Build the CUDA back end if the toolkit is found" ON)
 option(SCANBENCH_CUB "Build the CUB reference with the CUDA back end" ON)
+option(SCANBENCH_BOOST "Build the Boost.Compute reference if its headers are found" ON)
 option(SCANBENCH_TESTS "Build the tests if cmocka is found" ON)
 option(SCANBENCH_LARGE_TESTS "Add the tests of more than 2^31 elements" OFF)
 option(SCANBENCH_WERROR "Make compiler warnings in the source errors" OFF)
@@ -51,6 +52,7 @@ target_compile_definitions(scanbench PUBLIC SCANBENCH_VERSION="${PROJECT_VERSION
                            PRIVATE HOST_COMPILER="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
 target_link_libraries(scanbench PRIVATE OpenCL::OpenCL "${CSV_LIBRARY}" Threads::Threads ${CMAKE_DL_LIBS} PUBLIC m)
 include(cmake/cuda.cmake)
+include(cmake/boost.cmake)
 
 add_executable(bench-run bench/cli/main.c)
 target_link_libraries(bench-run PRIVATE scanbench)

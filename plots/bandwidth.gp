@@ -24,10 +24,10 @@ set xrange [low - 0.4:high + 0.4]
 set xtics low, (high - low > 14 ? 2 : 1) format "2^{%.0f}"
 set yrange [0:*]
 
-# One colour and marker for each algorithm, from Okabe and Ito's palette for colour-blind readers.
-known = "tuned cub global local local-padded atomic shuffle"
-colours = "#D55E00 #009E73 #999999 #56B4E9 #0072B2 #E69F00 #CC79A7 #654321"
-markers = "7 5 2 8 9 11 13 6"
+# One colour and marker for each algorithm, from Okabe and Ito's and Tol's palettes for colour-blind readers.
+known = "tuned cub global local local-padded atomic shuffle hillis-steele reduce-then-scan lookback boost-compute"
+colours = "#D55E00 #009E73 #999999 #56B4E9 #0072B2 #E69F00 #CC79A7 #DDCC77 #332288 #882255 #117733 #654321"
+markers = "7 5 2 8 9 11 13 10 12 15 4 6"
 place(a) = (match = sum [k = 1:words(known)] (a eq word(known, k) ? k : 0), match ? match : words(colours))
 is_ceiling(a) = a eq "copy" || a eq "read"
 

@@ -40,6 +40,7 @@ need ocl-icd-opencl-dev "the OpenCL ICD loader" has_opencl_loader
 need pocl-opencl-icd "PoCL, which runs OpenCL on the CPU" has_opencl_runtime
 need libcsv-dev "libcsv and its header" has_header csv.h
 need libcmocka-dev "cmocka and its header" has_header cmocka.h
+need libboost-dev "Boost's headers, for the Boost.Compute reference" test -e /usr/include/boost/compute/core.hpp
 need gnuplot-nox "gnuplot 5.2 or later" has_command gnuplot
 if [[ ${1:-} == --lint ]]; then
     need clang-format-14 "clang-format 14" has_command clang-format-14

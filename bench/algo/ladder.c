@@ -81,13 +81,23 @@ PLANNER(plan_local_scan)
     return schedule_scan_by_tiles(c, plan, 2 * height + 1, fault);
 }
 
+PLANNER(plan_hillis_steele)
+{
+    (void)device;
+    unsigned steps = ceil_log2(tile_size(plan));
+    plan->file = "scan/hillis_steele.cl";
+    plan->local_bytes = 2 * tile_size(plan) * c->type->bytes;
+    define(plan, "STEPS", steps);
+    return schedule_scan_by_tiles(c, plan, steps, fault);
+}
+
 PLANNER(plan_atomic_reduce)
 {
     enum { FLOAT_FAN_IN = 256 };
     if (!c->op->commutative)
         return FAIL(fault, STATUS_LIMIT, "atomics need a commutative operator");
-    if (c->type->bytes == 8 && !device->has_atomics_64)
-        return FAIL(fault, STATUS_LIMIT, "the device has no 64-bit atomics (cl_khr_int64_base_atomics)");
+    if (c->type->bytes == 8)
+        TRY(check_atomics_64(device, fault));
     uint64_t tile_depth = use_tree_reduce(c, plan, "reduce/atomic.cl"), tile = tile_size(plan);
     uint64_t fan_in = is_float_sum(c->type, c->op) ? FLOAT_FAN_IN : MAX_ELEMENTS;
     uint64_t cell_bytes = max_u64(c->type->bytes, 4);
@@ -119,8 +129,17 @@ static status_t use_shuffles(const case_t *c, const device_facts_t *device, plan
                     "the device has no sub-group shuffles (cl_khr_subgroup_shuffle or cl_intel_subgroups)");
     if (c->sub_group && !(device->sub_group_sizes & c->sub_group))
         return FAIL(fault, STATUS_LIMIT, "the device cannot be asked for sub-groups of %u", c->sub_group);
-    if (c->sub_group && !device->nvidia_arch)
-        define(plan, "SUB_GROUP_SIZE", c->sub_group);
+    // A CPU runtime may start a new sub-group at each row of a 2-D shape, so there the rows must be whole ones.
+    unsigned width = c->sub_group;
+    if (!device->is_gpu && c->wg.y > 1) {
+        for (unsigned fitting = 2; fitting <= 32 && !c->sub_group; fitting *= 2)
+            if (c->wg.x % fitting == 0 && (device->sub_group_sizes & fitting))
+                width = fitting;
+        if (!width || c->wg.x % width)
+            return FAIL(fault, STATUS_LIMIT, "on a CPU, each row of a 2-D work-group must be a whole number of sub-groups");
+    }
+    if (width && !device->nvidia_arch)
+        define(plan, "SUB_GROUP_SIZE", width);
     uint64_t most_sub_groups = divide_up(wg_size(plan), team_size(device));
     plan->local_bytes = most_sub_groups * c->type->bytes;
     *depth = c->items + ceil_log2(wg_size(plan)) + most_sub_groups + 1;
@@ -142,4 +161,45 @@ PLANNER(plan_shuffle_scan)
     TRY(use_shuffles(c, device, plan, &depth, fault));
     TRY(check_private_tile(c, plan, fault));
     return schedule_scan_by_tiles(c, plan, depth, fault);
+}
+
+// As stage_t in kernels/lib/staged_tile.cl, and one more value. Returns the size of a team.
+static unsigned use_staged_tiles(const case_t *c, const device_facts_t *device, plan_t *plan, const char *file)
+{
+    unsigned team = wg_size(plan) >= team_size(device) ? team_size(device) : 1;
+    plan->file = file;
+    plan->local_bytes = (wg_size(plan) * ((c->items | 1) + 2) + 1) * c->type->bytes;
+    plan->depth = 2 * (c->items + divide_up(wg_size(plan), team)) + ceil_log2(team) + 1;
+    return team;
+}
+
+PLANNER(plan_reduce_then_scan)
+{
+    (void)fault;
+    use_staged_tiles(c, device, plan, "scan/reduce_then_scan.cl");
+    plan->depth = 3 * (plan->depth + 3); // three passes, each with a compensated total
+    // Enough runs to fill the device several times over, and few enough for one group to scan their totals.
+    uint64_t tiles = groups_for(c->n, tile_size(plan));
+    uint64_t run = divide_up(tiles, 32 * (uint64_t)device->compute_units), runs = divide_up(tiles, run);
+    argument_t totals = reserve_scratch(plan, runs * c->type->bytes);
+    if (runs > 1) {
+        LAUNCH(plan, "total_runs", runs, INPUT, totals, NUMBER(c->n), NUMBER(run));
+        LAUNCH(plan, "scan_runs", 1, totals, totals, totals, NUMBER(runs), NUMBER(divide_up(runs, tile_size(plan))), NUMBER(false));
+    }
+    LAUNCH(plan, "scan_runs", runs, INPUT, OUTPUT, totals, NUMBER(c->n), NUMBER(run), NUMBER(c->primitive == SCAN_INCLUSIVE));
+    return STATUS_OK;
+}
+
+PLANNER(plan_lookback)
+{
+    unsigned team = use_staged_tiles(c, device, plan, "scan/lookback.cl"), window = team > 1 ? 8 : 32;
+    TRY(check_atomics_64(device, fault));
+    // Carries form chains, and a float sum along a longer one could leave the tolerance.
+    const uint64_t longest_chain = 1 << 16;
+    uint64_t tiles = groups_for(c->n, tile_size(plan)), most_tiles = longest_chain * window * team;
+    if (is_float_sum(c->type, c->op) && tiles > most_tiles)
+        return FAIL(fault, STATUS_LIMIT, "a float sum over %" PRIu64 " tiles would lose accuracy; the limit is %" PRIu64, tiles, most_tiles);
+    argument_t board = reserve_look_back(c, plan, tiles, team, window, DEFAULT_PATIENCE);
+    LAUNCH(plan, "scan", tiles, INPUT, OUTPUT, board, NUMBER(c->n), EPOCH, NUMBER(c->primitive == SCAN_INCLUSIVE));
+    return STATUS_OK;
 }

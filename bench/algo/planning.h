@@ -58,6 +58,14 @@ status_t schedule_reduce_by_tiles(const case_t *c, plan_t *plan, uint64_t per_to
 // Launches `scan_tiles` on its own totals until they fit one tile, then `add_carries` back down.
 status_t schedule_scan_by_tiles(const case_t *c, plan_t *plan, uint64_t depth, fault_t *fault);
 
+// A board of kernels/lib/board.cl, whose teams read `window` slots a lane at once.
+argument_t reserve_board(const case_t *c, plan_t *plan, uint64_t slots, unsigned window);
+// The board for kernels/lib/look_back.cl. This adds the look-back's own depth to the plan's.
+argument_t reserve_look_back(const case_t *c, plan_t *plan, uint64_t tiles, unsigned team, unsigned window, unsigned patience);
+// Polls of a few hundred nanoseconds each: far longer than a running group needs to post.
+enum { DEFAULT_PATIENCE = 4096 };
+status_t check_atomics_64(const device_facts_t *device, fault_t *fault);
+
 #define PLANNER(name) \
     status_t name(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault)
 PLANNER(plan_global_reduce);
@@ -67,7 +75,11 @@ PLANNER(plan_local_scan);
 PLANNER(plan_atomic_reduce);
 PLANNER(plan_shuffle_reduce);
 PLANNER(plan_shuffle_scan);
+PLANNER(plan_hillis_steele);
+PLANNER(plan_reduce_then_scan);
+PLANNER(plan_lookback);
 PLANNER(plan_tuned);
+PLANNER(plan_boost_compute);
 PLANNER(plan_cub);
 PLANNER(plan_copy);
 PLANNER(plan_read);

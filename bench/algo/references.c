@@ -3,16 +3,36 @@
 
 #include "scanbench/peers.h"
 
+static status_t use_peer(const case_t *c, plan_t *plan, const peer_t *peer, const char *name, fault_t *fault)
+{
+    if (!peer)
+        return FAIL(fault, STATUS_LIMIT, "this bench-run was built without %s", name);
+    int version = peer->library_version(); // both libraries pack theirs this way
+    add_param(plan, "version=%d.%d.%d", version / 100000, version / 100 % 1000, version % 100);
+    plan->peer = peer;
+    plan->depth = c->n; // neither states an order of addition, so only the cap applies
+    // The size of the library's scratch is known only once the device is open.
+    ADD_STEP(plan, COMMAND_LIBRARY, NULL, 0, INPUT, OUTPUT, reserve_state(plan, 0));
+    return STATUS_OK;
+}
+
 PLANNER(plan_cub)
 {
     (void)device;
-    plan->peer = cub_peer();
-    if (!plan->peer)
-        return FAIL(fault, STATUS_LIMIT, "this bench-run was built without CUB");
     if (c->primitive == REDUCE && !c->op->commutative)
         return FAIL(fault, STATUS_LIMIT, "CUB's reduce needs a commutative operator");
-    // The size of the library's scratch is known only once the device is open.
-    ADD_STEP(plan, COMMAND_LIBRARY, NULL, 0, INPUT, OUTPUT, reserve_state(plan, 0));
-    plan->depth = c->n; // CUB states no order of addition, so only the cap applies
-    return STATUS_OK;
+    return use_peer(c, plan, cub_peer(), "CUB", fault);
+}
+
+PLANNER(plan_boost_compute)
+{
+    if (!c->op->commutative)
+        return FAIL(fault, STATUS_LIMIT, "Boost.Compute needs a commutative operator");
+    if (c->n == 0 || c->n + c->offset > INT32_MAX - MIB)
+        return FAIL(fault, STATUS_LIMIT, "Boost.Compute takes from 1 to about 2^31 elements");
+    if (c->type->id == TYPE_F64 && !device->has_f64)
+        return FAIL(fault, STATUS_LIMIT, "the device has no double precision");
+    if (is_float_sum(c->type, c->op) && !device->is_gpu && c->n > 2 * MIB * device->compute_units)
+        return FAIL(fault, STATUS_LIMIT, "on a CPU, Boost.Compute adds floats in one chain a core, which beyond 2^21 can exceed the tolerance");
+    return use_peer(c, plan, boost_compute_peer(), "Boost.Compute", fault);
 }

@@ -23,19 +23,9 @@ static void set_shape(const job_t *job, const char *file, unsigned wg)
         define(plan, "INCLUSIVE", job->c->primitive == SCAN_INCLUSIVE);
 }
 
-static argument_t reserve_board(const job_t *job, uint64_t slots, uint64_t slots_per_lane)
+static argument_t reserve_tuned_look_back(const job_t *job, uint64_t tiles)
 {
-    define(job->plan, "SLOTS_PER_LANE", slots_per_lane);
-    return reserve_state(job->plan, slots * (job->c->type->bytes == 8 ? 16 : 8));
-}
-
-static argument_t reserve_look_back(const job_t *job, uint64_t tiles)
-{
-    uint64_t per_lane = job->tuning.window, team = team_size(job->device);
-    define(job->plan, "PATIENCE", job->tuning.patience);
-    define(job->plan, "IN_PLACE", job->c->in_place);
-    job->plan->depth += divide_up(tiles, per_lane * team) + per_lane + ceil_log2(team);
-    return reserve_board(job, 2 * tiles, per_lane);
+    return reserve_look_back(job->c, job->plan, tiles, team_size(job->device), job->tuning.window, job->tuning.patience);
 }
 
 // The depth of a total over one tile of packs.
@@ -64,7 +54,7 @@ static status_t plan_strips_reduce(const job_t *job, fault_t *fault)
     plan_t *plan = job->plan;
     TRY(check_teams(job, fault));
     set_shape(job, "reduce/tuned_strips.cl", tuning->workers);
-    DESCRIBE(job, "rows=%u groups=%u stream=%u", tuning->rows, tuning->groups, tuning->stream);
+    DESCRIBE(job, "workers=%u rows=%u groups=%u stream=%u", tuning->workers, tuning->rows, tuning->groups, tuning->stream);
 
     uint64_t tiles = groups_for(packed_bytes(c), tile_size(plan) * c->type->bytes);
     // The collector needs a place beside the others, and takes one of theirs.
@@ -72,7 +62,7 @@ static status_t plan_strips_reduce(const job_t *job, fault_t *fault)
     uint64_t groups = min_u64(tiles, (uint64_t)tuning->groups * job->device->compute_units - extra_collector);
     define(plan, "EXTRA_COLLECTOR", extra_collector);
     define(plan, "ONE_GROUP", groups == 1);
-    argument_t board = reserve_board(job, groups, tuning->window),
+    argument_t board = reserve_board(c, plan, groups, tuning->window),
                counter = reserve_state(plan, sizeof(uint32_t));
     plan->local_bytes = tuning->workers / team_size(job->device) * c->type->bytes + 8;
     plan->depth = 2 * tile_depth(job) + divide_up(tiles, groups) + tuning->window +
@@ -88,14 +78,14 @@ static status_t plan_strips_scan(const job_t *job, fault_t *fault)
     plan_t *plan = job->plan;
     TRY(check_teams(job, fault));
     set_shape(job, "scan/tuned_strips.cl", tuning->workers);
-    DESCRIBE(job, "rows=%u ahead=%u window=%u stream=%u", tuning->rows, tuning->ahead, tuning->window,
+    DESCRIBE(job, "workers=%u rows=%u ahead=%u window=%u stream=%u", tuning->workers, tuning->rows, tuning->ahead, tuning->window,
              tuning->stream);
     define(plan, "AHEAD", tuning->ahead);
 
     uint64_t tiles = groups_for(packed_bytes(c), tile_size(plan) * c->type->bytes);
     plan->local_bytes = (tuning->workers / team_size(job->device) + 1) * (uint64_t)c->type->bytes;
     plan->depth = tile_depth(job);
-    argument_t board = reserve_look_back(job, tiles);
+    argument_t board = reserve_tuned_look_back(job, tiles);
     LAUNCH(plan, "scan", tiles, INPUT, OUTPUT, board, NUMBER(c->n), EPOCH);
     return STATUS_OK;
 }
@@ -128,7 +118,7 @@ static status_t plan_ring(const job_t *job, fault_t *fault)
 
     uint64_t tiles = groups_for(packed_bytes(c), tile_bytes), most = device->compute_units;
     uint64_t groups = min_u64(tiles, most), per_lane = divide_up(most, team);
-    argument_t board = reserve_board(job, tiles, per_lane);
+    argument_t board = reserve_board(c, plan, tiles, (unsigned)per_lane);
     plan->depth = tile_depth(job) + per_lane + ceil_log2(team) + divide_up(tiles, groups);
     LAUNCH(plan, "scan", groups, INPUT, OUTPUT, board, NUMBER(c->n), EPOCH);
     return STATUS_OK;
@@ -151,7 +141,7 @@ static status_t plan_chunks(const job_t *job, fault_t *fault)
     if (chunks > INT32_MAX)
         return FAIL(fault, STATUS_LIMIT, "the limit is 2^31 chunks");
     plan->depth = chunk_depth;
-    argument_t board = reserve_look_back(job, chunks), counter = reserve_state(plan, sizeof(uint32_t));
+    argument_t board = reserve_tuned_look_back(job, chunks), counter = reserve_state(plan, sizeof(uint32_t));
     LAUNCH(plan, "scan", min_u64(chunks, job->device->compute_units), INPUT, OUTPUT, board, counter,
            NUMBER(c->n), EPOCH);
     return STATUS_OK;
@@ -175,8 +165,7 @@ PLANNER(plan_tuned)
     DESCRIBE(&job, "design=%s", design_names[job.tuning.design]);
     if (job.tuning.design == DESIGN_GLOBAL)
         return plan_global(&job, fault);
-    if (!device->has_atomics_64)
-        return FAIL(fault, STATUS_LIMIT, "this design needs 64-bit atomics (cl_khr_int64_base_atomics)");
+    TRY(check_atomics_64(device, fault));
     if (job.tuning.design == DESIGN_CHUNKS)
         return plan_chunks(&job, fault);
     if (job.tuning.design == DESIGN_RING)

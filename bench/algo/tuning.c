@@ -121,7 +121,7 @@ static void shape_ring(const case_t *c, tuning_t *tuning)
 static tuning_t best_shape(design_t design, const case_t *c, const device_facts_t *device)
 {
     tuning_t tuning = {design,      .workers = 256,   .rows = 4,   .stages = 7,
-                       .groups = 1, .patience = 4096, .window = 32};
+                       .groups = 1, .patience = DEFAULT_PATIENCE, .window = 32};
     if (design == DESIGN_GLOBAL)
         tuning.workers = (unsigned)min_u64(128, device->max_wg);
     if (design == DESIGN_CHUNKS)

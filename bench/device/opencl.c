@@ -254,13 +254,30 @@ static status_t launch_kernel(device_t *device, const command_t *command, cl_eve
     return result == CL_SUCCESS ? STATUS_OK : explain_refusal(device, launch, result, fault);
 }
 
+static status_t mark(device_t *device, cl_event *event, fault_t *fault)
+{
+    return opencl_check(clEnqueueMarkerWithWaitList(device->queue, 0, NULL, event), "queueing a marker", fault);
+}
+
+// A library's launches give us no events, so a marker stands for its end.
+static status_t call_library(device_t *device, const command_t *command, cl_event *event, fault_t *fault)
+{
+    native_call_t call = {.queue = device->queue};
+    for (unsigned i = 0; i < command->argument_count; i++) {
+        call.buffers[i] = memory_of(command->arguments[i]);
+        call.offsets[i] = command->arguments[i].offset;
+    }
+    TRY(command->library(command->library_context, &call, fault));
+    return event ? mark(device, event, fault) : STATUS_OK;
+}
+
 static status_t enqueue_with_event(device_t *device, const command_t *command, cl_event *event,
                                    fault_t *fault)
 {
     if (command->kind == COMMAND_KERNEL)
         return launch_kernel(device, command, event, fault);
     if (command->kind == COMMAND_LIBRARY)
-        return FAIL(fault, STATUS_FAILED, "no reference library runs on OpenCL");
+        return call_library(device, command, event, fault);
     place_t from = command->arguments[0], to = command->arguments[1];
     return opencl_check(clEnqueueCopyBuffer(device->queue, memory_of(from), memory_of(to), from.offset,
                                             to.offset, command->arguments[2].offset, 0, NULL, event),
@@ -281,8 +298,9 @@ static status_t time_with_events(device_t *device, const command_t *commands, si
                                  timing_t *timing, fault_t *fault)
 {
     const char *doing = "timing";
-    TRY(enqueue_with_event(device, &commands[0], &events->first, fault));
-    for (size_t i = 1; i < count; i++)
+    bool marked = commands[0].kind == COMMAND_LIBRARY;
+    TRY(marked ? mark(device, &events->first, fault) : enqueue_with_event(device, commands, &events->first, fault));
+    for (size_t i = !marked; i < count; i++)
         TRY(enqueue_with_event(device, &commands[i], i + 1 == count ? &events->last : NULL, fault));
     TRY(opencl_check(clFlush(device->queue), doing, fault));
     cl_int hold_state = CL_COMPLETE;

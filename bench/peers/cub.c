@@ -73,7 +73,7 @@ static status_t count_launches(const case_t *c, const native_call_t *native, uns
 
 const peer_t *cub_peer(void)
 {
-    static const peer_t peer = {prepare, run, count_launches, .passes_over_nan = false};
+    static const peer_t peer = {prepare, run, count_launches, cub_library_version, .passes_over_nan = false};
     return &peer;
 }
 

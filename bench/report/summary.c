@@ -125,7 +125,7 @@ void summarise_outcomes(const table_t *table, text_t *out)
         if (has_word("wrong failed timeout", row->status) && ++problems <= MOST_SHOWN)
             describe_problem(row, out);
         throttled += *row->throttling && strcmp(row->throttling, "none") != 0;
-        roughly_timed += strcmp(row->timer, "wall") == 0 || strcmp(row->timer, "device-unheld") == 0;
+        roughly_timed += strcmp(row->timer, "wall") == 0;
     }
     if (problems > MOST_SHOWN)
         text_printf(out, "and %zu more, which the CSV has\n", problems - MOST_SHOWN);
@@ -133,7 +133,7 @@ void summarise_outcomes(const table_t *table, text_t *out)
     if (throttled)
         text_printf(out, "the card was throttled during %zu cases: see the throttling column\n", throttled);
     if (roughly_timed)
-        text_printf(out, "%zu times include the host's delays: see the timer column\n", roughly_timed);
+        text_printf(out, "%zu times are by the wall clock, since the device's timer disagreed with it\n", roughly_timed);
     text_printf(out, "%zu cases:", table->count);
     for (size_t status = 0; status < COUNT_OF(statuses); status++)
         text_printf(out, "%s %zu %s", status ? "," : "", counts[status], statuses[status]);

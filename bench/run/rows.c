@@ -1,6 +1,7 @@
 #include "rows.h"
 
 #include "scanbench/peers.h"
+#include "trial.h"
 #include <time.h>
 #include <unistd.h>
 
@@ -103,7 +104,7 @@ void draft_outcome(draft_t *draft, const entry_t *entry, const device_facts_t *d
     row->min_us = entry->time.minimum;
     row->ci_low_us = entry->time.low;
     row->ci_high_us = entry->time.high;
-    row->launches = entry->timer == TIMER_HOST ? NO_COUNT : entry->launches;
+    row->launches = entry->launches == UNKNOWN_LAUNCHES ? NO_COUNT : entry->launches;
     row->throttling = entry->throttling;
     row->timer = timer_names[entry->timer];
 }

@@ -123,7 +123,7 @@ static bool adjust_hold(pacing_t *pacing, bool held)
 {
     const double longest_hold_us = 100000;
     if (held || pacing->timer == TIMER_DEVICE_UNHELD) {
-        pacing->hold_us *= held ? 0.9 : 0;
+        pacing->hold_us *= pacing->timer == TIMER_DEVICE_UNHELD ? 0 : 0.9;
         return true;
     }
     pacing->hold_us *= 2;

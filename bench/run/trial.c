@@ -16,12 +16,14 @@ status_t trial_open(trial_t *trial, rig_t *rig, const case_t *c, fault_t *fault)
     *trial = (trial_t){.c = *c, .rig = rig};
     plan_t *plan = &trial->plan;
     TRY(make_plan(c, &rig->facts, plan, fault));
-    trial->launches = plan->step_count;
+    trial->launches = plan->peer || plan->step_count == 0 ? UNKNOWN_LAUNCHES : plan->step_count;
     if (c->algorithm->traits & RUNS_ON_HOST) {
         trial->pacing.timer = TIMER_HOST;
         return STATUS_OK;
     }
-    if (plan->peer)
+    if (plan->peer && plan->peer->may_block)
+        trial->pacing.timer = TIMER_DEVICE_UNHELD;
+    if (plan->peer && plan->peer->prepare)
         TRY(plan->peer->prepare(c, &plan->state_bytes, fault));
     TRY(rig_build(rig, plan, trial->kernels, fault));
     if (plan->state_bytes == 0)
@@ -83,7 +85,7 @@ status_t trial_run(trial_t *trial, const workload_t *workload, fault_t *fault)
     TRY(begin_run(trial, workload, commands, fault));
     for (unsigned i = 0; i < trial->plan.step_count; i++)
         TRY(rig->backend->enqueue(rig->device, &commands[i], fault));
-    if (trial->plan.peer && trial->binding.epoch == 1) {
+    if (trial->plan.peer && trial->plan.peer->count_launches && trial->binding.epoch == 1) {
         commands[0].library = count_library_launches;
         commands[0].library_context = &trial;
         TRY(rig->backend->enqueue(rig->device, &commands[0], fault));

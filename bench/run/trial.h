@@ -13,6 +13,8 @@ typedef struct {
     bool sums_exactly;
 } workload_t;
 
+#define UNKNOWN_LAUNCHES UINT32_MAX
+
 typedef struct {
     case_t c;
     plan_t plan;

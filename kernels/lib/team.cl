@@ -1,8 +1,8 @@
-// A team is the TEAM work-items that the tuned kernels move in step: a warp on NVIDIA's GPUs, and a single
-// work-item elsewhere, for which these functions do nothing. A work-group is a whole number of teams.
+// A team is the TEAM work-items that move in step: a warp on NVIDIA's GPUs, and a single
+// work-item elsewhere, for which these functions do nothing. Only a whole team may call them.
 #include "lib/value.cl"
 
-#if NVIDIA_ARCH
+#if NVIDIA_ARCH && WG_SIZE >= 32
 
 #include "lib/sub_group.cl"
 
@@ -67,7 +67,7 @@ FUNCTION value_t team_scan(value_t value)
 // Every lane gets the total, combined in lane order as a balanced tree.
 FUNCTION value_t team_reduce(value_t value)
 {
-#if NVIDIA_ARCH >= 80 && !IS_FLOAT && VALUE_BYTES <= 4
+#if TEAM > 1 && NVIDIA_ARCH >= 80 && !IS_FLOAT && VALUE_BYTES <= 4
     uint total;
     asm volatile("redux.sync." REDUX_OP "." REDUX_TYPE " %0, %1, 0xffffffff;"
                  : "=r"(total)
@@ -76,6 +76,18 @@ FUNCTION value_t team_reduce(value_t value)
 #else
     return team_last(team_scan(value));
 #endif
+}
+
+// What team_reduce makes of a team's values, computed by one work-item. It overwrites them.
+FUNCTION value_t lone_team_reduce(value_t *lanes)
+{
+    NO_UNROLL
+    for (uint distance = 1; distance < TEAM; distance *= 2) {
+        NO_UNROLL
+        for (uint lane = 0; lane < TEAM; lane += 2 * distance)
+            lanes[lane] = combine(lanes[lane], lanes[lane + distance]);
+    }
+    return lanes[0];
 }
 
 // Combines the first `count` of the teams' totals, in order.

@@ -1,15 +1,15 @@
 // Steps that the kernels with one tile per work-group have in common.
 #include "lib/value.cl"
 
-// The total of one work-item's share of its group's tile. Totals combine in order of `rank`.
-FUNCTION value_t fold_my_items(GLOBAL const value_t *in, ulong n, uint rank)
+// The total of one work-item's share of a tile. Totals combine in order of `rank`.
+FUNCTION value_t fold_my_items(GLOBAL const value_t *in, ulong n, ulong tile, uint rank)
 {
     value_t total = IDENTITY;
     UNROLL
     for (uint item = 0; item < ITEMS; item++) {
         // Where order is free, neighbouring work-items read neighbouring elements, and the loads coalesce.
         uint place = COMMUTATIVE ? item * WG_SIZE + rank : rank * ITEMS + item;
-        total = combine(total, element_or_identity(in, GROUP_ID * TILE + place, n));
+        total = combine(total, element_or_identity(in, tile * TILE + place, n));
     }
     return total;
 }

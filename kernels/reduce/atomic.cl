@@ -73,7 +73,7 @@ KERNEL reduce_into_cells(ARRAY(const value_t, in), ARRAY(cell_t, cells), ulong n
     SEEK(in);
     SEEK(cells);
     SHARED value_t tree[WG_SIZE];
-    value_t total = tree_reduce(tree, fold_my_items(in, n, LOCAL_ID));
+    value_t total = tree_reduce(tree, fold_my_items(in, n, GROUP_ID, LOCAL_ID));
     if (LOCAL_ID == 0)
         atomic_combine(cells + (IS_FLOAT && OP_SUM ? GROUP_ID / fan_in : 0), total);
 }

@@ -10,7 +10,7 @@ KERNEL reduce_tiles(ARRAY(const value_t, in), ARRAY(value_t, totals), ulong n)
     SEEK(in);
     SEEK(totals);
     SHARED value_t tree[WG_SIZE];
-    value_t total = tree_reduce(tree, fold_my_items(in, n, LOCAL_ID));
+    value_t total = tree_reduce(tree, fold_my_items(in, n, GROUP_ID, LOCAL_ID));
     if (LOCAL_ID == 0)
         totals[GROUP_ID] = total;
 }

@@ -13,7 +13,7 @@ KERNEL reduce_tiles(ARRAY(const value_t, in), ARRAY(value_t, totals), ulong n)
     SHARED value_t sub_group_totals[MAX_SUB_GROUPS];
 
     // The runtime decides which work-items share a sub-group, so they are ranked by lane, not by local id.
-    value_t mine = fold_my_items(in, n, SUB_GROUP_ID * SUB_GROUP_WIDTH + LANE_ID);
+    value_t mine = fold_my_items(in, n, GROUP_ID, SUB_GROUP_ID * SUB_GROUP_WIDTH + LANE_ID);
     value_t up_to_me = sub_group_scan(mine);
     if (LANE_ID == LANE_COUNT - 1)
         sub_group_totals[SUB_GROUP_ID] = up_to_me;

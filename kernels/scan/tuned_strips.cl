@@ -12,18 +12,6 @@
 
 #define LINE_ELEMENTS (128 / VALUE_BYTES)
 
-// What team_reduce makes of a team's values, computed by one work-item. It overwrites them.
-FUNCTION value_t lone_team_reduce(value_t *lanes)
-{
-    NO_UNROLL
-    for (uint distance = 1; distance < TEAM; distance *= 2) {
-        NO_UNROLL
-        for (uint lane = 0; lane < TEAM; lane += 2 * distance)
-            lanes[lane] = combine(lanes[lane], lanes[lane + distance]);
-    }
-    return lanes[0];
-}
-
 RARE_FUNCTION value_t lone_tile_total(GLOBAL const value_t *in, uint first, ulong end, ulong tile)
 {
     extent_t extent = {first, end};

@@ -1,0 +1,7 @@
+// Stands in for Boost.Compute where it was not built.
+#include "scanbench/peers.h"
+
+const peer_t *boost_compute_peer(void)
+{
+    return NULL;
+}

@@ -1,0 +1,29 @@
+// The boundary between the C host code and the C++ that calls Boost.Compute.
+#ifndef SCANBENCH_BOOST_CALL_H
+#define SCANBENCH_BOOST_CALL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct {
+    const char *type, *op; // by name
+    void *queue, *in, *out; // OpenCL's handles
+    uint64_t in_offset, out_offset; // in bytes
+    uint64_t n;
+    uint64_t identity_bits;
+    int reduces, exclusive;
+} boost_call_t;
+
+// Returns 0, or leaves a message.
+int boost_run(const boost_call_t *call, char *message, size_t size);
+int boost_library_version(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,71 @@
+// Scans one tile in three steps: each work-item totals ITEMS consecutive elements, the group scans those
+// totals, and each work-item runs through its elements again. Only the middle step needs cooperation.
+//
+// Consecutive elements to each work-item would make poor loads, so the tile is staged in local memory.
+#include "lib/team.cl"
+
+// An odd stride puts the same element of neighbouring work-items in different banks.
+#define STAGE_STRIDE (ITEMS | 1)
+#define STAGED(place) ((place) / ITEMS * STAGE_STRIDE + (place) % ITEMS)
+
+typedef struct {
+    value_t elements[WG_SIZE * STAGE_STRIDE];
+    value_t totals[WG_SIZE]; // of each work-item's elements
+    value_t before[WG_SIZE]; // each work-item, within the tile
+} stage_t;
+
+// Ends with a barrier, after which the whole group may read the totals.
+FUNCTION void stage_tile(LOCAL stage_t *stage, GLOBAL const value_t *in, ulong n, ulong tile)
+{
+    UNROLL
+    for (uint item = 0; item < ITEMS; item++) {
+        uint place = item * WG_SIZE + LOCAL_ID;
+        stage->elements[STAGED(place)] = element_or_identity(in, tile * TILE + place, n);
+    }
+    GROUP_BARRIER();
+    value_t total = IDENTITY;
+    UNROLL
+    for (uint item = 0; item < ITEMS; item++)
+        total = combine(total, stage->elements[LOCAL_ID * STAGE_STRIDE + item]);
+    stage->totals[LOCAL_ID] = total;
+    GROUP_BARRIER();
+}
+
+// The first team scans the work-items' totals, each lane raking through a run of them. This leaves what lies
+// before each work-item in `before`, and gives the team the tile's total.
+#define RAKE ((WG_SIZE + TEAM - 1) / TEAM)
+
+FUNCTION value_t rake_totals(LOCAL stage_t *stage)
+{
+    uint begin = min(TEAM_LANE * RAKE, (uint)WG_SIZE), end = min(begin + RAKE, (uint)WG_SIZE);
+    value_t mine = IDENTITY;
+    for (uint i = begin; i < end; i++)
+        mine = combine(mine, stage->totals[i]);
+    value_t up_to_me = team_scan(mine), running = team_previous(up_to_me);
+    for (uint i = begin; i < end; i++) {
+        stage->before[i] = running;
+        running = combine(running, stage->totals[i]);
+    }
+    return team_last(up_to_me);
+}
+
+// Needs a barrier between rake_totals and itself. `carry` is what lies before the tile.
+FUNCTION void finish_tile(LOCAL stage_t *stage, GLOBAL value_t *out, ulong n, ulong tile, value_t carry, bool inclusive)
+{
+    value_t running = stage->before[LOCAL_ID];
+    UNROLL
+    for (uint item = 0; item < ITEMS; item++) {
+        LOCAL value_t *element = &stage->elements[LOCAL_ID * STAGE_STRIDE + item];
+        value_t after = combine(running, *element);
+        *element = combine(carry, inclusive ? after : running);
+        running = after;
+    }
+    GROUP_BARRIER();
+    // A work-item stores from the very places that it fills in stage_tile, so the next tile needs no barrier.
+    UNROLL
+    for (uint item = 0; item < ITEMS; item++) {
+        uint place = item * WG_SIZE + LOCAL_ID;
+        if (tile * TILE + place < n)
+            out[tile * TILE + place] = stage->elements[STAGED(place)];
+    }
+}
