@@ -32,7 +32,7 @@ if(SCANBENCH_SANITIZE)
     add_link_options(${sanitizers})
 endif()
 
-file(GLOB_RECURSE embedded RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS kernels/*.cl)
+file(GLOB_RECURSE embedded RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS kernels/*.cl tuning/*.tuning)
 list(APPEND embedded plots/bandwidth.gp)
 add_custom_command(
     OUTPUT embedded_files.c
@@ -53,6 +53,11 @@ target_compile_definitions(scanbench PUBLIC SCANBENCH_VERSION="${PROJECT_VERSION
 target_link_libraries(scanbench PRIVATE OpenCL::OpenCL "${CSV_LIBRARY}" Threads::Threads ${CMAKE_DL_LIBS} PUBLIC m)
 include(cmake/cuda.cmake)
 include(cmake/boost.cmake)
+
+# An OpenCL runtime may bring a newer C++ library than the system's, and cannot load it if ours is there first.
+if(CMAKE_CXX_COMPILER_LOADED AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    target_link_options(scanbench PUBLIC -static-libstdc++ -Wl,--exclude-libs,ALL)
+endif()
 
 add_executable(bench-run bench/cli/main.c)
 target_link_libraries(bench-run PRIVATE scanbench)

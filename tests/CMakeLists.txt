@@ -31,9 +31,9 @@ function(add_scripts label)
     endforeach()
 endfunction()
 
-add_programs(device kernels verifier)
-add_scripts(device known_answers sweep commands sub_groups)
-add_programs(host nvrtc base reference data_files plans timing results options)
+add_programs(device kernels tuned scheduling verifier)
+add_scripts(device known_answers sweep commands tune busy_device sub_groups)
+add_programs(host nvrtc base reference data_files plans timing results options tuning)
 add_scripts(host plot)
 
 if(SCANBENCH_LARGE_TESTS)

@@ -19,4 +19,14 @@ const entry_t *run_cases(const case_t *cases, size_t count, size_t generator);
 // Fails the test unless the case is right. With `may_skip`, a skipped case passes too.
 void assert_right(const entry_t *entry, bool may_skip);
 
+typedef struct {
+    case_t cases[64];
+    size_t count;
+} lineup_t;
+
+// Fails the test unless each case is right on random data, or is skipped for something that the device lacks.
+void check_at(lineup_t *lineup, uint64_t n, uint64_t offset);
+// At n - 1, n and n + 1.
+void check_around(lineup_t *lineup, uint64_t n);
+
 #endif

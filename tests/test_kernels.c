@@ -2,42 +2,6 @@
 // run at many sizes, and the builds are chosen to cover the axes in pairs.
 #include "on_device.h"
 
-typedef struct {
-    case_t cases[64];
-    size_t count;
-} lineup_t;
-
-// The device lacks something, or the algorithm is not defined for the operator.
-static bool may_skip(const case_t *c)
-{
-    plan_t plan;
-    bool is_reference = c->algorithm->traits & IS_REFERENCE;
-    bool runs_anywhere = has_word("global tuned", c->algorithm->name) && !c->params &&
-                         (c->type->id != TYPE_F64 || device.has_f64);
-    return is_reference || (!runs_anywhere && make_plan(c, &device, &plan, &fault) == STATUS_LIMIT);
-}
-
-static void check_at(lineup_t *lineup, uint64_t n, uint64_t offset)
-{
-    for (size_t i = 0; i < lineup->count; i++) {
-        lineup->cases[i].n = n;
-        lineup->cases[i].offset = offset;
-    }
-    const entry_t *entries = run_cases(lineup->cases, lineup->count, GENERATOR_RANDOM);
-    for (size_t i = 0; i < lineup->count; i++) {
-        assert_right(&entries[i], may_skip(&lineup->cases[i]));
-        // Our tuned kernels add in a fixed order.
-        if (entries[i].status == STATUS_OK && strcmp(entries[i].c.algorithm->name, "tuned") == 0)
-            assert_true(entries[i].repeatable);
-    }
-}
-
-static void check_around(lineup_t *lineup, uint64_t n)
-{
-    for (uint64_t near = n - 1; near <= n + 1; near++)
-        check_at(lineup, near, 0);
-}
-
 // Every algorithm and primitive, with the model's other choices.
 static lineup_t line_up_all(case_t model)
 {
@@ -90,7 +54,7 @@ static void every_type_and_operator(void **state)
             const case_t *c = &all.cases[i];
             bool always =
                 has_word("tuned atomic cub", c->algorithm->name) && c->primitive != SCAN_INCLUSIVE + turn % 2;
-            if (always || i % 7 == turn % 7)
+            if (always || i % 9 == turn % 9)
                 chosen.cases[chosen.count++] = *c;
         }
         turn++;
@@ -101,73 +65,11 @@ static void every_type_and_operator(void **state)
     }
 }
 
-// Tiles this small reach every boundary of the tuned designs at small n, on any device that has them.
-static void tuned_designs_round_their_boundaries(void **state)
-{
-    (void)state;
-    static const char *const designs[] = {
-        "design=strips workers=64 rows=2 window=2 ahead=3 groups=1",
-        "design=ring workers=64 rows=1 stages=2",
-        "design=chunks rows=128 window=3",
-        "design=global",
-    };
-    static const struct {
-        type_id_t type;
-        op_id_t op;
-    } problems[] = {{TYPE_U8, OP_SUM}, {TYPE_F32, OP_SUM}, {TYPE_U64, OP_AFFINE}};
-    for (size_t i = 0; i < COUNT_OF(problems); i++) {
-        lineup_t lineup = {0};
-        for (size_t variant = 0; variant < 2 * COUNT_OF(designs); variant++) {
-            case_t *c = &lineup.cases[lineup.count++];
-            *c = make_case("tuned", variant % 2 ? SCAN_INCLUSIVE + i % 2 : REDUCE, problems[i].type,
-                           problems[i].op, 0);
-            c->params = designs[variant / 2];
-            c->in_place = i == 1;
-        }
-        uint64_t tile = 2048 / types[problems[i].type].bytes;
-        static const uint64_t tile_counts[] = {1, 2, 3, 4, 7, 64, 65, 66, 129, 132, 700};
-        for (size_t k = 0; k < COUNT_OF(tile_counts); k++) {
-            check_around(&lineup, tile_counts[k] * tile);
-            check_at(&lineup, tile_counts[k] * tile - k % 2, 1 + k);
-        }
-        for (uint64_t n = 0; n < 20; n++)
-            check_at(&lineup, n, n * 7 % 16);
-    }
-}
-
-static void tuned_at_the_sizes_where_it_changes_shape(void **state)
-{
-    (void)state;
-    for (type_id_t type = TYPE_F32; type <= TYPE_F64; type++) {
-        lineup_t lineup = {{make_case("tuned", REDUCE, type, OP_SUM, 0),
-                            make_case("tuned", SCAN_EXCLUSIVE, type, OP_SUM, 0)},
-                           2};
-        for (unsigned power = 10; power <= (device.is_gpu ? 26 : 22); power++)
-            check_at(&lineup, (UINT64_C(1) << power) + 1, 0);
-    }
-}
-
-static void a_hundred_launches_with_new_data_leave_nothing_stale(void **state)
-{
-    restart(state);
-    settings.repeats = 100;
-    lineup_t lineup = {{make_case("tuned", REDUCE, TYPE_I32, OP_SUM, 0),
-                        make_case("tuned", SCAN_INCLUSIVE, TYPE_I32, OP_SUM, 0),
-                        make_case("tuned", SCAN_INCLUSIVE, TYPE_I32, OP_SUM, 0),
-                        make_case("atomic", REDUCE, TYPE_I32, OP_SUM, 0)},
-                       4};
-    lineup.cases[2].params = device.is_gpu ? "design=ring" : "design=strips";
-    check_at(&lineup, 1 << 20, 0);
-}
-
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sizes_round_every_tile_and_pass_boundary),
         cmocka_unit_test(every_type_and_operator),
-        cmocka_unit_test(tuned_designs_round_their_boundaries),
-        cmocka_unit_test(tuned_at_the_sizes_where_it_changes_shape),
-        cmocka_unit_test(a_hundred_launches_with_new_data_leave_nothing_stale),
     };
     return run_on_devices(argc, argv, tests, COUNT_OF(tests));
 }

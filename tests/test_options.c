@@ -96,12 +96,14 @@ static void the_grid_has_each_case_once(void **state)
     assert_int_equal(cases_of("check --size 9 --op sum,affine --primitive reduce --algorithm tuned", cpu), 3);
     assert_int_equal(
         cases_of("check --size 9 --op affine --type u8,u64 --primitive reduce --algorithm tuned", cpu), 2);
-    assert_int_equal(cases_of("check --size 9 --type u8 --primitive reduce", cpu) + 1,
+    assert_int_equal(cases_of("check --size 9 --type u8 --primitive reduce", cpu), // one reference each
+
                      cases_of("check --size 9 --type u8 --primitive reduce", invented_hopper(BACKEND_CUDA)));
 }
 
 int main(void)
 {
+    setenv("XDG_CONFIG_HOME", "/nonexistent", 1); // so that no tuning file of the user's is read
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sizes_are_numbers_sums_and_ranges),
         cmocka_unit_test(a_bad_option_names_itself_and_its_values),

@@ -24,6 +24,7 @@ static uint64_t use_byte_kernels(const case_t *c, const device_facts_t *device, 
     plan->op = &ops[OP_SUM];
     if (!device->is_gpu) {
         plan->file = "baseline/chunks.cl";
+        plan->type = &types[TYPE_U32];
         plan->choices = (choices_t){{1, 1}, CPU_CHUNK_BYTES, "by=kernel"};
         return groups_for(c->n * c->type->bytes, CPU_CHUNK_BYTES);
     }
@@ -48,9 +49,11 @@ PLANNER(plan_copy)
         ADD_STEP(plan, COMMAND_COPY, NULL, 0, INPUT, OUTPUT, NUMBER(bytes));
         return bytes > 0 ? STATUS_OK : no_such_contender(fault);
     }
-    if (c->contender > 0 && !device->is_gpu)
-        return no_such_contender(fault);
     uint64_t groups = use_byte_kernels(c, device, copy_shapes[c->contender], plan);
+    if (!device->is_gpu) { // which has one shape, with and without streaming stores
+        define(plan, "STREAM", c->contender);
+        add_param(plan, "stream=%u", c->contender);
+    }
     LAUNCH(plan, "copy", groups, INPUT, OUTPUT, NUMBER(bytes));
     return STATUS_OK;
 }

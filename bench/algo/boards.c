@@ -14,7 +14,8 @@ argument_t reserve_board(const case_t *c, plan_t *plan, uint64_t slots, unsigned
     return reserve_state(plan, slots * (c->type->bytes == 8 ? 16 : 8));
 }
 
-argument_t reserve_look_back(const case_t *c, plan_t *plan, uint64_t tiles, unsigned team, unsigned window, unsigned patience)
+argument_t reserve_look_back(const case_t *c, plan_t *plan, uint64_t tiles, unsigned team, unsigned window,
+                             unsigned patience)
 {
     define(plan, "PATIENCE", patience);
     define(plan, "IN_PLACE", c->in_place);

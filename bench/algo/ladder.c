@@ -129,14 +129,16 @@ static status_t use_shuffles(const case_t *c, const device_facts_t *device, plan
                     "the device has no sub-group shuffles (cl_khr_subgroup_shuffle or cl_intel_subgroups)");
     if (c->sub_group && !(device->sub_group_sizes & c->sub_group))
         return FAIL(fault, STATUS_LIMIT, "the device cannot be asked for sub-groups of %u", c->sub_group);
-    // A CPU runtime may start a new sub-group at each row of a 2-D shape, so there the rows must be whole ones.
+    // A CPU runtime may start a new sub-group at each row of a 2-D shape, so there the rows must be whole
+    // ones.
     unsigned width = c->sub_group;
     if (!device->is_gpu && c->wg.y > 1) {
         for (unsigned fitting = 2; fitting <= 32 && !c->sub_group; fitting *= 2)
             if (c->wg.x % fitting == 0 && (device->sub_group_sizes & fitting))
                 width = fitting;
         if (!width || c->wg.x % width)
-            return FAIL(fault, STATUS_LIMIT, "on a CPU, each row of a 2-D work-group must be a whole number of sub-groups");
+            return FAIL(fault, STATUS_LIMIT,
+                        "on a CPU, each row of a 2-D work-group must be a whole number of sub-groups");
     }
     if (width && !device->nvidia_arch)
         define(plan, "SUB_GROUP_SIZE", width);
@@ -164,7 +166,8 @@ PLANNER(plan_shuffle_scan)
 }
 
 // As stage_t in kernels/lib/staged_tile.cl, and one more value. Returns the size of a team.
-static unsigned use_staged_tiles(const case_t *c, const device_facts_t *device, plan_t *plan, const char *file)
+static unsigned use_staged_tiles(const case_t *c, const device_facts_t *device, plan_t *plan,
+                                 const char *file)
 {
     unsigned team = wg_size(plan) >= team_size(device) ? team_size(device) : 1;
     plan->file = file;
@@ -184,9 +187,11 @@ PLANNER(plan_reduce_then_scan)
     argument_t totals = reserve_scratch(plan, runs * c->type->bytes);
     if (runs > 1) {
         LAUNCH(plan, "total_runs", runs, INPUT, totals, NUMBER(c->n), NUMBER(run));
-        LAUNCH(plan, "scan_runs", 1, totals, totals, totals, NUMBER(runs), NUMBER(divide_up(runs, tile_size(plan))), NUMBER(false));
+        LAUNCH(plan, "scan_runs", 1, totals, totals, totals, NUMBER(runs),
+               NUMBER(divide_up(runs, tile_size(plan))), NUMBER(false));
     }
-    LAUNCH(plan, "scan_runs", runs, INPUT, OUTPUT, totals, NUMBER(c->n), NUMBER(run), NUMBER(c->primitive == SCAN_INCLUSIVE));
+    LAUNCH(plan, "scan_runs", runs, INPUT, OUTPUT, totals, NUMBER(c->n), NUMBER(run),
+           NUMBER(c->primitive == SCAN_INCLUSIVE));
     return STATUS_OK;
 }
 
@@ -198,8 +203,11 @@ PLANNER(plan_lookback)
     const uint64_t longest_chain = 1 << 16;
     uint64_t tiles = groups_for(c->n, tile_size(plan)), most_tiles = longest_chain * window * team;
     if (is_float_sum(c->type, c->op) && tiles > most_tiles)
-        return FAIL(fault, STATUS_LIMIT, "a float sum over %" PRIu64 " tiles would lose accuracy; the limit is %" PRIu64, tiles, most_tiles);
+        return FAIL(fault, STATUS_LIMIT,
+                    "a float sum over %" PRIu64 " tiles would lose accuracy; the limit is %" PRIu64, tiles,
+                    most_tiles);
     argument_t board = reserve_look_back(c, plan, tiles, team, window, DEFAULT_PATIENCE);
-    LAUNCH(plan, "scan", tiles, INPUT, OUTPUT, board, NUMBER(c->n), EPOCH, NUMBER(c->primitive == SCAN_INCLUSIVE));
+    LAUNCH(plan, "scan", tiles, INPUT, OUTPUT, board, NUMBER(c->n), EPOCH,
+           NUMBER(c->primitive == SCAN_INCLUSIVE));
     return STATUS_OK;
 }

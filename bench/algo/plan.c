@@ -90,7 +90,7 @@ static void record_choices(const case_t *c, plan_t *plan)
         add_param(plan, "%s %s", c->params, PINNED_PARAM);
 }
 
-status_t make_plan(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault)
+static status_t try_plan(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault)
 {
     const algorithm_t *algorithm = c->algorithm;
     *plan = (plan_t){.type = arithmetic_type(c->type, c->op), .op = c->op};
@@ -114,4 +114,15 @@ status_t make_plan(const case_t *c, const device_facts_t *device, plan_t *plan, 
     if (plan->file && plan->type->id == TYPE_F64 && !device->has_f64)
         return FAIL(fault, STATUS_LIMIT, "the device has no double precision");
     return check_launches(plan, device, fault);
+}
+
+status_t make_plan(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault)
+{
+    status_t status = try_plan(c, device, plan, fault);
+    if (status != STATUS_LIMIT || !c->tuning)
+        return status;
+    // The tuning may be another device's, with limits that this one lacks.
+    case_t untuned = *c;
+    untuned.tuning = NULL;
+    return try_plan(&untuned, device, plan, fault);
 }

@@ -61,7 +61,8 @@ status_t schedule_scan_by_tiles(const case_t *c, plan_t *plan, uint64_t depth, f
 // A board of kernels/lib/board.cl, whose teams read `window` slots a lane at once.
 argument_t reserve_board(const case_t *c, plan_t *plan, uint64_t slots, unsigned window);
 // The board for kernels/lib/look_back.cl. This adds the look-back's own depth to the plan's.
-argument_t reserve_look_back(const case_t *c, plan_t *plan, uint64_t tiles, unsigned team, unsigned window, unsigned patience);
+argument_t reserve_look_back(const case_t *c, plan_t *plan, uint64_t tiles, unsigned team, unsigned window,
+                             unsigned patience);
 // Polls of a few hundred nanoseconds each: far longer than a running group needs to post.
 enum { DEFAULT_PATIENCE = 4096 };
 status_t check_atomics_64(const device_facts_t *device, fault_t *fault);

@@ -33,6 +33,8 @@ PLANNER(plan_boost_compute)
     if (c->type->id == TYPE_F64 && !device->has_f64)
         return FAIL(fault, STATUS_LIMIT, "the device has no double precision");
     if (is_float_sum(c->type, c->op) && !device->is_gpu && c->n > 2 * MIB * device->compute_units)
-        return FAIL(fault, STATUS_LIMIT, "on a CPU, Boost.Compute adds floats in one chain a core, which beyond 2^21 can exceed the tolerance");
+        return FAIL(fault, STATUS_LIMIT,
+                    "on a CPU, Boost.Compute adds floats in one chain a core, which beyond 2^21 can exceed "
+                    "the tolerance");
     return use_peer(c, plan, boost_compute_peer(), "Boost.Compute", fault);
 }

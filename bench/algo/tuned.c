@@ -1,5 +1,5 @@
 // Plans for the designs behind `tuned`. Their kernels say how they work.
-#include "tuning.h"
+#include "tuned_shapes.h"
 
 typedef struct {
     const case_t *c;
@@ -25,7 +25,8 @@ static void set_shape(const job_t *job, const char *file, unsigned wg)
 
 static argument_t reserve_tuned_look_back(const job_t *job, uint64_t tiles)
 {
-    return reserve_look_back(job->c, job->plan, tiles, team_size(job->device), job->tuning.window, job->tuning.patience);
+    return reserve_look_back(job->c, job->plan, tiles, team_size(job->device), job->tuning.window,
+                             job->tuning.patience);
 }
 
 // The depth of a total over one tile of packs.
@@ -54,7 +55,8 @@ static status_t plan_strips_reduce(const job_t *job, fault_t *fault)
     plan_t *plan = job->plan;
     TRY(check_teams(job, fault));
     set_shape(job, "reduce/tuned_strips.cl", tuning->workers);
-    DESCRIBE(job, "workers=%u rows=%u groups=%u stream=%u", tuning->workers, tuning->rows, tuning->groups, tuning->stream);
+    DESCRIBE(job, "workers=%u rows=%u groups=%u stream=%u", tuning->workers, tuning->rows, tuning->groups,
+             tuning->stream);
 
     uint64_t tiles = groups_for(packed_bytes(c), tile_size(plan) * c->type->bytes);
     // The collector needs a place beside the others, and takes one of theirs.
@@ -78,8 +80,8 @@ static status_t plan_strips_scan(const job_t *job, fault_t *fault)
     plan_t *plan = job->plan;
     TRY(check_teams(job, fault));
     set_shape(job, "scan/tuned_strips.cl", tuning->workers);
-    DESCRIBE(job, "workers=%u rows=%u ahead=%u window=%u stream=%u", tuning->workers, tuning->rows, tuning->ahead, tuning->window,
-             tuning->stream);
+    DESCRIBE(job, "workers=%u rows=%u ahead=%u window=%u stream=%u", tuning->workers, tuning->rows,
+             tuning->ahead, tuning->window, tuning->stream);
     define(plan, "AHEAD", tuning->ahead);
 
     uint64_t tiles = groups_for(packed_bytes(c), tile_size(plan) * c->type->bytes);
@@ -132,7 +134,7 @@ static status_t plan_chunks(const job_t *job, fault_t *fault)
     if (job->device->nvidia_arch)
         return FAIL(fault, STATUS_LIMIT, "chunks are for CPUs");
     set_shape(job, c->primitive == REDUCE ? "reduce/tuned_chunks.cl" : "scan/tuned_chunks.cl", 1);
-    DESCRIBE(job, "rows=%u", job->tuning.rows);
+    DESCRIBE(job, "rows=%u stream=%u", job->tuning.rows, job->tuning.stream);
     uint64_t chunk = plan->choices.items, chunk_depth = chunk / VECTOR + 3 * (uint64_t)VECTOR;
     if (c->primitive == REDUCE)
         return schedule_reduce_by_tiles(c, plan, chunk, chunk, chunk_depth, fault);

@@ -106,3 +106,40 @@ bool parse_real(const char *chars, double *value)
     *value = strtod(chars, &end);
     return end != chars && !*end;
 }
+
+// "1000", "1e6" or "2^20".
+static bool parse_term(char *text, uint64_t *value)
+{
+    char *exponent_text = text;
+    strsep(&exponent_text, "^");
+    uint64_t base = 0, exponent = 1;
+    if (!parse_count(text, &base) || (exponent_text && !parse_count(exponent_text, &exponent)) ||
+        exponent > 64)
+        return false;
+    for (*value = 1; exponent > 0; exponent--)
+        if (__builtin_mul_overflow(*value, base, value))
+            return false;
+    return true;
+}
+
+bool parse_size(const char *text, uint64_t *sum)
+{
+    *sum = 0;
+    for (char sign = '+';; sign = *text++) {
+        size_t length = strcspn(text, "+-");
+        if (length > 0 && text[length] == '+' && strchr("eE", text[length - 1])) // as in "1e+06"
+            length += 1 + strcspn(text + length + 1, "+-");
+        char term[100];
+        if (length >= sizeof term)
+            return false;
+        uint64_t value = 0;
+        copy_text(term, length + 1, text);
+        if (!parse_term(term, &value))
+            return false;
+        if (sign == '+' ? __builtin_add_overflow(*sum, value, sum) : __builtin_sub_overflow(*sum, value, sum))
+            return false;
+        text += length;
+        if (!*text)
+            return *sum <= UINT64_C(1) << 63;
+    }
+}

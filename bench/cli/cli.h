@@ -5,7 +5,7 @@
 #include "scanbench/report.h"
 #include "scanbench/run.h"
 
-typedef enum { SWEEP, CHECK, PLOT, DEVICES, LIST, SOURCE, COMMAND_COUNT } command_id_t;
+typedef enum { SWEEP, CHECK, TUNE, PLOT, DEVICES, LIST, SOURCE, COMMAND_COUNT } command_id_t;
 typedef enum { FORMAT_TABLE, FORMAT_CSV } format_t;
 typedef enum { PRESET_DEFAULT, PRESET_QUICK, PRESET_FULL } preset_t;
 
@@ -28,7 +28,8 @@ typedef struct {
     uint64_t max_wg, local_bytes; // caps on the device's own limits
 
     settings_t settings;
-    const char *output;
+    const char *output, *tuning_path;
+    double budget_seconds;
     bool resume, force;
     format_t format;
 } options_t;
@@ -40,6 +41,7 @@ typedef struct {
 extern const cli_command_t cli_commands[COMMAND_COUNT];
 
 status_t command_run(options_t *options, fault_t *fault); // sweep and check
+status_t command_tune(options_t *options, fault_t *fault);
 status_t command_plot(options_t *options, fault_t *fault);
 status_t command_devices(options_t *options, fault_t *fault);
 status_t command_list(options_t *options, fault_t *fault);
@@ -65,6 +67,14 @@ size_t count_cases(const grid_t *grid, const device_list_t *devices, case_t *fir
 
 // Leaves in the list only the devices that --device selects, with their limits capped as the options say.
 status_t select_devices(const options_t *options, device_list_t *list, fault_t *fault);
+// discover_devices, then select_devices.
+status_t find_devices(const options_t *options, device_list_t *list, fault_t *fault);
+
+// The file that `tune` writes and the other commands read, when no option names another.
+bool find_own_tuning_file(text_t *path);
+
+// From now on, SIGINT and SIGTERM only set the flag that this returns.
+const volatile sig_atomic_t *catch_interrupts(void);
 
 // Writes a line to standard error, if the message is not empty.
 void tell(const char *message);

@@ -78,8 +78,7 @@ static void write_devices(const device_list_t *list, format_t format, text_t *ou
 
 static status_t show(const options_t *options, device_list_t *list, fault_t *fault)
 {
-    TRY(discover_devices(list, fault));
-    TRY(select_devices(options, list, fault));
+    TRY(find_devices(options, list, fault));
     text_t out = {0};
     write_devices(list, options->format, &out);
     for (size_t backend = 0; backend < BACKEND_COUNT; backend++) {

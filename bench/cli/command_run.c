@@ -8,14 +8,6 @@
 #include <time.h>
 #include <unistd.h>
 
-static volatile sig_atomic_t interrupted;
-
-static void on_interrupt(int signal_number)
-{
-    (void)signal_number;
-    interrupted = 1;
-}
-
 typedef struct {
     options_t *options;
     device_list_t devices;
@@ -159,15 +151,11 @@ static status_t execute(run_t *run, fault_t *fault)
     options_t *options = run->options;
     TRY(check_output_options(options, fault));
     TRY(complete_grid(options, options->settings.values_path != NULL, fault));
-    TRY(discover_devices(&run->devices, fault));
-    TRY(select_devices(options, &run->devices, fault));
+    TRY(find_devices(options, &run->devices, fault));
     if (options->settings.values_path)
         TRY(open_values(run, fault));
 
-    const int signals[] = {SIGINT, SIGTERM};
-    for (size_t i = 0; i < COUNT_OF(signals); i++)
-        sigaction(signals[i], &(struct sigaction){.sa_handler = on_interrupt}, NULL);
-    options->settings.interrupted = &interrupted;
+    options->settings.interrupted = catch_interrupts();
     TRY(open_sinks(run, fault));
 
     sweep_t sweep = {&options->grid,

@@ -6,8 +6,7 @@
 static status_t write_source(options_t *options, device_list_t *list, text_t *source, fault_t *fault)
 {
     TRY(complete_grid(options, true, fault));
-    TRY(discover_devices(list, fault));
-    TRY(select_devices(options, list, fault));
+    TRY(find_devices(options, list, fault));
     list->count = 1;
     case_t only;
     size_t count = count_cases(&options->grid, list, &only);

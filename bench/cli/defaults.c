@@ -34,6 +34,9 @@ static const defaults_t for_sweep[] = {
                      1 << 24},
 };
 
+// A tuning serves every type of its width. Floats stand for the wide ones, since they need more registers.
+static const defaults_t for_tune = {{[AXIS_TYPE] = "u8,u16,f32,f64", [AXIS_SIZE] = "2^8..2^28"}, 1 << 26};
+
 #define AWKWARD_SIZES "0,1,3,5,191,192,193,1023,1024,1025,4099,2^16+1,2^20+1,2^22+3"
 
 static const defaults_t for_check[] = {
@@ -103,6 +106,30 @@ static status_t apply_default(options_t *options, axis_id_t axis, const char *va
     return STATUS_OK;
 }
 
+bool find_own_tuning_file(text_t *path)
+{
+    const char *config = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
+    if (config && *config)
+        text_printf(path, "%s/scanbench/devices.tuning", config);
+    else if (home && *home)
+        text_printf(path, "%s/.config/scanbench/devices.tuning", home);
+    return path->length > 0;
+}
+
+static status_t read_tuning(const char *chosen_path, tuning_table_t *table, fault_t *fault)
+{
+    if (chosen_path && strcmp(chosen_path, "none") == 0)
+        return STATUS_OK;
+    TRY(tuning_read_shipped(table, fault));
+    if (chosen_path)
+        return tuning_read(table, chosen_path, fault);
+    text_t own = {0};
+    bool exists = find_own_tuning_file(&own) && access(own.chars, F_OK) == 0;
+    status_t status = exists ? tuning_read(table, own.chars, fault) : STATUS_OK;
+    text_free(&own);
+    return status;
+}
+
 status_t complete_grid(options_t *options, bool one_case, fault_t *fault)
 {
     enum { MAX_CASES_A_BATCH = 100000 };
@@ -119,8 +146,8 @@ status_t complete_grid(options_t *options, bool one_case, fault_t *fault)
 
     const defaults_t *defaults =
         options->command == SWEEP ? &for_sweep[options->preset] : &for_check[options->preset];
-    if (one_case)
-        defaults = &for_one_case;
+    if (one_case || options->command == TUNE)
+        defaults = one_case ? &for_one_case : &for_tune;
     for (axis_id_t axis = 0; axis < AXIS_COUNT; axis++)
         if (!grid->chosen[axis])
             TRY(apply_default(options, axis,
@@ -140,7 +167,7 @@ status_t complete_grid(options_t *options, bool one_case, fault_t *fault)
                     "--wg, --items, --banks and --sub-group make %" PRIu64
                     " cases at each size; the limit is %d",
                     grid_max_cases(grid), MAX_CASES_A_BATCH);
-    return STATUS_OK;
+    return options->command == TUNE ? STATUS_OK : read_tuning(options->tuning_path, &grid->tuning, fault);
 }
 
 size_t count_cases(const grid_t *grid, const device_list_t *devices, case_t *first)

@@ -98,6 +98,7 @@ status_t parse_options(int argc, char **argv, options_t *options, fault_t *fault
     *options = (options_t){
         .command = SWEEP,
         .steps = 1,
+        .budget_seconds = 300,
         .max_wg = UINT64_MAX,
         .local_bytes = UINT64_MAX,
         .settings = {.seed = 1, .timeout_seconds = 60, .sample_seconds = 0.04, .precision = 0.01},
@@ -107,7 +108,7 @@ status_t parse_options(int argc, char **argv, options_t *options, fault_t *fault
         argc--;
         argv++;
     }
-    options->settings.timed = options->command == SWEEP;
+    options->settings.timed = options->command != CHECK;
     options->settings.repeats = options->command == CHECK;
 
     struct option *known = allocate_zeroed(option_count + 1, sizeof *known);

@@ -70,3 +70,9 @@ status_t select_devices(const options_t *options, device_list_t *list, fault_t *
     list->count = kept;
     return STATUS_OK;
 }
+
+status_t find_devices(const options_t *options, device_list_t *list, fault_t *fault)
+{
+    TRY(discover_devices(list, fault));
+    return select_devices(options, list, fault);
+}

@@ -4,44 +4,7 @@
 #include "scanbench/base.h"
 #include <math.h>
 
-#define MAX_SIZE (UINT64_C(1) << 63)
 enum { MAX_TEXT = 100 };
-
-// "1000", "1e6" or "2^20".
-static bool parse_term(char *text, uint64_t *value)
-{
-    char *exponent_text = text;
-    strsep(&exponent_text, "^");
-    uint64_t base = 0, exponent = 1;
-    if (!parse_count(text, &base) || (exponent_text && !parse_count(exponent_text, &exponent)) ||
-        exponent > 64)
-        return false;
-    for (*value = 1; exponent > 0; exponent--)
-        if (__builtin_mul_overflow(*value, base, value))
-            return false;
-    return true;
-}
-
-// Terms joined by + and -.
-static bool parse_sum(const char *text, uint64_t *sum)
-{
-    *sum = 0;
-    for (char sign = '+';; sign = *text++) {
-        size_t length = strcspn(text, "+-");
-        if (length > 0 && text[length] == '+' && strchr("eE", text[length - 1])) // as in "1e+06"
-            length += 1 + strcspn(text + length + 1, "+-");
-        char term[MAX_TEXT];
-        uint64_t value = 0;
-        copy_text(term, length + 1, text);
-        if (!parse_term(term, &value))
-            return false;
-        if (sign == '+' ? __builtin_add_overflow(*sum, value, sum) : __builtin_sub_overflow(*sum, value, sum))
-            return false;
-        text += length;
-        if (!*text)
-            return *sum <= MAX_SIZE;
-    }
-}
 
 static void add_range(uint64_t first, uint64_t last, uint64_t steps, axis_t *sizes)
 {
@@ -63,7 +26,8 @@ status_t parse_sizes(const char *text, uint64_t steps, axis_t *sizes, fault_t *f
     if (dots)
         *dots = '\0';
     uint64_t first = 0, last = 0;
-    if (strlen(text) >= sizeof copy || !parse_sum(copy, &first) || !parse_sum(dots ? dots + 2 : copy, &last))
+    if (strlen(text) >= sizeof copy || !parse_size(copy, &first) ||
+        !parse_size(dots ? dots + 2 : copy, &last))
         return FAIL(
             fault, STATUS_USAGE,
             "'%s' is not a size; sizes are from 0 to 2^63, written as 1000, 1e6, 2^20+1 or 2^10..2^28", text);

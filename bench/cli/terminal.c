@@ -1,4 +1,4 @@
-// Everything that reaches the user's terminal.
+// The user's terminal: messages, the progress line and Ctrl-C.
 #include "cli.h"
 
 #include "scanbench/base.h"
@@ -65,4 +65,20 @@ void progress_hide(progress_t *progress)
     if (progress->showing)
         fputs("\r\033[K", stderr);
     progress->showing = false;
+}
+
+static volatile sig_atomic_t interrupted;
+
+static void on_interrupt(int signal_number)
+{
+    (void)signal_number;
+    interrupted = 1;
+}
+
+const volatile sig_atomic_t *catch_interrupts(void)
+{
+    struct sigaction action = {.sa_handler = on_interrupt};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    return &interrupted;
 }

@@ -256,7 +256,8 @@ static status_t launch_kernel(device_t *device, const command_t *command, cl_eve
 
 static status_t mark(device_t *device, cl_event *event, fault_t *fault)
 {
-    return opencl_check(clEnqueueMarkerWithWaitList(device->queue, 0, NULL, event), "queueing a marker", fault);
+    return opencl_check(clEnqueueMarkerWithWaitList(device->queue, 0, NULL, event), "queueing a marker",
+                        fault);
 }
 
 // A library's launches give us no events, so a marker stands for its end.
@@ -299,7 +300,8 @@ static status_t time_with_events(device_t *device, const command_t *commands, si
 {
     const char *doing = "timing";
     bool marked = commands[0].kind == COMMAND_LIBRARY;
-    TRY(marked ? mark(device, &events->first, fault) : enqueue_with_event(device, commands, &events->first, fault));
+    TRY(marked ? mark(device, &events->first, fault)
+               : enqueue_with_event(device, commands, &events->first, fault));
     for (size_t i = !marked; i < count; i++)
         TRY(enqueue_with_event(device, &commands[i], i + 1 == count ? &events->last : NULL, fault));
     TRY(opencl_check(clFlush(device->queue), doing, fault));

@@ -7,17 +7,24 @@ static status_t run(const void *context, const native_call_t *native, fault_t *f
 {
     const case_t *c = context;
     boost_call_t call = {
-        .type = arithmetic_type(c->type, c->op)->name, .op = c->op->name,
-        .queue = native->queue, .in = native->buffers[0], .out = native->buffers[1],
-        .in_offset = native->offsets[0], .out_offset = native->offsets[1],
-        .n = c->n, .identity_bits = identity_of(c->type, c->op),
-        .reduces = c->primitive == REDUCE, .exclusive = c->primitive == SCAN_EXCLUSIVE,
+        .type = arithmetic_type(c->type, c->op)->name,
+        .op = c->op->name,
+        .queue = native->queue,
+        .in = native->buffers[0],
+        .out = native->buffers[1],
+        .in_offset = native->offsets[0],
+        .out_offset = native->offsets[1],
+        .n = c->n,
+        .identity_bits = identity_of(c->type, c->op),
+        .reduces = c->primitive == REDUCE,
+        .exclusive = c->primitive == SCAN_EXCLUSIVE,
     };
     return boost_run(&call, fault->message, sizeof fault->message) == 0 ? STATUS_OK : STATUS_FAILED;
 }
 
 const peer_t *boost_compute_peer(void)
 {
-    static const peer_t peer = {.run = run, .library_version = boost_library_version, .passes_over_nan = true, .may_block = true};
+    static const peer_t peer = {
+        .run = run, .library_version = boost_library_version, .passes_over_nan = true, .may_block = true};
     return &peer;
 }

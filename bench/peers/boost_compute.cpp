@@ -19,7 +19,8 @@ namespace
 template <typename T> compute::buffer_iterator<T> iterator_at(void *memory, uint64_t byte_offset)
 {
     // The iterator takes no reference of its own, and the caller's outlives it.
-    return compute::make_buffer_iterator<T>(compute::buffer(static_cast<cl_mem>(memory)), byte_offset / sizeof(T));
+    return compute::make_buffer_iterator<T>(compute::buffer(static_cast<cl_mem>(memory)),
+                                            byte_offset / sizeof(T));
 }
 
 template <typename T, typename Op> void run_with(const boost_call_t &call, Op op)
@@ -53,8 +54,9 @@ template <typename T> void run_as(const boost_call_t &call)
 int boost_run(const boost_call_t *call, char *message, size_t size)
 {
     static constexpr std::pair<std::string_view, void (*)(const boost_call_t &)> by_type[] = {
-        {"u8", run_as<cl_uchar>}, {"u16", run_as<cl_ushort>}, {"i32", run_as<cl_int>}, {"u32", run_as<cl_uint>},
-        {"i64", run_as<cl_long>}, {"u64", run_as<cl_ulong>}, {"f32", run_as<float>}, {"f64", run_as<double>},
+        {"u8", run_as<cl_uchar>}, {"u16", run_as<cl_ushort>}, {"i32", run_as<cl_int>},
+        {"u32", run_as<cl_uint>}, {"i64", run_as<cl_long>},   {"u64", run_as<cl_ulong>},
+        {"f32", run_as<float>},   {"f64", run_as<double>},
     };
     try {
         for (const auto &[name, run] : by_type)

@@ -6,7 +6,6 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,20 +21,6 @@ void gnuplot_quote(text_t *script, const char *chars)
         after_escape = !plain;
     }
     text_printf(script, "\"");
-}
-
-status_t make_folders(const char *path, fault_t *fault)
-{
-    text_t part = {0};
-    int error = 0;
-    for (const char *next = path; *next && !error; next++) {
-        text_append(&part, next, 1);
-        if ((next[1] == '/' || next[1] == '\0') && mkdir(part.chars, 0777) != 0 && errno != EEXIST)
-            error = errno;
-    }
-    text_free(&part);
-    return error ? FAIL(fault, STATUS_USAGE, "cannot create the folder %s: %s", path, strerror(error))
-                 : STATUS_OK;
 }
 
 static status_t save(const char *path, const text_t *script, fault_t *fault)

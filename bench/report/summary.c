@@ -133,7 +133,8 @@ void summarise_outcomes(const table_t *table, text_t *out)
     if (throttled)
         text_printf(out, "the card was throttled during %zu cases: see the throttling column\n", throttled);
     if (roughly_timed)
-        text_printf(out, "%zu times are by the wall clock, since the device's timer disagreed with it\n", roughly_timed);
+        text_printf(out, "%zu times are by the wall clock, since the device's timer disagreed with it\n",
+                    roughly_timed);
     text_printf(out, "%zu cases:", table->count);
     for (size_t status = 0; status < COUNT_OF(statuses); status++)
         text_printf(out, "%s %zu %s", status ? "," : "", counts[status], statuses[status]);

@@ -41,6 +41,9 @@ status_t station_open(station_t *station, const backend_t *backend, const device
                       const settings_t *settings, activity_t *activity, fault_t *fault);
 void station_close(station_t *station);
 
+// Starts an entry for the case, settled already if the case is beyond the device.
+void plan_entry(entry_t *entry, const case_t *c, const batch_t *batch, const device_facts_t *device,
+                const sweep_t *sweep);
 void settle(entry_t *entry, status_t status, const fault_t *reason);
 void settle_rest(entry_t *entries, size_t count, status_t status, const fault_t *reason);
 

@@ -23,6 +23,7 @@ void axis_add(axis_t *axis, uint64_t value)
 
 void grid_free(grid_t *grid)
 {
+    tuning_free(&grid->tuning);
     for (size_t axis = 0; axis < AXIS_COUNT; axis++)
         free(grid->axes[axis].values);
     for (size_t input = 0; input < grid->input_count; input++)
@@ -163,6 +164,8 @@ case_t *grid_cases(const grid_t *grid, const batch_t *batch, const device_facts_
                             batch->n,
                             batch->offset,
                             .in_place = grid->in_place && !(algorithm->traits & IS_BASELINE)};
+                if (algorithm->traits & TAKES_PARAMS)
+                    c.tuning = tuning_find(&grid->tuning, &c, device);
                 for (uint64_t variant = 0; variant < count_variants(grid, algorithm); variant++)
                     cases[(*count)++] = variant_of(grid, c, variant);
             }

@@ -1,7 +1,6 @@
 // Walks the grid: plans each batch, has a worker run what can run, and turns the outcomes into rows.
 #include "rows.h"
 #include "scanbench/base.h"
-#include "trial.h"
 #include "worker.h"
 #include <stdlib.h>
 
@@ -15,34 +14,6 @@ typedef struct {
     const batch_t *batch;
     double cost_done, cost_in_all;
 } walk_t;
-
-static status_t beyond(uint64_t needed, const char *what, uint64_t limit, fault_t *fault)
-{
-    if (needed <= limit)
-        return STATUS_OK;
-    return FAIL(fault, STATUS_LIMIT, "needs %s of %s; the limit is %s", format_bytes((double)needed).chars,
-                what, format_bytes((double)limit).chars);
-}
-
-// Decided before anything is allocated, since a system that overcommits would kill the worker instead.
-static status_t check_memory(const walk_t *walk, const case_t *c, const plan_t *plan, fault_t *fault)
-{
-    const device_facts_t *device = walk->device;
-    bool on_host = c->algorithm->traits & RUNS_ON_HOST;
-    uint64_t array = c->n * c->type->bytes, margin = c->offset * c->type->bytes + 2 * (uint64_t)GUARD_BYTES;
-    uint64_t output = output_bytes(c, plan);
-    uint64_t on_device =
-        array + 2 * margin + (on_host ? 0 : output) + plan->scratch_bytes + plan->state_bytes;
-    if (walk->sweep->settings.timed)
-        on_device += eviction_bytes(device, walk->batch->cache);
-    TRY(beyond(on_device, "device memory", device->memory_bytes, fault));
-    TRY(beyond(max_u64(array + margin, plan->scratch_bytes), "memory in one buffer", device->max_buffer_bytes,
-               fault));
-    // The cases of a batch hold their memory at the same time, so each leaves room for a host scan's output.
-    uint64_t host_copies = walk->sweep->grid->with_baselines || !walk->batch->input->generator ? 2 : 1;
-    return beyond(host_copies * array + (device->shares_host_memory ? on_device : 0), "host memory",
-                  host_memory_bytes() / 10 * 9, fault);
-}
 
 static bool has_row_already(const walk_t *walk, const entry_t *entry)
 {
@@ -66,16 +37,8 @@ static size_t plan_batch(const walk_t *walk, entry_t *entries)
     size_t case_count = 0, count = 0;
     case_t *cases = grid_cases(walk->sweep->grid, walk->batch, walk->device, &case_count);
     for (const case_t *c = cases; c < cases + case_count; c++) {
-        plan_t plan;
-        fault_t reason;
-        status_t status = make_plan(c, walk->device, &plan, &reason);
-        if (status == STATUS_OK)
-            status = check_memory(walk, c, &plan, &reason);
-        entry_t *entry = &entries[count];
-        *entry = (entry_t){.c = *c, .choices = plan.choices};
-        if (status != STATUS_OK)
-            settle(entry, status, &reason);
-        count += !has_row_already(walk, entry);
+        plan_entry(&entries[count], c, walk->batch, walk->device, walk->sweep);
+        count += !has_row_already(walk, &entries[count]);
     }
     free(cases);
     return count;
@@ -123,9 +86,6 @@ static status_t add_rows(walk_t *walk, const entry_t *entries, size_t count, fau
 
 static status_t walk_batch(walk_t *walk, worker_t *worker, bool only_costs, fault_t *fault)
 {
-    const volatile sig_atomic_t *interrupted = walk->sweep->settings.interrupted;
-    if (interrupted && *interrupted)
-        return FAIL(fault, STATUS_INTERRUPTED, "interrupted");
     worksheet_t *sheet = worker->sheet;
     sheet->batch = *walk->batch;
     sheet->count = plan_batch(walk, sheet->entries);

@@ -10,12 +10,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static status_t map_shared(size_t bytes, void **memory, fault_t *fault)
+status_t map_shared(size_t bytes, void **memory, fault_t *fault)
 {
     *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (*memory == MAP_FAILED)
         return FAIL(fault, STATUS_FAILED, "cannot map %zu bytes for a worker: %s", bytes, strerror(errno));
     return STATUS_OK;
+}
+
+void unmap_shared(void *memory, size_t bytes)
+{
+    munmap(memory, bytes);
 }
 
 // The child dies with its parent, leaves Ctrl-C to it, and keeps a runtime's chatter off standard output.
@@ -64,7 +69,7 @@ status_t discover_devices(device_list_t *list, fault_t *fault)
         status =
             FAIL(fault, STATUS_UNAVAILABLE, "a runtime failed while listing its devices: %s", fault->message);
     memcpy(list, shared, sizeof *list);
-    munmap(shared, sizeof *list);
+    unmap_shared(shared, sizeof *list);
     return status;
 }
 
@@ -132,6 +137,11 @@ static void end_child(worker_t *worker, bool by_force, fault_t *how)
     worker->child = 0;
 }
 
+static bool is_interrupted(const worker_t *worker)
+{
+    return worker->settings->interrupted && *worker->settings->interrupted;
+}
+
 // Returns STATUS_OK when the child has finished the batch. Otherwise the child is gone, and `why` says why.
 static status_t watch_child(worker_t *worker, void (*tick)(void *context), void *context, fault_t *why)
 {
@@ -147,7 +157,7 @@ static status_t watch_child(worker_t *worker, void (*tick)(void *context), void 
             end_child(worker, false, why);
             return STATUS_FAILED;
         }
-        if (settings->interrupted && *settings->interrupted) {
+        if (is_interrupted(worker)) {
             end_child(worker, true, why);
             return STATUS_INTERRUPTED;
         }
@@ -175,6 +185,8 @@ status_t worker_run(worker_t *worker, void (*tick)(void *context), void *context
 {
     worksheet_t *sheet = worker->sheet;
     for (size_t unsettled; (unsettled = count_unsettled(sheet)) > 0;) {
+        if (is_interrupted(worker))
+            return FAIL(fault, STATUS_INTERRUPTED, "interrupted");
         sheet->activity.entry = NULL;
         if (!worker->child)
             TRY(start_child(worker, fault));
@@ -196,5 +208,5 @@ void worker_close(worker_t *worker)
     fault_t how;
     if (worker->child)
         end_child(worker, false, &how);
-    munmap(worker->sheet, worker->sheet_bytes);
+    unmap_shared(worker->sheet, worker->sheet_bytes);
 }

@@ -2,6 +2,7 @@
 #ifndef SCANBENCH_BASE_H
 #define SCANBENCH_BASE_H
 
+#include "scanbench/fault.h"
 #include <stddef.h>
 #include <stdint.h>
 
@@ -64,6 +65,9 @@ uint64_t host_memory_bytes(void);
 uint64_t host_cache_bytes(void);
 
 double seconds_now(void);
+
+// Creates the folder and any missing ones above it.
+status_t make_folders(const char *path, fault_t *fault);
 
 enum { MAX_THREADS = 32 };
 // Splits [0, count) into contiguous parts of at least `grain`, numbered in order, one thread each.

@@ -1,4 +1,4 @@
-// Kernels and plot scripts, compiled into the program.
+// Kernels, tuning files and plot scripts, compiled into the program.
 #ifndef SCANBENCH_EMBEDDED_H
 #define SCANBENCH_EMBEDDED_H
 

@@ -3,7 +3,7 @@
 #define SCANBENCH_GRID_H
 
 #include "scanbench/dataset.h"
-#include "scanbench/plan.h"
+#include "scanbench/tuning.h"
 
 typedef enum { CACHE_COLD, CACHE_DIRTY, CACHE_HOT, CACHE_MODE_COUNT } cache_mode_t;
 extern const char *const cache_names[CACHE_MODE_COUNT];
@@ -54,6 +54,7 @@ typedef struct {
     size_t input_count;
     const char *params[MAX_PARAMS]; // NULL is `tuned` with its own choices
     size_t params_count;
+    tuning_table_t tuning;
     bool in_place, with_baselines;
 } grid_t;
 

@@ -14,7 +14,7 @@ struct peer {
                                fault_t *fault);
     int (*library_version)(void);
     bool passes_over_nan; // in min and max
-    bool may_block; // it may wait for the device in the middle of a call, so the queue cannot be held
+    bool may_block;       // it may wait for the device in the middle of a call, so the queue cannot be held
 };
 
 // NULL when the program was built without the library.

@@ -21,6 +21,7 @@ typedef struct {
     unsigned items, banks;
     unsigned sub_group; // 0: the device's own choice
     const char *params; // overrides of what `tuned` would choose; may be NULL
+    const char *tuning; // what a tuning file says `tuned` should choose; may be NULL
     unsigned contender; // which of a baseline's ways of doing its job
 } case_t;
 

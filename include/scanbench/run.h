@@ -37,6 +37,16 @@ typedef struct {
 // failure.
 status_t run_sweep(const sweep_t *sweep, table_t *table, fault_t *fault);
 
+typedef struct {
+    sweep_t sweep;         // of which the primitives, types and sizes are searched
+    double budget_seconds; // shared evenly among the devices; no size is begun after it
+    // `untuned_us` is 0 when that shape could not run.
+    void (*found)(void *context, const tuning_entry_t *entry, uint64_t n, double untuned_us, double tuned_us);
+} tune_t;
+
+// Sets the winners in `table` as it finds them, and counts the batches that it had no time for.
+status_t run_tune(const tune_t *tune, tuning_table_t *table, size_t *left_out, fault_t *fault);
+
 // As list_devices, but in a child, which leaves this process free to fork.
 status_t discover_devices(device_list_t *list, fault_t *fault);
 

@@ -45,6 +45,8 @@ typedef enum { WHOLE_OK, WHOLE_NOT_A_NUMBER, WHOLE_HAS_FRACTION, WHOLE_TOO_LARGE
 // Reads "-12", "1e3", "2.50E+1" or "0xff" exactly, with no detour through floating point.
 whole_result_t parse_whole(const char *chars, bool *negative, uint64_t *magnitude);
 bool parse_count(const char *chars, uint64_t *count);
+// Terms such as 1000, 1e6 and 2^20, joined by + and -, that come to at most 2^63.
+bool parse_size(const char *text, uint64_t *sum);
 bool parse_real(const char *chars, double *value);
 
 // A map from strings to numbers, which owns copies of its keys; zero-initialise it.

@@ -50,7 +50,8 @@ FUNCTION value_t rake_totals(LOCAL stage_t *stage)
 }
 
 // Needs a barrier between rake_totals and itself. `carry` is what lies before the tile.
-FUNCTION void finish_tile(LOCAL stage_t *stage, GLOBAL value_t *out, ulong n, ulong tile, value_t carry, bool inclusive)
+FUNCTION void finish_tile(LOCAL stage_t *stage, GLOBAL value_t *out, ulong n, ulong tile, value_t carry,
+                          bool inclusive)
 {
     value_t running = stage->before[LOCAL_ID];
     UNROLL

@@ -31,6 +31,43 @@ typedef struct __attribute__((packed)) {
 
 #define VECTOR_AT(pointer) (((GLOBAL unaligned_t *)(pointer))->vector)
 
+// CPU runtimes are built on Clang, whose built-ins reach instructions that OpenCL C has no words for.
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define HAS_CPU_BUILTINS 1
+#endif
+
+// The hardware's own prefetcher stops at each page, and keeps too few reads in flight to fill the bus.
+#define PREFETCH_BYTES 8192
+
+// Asks for the lines of a vector to be brought into L2. It never faults, so it may point past the array.
+FUNCTION void prefetch_vector(GLOBAL const void *place, ulong bytes_ahead)
+{
+#if HAS_CPU_BUILTINS
+    for (uint line = 0; line < sizeof(vector_t); line += 64)
+        __builtin_prefetch((const void *)((size_t)place + bytes_ahead + line), 0, 2);
+#endif
+}
+
+// With STREAM, an aligned vector is written past the cache, which saves reading the line that it replaces.
+// Such stores need finish_streaming before the kernel ends.
+FUNCTION void store_vector(GLOBAL value_t *place, vector_t vector)
+{
+#if HAS_CPU_BUILTINS && STREAM
+    if ((size_t)place % sizeof(vector_t) == 0) {
+        __builtin_nontemporal_store(vector, (GLOBAL vector_t *)place);
+        return;
+    }
+#endif
+    VECTOR_AT(place) = vector;
+}
+
+FUNCTION void finish_streaming(void)
+{
+#if HAS_CPU_BUILTINS && STREAM
+    __sync_synchronize();
+#endif
+}
+
 FUNCTION value_t chunk_total(GLOBAL const value_t *in, uint count)
 {
     uint done = 0;
@@ -39,6 +76,8 @@ FUNCTION value_t chunk_total(GLOBAL const value_t *in, uint count)
         // Two accumulators, so that one addition need not wait for the last.
         vector_t even = (vector_t)IDENTITY, odd = even;
         for (; done + 32 <= count; done += 32) {
+            prefetch_vector(in + done, PREFETCH_BYTES);
+            prefetch_vector(in + done + 16, PREFETCH_BYTES);
             even = combine_vectors(even, VECTOR_AT(in + done));
             odd = combine_vectors(odd, VECTOR_AT(in + done + 16));
         }

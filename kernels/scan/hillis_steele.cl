@@ -7,7 +7,8 @@
 // Traffic: 4n. Hillis and Steele, Data Parallel Algorithms (1986).
 #include "lib/add_carries.cl"
 
-KERNEL scan_tiles(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(value_t, totals), ulong n, ulong inclusive)
+KERNEL scan_tiles(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(value_t, totals), ulong n,
+                  ulong inclusive)
 {
     SEEK(in);
     SEEK(out);
@@ -23,7 +24,8 @@ KERNEL scan_tiles(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(value_t, 
         LOCAL const value_t *from = copies[step % 2];
         uint distance = 1u << step;
         for (uint place = LOCAL_ID; place < TILE; place += WG_SIZE)
-            copies[1 - step % 2][place] = place >= distance ? combine(from[place - distance], from[place]) : from[place];
+            copies[1 - step % 2][place] =
+                place >= distance ? combine(from[place - distance], from[place]) : from[place];
     }
     GROUP_BARRIER();
 

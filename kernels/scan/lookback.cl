@@ -1,9 +1,9 @@
 // Scan in one launch, by looking back.
 //
 // A work-group totals its tile and posts that for the groups after it. It then gathers the totals before it
-// (look_back.cl), and writes its tile once, finished. Each element is read once and written once, which is the
-// least possible; the price is that a group waits for its neighbours with no loads in flight.
-// Traffic: 2n. Merrill and Garland, Single-pass Parallel Prefix Scan with Decoupled Look-back (2016).
+// (look_back.cl), and writes its tile once, finished. Each element is read once and written once, which is
+// the least possible; the price is that a group waits for its neighbours with no loads in flight. Traffic:
+// 2n. Merrill and Garland, Single-pass Parallel Prefix Scan with Decoupled Look-back (2016).
 #include "lib/look_back.cl"
 #include "lib/staged_tile.cl"
 
@@ -18,14 +18,16 @@ RARE_FUNCTION value_t lone_tile_total(GLOBAL const value_t *in, uint first, ulon
         for (uint owner = lane * RAKE; owner < (lane + 1) * RAKE && owner < WG_SIZE; owner++) {
             value_t total = IDENTITY;
             for (uint item = 0; item < ITEMS; item++)
-                total = combine(total, element_or_identity(in, first + tile * TILE + owner * ITEMS + item, end));
+                total =
+                    combine(total, element_or_identity(in, first + tile * TILE + owner * ITEMS + item, end));
             lanes[lane] = combine(lanes[lane], total);
         }
     }
     return lone_team_reduce(lanes);
 }
 
-KERNEL scan(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(ulong, board), ulong n, ulong epoch, ulong inclusive)
+KERNEL scan(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(ulong, board), ulong n, ulong epoch,
+            ulong inclusive)
 {
     SEEK(in);
     SEEK(out);

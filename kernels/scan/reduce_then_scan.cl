@@ -46,7 +46,8 @@ KERNEL total_runs(ARRAY(const value_t, in), ARRAY(value_t, totals), ulong n, ulo
         totals[GROUP_ID] = sum.total;
 }
 
-KERNEL scan_runs(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(const value_t, carries), ulong n, ulong run, ulong inclusive)
+KERNEL scan_runs(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(const value_t, carries), ulong n,
+                 ulong run, ulong inclusive)
 {
     SEEK(in);
     SEEK(out);

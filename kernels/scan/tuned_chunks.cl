@@ -18,9 +18,10 @@ FUNCTION void scan_chunk(GLOBAL const value_t *in, GLOBAL value_t *out, uint cou
     uint done = 0;
     vector_t vectors_before = (vector_t)IDENTITY;
     for (; done + 16 <= count; done += 16) {
+        prefetch_vector(in + done, GROUP_COUNT * ITEMS * VALUE_BYTES); // the chunk likely to come next
         vector_t scanned = scan_vector(VECTOR_AT(in + done));
         vector_t within_chunk = combine_vectors(vectors_before, INCLUSIVE ? scanned : SHIFT_1(scanned));
-        VECTOR_AT(out + done) = combine_vectors((vector_t)carry, within_chunk);
+        store_vector(out + done, combine_vectors((vector_t)carry, within_chunk));
         vectors_before = combine_vectors(vectors_before, (vector_t)scanned.sf);
     }
     for (value_t running = vectors_before.s0; done < count; done++) {
@@ -47,4 +48,5 @@ KERNEL scan(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(ulong, board), 
             carry = compute_carry_alone(job, chunk);
         scan_chunk(in + chunk * ITEMS, out + chunk * ITEMS, chunk_length(chunk, n), carry);
     }
+    finish_streaming();
 }

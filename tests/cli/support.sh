@@ -6,6 +6,7 @@ bench_run=$(realpath "$1")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
+export XDG_CONFIG_HOME=$work/config # no tuning file of the user's is read or written
 
 fail() {
     echo "FAILED (line ${BASH_LINENO[-2]}): $*" >&2
@@ -38,4 +39,10 @@ cells() {
     sed -E 's/\r$//; s/"[^"]*"/quoted/g' "$file" | awk -F, -v names="$*" '
         NR == 1 { count = split(names, wanted, " "); for (i = 1; i <= NF; i++) place[$i] = i; next }
         { for (i = 1; i <= count; i++) printf "%s%s", $place[wanted[i]], i < count ? " " : "\n" }'
+}
+
+# As --device takes it: the first GPU, or else the first device.
+first_device() {
+    expect 0 devices --format csv
+    cells out backend index kind | sort -s -r -k 3 | awk 'NR == 1 { print $1 ":" $2 }'
 }

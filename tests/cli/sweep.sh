@@ -3,9 +3,8 @@
 # shellcheck source=tests/cli/support.sh
 source "$(dirname "$0")/support.sh"
 
-expect 0 devices --format csv
-first=$(cells out backend index kind | sort -s -r -k 3 | awk 'NR == 1 { print $1 ":" $2 }')
-grid=(--device "$first" --algorithm "global,tuned" --type u32 --wg 48 --primitive "reduce,scan-inclusive" --cache hot)
+cases=(--device "$(first_device)" --algorithm "global,tuned" --type u32 --wg 48 --primitive "reduce,scan-inclusive")
+grid=("${cases[@]}" --cache hot)
 case_columns=(primitive algorithm n status)
 
 expect 0 "${grid[@]}" --size 0,5000,2^60 -o whole.csv
@@ -48,7 +47,7 @@ expect 3 "${grid[@]}" --size 2^44 -o huge.csv
 has out "of device memory; the limit is"
 
 # Ctrl-C, while the second size is being checked over and over.
-"$bench_run" check "${grid[@]:0:10}" --size 1,2^22 --repeats 1000 -o stopped.csv >out 2>err &
+"$bench_run" check "${cases[@]}" --size 1,2^22 --repeats 1000 -o stopped.csv >out 2>err &
 running=$!
 until [[ -s stopped.csv && $(wc -l <stopped.csv) -gt 1 ]]; do
     kill -0 $running || fail "it ended before it was interrupted"
@@ -60,7 +59,7 @@ wait $running || status=$?
 same $status 130
 has err "--resume -o stopped.csv"
 same "$(cells stopped.csv n status | uniq -c | xargs)" "4 1 ok"
-expect 0 check "${grid[@]:0:10}" --size 1,2^22 -o stopped.csv --resume
+expect 0 check "${cases[@]}" --size 1,2^22 -o stopped.csv --resume
 same "$(cells stopped.csv n status | uniq -c | xargs)" "4 1 ok 4 4194304 ok"
 
 # With no -o the timings are still kept.

@@ -1,4 +1,4 @@
-#include "tuning.h"
+#include "tuned_shapes.h"
 
 #include <stddef.h>
 
@@ -120,12 +120,17 @@ static void shape_ring(const case_t *c, tuning_t *tuning)
 
 static tuning_t best_shape(design_t design, const case_t *c, const device_facts_t *device)
 {
-    tuning_t tuning = {design,      .workers = 256,   .rows = 4,   .stages = 7,
-                       .groups = 1, .patience = DEFAULT_PATIENCE, .window = 32};
+    tuning_t tuning = {design,      .workers = 256, .rows = 4,
+                       .stages = 7, .groups = 1,    .patience = DEFAULT_PATIENCE,
+                       .window = 32};
     if (design == DESIGN_GLOBAL)
         tuning.workers = (unsigned)min_u64(128, device->max_wg);
-    if (design == DESIGN_CHUNKS)
+    if (design == DESIGN_CHUNKS) {
         tuning.rows = 4096;
+        // An output that cannot stay in the cache is written past it. In place, its lines are there already.
+        tuning.stream =
+            c->primitive != REDUCE && !c->in_place && c->n * c->type->bytes > device->cache_bytes / 4;
+    }
     if (design == DESIGN_RING)
         shape_ring(c, &tuning);
     if (design == DESIGN_STRIPS)
@@ -136,7 +141,7 @@ static tuning_t best_shape(design_t design, const case_t *c, const device_facts_
 status_t choose_tuning(const case_t *c, const device_facts_t *device, tuning_t *tuning, fault_t *fault)
 {
     // The overrides may name another design, whose own best shape they then start from.
-    const char *params = c->params ? c->params : "";
+    const char *params = c->params ? c->params : c->tuning ? c->tuning : "";
     tuning->design = best_design(c, device);
     TRY(apply_params(params, tuning, fault));
     *tuning = best_shape(tuning->design, c, device);

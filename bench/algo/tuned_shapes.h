@@ -1,6 +1,6 @@
 // The choices that `tuned` makes: which design to run, and in what shape.
-#ifndef SCANBENCH_TUNING_H
-#define SCANBENCH_TUNING_H
+#ifndef SCANBENCH_TUNED_SHAPES_H
+#define SCANBENCH_TUNED_SHAPES_H
 
 #include "planning.h"
 
@@ -13,7 +13,7 @@ typedef struct {
     unsigned workers, rows, ahead, stages, groups, stream, patience, window;
 } tuning_t;
 
-// The best known choice for the case on this device, then the case's own overrides.
+// The built-in choice for the case on this device, overridden by the case's params or else its tuning.
 status_t choose_tuning(const case_t *c, const device_facts_t *device, tuning_t *tuning, fault_t *fault);
 
 #endif

@@ -1,0 +1,106 @@
+#include "cli.h"
+
+#include "scanbench/base.h"
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    device_list_t devices;
+    tuning_table_t table;
+    text_t path;
+    layout_t findings;
+    size_t found;
+    progress_t progress;
+} tuning_run_t;
+
+static void on_progress(void *context, double done, const device_facts_t *device, const batch_t *batch)
+{
+    progress_show(&((tuning_run_t *)context)->progress, done, device, batch);
+}
+
+static void on_found(void *context, const tuning_entry_t *entry, uint64_t n, double untuned_us,
+                     double tuned_us)
+{
+    tuning_run_t *run = context;
+    layout_t *layout = &run->findings;
+    if (run->found++ == 0)
+        layout_cells(layout, "device|primitive|type|n|untuned (us)|tuned (us)|choices");
+    layout_cell(layout, "%s (%s)", entry->device, backends[entry->backend]->name);
+    layout_cell(layout, "%s", entry->is_scan ? "scan" : "reduce");
+    layout_cell(layout, "%s", entry->type->name);
+    layout_cell(layout, "%s", format_size(n).chars);
+    layout_cell(layout, untuned_us > 0 ? "%.2f" : "-", untuned_us);
+    layout_cell(layout, "%.2f", tuned_us);
+    layout_cell(layout, "%s", entry->params);
+}
+
+// Reads what the file has, to keep it, and shows before the search that it can be written.
+static status_t open_file(const options_t *options, tuning_run_t *run, fault_t *fault)
+{
+    if (options->output)
+        text_printf(&run->path, "%s", options->output);
+    else if (!find_own_tuning_file(&run->path))
+        return FAIL(fault, STATUS_USAGE, "neither XDG_CONFIG_HOME nor HOME is set; give -o FILE");
+    char *path = run->path.chars, *slash = strrchr(path, '/');
+    struct stat about;
+    if (stat(path, &about) == 0) {
+        if (!S_ISREG(about.st_mode))
+            return FAIL(fault, STATUS_USAGE, "%s is not a regular file", path);
+        TRY(tuning_read(&run->table, path, fault));
+    } else if (slash && !options->output) {
+        *slash = '\0';
+        TRY(make_folders(path, fault));
+        *slash = '/';
+    }
+    return tuning_write(&run->table, path, fault);
+}
+
+static status_t search(options_t *options, tuning_run_t *run, fault_t *fault)
+{
+    TRY(complete_grid(options, false, fault));
+    TRY(find_devices(options, &run->devices, fault));
+    TRY(open_file(options, run, fault));
+    options->settings.interrupted = catch_interrupts();
+    tune_t tune = {{&options->grid,
+                    run->devices.devices,
+                    run->devices.count,
+                    options->settings,
+                    {run, isatty(STDERR_FILENO) ? on_progress : NULL, NULL}},
+                   options->budget_seconds,
+                   on_found};
+    size_t left_out = 0;
+    fault_t ending = {""};
+    status_t status = run_tune(&tune, &run->table, &left_out, &ending);
+    progress_hide(&run->progress);
+
+    // However the search ended, what it had found by then is right.
+    TRY(tuning_write(&run->table, run->path.chars, fault));
+    text_t out = {0};
+    layout_as_table(&run->findings, &out);
+    TRY(print_text(&out, fault));
+    if (left_out) {
+        fault_describe(fault,
+                       "the --budget ran out with %zu sizes and types left, which keep the shapes they had",
+                       left_out);
+        tell(fault->message);
+    }
+    fault_describe(fault, "%zu choices are in %s", run->found, run->path.chars);
+    tell(fault->message);
+    if (status == STATUS_OK && run->found == 0)
+        return FAIL(fault, STATUS_UNAVAILABLE, "no case could be tuned");
+    *fault = ending;
+    return status;
+}
+
+status_t command_tune(options_t *options, fault_t *fault)
+{
+    tuning_run_t *run = allocate_zeroed(1, sizeof *run);
+    run->findings.alignment = "lllrrrl";
+    status_t status = search(options, run, fault);
+    text_free(&run->findings.cells);
+    text_free(&run->path);
+    tuning_free(&run->table);
+    free(run);
+    return status;
+}

@@ -1,0 +1,136 @@
+// Tuning files, and the shapes that the search tries.
+#include "support.h"
+
+static tuning_table_t table;
+
+static int empty_table(void **state)
+{
+    (void)state;
+    tuning_free(&table);
+    return 0;
+}
+
+static const char *find(const device_facts_t *device, primitive_t primitive, type_id_t type, uint64_t n)
+{
+    case_t c = make_case("tuned", primitive, type, OP_SUM, n);
+    const char *params = tuning_find(&table, &c, device);
+    return params ? params : "none";
+}
+
+// Format 1, which every later release must read.
+static const char format_1[] = "\xef\xbb\xbfscanbench-tuning 1\r\n# a note\r\n\r\n"
+                               "device cuda sm_90 invented GPU\r\n"
+                               "scan f32 1..2^20 rows=1\r\n"
+                               "scan\tu32 2^10+1..2^12  rows=2\r\n"
+                               "device cuda sm_90 a sibling\r\n"
+                               "scan f32 0.. rows=3\r\n"
+                               "device opencl - some CPU\r\n"
+                               "reduce u8 0.. rows=4";
+
+static void lookups_fall_back_by_type_then_by_architecture(void **state)
+{
+    (void)state;
+    device_facts_t gpu = invented_hopper(BACKEND_CUDA), cpu = invented_cpu();
+    assert_ok(tuning_read(&table, write_text("a.tuning", format_1), &fault));
+    assert_string_equal(find(&gpu, SCAN_EXCLUSIVE, TYPE_U32, 4096), "rows=2");
+    assert_string_equal(find(&gpu, SCAN_INCLUSIVE, TYPE_U32, 1024), "rows=1");
+    assert_string_equal(find(&gpu, SCAN_INCLUSIVE, TYPE_F32, (1 << 20) + 1), "rows=3");
+    assert_string_equal(find(&gpu, SCAN_INCLUSIVE, TYPE_F64, 4096), "none");
+    assert_string_equal(find(&gpu, REDUCE, TYPE_F32, 4096), "none");
+    assert_string_equal(find(&cpu, REDUCE, TYPE_U8, 4096), "none");
+    gpu.nvidia_arch = 80;
+    copy_text(gpu.name, sizeof gpu.name, "an older card");
+    assert_string_equal(find(&gpu, SCAN_INCLUSIVE, TYPE_F32, 4096), "none");
+}
+
+static void new_choices_replace_only_their_own_sizes(void **state)
+{
+    device_facts_t gpu = invented_hopper(BACKEND_CUDA);
+    const char *path = write_text("a.tuning", format_1);
+    assert_ok(tuning_read(&table, path, &fault));
+    case_t c = make_case("tuned", SCAN_INCLUSIVE, TYPE_F32, OP_SUM, 0);
+    tuning_entry_t entry = tuning_entry_for(&c, &gpu);
+    copy_text(entry.params, sizeof entry.params, "rows=9");
+    for (entry.last = 1 << 12; entry.last <= 1 << 13; entry.last *= 2) {
+        entry.first = entry.last / 2 + 1;
+        tuning_set(&table, &entry);
+    }
+    assert_ok(tuning_write(&table, path, &fault));
+    assert_contains(read_text(path), "device cuda sm_90 invented GPU\n"
+                                     "scan   u32 2^10+1..2^12 rows=2\n"
+                                     "scan   f32 1..2^11      rows=1\n"
+                                     "scan   f32 2^11+1..2^13 rows=9\n"
+                                     "scan   f32 2^13+1..2^20 rows=1\n");
+    empty_table(state);
+    assert_ok(tuning_read(&table, path, &fault));
+    assert_int_equal(table.count, 6);
+}
+
+static void bad_files_get_file_line_and_cause(void **state)
+{
+    (void)state;
+#define START "scanbench-tuning 1\ndevice cuda sm_90 card\n"
+    static const char *const cases[][2] = {
+        {"schema,device\n", "a.tuning:1: not a tuning file"},
+        {"scanbench-tuning 2\n", "a.tuning:1: the format is '2'"},
+        {"scanbench-tuning 1\nscan u8 0.. rows=1\n", "a.tuning:2: a device line must come first"},
+        {"scanbench-tuning 1\ndevice metal - card\n", "a.tuning:2: a device line is as"},
+        {START "scan f16 0.. rows=1\n", "a.tuning:3: 'f16' is not a type"},
+        {START "scan u8 9..3 rows=1\n", "a.tuning:3: the sizes are not a range"},
+        {START "scan u8 0.. rows=0\n", "a.tuning:3: rows is '0'"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_fails(tuning_read(&table, write_text("a.tuning", cases[i][0]), &fault), STATUS_USAGE,
+                     cases[i][1]);
+}
+
+static void a_tuning_that_the_device_cannot_run_gives_way(void **state)
+{
+    (void)state;
+    device_facts_t gpu = invented_hopper(BACKEND_CUDA);
+    case_t c = make_case("tuned", SCAN_INCLUSIVE, TYPE_U32, OP_SUM, 1 << 16);
+    c.tuning = "design=ring";
+    plan_t plan;
+    assert_ok(make_plan(&c, &gpu, &plan, &fault));
+    assert_contains(plan.choices.params, "design=ring");
+    gpu.has_cooperative_launch = false;
+    assert_ok(make_plan(&c, &gpu, &plan, &fault));
+    assert_contains(plan.choices.params, "design=strips");
+}
+
+// Each is a whole description: used as a tuning at another size, it still gives the shape that it names.
+static void candidates_start_with_the_untuned_shape_and_can_all_run(void **state)
+{
+    (void)state;
+    const device_facts_t devices[] = {invented_hopper(BACKEND_CUDA), invented_hopper(BACKEND_OPENCL),
+                                      invented_cpu()};
+    static candidates_t candidates;
+    plan_t plan;
+    for (unsigned i = 0; i < 3 * 2 * 23; i++) {
+        const device_facts_t *device = &devices[i % 3];
+        case_t c = make_case("tuned", i / 3 % 2, i % 5 ? TYPE_F32 : TYPE_U8, OP_SUM, UINT64_C(256) << i / 6);
+        list_candidates(&c, device, &candidates);
+        assert_in_range(candidates.count, c.n >= 1 << 16 ? 2 : 1, MAX_CANDIDATES - 1);
+        assert_ok(make_plan(&c, device, &plan, &fault));
+        assert_string_equal(candidates.params[0], plan.choices.params);
+        c.n = c.n / 2 + 1;
+        for (size_t k = 0; k < candidates.count; k++) {
+            c.tuning = candidates.params[k];
+            assert_ok(make_plan(&c, device, &plan, &fault));
+            assert_string_equal(plan.choices.params, c.tuning);
+        }
+    }
+}
+
+int main(void)
+{
+#define TEST(name) cmocka_unit_test_teardown(name, empty_table)
+    const struct CMUnitTest tests[] = {
+        TEST(lookups_fall_back_by_type_then_by_architecture),
+        TEST(new_choices_replace_only_their_own_sizes),
+        TEST(bad_files_get_file_line_and_cause),
+        TEST(a_tuning_that_the_device_cannot_run_gives_way),
+        TEST(candidates_start_with_the_untuned_shape_and_can_all_run),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
