@@ -15,9 +15,11 @@ has_opencl_loader() {
     echo "int main(void) { return 0; }" | "${CC:-cc}" -x c - -lOpenCL -o /dev/null 2>/dev/null
 }
 
+# A machine with a GPU and some runtime for it can do without PoCL.
 has_opencl_runtime() {
-    compgen -G "/etc/OpenCL/vendors/*.icd" >/dev/null && [[ -e /dev/nvidiactl || -e /dev/kfd ]] ||
-        compgen -G "/etc/OpenCL/vendors/pocl*.icd" >/dev/null
+    local wanted=pocl
+    [[ ! -e /dev/nvidiactl && ! -e /dev/kfd ]] || wanted=""
+    compgen -G "/etc/OpenCL/vendors/$wanted*.icd" >/dev/null
 }
 
 missing=()

@@ -61,7 +61,7 @@ static void every_type_and_operator(void **state)
         check_at(&chosen, 0, 0);
         for (uint64_t draw = 3; draw < 7; draw++)
             check_at(&chosen, random_below(random_at(stream, draw), UINT64_C(1) << (3 * draw - 3)),
-                     random_at(stream, 10 + draw) % 20);
+                     draw % 2 * random_at(stream, 10 + draw) % 20);
     }
 }
 

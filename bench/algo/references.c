@@ -28,7 +28,10 @@ PLANNER(plan_boost_compute)
 {
     if (!c->op->commutative)
         return FAIL(fault, STATUS_LIMIT, "Boost.Compute needs a commutative operator");
-    if (c->n == 0 || c->n + c->offset > INT32_MAX - MIB)
+    if (c->offset >
+        0) // its GPU scan finishes at the start of the output's buffer, wherever it was told to write
+        return FAIL(fault, STATUS_LIMIT, "Boost.Compute is right only at offset 0");
+    if (c->n == 0 || c->n > INT32_MAX - MIB)
         return FAIL(fault, STATUS_LIMIT, "Boost.Compute takes from 1 to about 2^31 elements");
     if (c->type->id == TYPE_F64 && !device->has_f64)
         return FAIL(fault, STATUS_LIMIT, "the device has no double precision");

@@ -21,7 +21,7 @@ static const defaults_t for_one_case = {{"scan-inclusive", "tuned", "u32", [AXIS
 
 static const defaults_t for_sweep[] = {
     [PRESET_DEFAULT] =
-        {{"reduce,scan-inclusive", [AXIS_SIZE] = "2^10,2^12,2^14,2^16,2^18,2^20,2^22,2^24,2^26,2^28",
+        {{"reduce,scan-inclusive", [AXIS_SIZE] = "2^10,2^12,2^14,2^16,2^18,2^20,2^22,2^24,2^26",
           [AXIS_WG] = "64,256,512"},
          1 << 22},
     [PRESET_QUICK] = {{"reduce,scan-inclusive", [AXIS_TYPE] = "u32", [AXIS_SIZE] = "2^12,2^16,2^20,2^24"},

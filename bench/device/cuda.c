@@ -180,8 +180,8 @@ static status_t call_library(device_t *device, const command_t *command, fault_t
 {
     native_call_t call = {.queue = device->stream};
     for (unsigned i = 0; i < command->argument_count; i++) {
-        memcpy(&call.buffers[i], &command->arguments[i].buffer->address, sizeof call.buffers[i]);
-        call.offsets[i] = command->arguments[i].offset;
+        CUdeviceptr address = address_of(command->arguments[i]);
+        memcpy(&call.buffers[i], &address, sizeof address);
     }
     return command->library(command->library_context, &call, fault);
 }

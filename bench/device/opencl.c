@@ -5,25 +5,11 @@
 #include "scanbench/text.h"
 #include <stdlib.h>
 
-struct device {
-    cl_device_id id;
-    cl_context context;
-    cl_command_queue queue;
-    char build_options[32];
-    cl_mem pinned;
-    void *pinned_memory;
-};
-
 struct program {
     cl_program built;
     cl_kernel *kernels;
     cl_uint kernel_count;
 };
-
-static cl_mem memory_of(place_t place)
-{
-    return (cl_mem)place.buffer;
-}
 
 status_t opencl_check(cl_int result, const char *doing, fault_t *fault)
 {
@@ -64,6 +50,8 @@ static void close_device(device_t *device)
         clFinish(device->queue);
         clReleaseCommandQueue(device->queue);
     }
+    if (device->far_fill)
+        clReleaseKernel(device->far_fill);
     if (device->pinned)
         clReleaseMemObject(device->pinned);
     if (device->context)
@@ -94,68 +82,9 @@ static status_t open_device(const device_facts_t *facts, device_t **opened, faul
     return opencl_check(result, "opening the device", fault);
 }
 
-static status_t allocate(device_t *device, uint64_t bytes, buffer_t **buffer, fault_t *fault)
-{
-    cl_int result = CL_SUCCESS;
-    *buffer = (buffer_t *)clCreateBuffer(device->context, CL_MEM_READ_WRITE, bytes, NULL, &result);
-    return opencl_check(result, "allocating device memory", fault);
-}
-
-static void release(device_t *device, buffer_t *buffer)
-{
-    (void)device;
-    clReleaseMemObject((cl_mem)buffer);
-}
-
-static status_t pin(device_t *device, uint64_t bytes, void **memory, fault_t *fault)
-{
-    cl_int result = CL_SUCCESS;
-    device->pinned = clCreateBuffer(device->context, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &result);
-    if (result == CL_SUCCESS)
-        device->pinned_memory =
-            clEnqueueMapBuffer(device->queue, device->pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes,
-                               0, NULL, NULL, &result);
-    *memory = device->pinned_memory;
-    return opencl_check(result, "pinning host memory", fault);
-}
-
 static status_t finish(device_t *device, fault_t *fault)
 {
     return opencl_check(clFinish(device->queue), "running the kernels", fault);
-}
-
-static status_t write_buffer(device_t *device, place_t to, const void *from, uint64_t bytes, fault_t *fault)
-{
-    return opencl_check(
-        clEnqueueWriteBuffer(device->queue, memory_of(to), CL_TRUE, to.offset, bytes, from, 0, NULL, NULL),
-        "writing to the device", fault);
-}
-
-static status_t read_buffer(device_t *device, place_t from, void *to, uint64_t bytes, fault_t *fault)
-{
-    return opencl_check(
-        clEnqueueReadBuffer(device->queue, memory_of(from), CL_TRUE, from.offset, bytes, to, 0, NULL, NULL),
-        "reading from the device", fault);
-}
-
-// In pieces, since a runtime may count a fill in 32 bits; with the widest pattern that fits, since a runtime
-// may store one pattern at a time.
-static status_t fill(device_t *device, place_t to, uint8_t byte, uint64_t bytes, fault_t *fault)
-{
-    enum { WIDE = 16 };
-    uint8_t pattern[WIDE];
-    for (size_t i = 0; i < WIDE; i++)
-        pattern[i] = byte;
-    for (uint64_t end = to.offset + bytes; to.offset < end;) {
-        uint64_t piece = min_u64(end - to.offset, 1024 * MIB);
-        bool wide = to.offset % WIDE == 0 && piece >= WIDE;
-        piece = wide ? piece / WIDE * WIDE : min_u64(piece, WIDE - to.offset % WIDE);
-        TRY(opencl_check(clEnqueueFillBuffer(device->queue, memory_of(to), pattern, wide ? WIDE : 1,
-                                             to.offset, piece, 0, NULL, NULL),
-                         "filling a buffer", fault));
-        to.offset += piece;
-    }
-    return STATUS_OK;
 }
 
 static void release_program(program_t *program)
@@ -265,8 +194,8 @@ static status_t call_library(device_t *device, const command_t *command, cl_even
 {
     native_call_t call = {.queue = device->queue};
     for (unsigned i = 0; i < command->argument_count; i++) {
-        call.buffers[i] = memory_of(command->arguments[i]);
-        call.offsets[i] = command->arguments[i].offset;
+        if (command->arguments[i].buffer)
+            TRY(opencl_view(device, command->arguments[i], &call.buffers[i], fault));
     }
     TRY(command->library(command->library_context, &call, fault));
     return event ? mark(device, event, fault) : STATUS_OK;
@@ -340,12 +269,12 @@ const backend_t opencl_backend = {
     .list = opencl_list,
     .open = open_device,
     .close = close_device,
-    .allocate = allocate,
-    .release = release,
-    .pin = pin,
-    .write = write_buffer,
-    .read = read_buffer,
-    .fill = fill,
+    .allocate = opencl_allocate,
+    .release = opencl_release,
+    .pin = opencl_pin,
+    .write = opencl_write,
+    .read = opencl_read,
+    .fill = opencl_fill,
     .build = build,
     .find_kernel = find_kernel,
     .release_program = release_program,

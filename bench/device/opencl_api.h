@@ -8,6 +8,39 @@
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 
+// A sub-buffer that starts at a place, and runs to the end of its buffer.
+typedef struct {
+    place_t of;
+    cl_mem memory;
+} view_t;
+
+struct device {
+    cl_device_id id;
+    cl_context context;
+    cl_command_queue queue;
+    char build_options[32];
+    cl_mem pinned;
+    void *pinned_memory;
+    cl_kernel far_fill;
+    view_t views[MAX_ARGUMENTS];
+    unsigned views_made;
+};
+
+static inline cl_mem memory_of(place_t place)
+{
+    return (cl_mem)place.buffer;
+}
+
+// As in backend_t.
+status_t opencl_allocate(device_t *device, uint64_t bytes, buffer_t **buffer, fault_t *fault);
+void opencl_release(device_t *device, buffer_t *buffer);
+status_t opencl_pin(device_t *device, uint64_t bytes, void **memory, fault_t *fault);
+status_t opencl_write(device_t *device, place_t to, const void *from, uint64_t bytes, fault_t *fault);
+status_t opencl_read(device_t *device, place_t from, void *to, uint64_t bytes, fault_t *fault);
+status_t opencl_fill(device_t *device, place_t to, uint8_t byte, uint64_t bytes, fault_t *fault);
+// The place must be aligned as the device asks of a sub-buffer.
+status_t opencl_view(device_t *device, place_t place, void **memory, fault_t *fault);
+
 status_t opencl_check(cl_int result, const char *doing, fault_t *fault);
 // The devices of all platforms, in the order that gives them their indices.
 status_t opencl_devices(cl_device_id devices[MAX_DEVICES], unsigned *count, fault_t *fault);

@@ -12,8 +12,6 @@ static status_t run(const void *context, const native_call_t *native, fault_t *f
         .queue = native->queue,
         .in = native->buffers[0],
         .out = native->buffers[1],
-        .in_offset = native->offsets[0],
-        .out_offset = native->offsets[1],
         .n = c->n,
         .identity_bits = identity_of(c->type, c->op),
         .reduces = c->primitive == REDUCE,

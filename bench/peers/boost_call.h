@@ -10,9 +10,8 @@ extern "C" {
 #endif
 
 typedef struct {
-    const char *type, *op;          // by name
-    void *queue, *in, *out;         // OpenCL's handles
-    uint64_t in_offset, out_offset; // in bytes
+    const char *type, *op;  // by name
+    void *queue, *in, *out; // OpenCL's handles
     uint64_t n;
     uint64_t identity_bits;
     int reduces, exclusive;

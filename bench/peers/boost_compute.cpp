@@ -16,17 +16,16 @@ namespace compute = boost::compute;
 namespace
 {
 
-template <typename T> compute::buffer_iterator<T> iterator_at(void *memory, uint64_t byte_offset)
+template <typename T> compute::buffer_iterator<T> start_of(void *memory)
 {
     // The iterator takes no reference of its own, and the caller's outlives it.
-    return compute::make_buffer_iterator<T>(compute::buffer(static_cast<cl_mem>(memory)),
-                                            byte_offset / sizeof(T));
+    return compute::make_buffer_iterator<T>(compute::buffer(static_cast<cl_mem>(memory)), 0);
 }
 
 template <typename T, typename Op> void run_with(const boost_call_t &call, Op op)
 {
     compute::command_queue queue(static_cast<cl_command_queue>(call.queue));
-    auto first = iterator_at<T>(call.in, call.in_offset), out = iterator_at<T>(call.out, call.out_offset);
+    auto first = start_of<T>(call.in), out = start_of<T>(call.out);
     auto last = first + static_cast<std::ptrdiff_t>(call.n);
     T identity;
     std::memcpy(&identity, &call.identity_bits, sizeof identity);

@@ -38,17 +38,12 @@ static status_t prepare(const case_t *c, uint64_t *scratch_bytes, fault_t *fault
     return STATUS_OK;
 }
 
-static void *address(const native_call_t *native, unsigned argument)
-{
-    return (char *)native->buffers[argument] + native->offsets[argument];
-}
-
 static status_t run(const void *c, const native_call_t *native, fault_t *fault)
 {
     // The scratch has the size that `prepare` asked for, and guard bands show if CUB goes beyond it.
-    cub_call_t call = {.in = address(native, 0),
-                       .out = address(native, 1),
-                       .scratch = address(native, 2),
+    cub_call_t call = {.in = native->buffers[0],
+                       .out = native->buffers[1],
+                       .scratch = native->buffers[2],
                        .scratch_bytes = SIZE_MAX / 2,
                        .stream = native->queue};
     return check(dispatch(c, &call), fault);

@@ -70,11 +70,10 @@ typedef struct {
 } launch_t;
 
 // What a reference library needs of the back end, in its own terms: CUDA's stream and device pointers, or
-// OpenCL's queue and memory objects.
+// OpenCL's queue and sub-buffers.
 typedef struct {
     void *queue;
     void *buffers[MAX_ARGUMENTS];
-    uint64_t offsets[MAX_ARGUMENTS];
 } native_call_t;
 
 typedef enum { COMMAND_KERNEL, COMMAND_COPY, COMMAND_LIBRARY } command_kind_t;
