@@ -4,11 +4,13 @@
 typedef struct {
     unsigned wg, rows;
     unsigned groups_per_unit; // 0: as many groups as it takes to give each team one strip
+    bool stream;
 } strips_shape_t;
 
 // No one shape is the fastest at every size. The copy's last contender is the runtime's own call.
-static const strips_shape_t copy_shapes[COPY_CONTENDERS - 1] = {{256, 1, 0}, {256, 2, 0}};
-static const strips_shape_t read_shapes[READ_CONTENDERS] = {{256, 4, 8}, {256, 8, 4}, {256, 8, 128}};
+static const strips_shape_t copy_shapes[COPY_CONTENDERS - 1] = {{256, 1, 0, false}, {256, 2, 0, false}};
+static const strips_shape_t read_shapes[READ_CONTENDERS] = {
+    {256, 4, 8, false}, {256, 8, 4, true}, {512, 4, 128, true}};
 
 static status_t no_such_contender(fault_t *fault)
 {
@@ -33,8 +35,9 @@ static uint64_t use_byte_kernels(const case_t *c, const device_facts_t *device, 
     plan->file = "baseline/strips.cl";
     plan->choices = (choices_t){{wg, 1}, shape.rows * PACK_BYTES, "by=kernel"};
     if (shape.groups_per_unit)
-        add_param(plan, "groups=%u", shape.groups_per_unit);
+        add_param(plan, "groups=%u stream=%d", shape.groups_per_unit, shape.stream);
     define(plan, "ROWS", shape.rows);
+    define(plan, "STREAM", shape.stream);
     uint64_t groups = groups_for(packed_bytes(c), tile_size(plan));
     return shape.groups_per_unit ? min_u64(groups, (uint64_t)shape.groups_per_unit * device->compute_units)
                                  : groups;
@@ -104,6 +107,7 @@ void plan_hold(plan_t *plan)
 
 status_t plan_eviction(uint64_t bytes, const device_facts_t *device, plan_t *plan, fault_t *fault)
 {
+    // The first contender's loads stay in the cache, which is what pushes everything else out.
     case_t c = {find_algorithm("read"), REDUCE, &types[TYPE_U8], &ops[OP_SUM], bytes, .contender = 0};
     return make_plan(&c, device, plan, fault);
 }

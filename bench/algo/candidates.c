@@ -65,22 +65,20 @@ static void offer_strips(search_t *search, unsigned workers, unsigned rows)
                   window);
         return;
     }
-    for (unsigned groups = 2; groups <= 128 && rows <= 8; groups *= 4)
-        for (int stream = 0; stream <= is_large; stream++)
-            offer(search, "design=strips workers=%u rows=%u groups=%u stream=%d", workers, rows, groups,
-                  stream);
+    for (unsigned groups = 2; groups <= 128 && rows <= 8 && (!is_large || workers > 128); groups *= 4)
+        offer(search, "design=strips workers=%u rows=%u groups=%u stream=%d", workers, rows, groups,
+              is_large);
 }
 
 static void offer_large_scans(search_t *search)
 {
-    static const unsigned rings[][3] = {{256, 5, 7}, {256, 7, 7}, {256, 9, 5}, {256, 9, 6},
-                                        {384, 5, 6}, {256, 3, 8}, {256, 11, 4}};
+    static const unsigned rings[][3] = {{256, 5, 7}, {256, 7, 7}, {256, 9, 5},
+                                        {256, 9, 6}, {384, 5, 6}, {256, 3, 8}};
     for (size_t i = 0; i < COUNT_OF(rings); i++)
         offer(search, "design=ring workers=%u rows=%u stages=%u", rings[i][0], rings[i][1], rings[i][2]);
-    for (unsigned rows = 12; rows <= 16; rows += 4)
-        for (unsigned halves = 2; halves <= 4; halves++) // of the number of multiprocessors
-            offer(search, "design=strips workers=128 rows=%u ahead=%u window=4 stream=%d", rows,
-                  halves * search->device->compute_units / 2, halves > 2);
+    for (unsigned halves = 1; halves <= 4; halves++) // of the number of multiprocessors
+        offer(search, "design=strips workers=128 rows=16 ahead=%u window=4 stream=%d",
+              halves * search->device->compute_units / 2, halves > 3);
 }
 
 void list_candidates(const case_t *c, const device_facts_t *device, candidates_t *candidates)

@@ -33,6 +33,11 @@ PLANNER(plan_boost_compute)
         return FAIL(fault, STATUS_LIMIT, "Boost.Compute is right only at offset 0");
     if (c->n == 0 || c->n > INT32_MAX - MIB)
         return FAIL(fault, STATUS_LIMIT, "Boost.Compute takes from 1 to about 2^31 elements");
+    if (device->is_gpu && c->op->id != OP_SUM && c->primitive == SCAN_EXCLUSIVE)
+        return FAIL(fault, STATUS_LIMIT, "on a GPU, Boost.Compute's exclusive scan takes 0 for the identity");
+    if (device->is_gpu && c->primitive == REDUCE && (uint64_t)(float)c->n != c->n)
+        return FAIL(fault, STATUS_LIMIT,
+                    "on a GPU, Boost.Compute's reduce rounds n to a float, and loses elements");
     if (c->type->id == TYPE_F64 && !device->has_f64)
         return FAIL(fault, STATUS_LIMIT, "the device has no double precision");
     if (is_float_sum(c->type, c->op) && !device->is_gpu && c->n > 2 * MIB * device->compute_units)

@@ -63,6 +63,18 @@ status_t check_tuned_params(const char *params, fault_t *fault)
     return apply_params(params, &unused, fault);
 }
 
+// The most packs that a work-item of a scan holds to advantage when all tiles are resident at once.
+static unsigned most_resident_rows(const case_t *c)
+{
+    return c->type->bytes == 4 ? 16 : 8;
+}
+
+// Whether 256 work-items a tile, and two tiles a multiprocessor of a large card, hold the whole array.
+static bool fits_in_registers(const case_t *c)
+{
+    return c->n * c->type->bytes <= 256 * UINT64_C(256) * PACK_BYTES * most_resident_rows(c);
+}
+
 static design_t best_design(const case_t *c, const device_facts_t *device)
 {
     if (!device->has_atomics_64)
@@ -73,8 +85,7 @@ static design_t best_design(const case_t *c, const device_facts_t *device)
         return DESIGN_GLOBAL;
     bool has_ring = device->has_cooperative_launch && device->nvidia_arch >= 90 &&
                     device->dynamic_local_bytes >= 227 * KIB;
-    return has_ring && c->primitive != REDUCE && c->n * c->type->bytes > 16 * MIB ? DESIGN_RING
-                                                                                  : DESIGN_STRIPS;
+    return has_ring && c->primitive != REDUCE && !fits_in_registers(c) ? DESIGN_RING : DESIGN_STRIPS;
 }
 
 static unsigned power_of_two_between(uint64_t least, uint64_t wanted, uint64_t most)
@@ -82,30 +93,53 @@ static unsigned power_of_two_between(uint64_t least, uint64_t wanted, uint64_t m
     return (unsigned)max_u64(least, min_u64(most, UINT64_C(1) << ceil_log2(wanted)));
 }
 
+static void shape_strips_reduce(uint64_t bytes, tuning_t *tuning)
+{
+    tuning->window = 8;
+    tuning->groups = 8;
+    if (bytes <= 64 * KIB) { // one group, which needs no collector
+        tuning->workers = power_of_two_between(128, divide_up(bytes, 8 * (uint64_t)PACK_BYTES), 512);
+        tuning->rows = power_of_two_between(1, divide_up(bytes, (uint64_t)tuning->workers * PACK_BYTES), 8);
+    } else if (bytes < 32 * MIB) {
+        tuning->rows = bytes <= MIB ? 2 : 8;
+    } else { // many short groups keep the card evenly loaded to the end
+        tuning->workers = 512;
+        tuning->groups = bytes <= 128 * MIB ? 32 : 128;
+        tuning->stream = true;
+    }
+}
+
+static void shape_strips_scan(const case_t *c, const device_facts_t *device, tuning_t *tuning)
+{
+    uint64_t bytes = c->n * c->type->bytes;
+    if (!fits_in_registers(c)) {
+        tuning->workers = 128;
+        tuning->rows = 16;
+        tuning->ahead = device->compute_units;
+        tuning->window = 4;
+        return;
+    }
+    // About one tile a multiprocessor, and all within one window, so that one exchange serves them all.
+    // A very small array is one tile, and needs no exchange at all.
+    uint64_t wanted_tiles = bytes <= 16 * KIB ? 1 : bytes <= 256 * KIB ? 32 : 128;
+    tuning->workers = bytes / wanted_tiles <= 8 * KIB && wanted_tiles < 128 ? 128 : 256;
+    uint64_t row_bytes = (uint64_t)tuning->workers * PACK_BYTES;
+    tuning->rows = power_of_two_between(1, divide_up(bytes, wanted_tiles * row_bytes), most_resident_rows(c));
+    uint64_t tiles = divide_up(bytes, row_bytes * tuning->rows);
+    tuning->window = tiles <= 32 ? 1 : tiles <= 128 ? 4 : 8;
+}
+
 static void shape_strips(const case_t *c, const device_facts_t *device, tuning_t *tuning)
 {
-    uint64_t bytes = c->n * c->type->bytes, row_bytes = (uint64_t)tuning->workers * PACK_BYTES;
     if (!device->nvidia_arch) {
         // With no shuffles, a work-item reads its own run of packs, and adds up every total before its own.
         tuning->workers = 64;
         tuning->rows = 8;
         tuning->groups = 16;
     } else if (c->primitive == REDUCE) {
-        // One group needs no collector. Beyond that, many short groups keep the card even to the end.
-        tuning->workers = bytes > 32 * KIB && bytes <= 64 * KIB ? 512 : 256;
-        tuning->rows = bytes <= 16 * KIB ? 4 : 8;
-        tuning->groups = bytes <= 128 * MIB ? 8 : 128;
-        tuning->window = 8;
-    } else if (bytes <= 16 * MIB) {
-        // All tiles are resident at once, and fit one window, so that one exchange serves them all.
-        tuning->rows = power_of_two_between(2, divide_up(bytes, 128 * row_bytes), 16);
-        tuning->window = bytes > 128 * row_bytes * tuning->rows ? 8 : 4;
+        shape_strips_reduce(c->n * c->type->bytes, tuning);
     } else {
-        tuning->workers = 128;
-        tuning->rows = 16;
-        tuning->ahead = 3 * device->compute_units / 2;
-        tuning->window = 4;
-        tuning->stream = true;
+        shape_strips_scan(c, device, tuning);
     }
 }
 

@@ -29,7 +29,9 @@ static status_t claim(const char *path, open_mode_t mode, int descriptor, fault_
     if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return FAIL(fault, STATUS_USAGE, "another bench-run is writing %s", path);
     if (size > 0 && mode == OPEN_NEW)
-        return FAIL(fault, STATUS_USAGE, "%s exists; choose another name, or give --force to replace it",
+        return FAIL(fault, STATUS_USAGE,
+                    "%s exists; choose another name, or give --force to replace it (--resume completes a "
+                    "result file)",
                     path);
     if (mode == OPEN_REPLACE && ftruncate(descriptor, 0) != 0)
         return cannot_write(path, errno, fault);

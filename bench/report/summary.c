@@ -135,7 +135,7 @@ void summarise_outcomes(const table_t *table, text_t *out)
     if (roughly_timed)
         text_printf(out, "%zu times are by the wall clock, since the device's timer disagreed with it\n",
                     roughly_timed);
-    text_printf(out, "%zu cases:", table->count);
+    text_printf(out, "%zu case%s:", table->count, table->count == 1 ? "" : "s");
     for (size_t status = 0; status < COUNT_OF(statuses); status++)
         text_printf(out, "%s %zu %s", status ? "," : "", counts[status], statuses[status]);
     text_printf(out, "\n");

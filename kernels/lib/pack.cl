@@ -7,10 +7,35 @@
 
 #define PACK (16 / VALUE_BYTES)
 
+#if VALUE_BYTES >= 4
+
 typedef union {
     uint4 words;
-    value_t at[PACK];
+    value_t elements[PACK];
 } pack_t;
+
+#define element_of(pack, i) (pack).elements[i]
+#define set_element(pack, i, value) ((pack)->elements[i] = (value))
+
+#else
+
+// Given an array of narrow elements, compilers keep each in a register of its own. Shifts leave them packed.
+typedef union {
+    uint4 words;
+    uint word[4];
+} pack_t;
+
+#define PER_WORD (4 / VALUE_BYTES)
+#define SHIFT_OF(i) ((i) % PER_WORD * 8 * VALUE_BYTES)
+#define element_of(pack, i) (value_t)((pack).word[(i) / PER_WORD] >> SHIFT_OF(i))
+
+FUNCTION void set_element(pack_t *pack, uint i, value_t value)
+{
+    uint others = pack->word[i / PER_WORD] & ~((uint)(value_t)~0u << SHIFT_OF(i));
+    pack->word[i / PER_WORD] = others | (uint)value << SHIFT_OF(i);
+}
+
+#endif
 
 // The array is elements [first, end) from that boundary.
 typedef struct {
@@ -37,9 +62,10 @@ FUNCTION bool covers(extent_t extent, ulong pack, uint count)
 FUNCTION pack_t identity_pack(void)
 {
     pack_t pack;
+    pack.words.x = pack.words.y = pack.words.z = pack.words.w = 0;
     UNROLL
     for (uint i = 0; i < PACK; i++)
-        pack.at[i] = IDENTITY;
+        set_element(&pack, i, IDENTITY);
     return pack;
 }
 
@@ -74,11 +100,12 @@ FUNCTION void store_whole_pack(GLOBAL value_t *out, ulong index, pack_t pack)
 // At most two packs of an array are ragged, so their code is kept out of line.
 RARE_FUNCTION uint4 load_ragged_pack(GLOBAL const value_t *in, uint first, ulong end, ulong index)
 {
-    pack_t pack;
+    pack_t pack = identity_pack();
     UNROLL
     for (uint i = 0; i < PACK; i++) {
-        ulong element = index * PACK + i;
-        pack.at[i] = element >= first && element < end ? in[element] : IDENTITY;
+        ulong place = index * PACK + i;
+        if (place >= first && place < end)
+            set_element(&pack, i, in[place]);
     }
     return pack.words;
 }
@@ -89,9 +116,9 @@ RARE_FUNCTION void store_ragged_pack(GLOBAL value_t *out, uint first, ulong end,
     pack.words = words;
     UNROLL
     for (uint i = 0; i < PACK; i++) {
-        ulong element = index * PACK + i;
-        if (element >= first && element < end)
-            out[element] = pack.at[i];
+        ulong place = index * PACK + i;
+        if (place >= first && place < end)
+            out[place] = element_of(pack, i);
     }
 }
 
@@ -115,10 +142,10 @@ FUNCTION void store_pack(GLOBAL value_t *out, extent_t extent, ulong index, pack
 
 FUNCTION value_t pack_total(pack_t pack)
 {
-    value_t total = pack.at[0];
+    value_t total = element_of(pack, 0);
     UNROLL
     for (uint i = 1; i < PACK; i++)
-        total = combine(total, pack.at[i]);
+        total = combine(total, element_of(pack, i));
     return total;
 }
 
@@ -140,9 +167,9 @@ FUNCTION pack_t scan_pack(pack_t pack, prefix_t *prefix, bool inclusive)
 {
     UNROLL
     for (uint i = 0; i < PACK; i++) {
-        value_t after = combine(prefix->running, pack.at[i]);
+        value_t after = combine(prefix->running, element_of(pack, i));
         value_t result = inclusive ? after : prefix->running;
-        pack.at[i] = CARRY_APART ? combine(prefix->carry, result) : result;
+        set_element(&pack, i, CARRY_APART ? combine(prefix->carry, result) : result);
         prefix->running = after;
     }
     return pack;
