@@ -81,6 +81,7 @@ static void a_bad_cell_gets_file_line_and_cause(void **state)
         {TYPE_F32, "1\n#DIV/0!\n", "data.txt:2: '#DIV/0!' is not a number"},
         {TYPE_F32, "x\n1\ny\n", "data.txt:3: 'y' is not a number"},
         {TYPE_F32, "x\n", "no number follows it"},
+        {TYPE_F32, "\n", "data.txt holds no numbers"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_fails(read_as(&types[cases[i].type], write_text("data.txt", cases[i].text)), STATUS_USAGE,

@@ -89,9 +89,9 @@ static void the_tolerance_follows_depth_and_is_capped(void **state)
     tolerance_t shallow = tolerance_for(f32, 10, false), deepest = tolerance_for(f32, UINT32_MAX, false);
     assert_int_equal(compare(&ones, OP_SUM, REDUCE, exact, (float[]){33554432}).wrong_count, 0);
     assert_int_equal(compare(&ones, OP_SUM, REDUCE, deepest, (float[]){16777216}).wrong_count, 1);
-    assert_int_equal(compare(&ones, OP_SUM, REDUCE, deepest, (float[]){33554432 - 8192}).wrong_count, 1);
-    assert_int_equal(compare(&ones, OP_SUM, REDUCE, shallow, (float[]){33554432 - 64}).wrong_count, 1);
-    comparison_t close = compare(&ones, OP_SUM, REDUCE, deepest, (float[]){33554432 - 64});
+    assert_int_equal(compare(&ones, OP_SUM, REDUCE, deepest, (float[]){0x1p25F - 8192}).wrong_count, 1);
+    assert_int_equal(compare(&ones, OP_SUM, REDUCE, shallow, (float[]){0x1p25F - 64}).wrong_count, 1);
+    comparison_t close = compare(&ones, OP_SUM, REDUCE, deepest, (float[]){0x1p25F - 64});
     assert_true(close.wrong_count == 0 && close.max_error == 0x1p-19);
     dataset_free(&ones);
 }

@@ -64,7 +64,7 @@ static double judge_output(const judge_t *judge, uint64_t i, wide_sum_t expected
         for (uint64_t i = 0; i < count; i++) {                                                      \
             sum += in[i];                                                                           \
             if (isfinite(in[i]))                                                                    \
-                magnitude += ABSOLUTE(in[i]);                                                       \
+                magnitude += ABSOLUTE((WIDE)in[i]);                                                 \
         }                                                                                           \
         return (wide_sum_t){sum, magnitude};                                                        \
     }                                                                                               \
@@ -79,7 +79,7 @@ static double judge_output(const judge_t *judge, uint64_t i, wide_sum_t expected
                 T element = in[i + lead - 1];                                                       \
                 sum += element;                                                                     \
                 if (isfinite(element))                                                              \
-                    magnitude += ABSOLUTE(element);                                                 \
+                    magnitude += ABSOLUTE((WIDE)element);                                           \
             }                                                                                       \
             if (!(ABSOLUTE(actual[i] - (carry + sum)) <= accepted * magnitude))                     \
                 accepted = judge_output(judge, i, (wide_sum_t){carry + sum, magnitude}, actual[i]); \

@@ -112,6 +112,13 @@ static status_t take_cell(reader_t *reader, char *cell, const column_t *column, 
     return STATUS_OK;
 }
 
+static status_t check_word(const char *column, const char *cell, const char *words, fault_t *fault)
+{
+    if (*cell && !strchr(cell, ' ') && has_word(words, cell))
+        return STATUS_OK;
+    return FAIL(fault, STATUS_USAGE, "%s is '%.40s', not one of: %s", column, cell, words);
+}
+
 static status_t check_row(const row_t *row, fault_t *fault)
 {
     if (row->schema != RESULTS_SCHEMA && row->schema != NO_COUNT)
@@ -119,10 +126,10 @@ static status_t check_row(const row_t *row, fault_t *fault)
                     row->schema, RESULTS_SCHEMA);
     if (row->schema == NO_COUNT || row->n == NO_COUNT)
         return FAIL(fault, STATUS_USAGE, "%s is empty", row->n == NO_COUNT ? "n" : "schema");
-    if (!*row->status || strchr(row->status, ' ') ||
-        !has_word("ok wrong skipped failed timeout unverified", row->status))
-        return FAIL(fault, STATUS_USAGE,
-                    "status is '%.40s', not ok, wrong, skipped, failed, timeout or unverified", row->status);
+    TRY(check_word("status", row->status, "ok wrong skipped failed timeout unverified", fault));
+    TRY(check_word("primitive", row->primitive, "reduce scan-inclusive scan-exclusive baseline", fault));
+    if (row->samples != NO_COUNT && isnan(row->median_us))
+        return FAIL(fault, STATUS_USAGE, "median_us is empty in a row that has samples");
     if (row_has_time(row) && row->bytes == NO_COUNT)
         return FAIL(fault, STATUS_USAGE, "bytes is empty in a row that has a time");
     return STATUS_OK;

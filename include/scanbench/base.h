@@ -22,6 +22,8 @@ static inline uint64_t max_u64(uint64_t a, uint64_t b)
 
 static inline uint64_t divide_up(uint64_t value, uint64_t divisor)
 {
+    if (divisor == 0)
+        __builtin_trap();
     return value / divisor + (value % divisor != 0);
 }
 

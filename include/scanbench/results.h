@@ -44,8 +44,8 @@ bool row_is_baseline(const row_t *row);
 const char *ceiling_name(const row_t *row);
 
 // Appends the named columns' cells, so that rows which agree in them get equal keys.
-// `columns` is a list of names separated by spaces.
-void row_key(const row_t *row, const char *columns, text_t *key);
+// Spaces separate the names.
+void row_key(const row_t *row, const char *names, text_t *key);
 
 // Rows that own their text; zero-initialise it.
 typedef struct {
@@ -111,9 +111,9 @@ typedef struct {
     text_map_t numbers;
 } grouping_t;
 
-void grouping_add(grouping_t *grouping, const row_t *row, const char *columns);
+void grouping_add(grouping_t *grouping, const row_t *row, const char *names);
 // The group that `row` would join; NULL when there is none.
-const group_t *grouping_find(const grouping_t *grouping, const row_t *row, const char *columns);
+const group_t *grouping_find(const grouping_t *grouping, const row_t *row, const char *names);
 void grouping_free(grouping_t *grouping);
 // Sorts by size, and keeps only the fastest row of each size.
 void keep_fastest_by_size(group_t *group);

@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Measures what results/ keeps for one machine: measure.sh FILE.csv [PART...]
+# The parts are those below; with none, all that suit the machine. A file that exists is completed.
+set -euo pipefail
+bench_run=${BENCH_RUN:-$(dirname "$0")/../build/bench-run}
+csv=${1:?usage: measure.sh FILE.csv [PART...]}
+shift
+
+sweep() {
+    "$bench_run" sweep --resume -o "$csv" "$@" >/dev/null
+}
+
+# `tuned` beside the references and the ceilings, sampled for long enough to tell 1% apart.
+contest() {
+    sweep --algorithm tuned,cub,copy,read --device cuda --precision 0.3 --sample-time 0.06 "$@"
+}
+
+both=(--primitive "reduce,scan-inclusive")
+parts=("$@")
+if ((${#parts[@]} == 0)); then
+    parts=(default cpu)
+    ! "$bench_run" devices --device cuda &>/dev/null || parts=(default large sizes types widths dirty)
+fi
+
+for part in "${parts[@]}"; do
+    case $part in
+    default) sweep ;;
+    cpu) sweep --algorithm tuned,boost-compute "${both[@]}" --type u32 --size 2^24,2^26 --sample-time 3 ;;
+    large) sweep --algorithm tuned,cub,boost-compute,copy,read "${both[@]}" --size 2^28 --precision 0.3 ;;
+    sizes) contest "${both[@]}" --type u32 --size "2^8..2^30,$(seq -s , -f '2^%g+1' 8 29),$(seq -s , -f '10^%g' 3 9)" ;;
+    types)
+        contest --size 2^28 --type all --op sum
+        contest --size 2^28 --type all --op min,max --primitive scan-inclusive,scan-exclusive
+        ;;
+    widths) contest "${both[@]}" --type u8,f64 --size "$(seq -s , -f '2^%g' 10 2 26)" ;;
+    dirty) contest "${both[@]}" --type u32 --size 2^10,2^16,2^20,2^24,2^28 --cache dirty ;;
+    *)
+        echo "measure.sh: no part is named $part" >&2
+        exit 2
+        ;;
+    esac
+done
