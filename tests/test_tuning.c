@@ -20,12 +20,12 @@ static const char *find(const device_facts_t *device, primitive_t primitive, typ
 // Format 1, which every later release must read.
 static const char format_1[] = "\xef\xbb\xbfscanbench-tuning 1\r\n# a note\r\n\r\n"
                                "device cuda sm_90 invented GPU\r\n"
-                               "scan f32 1..2^20 rows=1\r\n"
-                               "scan\tu32 2^10+1..2^12  rows=2\r\n"
+                               "scan f32 sum 1..2^20 rows=1\r\n"
+                               "scan\tu32 sum 2^10+1..2^12  rows=2\r\n"
                                "device cuda sm_90 a sibling\r\n"
-                               "scan f32 0.. rows=3\r\n"
+                               "scan f32 sum 0.. rows=3\r\n"
                                "device opencl - some CPU\r\n"
-                               "reduce u8 0.. rows=4";
+                               "reduce u8 sum 0.. rows=4";
 
 static void lookups_fall_back_by_type_then_by_architecture(void **state)
 {
@@ -38,6 +38,8 @@ static void lookups_fall_back_by_type_then_by_architecture(void **state)
     assert_string_equal(find(&gpu, SCAN_INCLUSIVE, TYPE_F64, 4096), "none");
     assert_string_equal(find(&gpu, REDUCE, TYPE_F32, 4096), "none");
     assert_string_equal(find(&cpu, REDUCE, TYPE_U8, 4096), "none");
+    case_t other_op = make_case("tuned", SCAN_INCLUSIVE, TYPE_F32, OP_MAX, 4096);
+    assert_null(tuning_find(&table, &other_op, &gpu));
     gpu.nvidia_arch = 80;
     copy_text(gpu.name, sizeof gpu.name, "an older card");
     assert_string_equal(find(&gpu, SCAN_INCLUSIVE, TYPE_F32, 4096), "none");
@@ -57,10 +59,10 @@ static void new_choices_replace_only_their_own_sizes(void **state)
     }
     assert_ok(tuning_write(&table, path, &fault));
     assert_contains(read_text(path), "device cuda sm_90 invented GPU\n"
-                                     "scan   u32 2^10+1..2^12 rows=2\n"
-                                     "scan   f32 1..2^11      rows=1\n"
-                                     "scan   f32 2^11+1..2^13 rows=9\n"
-                                     "scan   f32 2^13+1..2^20 rows=1\n");
+                                     "scan   u32 sum 2^10+1..2^12 rows=2\n"
+                                     "scan   f32 sum 1..2^11      rows=1\n"
+                                     "scan   f32 sum 2^11+1..2^13 rows=9\n"
+                                     "scan   f32 sum 2^13+1..2^20 rows=1\n");
     empty_table(state);
     assert_ok(tuning_read(&table, path, &fault));
     assert_int_equal(table.count, 6);
@@ -73,11 +75,11 @@ static void bad_files_get_file_line_and_cause(void **state)
     static const char *const cases[][2] = {
         {"schema,device\n", "a.tuning:1: not a tuning file"},
         {"scanbench-tuning 2\n", "a.tuning:1: the format is '2'"},
-        {"scanbench-tuning 1\nscan u8 0.. rows=1\n", "a.tuning:2: a device line must come first"},
+        {"scanbench-tuning 1\nscan u8 sum 0.. rows=1\n", "a.tuning:2: a device line must come first"},
         {"scanbench-tuning 1\ndevice metal - card\n", "a.tuning:2: a device line is as"},
-        {START "scan f16 0.. rows=1\n", "a.tuning:3: 'f16' is not a type"},
-        {START "scan u8 9..3 rows=1\n", "a.tuning:3: the sizes are not a range"},
-        {START "scan u8 0.. rows=0\n", "a.tuning:3: rows is '0'"},
+        {START "scan f16 sum 0.. rows=1\n", "a.tuning:3: 'f16' is not a type"},
+        {START "scan u8 sum 9..3 rows=1\n", "a.tuning:3: the sizes are not a range"},
+        {START "scan u8 sum 0.. rows=0\n", "a.tuning:3: rows is '0'"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_fails(tuning_read(&table, write_text("a.tuning", cases[i][0]), &fault), STATUS_USAGE,

@@ -49,6 +49,11 @@ static status_t parse_choice(char *rest, tuning_entry_t *entry, fault_t *fault)
         if (entry->type == &types[TYPE_COUNT - 1])
             return FAIL(fault, STATUS_USAGE, "'%.40s' is not a type", type);
 
+    const char *op = next_word(&rest);
+    for (entry->op = ops; strcmp(entry->op->name, op) != 0; entry->op++)
+        if (entry->op == &ops[OP_COUNT - 1])
+            return FAIL(fault, STATUS_USAGE, "'%.40s' is not an operator", op);
+
     char *range = next_word(&rest), *dots = strstr(range, "..");
     entry->last = UINT64_MAX;
     if (dots)
@@ -135,7 +140,9 @@ static int compare_subjects(const tuning_entry_t *a, const tuning_entry_t *b)
 {
     if (compare_devices(a, b))
         return compare_devices(a, b);
-    return a->is_scan != b->is_scan ? b->is_scan - a->is_scan : (int)a->type->id - (int)b->type->id;
+    if (a->is_scan != b->is_scan)
+        return b->is_scan - a->is_scan;
+    return (int)(a->type != b->type ? a->type - b->type : a->op - b->op);
 }
 
 static int compare_entries(const void *first, const void *second)
@@ -153,15 +160,15 @@ static void write_entry(FILE *file, const tuning_entry_t *entry, uint64_t last)
     else
         append_text(range, sizeof range, "%s", format_size(entry->first).chars);
     append_text(range, sizeof range, "..%s", last == UINT64_MAX ? "" : format_size(last).chars);
-    fprintf(file, "%-6s %-3s %-12s %s\n", entry->is_scan ? "scan" : "reduce", entry->type->name, range,
-            entry->params);
+    fprintf(file, "%-6s %-3s %s %-12s %s\n", entry->is_scan ? "scan" : "reduce", entry->type->name,
+            entry->op->name, range, entry->params);
 }
 
 static void write_entries(FILE *file, const tuning_entry_t *entries, size_t count)
 {
     fprintf(file,
-            "%s %d\n# Written by `bench-run tune`. Each line: primitive, type, sizes, and the choices as "
-            "--params takes them.\n",
+            "%s %d\n# Written by `bench-run tune`. Primitive, type, operator, sizes, and choices as --params "
+            "takes them.\n",
             signature, TUNING_FORMAT);
     for (size_t i = 0, next = 0; i < count; i = next) {
         const tuning_entry_t *entry = &entries[i];

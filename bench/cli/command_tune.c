@@ -25,10 +25,11 @@ static void on_found(void *context, const tuning_entry_t *entry, uint64_t n, dou
     tuning_run_t *run = context;
     layout_t *layout = &run->findings;
     if (run->found++ == 0)
-        layout_cells(layout, "device|primitive|type|n|untuned (us)|tuned (us)|choices");
+        layout_cells(layout, "device|primitive|type|op|n|untuned (us)|tuned (us)|choices");
     layout_cell(layout, "%s (%s)", entry->device, backends[entry->backend]->name);
     layout_cell(layout, "%s", entry->is_scan ? "scan" : "reduce");
     layout_cell(layout, "%s", entry->type->name);
+    layout_cell(layout, "%s", entry->op->name);
     layout_cell(layout, "%s", format_size(n).chars);
     layout_cell(layout, untuned_us > 0 ? "%.2f" : "-", untuned_us);
     layout_cell(layout, "%.2f", tuned_us);
@@ -96,7 +97,7 @@ static status_t search(options_t *options, tuning_run_t *run, fault_t *fault)
 status_t command_tune(options_t *options, fault_t *fault)
 {
     tuning_run_t *run = allocate_zeroed(1, sizeof *run);
-    run->findings.alignment = "lllrrrl";
+    run->findings.alignment = "llllrrrl";
     status_t status = search(options, run, fault);
     text_free(&run->findings.cells);
     text_free(&run->path);

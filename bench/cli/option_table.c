@@ -191,7 +191,7 @@ const option_row_t option_table[] = {
     {"primitive", "LIST", FOR(TUNE) | CASES, set_axis, "", AXIS(AXIS_PRIMITIVE), .choice = primitive_choice},
     {"algorithm", "LIST", CASES, set_axis, "", AXIS(AXIS_ALGORITHM), .choice = algorithm_choice},
     {"type", "LIST", FOR(TUNE) | CASES, set_axis, "", AXIS(AXIS_TYPE), .choice = type_choice},
-    {"op", "LIST", CASES, set_axis, "", AXIS(AXIS_OP), .choice = op_choice},
+    {"op", "LIST", FOR(TUNE) | CASES, set_axis, "", AXIS(AXIS_OP), .choice = op_choice},
     {"size", "LIST", FOR(TUNE) | CASES, add_word,
      "elements: 1000, 1e6, 2^20+1, or a doubling range, 2^10..2^28", AT(sizes), .is_list = true},
     {"steps", "K", CASES, set_count, "sizes in each doubling of a range", AT(steps), .least = 1, .most = 64},

@@ -69,8 +69,8 @@ static status_t run_entries(search_t *search, fault_t *fault)
             sheet->entries[kept++] = *entry;
         else if (entry->status != STATUS_LIMIT)
             return FAIL(fault, STATUS_WRONG,
-                        "tuned with --primitive %s --type %s --size %s --params '%s': %s",
-                        primitive_names[entry->c.primitive], entry->c.type->name,
+                        "tuned with --primitive %s --type %s --op %s --size %s --params '%s': %s",
+                        primitive_names[entry->c.primitive], entry->c.type->name, entry->c.op->name,
                         format_size(entry->c.n).chars, entry->c.params, entry->reason.message);
     }
     sheet->count = kept;

@@ -38,7 +38,7 @@ typedef struct {
 status_t run_sweep(const sweep_t *sweep, table_t *table, fault_t *fault);
 
 typedef struct {
-    sweep_t sweep;         // of which the primitives, types and sizes are searched
+    sweep_t sweep;         // of which the primitives, types, operators and sizes are searched
     double budget_seconds; // shared evenly among the devices; no size is begun after it
     // `untuned_us` is 0 when that shape could not run.
     void (*found)(void *context, const tuning_entry_t *entry, uint64_t n, double untuned_us, double tuned_us);

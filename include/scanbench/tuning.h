@@ -1,4 +1,4 @@
-// Tuning files: the shapes that `tuned` is measured to be fastest in, by device, type and size.
+// Tuning files: the shapes that `tuned` is measured to be fastest in, by device and case.
 #ifndef SCANBENCH_TUNING_H
 #define SCANBENCH_TUNING_H
 
@@ -12,6 +12,7 @@ typedef struct {
     char device[128];
     bool is_scan;
     const type_t *type;
+    const op_t *op;       // a shape that suits one operator can run out of registers with another
     uint64_t first, last; // the sizes that it is for; `last` may be UINT64_MAX
     char params[PARAMS_SIZE];
     bool shipped;
@@ -25,12 +26,12 @@ typedef struct {
 
 void tuning_free(tuning_table_t *table);
 
-// An entry for the case's device, primitive and type, with no sizes or params yet.
+// An entry for the case's device, primitive, type and operator, with no sizes or params yet.
 tuning_entry_t tuning_entry_for(const case_t *c, const device_facts_t *device);
-// Adds the entry, cutting its sizes out of the others of its device, primitive and type.
+// Adds the entry, cutting its sizes out of the others of its device, primitive, type and operator.
 void tuning_set(tuning_table_t *table, const tuning_entry_t *entry);
-// The params of the nearest entry: of this device, else of its architecture; the user's, else a shipped one;
-// of this type, else of one as wide. NULL when there is none.
+// The params of the nearest entry for the operator: of this device, else of its architecture; the user's,
+// else a shipped one; of this type, else of one as wide. NULL when there is none.
 const char *tuning_find(const tuning_table_t *table, const case_t *c, const device_facts_t *device);
 
 status_t tuning_read(tuning_table_t *table, const char *path, fault_t *fault);

@@ -8,13 +8,13 @@ file=config/scanbench/devices.tuning
 
 expect 0 tune "${one[@]}" --size 2^14
 has out "untuned (us)"
-first_line=$(grep '^reduce u32 2^13+1..2^14 ' $file)
+first_line=$(grep '^reduce u32 sum 2^13+1..2^14 ' $file)
 expect 0 tune "${one[@]}" --size 2^8
 has $file "$first_line"
-has $file "reduce u32 129..2^8"
+has $file "reduce u32 sum 129..2^8"
 
 # A design that the search never offers shows whose choice is used.
-sed -i 's/^\(reduce u32 2^13+1..2^14\) .*/\1 design=global/' $file
+sed -i 's/^\(reduce u32 sum 2^13+1..2^14\) .*/\1 design=global/' $file
 expect 0 check "${one[@]}" --algorithm tuned --size 2^13,10000 --format csv
 same "$(cells out n params | grep design=global | cut -d ' ' -f 1)" 10000
 expect 0 check "${one[@]}" --algorithm tuned --size 10000 --format csv --tuning none
