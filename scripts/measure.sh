@@ -19,7 +19,7 @@ both=(--primitive "reduce,scan-inclusive")
 parts=("$@")
 if ((${#parts[@]} == 0)); then
     parts=(default cpu)
-    ! "$bench_run" devices --device cuda &>/dev/null || parts=(default large sizes types widths dirty)
+    ! "$bench_run" devices --device cuda &>/dev/null || parts=(default large sizes types operators widths dirty)
 fi
 
 for part in "${parts[@]}"; do
@@ -28,7 +28,8 @@ for part in "${parts[@]}"; do
     cpu) sweep --algorithm tuned,boost-compute "${both[@]}" --type u32 --size 2^24,2^26 --sample-time 3 ;;
     large) sweep --algorithm tuned,cub,boost-compute,copy,read "${both[@]}" --size 2^28 --precision 0.3 ;;
     sizes) contest "${both[@]}" --type u32 --size "2^8..2^30,$(seq -s , -f '2^%g+1' 8 29),$(seq -s , -f '10^%g' 3 9)" ;;
-    types) contest --primitive scan-inclusive,scan-exclusive --size 2^28 --type all --op sum,min,max ;;
+    types) contest "${both[@]}" --size 2^28 --type all ;;
+    operators) contest --primitive scan-inclusive,scan-exclusive --size 2^28 --type all --op sum,min,max ;;
     widths) contest "${both[@]}" --type u8,f64 --size "$(seq -s , -f '2^%g' 10 2 26)" ;;
     dirty) contest "${both[@]}" --type u32 --size 2^10,2^16,2^20,2^24,2^28 --cache dirty ;;
     *)

@@ -1,0 +1,82 @@
+#!/usr/bin/env bash
+# Prints the tables of docs/performance.md from the files in results/.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# span COLUMN FORMAT FILE CONDITION: the least and greatest value among the `ok` rows that meet the condition,
+# which is awk, with a variable for each case column.
+span() {
+    sed 's/\r$//' "results/$3.csv" | awk -F, -v column="$1" -v format="$2" '
+        NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }
+        {
+            backend = $at["backend"]; primitive = $at["primitive"]; algorithm = $at["algorithm"]
+            type = $at["type"]; op = $at["op"]; n = $at["n"] + 0; cache = $at["cache"]
+        }
+        $at["status"] == "ok" && $at[column] != "" && ('"$4"') {
+            value = $at[column] + 0
+            if (!count++ || value < least) least = value
+            if (count == 1 || value > most) most = value
+        }
+        END {
+            low = sprintf(format, least); high = sprintf(format, most)
+            printf "%s", !count ? "-" : low == high ? low : low " to " high
+        }'
+}
+
+# row TITLE FILE BACKEND PRIMITIVE TYPES FIRST LAST
+row() {
+    local rows="algorithm == \"tuned\" && cache == \"cold\" && op == \"sum\" && backend == \"$3\" &&
+        primitive ~ /^$4/ && type ~ /^(${5//, /|})\$/ && n >= $6 && n <= $7"
+    local sizes="$6 to $7" time=""
+    [[ $6 != "$7" ]] || sizes=$6
+    [[ $6 != "$7" || $5 == *,* ]] || time=$(span median_us %.1f "$2" "$rows")
+    echo "| $1 | $4 | $5 | $sizes | $time | $(span pct_of_ceiling %.1f%% "$2" "$rows") |" \
+        "$(span speedup_vs_reference %.2fx "$2" "$rows") |"
+}
+
+echo "| Device | Primitive | Type | n | Time (µs) | Of the ceiling | Against the reference |"
+echo "|---|---|---|---|--:|--:|--:|"
+for primitive in scan reduce; do
+    for type in u32 f32; do
+        for n in 2^16 2^24 2^28; do
+            row "H100, CUDA" h100 cuda $primitive $type $n $n
+        done
+    done
+    for types in u8 u16 "i64, u64, f64"; do
+        row "H100, CUDA" h100 cuda $primitive "$types" 2^28 2^28
+    done
+    for sizes in "2^8 2^20" "2^20+1 2^22" "2^22+1 2^30"; do
+        read -r first last <<<"$sizes"
+        row "H100, CUDA" h100 cuda $primitive "u32, f32" "$first" "$last"
+    done
+    row "H100, CUDA" h100 cuda $primitive "u8, f64" 2^10 2^26
+    row "H100, OpenCL" h100 opencl $primitive u32 2^28 2^28
+    row "H200, CUDA" h200 cuda $primitive u32 2^28 2^28
+    row "H200, CUDA" h200 cuda $primitive "u8, u32, f32, f64" 2^8 2^30
+    row "H200, OpenCL" h200 opencl $primitive u32 2^28 2^28
+    row "PoCL" pocl opencl $primitive u32 2^26 2^26
+done
+
+echo
+echo "| u32 sum, H100, 2^26, best shape (µs) | Scan, CUDA | Scan, OpenCL | Reduce, CUDA | Reduce, OpenCL |"
+echo "|---|--:|--:|--:|--:|"
+for algorithm in global local local-padded hillis-steele atomic shuffle reduce-then-scan lookback boost-compute cub tuned; do
+    line="| \`$algorithm\` |"
+    for column in "scan cuda" "scan opencl" "reduce cuda" "reduce opencl"; do
+        times=$(span median_us %.0f h100 "algorithm == \"$algorithm\" && type == \"u32\" && n == 2^26 &&
+            cache == \"cold\" && primitive ~ /^${column% *}/ && backend == \"${column#* }\"")
+        line+=" ${times%% *} |"
+    done
+    echo "$line"
+done
+
+echo
+echo "| CUB, u32 sum, H100, dirty cache (µs) | 2^10 | 2^16 | 2^20 | 2^24 | 2^28 |"
+echo "|---|--:|--:|--:|--:|--:|"
+for primitive in scan reduce; do
+    line="| $primitive |"
+    for n in 2^10 2^16 2^20 2^24 2^28; do
+        line+=" $(span median_us %.1f h100 "algorithm == \"cub\" && cache == \"dirty\" && n == $n && primitive ~ /^$primitive/") |"
+    done
+    echo "$line"
+done

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# The files in results/ still open, and the documentation's tables are the ones that they give.
+root=$(realpath "$(dirname "$0")/../..")
+# shellcheck source=tests/cli/support.sh
+source "$(dirname "$0")/support.sh"
+
+"$root/scripts/figures.sh" >tables.md
+stale=$(grep -vxFf "$root/docs/performance.md" tables.md || true)
+same "$stale" ""
+
+command -v gnuplot >/dev/null || exit 77
+expect 0 plot "$root"/results/*.csv -o pictures
+has out "nvidia-h100-80gb-hbm3-opencl-scan-inclusive-u32-sum-cold-cache.png"
