@@ -62,6 +62,10 @@ static status_t check_launches(const plan_t *plan, const device_facts_t *device,
                     device->max_wg_x, device->max_wg_y);
     bool dynamic = plan->dynamic_local_bytes > 0;
     uint64_t needed = plan->local_bytes + plan->dynamic_local_bytes;
+    // NVIDIA's OpenCL compiler may add a few bytes of its own, and a kernel that then exceeds the limit does
+    // not build.
+    if (needed > 0 && device->nvidia_arch && device->backend == BACKEND_OPENCL)
+        needed += PACK_BYTES;
     uint64_t limit = dynamic ? device->dynamic_local_bytes : device->local_bytes;
     if (needed > limit)
         return FAIL(fault, STATUS_LIMIT,

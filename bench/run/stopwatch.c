@@ -42,7 +42,7 @@ static status_t calibrate(stopwatch_t *stopwatch, fault_t *fault)
     enum { ATTEMPTS = 8, LONG_ENOUGH_US = 10000 };
     double steps = 1024, device_us = 0, wall_us = 0;
     TRY(time_hold(stopwatch, steps, &device_us, &wall_us, fault)); // the first launch may compile
-    for (unsigned attempts = 0; attempts < ATTEMPTS && !stopwatch->trusts_device_timer;) {
+    for (unsigned attempts = 0; attempts < ATTEMPTS && steps < 0x1p40 && !stopwatch->trusts_device_timer;) {
         TRY(time_hold(stopwatch, steps, &device_us, &wall_us, fault));
         stopwatch->hold_steps_per_us = fmax(stopwatch->hold_steps_per_us, steps / wall_us);
         // The fastest rate seen says how long the spin itself took, when the host was slow to notice its end.
