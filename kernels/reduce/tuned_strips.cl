@@ -6,6 +6,7 @@
 // On NVIDIA's GPUs the collector is an extra group that does nothing else, so it is one read behind the last
 // total. It cannot hang: it holds one place on the card, and the others wait for nobody. Other devices may
 // never switch away from a group that spins. There each group takes a ticket, and the last one collects.
+// The host says which with EXTRA_COLLECTOR, and sets ONE_GROUP when there is nothing to collect.
 // Traffic: n. The ticket is that of the threadFenceReduction sample in NVIDIA's CUDA toolkit.
 #include "lib/board.cl"
 #include "lib/strip.cl"

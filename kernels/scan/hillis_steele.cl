@@ -19,6 +19,7 @@ KERNEL scan_tiles(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(value_t, 
     for (uint place = LOCAL_ID; place < TILE; place += WG_SIZE)
         copies[0][place] = element_or_identity(in, first + place, n);
 
+    // The host defines STEPS, which is log2(TILE) rounded up.
     for (uint step = 0; step < STEPS; step++) {
         GROUP_BARRIER();
         LOCAL const value_t *from = copies[step % 2];
