@@ -7,7 +7,7 @@
 typedef enum { DESIGN_GLOBAL, DESIGN_CHUNKS, DESIGN_STRIPS, DESIGN_RING, DESIGN_COUNT } design_t;
 extern const char *const design_names[DESIGN_COUNT];
 
-// docs/algorithms.md says what each means to each design.
+// docs/tuning.md says what each means to each design.
 typedef struct {
     unsigned design;
     unsigned workers, rows, ahead, stages, groups, stream, patience, window;

@@ -47,6 +47,13 @@ FUNCTION uint shuffle_word(uint word, uint lane)
 
 #endif
 
+// For a loop with shuffles in it, which PoCL takes minutes to compile unrolled.
+#if !NVIDIA_ARCH && (defined(__x86_64__) || defined(__aarch64__))
+#define UNROLL_SHUFFLES NO_UNROLL
+#else
+#define UNROLL_SHUFFLES UNROLL
+#endif
+
 // The value that another lane holds.
 FUNCTION value_t read_lane(value_t value, uint lane)
 {

@@ -22,7 +22,7 @@ KERNEL scan_tiles(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(value_t, 
         mine[row] = element_or_identity(in, first + row * LANE_COUNT, n);
 
     value_t rows_before = IDENTITY;
-    UNROLL
+    UNROLL_SHUFFLES
     for (uint row = 0; row < ITEMS; row++) {
         value_t up_to_me = sub_group_scan(mine[row]);
         value_t before_me = read_lane_below(up_to_me, 1);

@@ -12,6 +12,6 @@ chosen=$(cells out backend index shuffles | awk '/ 8 16 32 64/ { print $1 ":" $2
 for problem in "u64 affine 128" "f32 sum 64x2" "u8 max 100"; do
     read -r type op wg <<<"$problem"
     expect 0 check --device "$chosen" --algorithm shuffle --sub-group 8,16,32,64 --type "$type" --op "$op" \
-        --wg "$wg" --items 3 --size 0,1,383,385,2^18+1 --format csv
+        --wg "$wg" --items 8 --size 0,1,1023,1025,2^18+1 --format csv
     same "$(cells out status | sort | uniq -c | xargs)" "60 ok"
 done
