@@ -6,7 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { AREA_ALIGNMENT = 256 };
+enum { AREA_ALIGNMENT = 256, NVIDIA_LOCAL_MARGIN = 16 };
 
 static argument_t reserve(area_t area, uint64_t *used, uint64_t bytes)
 {
@@ -65,7 +65,7 @@ static status_t check_launches(const plan_t *plan, const device_facts_t *device,
     // NVIDIA's OpenCL compiler may add a few bytes of its own, and a kernel that then exceeds the limit does
     // not build.
     if (needed > 0 && device->nvidia_arch && device->backend == BACKEND_OPENCL)
-        needed += PACK_BYTES;
+        needed += NVIDIA_LOCAL_MARGIN;
     uint64_t limit = dynamic ? device->dynamic_local_bytes : device->local_bytes;
     if (needed > limit)
         return FAIL(fault, STATUS_LIMIT,
@@ -115,7 +115,7 @@ static status_t try_plan(const case_t *c, const device_facts_t *device, plan_t *
         return FAIL(fault, STATUS_LIMIT, "%s has no %s", algorithm->name, primitive_names[c->primitive]);
 
     TRY(planner(c, device, plan, fault));
-    if (plan->file && plan->type->id == TYPE_F64 && !device->has_f64)
+    if ((plan->file || plan->peer) && plan->type->id == TYPE_F64 && !device->has_f64)
         return FAIL(fault, STATUS_LIMIT, "the device has no double precision");
     return check_launches(plan, device, fault);
 }

@@ -3,12 +3,20 @@
 
 #include "scanbench/peers.h"
 
+short_text_t peer_version(const peer_t *peer)
+{
+    short_text_t text = {""};
+    int version = peer->library_version(); // both libraries pack theirs this way
+    append_text(text.chars, sizeof text.chars, "%d.%d.%d", version / 100000, version / 100 % 1000,
+                version % 100);
+    return text;
+}
+
 static status_t use_peer(const case_t *c, plan_t *plan, const peer_t *peer, const char *name, fault_t *fault)
 {
     if (!peer)
         return FAIL(fault, STATUS_LIMIT, "this bench-run was built without %s", name);
-    int version = peer->library_version(); // both libraries pack theirs this way
-    add_param(plan, "version=%d.%d.%d", version / 100000, version / 100 % 1000, version % 100);
+    add_param(plan, "version=%s", peer_version(peer).chars);
     plan->peer = peer;
     plan->depth = c->n; // neither states an order of addition, so only the cap applies
     // The size of the library's scratch is known only once the device is open.
@@ -28,8 +36,8 @@ PLANNER(plan_boost_compute)
 {
     if (!c->op->commutative)
         return FAIL(fault, STATUS_LIMIT, "Boost.Compute needs a commutative operator");
-    if (c->offset >
-        0) // its GPU scan finishes at the start of the output's buffer, wherever it was told to write
+    // Its GPU scan finishes at the start of the output's buffer, wherever it was told to write.
+    if (c->offset > 0)
         return FAIL(fault, STATUS_LIMIT, "Boost.Compute is right only at offset 0");
     if (c->n == 0 || c->n > INT32_MAX - MIB)
         return FAIL(fault, STATUS_LIMIT, "Boost.Compute takes from 1 to about 2^31 elements");
@@ -38,8 +46,6 @@ PLANNER(plan_boost_compute)
     if (device->is_gpu && c->primitive == REDUCE && (uint64_t)(float)c->n != c->n)
         return FAIL(fault, STATUS_LIMIT,
                     "on a GPU, Boost.Compute's reduce rounds n to a float, and loses elements");
-    if (c->type->id == TYPE_F64 && !device->has_f64)
-        return FAIL(fault, STATUS_LIMIT, "the device has no double precision");
     if (is_float_sum(c->type, c->op) && !device->is_gpu && c->n > 2 * MIB * device->compute_units)
         return FAIL(fault, STATUS_LIMIT,
                     "on a CPU, Boost.Compute adds floats in one chain a core, which beyond 2^21 can exceed "

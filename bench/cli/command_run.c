@@ -35,11 +35,6 @@ static status_t on_rows(void *context, const row_t *rows, size_t count, fault_t 
     return STATUS_OK;
 }
 
-static bool is_stdout(const char *path)
-{
-    return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
-}
-
 static status_t open_sink(run_t *run, const char *path, open_mode_t mode, fault_t *fault)
 {
     fault_t note = {""};

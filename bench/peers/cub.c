@@ -3,7 +3,6 @@
 
 #include "cub_call.h"
 #include <cuda_runtime_api.h>
-#include <stdio.h>
 
 static status_t check(int error, fault_t *fault)
 {
@@ -74,10 +73,9 @@ const peer_t *cub_peer(void)
 
 const char *cub_version(void)
 {
-    static char text[32];
-    int version = cub_library_version();
-    snprintf(text, sizeof text, "%d.%d.%d", version / 100000, version / 100 % 1000, version % 100);
-    return text;
+    static short_text_t text;
+    text = peer_version(cub_peer());
+    return text.chars;
 }
 
 const char *cub_compiler(void)

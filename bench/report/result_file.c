@@ -38,14 +38,18 @@ static status_t claim(const char *path, open_mode_t mode, int descriptor, fault_
     return STATUS_OK;
 }
 
+bool is_stdout(const char *path)
+{
+    return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
+}
+
 status_t open_for_writing(const char *path, open_mode_t mode, int *descriptor, fault_t *fault)
 {
-    bool is_stdout = strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
     *descriptor =
-        is_stdout ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+        is_stdout(path) ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     if (*descriptor < 0)
         return cannot_write(path, errno, fault);
-    status_t status = is_stdout ? STATUS_OK : claim(path, mode, *descriptor, fault);
+    status_t status = is_stdout(path) ? STATUS_OK : claim(path, mode, *descriptor, fault);
     if (status != STATUS_OK)
         close(*descriptor);
     return status;

@@ -17,6 +17,9 @@ struct peer {
     bool may_block;       // it may wait for the device in the middle of a call, so the queue cannot be held
 };
 
+// As "3.0.1".
+short_text_t peer_version(const peer_t *peer);
+
 // NULL when the program was built without the library.
 const peer_t *cub_peer(void);
 const peer_t *boost_compute_peer(void);

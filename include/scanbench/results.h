@@ -75,7 +75,9 @@ status_t results_read(const char *path, table_t *table, file_report_t *report, f
 
 typedef enum { OPEN_NEW, OPEN_REPLACE, OPEN_RESUME } open_mode_t;
 
-// Refuses an existing file when the mode is OPEN_NEW. "-" is standard output.
+// Whether the path, which may be NULL, stands for standard output, as "-" does.
+bool is_stdout(const char *path);
+// Refuses an existing file when the mode is OPEN_NEW.
 status_t open_for_writing(const char *path, open_mode_t mode, int *descriptor, fault_t *fault);
 
 typedef struct {
