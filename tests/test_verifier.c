@@ -94,6 +94,20 @@ static void stray_accesses_are_rejected(void **state)
                     "out[0] is");
 }
 
+static void damage_that_does_not_recur_leaves_no_case_verified(void **state)
+{
+    (void)state;
+    case_t c = {&planted,
+                SCAN_INCLUSIVE,
+                &types[TYPE_U32],
+                &ops[OP_SUM],
+                100,
+                .params = RIGHT_BUT("in[42] ^= calls == 1")};
+    const entry_t *entry = run_cases(&c, 1, GENERATOR_RANDOM);
+    assert_int_equal(entry->status, STATUS_WRONG);
+    assert_contains(entry->reason.message, "changed the input, and did not do so again");
+}
+
 static void a_value_left_from_other_data_is_rejected(void **state)
 {
     restart(state);
@@ -149,6 +163,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(each_float_check_catches_what_the_other_cannot),
         cmocka_unit_test(faults_that_uniform_data_would_hide_from_max_are_rejected),
         cmocka_unit_test(stray_accesses_are_rejected),
+        cmocka_unit_test(damage_that_does_not_recur_leaves_no_case_verified),
         cmocka_unit_test(a_value_left_from_other_data_is_rejected),
         cmocka_unit_test(a_kernel_that_goes_wrong_during_timing_is_rejected),
         cmocka_unit_test(error_and_repeatability_are_measured),

@@ -60,6 +60,7 @@ typedef struct {
     contestant_t *contestants;
     size_t count;
     bool device_lost;
+    bool damage_unexplained; // the input changed, and no case has yet been seen to change it
 
     dataset_t generated;
     reference_t *reference;
@@ -123,6 +124,7 @@ static void inspect(contest_t *contest, size_t which, FILE *values, bool with_in
     if (with_input && (status == STATUS_OK || status == STATUS_WRONG)) {
         status_t damage = check_input_intact(&contest->station->rig, &contest->workload, fault);
         status = damage == STATUS_OK ? status : damage;
+        contest->damage_unexplained &= damage == STATUS_OK;
     }
     contestant->verdict = status;
     contestant->max_error = inspection.comparison.max_error;
@@ -147,7 +149,13 @@ static status_t inspect_all(contest_t *contest, unsigned excluded, FILE *values,
             break;
         if (damage != STATUS_WRONG)
             return damage;
+        contest->damage_unexplained = true;
     }
+    // The culprit did it only once, or while it was timed. It could be any of them, so none is verified.
+    if (contest->damage_unexplained)
+        return FAIL(fault, STATUS_WRONG,
+                    "this case or another of its size changed the input, and did not do so again; run them "
+                    "one at a time");
     for (size_t i = 0; i < contest->count; i++) {
         contestant_t *contestant = &contest->contestants[i];
         if (!begin_step(contest, i))
