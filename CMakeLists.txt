@@ -47,12 +47,12 @@ add_custom_command(
     VERBATIM)
 
 # Everything but main, so that the tests link the same code.
-file(GLOB sources CONFIGURE_DEPENDS bench/base/*.c bench/problem/*.c bench/algo/*.c bench/run/*.c
-                                    bench/profile/*.c bench/report/*.c bench/cli/*.c bench/device/opencl*.c)
-list(FILTER sources EXCLUDE REGEX "main\\.c$")
-add_library(scanbench STATIC ${sources} bench/device/backends.c bench/device/nvml.c bench/device/nvtx.c embedded_files.c)
+file(GLOB sources CONFIGURE_DEPENDS bench/*/*.c)
+# The files in cmake/ add the optional parts, or their stand-ins.
+list(FILTER sources EXCLUDE REGEX "/bench/(cli/[a-z_]*main|library/[a-z_]*|device/cu[a-z_]*|peers/(cub|boost)[a-z_]*)\\.c$")
+add_library(scanbench STATIC ${sources} embedded_files.c)
 set_target_properties(scanbench PROPERTIES OUTPUT_NAME scanbench_suite POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
-target_include_directories(scanbench PUBLIC include)
+target_include_directories(scanbench PUBLIC include bench)
 target_include_directories(scanbench SYSTEM PRIVATE "${CSV_INCLUDE_DIR}")
 target_compile_definitions(scanbench PUBLIC SCANBENCH_VERSION="${PROJECT_VERSION}"
                            PRIVATE HOST_COMPILER="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
@@ -78,6 +78,7 @@ add_library(scanbench_shared SHARED bench/library/library.c)
 set_target_properties(scanbench_shared PROPERTIES OUTPUT_NAME scanbench EXPORT_NAME scanbench VERSION ${PROJECT_VERSION} SOVERSION 0)
 target_include_directories(scanbench_shared PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
                                                    "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+target_include_directories(scanbench_shared PRIVATE bench)
 target_link_libraries(scanbench_shared PRIVATE $<TARGET_FILE:scanbench> OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS} m)
 target_link_options(scanbench_shared PRIVATE LINKER:--no-undefined
                                              "LINKER:--version-script=${PROJECT_SOURCE_DIR}/bench/library/exports.map")

@@ -9,5 +9,5 @@ foreach(path IN LISTS FILES)
     string(APPEND entries "    {\"${path}\", (const char *)file_${number}},\n")
     math(EXPR number "${number} + 1")
 endforeach()
-file(WRITE "${OUTPUT}" "#include \"scanbench/embedded.h\"\n\n${arrays}\n"
+file(WRITE "${OUTPUT}" "#include \"base/embedded.h\"\n\n${arrays}\n"
      "const embedded_file_t embedded_files[] = {\n${entries}    {0, 0},\n};\n")

@@ -8,7 +8,6 @@ if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
 endif()
 
 add_library(test_support STATIC support.c on_device.c)
-target_include_directories(test_support PUBLIC "${PROJECT_SOURCE_DIR}/bench")
 target_include_directories(test_support SYSTEM PUBLIC "${CMOCKA_INCLUDE_DIR}")
 target_link_libraries(test_support PUBLIC scanbench "${CMOCKA_LIBRARY}")
 

@@ -2,7 +2,7 @@
 #ifndef SCANBENCH_TESTS_ON_DEVICE_H
 #define SCANBENCH_TESTS_ON_DEVICE_H
 
-#include "run/worker.h"
+#include "measure/worker.h"
 #include "support.h"
 
 // Runs the tests once on each device; only on the one that the first argument selects, if there is one.

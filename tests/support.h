@@ -2,8 +2,8 @@
 #ifndef SCANBENCH_TESTS_SUPPORT_H
 #define SCANBENCH_TESTS_SUPPORT_H
 
-#include "scanbench/base.h"
-#include "scanbench/run.h"
+#include "base/base.h"
+#include "sweep/run.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,5 +1,5 @@
-#include "scanbench/statistics.h"
-#include "scanbench/text.h"
+#include "base/statistics.h"
+#include "base/text.h"
 #include "support.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 // libscanbench on each device, through its five functions. The suite's back ends stand in for the user's
 // code.
 #include "device/backends.h"
+#include "problem/reference.h"
 #include "scanbench.h"
-#include "scanbench/reference.h"
 #include "support.h"
 
 #include <dlfcn.h>

@@ -1,5 +1,5 @@
 // The importer for nvbench's CSV.
-#include "scanbench/collection.h"
+#include "results/collection.h"
 #include "support.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 // Compiles every kernel for CUDA, which needs the toolkit but no GPU.
-#include "scanbench/embedded.h"
+#include "base/embedded.h"
 #include "support.h"
 
 static text_map_t compiled_sources;

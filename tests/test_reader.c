@@ -1,5 +1,5 @@
 // Result files as people save them: the same rows as from the clean file, or a message that says why not.
-#include "scanbench/collection.h"
+#include "results/collection.h"
 #include "support.h"
 
 #include <math.h>

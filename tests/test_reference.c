@@ -1,5 +1,5 @@
 // The CPU reference and the generators: what they accept, and what they must not.
-#include "scanbench/reference.h"
+#include "problem/reference.h"
 #include "support.h"
 
 #include <float.h>

@@ -1,5 +1,5 @@
 // Result rows and files.
-#include "scanbench/report.h"
+#include "report/report.h"
 #include "support.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 // Text: it stays text wherever it is shown, and the fast ways of storing and parsing it are exact.
-#include "scanbench/report.h"
+#include "report/report.h"
 #include "support.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 // The sampling rules and the stopwatch, with invented times. No test here depends on how fast anything runs.
-#include "run/rounds.h"
-#include "run/stopwatch.h"
+#include "measure/rounds.h"
+#include "measure/stopwatch.h"
 #include "support.h"
 
 #include <time.h>

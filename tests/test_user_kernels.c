@@ -1,5 +1,5 @@
 // Headers, parameters, build errors and sanitizers' logs of users' kernels, with no device.
-#include "run/tools.h"
+#include "diagnose/tools.h"
 #include "support.h"
 
 #define REDUCE_HEADER "// primitive: reduce\n// schedule: per-tile\n"

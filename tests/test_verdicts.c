@@ -1,8 +1,8 @@
 // Verdicts, on invented times whose truth is known.
-#include "report/cases.h"
-#include "report/remarks.h"
-#include "report/verdict.h"
-#include "report/winners.h"
+#include "compare/remarks.h"
+#include "compare/verdict.h"
+#include "compare/winners.h"
+#include "results/cases.h"
 #include "support.h"
 
 #include <math.h>

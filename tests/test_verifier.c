@@ -1,6 +1,6 @@
 // Deliberately wrong kernels, which must be rejected, each for its own reason and at no cost to the others.
-#include "algo/planning.h"
 #include "on_device.h"
+#include "plan/planning.h"
 
 // A correct serial inclusive scan, with places to plant a fault. `calls` counts the runs, from 1.
 #define SCAN(before, element, store, after)                                                                \

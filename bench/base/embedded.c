@@ -1,4 +1,4 @@
-#include "scanbench/embedded.h"
+#include "embedded.h"
 
 #include <string.h>
 

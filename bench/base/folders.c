@@ -1,6 +1,6 @@
-#include "scanbench/base.h"
+#include "base.h"
 
-#include "scanbench/text.h"
+#include "text.h"
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>

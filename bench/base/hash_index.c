@@ -1,7 +1,7 @@
 // Open addressing with linear probing. The C library's hsearch cannot grow, and its tsearch is not linear.
-#include "scanbench/hash_index.h"
+#include "hash_index.h"
 
-#include "scanbench/base.h"
+#include "base.h"
 #include <assert.h>
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
-#include "scanbench/line_reader.h"
+#include "line_reader.h"
 
-#include "scanbench/base.h"
+#include "base.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "scanbench/base.h"
+#include "base.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

@@ -1,6 +1,6 @@
 // Numbers to and from text. The program never leaves the C locale.
-#include "scanbench/base.h"
-#include "scanbench/text.h"
+#include "base.h"
+#include "text.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "scanbench/base.h"
+#include "base.h"
 
 #include <pthread.h>
 #include <sched.h>

@@ -1,6 +1,6 @@
-#include "scanbench/statistics.h"
+#include "statistics.h"
 
-#include "scanbench/base.h"
+#include "base.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

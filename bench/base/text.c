@@ -1,6 +1,6 @@
-#include "scanbench/text.h"
+#include "text.h"
 
-#include "scanbench/base.h"
+#include "base.h"
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
-#include "scanbench/base.h"
-#include "scanbench/hash_index.h"
-#include "scanbench/text.h"
+#include "base.h"
+#include "hash_index.h"
+#include "text.h"
 
 #include <stdlib.h>
 #include <string.h>

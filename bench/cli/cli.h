@@ -2,8 +2,8 @@
 #ifndef SCANBENCH_CLI_H
 #define SCANBENCH_CLI_H
 
-#include "scanbench/profile.h"
-#include "scanbench/report.h"
+#include "profile/profile.h"
+#include "report/report.h"
 
 typedef enum {
     SWEEP,

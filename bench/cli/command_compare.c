@@ -1,7 +1,7 @@
 #include "reading.h"
 
-#include "scanbench/base.h"
-#include "scanbench/compare.h"
+#include "base/base.h"
+#include "compare/compare.h"
 
 static status_t print_csv(const file_comparison_t *comparison, fault_t *fault)
 {

@@ -1,6 +1,6 @@
 #include "cli.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 #include <inttypes.h>
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "reading.h"
 
-#include "scanbench/base.h"
-#include "scanbench/pictures.h"
+#include "base/base.h"
+#include "plot/pictures.h"
 #include <strings.h>
 
 static const char *const formats[] = {

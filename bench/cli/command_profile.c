@@ -1,7 +1,7 @@
 // profile: a sweep verifies and times the cases, and then each is looked into.
 #include "cli.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 #include <stdlib.h>
 #include <unistd.h>
 

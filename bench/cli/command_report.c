@@ -1,6 +1,6 @@
 #include "reading.h"
 
-#include "scanbench/pictures.h"
+#include "plot/pictures.h"
 
 static status_t report(const options_t *options, collection_t *collection, text_t *page, fault_t *fault)
 {

@@ -1,7 +1,7 @@
 // sweep and check.
 #include "cli.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>

@@ -1,6 +1,6 @@
 #include "cli.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 #include <stdlib.h>
 
 static status_t write_source(options_t *options, device_list_t *list, text_t *source, fault_t *fault)

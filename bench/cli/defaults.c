@@ -1,7 +1,7 @@
 // Completes the grid: the presets, the inputs and the sizes.
 #include "cli.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 // The account of each fault that closes a run.
 #include "cli.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // What --kernel does to a grid.
 #include "cli.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 #include <stdlib.h>
 
 static bool has_kernel_named(const grid_t *grid, const char *name)

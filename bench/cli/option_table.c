@@ -1,6 +1,6 @@
 #include "option_table.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 #include <inttypes.h>
 #include <math.h>
 #include <strings.h>

@@ -1,7 +1,7 @@
 // Parses the command line by the option table.
 #include "option_table.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 #include <assert.h>
 #include <getopt.h>
 #include <stdlib.h>

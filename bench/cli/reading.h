@@ -3,7 +3,7 @@
 #define SCANBENCH_CLI_READING_H
 
 #include "cli.h"
-#include "scanbench/collection.h"
+#include "results/collection.h"
 
 // Reads the files that the command line names. The collection must be freed even after a failure.
 status_t read_files(const options_t *options, collection_t *collection, fault_t *fault);

@@ -1,7 +1,7 @@
 // What --device selects.
 #include "cli.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 #include <strings.h>
 
 static bool matches(const device_facts_t *device, const char *word)

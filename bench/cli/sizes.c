@@ -1,7 +1,7 @@
 // Sizes and shapes, as the command line spells them.
 #include "cli.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 #include <math.h>
 
 enum { MAX_TEXT = 100 };

@@ -1,7 +1,7 @@
 // The user's terminal: messages, the progress line and Ctrl-C.
 #include "cli.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 #include <errno.h>
 #include <math.h>
 #include <sys/ioctl.h>

@@ -1,6 +1,6 @@
 #include "backends.h"
 
-#include "scanbench/text.h"
+#include "base/text.h"
 #include <dlfcn.h>
 #include <pthread.h>
 #include <string.h>

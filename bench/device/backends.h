@@ -2,7 +2,7 @@
 #ifndef SCANBENCH_BACKENDS_H
 #define SCANBENCH_BACKENDS_H
 
-#include "scanbench/device.h"
+#include "device.h"
 
 extern const backend_t cuda_backend, opencl_backend;
 

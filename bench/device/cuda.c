@@ -1,7 +1,7 @@
 // The CUDA back end, on the driver API. It uses the card's primary context, which CUB's runtime shares.
 #include "cuda_api.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 #include <stdlib.h>
 #include <string.h>
 

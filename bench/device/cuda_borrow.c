@@ -1,7 +1,7 @@
 // The CUDA back end on a caller's own stream.
 #include "cuda_api.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 
 status_t cuda_borrow(void *stream, device_facts_t *facts, device_t **device, fault_t *fault)
 {

@@ -1,7 +1,7 @@
 // Compiles kernels with NVRTC.
 #include "cuda_api.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 #include <dlfcn.h>
 #include <nvrtc.h>
 #include <stdio.h>

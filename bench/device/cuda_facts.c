@@ -1,6 +1,6 @@
 #include "cuda_api.h"
 
-#include "scanbench/text.h"
+#include "base/text.h"
 
 static unsigned attribute(CUdevice card, CUdevice_attribute which)
 {

@@ -1,5 +1,5 @@
 // Stands in for CUPTI where there are no headers to build with.
-#include "scanbench/instruments.h"
+#include "instruments.h"
 
 status_t kernel_log_start(fault_t *fault)
 {

@@ -3,7 +3,7 @@
 #define SCANBENCH_CUPTI_API_H
 
 #include "cuda_api.h"
-#include "scanbench/instruments.h"
+#include "instruments.h"
 
 #include <cupti_activity.h>
 #include <cupti_profiler_host.h>

@@ -2,7 +2,7 @@
 // replayed whole, so each launch finds the cache as the one before left it.
 #include "cupti_api.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 #include <math.h>
 #include <stdlib.h>
 

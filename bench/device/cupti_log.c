@@ -2,7 +2,7 @@
 // launches.
 #include "cupti_api.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>

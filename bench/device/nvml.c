@@ -1,8 +1,8 @@
 // NVML comes with the driver, not the toolkit, so its few functions are declared here.
 #include "backends.h"
 
-#include "scanbench/base.h"
-#include "scanbench/text.h"
+#include "base/base.h"
+#include "base/text.h"
 #include <dlfcn.h>
 #include <stdlib.h>
 

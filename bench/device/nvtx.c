@@ -1,4 +1,4 @@
-#include "scanbench/instruments.h"
+#include "instruments.h"
 
 #if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>

@@ -1,8 +1,8 @@
 // The OpenCL back end: one in-order queue with profiling on.
 #include "opencl_api.h"
 
-#include "scanbench/base.h"
-#include "scanbench/text.h"
+#include "base/base.h"
+#include "base/text.h"
 #include <stdlib.h>
 
 status_t opencl_check(cl_int result, const char *doing, fault_t *fault)

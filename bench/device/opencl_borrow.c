@@ -1,7 +1,7 @@
 // The OpenCL back end on a caller's own queue.
 #include "opencl_api.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 
 status_t opencl_borrow(void *queue, device_facts_t *facts, device_t **device, fault_t *fault)
 {

@@ -1,8 +1,8 @@
 // Finds OpenCL devices, and turns each vendor's way of describing them into device_facts_t.
 #include "opencl_api.h"
 
-#include "scanbench/base.h"
-#include "scanbench/text.h"
+#include "base/base.h"
+#include "base/text.h"
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>

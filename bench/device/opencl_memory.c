@@ -1,7 +1,7 @@
 // The OpenCL back end's buffers.
 #include "opencl_api.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 #include <string.h>
 
 static void drop_view(view_t *view)

@@ -1,7 +1,7 @@
 // The OpenCL back end's programs and kernels.
 #include "opencl_api.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,8 +1,8 @@
 // libscanbench: the suite's planner, kernels and back ends behind the five functions of scanbench.h.
 #include "scanbench.h"
 
-#include "../algo/planning.h"
-#include "scanbench/tuning.h"
+#include "plan/planning.h"
+#include "tuned/tuning.h"
 #include <inttypes.h>
 #include <setjmp.h>
 #include <stdlib.h>

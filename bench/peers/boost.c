@@ -1,5 +1,5 @@
 // Boost.Compute as a peer.
-#include "scanbench/peers.h"
+#include "peers.h"
 
 #include "boost_call.h"
 

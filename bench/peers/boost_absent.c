@@ -1,5 +1,5 @@
 // Stands in for Boost.Compute where it was not built.
-#include "scanbench/peers.h"
+#include "peers.h"
 
 const peer_t *boost_compute_peer(void)
 {

@@ -1,5 +1,5 @@
 // CUB as a peer.
-#include "scanbench/peers.h"
+#include "peers.h"
 
 #include "cub_call.h"
 #include <cuda_runtime_api.h>

@@ -1,5 +1,5 @@
 // Stands in for CUB where it was not built.
-#include "scanbench/peers.h"
+#include "peers.h"
 
 const peer_t *cub_peer(void)
 {

@@ -1,7 +1,7 @@
 // Chooses a data file's format by its ending.
 #include "data_files.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <sys/stat.h>

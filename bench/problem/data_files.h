@@ -2,7 +2,7 @@
 #ifndef SCANBENCH_DATA_FILES_H
 #define SCANBENCH_DATA_FILES_H
 
-#include "scanbench/dataset.h"
+#include "dataset.h"
 
 status_t read_text_values(dataset_t *dataset, const char *path, fault_t *note, fault_t *fault);
 status_t read_npy(dataset_t *dataset, FILE *file, uint64_t file_bytes, fault_t *fault);

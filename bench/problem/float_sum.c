@@ -1,6 +1,6 @@
 #include "float_sum.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 #include <float.h>
 #include <math.h>
 

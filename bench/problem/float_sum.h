@@ -2,7 +2,7 @@
 #ifndef SCANBENCH_FLOAT_SUM_H
 #define SCANBENCH_FLOAT_SUM_H
 
-#include "scanbench/reference.h"
+#include "reference.h"
 
 typedef struct {
     long double sum;

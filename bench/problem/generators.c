@@ -1,6 +1,6 @@
 // Seeded inputs. Each element is a function of its index, so threads fill an array in any order.
-#include "scanbench/base.h"
-#include "scanbench/dataset.h"
+#include "base/base.h"
+#include "dataset.h"
 
 #include <float.h>
 #include <math.h>

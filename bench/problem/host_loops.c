@@ -1,6 +1,6 @@
 // The definitions of reduce and scan, as one sequential loop for each type and operator.
-#include "scanbench/base.h"
-#include "scanbench/problem.h"
+#include "base/base.h"
+#include "problem.h"
 
 #define SUM(total, x) ((total) + (x))
 // A comparison with NaN is false, so NaN is passed over.

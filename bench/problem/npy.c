@@ -1,7 +1,7 @@
 // NumPy's .npy format, versions 1 to 3: a magic string, a length, a Python dictionary, then the elements.
 #include "data_files.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "scanbench/problem.h"
+#include "problem.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
-#include "scanbench/reference.h"
+#include "reference.h"
 
+#include "base/base.h"
 #include "float_sum.h"
-#include "scanbench/base.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 // Text with one number a line, as an editor or a spreadsheet saves it.
 #include "data_files.h"
 
-#include "scanbench/base.h"
-#include "scanbench/line_reader.h"
+#include "base/base.h"
+#include "base/line_reader.h"
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>

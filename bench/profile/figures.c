@@ -1,7 +1,7 @@
 // A profile as a list of named numbers. docs/profiling.md describes each.
 #include "figures.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 #include <math.h>
 
 double counted(const case_profile_t *profile, size_t counter)

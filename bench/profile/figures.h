@@ -2,7 +2,7 @@
 #ifndef SCANBENCH_FIGURES_H
 #define SCANBENCH_FIGURES_H
 
-#include "scanbench/profile.h"
+#include "profile.h"
 
 double counted(const case_profile_t *profile, size_t counter);
 double simulated(const case_profile_t *profile, simulated_id_t count);

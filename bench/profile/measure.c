@@ -1,10 +1,10 @@
 // Times a case launch by launch, and then reads the card's counters, in a process of its own.
-#include "../run/batch.h"
-#include "../run/child.h"
-#include "../run/trial.h"
+#include "measure/batch.h"
+#include "measure/child.h"
+#include "measure/trial.h"
 
-#include "scanbench/base.h"
-#include "scanbench/profile.h"
+#include "base/base.h"
+#include "profile.h"
 #include <math.h>
 #include <stdlib.h>
 

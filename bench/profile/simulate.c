@@ -1,8 +1,8 @@
 // Counts a case's bank conflicts and memory transactions under Oclgrind, with the plug-in beside this file.
-#include "../run/tools.h"
+#include "diagnose/tools.h"
 
-#include "scanbench/base.h"
-#include "scanbench/profile.h"
+#include "base/base.h"
+#include "profile.h"
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // Profiles as a table, as CSV and as a timeline.
-#include "scanbench/base.h"
-#include "scanbench/profile.h"
-#include "scanbench/report.h"
+#include "base/base.h"
+#include "profile.h"
+#include "report/report.h"
 
 #include <inttypes.h>
 #include <jansson.h>

@@ -1,5 +1,5 @@
 // One document as plain text, Markdown or HTML.
-#include "scanbench/report.h"
+#include "report.h"
 
 #include <ctype.h>
 #include <string.h>

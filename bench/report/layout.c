@@ -1,7 +1,7 @@
 // Lays cells out as an aligned table or as CSV.
-#include "scanbench/report.h"
+#include "report.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,11 +1,11 @@
 // The report page: its frame, its pictures, the table of cases and the context of each run.
 #include "page.h"
 
-#include "columns.h"
-#include "remarks.h"
-#include "scanbench/base.h"
-#include "scanbench/embedded.h"
-#include "winners.h"
+#include "base/base.h"
+#include "base/embedded.h"
+#include "compare/remarks.h"
+#include "compare/winners.h"
+#include "results/columns.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

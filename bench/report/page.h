@@ -2,8 +2,8 @@
 #ifndef SCANBENCH_PAGE_H
 #define SCANBENCH_PAGE_H
 
-#include "scanbench/pictures.h"
-#include "scanbench/report.h"
+#include "plot/pictures.h"
+#include "report.h"
 
 // What went wrong, then each contest's winners. `models` is from group_models().
 void add_answer(const collection_t *collection, const group_t *rows, const grouping_t *models,

@@ -1,9 +1,9 @@
 // The top of the report: anything wrong, and what to use.
 #include "page.h"
 
-#include "remarks.h"
-#include "scanbench/base.h"
-#include "winners.h"
+#include "base/base.h"
+#include "compare/remarks.h"
+#include "compare/winners.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,8 +1,8 @@
 // Profiles side by side: their diagnoses, their figures and their launches.
 #include "page.h"
 
-#include "gnuplot.h"
-#include "scanbench/base.h"
+#include "base/base.h"
+#include "plot/gnuplot.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>

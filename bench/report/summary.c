@@ -1,7 +1,7 @@
 // The tables that close a run.
-#include "winners.h"
+#include "compare/winners.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>

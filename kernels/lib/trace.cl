@@ -1,5 +1,5 @@
 // What TRACE(label, value) becomes when it is on. The host puts this ahead of the source, numbers each TRACE,
-// and sees that `scanbench_trace` is in scope there (bench/algo/tracing.c).
+// and sees that `scanbench_trace` is in scope there (bench/user/tracing.c).
 
 #ifdef __CUDACC_RTC__
 #define SCANBENCH_RECORDER static __device__

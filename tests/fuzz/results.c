@@ -1,8 +1,8 @@
 // Result files, nvbench's CSV and profiles, and all that is made from them short of running gnuplot.
 #include "support.h"
 
-#include "scanbench/compare.h"
-#include "scanbench/pictures.h"
+#include "compare/compare.h"
+#include "plot/pictures.h"
 #include <math.h>
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "scanbench/base.h"
+#include "base/base.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

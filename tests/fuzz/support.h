@@ -2,7 +2,7 @@
 #ifndef SCANBENCH_TESTS_FUZZ_SUPPORT_H
 #define SCANBENCH_TESTS_FUZZ_SUPPORT_H
 
-#include "scanbench/text.h"
+#include "base/text.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,0 +1,113 @@
+// Plans for the rows that algorithms are measured against. They move bytes, whatever the case's type.
+#include "plan/planning.h"
+
+typedef struct {
+    unsigned wg, rows;
+    unsigned groups_per_unit; // 0: as many groups as it takes to give each team one strip
+    bool stream;
+} strips_shape_t;
+
+// No one shape is the fastest at every size. The copy's last contender is the runtime's own call.
+static const strips_shape_t copy_shapes[COPY_CONTENDERS - 1] = {{256, 1, 0, false}, {256, 2, 0, false}};
+static const strips_shape_t read_shapes[READ_CONTENDERS] = {
+    {256, 4, 8, false}, {256, 8, 4, true}, {512, 4, 128, true}};
+
+static status_t no_such_contender(fault_t *fault)
+{
+    return FAIL(fault, STATUS_LIMIT, "this way of measuring the baseline does not apply");
+}
+
+// Returns the number of groups.
+static uint64_t use_byte_kernels(const case_t *c, const device_facts_t *device, strips_shape_t shape,
+                                 plan_t *plan)
+{
+    enum { CPU_CHUNK_BYTES = 1 << 17 };
+    plan->type = &types[TYPE_U8];
+    plan->op = &ops[OP_SUM];
+    if (!device->is_gpu) {
+        plan->file = "baseline/chunks.cl";
+        plan->type = &types[TYPE_U32];
+        plan->choices = (choices_t){{1, 1}, CPU_CHUNK_BYTES, "by=kernel"};
+        return groups_for(c->n * c->type->bytes, CPU_CHUNK_BYTES);
+    }
+    unsigned team = team_size(device);
+    unsigned wg = (unsigned)max_u64(team, min_u64(shape.wg, device->max_wg) / team * team);
+    plan->file = "baseline/strips.cl";
+    plan->choices = (choices_t){{wg, 1}, shape.rows * PACK_BYTES, "by=kernel"};
+    if (shape.groups_per_unit)
+        add_param(plan, "groups=%u stream=%d", shape.groups_per_unit, shape.stream);
+    define(plan, "ROWS", shape.rows);
+    define(plan, "STREAM", shape.stream);
+    uint64_t groups = groups_for(packed_bytes(c), tile_size(plan));
+    return shape.groups_per_unit ? min_u64(groups, (uint64_t)shape.groups_per_unit * device->compute_units)
+                                 : groups;
+}
+
+PLANNER(plan_copy)
+{
+    uint64_t bytes = c->n * c->type->bytes;
+    plan->yields = YIELDS_COPY;
+    if (c->contender == COPY_CONTENDERS - 1) {
+        add_param(plan, "by=runtime");
+        ADD_STEP(plan, COMMAND_COPY, NULL, 0, INPUT, OUTPUT, NUMBER(bytes));
+        return bytes > 0 ? STATUS_OK : no_such_contender(fault);
+    }
+    uint64_t groups = use_byte_kernels(c, device, copy_shapes[c->contender], plan);
+    if (!device->is_gpu) { // which has one shape, with and without streaming stores
+        define(plan, "STREAM", c->contender);
+        add_param(plan, "stream=%u", c->contender);
+    }
+    LAUNCH(plan, "copy", groups, INPUT, OUTPUT, NUMBER(bytes));
+    return STATUS_OK;
+}
+
+PLANNER(plan_read)
+{
+    if (c->contender > 0 && !device->is_gpu)
+        return no_such_contender(fault);
+    uint64_t groups = use_byte_kernels(c, device, read_shapes[c->contender], plan);
+    argument_t checksums =
+        reserve_scratch(plan, groups * wg_size(plan) / team_size(device) * sizeof(uint32_t));
+    plan->yields = YIELDS_CHECKSUMS;
+    LAUNCH(plan, "read", groups, INPUT, checksums, NUMBER(c->n * c->type->bytes));
+    return STATUS_OK;
+}
+
+static void use_idle_kernels(plan_t *plan)
+{
+    plan->file = "baseline/idle.cl";
+    plan->type = &types[TYPE_U8];
+    plan->op = &ops[OP_SUM];
+    plan->choices.wg = (shape_t){1, 1};
+    plan->yields = YIELDS_NOTHING;
+}
+
+PLANNER(plan_empty)
+{
+    (void)c, (void)device, (void)fault;
+    use_idle_kernels(plan);
+    add_step(plan, COMMAND_KERNEL, "empty", 1, NULL, 0);
+    return STATUS_OK;
+}
+
+PLANNER(plan_host)
+{
+    (void)c, (void)device, (void)fault;
+    plan->depth = HOST_FLOAT_CHAIN + 2;
+    plan->flushes_subnormals = false;
+    return STATUS_OK;
+}
+
+void plan_hold(plan_t *plan)
+{
+    *plan = (plan_t){0};
+    use_idle_kernels(plan);
+    LAUNCH(plan, "hold", 1, reserve_scratch(plan, sizeof(uint32_t)), NUMBER(0));
+}
+
+status_t plan_eviction(uint64_t bytes, const device_facts_t *device, plan_t *plan, fault_t *fault)
+{
+    // The first contender's loads stay in the cache, which is what pushes everything else out.
+    case_t c = {find_algorithm("read"), REDUCE, &types[TYPE_U8], &ops[OP_SUM], bytes, .contender = 0};
+    return make_plan(&c, device, plan, fault);
+}

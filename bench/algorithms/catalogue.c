@@ -1,0 +1,47 @@
+#include "plan/planning.h"
+
+// In the order of the ladder: each adds one idea to those before it.
+const algorithm_t algorithms[] = {
+    {"global", plan_global_reduce, plan_global_scan, TAKES_SHAPE,
+     .summary = "a work-efficient tree in global memory, one launch a level", .needs = "nothing"},
+    {"local", plan_local_reduce, plan_local_scan, TAKES_SHAPE,
+     .summary = "a tree in local memory for each tile", .needs = "local memory"},
+    {"local-padded", NULL, plan_local_scan, TAKES_SHAPE | TAKES_BANKS,
+     .summary = "local, padded against bank conflicts", .needs = "local memory"},
+    {"hillis-steele", NULL, plan_hillis_steele, TAKES_SHAPE, .summary = "log-step doubling in local memory",
+     .needs = "local memory"},
+    {"atomic", plan_atomic_reduce, NULL, TAKES_SHAPE, .summary = "local, then global atomics",
+     .needs = "local memory; a commutative operator"},
+    {"shuffle", plan_shuffle_reduce, plan_shuffle_scan, TAKES_SHAPE | TAKES_SUB_GROUP,
+     .summary = "warp or sub-group shuffles", .needs = "local memory; shuffles"},
+    {"reduce-then-scan", NULL, plan_reduce_then_scan, TAKES_SHAPE, .summary = "three launches, 3n traffic",
+     .needs = "local memory"},
+    {"lookback", NULL, plan_lookback, TAKES_SHAPE, .summary = "one launch, 2n traffic",
+     .needs = "local memory; 64-bit atomics"},
+    {"tuned", plan_tuned, plan_tuned, TAKES_PARAMS, .summary = "our fastest for the device, type and size",
+     .needs = "nothing"},
+    {"cub", plan_cub, plan_cub, IS_REFERENCE, .backend = "cuda",
+     .summary = "NVIDIA's CUB, the reference on CUDA", .needs = "CUDA"},
+    {"boost-compute", plan_boost_compute, plan_boost_compute, IS_REFERENCE, .backend = "opencl",
+     .summary = "Boost.Compute, the reference on OpenCL", .needs = "OpenCL"},
+
+    {"copy", NULL, plan_copy, IS_BASELINE | IGNORES_OP, COPY_CONTENDERS, .summary = "the ceiling for scan",
+     .needs = "nothing"},
+    {"read", plan_read, NULL, IS_BASELINE | IGNORES_OP, READ_CONTENDERS, .summary = "the ceiling for reduce",
+     .needs = "nothing"},
+    {"empty", plan_empty, NULL, IS_BASELINE | IGNORES_OP, .summary = "the launch floor", .needs = "nothing"},
+    {"host-scan", NULL, plan_host, IS_BASELINE | RUNS_ON_HOST, .summary = "a plain loop on one CPU core",
+     .needs = "nothing"},
+    {"host-reduce", plan_host, NULL, IS_BASELINE | RUNS_ON_HOST, .summary = "a plain loop on one CPU core",
+     .needs = "nothing"},
+};
+
+const size_t algorithm_count = COUNT_OF(algorithms);
+
+const algorithm_t *find_algorithm(const char *name)
+{
+    for (size_t i = 0; i < algorithm_count; i++)
+        if (strcmp(algorithms[i].name, name) == 0)
+            return &algorithms[i];
+    return NULL;
+}

@@ -1,0 +1,217 @@
+// Splits the rows into sides, and pairs each side's cases with those of the side that it is set against.
+#include "remarks.h"
+#include "results/cases.h"
+#include "verdict.h"
+#include "winners.h"
+
+#include "base/base.h"
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_PAIRS = 16000000 };
+
+static void add_device_names(const collection_t *collection, size_t source, text_map_t *names, size_t *count)
+{
+    for (size_t i = collection->sources[source].first; i < collection->sources[source].end; i++)
+        *count += text_map_add(names, collection->table.rows[i].device)->value++ == 0;
+}
+
+bool files_name_same_devices(const collection_t *collection)
+{
+    bool same = collection->source_count > 1;
+    for (size_t i = 1; i < collection->source_count && same; i++) {
+        text_map_t both = {0}, own = {0};
+        size_t first_count = 0, own_count = 0;
+        add_device_names(collection, 0, &both, &first_count);
+        size_t both_count = first_count;
+        add_device_names(collection, i, &both, &both_count);
+        add_device_names(collection, i, &own, &own_count);
+        same = both_count == first_count || both_count == own_count;
+        text_map_free(&both);
+        text_map_free(&own);
+    }
+    return same;
+}
+
+static const row_t *first_row(const side_t *side)
+{
+    return side->rows.rows[0];
+}
+
+static void add_sides(file_comparison_t *comparison, const source_t *source)
+{
+    grouping_t parts = {0};
+    for (size_t i = source->first; i < source->end; i++)
+        grouping_add(&parts, &comparison->collection->table.rows[i],
+                     comparison->of_runs ? "" : DEVICE_COLUMNS);
+    comparison->sides = reallocate(comparison->sides, comparison->side_count + parts.count, sizeof(side_t));
+    for (size_t i = 0; i < parts.count; i++) {
+        comparison->sides[comparison->side_count++] = (side_t){.rows = parts.groups[i], .path = source->path};
+        parts.groups[i].rows = NULL;
+    }
+    grouping_free(&parts);
+}
+
+static void label_sides(file_comparison_t *comparison)
+{
+    side_t *sides = comparison->sides, *end = sides + comparison->side_count;
+    grouping_t models = {0}, devices = {0};
+    for (const side_t *side = sides; side < end; side++) {
+        grouping_add(&devices, first_row(side), DEVICE_COLUMNS);
+        if (grouping_find(&devices, first_row(side), DEVICE_COLUMNS)->count == 1)
+            grouping_add(&models, first_row(side), MODEL_COLUMNS);
+    }
+    for (side_t *side = sides; side < end; side++) {
+        if (!comparison->of_runs)
+            describe_device(first_row(side), &models, &side->label);
+        if (comparison->of_runs || grouping_find(&devices, first_row(side), DEVICE_COLUMNS)->count > 1)
+            text_printf(&side->label, "%s%s", comparison->of_runs ? "" : " in ", side->path);
+    }
+    grouping_free(&models);
+    grouping_free(&devices);
+}
+
+// Gives each row of `after` that has no partner yet the first free row of `before` with the same case.
+static void find_partners(const group_t *before, const group_t *after, const char *names, bool *taken,
+                          const row_t **partners)
+{
+    case_index_t cases = case_index(names);
+    size_t *first = allocate_zeroed(before->count, sizeof *first); // by case; these two hold places plus 1
+    size_t *next = allocate_zeroed(before->count, sizeof *next);
+    for (size_t i = before->count; i-- > 0;) {
+        if (taken[i])
+            continue;
+        size_t number = case_index_add(&cases, before->rows[i]);
+        next[i] = first[number];
+        first[number] = i + 1;
+    }
+    for (size_t i = 0; i < after->count && cases.index.count > 0; i++) {
+        size_t number = partners[i] ? NOT_FOUND : case_index_find(&cases, after->rows[i]);
+        if (number == NOT_FOUND || first[number] == 0)
+            continue;
+        size_t place = first[number] - 1;
+        partners[i] = before->rows[place];
+        taken[place] = true;
+        first[number] = next[place];
+    }
+    free(first);
+    free(next);
+    case_index_free(&cases);
+}
+
+static void match(const file_comparison_t *comparison, matchup_t *matchup)
+{
+    const group_t *before = &matchup->before->rows, *after = &matchup->after->rows;
+    bool *taken = allocate_zeroed(before->count, sizeof *taken);
+    const row_t **partners = allocate_zeroed(after->count, sizeof(const row_t *));
+    if (comparison->of_runs) // by card if it can be; but a pool of machines seldom gives the same one twice
+        find_partners(before, after, CASE_COLUMNS, taken, partners);
+    find_partners(before, after, comparison->of_runs ? MODEL_COLUMNS " " WORK_COLUMNS : WORK_COLUMNS, taken,
+                  partners);
+
+    matchup->pairs = reallocate(NULL, before->count + after->count, sizeof(pair_t));
+    for (size_t i = 0; i < after->count; i++) {
+        pair_t pair = judge_rows(partners[i], after->rows[i], comparison->margin);
+        if (!comparison->of_runs && pair.verdict == VERDICT_BROKEN && !row_is_problem(pair.after))
+            pair.verdict = VERDICT_MISSING; // a device may lack what an algorithm needs
+        matchup->pairs[matchup->count++] = pair;
+    }
+    for (size_t i = 0; i < before->count; i++)
+        if (!taken[i])
+            matchup->pairs[matchup->count++] = judge_rows(before->rows[i], NULL, comparison->margin);
+    free(taken);
+    free(partners);
+    if (comparison->of_runs)
+        allow_for_drift(matchup->pairs, matchup->count, comparison->margin);
+}
+
+// Among the first `count` sides: the same device if it is there, else the first on the same back end.
+static const side_t *choose_rival(const side_t *sides, size_t count, const side_t *side)
+{
+    const selection_t likenesses[] = {select_columns(DEVICE_COLUMNS), select_columns("backend")};
+    for (size_t i = 0; i < COUNT_OF(likenesses); i++)
+        for (const side_t *rival = sides; rival < sides + count; rival++)
+            if (same_cells(first_row(rival), first_row(side), &likenesses[i]))
+                return rival;
+    return sides;
+}
+
+static void choose_matchups(file_comparison_t *comparison, size_t in_first_file)
+{
+    const side_t *sides = comparison->sides;
+    matchup_t *matchups = comparison->matchups = allocate_zeroed(comparison->side_count, sizeof *matchups);
+    bool *used = allocate_zeroed(in_first_file, sizeof *used);
+    for (const side_t *side = sides + in_first_file; side < sides + comparison->side_count; side++) {
+        const side_t *rival = choose_rival(sides, in_first_file, side);
+        matchups[comparison->matchup_count++] = (matchup_t){.before = rival, .after = side};
+        used[rival - sides] = true;
+    }
+    // The first file's other devices are not dropped either.
+    const side_t *main_rival = comparison->matchup_count > 0 ? matchups[0].before : sides;
+    for (const side_t *side = sides; side < sides + in_first_file; side++) {
+        const side_t *rival = choose_rival(sides, (size_t)(side - sides), side);
+        bool alike = rival != side && strcmp(first_row(rival)->backend, first_row(side)->backend) == 0;
+        if (!used[side - sides] && side != main_rival)
+            matchups[comparison->matchup_count++] =
+                (matchup_t){.before = alike ? rival : main_rival, .after = side};
+    }
+    free(used);
+}
+
+static status_t find_sides(file_comparison_t *comparison, size_t *in_first_file, fault_t *fault)
+{
+    enum { MAX_SIDES = 4096 };
+    const collection_t *collection = comparison->collection;
+    for (const source_t *source = collection->sources;
+         source < collection->sources + collection->source_count; source++) {
+        if (source->first == source->end)
+            return FAIL(fault, STATUS_USAGE, "nothing to compare: %s has no rows", source->path);
+        add_sides(comparison, source);
+        *in_first_file = source == collection->sources ? comparison->side_count : *in_first_file;
+    }
+    if (comparison->side_count < 2)
+        return FAIL(fault, STATUS_USAGE, "nothing to compare: give a second file%s",
+                    comparison->of_runs ? "" : ", or one that holds several devices");
+    if (comparison->side_count > MAX_SIDES)
+        return FAIL(fault, STATUS_USAGE, "the limit is %d devices or runs at once", MAX_SIDES);
+    label_sides(comparison);
+    return STATUS_OK;
+}
+
+status_t comparison_make(file_comparison_t *comparison, const collection_t *collection, fault_t *fault)
+{
+    comparison->collection = collection;
+    size_t in_first_file = 0, most_pairs = 0;
+    TRY(find_sides(comparison, &in_first_file, fault));
+    choose_matchups(comparison, in_first_file);
+    for (size_t i = 0; i < comparison->matchup_count; i++)
+        most_pairs += comparison->matchups[i].before->rows.count + comparison->matchups[i].after->rows.count;
+    if (most_pairs > MAX_PAIRS)
+        return FAIL(fault, STATUS_USAGE, "the limit is %d cases in one comparison; give fewer files",
+                    MAX_PAIRS);
+
+    note_slow_cards(&collection->table, comparison->margin, &comparison->notes);
+    for (size_t i = 0; i < comparison->matchup_count; i++) {
+        match(comparison, &comparison->matchups[i]);
+        note_methods(&comparison->matchups[i], comparison->of_runs, &comparison->notes);
+    }
+    for (const side_t *side = comparison->sides; side < comparison->sides + comparison->side_count; side++)
+        note_caveats(&side->rows, side->label.chars, &comparison->notes);
+    return STATUS_OK;
+}
+
+void comparison_free(file_comparison_t *comparison)
+{
+    for (size_t i = 0; i < comparison->side_count; i++) {
+        free(comparison->sides[i].rows.rows);
+        text_free(&comparison->sides[i].label);
+    }
+    for (size_t i = 0; i < comparison->matchup_count; i++)
+        free(comparison->matchups[i].pairs);
+    free(comparison->sides);
+    free(comparison->matchups);
+    text_free(&comparison->notes);
+    *comparison = (file_comparison_t){0};
+}

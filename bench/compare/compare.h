@@ -1,0 +1,65 @@
+// Sets devices side by side, or judges a run against an earlier one. docs/comparing.md has the rules.
+#ifndef SCANBENCH_COMPARE_H
+#define SCANBENCH_COMPARE_H
+
+#include "report/report.h"
+#include "results/collection.h"
+
+typedef enum {
+    VERDICT_FASTER,
+    VERDICT_SAME,
+    VERDICT_UNCLEAR,
+    VERDICT_SLOWER,
+    VERDICT_BROKEN,
+    VERDICT_MISSING,
+    VERDICT_COUNT
+} verdict_t;
+extern const char *const verdict_names[VERDICT_COUNT];
+
+// One case on two sides.
+typedef struct {
+    const row_t *before, *after; // one may be NULL
+    double ratio, low, high;     // after's time over before's, and its interval; NaN unless both have one
+    verdict_t verdict;
+} pair_t;
+
+// A file, or one device of a file.
+typedef struct {
+    group_t rows;
+    const char *path;
+    text_t label;
+} side_t;
+
+typedef struct {
+    const side_t *before, *after;
+    pair_t *pairs;
+    size_t count;
+} matchup_t;
+
+// Zero-initialise it, then set the first members.
+typedef struct {
+    bool of_runs; // else of devices
+    double margin;
+
+    const collection_t *collection;
+    side_t *sides;
+    matchup_t *matchups;
+    size_t side_count, matchup_count;
+    text_t notes; // differences in method, and slow cards; one a line
+} file_comparison_t;
+
+// Whether there are several files, and each names only the first one's devices, or all of them.
+bool files_name_same_devices(const collection_t *collection);
+status_t comparison_make(file_comparison_t *comparison, const collection_t *collection, fault_t *fault);
+void comparison_free(file_comparison_t *comparison);
+
+// STATUS_USAGE if the sides have nothing in common. With a `limit` from 0 up, a share of the earlier time,
+// STATUS_WRONG if a case is broken or surely slower by more.
+status_t comparison_judge(const file_comparison_t *comparison, double limit, fault_t *fault);
+
+// Long lists are cut short, and say so, unless `all` is set.
+void comparison_describe(const file_comparison_t *comparison, bool all, document_t *document);
+void comparison_csv_header(text_t *csv);
+void comparison_csv_row(const matchup_t *matchup, const pair_t *pair, text_t *csv);
+
+#endif

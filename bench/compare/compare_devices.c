@@ -1,0 +1,236 @@
+// The tables that set devices side by side.
+#include "compare_text.h"
+
+#include "base/base.h"
+#include "results/cases.h"
+#include "winners.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Leaves the fastest row of each task and size as that case's row.
+static case_index_t index_winners(const group_t *rows)
+{
+    case_index_t winners = case_index(TASK_COLUMNS " n");
+    for (size_t i = 0; i < rows->count; i++) {
+        if (!row_competes(rows->rows[i]))
+            continue;
+        size_t number = case_index_add(&winners, rows->rows[i]);
+        if (rows->rows[i]->median_us < winners.rows[number]->median_us)
+            winners.rows[number] = rows->rows[i];
+    }
+    return winners;
+}
+
+double best_against_best(const matchup_t *matchup)
+{
+    case_index_t before = index_winners(&matchup->before->rows), after = index_winners(&matchup->after->rows);
+    double log_ratios = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < after.index.count; i++) {
+        size_t number = case_index_find(&before, after.rows[i]);
+        if (number == NOT_FOUND)
+            continue;
+        log_ratios += log(after.rows[i]->median_us / before.rows[number]->median_us);
+        count++;
+    }
+    case_index_free(&before);
+    case_index_free(&after);
+    return count ? exp(log_ratios / (double)count) : NAN;
+}
+
+// One device's rows for one task.
+typedef struct {
+    size_t task;
+    const side_t *side;
+    group_t rows;
+} entry_t;
+
+static int compare_entries(const void *a, const void *b)
+{
+    const entry_t *x = a, *y = b;
+    return x->task != y->task ? (x->task < y->task ? -1 : 1) : (x->side > y->side) - (x->side < y->side);
+}
+
+static int compare_runners(const void *a, const void *b)
+{
+    return compare_size_then_time(&((const runner_t *)a)->row, &((const runner_t *)b)->row);
+}
+
+static void tabulate_winners(const runner_t *winners, size_t count, document_t *document)
+{
+    layout_t layout = {.alignment = "rllrrrrrr"};
+    layout_cells(&layout, "n|device|best|" WINNER_HEADINGS "|time ratio");
+    const row_t *fastest = NULL;
+    for (const runner_t *winner = winners; winner < winners + count; winner++) {
+        fastest = fastest && fastest->n == winner->row->n ? fastest : winner->row;
+        layout_cell(&layout, "%s", fastest == winner->row ? format_size(fastest->n).chars : "");
+        layout_cell(&layout, "%s", winner->name);
+        winner_cells(&layout, winner->row);
+        layout_number(&layout, 2, winner->row->median_us / fastest->median_us, "");
+    }
+    document_table(document, &layout);
+}
+
+static void describe_task(entry_t *entries, size_t count, double margin, document_t *document)
+{
+    text_t text = {0};
+    describe_contest(entries[0].rows.rows[0], &text);
+    document_heading(document, 2, "Best by size: %s", text.chars);
+    text_clear(&text);
+    runner_t *winners = NULL;
+    size_t winner_count = 0, capacity = 0;
+    for (entry_t *entry = entries; entry < entries + count; entry++) {
+        text_add(&text, "Winner on ");
+        text_append_printable(&text, entry->side->label.chars);
+        text_add(&text, ": ");
+        describe_winning_algorithms(&entry->rows, margin, &text);
+        text_add(&text, "\n");
+        keep_fastest_by_size(&entry->rows);
+        for (size_t i = 0; i < entry->rows.count; i++) {
+            winners = grow(winners, winner_count, &capacity, sizeof *winners);
+            winners[winner_count++] = (runner_t){entry->rows.rows[i], entry->side->label.chars};
+        }
+    }
+    if (winners && count > 1) {
+        qsort(winners, winner_count, sizeof *winners, compare_runners);
+        text_t leaders = {0};
+        describe_leaders(winners, winner_count, margin, &leaders);
+        add_note(&text, "Fastest device: %s", leaders.chars);
+        text_free(&leaders);
+    }
+    tabulate_winners(winners, winner_count, document);
+    document_list(document, &text);
+    text_free(&text);
+    free(winners);
+}
+
+void describe_best_by_size(const file_comparison_t *comparison, document_t *document)
+{
+    case_index_t tasks = case_index(TASK_COLUMNS);
+    entry_t *entries = NULL;
+    size_t count = 0, capacity = 0;
+    for (const side_t *side = comparison->sides; side < comparison->sides + comparison->side_count; side++) {
+        grouping_t contests = {0};
+        for (size_t i = 0; i < side->rows.count; i++)
+            if (row_competes(side->rows.rows[i]))
+                grouping_add(&contests, side->rows.rows[i], TASK_COLUMNS);
+        for (group_t *contest = contests.groups; contest < contests.groups + contests.count; contest++) {
+            entries = grow(entries, count, &capacity, sizeof *entries);
+            entries[count++] = (entry_t){case_index_add(&tasks, contest->rows[0]), side, *contest};
+            contest->rows = NULL;
+        }
+        grouping_free(&contests);
+    }
+    case_index_free(&tasks);
+    if (!entries)
+        return;
+    qsort(entries, count, sizeof *entries, compare_entries);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && entries[end].task == entries[first].task)
+            end++;
+        describe_task(entries + first, end - first, comparison->margin, document);
+    }
+    for (size_t i = 0; i < count; i++)
+        free(entries[i].rows.rows);
+    free(entries);
+}
+
+enum { MOST_COLUMNS = 16 };
+
+typedef struct {
+    size_t count; // of sides
+    case_index_t cases;
+    const row_t **rows; // for each case, a row or NULL for each side
+    size_t capacity;
+} matrix_t;
+
+static void fill_matrix(const file_comparison_t *comparison, matrix_t *matrix)
+{
+    for (size_t side = 0; side < matrix->count; side++) {
+        const group_t *rows = &comparison->sides[side].rows;
+        for (size_t i = 0; i < rows->count; i++) {
+            size_t known = matrix->cases.index.count, number = case_index_add(&matrix->cases, rows->rows[i]);
+            matrix->rows =
+                grow(matrix->rows, number, &matrix->capacity, matrix->count * sizeof(const row_t *));
+            if (number == known)
+                memset(&matrix->rows[number * matrix->count], 0, matrix->count * sizeof(const row_t *));
+            matrix->rows[number * matrix->count + side] = rows->rows[i];
+        }
+    }
+}
+
+static size_t count_times(const matrix_t *matrix, size_t number)
+{
+    size_t times = 0;
+    for (size_t side = 0; side < matrix->count; side++) {
+        const row_t *row = matrix->rows[number * matrix->count + side];
+        times += row && row_has_time(row);
+    }
+    return times;
+}
+
+// Where not all are shown, the largest size that the most devices ran says the most.
+static uint64_t choose_size(const matrix_t *matrix, size_t *matched)
+{
+    uint64_t n = 0;
+    size_t most = 0;
+    for (size_t i = 0; i < matrix->cases.index.count; i++) {
+        size_t times = count_times(matrix, i);
+        const row_t *row = matrix->cases.rows[i];
+        *matched += times > 1;
+        if (!row_is_baseline(row) && !row_is_reference(row) && strcmp(row->algorithm, "tuned") != 0)
+            times *= 2; // the whole ladder ran here
+        if (count_times(matrix, i) > 1 && (times > most || (times == most && row->n > n))) {
+            most = times;
+            n = row->n;
+        }
+    }
+    return n;
+}
+
+static size_t tabulate_matrix(const matrix_t *matrix, const uint64_t *only_size, document_t *document)
+{
+    char alignment[MOST_COLUMNS + 4] = "llr";
+    memset(alignment + 3, 'r', matrix->count);
+    layout_t layout = {.alignment = alignment};
+    layout_cells(&layout, CASE_HEADINGS);
+    for (size_t side = 0; side < matrix->count; side++)
+        layout_cell(&layout, "%c (us)", (int)('A' + side));
+    size_t shown = 0;
+    for (size_t i = 0; i < matrix->cases.index.count && (!only_size || shown < 2 * (size_t)MOST_LISTED);
+         i++) {
+        if (count_times(matrix, i) < 2 || (only_size && matrix->cases.rows[i]->n != *only_size))
+            continue;
+        case_cells(&layout, matrix->cases.rows[i]);
+        for (size_t side = 0; side < matrix->count; side++)
+            outcome_cell(&layout, matrix->rows[i * matrix->count + side]);
+        shown++;
+    }
+    document_table(document, &layout);
+    return shown;
+}
+
+void describe_side_by_side(const file_comparison_t *comparison, bool all, document_t *document)
+{
+    matrix_t matrix = {.count = min_u64(comparison->side_count, MOST_COLUMNS),
+                       .cases = case_index(WORK_COLUMNS)};
+    matrix.rows = grow(NULL, 0, &matrix.capacity, matrix.count * sizeof(const row_t *));
+    fill_matrix(comparison, &matrix);
+    size_t matched = 0;
+    uint64_t n = choose_size(&matrix, &matched);
+    if (matched > 0) {
+        document_heading(document, 2, "Matched cases");
+        text_t legend = {0};
+        for (size_t side = 0; side < matrix.count; side++)
+            add_note(&legend, "%c: %s", (int)('A' + side), comparison->sides[side].label.chars);
+        if (comparison->side_count > matrix.count)
+            add_note(&legend, "%zu more devices are in --format csv", comparison->side_count - matrix.count);
+        document_list(document, &legend);
+        text_free(&legend);
+        bool fits = all || matched <= 2 * (size_t)MOST_LISTED;
+        say_what_is_left_out(document, tabulate_matrix(&matrix, fits ? NULL : &n, document), matched);
+    }
+    case_index_free(&matrix.cases);
+    free(matrix.rows);
+}

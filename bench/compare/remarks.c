@@ -1,0 +1,220 @@
+#include "remarks.h"
+
+#include "base/base.h"
+#include "results/cases.h"
+#include "verdict.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_VALUES = 6 };
+
+typedef struct {
+    const char *column, *name;
+    bool only_in_runs; // devices differ in these as a matter of course
+    const char *remark;
+} method_t;
+
+static const method_t methods[] = {
+    {"cache", "cache mode", false, "; cases match only where it is the same"},
+    {"input", "input", false, "; cases match only where it is the same, or is not stated beside random"},
+    {"in_place", "in-place setting", false, "; cases match only where it is the same"},
+    {"offset", "offset", false, "; cases match only where it is the same"},
+    {"scanbench_version", "scanbench version", false, ""},
+    {"device_id", "card", true, ""},
+    {"driver", "driver", true, ""},
+    {"cub_version", "CUB version", true, ""},
+    {"seed", "seed", true, ""},
+};
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(((const text_t *)a)->chars, ((const text_t *)b)->chars);
+}
+
+void list_values(const group_t *rows, const char *name, text_t *list)
+{
+    selection_t column = select_columns(name);
+    const row_t *examples[MOST_VALUES];
+    text_t values[MOST_VALUES] = {{0}};
+    size_t count = 0;
+    for (size_t i = 0; i < rows->count && count < MOST_VALUES; i++) {
+        size_t known = 0;
+        while (known < count && !same_cells(examples[known], rows->rows[i], &column))
+            known++;
+        if (known == count) {
+            examples[count] = rows->rows[i];
+            text_clear(&values[count]);
+            append_cell(&values[count++], rows->rows[i], column.columns[0]);
+        }
+    }
+    qsort(values, count, sizeof *values, compare_texts);
+    text_clear(list);
+    for (size_t i = 0; i < count; i++) {
+        if (values[i].length > 0)
+            text_printf(list, "%s%.100s", list->length ? " and " : "", values[i].chars);
+        text_free(&values[i]);
+    }
+}
+
+static size_t count_rows(const group_t *rows, bool (*test)(const row_t *))
+{
+    size_t count = 0;
+    for (size_t i = 0; i < rows->count; i++)
+        count += test(rows->rows[i]);
+    return count;
+}
+
+static bool is_imported(const row_t *row)
+{
+    return strcmp(row->status, "unverified") == 0;
+}
+
+static bool was_throttled(const row_t *row)
+{
+    return *row->throttling && strcmp(row->throttling, "none") != 0;
+}
+
+static bool is_by_wall_clock(const row_t *row)
+{
+    return strcmp(row->timer, "wall") == 0;
+}
+
+static bool lacks_interval(const row_t *row)
+{
+    return (isnan(row->ci_low_us) || isnan(row->ci_high_us)) && row_has_time(row);
+}
+
+static bool is_noisy(const row_t *row)
+{
+    return row->ci_high_us > 1.2 * row->ci_low_us && !row_ran_on_host(row);
+}
+
+void note_caveats(const group_t *rows, const char *label, text_t *notes)
+{
+    static const struct {
+        bool (*test)(const row_t *);
+        const char *words;
+        double least_share; // of the rows, below which it is not worth saying
+    } caveats[] = {
+        {is_imported, "are imported: nothing checked their results, and their times are means", 0},
+        {was_throttled, "ran while the card was throttled", 0},
+        {is_by_wall_clock, "were timed by the wall clock, since the device's timer disagreed with it", 0},
+        {lacks_interval, "have no interval, so 5% either way is assumed", 0},
+        {is_noisy, "have an interval over 20% wide; a quiet machine or a longer --sample-time narrows it",
+         0.25},
+    };
+    for (size_t i = 0; i < COUNT_OF(caveats); i++) {
+        size_t count = count_rows(rows, caveats[i].test);
+        if ((double)count > caveats[i].least_share * (double)rows->count)
+            add_note(notes, "In %s, %zu of %zu cases %s.", label, count, rows->count, caveats[i].words);
+    }
+}
+
+void note_methods(const matchup_t *matchup, bool of_runs, text_t *notes)
+{
+    text_t before = {0}, after = {0};
+    for (const method_t *method = methods; method < methods + COUNT_OF(methods); method++) {
+        if (method->only_in_runs && !of_runs)
+            continue;
+        list_values(&matchup->before->rows, method->column, &before);
+        list_values(&matchup->after->rows, method->column, &after);
+        bool matters_if_unstated = has_word("cache input", method->column);
+        if (strcmp(before.chars, after.chars) != 0 &&
+            (matters_if_unstated || (before.length && after.length)))
+            add_note(notes, "The %s differs: %s in %s, and %s in %s%s.", method->name,
+                     before.length ? before.chars : "not stated", matchup->before->label.chars,
+                     after.length ? after.chars : "not stated", matchup->after->label.chars, method->remark);
+    }
+    text_free(&before);
+    text_free(&after);
+}
+
+typedef struct {
+    size_t shared, slower, faster;
+    double log_ratios;
+} standing_t;
+
+static bool can_rank(const row_t *row)
+{
+    return *row->device_id && row_has_time(row) && !is_imported(row) && !row_ran_on_host(row);
+}
+
+typedef struct {
+    size_t work, card;
+    const row_t *row;
+} entrant_t;
+
+static int compare_entrants(const void *a, const void *b)
+{
+    const entrant_t *x = a, *y = b;
+    if (x->work != y->work)
+        return x->work < y->work ? -1 : 1;
+    return (x->row->median_us > y->row->median_us) - (x->row->median_us < y->row->median_us);
+}
+
+// Judges each entrant against the median of the others, who are in order of time.
+static void rank_case(const entrant_t *entrants, size_t count, double margin, standing_t *standings)
+{
+    for (size_t i = 0; i < count && count > 1; i++) {
+        size_t middle = (count - 2) / 2;
+        const entrant_t *other = &entrants[middle + (middle >= i)];
+        if (other->card == entrants[i].card)
+            continue;
+        pair_t pair = judge_rows(other->row, entrants[i].row, margin);
+        standing_t *standing = &standings[entrants[i].card];
+        standing->shared++;
+        standing->slower += pair.verdict == VERDICT_SLOWER;
+        standing->faster += pair.verdict == VERDICT_FASTER;
+        standing->log_ratios += log(pair.ratio);
+    }
+}
+
+static void rank_cards(const table_t *table, case_index_t *cards, double margin, standing_t *standings)
+{
+    case_index_t works = case_index("device backend " WORK_COLUMNS);
+    entrant_t *entrants = allocate_zeroed(table->count, sizeof *entrants);
+    size_t count = 0;
+    for (const row_t *row = table->rows; row < table->rows + table->count; row++)
+        if (can_rank(row))
+            entrants[count++] = (entrant_t){case_index_add(&works, row), case_index_find(cards, row), row};
+    case_index_free(&works);
+    qsort(entrants, count, sizeof *entrants, compare_entrants);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && entrants[end].work == entrants[first].work)
+            end++;
+        rank_case(entrants + first, end - first, margin, standings);
+    }
+    free(entrants);
+}
+
+void note_slow_cards(const table_t *table, double margin, text_t *notes)
+{
+    case_index_t cards = case_index("device device_id"), models = case_index("device");
+    const row_t *previous = NULL;
+    for (const row_t *row = table->rows; row < table->rows + table->count; row++) {
+        if ((previous && same_cells(previous, row, &cards.key)) || !can_rank(row))
+            continue;
+        case_index_add(&cards, row);
+        case_index_add(&models, row);
+        previous = row;
+    }
+    standing_t *standings = allocate_zeroed(cards.index.count, sizeof *standings);
+    if (cards.index.count > models.index.count)
+        rank_cards(table, &cards, margin, standings);
+    for (size_t i = 0; i < cards.index.count; i++) {
+        // Slow memory shows only at the larger sizes, so a tenth of the cases is enough, if few say
+        // otherwise.
+        const standing_t *card = &standings[i];
+        if (10 * card->slower >= card->shared && card->slower > 4 * card->faster)
+            add_note(
+                notes,
+                "The card %s is slower than the others of its model, %s, in %zu of %zu cases; over all of "
+                "them it takes %.3f times as long.",
+                cards.rows[i]->device_id, cards.rows[i]->device, card->slower, card->shared,
+                exp(card->log_ratios / (double)card->shared));
+    }
+    free(standings);
+    case_index_free(&cards);
+    case_index_free(&models);
+}

@@ -1,0 +1,40 @@
+// The best algorithm and shape at each size, and the words and cells that name a device or a case.
+#ifndef SCANBENCH_WINNERS_H
+#define SCANBENCH_WINNERS_H
+
+#include "report/report.h"
+
+#define MODEL_COLUMNS "device backend"
+#define DEVICE_COLUMNS "device device_id backend"
+// A contest, on whichever device.
+#define TASK_COLUMNS "primitive type op in_place offset input cache"
+
+// Whether it is a scan or a reduction with a time.
+bool row_competes(const row_t *row);
+
+// One row of each device, grouped by model.
+grouping_t group_models(const row_t *const *rows, size_t count);
+// The same from groups whose rows share a device.
+grouping_t group_models_of(const grouping_t *groups);
+// As "NVIDIA H200 (cuda)". Where `models` holds several cards of this model, the card is named too.
+void describe_device(const row_t *row, const grouping_t *models, text_t *text);
+
+#define CASE_HEADINGS "case|algorithm|n"
+void case_cells(layout_t *layout, const row_t *row);
+
+#define WINNER_HEADINGS "wg|items|time (us)|GB/s|of ceiling"
+// The algorithm, and a cell for each of those headings.
+void winner_cells(layout_t *layout, const row_t *row);
+
+typedef struct {
+    const row_t *row;
+    const char *name;
+} runner_t;
+
+// As "local from 2^10, tuned from 2^16". The runners are in order of size, then time. A leader keeps its
+// place until it is surely beaten, or noise would make a change of every tie.
+void describe_leaders(const runner_t *runners, size_t count, double margin, text_t *text);
+// The same for the algorithms of a contest, which this sorts.
+void describe_winning_algorithms(group_t *contest, double margin, text_t *text);
+
+#endif

@@ -1,0 +1,239 @@
+// Reads the logs of Oclgrind and compute-sanitizer, and says what they found in the user's own terms.
+#include "measure/bare.h"
+#include "tools.h"
+
+#include "base/base.h"
+#include <ctype.h>
+#include <stdlib.h>
+
+typedef struct {
+    const char *phrase; // in the tool's headline
+    const char *kind;
+} headline_t;
+
+// A place in the source, and who was there.
+typedef struct {
+    char file[256];
+    unsigned long line;
+    unsigned long group, work_item;
+    bool has_actor, is_atomic, is_compare_and_swap, is_load;
+} access_t;
+
+typedef struct {
+    const char *kind; // NULL before the first headline
+    char headline[200];
+    access_t accesses[2];
+    unsigned access_count;
+    access_t next; // what is known of the one whose place is still to come
+} report_t;
+
+static const char uninitialised[] = "uninitialised value";
+
+static const char *kind_of(const char *line, const headline_t *headlines)
+{
+    while (headlines->phrase && !strstr(line, headlines->phrase))
+        headlines++;
+    return headlines->kind;
+}
+
+static const char *base_name(const char *path)
+{
+    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
+// The tools shorten paths in their own ways.
+static bool is_in_users_file(const access_t *access, const user_kernel_t *kernel)
+{
+    return kernel && strcmp(base_name(access->file), base_name(kernel->path_in_source)) == 0;
+}
+
+static void append_source_line(const user_kernel_t *kernel, unsigned long number, text_t *findings)
+{
+    const char *line = kernel->text.chars;
+    for (; number > 1 && strchr(line, '\n'); number--)
+        line = strchr(line, '\n') + 1;
+    line += strspn(line, " \t");
+    text_printf(findings, "    %.*s\n", (int)min_u64(160, strcspn(line, "\n")), line);
+}
+
+static void append_actor(const access_t *access, text_t *findings)
+{
+    if (access->has_actor)
+        text_printf(findings, ", by work-item %lu of group %lu", access->work_item, access->group);
+}
+
+static void add_finding(const report_t *report, const user_kernel_t *kernel, text_t *findings)
+{
+    enum { ROOM = 1500 };
+    const access_t *first = report->accesses, *second = first + 1;
+    if (report->access_count == 2 && !is_in_users_file(first, kernel) && is_in_users_file(second, kernel))
+        first = second--;
+    bool is_users = is_in_users_file(first, kernel);
+    fault_t place = {""};
+    if (report->access_count > 0)
+        fault_describe(&place, "%s:%lu: ", is_users ? kernel->path : first->file, first->line);
+    append_text(place.message, sizeof place.message, "%s", report->kind);
+    if (strstr(text_chars(findings), place.message) || findings->length > ROOM)
+        return;
+    // A bad value spreads, and is reported wherever it goes. Any other fault may be what made it.
+    if (report->kind == uninitialised && findings->length > 0)
+        return;
+    if (strstr(text_chars(findings), uninitialised))
+        text_clear(findings);
+    text_printf(findings, "%s: %s", place.message, report->headline);
+    append_actor(first, findings);
+    if (report->access_count == 2) {
+        text_printf(findings, ", against line %lu", second->line);
+        append_actor(second, findings);
+    }
+    text_printf(findings, "\n");
+    if (is_users)
+        append_source_line(kernel, first->line, findings);
+}
+
+static void start_report(report_t *report, const char *kind, const char *line, const char *ends_at)
+{
+    *report = (report_t){.kind = kind};
+    const char *end = strstr(line, ends_at);
+    copy_text(report->headline,
+              min_u64(sizeof report->headline, (end ? (size_t)(end - line) : strlen(line)) + 1), line);
+    report->headline[0] = (char)tolower((unsigned char)report->headline[0]);
+}
+
+static bool number_after(const char *line, const char *label, int base, unsigned long *number)
+{
+    const char *found = strstr(line, label);
+    if (found)
+        *number = strtoul(found + strlen(label), NULL, base);
+    return found != NULL;
+}
+
+// Groups of a single launch can talk only through memory, with fences or atomics that Oclgrind cannot follow.
+// That does not excuse two plain writes, nor a plain access to a result that others change atomically.
+static bool is_exchange_between_groups(const report_t *report, unsigned long address,
+                                       const user_kernel_t *kernel)
+{
+    enum { BUFFER_SHIFT = 48 };
+    const access_t *a = report->accesses, *b = a + 1;
+    if (!kernel || kernel->header.schedule != SCHEDULE_SINGLE_LAUNCH || !kernel->synchronises_groups ||
+        report->access_count < 2 || a->group == b->group)
+        return false;
+    if (a->is_atomic || b->is_atomic)
+        return address >> BUFFER_SHIFT == BARE_FIRST_SCRATCH;
+    return strstr(report->headline, "read-write") && a->line != b->line;
+}
+
+// The usual loop starts from a plain read, and the swap fails if that was stale.
+static bool is_guess_for_swap(const report_t *report)
+{
+    const access_t *a = report->accesses, *b = a + 1;
+    return (a->is_load && b->is_compare_and_swap) || (b->is_load && a->is_compare_and_swap);
+}
+
+static void read_oclgrind_detail(report_t *report, const char *line)
+{
+    access_t *next = &report->next;
+    if (strstr(line, "ntity: ")) // what came before was a line of source, which could say anything
+        *next = (access_t){0};
+    if (number_after(line, " Local(", 10, &next->work_item))
+        next->has_actor = number_after(line, " Group(", 10, &next->group);
+    next->is_atomic |= strstr(line, "call ") && strstr(line, "atom");
+    next->is_compare_and_swap |= next->is_atomic && strstr(line, "cmpxchg") && strstr(line, "call ");
+    next->is_load |= strstr(line, " = load ") != NULL;
+    if (strncmp(line, "\tOnly ", 6) == 0)
+        append_text(report->headline, sizeof report->headline, ": only %s", line + 6);
+    const char *file = strstr(line, ") of ");
+    if (file && report->access_count < 2 && strncmp(line, "\tAt line ", 9) == 0) {
+        number_after(line, "At line ", 10, &next->line);
+        copy_text(next->file, min_u64(sizeof next->file, strlen(file + 5)),
+                  file + 5); // less the closing colon
+        report->accesses[report->access_count++] = *next;
+        *next = (access_t){0};
+    }
+}
+
+void read_oclgrind_log(const char *log, const user_kernel_t *kernel, text_t *findings, unsigned *excused)
+{
+    static const headline_t headlines[] = {
+        {" data race at ", "data race"},
+        {"Invalid read", "overrun"},
+        {"Invalid write", "overrun"},
+        {"exceeds static array size", "overrun"},
+        {"Invalid memory ", "misaligned access"},
+        {"Unaligned address", "misaligned access"},
+        {"ninitialized ", uninitialised},
+        {"divergence detected", "divergent barrier"},
+        {NULL, NULL},
+    };
+    text_t copy = {0};
+    text_printf(&copy, "%s\n", log);
+    report_t report = {0};
+    unsigned long address = 0;
+    for (char *rest = copy.chars, *line; (line = strsep(&rest, "\n"));) {
+        if (*line == '\t') {
+            read_oclgrind_detail(&report, line);
+            continue;
+        }
+        if (report.kind &&
+            (is_exchange_between_groups(&report, address, kernel) || is_guess_for_swap(&report)))
+            ++*excused;
+        else if (report.kind && report.access_count > 0) // else it is a line of the kernel's own printf
+            add_finding(&report, kernel, findings);
+        start_report(&report, kind_of(line, headlines), line, " address 0x");
+        number_after(line, " address 0x", 16, &address);
+    }
+    text_free(&copy);
+}
+
+// A report has a line for each frame of the call stack. The innermost one in the user's file says the most.
+static void read_compute_sanitizer_detail(report_t *report, const char *line, const user_kernel_t *kernel)
+{
+    access_t *first = report->accesses;
+    if (number_after(line, "by thread (", 10, &first->work_item))
+        first->has_actor = number_after(line, "in block (", 10, &first->group);
+    const char *file = strstr(line, " in "), *colon = strrchr(line, ':');
+    if (!file || colon < file || !isdigit((unsigned char)colon[1]))
+        return;
+    bool is_other_side = strstr(line, " and ") && strstr(line, " access at ");
+    access_t *access = &report->accesses[is_other_side];
+    if (access->line > 0 && (!kernel || is_in_users_file(access, kernel)))
+        return;
+    copy_text(access->file, min_u64(sizeof access->file, (size_t)(colon - file) - 3), file + 4);
+    access->line = strtoul(colon + 1, NULL, 10);
+    report->access_count = (unsigned)max_u64(report->access_count, 1U + is_other_side);
+}
+
+void read_compute_sanitizer_log(const char *log, const user_kernel_t *kernel, text_t *findings)
+{
+    static const char margin[] = "========= ";
+    static const headline_t headlines[] = {
+        {"Race reported", "data race"},
+        {"Invalid __", "overrun"},
+        {"Out-of-range", "overrun"},
+        {"Uninitialized __", uninitialised},
+        {"Barrier error", "divergent barrier"},
+        {"Illegal instruction", "illegal instruction"},
+        {NULL, NULL},
+    };
+    text_t copy = {0};
+    text_printf(&copy, "%s\n%sthe end", log, margin);
+    report_t report = {0};
+    for (char *rest = copy.chars, *line; (line = strsep(&rest, "\n"));) {
+        if (strncmp(line, margin, strlen(margin)) != 0)
+            continue;
+        line += strlen(margin);
+        if (*line != ' ' && report.kind)
+            add_finding(&report, kernel, findings);
+        if (*line != ' ') {
+            const char *race = strstr(line, "Race reported between ");
+            start_report(&report, kind_of(line, headlines), race ? strstr(race, "between ") + 8 : line,
+                         " at ");
+            if (race)
+                append_text(report.headline, sizeof report.headline, " to shared memory");
+        }
+        if (strstr(line, "is misaligned") && report.kind)
+            report.kind = "misaligned access";
+        read_compute_sanitizer_detail(&report, line, kernel);
+    }
+    text_free(&copy);
+}

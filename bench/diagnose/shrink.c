@@ -1,0 +1,62 @@
+// Finds a small size at which a case still goes wrong.
+#include "measure/worker.h"
+
+#include "base/base.h"
+
+typedef struct {
+    const sweep_t *sweep;
+    failure_t *failure;
+    worker_t worker;
+    input_t input;
+} shrinker_t;
+
+// Keeps the failure at this size, if there is one.
+static status_t probe(shrinker_t *shrinker, uint64_t n, bool *fails, fault_t *fault)
+{
+    const device_facts_t *device = shrinker->failure->specimen.device;
+    worksheet_t *sheet = shrinker->worker.sheet;
+    case_t c = shrinker->failure->specimen.c;
+    c.n = n;
+    sheet->batch = (batch_t){&shrinker->input, c.type, c.op, n, c.offset, .quarry = c.algorithm->user};
+    sheet->count = 1;
+    plan_entry(sheet->entries, &c, &sheet->batch, device, shrinker->sweep);
+    TRY(worker_run(&shrinker->worker, NULL, NULL, fault));
+    failure_t found = failure_of(sheet->entries, &sheet->batch, device);
+    *fails = went_wrong(sheet->entries) && found.kind == FAILURE_RESULT;
+    if (*fails) {
+        found.specimen.input = shrinker->failure->specimen.input;
+        *shrinker->failure = found;
+    }
+    return STATUS_OK;
+}
+
+// Doubling finds a small failing size even where most sizes pass. Halving the gap then finds an edge.
+static status_t search(shrinker_t *shrinker, fault_t *fault)
+{
+    const uint64_t *failing = &shrinker->failure->specimen.c.n;
+    uint64_t passing = 0;
+    for (bool doubling = true; passing + 1 < *failing;) {
+        doubling &= 2 * passing < *failing;
+        uint64_t n = doubling ? max_u64(1, 2 * passing) : passing + (*failing - passing) / 2;
+        bool fails = false;
+        TRY(probe(shrinker, n, &fails, fault));
+        passing = fails ? passing : n;
+    }
+    return STATUS_OK;
+}
+
+status_t shrink_failure(const sweep_t *sweep, failure_t *failure, fault_t *fault)
+{
+    const generator_t *generator = failure->specimen.generator;
+    if (!generator || failure->kind != FAILURE_RESULT)
+        return STATUS_OK;
+    sweep_t probing = *sweep;
+    probing.settings.timed = false;
+    probing.settings.values = NULL;
+    probing.settings.seed = failure->specimen.seed;
+    shrinker_t shrinker = {&probing, failure, .input = {generator->name, .generator = generator}};
+    TRY(worker_open(&shrinker.worker, failure->specimen.device, &probing.settings, 1, fault));
+    status_t status = search(&shrinker, fault);
+    worker_close(&shrinker.worker);
+    return status;
+}

@@ -1,0 +1,81 @@
+// Keeps a case for another run: as a specimen, and as a command line.
+#include "measure/batch.h"
+
+#include "base/base.h"
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+specimen_t specimen_of(const entry_t *entry, const batch_t *batch, const device_facts_t *device)
+{
+    return (specimen_t){device, entry->c, entry->choices, batch->input, entry->generator, entry->seed};
+}
+
+failure_t failure_of(const entry_t *entry, const batch_t *batch, const device_facts_t *device)
+{
+    failure_kind_t kind = entry->has_finding                ? FAILURE_FINDING
+                          : entry->status == STATUS_TIMEOUT ? FAILURE_TIMEOUT
+                          : entry->built                    ? FAILURE_RESULT
+                                                            : FAILURE_BUILD;
+    return (failure_t){specimen_of(entry, batch, device), kind, entry->comparison, entry->reason};
+}
+
+void add_argument(command_line_t *line, const char *format, ...)
+{
+    char *word = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(&word, format, arguments) < 0)
+        abort();
+    va_end(arguments);
+    line->words = grow(line->words, line->count + 1, &line->capacity, sizeof word);
+    line->words[line->count++] = word;
+    line->words[line->count] = NULL;
+}
+
+void command_line_free(command_line_t *line)
+{
+    for (size_t i = 0; i < line->count; i++)
+        free(line->words[i]);
+    free(line->words);
+}
+
+#define ADD_OPTION(line, name, ...) (add_argument(line, "--%s", name), add_argument(line, __VA_ARGS__))
+
+static void add_choices(command_line_t *line, const specimen_t *specimen)
+{
+    const case_t *c = &specimen->c;
+    unsigned traits = c->algorithm->traits;
+    if (traits & TAKES_SHAPE) {
+        ADD_OPTION(line, "wg", c->wg.y > 1 ? "%ux%u" : "%u", c->wg.x, c->wg.y);
+        ADD_OPTION(line, "items", "%u", c->items);
+    }
+    if (traits & TAKES_BANKS)
+        ADD_OPTION(line, "banks", "%u", c->banks);
+    if ((traits & TAKES_SUB_GROUP) && c->sub_group)
+        ADD_OPTION(line, "sub-group", "%u", c->sub_group);
+    if (traits & TAKES_PARAMS)
+        ADD_OPTION(line, "params", "%s", c->params ? c->params : specimen->choices.params);
+}
+
+void add_case_options(command_line_t *line, const specimen_t *specimen)
+{
+    const case_t *c = &specimen->c;
+    if (c->algorithm->user) {
+        ADD_OPTION(line, "kernel", "%s", c->algorithm->user->path);
+    } else {
+        ADD_OPTION(line, "algorithm", "%s", c->algorithm->name);
+        ADD_OPTION(line, "primitive", "%s", primitive_names[c->primitive]);
+    }
+    ADD_OPTION(line, "type", "%s", c->type->name);
+    ADD_OPTION(line, "op", "%s", c->op->name);
+    add_choices(line, specimen);
+    if (c->in_place)
+        add_argument(line, "--in-place");
+    if (c->offset)
+        ADD_OPTION(line, "offset", "%" PRIu64, c->offset);
+    if (specimen->generator)
+        ADD_OPTION(line, "size", "%" PRIu64, c->n);
+    ADD_OPTION(line, "input", "%s", specimen->generator ? specimen->generator->name : specimen->input->name);
+    ADD_OPTION(line, "seed", "%" PRIu64, specimen->seed);
+}

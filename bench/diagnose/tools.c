@@ -1,0 +1,92 @@
+#include "tools.h"
+
+#include "base/base.h"
+#include "measure/child.h"
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+void find_own_program(char path[PATH_MAX])
+{
+    if (!realpath("/proc/self/exe", path))
+        copy_text(path, PATH_MAX, program_invocation_name);
+}
+
+void add_oclgrind(command_line_t *line, const device_facts_t *device)
+{
+    add_argument(line, "oclgrind");
+    add_argument(line, "--max-wgsize");
+    add_argument(line, "%" PRIu64, device->max_wg);
+    add_argument(line, "--local-mem-size");
+    add_argument(line, "%" PRIu64, max_u64(1, device->local_bytes)); // it aborts on 0
+    add_argument(line, "--compute-units");
+    add_argument(line, "%u", device->compute_units);
+}
+
+typedef struct {
+    const command_line_t *line;
+    FILE *log;
+} launch_order_t;
+
+static status_t become_tool(void *context, fault_t *fault)
+{
+    const launch_order_t *order = context;
+    char **words = order->line->words;
+    dup2(fileno(order->log), STDOUT_FILENO);
+    dup2(fileno(order->log), STDERR_FILENO);
+    execvp(words[0], words);
+    // The CUDA toolkit is often not on the PATH.
+    const char *toolkit = getenv("CUDA_HOME");
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/bin/%s", toolkit ? toolkit : "/usr/local/cuda", words[0]);
+    if (errno == ENOENT)
+        execv(path, words);
+    if (errno == ENOENT)
+        return FAIL(fault, STATUS_UNAVAILABLE, "%s is not installed", words[0]);
+    return FAIL(fault, STATUS_UNAVAILABLE, "%s cannot be run: %s", words[0], strerror(errno));
+}
+
+status_t run_under_tool(command_line_t *line, const specimen_t *specimen, bool on_own_device,
+                        const settings_t *settings, text_t *log, fault_t *fault)
+{
+    enum { LEAST_SECONDS = 30 }; // a tool is far slower than the device that --timeout is meant for
+    char self[PATH_MAX];
+    find_own_program(self);
+    add_argument(line, "%s", self);
+    add_argument(line, "check");
+    add_argument(line, "--bare");
+    add_argument(line, "--tuning=none");
+    add_argument(line, "--device=%s:%u", on_own_device ? backends[specimen->device->backend]->name : "opencl",
+                 on_own_device ? specimen->device->index : 0);
+    add_case_options(line, specimen);
+
+    launch_order_t order = {line, NULL};
+    patience_t patience = {settings->timeout_seconds > LEAST_SECONDS ? settings->timeout_seconds
+                                                                     : LEAST_SECONDS,
+                           settings->interrupted};
+    status_t status = open_spool(&order.log, fault);
+    if (status == STATUS_OK) {
+        status = run_in_child(become_tool, &order, &patience, fault);
+        drain_spool(order.log, log);
+    }
+    command_line_free(line);
+    return status;
+}
+
+void quote_log(const char *tool, const char *log, fault_t *why)
+{
+    static const char *const leads[] = {"did not build: ", "Undefined external function",
+                                        "FATAL ERROR",     "Error: ",
+                                        "skipped 1: ",     "\n  out["};
+    for (size_t i = 0; i < sizeof leads / sizeof *leads; i++) {
+        const char *said = strstr(log, leads[i]);
+        if (said) {
+            said += strspn(said, "\n ");
+            fault_describe(why, "%.*s", (int)strcspn(said, "\n"), said);
+            break;
+        }
+    }
+    fault_describe(why, "under %s: %s", tool, why->message);
+}

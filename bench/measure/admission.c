@@ -1,0 +1,45 @@
+// Decides whether a case can run, before anything is built or allocated.
+#include "batch.h"
+
+#include "base/base.h"
+#include "trial.h"
+
+static status_t within(uint64_t needed, const char *what, uint64_t limit, fault_t *fault)
+{
+    if (needed <= limit)
+        return STATUS_OK;
+    return FAIL(fault, STATUS_LIMIT, "needs %s of %s; the limit is %s", format_bytes((double)needed).chars,
+                what, format_bytes((double)limit).chars);
+}
+
+// A system that overcommits would grant the memory, and then kill the worker for using it.
+static status_t check_memory(const case_t *c, const plan_t *plan, const batch_t *batch,
+                             const device_facts_t *device, const sweep_t *sweep, fault_t *fault)
+{
+    uint64_t array = c->n * c->type->bytes, margin = c->offset * c->type->bytes + 2 * (uint64_t)GUARD_BYTES;
+    uint64_t output = c->algorithm->traits & RUNS_ON_HOST ? 0 : output_bytes(c, plan);
+    uint64_t on_device = array + 2 * margin + output + plan->scratch_bytes + plan->state_bytes;
+    if (sweep->settings.timed)
+        on_device += eviction_bytes(device, batch->cache);
+    TRY(within(on_device, "device memory", device->memory_bytes, fault));
+    TRY(within(max_u64(array + margin, plan->scratch_bytes), "memory in one buffer", device->max_buffer_bytes,
+               fault));
+    // The cases of a batch hold their memory at the same time, so each leaves room for a host scan's output.
+    uint64_t host_copies = sweep->grid->with_baselines || !batch->input->generator ? 2 : 1;
+    return within(host_copies * array + (device->shares_host_memory ? on_device : 0), "host memory",
+                  host_memory_bytes() / 10 * 9, fault);
+}
+
+void plan_entry(entry_t *entry, const case_t *c, const batch_t *batch, const device_facts_t *device,
+                const sweep_t *sweep)
+{
+    plan_t plan;
+    fault_t reason;
+    status_t status = make_plan(c, device, &plan, &reason);
+    if (status == STATUS_OK)
+        status = check_memory(c, &plan, batch, device, sweep, &reason);
+    *entry = (entry_t){
+        .c = *c, .choices = plan.choices, .generator = batch->input->generator, .seed = sweep->settings.seed};
+    if (status != STATUS_OK)
+        settle(entry, status, &reason);
+}

@@ -1,0 +1,251 @@
+// Checks one run of a trial.
+#include "trial.h"
+
+#include "base/base.h"
+#include "user/user_kernel.h"
+#include <inttypes.h>
+
+// As floats these are huge, one of each sign. An element that is never written cannot be right under both.
+uint8_t poison_for(const inspection_t *inspection)
+{
+    return inspection->number % 2 ? 0xfe : 0x7e;
+}
+
+void inspect_outputs(const trial_t *trial, const workload_t *workload, inspection_t *inspection,
+                     uint64_t first, const void *outputs, uint64_t count)
+{
+    const case_t *c = &trial->c;
+    tolerance_t tolerance = {0};
+    if (!workload->sums_exactly)
+        tolerance = tolerance_for(c->type, trial->plan.depth, trial->plan.flushes_subnormals);
+    reference_compare(workload->reference, c->primitive, tolerance, first, count, outputs,
+                      &inspection->comparison);
+    if (inspection->values)
+        values_write(inspection->values, inspection->values_path, c->type, outputs, count);
+}
+
+typedef struct {
+    const trial_t *trial;
+    const workload_t *workload;
+    inspection_t *inspection;
+} result_check_t;
+
+static void take_outputs(void *context, uint64_t offset, const void *piece, uint64_t bytes)
+{
+    const result_check_t *check = context;
+    unsigned size = check->trial->c.type->bytes;
+    inspect_outputs(check->trial, check->workload, check->inspection, offset / size, piece, bytes / size);
+}
+
+static status_t check_result(trial_t *trial, const workload_t *workload, inspection_t *inspection,
+                             fault_t *fault)
+{
+    _Static_assert(STAGING_BYTES % (REFERENCE_BLOCK * sizeof(bits_t)) == 0, "pieces start at blocks");
+    region_t outputs = {trial->binding.output.start, output_count(&trial->c) * trial->c.type->bytes};
+    TRY(rig_download(trial->rig, outputs, take_outputs, &(result_check_t){trial, workload, inspection},
+                     fault));
+    return comparison_verdict(&inspection->comparison, trial->c.type, fault);
+}
+
+typedef struct {
+    const char *expected, *piece;
+    uint64_t offset;
+    uint64_t differences[MAX_THREADS]; // each thread's first, plus 1; 0 when it found none
+} copy_check_t;
+
+static void compare_range(void *context, unsigned part, uint64_t begin, uint64_t end)
+{
+    copy_check_t *check = context;
+    const char *expected = check->expected + check->offset;
+    if (check->differences[part] || memcmp(expected + begin, check->piece + begin, end - begin) == 0)
+        return;
+    while (expected[begin] == check->piece[begin])
+        begin++;
+    check->differences[part] = check->offset + begin + 1;
+}
+
+static void take_copy(void *context, uint64_t offset, const void *piece, uint64_t bytes)
+{
+    copy_check_t *check = context;
+    check->offset = offset;
+    check->piece = piece;
+    parallel_for(bytes, MIB, compare_range, check);
+}
+
+// STATUS_WRONG when the region is not the input, bit for bit.
+static status_t check_holds_input(rig_t *rig, region_t region, const dataset_t *input, const char *complaint,
+                                  fault_t *fault)
+{
+    copy_check_t check = {.expected = input->values};
+    TRY(rig_download(rig, region, take_copy, &check, fault));
+    uint64_t first = UINT64_MAX;
+    for (size_t part = 0; part < MAX_THREADS; part++)
+        if (check.differences[part])
+            first = min_u64(first, check.differences[part] - 1);
+    if (first != UINT64_MAX)
+        return FAIL(fault, STATUS_WRONG, "%s, first at element %" PRIu64, complaint,
+                    first / input->type->bytes);
+    return STATUS_OK;
+}
+
+typedef struct {
+    const uint8_t *bytes;
+    uint64_t address; // of the first byte, modulo 4
+    uint32_t sums[MAX_THREADS];
+} word_sum_t;
+
+// Adds up aligned little-endian words, of which the first and last may be partial.
+static void sum_words(void *context, unsigned part, uint64_t begin, uint64_t end)
+{
+    word_sum_t *job = context;
+    uint32_t sum = 0;
+    for (; begin < end && (job->address + begin) % 4 != 0; begin++)
+        sum += (uint32_t)job->bytes[begin] << ((job->address + begin) % 4 * 8);
+    for (; end > begin && (job->address + end) % 4 != 0; end--)
+        sum += (uint32_t)job->bytes[end - 1] << ((job->address + end - 1) % 4 * 8);
+    for (uint64_t i = 0; i < (end - begin) / 4; i++) {
+        uint32_t word = 0;
+        memcpy(&word, job->bytes + begin + 4 * i, sizeof word);
+        sum += word;
+    }
+    job->sums[part] = sum;
+}
+
+static uint32_t checksum(const void *bytes, uint64_t count, uint64_t address)
+{
+    word_sum_t job = {bytes, address, {0}};
+    parallel_for(count, MIB, sum_words, &job);
+    uint32_t sum = 0;
+    for (size_t part = 0; part < MAX_THREADS; part++)
+        sum += job.sums[part];
+    return sum;
+}
+
+static void take_checksums(void *context, uint64_t offset, const void *piece, uint64_t bytes)
+{
+    *(uint32_t *)context += checksum(piece, bytes, offset);
+}
+
+static status_t check_checksums(trial_t *trial, const workload_t *workload, fault_t *fault)
+{
+    uint32_t actual = 0;
+    TRY(rig_download(trial->rig, trial->binding.scratch, take_checksums, &actual, fault));
+    region_t input = workload->on_device;
+    uint32_t expected = checksum(workload->dataset->values, input.bytes, input.start.offset);
+    if (actual != expected)
+        return FAIL(fault, STATUS_WRONG, "the checksum of what was read is %" PRIu32 ", expected %" PRIu32,
+                    actual, expected);
+    return STATUS_OK;
+}
+
+static status_t check_yield(trial_t *trial, const workload_t *workload, inspection_t *inspection,
+                            fault_t *fault)
+{
+    switch (trial->plan.yields) {
+    case YIELDS_RESULT:
+        return check_result(trial, workload, inspection, fault);
+    case YIELDS_COPY:
+        return check_holds_input(trial->rig, trial->binding.output, workload->dataset,
+                                 "the copy differs from the input", fault);
+    case YIELDS_CHECKSUMS:
+        return check_checksums(trial, workload, fault);
+    default:
+        return STATUS_OK;
+    }
+}
+
+// A user's kernel has a guard band round each of its arrays in scratch.
+static status_t check_inner_guards(trial_t *trial, uint8_t poison, fault_t *fault)
+{
+    const plan_t *plan = &trial->plan;
+    for (const step_t *step = plan->steps; plan->user && step < plan->steps + plan->step_count; step++) {
+        for (const argument_t *array = step->arguments; array < step->arguments + step->argument_count;
+             array++) {
+            region_t region = {trial->binding.scratch.start, array->bytes};
+            region.start.offset += array->value;
+            if (array->area == AREA_SCRATCH)
+                TRY(rig_check_guards(
+                    trial->rig, region, poison,
+                    plan->user->header.schedule == SCHEDULE_PER_TILE ? "tiles' totals" : "scratch", fault));
+        }
+    }
+    return STATUS_OK;
+}
+
+static status_t check_guards(trial_t *trial, const workload_t *workload, uint8_t poison, fault_t *fault)
+{
+    rig_t *rig = trial->rig;
+    TRY(rig_check_guards(rig, trial->binding.output, poison, "output", fault));
+    TRY(rig_check_guards(rig, workload->on_device, poison, "input", fault));
+    TRY(check_inner_guards(trial, poison, fault));
+    TRY(rig_check_guards(rig, trial->binding.scratch, poison, "scratch", fault));
+    return trial->state.buffer ? rig_check_guards(rig, trial->binding.state, STATE_POISON, "scratch", fault)
+                               : STATUS_OK;
+}
+
+static status_t run_poisoned(trial_t *trial, const workload_t *workload, uint8_t round_input,
+                             uint8_t elsewhere, fault_t *fault)
+{
+    rig_t *rig = trial->rig;
+    TRY(trial_place(trial, workload, fault));
+    TRY(rig_poison(rig, workload->on_device, round_input, false, fault));
+    TRY(rig_poison(rig, trial->binding.output, elsewhere, true, fault));
+    TRY(rig_poison(rig, trial->binding.scratch, elsewhere, true, fault));
+    TRY(trial_run(trial, workload, fault));
+    return rig->backend->finish(rig->device, fault);
+}
+
+// Whether a wrong output changes with the guard bands round the input, and changes back with them.
+static bool follows_input_guards(trial_t *trial, const workload_t *workload, const inspection_t *wrong)
+{
+    const comparison_t *first = &wrong->comparison;
+    for (unsigned turn = 1; turn <= 2; turn++) {
+        inspection_t again = {.number = wrong->number + turn};
+        fault_t unused;
+        if (run_poisoned(trial, workload, poison_for(&again), poison_for(wrong), &unused) != STATUS_OK)
+            return false;
+        check_result(trial, workload, &again, &unused);
+        bool same = again.comparison.wrong_count > 0 && again.comparison.first_wrong == first->first_wrong &&
+                    again.comparison.actual == first->actual;
+        if (same != (turn == 2))
+            return false;
+    }
+    return true;
+}
+
+static const char *guess_cause(trial_t *trial, const workload_t *workload, const inspection_t *inspection)
+{
+    if (inspection->comparison.wrong_count == 0)
+        return "";
+    if (follows_input_guards(trial, workload, inspection))
+        return "; it changes with what lies beside the input, so the kernel reads out of bounds";
+    bits_t poison = poison_for(inspection) * UINT64_C(0x0101010101010101) & all_bits(trial->c.type);
+    return inspection->comparison.actual == poison && trial->c.type->bytes > 1
+               ? "; that is what the buffer held before the run"
+               : "";
+}
+
+status_t trial_inspect(trial_t *trial, const workload_t *workload, inspection_t *inspection, fault_t *fault)
+{
+    if (trial->c.algorithm->traits & RUNS_ON_HOST)
+        return host_inspect(trial, workload, inspection, fault);
+    uint8_t poison = poison_for(inspection);
+    TRY(run_poisoned(trial, workload, poison, poison, fault));
+
+    // A stray write is reported ahead of a wrong result, which it may have caused.
+    fault_t yield_fault;
+    status_t yield = check_yield(trial, workload, inspection, &yield_fault);
+    TRY(check_guards(trial, workload, poison, fault));
+    if (yield == STATUS_OK)
+        return yield;
+    return FAIL(fault, yield, "%s%s", yield_fault.message, guess_cause(trial, workload, inspection));
+}
+
+status_t check_input_intact(rig_t *rig, const workload_t *workload, fault_t *fault)
+{
+    status_t status =
+        check_holds_input(rig, workload->on_device, workload->dataset, "changed its input", fault);
+    if (status == STATUS_WRONG)
+        TRY(rig_upload(rig, workload->on_device, workload->dataset->values, fault));
+    return status;
+}

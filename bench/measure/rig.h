@@ -1,0 +1,53 @@
+// An open device, with its built programs, its guarded buffers and a way to read them back.
+#ifndef SCANBENCH_RIG_H
+#define SCANBENCH_RIG_H
+
+#include "plan/plan.h"
+#include "problem/dataset.h"
+
+enum { STAGING_BYTES = 64 << 20 };
+
+// A device buffer that only grows.
+typedef struct {
+    buffer_t *buffer;
+    uint64_t capacity;
+} arena_t;
+
+typedef struct {
+    const backend_t *backend;
+    device_facts_t facts;
+    device_t *device;
+    void *staging;
+
+    text_map_t program_numbers; // by source text
+    program_t **programs;
+    size_t program_count, program_capacity;
+    text_t *trace_labels; // if not NULL, programs are built with TRACE on, and this gets their labels
+
+    // The cases of a batch take turns in these.
+    arena_t input, output, scratch;
+} rig_t;
+
+// After a failure the rig must still be closed.
+status_t rig_open(rig_t *rig, const backend_t *backend, const device_facts_t *facts, fault_t *fault);
+void rig_close(rig_t *rig);
+
+// Builds the plan's program, or reuses it, and finds the kernel of each step.
+status_t rig_build(rig_t *rig, const plan_t *plan, kernel_t *kernels[MAX_STEPS], fault_t *fault);
+
+// The region has GUARD_BYTES to spare on each side. An arena's contents are lost when it grows.
+status_t rig_reserve(rig_t *rig, arena_t *arena, uint64_t offset, uint64_t bytes, region_t *region,
+                     fault_t *fault);
+void rig_release(rig_t *rig, arena_t *arena);
+
+status_t rig_upload(rig_t *rig, region_t to, const void *from, fault_t *fault);
+// Hands the region to `take` in pieces of STAGING_BYTES.
+typedef void (*take_piece_t)(void *context, uint64_t offset, const void *piece, uint64_t bytes);
+status_t rig_download(rig_t *rig, region_t from, take_piece_t take, void *context, fault_t *fault);
+
+// Fills the guards, and the region too if `inside`.
+status_t rig_poison(rig_t *rig, region_t region, uint8_t poison, bool inside, fault_t *fault);
+// STATUS_WRONG when a guard no longer holds the poison.
+status_t rig_check_guards(rig_t *rig, region_t region, uint8_t poison, const char *name, fault_t *fault);
+
+#endif

@@ -1,0 +1,22 @@
+// Samples several cases in turn, so that a change in the machine's speed falls on all of them alike.
+#ifndef SCANBENCH_ROUNDS_H
+#define SCANBENCH_ROUNDS_H
+
+#include "base/statistics.h"
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    void *context;
+    // Returns false when the case has dropped out. `cost` is the wall time that the sample took, in seconds.
+    bool (*take)(void *context, size_t which, double *microseconds, double *cost);
+    void (*end_round)(void *context); // may be NULL
+    double precision;                 // a case stops when its interval is within this share of its median,
+    double seconds;                   // or, once it has MIN_ROUNDS, when it has cost this much
+    uint64_t seed;
+} rounds_t;
+
+// The estimate of a case that dropped out has no samples.
+void sample_in_rounds(const rounds_t *rounds, size_t count, estimate_t *estimates);
+
+#endif

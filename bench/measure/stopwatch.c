@@ -1,0 +1,168 @@
+#include "stopwatch.h"
+
+#include "base/base.h"
+#include <math.h>
+
+const char *const timer_names[] = {"device", "device-unheld", "wall", "host"};
+
+uint64_t eviction_bytes(const device_facts_t *device, cache_mode_t cache)
+{
+    if (cache == CACHE_HOT)
+        return 0;
+    // Caches are not strictly least-recently-used, so their own size is not enough. A GPU's runtime may not
+    // tell the size, or tell that of a smaller level.
+    uint64_t bytes = device->is_gpu ? max_u64(4 * device->cache_bytes, 256 * MIB)
+                                    : max_u64(2 * device->cache_bytes, 16 * MIB);
+    return min_u64(bytes, min_u64(device->memory_bytes / 8, device->max_buffer_bytes / 2));
+}
+
+static command_t hold_for(const stopwatch_t *stopwatch, double steps)
+{
+    command_t hold = stopwatch->hold;
+    hold.arguments[1].offset = (uint64_t)steps;
+    return hold;
+}
+
+command_t stopwatch_hold(const stopwatch_t *stopwatch, double microseconds)
+{
+    return hold_for(stopwatch, microseconds * stopwatch->hold_steps_per_us);
+}
+
+static status_t time_hold(const stopwatch_t *stopwatch, double steps, double *device_us, double *wall_us,
+                          fault_t *fault)
+{
+    const rig_t *rig = stopwatch->rig;
+    command_t none = hold_for(stopwatch, 0), spin = hold_for(stopwatch, steps);
+    timing_t timing = {0};
+    double start = seconds_now();
+    TRY(rig->backend->time(rig->device, &none, &spin, 1, &timing, fault));
+    *wall_us = (seconds_now() - start) * 1e6;
+    *device_us = timing.microseconds;
+    return STATUS_OK;
+}
+
+// Spins for long enough that the wall clock is a fair judge of the device's timer. That also wakes the card.
+static status_t calibrate(stopwatch_t *stopwatch, fault_t *fault)
+{
+    enum { ATTEMPTS = 8, LONG_ENOUGH_US = 10000 };
+    double steps = 1024, device_us = 0, wall_us = 0;
+    TRY(time_hold(stopwatch, steps, &device_us, &wall_us, fault)); // the first launch may compile
+    for (unsigned attempts = 0; attempts < ATTEMPTS && steps < 0x1p40 && !stopwatch->trusts_device_timer;) {
+        TRY(time_hold(stopwatch, steps, &device_us, &wall_us, fault));
+        stopwatch->hold_steps_per_us = fmax(stopwatch->hold_steps_per_us, steps / wall_us);
+        // The fastest rate seen says how long the spin itself took, when the host was slow to notice its end.
+        if (steps / stopwatch->hold_steps_per_us < LONG_ENOUGH_US || steps < 0x1p16) {
+            steps *= 2;
+            continue;
+        }
+        stopwatch->trusts_device_timer = device_us > 0.85 * wall_us && device_us < 1.02 * wall_us;
+        attempts++;
+    }
+    return STATUS_OK;
+}
+
+status_t stopwatch_open(stopwatch_t *stopwatch, rig_t *rig, fault_t *fault)
+{
+    *stopwatch = (stopwatch_t){.rig = rig};
+    plan_t plan;
+    kernel_t *kernels[MAX_STEPS];
+    binding_t binding = {0};
+    plan_hold(&plan);
+    TRY(rig_build(rig, &plan, kernels, fault));
+    TRY(rig_reserve(rig, &stopwatch->sink, 0, plan.scratch_bytes, &binding.scratch, fault));
+    stopwatch->hold = bind_step(&plan, 0, kernels[0], &binding);
+    return calibrate(stopwatch, fault);
+}
+
+void stopwatch_close(stopwatch_t *stopwatch)
+{
+    rig_release(stopwatch->rig, &stopwatch->sink);
+    rig_release(stopwatch->rig, &stopwatch->eviction);
+    rig_release(stopwatch->rig, &stopwatch->checksums);
+}
+
+static status_t prepare_eviction(stopwatch_t *stopwatch, uint64_t bytes, fault_t *fault)
+{
+    rig_t *rig = stopwatch->rig;
+    plan_t plan;
+    kernel_t *kernels[MAX_STEPS];
+    binding_t binding = {0};
+    TRY(plan_eviction(bytes, &rig->facts, &plan, fault));
+    TRY(rig_build(rig, &plan, kernels, fault));
+    TRY(rig_reserve(rig, &stopwatch->eviction, 0, bytes, &binding.input, fault));
+    TRY(rig_reserve(rig, &stopwatch->checksums, 0, plan.scratch_bytes, &binding.scratch, fault));
+    // Pages that were never written may all be one page of zeros, which would evict nothing.
+    TRY(rig_poison(rig, binding.input, 1, true, fault));
+    stopwatch->evict = bind_step(&plan, 0, kernels[0], &binding);
+    stopwatch->evicted = binding.input;
+    return STATUS_OK;
+}
+
+status_t stopwatch_evict(stopwatch_t *stopwatch, cache_mode_t cache, fault_t *fault)
+{
+    rig_t *rig = stopwatch->rig;
+    if (cache == CACHE_HOT)
+        return STATUS_OK;
+    if (stopwatch->evicted.bytes == 0)
+        TRY(prepare_eviction(stopwatch, eviction_bytes(&rig->facts, cache), fault));
+    if (cache == CACHE_DIRTY)
+        return rig->backend->fill(rig->device, stopwatch->evicted.start, 0, stopwatch->evicted.bytes, fault);
+    return rig->backend->enqueue(rig->device, &stopwatch->evict, fault);
+}
+
+static status_t time_by_wall_clock(rig_t *rig, const command_t *commands, size_t count, double *microseconds,
+                                   fault_t *fault)
+{
+    TRY(rig->backend->finish(rig->device, fault));
+    double start = seconds_now();
+    for (size_t i = 0; i < count; i++)
+        TRY(rig->backend->enqueue(rig->device, &commands[i], fault));
+    TRY(rig->backend->finish(rig->device, fault));
+    *microseconds = (seconds_now() - start) * 1e6;
+    return STATUS_OK;
+}
+
+// The hold doubles when the host was too slow for it, and creeps back down. Returns whether the sample
+// counts.
+static bool adjust_hold(pacing_t *pacing, bool held)
+{
+    const double longest_hold_us = 100000;
+    if (held || pacing->timer == TIMER_DEVICE_UNHELD) {
+        pacing->hold_us *= pacing->timer == TIMER_DEVICE_UNHELD ? 0 : 0.9;
+        return true;
+    }
+    pacing->hold_us *= 2;
+    if (pacing->hold_us > longest_hold_us) // this runtime runs each command as it is queued
+        pacing->timer = TIMER_DEVICE_UNHELD;
+    return false;
+}
+
+status_t stopwatch_try(stopwatch_t *stopwatch, const command_t *commands, size_t count, cache_mode_t cache,
+                       pacing_t *pacing, double *microseconds, fault_t *fault)
+{
+    enum { MAX_IMPLAUSIBLE = 5 };
+    rig_t *rig = stopwatch->rig;
+    *microseconds = 0;
+    TRY(stopwatch_evict(stopwatch, cache, fault));
+    if (!stopwatch->trusts_device_timer) {
+        pacing->timer = TIMER_WALL;
+        return time_by_wall_clock(rig, commands, count, microseconds, fault);
+    }
+
+    pacing->hold_us = fmax(pacing->hold_us, 30 + 5 * (double)count);
+    command_t hold = stopwatch_hold(stopwatch, pacing->hold_us);
+    timing_t timing = {0};
+    double start = seconds_now();
+    TRY(rig->backend->time(rig->device, &hold, commands, count, &timing, fault));
+    double wall_us = (seconds_now() - start) * 1e6;
+
+    bool plausible = timing.microseconds > 0 && timing.microseconds < 1.02 * wall_us;
+    pacing->implausible = plausible ? 0 : pacing->implausible + 1;
+    if (pacing->implausible == MAX_IMPLAUSIBLE)
+        return FAIL(fault, STATUS_FAILED,
+                    "the device's timer disagrees with the wall clock: it gave %.3f us within %.3f us",
+                    timing.microseconds, wall_us);
+    if (plausible && adjust_hold(pacing, timing.held))
+        *microseconds = timing.microseconds;
+    return STATUS_OK;
+}

@@ -1,0 +1,54 @@
+// Plans that hand the work to a reference library.
+#include "plan/planning.h"
+
+#include "peers.h"
+
+short_text_t peer_version(const peer_t *peer)
+{
+    short_text_t text = {""};
+    int version = peer->library_version(); // both libraries pack theirs this way
+    append_text(text.chars, sizeof text.chars, "%d.%d.%d", version / 100000, version / 100 % 1000,
+                version % 100);
+    return text;
+}
+
+static status_t use_peer(const case_t *c, plan_t *plan, const peer_t *peer, const char *name, fault_t *fault)
+{
+    if (!peer)
+        return FAIL(fault, STATUS_LIMIT, "this bench-run was built without %s", name);
+    add_param(plan, "version=%s", peer_version(peer).chars);
+    plan->peer = peer;
+    plan->depth = c->n; // neither states an order of addition, so only the cap applies
+    // The size of the library's scratch is known only once the device is open.
+    ADD_STEP(plan, COMMAND_LIBRARY, NULL, 0, INPUT, OUTPUT, reserve_state(plan, 0));
+    return STATUS_OK;
+}
+
+PLANNER(plan_cub)
+{
+    (void)device;
+    if (c->primitive == REDUCE && !c->op->commutative)
+        return FAIL(fault, STATUS_LIMIT, "CUB's reduce needs a commutative operator");
+    return use_peer(c, plan, cub_peer(), "CUB", fault);
+}
+
+PLANNER(plan_boost_compute)
+{
+    if (!c->op->commutative)
+        return FAIL(fault, STATUS_LIMIT, "Boost.Compute needs a commutative operator");
+    // Its GPU scan finishes at the start of the output's buffer, wherever it was told to write.
+    if (c->offset > 0)
+        return FAIL(fault, STATUS_LIMIT, "Boost.Compute is right only at offset 0");
+    if (c->n == 0 || c->n > INT32_MAX - MIB)
+        return FAIL(fault, STATUS_LIMIT, "Boost.Compute takes from 1 to about 2^31 elements");
+    if (device->is_gpu && c->op->id != OP_SUM && c->primitive == SCAN_EXCLUSIVE)
+        return FAIL(fault, STATUS_LIMIT, "on a GPU, Boost.Compute's exclusive scan takes 0 for the identity");
+    if (device->is_gpu && c->primitive == REDUCE && (uint64_t)(float)c->n != c->n)
+        return FAIL(fault, STATUS_LIMIT,
+                    "on a GPU, Boost.Compute's reduce rounds n to a float, and loses elements");
+    if (is_float_sum(c->type, c->op) && !device->is_gpu && c->n > 2 * MIB * device->compute_units)
+        return FAIL(fault, STATUS_LIMIT,
+                    "on a CPU, Boost.Compute adds floats in one chain a core, which beyond 2^21 can exceed "
+                    "the tolerance");
+    return use_peer(c, plan, boost_compute_peer(), "Boost.Compute", fault);
+}

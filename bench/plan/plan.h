@@ -1,0 +1,161 @@
+// Algorithms. An algorithm turns a case and a device's facts into a plan: its launches, as data.
+#ifndef SCANBENCH_PLAN_H
+#define SCANBENCH_PLAN_H
+
+#include "device/device.h"
+#include "problem/problem.h"
+
+typedef struct algorithm algorithm_t;
+typedef struct peer peer_t;
+typedef struct user_kernel user_kernel_t;
+
+typedef struct {
+    const algorithm_t *algorithm;
+    primitive_t primitive;
+    const type_t *type;
+    const op_t *op;
+    uint64_t n;
+    uint64_t offset; // in elements
+    bool in_place;
+    bool output_is_skewed; // it is not as far past a 16-byte boundary as the input is; only `tuned` minds
+    // Each of these is used only by the algorithms that have the trait.
+    shape_t wg;
+    unsigned items, banks;
+    unsigned sub_group; // 0: the device's own choice
+    const char *params; // overrides of what `tuned` would choose; may be NULL
+    const char *tuning; // what a tuning file says `tuned` should choose; may be NULL
+    unsigned contender; // which of a baseline's ways of doing its job
+} case_t;
+
+typedef enum {
+    AREA_NONE,  // the argument is a number
+    AREA_EPOCH, // the argument is the number of this run of the plan, from 1
+    AREA_INPUT,
+    AREA_OUTPUT,
+    AREA_SCRATCH, // holds anything at the start of each run
+    AREA_STATE,   // zeroed once, then kept from run to run
+} area_t;
+
+typedef struct {
+    area_t area;
+    uint64_t value;  // the number, or the offset in bytes
+    uint64_t bytes;  // of a reservation, or of what a pointer points to
+    bool is_pointer; // as in command_t
+} argument_t;
+
+typedef struct {
+    command_kind_t kind;
+    const char *kernel;
+    uint64_t groups;
+    argument_t arguments[MAX_ARGUMENTS];
+    unsigned argument_count;
+} step_t;
+
+// How a plan's output is checked.
+typedef enum {
+    YIELDS_RESULT,    // of the case's primitive
+    YIELDS_COPY,      // of the input
+    YIELDS_CHECKSUMS, // 32-bit words at the start of scratch, which add up to the input's aligned words
+    YIELDS_NOTHING,
+} yield_t;
+
+enum { MAX_STEPS = 100, PARAMS_SIZE = 160, GUARD_BYTES = 4096 };
+// Keeps every count of bytes far from overflow, and a binary tree within MAX_STEPS.
+#define MAX_ELEMENTS (UINT64_C(1) << 46)
+
+// The choices behind a plan, as its result row shows them. Zeros mean that there is no such choice.
+typedef struct {
+    shape_t wg;
+    unsigned items;
+    char params[PARAMS_SIZE];
+} choices_t;
+
+typedef struct {
+    choices_t choices;
+
+    const char *file;          // under kernels/; NULL when the plan launches no kernel of ours
+    const char *source;        // stands in for the file's text, if not NULL
+    const user_kernel_t *user; // whose text follows, if not NULL
+    const type_t *type;        // as the kernels see it
+    const op_t *op;
+    char defines[512];
+
+    step_t steps[MAX_STEPS];
+    unsigned step_count;
+    const peer_t *peer; // runs the COMMAND_LIBRARY step
+    uint64_t scratch_bytes, state_bytes;
+    uint64_t traffic_bytes; // that its launches must read and write in global memory; 0 when unknown
+    uint64_t local_bytes;
+    unsigned dynamic_local_bytes;
+    bool cooperative;
+
+    yield_t yields;
+    uint64_t depth; // the longest chain of operations behind one output, which bounds a float sum's error
+    bool flushes_subnormals;
+} plan_t;
+
+typedef enum {
+    TAKES_SHAPE = 1 << 0, // --wg and --items
+    TAKES_BANKS = 1 << 1,
+    TAKES_SUB_GROUP = 1 << 2,
+    TAKES_PARAMS = 1 << 3,
+    IS_REFERENCE = 1 << 4,
+    IS_BASELINE = 1 << 5,
+    IGNORES_OP = 1 << 6,
+    RUNS_ON_HOST = 1 << 7,
+} trait_t;
+
+// Fails with STATUS_LIMIT, naming the limit, when the case cannot run on the device.
+typedef status_t (*planner_t)(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault);
+
+struct algorithm {
+    const char *name;
+    planner_t reduce, scan; // NULL for a primitive that it lacks; a baseline has the one it stands beside
+    unsigned traits;
+    unsigned contenders; // a baseline's row is the fastest of this many; 0 means 1
+    const char *backend; // NULL: any
+    const char *summary, *needs;
+    const user_kernel_t *user; // NULL for a built-in
+};
+
+extern const algorithm_t algorithms[];
+extern const size_t algorithm_count;
+
+// NULL when there is none.
+const algorithm_t *find_algorithm(const char *name);
+planner_t planner_for(const algorithm_t *algorithm, primitive_t primitive);
+
+// Each element read once and, in a scan, written once.
+static inline uint64_t least_traffic(const case_t *c)
+{
+    return (c->primitive == REDUCE ? 1 : 2) * c->n * c->type->bytes;
+}
+
+// `plan->choices` is set even when this fails.
+status_t make_plan(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault);
+// The whole text that the device compiles. It does not depend on n, so builds can be reused.
+status_t assemble_source(const plan_t *plan, const device_facts_t *device, text_t *source, fault_t *fault);
+
+typedef struct {
+    place_t start;
+    uint64_t bytes;
+} region_t;
+
+// What a plan's arguments refer to.
+typedef struct {
+    region_t input, output, scratch, state;
+    uint64_t epoch;
+} binding_t;
+
+command_t bind_step(const plan_t *plan, unsigned step, kernel_t *kernel, const binding_t *binding);
+
+// Checks the form of a --params value.
+status_t check_tuned_params(const char *params, fault_t *fault);
+// A word in the params of a row whose choices were the user's, not the algorithm's.
+#define PINNED_PARAM "pinned=true"
+
+// Helpers that the stopwatch runs. Reading `bytes` of AREA_INPUT is the `read` baseline's plan.
+void plan_hold(plan_t *plan);
+status_t plan_eviction(uint64_t bytes, const device_facts_t *device, plan_t *plan, fault_t *fault);
+
+#endif

@@ -1,0 +1,118 @@
+// Assembles a kernel's text: definitions, then its file with each #include replaced.
+// Definitions go in the text because -D options also reach the compilers' own headers.
+#include "planning.h"
+
+#include "base/embedded.h"
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+static void define_flag(text_t *source, const char *name, uint64_t value)
+{
+    text_printf(source, "#define %s %" PRIu64 "\n", name, value);
+}
+
+static void define_device(text_t *source, const device_facts_t *device)
+{
+    define_flag(source, "TARGET_CUDA", device->backend == BACKEND_CUDA);
+    define_flag(source, "NVIDIA_ARCH", device->nvidia_arch);
+    define_flag(source, "ON_OCLGRIND", device->is_oclgrind);
+    define_flag(source, "HAS_KHR_SHUFFLE", device->shuffles == SHUFFLES_KHR);
+    define_flag(source, "HAS_ATOMICS_64", device->has_atomics_64);
+    define_flag(source, "HAS_ATOMIC_MIN_MAX_64", device->has_atomic_min_max_64);
+}
+
+static void define_values(text_t *source, const type_t *type, const op_t *op)
+{
+    text_printf(source, "#define VALUE_TYPE %s\n", type->kernel_name);
+    text_printf(source, "#define BITS_TYPE %s\n", type_of(KIND_UNSIGNED, type->bytes)->kernel_name);
+    define_flag(source, "VALUE_BYTES", type->bytes);
+    define_flag(source, "IS_FLOAT", type->kind == KIND_FLOAT);
+    define_flag(source, "IS_SIGNED", type->kind == KIND_SIGNED);
+    for (const op_t *each = ops; each < ops + OP_COUNT; each++) {
+        char name[32] = "OP_";
+        for (const char *letter = each->name; *letter; letter++)
+            append_text(name, sizeof name, "%c", toupper(*letter));
+        define_flag(source, name, each == op);
+    }
+    text_printf(source, "#define COMBINE(a, b) %s\n",
+                type->kind == KIND_FLOAT ? op->on_floats : op->on_integers);
+    define_flag(source, "COMMUTATIVE", op->commutative);
+    text_printf(source, "#define IDENTITY_BITS 0x%" PRIx64 "UL\n", identity_of(type, op));
+}
+
+static void define_shape(text_t *source, const plan_t *plan)
+{
+    define_flag(source, "WG_X", plan->choices.wg.x);
+    define_flag(source, "WG_Y", plan->choices.wg.y);
+    define_flag(source, "WG_ROUNDED_UP", UINT64_C(1) << ceil_log2(wg_size(plan)));
+    define_flag(source, "ITEMS", plan->choices.items);
+}
+
+// Each file is included once, at its first #include, whether or not that is inside an #if.
+// NOLINTNEXTLINE(misc-no-recursion): includes nest, and none twice.
+static status_t include(text_t *source, const char *file, const char *text, text_map_t *included,
+                        fault_t *fault)
+{
+    char path[256];
+    snprintf(path, sizeof path, "kernels/%s", file);
+    if (text_map_add(included, path)->value++ > 0)
+        return STATUS_OK;
+    text = text ? text : embedded_text(path);
+    if (!text)
+        return FAIL(fault, STATUS_FAILED, "there is no %s", path);
+
+    text_printf(source, "#line 1 \"%s\"\n", path);
+    for (unsigned line = 1; *text; line++) {
+        size_t length = strcspn(text, "\n");
+        static const char directive[] = "#include \"";
+        if (strncmp(text, directive, sizeof directive - 1) == 0) {
+            char name[128];
+            const char *start = text + sizeof directive - 1;
+            copy_text(name, min_u64(sizeof name, strcspn(start, "\"\n") + 1), start);
+            TRY(include(source, name, NULL, included, fault));
+            text_printf(source, "#line %u \"%s\"\n", line + 1, path);
+        } else {
+            text_printf(source, "%.*s\n", (int)length, text);
+        }
+        text += length + (text[length] == '\n');
+    }
+    return STATUS_OK;
+}
+
+static void prefix_definitions(text_t *source)
+{
+    text_t prefixed = {0};
+    char *rest = source->chars;
+    for (char *line; (line = strsep(&rest, "\n")) && *line;)
+        text_printf(&prefixed, "#define SCANBENCH_%s\n", line + strlen("#define "));
+    text_free(source);
+    *source = prefixed;
+}
+
+// The #line makes compilers and sanitizers speak of the user's own file.
+static void append_user_text(text_t *source, const user_kernel_t *kernel)
+{
+    text_printf(source, "#line 1 \"%s\"\n", kernel->path_in_source);
+    size_t split = min_u64(kernel->needs_linkage_at, kernel->text.length);
+    text_append(source, kernel->text.chars, split);
+    if (split < kernel->text.length)
+        text_printf(source, "extern \"C\" %s", kernel->text.chars + split);
+}
+
+status_t assemble_source(const plan_t *plan, const device_facts_t *device, text_t *source, fault_t *fault)
+{
+    text_clear(source);
+    define_device(source, device);
+    define_values(source, plan->type, plan->op);
+    define_shape(source, plan);
+    text_printf(source, "%s", plan->defines);
+    if (plan->user)
+        prefix_definitions(source);
+    text_map_t included = {0};
+    status_t status = include(source, plan->file, plan->source, &included, fault);
+    text_map_free(&included);
+    if (plan->user)
+        append_user_text(source, plan->user);
+    return status;
+}

@@ -1,0 +1,47 @@
+// Pictures of results and profiles, as gnuplot scripts that hold their own data.
+#ifndef SCANBENCH_PICTURES_H
+#define SCANBENCH_PICTURES_H
+
+#include "results/collection.h"
+
+typedef enum {
+    PLOT_DEVICES,
+    PLOT_BANDWIDTH,
+    PLOT_TIME,
+    PLOT_SPEEDUP,
+    PLOT_SHAPES,
+    PLOT_LAUNCHES,
+    PLOT_KINDS
+} plot_kind_t;
+extern const char *const plot_names[PLOT_KINDS];
+// What the files must hold for there to be such a picture.
+extern const char *const plot_needs[PLOT_KINDS];
+
+typedef struct {
+    plot_kind_t kind;
+    const row_t *subject; // a row of the contest, or the profile's case
+    size_t sizes;         // along its x axis; 0 if that is not the size
+    text_t name;          // lower-case letters, digits and dashes, and no other picture's
+    text_t caption, data;
+} picture_t;
+
+// Zero-initialise it.
+typedef struct {
+    picture_t *pictures;
+    size_t count, capacity;
+    text_map_t names;
+} gallery_t;
+
+// Adds each picture of this kind that the files allow.
+void gallery_add(gallery_t *gallery, const collection_t *collection, plot_kind_t kind);
+void gallery_free(gallery_t *gallery);
+
+// `format` is "png", "svg" or "terminal".
+void picture_script(const picture_t *picture, const char *format, text_t *script);
+// Appends what gnuplot draws from the script. STATUS_UNAVAILABLE where there is no gnuplot.
+status_t gnuplot_draw(const text_t *script, text_t *image, fault_t *fault);
+
+// Appends the collection as one HTML page that needs no other file.
+status_t write_page(const collection_t *collection, text_t *page, fault_t *fault);
+
+#endif

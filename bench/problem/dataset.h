@@ -1,0 +1,51 @@
+// Input arrays: generated from a seed, or read from a user's file.
+#ifndef SCANBENCH_DATASET_H
+#define SCANBENCH_DATASET_H
+
+#include "problem.h"
+#include <stdio.h>
+
+typedef struct {
+    const type_t *type;
+    uint64_t n;
+    void *values;
+} dataset_t;
+
+void dataset_free(dataset_t *dataset);
+
+typedef struct recipe recipe_t;
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    bits_t (*element)(const recipe_t *recipe, uint64_t index);
+    bool sums_exactly; // in floats, in any order
+} generator_t;
+
+enum {
+    GENERATOR_RANDOM,
+    GENERATOR_SMALL_INTEGERS,
+    GENERATOR_ONES,
+    GENERATOR_ASCENDING,
+    GENERATOR_EXTREME_FIRST,
+    GENERATOR_EXTREME_LAST,
+    GENERATOR_NEGATIVE,
+    GENERATOR_POSITIVE,
+    GENERATOR_INFINITE,
+    GENERATOR_COUNT
+};
+extern const generator_t generators[GENERATOR_COUNT];
+
+// Fills `dataset`, whose type and n are set. STATUS_LIMIT when the host has no room.
+status_t dataset_generate(dataset_t *dataset, const generator_t *generator, const op_t *op, uint64_t seed,
+                          fault_t *fault);
+
+// Reads .npy, raw .bin or text into `dataset`. Where its type is NULL, the file decides.
+// `note` gets what the user should know of how the file was read, or stays as it is.
+status_t dataset_read(dataset_t *dataset, const char *path, fault_t *note, fault_t *fault);
+
+// Writes .npy or text, by the path's ending. Errors are left in the stream.
+void values_write_header(FILE *file, const char *path, const type_t *type, uint64_t n);
+void values_write(FILE *file, const char *path, const type_t *type, const void *values, uint64_t count);
+
+#endif

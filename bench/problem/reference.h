@@ -1,0 +1,47 @@
+// The CPU reference, and the comparison of a device's output with it.
+//
+// Only the running result at every few thousand elements is stored. Comparing recomputes the rest, on all
+// cores, so the reference needs no second copy of the array.
+#ifndef SCANBENCH_REFERENCE_H
+#define SCANBENCH_REFERENCE_H
+
+#include "dataset.h"
+
+// Outputs are compared in pieces that start at multiples of this.
+enum { REFERENCE_BLOCK = 4096 };
+// A float sum is never allowed more roundings than this, however deep its additions go.
+enum { MAX_ROUNDINGS = 2048 };
+
+typedef struct reference reference_t;
+
+// Keeps a pointer to the dataset.
+reference_t *reference_create(const dataset_t *input, const op_t *op);
+void reference_free(reference_t *reference);
+bool reference_input_has_nan(const reference_t *reference);
+
+// What a float sum may be off by. All zero demands the exact result.
+typedef struct {
+    double relative;    // times the sum of magnitudes so far
+    double per_element; // times the number of elements so far
+} tolerance_t;
+
+// `depth` is the longest chain of additions behind any one output.
+tolerance_t tolerance_for(const type_t *type, uint64_t depth, bool flushes_subnormals);
+
+// Zero-initialise it; it gathers over the pieces of one output.
+typedef struct {
+    uint64_t wrong_count;
+    uint64_t first_wrong;
+    bits_t expected, actual; // at first_wrong
+    double max_error;
+    uint64_t digest; // of a float output's bits
+} comparison_t;
+
+// Compares outputs [first, first + count). A reduction has the one output 0.
+void reference_compare(const reference_t *reference, primitive_t primitive, tolerance_t tolerance,
+                       uint64_t first, uint64_t count, const void *actual, comparison_t *comparison);
+
+// STATUS_WRONG, with the first difference, if there was any.
+status_t comparison_verdict(const comparison_t *comparison, const type_t *type, fault_t *fault);
+
+#endif

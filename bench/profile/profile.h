@@ -1,0 +1,94 @@
+// Says where a verified case's time goes, and why. Nothing here changes a time that a sweep reports.
+#ifndef SCANBENCH_PROFILE_H
+#define SCANBENCH_PROFILE_H
+
+#include "device/instruments.h"
+#include "sweep/run.h"
+
+typedef enum {
+    COUNTER_DRAM_READ,
+    COUNTER_DRAM_WRITTEN,
+    COUNTER_L2_HIT_RATE,
+    COUNTER_BANK_CONFLICTS,
+    COUNTER_LOCAL_PASSES,
+    COUNTER_ATOMICS,
+    COUNTER_REDUCTIONS, // atomics whose result is not used
+    COUNTER_ATOMIC_LOAD,
+    COUNTER_OCCUPANCY,
+    USUAL_COUNTERS,
+    MAX_COUNTERS = USUAL_COUNTERS + 64
+} counter_id_t;
+
+// In the order in which the plug-in prints them.
+typedef enum {
+    SIMULATED_LOCAL_PASSES,
+    SIMULATED_BANK_CONFLICTS,
+    SIMULATED_TRANSACTIONS,
+    SIMULATED_LEAST_TRANSACTIONS,
+    SIMULATED_ATOMICS,
+    SIMULATED_WORST_CONFLICT, // from here on, the greatest of any launch, and not their sum
+    SIMULATED_HOTTEST_ATOMIC,
+    SIMULATED_COUNT
+} simulated_id_t;
+
+typedef struct {
+    char *const *metrics; // counters beside the usual ones
+    size_t metric_count;
+    bool always_simulates; // else only where there are no counters
+    unsigned banks, warp;
+} profile_settings_t;
+
+// Plain data, since a child process fills it in.
+typedef struct {
+    specimen_t specimen;
+    cache_mode_t cache;
+    const row_t *row;   // its verified time
+    const row_t *floor; // an empty kernel's; may be NULL
+
+    timeline_t timeline;    // the medians of several runs
+    uint64_t planned_bytes; // 0 when unknown
+
+    counter_t counters[MAX_COUNTERS];
+    size_t counter_count; // 0 when there are none
+    fault_t why_no_counters;
+
+    uint64_t simulated_n; // 0 when there is no simulation
+    unsigned banks, warp;
+    double simulated[SIMULATED_COUNT];
+    fault_t why_no_simulation;
+} case_profile_t;
+
+// Both complete a profile that has its specimen and cache mode. What cannot be had leaves a reason in it.
+status_t measure_profile(case_profile_t *profile, const settings_t *settings,
+                         const profile_settings_t *wanted, fault_t *fault);
+status_t simulate_profile(case_profile_t *profile, const settings_t *settings,
+                          const profile_settings_t *wanted, fault_t *fault);
+
+typedef struct {
+    const char *metric, *unit;
+    const char *source; // measured, planned, runtime, counters, simulated or derived
+    double value;       // NaN where the profile lacks it
+} figure_t;
+
+enum { MAX_FIGURES = MAX_COUNTERS + 32 };
+
+// These give the same metrics in the same order for every profile of one run, and return how many.
+size_t list_figures(const case_profile_t *profile, const profile_settings_t *wanted,
+                    figure_t figures[MAX_FIGURES]);
+size_t list_launch_figures(const case_profile_t *profile, unsigned launch, figure_t figures[MAX_FIGURES]);
+
+// Appends a line for each cause that the figures show.
+void diagnose(const case_profile_t *profile, text_t *sentences);
+
+typedef struct {
+    const case_profile_t *profiles;
+    size_t count;
+    const profile_settings_t *wanted;
+} profile_set_t;
+
+void write_profile_table(const profile_set_t *set, text_t *out);
+void write_profile_csv(const profile_set_t *set, text_t *out);
+// In the Trace Event format, which Perfetto opens.
+void write_profile_trace(const profile_set_t *set, text_t *out);
+
+#endif

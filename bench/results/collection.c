@@ -1,0 +1,92 @@
+#include "cases.h"
+#include "formats.h"
+
+#include "base/base.h"
+#include <inttypes.h>
+#include <stdlib.h>
+
+void add_note(text_t *notes, const char *format, ...)
+{
+    text_t note = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&note, format, arguments);
+    va_end(arguments);
+    text_append_printable(notes, text_chars(&note));
+    if (note.length > 0)
+        text_add(notes, "\n");
+    text_free(&note);
+}
+
+status_t collection_read(collection_t *collection, const char *path, fault_t *fault)
+{
+    table_t *table = &collection->table;
+    size_t first = table->count;
+    profile_format_t profiles = {.collection = collection};
+    nvbench_format_t imported = {.table = table, .assumed = &collection->assumed};
+    result_format_t results = {.table = table};
+    csv_format_t formats[] = {profile_format(&profiles), result_format(&results), nvbench_format(&imported)};
+    file_report_t report;
+    status_t status = read_records(path, formats, COUNT_OF(formats), &report, fault);
+    text_map_free(&profiles.cases);
+    text_map_free(&profiles.metrics);
+    TRY(status);
+
+    add_note(&collection->notes, "%s", report.note.message);
+    add_note(&collection->notes, "%s", imported.note.message);
+    if (collection->for_merging && *results.unknown_column.chars)
+        add_note(&collection->notes, "%s: columns that the schema lacks, such as '%s', are not copied", path,
+                 results.unknown_column.chars);
+    if (imported.rows > 0)
+        drop_needless_params(table, first);
+    TRY(settle_repeats(table, first, collection->for_merging, fault));
+    collection->sources =
+        grow(collection->sources, collection->source_count, &collection->source_capacity, sizeof(source_t));
+    collection->sources[collection->source_count++] = (source_t){path, first, table->count};
+    return STATUS_OK;
+}
+
+void collection_derive(collection_t *collection)
+{
+    // A row's own file has the ceiling that was measured beside it.
+    for (size_t i = 0; i < collection->source_count; i++) {
+        const source_t *source = &collection->sources[i];
+        table_t up_to_here = {.rows = collection->table.rows, .count = source->end};
+        deriver_t deriver = {.indexed = source->first};
+        derive_columns(&deriver, &up_to_here, source->first);
+        deriver_free(&deriver);
+    }
+}
+
+void collection_note_overlaps(collection_t *collection)
+{
+    const table_t *table = &collection->table;
+    case_index_t cases = case_index(CASE_COLUMNS);
+    const row_t *example = NULL, *its_twin = NULL;
+    size_t count = 0;
+    for (const row_t *row = table->rows; row < table->rows + table->count; row++) {
+        size_t number = case_index_add(&cases, row);
+        const row_t *earlier = cases.rows[number];
+        if (earlier != row && earlier->shard == row->shard && count++ == 0) {
+            example = row;
+            its_twin = earlier;
+        }
+    }
+    if (example)
+        add_note(&collection->notes,
+                 "%s:%" PRIu64 ": a second row for the case of %s:%" PRIu64
+                 ". There are %zu such; winners and plots take the faster, and compare tells runs apart",
+                 example->path, example->line, its_twin->path, its_twin->line, count);
+    case_index_free(&cases);
+}
+
+void collection_free(collection_t *collection)
+{
+    for (size_t i = 0; i < collection->profile_count; i++)
+        free(collection->profiles[i].metrics);
+    free(collection->profiles);
+    free(collection->sources);
+    table_free(&collection->table);
+    text_free(&collection->notes);
+    *collection = (collection_t){0};
+}

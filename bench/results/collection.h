@@ -1,0 +1,64 @@
+// What the files that a user brings hold: result rows, rows imported from nvbench, and profiles.
+#ifndef SCANBENCH_COLLECTION_H
+#define SCANBENCH_COLLECTION_H
+
+#include "results.h"
+
+// What the user says of nvbench's rows, where they do not say it themselves. NULL where nothing is said.
+typedef struct {
+    const char *primitive, *type, *op, *algorithm, *cache, *input, *n;
+    const char *size; // the name of the axis that counts the elements
+} assumptions_t;
+
+// Takes one key=value word, which must last as long as the assumptions.
+status_t assume(assumptions_t *assumed, const char *word, fault_t *fault);
+
+typedef struct {
+    uint64_t launch; // from 1; NO_COUNT for the whole case
+    const char *kernel, *name, *unit, *source;
+    double value;
+    const char *sentence; // of a diagnosis, which has no value
+} metric_t;
+
+typedef struct {
+    row_t subject; // only the case's cells are filled
+    metric_t *metrics;
+    size_t count, capacity;
+} profile_t;
+
+// As "local wg=256 items=4: scan-inclusive, u32 sum, n = 2^20".
+void describe_profile(const profile_t *profile, text_t *text);
+
+// A file's rows in the table.
+typedef struct {
+    const char *path;
+    size_t first, end;
+} source_t;
+
+// Zero-initialise it, then set the first members.
+typedef struct {
+    assumptions_t assumed;
+    bool takes_profiles;
+    bool for_merging; // keeps the rows that shards repeat, and notes the columns that would be lost
+
+    table_t table;
+    source_t *sources;
+    size_t source_count, source_capacity;
+    profile_t *profiles;
+    size_t profile_count, profile_capacity;
+    text_t notes; // for the user, one a line
+} collection_t;
+
+// Adds a file, in which no case may have two different rows. The path must outlast the collection.
+status_t collection_read(collection_t *collection, const char *path, fault_t *fault);
+// Fills in the derived cells that the files left empty.
+void collection_derive(collection_t *collection);
+// Notes the cases that more than one file has measured.
+void collection_note_overlaps(collection_t *collection);
+// Makes one run of the files, after which `sources` is void. Notes the shards that are absent or short.
+status_t collection_merge(collection_t *collection, fault_t *fault);
+void collection_free(collection_t *collection);
+
+void add_note(text_t *notes, const char *format, ...) PRINTF_LIKE(2);
+
+#endif

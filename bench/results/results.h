@@ -1,0 +1,157 @@
+// Result rows, and the CSV files that hold them. docs/results.md describes each column.
+#ifndef SCANBENCH_RESULTS_H
+#define SCANBENCH_RESULTS_H
+
+#include "base/hash_index.h"
+#include "base/text.h"
+
+enum { RESULTS_SCHEMA = 1, PROFILE_SCHEMA = 1 };
+#define NO_COUNT UINT64_MAX
+
+// An empty cell is "", NO_COUNT or NaN.
+typedef struct {
+    uint64_t schema;
+
+    const char *device, *device_id, *backend, *primitive, *algorithm, *type, *op;
+    uint64_t n;
+    const char *wg;
+    uint64_t items;
+    const char *params, *in_place;
+    uint64_t offset;
+    const char *input, *cache;
+
+    const char *status, *reason;
+    double max_error;
+    const char *repeatable;
+
+    uint64_t samples;
+    double median_us, min_us, ci_low_us, ci_high_us;
+    uint64_t launches;
+
+    uint64_t bytes;
+    double gb_per_s, pct_of_ceiling;
+    const char *reference;
+    double speedup_vs_reference;
+
+    const char *host, *driver, *compiler, *cub_version, *scanbench_version;
+    uint64_t seed;
+    const char *utc_time, *throttling, *timer;
+    uint64_t shard, shards, shard_cases; // K and N of --shard, and the rows that the whole shard has
+
+    // Not columns: where the row was read, if it was. The table does not own the path.
+    const char *path;
+    uint64_t line;
+} row_t;
+
+row_t empty_row(void);
+bool row_has_time(const row_t *row);
+bool row_is_baseline(const row_t *row);
+bool row_is_reference(const row_t *row);
+// Whether it was wrong, failed or timed out.
+bool row_is_problem(const row_t *row);
+// In GB/s, for a row that has a time.
+double row_bandwidth(const row_t *row);
+// The baseline that bounds the row's primitive: "copy" or "read". NULL where none does.
+const char *ceiling_name(const row_t *row);
+
+// Appends the named columns' cells, so that rows which agree in them get equal keys.
+// Spaces separate the names.
+void row_key(const row_t *row, const char *names, text_t *key);
+
+// Rows that own their text; zero-initialise it.
+typedef struct {
+    row_t *rows;
+    size_t count, capacity;
+    text_map_t strings;
+} table_t;
+
+// Copies the row, with its text made printable. The pointer lasts until the next row is added.
+row_t *table_add(table_t *table, const row_t *row);
+// A printable copy that lasts as long as the table.
+const char *table_keep_text(table_t *table, const char *chars);
+void table_free(table_t *table);
+
+void csv_append_header(text_t *csv);
+void csv_append_row(text_t *csv, const row_t *row);
+// Quoted where it must be, and never something that a spreadsheet would take for a formula.
+void csv_append_text(text_t *csv, const char *cell);
+
+typedef struct {
+    bool same_layout;      // the file is as this or an earlier version writes it, so rows can be appended
+    size_t columns;        // that such rows must have
+    uint64_t intact_bytes; // up to the end of the last whole row
+    bool ends_in_newline;  // at that point
+    fault_t note;          // about a last row that was cut short; else empty
+} file_report_t;
+
+// Adds the file's rows to the table.
+status_t results_read(const char *path, table_t *table, file_report_t *report, fault_t *fault);
+
+typedef enum { OPEN_NEW, OPEN_REPLACE, OPEN_RESUME } open_mode_t;
+
+// Whether the path, which may be NULL, stands for standard output, as "-" does.
+bool is_stdout(const char *path);
+// Refuses an existing file when the mode is OPEN_NEW.
+status_t open_for_writing(const char *path, open_mode_t mode, int *descriptor, fault_t *fault);
+
+// Opens, writes and closes. Only `force` lets it write over a file that has anything in it.
+status_t save_text(const char *path, const text_t *text, bool force, fault_t *fault);
+// Replaces the file in one step, so that a failure leaves what was there. A pipe or device is written to.
+status_t write_whole_file(const char *path, const text_t *text, fault_t *fault);
+
+typedef struct {
+    const char *path;
+    int descriptor;
+    size_t columns; // fewer than today's in a file from an earlier version
+} result_file_t;
+
+// OPEN_RESUME adds the file's rows to `earlier`, and may leave a note for the user.
+status_t result_file_open(result_file_t *file, const char *path, open_mode_t mode, table_t *earlier,
+                          fault_t *note, fault_t *fault);
+// Writes all of the rows or none.
+status_t result_file_append(result_file_t *file, const row_t *rows, size_t count, fault_t *fault);
+status_t result_file_close(result_file_t *file, fault_t *fault);
+
+// Fills in the empty derived columns of each new row from the rows so far; zero-initialise it.
+typedef struct {
+    text_map_t ceilings, references; // to row numbers
+    size_t indexed;
+} deriver_t;
+
+void derive_columns(deriver_t *deriver, table_t *table, size_t first_new);
+void deriver_free(deriver_t *deriver);
+
+// Rows that agree in some columns, in order of first appearance.
+typedef struct {
+    const row_t **rows;
+    size_t count, capacity;
+} group_t;
+
+typedef struct {
+    group_t *groups;
+    size_t count, capacity;
+    hash_index_t index;
+    struct selection *key;
+} grouping_t;
+
+// The row must last as long as the grouping, and `names` must be the same each time.
+void grouping_add(grouping_t *grouping, const row_t *row, const char *names);
+// The group that `row` would join; NULL when there is none.
+const group_t *grouping_find(const grouping_t *grouping, const row_t *row, const char *names);
+void grouping_free(grouping_t *grouping);
+// For qsort, on pointers to rows. Equals stay in the table's order.
+int compare_size_then_time(const void *a, const void *b);
+void sort_by_size_then_time(group_t *group);
+// Sorts by size, and keeps only the fastest row of each size.
+void keep_fastest_by_size(group_t *group);
+
+// The columns in which rows must agree for their times to be set side by side as one contest.
+#define CONTEST_COLUMNS "device device_id backend primitive type op in_place offset input cache"
+
+// As "scan-inclusive, u32 sum, cold cache", with whatever else is not the default.
+void describe_contest(const row_t *row, text_t *text);
+
+// As "wg=256 items=4 banks=32", with a space in front of each word.
+void describe_shape(const row_t *row, text_t *text);
+
+#endif

@@ -1,0 +1,229 @@
+#include "batch_list.h"
+
+#include "base/base.h"
+#include <stdlib.h>
+
+const char *const cache_names[] = {"cold", "dirty", "hot"};
+
+bool axis_has(const axis_t *axis, uint64_t value)
+{
+    for (size_t i = 0; i < axis->count; i++)
+        if (axis->values[i] == value)
+            return true;
+    return false;
+}
+
+void axis_add(axis_t *axis, uint64_t value)
+{
+    if (axis_has(axis, value))
+        return;
+    axis->values = grow(axis->values, axis->count, &axis->capacity, sizeof *axis->values);
+    axis->values[axis->count++] = value;
+}
+
+void grid_free(grid_t *grid)
+{
+    tuning_free(&grid->tuning);
+    for (size_t kernel = 0; kernel < grid->kernel_count; kernel++)
+        user_kernel_free(&grid->kernels[kernel]);
+    for (size_t axis = 0; axis < AXIS_COUNT; axis++)
+        free(grid->axes[axis].values);
+    for (size_t input = 0; input < grid->input_count; input++)
+        for (size_t type = 0; type < TYPE_COUNT; type++)
+            dataset_free(&grid->inputs[input].files[type]);
+}
+
+uint64_t take_digit(const axis_t *axis, uint64_t *combination)
+{
+    uint64_t value = axis->values[*combination % axis->count];
+    *combination /= axis->count;
+    return value;
+}
+
+void add_batch(batch_list_t *list, const batch_t *batch)
+{
+    list->batches = grow(list->batches, list->count, &list->capacity, sizeof *batch);
+    list->batches[list->count++] = *batch;
+}
+
+static void add_batches_of_type(const grid_t *grid, batch_t batch, bool type_is_listed, batch_list_t *list)
+{
+    const axis_t *axes = grid->axes;
+    bool type_is_fixed = grid->chosen[AXIS_TYPE] || !batch.input->generator;
+    for (uint64_t setting = 0; setting < axes[AXIS_OFFSET].count * axes[AXIS_CACHE].count; setting++) {
+        uint64_t digits = setting;
+        batch.cache = (cache_mode_t)take_digit(&axes[AXIS_CACHE], &digits);
+        batch.offset = take_digit(&axes[AXIS_OFFSET], &digits);
+        bool needs_ceilings = true;
+        for (size_t i = 0; i < axes[AXIS_OP].count; i++) {
+            batch.op = &ops[axes[AXIS_OP].values[i]];
+            bool valid = op_takes(batch.op, batch.type);
+            // An operator with one type brings that type along, unless the user has fixed the types.
+            bool wanted = type_is_fixed ? type_is_listed && (valid || grid->chosen[AXIS_OP])
+                                        : valid && (type_is_listed || batch.op->only_type);
+            if (!wanted)
+                continue;
+            batch.has_ceilings = valid && needs_ceilings;
+            needs_ceilings &= !valid;
+            add_batch(list, &batch);
+        }
+    }
+}
+
+static void add_batches_by_size(const grid_t *grid, const device_facts_t *device, batch_list_t *list)
+{
+    const axis_t *sizes = &grid->axes[AXIS_SIZE];
+    for (const input_t *input = grid->inputs; input < grid->inputs + grid->input_count; input++) {
+        for (size_t size = 0; size < (input->generator ? sizes->count : 1); size++) {
+            if (input->generator && !device->is_gpu && !grid->chosen[AXIS_SIZE] &&
+                sizes->values[size] > grid->max_cpu_size)
+                continue;
+            for (const type_t *type = types; type < types + TYPE_COUNT; type++) {
+                const dataset_t *file = &input->files[type->id];
+                batch_t batch = {input, type, .n = input->generator ? sizes->values[size] : file->n};
+                bool is_listed =
+                    input->generator ? axis_has(&grid->axes[AXIS_TYPE], type->id) : file->values != NULL;
+                add_batches_of_type(grid, batch, is_listed, list);
+            }
+        }
+    }
+}
+
+batch_t *grid_batches(const grid_t *grid, const device_facts_t *device, size_t *count)
+{
+    batch_list_t list = {0};
+    if (!grid->hunts || grid->axes[AXIS_ALGORITHM].count > 0)
+        add_batches_by_size(grid, device, &list);
+    for (size_t i = 0; grid->hunts && i < grid->kernel_count; i++)
+        add_hunt(grid, &grid->kernels[i], device, &list);
+    if (grid->shards)
+        keep_batches_of_shard(grid, &list);
+    *count = list.count;
+    return list.batches;
+}
+
+static uint64_t count_variants(const grid_t *grid, const algorithm_t *algorithm)
+{
+    const axis_t *axes = grid->axes;
+    unsigned traits = algorithm->traits;
+    return (traits & TAKES_SHAPE ? axes[AXIS_WG].count * axes[AXIS_ITEMS].count : 1) *
+           (traits & TAKES_BANKS ? axes[AXIS_BANKS].count : 1) *
+           (traits & TAKES_SUB_GROUP ? axes[AXIS_SUB_GROUP].count : 1) *
+           (traits & TAKES_PARAMS ? grid->params_count : 1) * max_u64(1, algorithm->contenders);
+}
+
+static case_t variant_of(const grid_t *grid, case_t c, uint64_t variant)
+{
+    const axis_t *axes = grid->axes;
+    unsigned traits = c.algorithm->traits;
+    if (traits & TAKES_BANKS)
+        c.banks = (unsigned)take_digit(&axes[AXIS_BANKS], &variant);
+    if (traits & TAKES_SUB_GROUP)
+        c.sub_group = (unsigned)take_digit(&axes[AXIS_SUB_GROUP], &variant);
+    if (traits & TAKES_SHAPE) {
+        c.items = (unsigned)take_digit(&axes[AXIS_ITEMS], &variant);
+        uint64_t shape = take_digit(&axes[AXIS_WG], &variant);
+        c.wg = (shape_t){(uint32_t)shape, (uint32_t)(shape >> 32)};
+    }
+    if (traits & TAKES_PARAMS)
+        c.params = grid->params[variant];
+    else
+        c.contender = (unsigned)variant;
+    return c;
+}
+
+// The built-in algorithms, then the users' kernels, then NULL.
+static const algorithm_t *algorithm_at(const grid_t *grid, size_t index)
+{
+    if (index < algorithm_count)
+        return &algorithms[index];
+    index -= algorithm_count;
+    return index < grid->kernel_count ? &grid->kernels[index].algorithm : NULL;
+}
+
+// What a kernel's header rules out is left out, unless the user asked for it.
+static bool header_wants(const grid_t *grid, const case_t *c, const device_facts_t *device)
+{
+    const user_kernel_t *kernel = c->algorithm->user;
+    const kernel_header_t *header = &kernel->header;
+    const bool *chosen = grid->chosen;
+    return !grid->hunts && kernel->backend == device->backend && c->primitive == header->primitive &&
+           (chosen[AXIS_TYPE] || listed_allows(&header->types, c->type->id)) &&
+           (chosen[AXIS_OP] || listed_allows(&header->ops, c->op->id)) &&
+           (chosen[AXIS_WG] || listed_allows(&header->wg, c->wg.x)) &&
+           (chosen[AXIS_ITEMS] || listed_allows(&header->items, c->items));
+}
+
+static bool is_wanted(const grid_t *grid, const batch_t *batch, const device_facts_t *device,
+                      const algorithm_t *algorithm, primitive_t primitive)
+{
+    if (algorithm->user)
+        return axis_has(&grid->axes[AXIS_PRIMITIVE], primitive);
+    bool is_listed = axis_has(&grid->axes[AXIS_ALGORITHM], (uint64_t)(algorithm - algorithms));
+    bool has_primitive = planner_for(algorithm, primitive) != NULL;
+    if (algorithm->traits & IS_BASELINE)
+        return (is_listed || grid->with_baselines) && has_primitive && primitive != SCAN_EXCLUSIVE &&
+               (algorithm->traits & IGNORES_OP ? batch->has_ceilings : op_takes(batch->op, batch->type));
+    if (!is_listed || !axis_has(&grid->axes[AXIS_PRIMITIVE], primitive))
+        return false;
+    if (!has_primitive)
+        return grid->chosen[AXIS_ALGORITHM] && grid->chosen[AXIS_PRIMITIVE];
+    return grid->chosen[AXIS_ALGORITHM] || !algorithm->backend ||
+           strcmp(algorithm->backend, backends[device->backend]->name) == 0;
+}
+
+uint64_t grid_max_cases(const grid_t *grid)
+{
+    uint64_t most = 0;
+    for (size_t i = 0; algorithm_at(grid, i); i++)
+        most += PRIMITIVE_COUNT * count_variants(grid, algorithm_at(grid, i));
+    return most;
+}
+
+static case_t case_of(const grid_t *grid, const batch_t *batch, const algorithm_t *algorithm,
+                      primitive_t primitive)
+{
+    return (case_t){algorithm,
+                    primitive,
+                    batch->type,
+                    batch->op,
+                    batch->n,
+                    batch->offset,
+                    .in_place = grid->in_place && !(algorithm->traits & IS_BASELINE),
+                    .wg = batch->wg,
+                    .items = batch->items};
+}
+
+static void add_cases(const grid_t *grid, case_t c, const device_facts_t *device, case_t *cases,
+                      size_t *count)
+{
+    if (c.algorithm->traits & TAKES_PARAMS)
+        c.tuning = tuning_find(&grid->tuning, &c, device);
+    for (uint64_t variant = 0; variant < count_variants(grid, c.algorithm); variant++) {
+        cases[*count] = variant_of(grid, c, variant);
+        *count += !c.algorithm->user || header_wants(grid, &cases[*count], device);
+    }
+}
+
+case_t *grid_cases(const grid_t *grid, const batch_t *batch, const device_facts_t *device, size_t *count)
+{
+    static const unsigned kinds_in_order[] = {IS_BASELINE, IS_REFERENCE, 0};
+    case_t *cases = allocate_zeroed(batch->quarry ? 1 : grid_max_cases(grid), sizeof *cases);
+    *count = batch->quarry != NULL;
+    if (batch->quarry) {
+        *cases = case_of(grid, batch, &batch->quarry->algorithm, batch->quarry->header.primitive);
+        return cases;
+    }
+    for (size_t kind = 0; kind < COUNT_OF(kinds_in_order); kind++) {
+        for (primitive_t primitive = REDUCE; primitive < BASELINE; primitive++) {
+            const algorithm_t *algorithm = NULL;
+            for (size_t i = 0; (algorithm = algorithm_at(grid, i)); i++)
+                if ((algorithm->traits & (IS_BASELINE | IS_REFERENCE)) == kinds_in_order[kind] &&
+                    is_wanted(grid, batch, device, algorithm, primitive))
+                    add_cases(grid, case_of(grid, batch, algorithm, primitive), device, cases, count);
+        }
+    }
+    if (batch->is_shared)
+        *count = keep_cases_of_shard(grid, cases, *count);
+    return cases;
+}

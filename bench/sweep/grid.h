@@ -1,0 +1,105 @@
+// The grid of cases that a run covers, in batches that share one input.
+#ifndef SCANBENCH_GRID_H
+#define SCANBENCH_GRID_H
+
+#include "problem/dataset.h"
+#include "tuned/tuning.h"
+#include "user/user_kernel.h"
+
+typedef enum { CACHE_COLD, CACHE_DIRTY, CACHE_HOT, CACHE_MODE_COUNT } cache_mode_t;
+extern const char *const cache_names[CACHE_MODE_COUNT];
+
+// Distinct numbers, in the order given. They are table indices on the axes that have names.
+typedef struct {
+    uint64_t *values;
+    size_t count, capacity;
+} axis_t;
+
+void axis_add(axis_t *axis, uint64_t value);
+bool axis_has(const axis_t *axis, uint64_t value);
+
+static inline uint64_t shape_to_number(shape_t shape)
+{
+    return (uint64_t)shape.y << 32 | shape.x;
+}
+
+typedef struct {
+    const char *name;
+    const generator_t *generator; // NULL for a file
+    dataset_t files[TYPE_COUNT];  // the file as each type that it was read as
+} input_t;
+
+typedef enum {
+    AXIS_PRIMITIVE,
+    AXIS_ALGORITHM,
+    AXIS_TYPE,
+    AXIS_OP,
+    AXIS_SIZE,
+    AXIS_WG,
+    AXIS_ITEMS,
+    AXIS_BANKS,
+    AXIS_SUB_GROUP,
+    AXIS_OFFSET,
+    AXIS_CACHE,
+    AXIS_COUNT
+} axis_id_t;
+
+enum { MAX_INPUTS = 16, MAX_PARAMS = 64, MAX_KERNELS = 16 };
+
+typedef struct {
+    axis_t axes[AXIS_COUNT];
+    // Combinations that make no sense are left out, unless the user asked for them: then they are skipped.
+    bool chosen[AXIS_COUNT];
+    uint64_t max_cpu_size; // larger sizes are left out on a CPU, unless chosen
+    input_t inputs[MAX_INPUTS];
+    size_t input_count;
+    const char *params[MAX_PARAMS]; // NULL is `tuned` with its own choices
+    size_t params_count;
+    tuning_table_t tuning;
+    user_kernel_t kernels[MAX_KERNELS];
+    size_t kernel_count;
+    bool in_place, with_baselines;
+    bool hunts;             // the kernels get sizes and shapes of their own, picked to show faults
+    bool hunts_all;         // and every combination of those, where a few would cover each
+    unsigned shard, shards; // only part number `shard`, from 1, of so many; 0 for the whole grid
+} grid_t;
+
+void grid_free(grid_t *grid);
+
+typedef struct {
+    const input_t *input;
+    const type_t *type;
+    const op_t *op;
+    uint64_t n, offset;
+    cache_mode_t cache;
+    bool has_ceilings; // the baselines that take no operator run with the first one only
+    bool is_shared;    // among the shards, each of which has some of its cases
+
+    // A hunt's batch is one case of this kernel, in this shape.
+    const user_kernel_t *quarry;
+    shape_t wg;
+    unsigned items;
+    bool is_for_sanitizer;
+} batch_t;
+
+// The most elements that a sanitizer is given, since Oclgrind takes about a second for these.
+static inline uint64_t max_sanitized_size(backend_id_t backend)
+{
+    return backend == BACKEND_CUDA ? 1 << 20 : 1 << 14;
+}
+
+// Whole tiles and a ragged one.
+static inline uint64_t size_for_sanitizer(uint64_t tile, backend_id_t backend)
+{
+    uint64_t n = 2 * tile + tile / 2 + 1, most = max_sanitized_size(backend);
+    return n < most ? n : most;
+}
+
+// Both return arrays to free(). Batches go size by size. In a batch, baselines and references come first,
+// and each contender for a baseline's row is a case.
+batch_t *grid_batches(const grid_t *grid, const device_facts_t *device, size_t *count);
+case_t *grid_cases(const grid_t *grid, const batch_t *batch, const device_facts_t *device, size_t *count);
+// No batch has more cases.
+uint64_t grid_max_cases(const grid_t *grid);
+
+#endif

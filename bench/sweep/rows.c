@@ -1,0 +1,139 @@
+#include "rows.h"
+
+#include "measure/trial.h"
+#include "peers/peers.h"
+#include <time.h>
+#include <unistd.h>
+
+static const char *truth(bool value)
+{
+    return value ? "true" : "false";
+}
+
+void draft_case(draft_t *draft, const entry_t *entry, const batch_t *batch, const device_facts_t *device,
+                const settings_t *settings)
+{
+    const case_t *c = &entry->c;
+    const choices_t *choices = &entry->choices;
+    bool is_baseline = c->algorithm->traits & IS_BASELINE;
+    row_t *row = &draft->row;
+    *row = empty_row();
+    row->schema = RESULTS_SCHEMA;
+    row->device = device->name;
+    row->device_id = device->id;
+    row->backend = backends[device->backend]->name;
+    row->primitive = primitive_names[is_baseline ? BASELINE : c->primitive];
+    row->algorithm = c->algorithm->name;
+    row->type = c->type->name;
+    row->op = c->algorithm->traits & IGNORES_OP ? "" : c->op->name;
+    row->n = c->n;
+    snprintf(draft->wg, sizeof draft->wg, choices->wg.y > 1 ? "%ux%u" : "%u", choices->wg.x, choices->wg.y);
+    row->wg = choices->wg.x ? draft->wg : "";
+    row->items = choices->items ? choices->items : NO_COUNT;
+    row->params = choices->params;
+    row->in_place = is_baseline ? "" : truth(c->in_place);
+    row->offset = c->offset;
+    row->input = batch->input->name;
+    row->cache = settings->timed ? cache_names[batch->cache] : "";
+}
+
+static const char *status_name(status_t status)
+{
+    switch (status) {
+    case STATUS_OK:
+        return "ok";
+    case STATUS_LIMIT:
+        return "skipped";
+    case STATUS_WRONG:
+        return "wrong";
+    case STATUS_TIMEOUT:
+        return "timeout";
+    default:
+        return "failed";
+    }
+}
+
+static uint64_t nominal_bytes(const case_t *c)
+{
+    uint64_t bytes = 0, per_element = (c->primitive == REDUCE ? UINT64_C(1) : 2) * c->type->bytes;
+    if (strcmp(c->algorithm->name, "empty") == 0)
+        return 0;
+    return __builtin_mul_overflow(c->n, per_element, &bytes) ? NO_COUNT : bytes;
+}
+
+static void draft_context(draft_t *draft, const algorithm_t *algorithm, const device_facts_t *device,
+                          uint64_t seed)
+{
+    row_t *row = &draft->row;
+    memset(draft->host, 0, sizeof draft->host);
+    gethostname(draft->host, sizeof draft->host - 1);
+    struct tm utc;
+    time_t now = time(NULL);
+    strftime(draft->utc_time, sizeof draft->utc_time, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
+    row->host = draft->host;
+    row->driver = device->driver;
+    row->compiler = algorithm->traits & RUNS_ON_HOST ? HOST_COMPILER : device->compiler;
+    if (strcmp(algorithm->name, "cub") == 0)
+        row->compiler = cub_compiler();
+    row->cub_version = device->nvidia_arch ? cub_version() : "";
+    row->scanbench_version = SCANBENCH_VERSION;
+    row->seed = seed;
+    row->utc_time = draft->utc_time;
+}
+
+void draft_outcome(draft_t *draft, const entry_t *entry, const device_facts_t *device,
+                   const settings_t *settings)
+{
+    const case_t *c = &entry->c;
+    row_t *row = &draft->row;
+    draft_context(draft, c->algorithm, device, settings->seed);
+    row->status = status_name(entry->status);
+    snprintf(draft->reason, sizeof draft->reason, "%.*s", (int)strcspn(entry->reason.message, "\n"),
+             entry->reason.message);
+    row->reason = draft->reason;
+    row->bytes = nominal_bytes(c);
+    bool has_result = !(c->algorithm->traits & IGNORES_OP) && !settings->bare;
+    // Other wrong results have no measure of distance, and 0 would say that they were exact.
+    if (has_result && (entry->status == STATUS_OK || (entry->status == STATUS_WRONG && entry->max_error > 0)))
+        row->max_error = entry->max_error;
+    if (entry->status != STATUS_OK)
+        return;
+    row->repeatable = has_result ? truth(entry->repeatable) : "";
+    if (!settings->timed)
+        return;
+    row->samples = entry->time.samples;
+    row->median_us = entry->time.median;
+    row->min_us = entry->time.minimum;
+    row->ci_low_us = entry->time.low;
+    row->ci_high_us = entry->time.high;
+    row->launches = entry->launches == UNKNOWN_LAUNCHES ? NO_COUNT : entry->launches;
+    row->throttling = entry->throttling;
+    row->timer = timer_names[entry->timer];
+}
+
+void case_key(const row_t *row, text_t *key)
+{
+    const algorithm_t *algorithm = find_algorithm(row->algorithm);
+    row_key(row, CONTEST_COLUMNS " algorithm n", key);
+    if (!algorithm || (algorithm->traits & TAKES_SHAPE))
+        row_key(row, "wg items params", key);
+    else if (has_word(row->params, PINNED_PARAM))
+        row_key(row, "params", key);
+}
+
+static int rank_of(const entry_t *entry)
+{
+    return entry->status == STATUS_LIMIT ? 2 : entry->status == STATUS_OK;
+}
+
+const entry_t *pick_contender(const entry_t *contenders, size_t count)
+{
+    const entry_t *best = contenders;
+    for (const entry_t *entry = contenders + 1; entry < contenders + count; entry++) {
+        bool faster =
+            entry->status == STATUS_OK && best->status == STATUS_OK && entry->time.median < best->time.median;
+        if (faster || rank_of(entry) < rank_of(best))
+            best = entry;
+    }
+    return best;
+}

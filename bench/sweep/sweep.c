@@ -1,0 +1,234 @@
+// Walks the grid: plans each batch, has a worker run what can run, and turns the outcomes into rows.
+#include "base/base.h"
+#include "diagnose/tools.h"
+#include "measure/bare.h"
+#include "measure/worker.h"
+#include "rows.h"
+#include <stdlib.h>
+
+typedef struct {
+    const sweep_t *sweep;
+    table_t *table;
+    text_map_t earlier; // the case keys of the rows that the table came with
+    deriver_t deriver;
+
+    const device_facts_t *device;
+    const batch_t *batch;
+    double cost_done, cost_in_all;
+    uint64_t rows_in_all; // with those that the table came with
+    rig_t bare_rig;
+
+    // How the present hunt has gone.
+    batch_t last_failed;
+    unsigned failed_variants;
+    bool timed_out;
+} walk_t;
+
+static bool has_row_already(const walk_t *walk, const entry_t *entry)
+{
+    if (!walk->earlier.root)
+        return false;
+    draft_t draft;
+    table_t cleaned = {0}; // so that the text is as it would be in a file
+    text_t key = {0};
+    draft_case(&draft, entry, walk->batch, walk->device, &walk->sweep->settings);
+    case_key(table_add(&cleaned, &draft.row), &key);
+    bool found = text_map_find(&walk->earlier, key.chars) != NULL;
+    text_free(&key);
+    table_free(&cleaned);
+    return found;
+}
+
+// Lists the batch's cases that have no row yet, and settles those that cannot run. Returns how many there
+// are.
+static size_t plan_batch(walk_t *walk, entry_t *entries, bool only_costs)
+{
+    size_t case_count = 0, count = 0;
+    case_t *cases = grid_cases(walk->sweep->grid, walk->batch, walk->device, &case_count);
+    for (const case_t *c = cases; c < cases + case_count; c++) {
+        plan_entry(&entries[count], c, walk->batch, walk->device, walk->sweep);
+        count += !has_row_already(walk, &entries[count]);
+        walk->rows_in_all += only_costs && c->contender == 0;
+    }
+    free(cases);
+    return count;
+}
+
+// Roughly in proportion to time: a fixed cost for each case, and one for the bytes that are checked.
+static double cost_of(const walk_t *walk, const entry_t *entries, size_t count)
+{
+    double fixed_bytes = (double)(walk->device->is_gpu ? 64 * MIB : 8 * MIB), cost = 0;
+    for (const entry_t *entry = entries; entry < entries + count; entry++)
+        if (!entry->settled)
+            cost += 1 + (double)entry->c.n * entry->c.type->bytes / fixed_bytes;
+    return cost;
+}
+
+static void report_progress(void *context)
+{
+    const walk_t *walk = context;
+    const observer_t *observer = &walk->sweep->observer;
+    if (observer->progress && walk->cost_in_all > 0)
+        observer->progress(observer->context, walk->cost_done / walk->cost_in_all, walk->device, walk->batch);
+}
+
+static status_t add_rows(walk_t *walk, const entry_t *entries, size_t count, fault_t *fault)
+{
+    const sweep_t *sweep = walk->sweep;
+    size_t first_new = walk->table->count;
+    for (size_t i = 0; i < count;) {
+        size_t contenders = max_u64(1, entries[i].c.algorithm->contenders);
+        const entry_t *entry = pick_contender(&entries[i], contenders);
+        if (entry->status == STATUS_USAGE) // the fault is the run's, not the case's
+            return FAIL(fault, STATUS_USAGE, "%s", entry->reason.message);
+        draft_t draft;
+        draft_case(&draft, entry, walk->batch, walk->device, &sweep->settings);
+        draft_outcome(&draft, entry, walk->device, &sweep->settings);
+        if (sweep->grid->shards) {
+            draft.row.shard = sweep->grid->shard;
+            draft.row.shards = sweep->grid->shards;
+            draft.row.shard_cases = walk->rows_in_all;
+        }
+        table_add(walk->table, &draft.row);
+        if (entry->status == STATUS_OK && sweep->observer.success) {
+            specimen_t specimen = specimen_of(entry, walk->batch, walk->device);
+            sweep->observer.success(sweep->observer.context, &specimen, walk->table->count - 1);
+        }
+        if (went_wrong(entry) && sweep->observer.failure) {
+            failure_t failure = failure_of(entry, walk->batch, walk->device);
+            sweep->observer.failure(sweep->observer.context, &failure);
+        }
+        i += contenders;
+    }
+    derive_columns(&walk->deriver, walk->table, first_new);
+    if (!sweep->observer.rows || count == 0)
+        return STATUS_OK;
+    return sweep->observer.rows(sweep->observer.context, walk->table->rows + first_new,
+                                walk->table->count - first_new, fault);
+}
+
+static bool is_same_variant(const batch_t *a, const batch_t *b)
+{
+    return a->quarry == b->quarry && a->type == b->type && a->op == b->op && a->wg.x == b->wg.x &&
+           a->items == b->items;
+}
+
+// A hunt that has its faults need not find them again at every size, at a timeout or a crash each.
+static void spare_hunt(walk_t *walk, entry_t *entry)
+{
+    enum { ENOUGH_VARIANTS = 4 };
+    const batch_t *batch = walk->batch;
+    if (walk->last_failed.quarry != batch->quarry || entry->settled)
+        return;
+    bool same_variant = is_same_variant(&walk->last_failed, batch);
+    bool sizes_are_ours = !walk->sweep->grid->chosen[AXIS_SIZE];
+    const char *why = NULL;
+    if (walk->timed_out && (sizes_are_ours || !same_variant))
+        why = "an earlier case of this kernel timed out";
+    else if (same_variant && sizes_are_ours && !batch->is_for_sanitizer)
+        why = "a smaller size of the same type, operator and shape has failed";
+    else if (!same_variant && sizes_are_ours && walk->failed_variants >= ENOUGH_VARIANTS)
+        why = "the search ends once four variants have failed";
+    if (why) {
+        fault_describe(&entry->reason, "%s", why);
+        settle(entry, STATUS_LIMIT, &entry->reason);
+    }
+}
+
+static void note_hunt(walk_t *walk, const entry_t *entry)
+{
+    if (!went_wrong(entry))
+        return;
+    if (walk->last_failed.quarry != walk->batch->quarry)
+        walk->failed_variants = 0;
+    walk->failed_variants += !is_same_variant(&walk->last_failed, walk->batch);
+    walk->last_failed = *walk->batch;
+    walk->timed_out = entry->status == STATUS_TIMEOUT;
+}
+
+static status_t run_batch_bare(walk_t *walk, entry_t *entries, size_t count, fault_t *fault)
+{
+    for (entry_t *entry = entries; entry < entries + count; entry++) {
+        if (entry->settled)
+            continue;
+        if (!walk->bare_rig.device)
+            TRY(bare_open(&walk->bare_rig, walk->device, fault));
+        specimen_t specimen = specimen_of(entry, walk->batch, walk->device);
+        settle(entry, run_bare(&walk->bare_rig, &specimen, NULL, fault), fault);
+    }
+    return STATUS_OK;
+}
+
+static status_t run_sheet(walk_t *walk, worker_t *worker, fault_t *fault)
+{
+    worksheet_t *sheet = worker->sheet;
+    if (walk->sweep->settings.bare)
+        return run_batch_bare(walk, sheet->entries, sheet->count, fault);
+    bool hunts = walk->batch->quarry && sheet->count > 0;
+    if (hunts)
+        spare_hunt(walk, sheet->entries);
+    TRY(worker_run(worker, report_progress, walk, fault));
+    TRY(sanitize_batch(walk->sweep, walk->device, walk->batch, sheet->entries, sheet->count, fault));
+    if (hunts)
+        note_hunt(walk, sheet->entries);
+    return STATUS_OK;
+}
+
+static status_t walk_batch(walk_t *walk, worker_t *worker, bool only_costs, fault_t *fault)
+{
+    worksheet_t *sheet = worker->sheet;
+    sheet->batch = *walk->batch;
+    sheet->count = plan_batch(walk, sheet->entries, only_costs);
+    double cost = cost_of(walk, sheet->entries, sheet->count);
+    if (only_costs) {
+        walk->cost_in_all += cost;
+        return STATUS_OK;
+    }
+    report_progress(walk);
+    TRY(run_sheet(walk, worker, fault));
+    walk->cost_done += cost;
+    return add_rows(walk, sheet->entries, sheet->count, fault);
+}
+
+static status_t walk_devices(walk_t *walk, bool only_costs, fault_t *fault)
+{
+    const sweep_t *sweep = walk->sweep;
+    status_t status = STATUS_OK;
+    for (size_t device = 0; device < sweep->device_count && status == STATUS_OK; device++) {
+        worker_t worker;
+        size_t count = 0;
+        walk->device = &sweep->devices[device];
+        TRY(worker_open(&worker, walk->device, &sweep->settings, grid_max_cases(sweep->grid), fault));
+        batch_t *batches = grid_batches(sweep->grid, walk->device, &count);
+        for (size_t i = 0; i < count && status == STATUS_OK; i++) {
+            walk->batch = &batches[i];
+            status = walk_batch(walk, &worker, only_costs, fault);
+        }
+        worker_close(&worker);
+        rig_close(&walk->bare_rig);
+        walk->bare_rig = (rig_t){0};
+        walk->last_failed.quarry = NULL;
+        free(batches);
+    }
+    return status;
+}
+
+status_t run_sweep(const sweep_t *sweep, table_t *table, fault_t *fault)
+{
+    walk_t walk = {.sweep = sweep, .table = table};
+    text_t key = {0};
+    for (size_t i = 0; i < table->count; i++) {
+        text_clear(&key);
+        case_key(&table->rows[i], &key);
+        text_map_add(&walk.earlier, key.chars);
+    }
+    text_free(&key);
+
+    status_t status =
+        sweep->observer.progress || sweep->grid->shards ? walk_devices(&walk, true, fault) : STATUS_OK;
+    if (status == STATUS_OK)
+        status = walk_devices(&walk, false, fault);
+    text_map_free(&walk.earlier);
+    deriver_free(&walk.deriver);
+    return status;
+}

@@ -1,0 +1,56 @@
+// Tuning files: the shapes that `tuned` is measured to be fastest in, by device and case.
+#ifndef SCANBENCH_TUNING_H
+#define SCANBENCH_TUNING_H
+
+#include "plan/plan.h"
+
+enum { TUNING_FORMAT = 1 };
+
+typedef struct {
+    backend_id_t backend;
+    unsigned nvidia_arch;
+    char device[128];
+    bool is_scan;
+    const type_t *type;
+    const op_t *op;       // a shape that suits one operator can run out of registers with another
+    uint64_t first, last; // the sizes that it is for; `last` may be UINT64_MAX
+    char params[PARAMS_SIZE];
+    bool shipped;
+} tuning_entry_t;
+
+// Zero-initialise it.
+typedef struct {
+    tuning_entry_t *entries;
+    size_t count, capacity;
+} tuning_table_t;
+
+void tuning_free(tuning_table_t *table);
+
+// An entry for the case's device, primitive, type and operator, with no sizes or params yet.
+tuning_entry_t tuning_entry_for(const case_t *c, const device_facts_t *device);
+// Adds the entry, cutting its sizes out of the others of its device, primitive, type and operator.
+void tuning_set(tuning_table_t *table, const tuning_entry_t *entry);
+// The params of the nearest entry for the operator: of this device, else of its architecture; the user's,
+// else a shipped one; of this type, else of one as wide. NULL when there is none.
+const char *tuning_find(const tuning_table_t *table, const case_t *c, const device_facts_t *device);
+
+status_t tuning_read(tuning_table_t *table, const char *path, fault_t *fault);
+status_t tuning_read_shipped(tuning_table_t *table, fault_t *fault);
+// The file that `tune` writes when no option names another.
+bool find_own_tuning_file(text_t *path);
+// The shipped files, and that one if it exists.
+status_t tuning_read_usual(tuning_table_t *table, fault_t *fault);
+// Replaces the file in one step. The entries are sorted, and joined where neighbours agree.
+status_t tuning_write(tuning_table_t *table, const char *path, fault_t *fault);
+
+enum { MAX_CANDIDATES = 48 };
+
+typedef struct {
+    char params[MAX_CANDIDATES][PARAMS_SIZE];
+    size_t count;
+} candidates_t;
+
+// The shapes worth timing for the case. The first is the one that `tuned` has with no tuning file.
+void list_candidates(const case_t *c, const device_facts_t *device, candidates_t *candidates);
+
+#endif
