@@ -29,8 +29,13 @@ const entry_t *run_cases(const case_t *cases, size_t count, size_t generator)
     if (!worker.sheet)
         assert_ok(worker_open(&worker, &device, &settings, MAX_CASES, &fault));
     worksheet_t *sheet = worker.sheet;
-    sheet->batch =
-        (batch_t){&inputs[generator], cases->type, cases->op, cases->n, cases->offset, CACHE_HOT, false};
+    sheet->batch = (batch_t){&inputs[generator],
+                             cases->problem.in,
+                             cases->problem.op,
+                             cases->problem.n,
+                             cases->offset,
+                             CACHE_HOT,
+                             false};
     sheet->count = count;
     for (size_t i = 0; i < count; i++)
         sheet->entries[i] = (entry_t){.c = cases[i]};
@@ -46,9 +51,9 @@ void assert_right(const entry_t *entry, bool may_skip)
     fail_msg("--algorithm %s --primitive %s --type %s --op %s --size %" PRIu64
              " --wg %ux%u --items %u --banks %u "
              "--offset %" PRIu64 " --params '%s'%s: %s",
-             c->algorithm->name, primitive_names[c->primitive], c->type->name, c->op->name, c->n, c->wg.x,
-             c->wg.y, c->items, c->banks, c->offset, c->params ? c->params : "",
-             c->in_place ? " --in-place" : "", entry->reason.message);
+             c->algorithm->name, primitive_names[c->problem.primitive], c->problem.in->name,
+             c->problem.op->name, c->problem.n, c->wg.x, c->wg.y, c->items, c->banks, c->offset,
+             c->params ? c->params : "", c->in_place ? " --in-place" : "", entry->reason.message);
 }
 
 // The device lacks something, or the algorithm is not defined for the operator.
@@ -57,14 +62,14 @@ static bool may_skip(const case_t *c)
     plan_t plan;
     bool is_reference = c->algorithm->traits & IS_REFERENCE;
     bool runs_anywhere = has_word("global tuned", c->algorithm->name) && !c->params &&
-                         (c->type->id != TYPE_F64 || device.has_f64);
+                         (c->problem.in->id != TYPE_F64 || device.has_f64);
     return is_reference || (!runs_anywhere && make_plan(c, &device, &plan, &fault) == STATUS_LIMIT);
 }
 
 void check_at(lineup_t *lineup, uint64_t n, uint64_t offset)
 {
     for (size_t i = 0; i < lineup->count; i++) {
-        lineup->cases[i].n = n;
+        lineup->cases[i].problem.n = n;
         lineup->cases[i].offset = offset;
     }
     const entry_t *entries = run_cases(lineup->cases, lineup->count, GENERATOR_RANDOM);

@@ -7,8 +7,9 @@ static lineup_t line_up_all(case_t model)
 {
     lineup_t lineup = {0};
     for (model.algorithm = algorithms; model.algorithm < algorithms + algorithm_count; model.algorithm++)
-        for (model.primitive = REDUCE; model.primitive < BASELINE; model.primitive++)
-            if (!(model.algorithm->traits & IS_BASELINE) && planner_for(model.algorithm, model.primitive))
+        for (model.problem.primitive = REDUCE; model.problem.primitive < BASELINE; model.problem.primitive++)
+            if (!(model.algorithm->traits & IS_BASELINE) &&
+                planner_for(model.algorithm, model.problem.primitive))
                 lineup.cases[lineup.count++] = model;
     return lineup;
 }
@@ -42,7 +43,7 @@ static void every_type_and_operator(void **state)
     size_t turn = 0;
     for (unsigned pair = 0; pair < TYPE_COUNT * OP_COUNT; pair++) {
         case_t model = make_case("tuned", REDUCE, pair / OP_COUNT, pair % OP_COUNT, 0);
-        if (!op_takes(model.op, model.type))
+        if (!op_takes(model.problem.op, model.problem.in))
             continue;
         uint64_t stream = random_at(2, pair);
         model.wg = shapes[random_below(random_at(stream, 0), COUNT_OF(shapes))];
@@ -52,8 +53,8 @@ static void every_type_and_operator(void **state)
         lineup_t all = line_up_all(model), chosen = {0};
         for (size_t i = 0; i < all.count; i++) {
             const case_t *c = &all.cases[i];
-            bool always =
-                has_word("tuned atomic cub", c->algorithm->name) && c->primitive != SCAN_INCLUSIVE + turn % 2;
+            bool always = has_word("tuned atomic cub", c->algorithm->name) &&
+                          c->problem.primitive != SCAN_INCLUSIVE + turn % 2;
             if (always || i % 9 == turn % 9)
                 chosen.cases[chosen.count++] = *c;
         }

@@ -38,11 +38,11 @@ static void every_algorithm_compiles(void **state)
     for (const algorithm_t *algorithm = algorithms; algorithm < algorithms + algorithm_count; algorithm++) {
         for (unsigned pair = 0; pair < TYPE_COUNT * OP_COUNT; pair++) {
             case_t c = make_case(algorithm->name, REDUCE, pair / OP_COUNT, pair % OP_COUNT, 1 << 16);
-            if (!op_takes(c.op, c.type))
+            if (!op_takes(c.problem.op, c.problem.in))
                 continue;
-            c.primitive = algorithm->scan ? turn++ % PRIMITIVE_COUNT : REDUCE;
-            if (!planner_for(algorithm, c.primitive))
-                c.primitive = SCAN_INCLUSIVE;
+            c.problem.primitive = algorithm->scan ? turn++ % PRIMITIVE_COUNT : REDUCE;
+            if (!planner_for(algorithm, c.problem.primitive))
+                c.problem.primitive = SCAN_INCLUSIVE;
             c.wg = turn % 2 ? (shape_t){48, 1} : (shape_t){32, 8};
             compile_case(c, 90);
         }

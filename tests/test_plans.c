@@ -33,7 +33,7 @@ static void each_limit_is_named(void **state)
     c.wg.x = c.items = 1;
     assert_fails(plan_on(gpu, c), STATUS_LIMIT, "a tile of 1");
     c.items = 2;
-    c.n = UINT64_C(1) << 33;
+    c.problem.n = UINT64_C(1) << 33;
     assert_fails(plan_on(gpu, c), STATUS_LIMIT, "4294967296 work-groups");
 
     assert_fails(plan_on(cpu, make_case("shuffle", REDUCE, TYPE_U32, OP_SUM, 9)), STATUS_LIMIT,
@@ -102,7 +102,8 @@ static void random_cases_have_a_plan_within_bounds_or_a_limit(void **state)
         if (status != STATUS_OK) {
             assert_int_equal(status, STATUS_LIMIT);
             bool is_tuned = strcmp(c.algorithm->name, "tuned") == 0;
-            assert_false(is_tuned && op_takes(c.op, c.type) && c.n < device->memory_bytes / 8);
+            assert_false(is_tuned && op_takes(c.problem.op, c.problem.in) &&
+                         c.problem.n < device->memory_bytes / 8);
             continue;
         }
         for (const step_t *step = plan.steps; step < plan.steps + plan.step_count; step++) {

@@ -23,7 +23,8 @@ static uint64_t epochs_before;
 static status_t plan_altered(const case_t *c, const device_facts_t *facts, plan_t *plan, fault_t *why)
 {
     static char source[1024];
-    TRY(planner_for(find_algorithm(c->params ? "tuned" : "lookback"), c->primitive)(c, facts, plan, why));
+    TRY(planner_for(find_algorithm(c->params ? "tuned" : "lookback"), c->problem.primitive)(c, facts, plan,
+                                                                                            why));
     snprintf(source, sizeof source, "%s#include \"%s\"\n", prelude, plan->file);
     plan->file = "altered.cl";
     plan->source = source;

@@ -112,10 +112,10 @@ static void candidates_start_with_the_untuned_shape_and_can_all_run(void **state
         const device_facts_t *device = &devices[i % 3];
         case_t c = make_case("tuned", i / 3 % 2, i % 5 ? TYPE_F32 : TYPE_U8, OP_SUM, UINT64_C(256) << i / 6);
         list_candidates(&c, device, &candidates);
-        assert_in_range(candidates.count, c.n >= 1 << 16 ? 2 : 1, MAX_CANDIDATES - 1);
+        assert_in_range(candidates.count, c.problem.n >= 1 << 16 ? 2 : 1, MAX_CANDIDATES - 1);
         assert_ok(make_plan(&c, device, &plan, &fault));
         assert_string_equal(candidates.params[0], plan.choices.params);
-        c.n = c.n / 2 + 1;
+        c.problem.n = c.problem.n / 2 + 1;
         for (size_t k = 0; k < candidates.count; k++) {
             c.tuning = candidates.params[k];
             assert_ok(make_plan(&c, device, &plan, &fault));

@@ -18,9 +18,9 @@ static PLANNER(plan_from_source)
     plan->file = "planted.cl";
     plan->source = c->params;
     plan->choices.wg = (shape_t){1, 1};
-    plan->depth = c->n;
-    LAUNCH(plan, "scan", 1, INPUT, OUTPUT, reserve_scratch(plan, c->type->bytes),
-           reserve_state(plan, c->type->bytes), NUMBER(c->n), EPOCH);
+    plan->depth = c->problem.n;
+    LAUNCH(plan, "scan", 1, INPUT, OUTPUT, reserve_scratch(plan, c->problem.in->bytes),
+           reserve_state(plan, c->problem.in->bytes), NUMBER(c->problem.n), EPOCH);
     return STATUS_OK;
 }
 
@@ -31,8 +31,8 @@ static const entry_t *run_planted(const char *source, type_id_t type, op_id_t op
 {
     case_t cases[3];
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        cases[i] = (case_t){
-            &planted, SCAN_INCLUSIVE, &types[type], &ops[op], n, .params = i == 1 ? source : RIGHT_BUT("")};
+        cases[i] = (case_t){&planted, flat_problem(SCAN_INCLUSIVE, &types[type], &ops[op], n),
+                            .params = i == 1 ? source : RIGHT_BUT("")};
     const entry_t *entries = run_cases(cases, COUNT_OF(cases), GENERATOR_RANDOM);
     assert_right(&entries[0], false);
     assert_right(&entries[2], false);
@@ -97,11 +97,7 @@ static void stray_accesses_are_rejected(void **state)
 static void damage_that_does_not_recur_leaves_no_case_verified(void **state)
 {
     (void)state;
-    case_t c = {&planted,
-                SCAN_INCLUSIVE,
-                &types[TYPE_U32],
-                &ops[OP_SUM],
-                100,
+    case_t c = {&planted, flat_problem(SCAN_INCLUSIVE, &types[TYPE_U32], &ops[OP_SUM], 100),
                 .params = RIGHT_BUT("in[42] ^= calls == 1")};
     const entry_t *entry = run_cases(&c, 1, GENERATOR_RANDOM);
     assert_int_equal(entry->status, STATUS_WRONG);

@@ -28,7 +28,7 @@ static uint64_t use_byte_kernels(const case_t *c, const device_facts_t *device, 
         plan->file = "baseline/chunks.cl";
         plan->type = &types[TYPE_U32];
         plan->choices = (choices_t){{1, 1}, CPU_CHUNK_BYTES, "by=kernel"};
-        return groups_for(c->n * c->type->bytes, CPU_CHUNK_BYTES);
+        return groups_for(c->problem.n * c->problem.in->bytes, CPU_CHUNK_BYTES);
     }
     unsigned team = team_size(device);
     unsigned wg = (unsigned)max_u64(team, min_u64(shape.wg, device->max_wg) / team * team);
@@ -45,7 +45,7 @@ static uint64_t use_byte_kernels(const case_t *c, const device_facts_t *device, 
 
 PLANNER(plan_copy)
 {
-    uint64_t bytes = c->n * c->type->bytes;
+    uint64_t bytes = c->problem.n * c->problem.in->bytes;
     plan->yields = YIELDS_COPY;
     if (c->contender == COPY_CONTENDERS - 1) {
         add_param(plan, "by=runtime");
@@ -69,7 +69,7 @@ PLANNER(plan_read)
     argument_t checksums =
         reserve_scratch(plan, groups * wg_size(plan) / team_size(device) * sizeof(uint32_t));
     plan->yields = YIELDS_CHECKSUMS;
-    LAUNCH(plan, "read", groups, INPUT, checksums, NUMBER(c->n * c->type->bytes));
+    LAUNCH(plan, "read", groups, INPUT, checksums, NUMBER(c->problem.n * c->problem.in->bytes));
     return STATUS_OK;
 }
 
@@ -108,6 +108,7 @@ void plan_hold(plan_t *plan)
 status_t plan_eviction(uint64_t bytes, const device_facts_t *device, plan_t *plan, fault_t *fault)
 {
     // The first contender's loads stay in the cache, which is what pushes everything else out.
-    case_t c = {find_algorithm("read"), REDUCE, &types[TYPE_U8], &ops[OP_SUM], bytes, .contender = 0};
+    case_t c = {find_algorithm("read"), flat_problem(REDUCE, &types[TYPE_U8], &ops[OP_SUM], bytes),
+                .contender = 0};
     return make_plan(&c, device, plan, fault);
 }

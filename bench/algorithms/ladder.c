@@ -24,22 +24,22 @@ PLANNER(plan_global_scan)
     (void)device, (void)fault;
     uint64_t radix = use_global_kernels(plan, "scan/global.cl"), per_group = radix * wg_size(plan);
     argument_t levels[MAX_STEPS] = {INPUT};
-    uint64_t counts[MAX_STEPS] = {c->n};
+    uint64_t counts[MAX_STEPS] = {c->problem.n};
     unsigned top = 0;
     for (; counts[top] > radix; top++) {
         counts[top + 1] = divide_up(counts[top], radix);
-        levels[top + 1] = reserve_scratch(plan, counts[top + 1] * c->type->bytes);
+        levels[top + 1] = reserve_scratch(plan, counts[top + 1] * c->problem.in->bytes);
         LAUNCH(plan, "reduce_tiles", groups_for(counts[top], per_group), levels[top], levels[top + 1],
                NUMBER(counts[top]));
-        plan->traffic_bytes += (counts[top] + counts[top + 1]) * c->type->bytes;
+        plan->traffic_bytes += (counts[top] + counts[top + 1]) * c->problem.in->bytes;
     }
     levels[top + 1] = levels[top]; // the top level's one work-item reads no carry
     plan->depth = (top + 1) * (radix + 1);
     for (unsigned level = top + 1; level-- > 0;) {
         LAUNCH(plan, "scan_down", groups_for(counts[level], per_group), levels[level],
                level == 0 ? OUTPUT : levels[level], levels[level + 1], NUMBER(counts[level]),
-               NUMBER(level == 0 && c->primitive == SCAN_INCLUSIVE));
-        plan->traffic_bytes += (2 * counts[level] + counts[level + 1]) * c->type->bytes;
+               NUMBER(level == 0 && c->problem.primitive == SCAN_INCLUSIVE));
+        plan->traffic_bytes += (2 * counts[level] + counts[level + 1]) * c->problem.in->bytes;
     }
     return STATUS_OK;
 }
@@ -48,7 +48,7 @@ PLANNER(plan_global_scan)
 static uint64_t use_tree_reduce(const case_t *c, plan_t *plan, const char *file)
 {
     plan->file = file;
-    plan->local_bytes = wg_size(plan) * c->type->bytes;
+    plan->local_bytes = wg_size(plan) * c->problem.in->bytes;
     return c->items + ceil_log2(wg_size(plan));
 }
 
@@ -63,7 +63,7 @@ PLANNER(plan_local_reduce)
 static status_t check_private_tile(const case_t *c, const plan_t *plan, fault_t *fault)
 {
     const uint64_t limit = 512 * KIB;
-    uint64_t bytes = tile_size(plan) * c->type->bytes;
+    uint64_t bytes = tile_size(plan) * c->problem.in->bytes;
     if (bytes > limit)
         return FAIL(fault, STATUS_LIMIT,
                     "needs %" PRIu64 " bytes of private memory a work-group; the limit is %" PRIu64, bytes,
@@ -76,7 +76,7 @@ PLANNER(plan_local_scan)
     unsigned height = ceil_log2(tile_size(plan)), banks = c->algorithm->traits & TAKES_BANKS ? c->banks : 0;
     uint64_t leaves = UINT64_C(1) << height;
     plan->file = "scan/local.cl";
-    plan->local_bytes = (leaves + (banks ? (leaves - 1) / banks : 0)) * c->type->bytes;
+    plan->local_bytes = (leaves + (banks ? (leaves - 1) / banks : 0)) * c->problem.in->bytes;
     define(plan, "LEAVES", leaves);
     define(plan, "BANKS", banks);
     if (plan->local_bytes <= device->local_bytes) // else that is the limit to name
@@ -89,7 +89,7 @@ PLANNER(plan_hillis_steele)
     (void)device;
     unsigned steps = ceil_log2(tile_size(plan));
     plan->file = "scan/hillis_steele.cl";
-    plan->local_bytes = 2 * tile_size(plan) * c->type->bytes;
+    plan->local_bytes = 2 * tile_size(plan) * c->problem.in->bytes;
     define(plan, "STEPS", steps);
     return schedule_scan_by_tiles(c, plan, steps, fault);
 }
@@ -97,25 +97,25 @@ PLANNER(plan_hillis_steele)
 PLANNER(plan_atomic_reduce)
 {
     enum { FLOAT_FAN_IN = 256 };
-    if (!c->op->commutative)
+    if (!c->problem.op->commutative)
         return FAIL(fault, STATUS_LIMIT, "atomics need a commutative operator");
-    if (c->type->bytes == 8)
+    if (c->problem.in->bytes == 8)
         TRY(check_atomics_64(device, fault));
     uint64_t tile_depth = use_tree_reduce(c, plan, "reduce/atomic.cl"), tile = tile_size(plan);
-    uint64_t fan_in = is_float_sum(c->type, c->op) ? FLOAT_FAN_IN : MAX_ELEMENTS;
-    uint64_t cell_bytes = max_u64(c->type->bytes, 4);
-    bool output_is_cell = cell_bytes == c->type->bytes && !c->in_place;
+    uint64_t fan_in = is_float_sum(c->problem.in, c->problem.op) ? FLOAT_FAN_IN : MAX_ELEMENTS;
+    uint64_t cell_bytes = max_u64(c->problem.in->bytes, 4);
+    bool output_is_cell = cell_bytes == c->problem.in->bytes && !c->in_place;
     plan->flushes_subnormals |= device->backend == BACKEND_CUDA; // as its atomicAdd on f32 does
 
     argument_t in = INPUT;
-    uint64_t n = c->n;
+    uint64_t n = c->problem.n;
     do {
         uint64_t tiles = groups_for(n, tile), count = divide_up(tiles, fan_in);
         argument_t cells = count == 1 && output_is_cell ? OUTPUT : reserve_scratch(plan, count * cell_bytes);
         LAUNCH(plan, "clear_cells", divide_up(count, wg_size(plan)), cells, NUMBER(count));
         LAUNCH(plan, "reduce_into_cells", tiles, in, cells, NUMBER(n), NUMBER(fan_in));
         plan->depth += tile_depth + min_u64(tiles, fan_in);
-        plan->traffic_bytes += n * c->type->bytes + 2 * count * cell_bytes;
+        plan->traffic_bytes += n * c->problem.in->bytes + 2 * count * cell_bytes;
         in = cells;
         n = count;
     } while (n > 1);
@@ -147,7 +147,7 @@ static status_t use_shuffles(const case_t *c, const device_facts_t *device, plan
     if (width && !device->nvidia_arch)
         define(plan, "SUB_GROUP_SIZE", width);
     uint64_t most_sub_groups = divide_up(wg_size(plan), team_size(device));
-    plan->local_bytes = most_sub_groups * c->type->bytes;
+    plan->local_bytes = most_sub_groups * c->problem.in->bytes;
     *depth = c->items + ceil_log2(wg_size(plan)) + most_sub_groups + 1;
     return STATUS_OK;
 }
@@ -175,7 +175,7 @@ static unsigned use_staged_tiles(const case_t *c, const device_facts_t *device, 
 {
     unsigned team = wg_size(plan) >= team_size(device) ? team_size(device) : 1;
     plan->file = file;
-    plan->local_bytes = (wg_size(plan) * ((c->items | 1) + 2) + 1) * c->type->bytes;
+    plan->local_bytes = (wg_size(plan) * ((c->items | 1) + 2) + 1) * c->problem.in->bytes;
     plan->depth = 2 * (c->items + divide_up(wg_size(plan), team)) + ceil_log2(team) + 1;
     return team;
 }
@@ -186,17 +186,18 @@ PLANNER(plan_reduce_then_scan)
     use_staged_tiles(c, device, plan, "scan/reduce_then_scan.cl");
     plan->depth = 3 * (plan->depth + 3); // three passes, each with a compensated total
     // Enough runs to fill the device several times over, and few enough for one group to scan their totals.
-    uint64_t tiles = groups_for(c->n, tile_size(plan));
+    uint64_t tiles = groups_for(c->problem.n, tile_size(plan));
     uint64_t run = divide_up(tiles, 32 * (uint64_t)device->compute_units), runs = divide_up(tiles, run);
-    argument_t totals = reserve_scratch(plan, runs * c->type->bytes);
-    plan->traffic_bytes = least_traffic(c) + (runs > 1 ? c->n + 4 * runs : 0) * c->type->bytes;
+    argument_t totals = reserve_scratch(plan, runs * c->problem.in->bytes);
+    plan->traffic_bytes =
+        least_traffic(&c->problem) + (runs > 1 ? c->problem.n + 4 * runs : 0) * c->problem.in->bytes;
     if (runs > 1) {
-        LAUNCH(plan, "total_runs", runs, INPUT, totals, NUMBER(c->n), NUMBER(run));
+        LAUNCH(plan, "total_runs", runs, INPUT, totals, NUMBER(c->problem.n), NUMBER(run));
         LAUNCH(plan, "scan_runs", 1, totals, totals, totals, NUMBER(runs),
                NUMBER(divide_up(runs, tile_size(plan))), NUMBER(false));
     }
-    LAUNCH(plan, "scan_runs", runs, INPUT, OUTPUT, totals, NUMBER(c->n), NUMBER(run),
-           NUMBER(c->primitive == SCAN_INCLUSIVE));
+    LAUNCH(plan, "scan_runs", runs, INPUT, OUTPUT, totals, NUMBER(c->problem.n), NUMBER(run),
+           NUMBER(c->problem.primitive == SCAN_INCLUSIVE));
     return STATUS_OK;
 }
 
@@ -206,14 +207,14 @@ PLANNER(plan_lookback)
     TRY(check_atomics_64(device, fault));
     // Carries form chains, and a float sum along a longer one could leave the tolerance.
     const uint64_t longest_chain = 1 << 16;
-    uint64_t tiles = groups_for(c->n, tile_size(plan)), most_tiles = longest_chain * window * team;
-    if (is_float_sum(c->type, c->op) && tiles > most_tiles)
+    uint64_t tiles = groups_for(c->problem.n, tile_size(plan)), most_tiles = longest_chain * window * team;
+    if (is_float_sum(c->problem.in, c->problem.op) && tiles > most_tiles)
         return FAIL(fault, STATUS_LIMIT,
                     "a float sum over %" PRIu64 " tiles would lose accuracy; the limit is %" PRIu64, tiles,
                     most_tiles);
     argument_t board = reserve_look_back(c, plan, tiles, team, window, DEFAULT_PATIENCE);
-    plan->traffic_bytes = least_traffic(c) + board.bytes;
-    LAUNCH(plan, "scan", tiles, INPUT, OUTPUT, board, NUMBER(c->n), EPOCH,
-           NUMBER(c->primitive == SCAN_INCLUSIVE));
+    plan->traffic_bytes = least_traffic(&c->problem) + board.bytes;
+    LAUNCH(plan, "scan", tiles, INPUT, OUTPUT, board, NUMBER(c->problem.n), EPOCH,
+           NUMBER(c->problem.primitive == SCAN_INCLUSIVE));
     return STATUS_OK;
 }

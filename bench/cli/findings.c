@@ -98,18 +98,19 @@ static void append_wrong_result(const failure_t *failure, bool shrunk, text_t *o
     const comparison_t *comparison = &failure->comparison;
     if (comparison->wrong_count > 0) {
         text_printf(out, "  first wrong index %" PRIu64 ", expected %s, actual %s", comparison->first_wrong,
-                    format_value(c->type, comparison->expected).chars,
-                    format_value(c->type, comparison->actual).chars);
-        if (c->primitive == REDUCE)
+                    format_value(c->problem.in, comparison->expected).chars,
+                    format_value(c->problem.in, comparison->actual).chars);
+        if (c->problem.primitive == REDUCE)
             text_printf(out, "\n");
         else
             append_position(specimen, comparison->first_wrong, out);
     }
-    if (c->n > 0 && (c->primitive == REDUCE || comparison->wrong_count == 0)) {
-        if (shrunk && c->n > 1)
-            text_printf(out, "  n=%" PRIu64 " is right, so look at", c->n - 1);
-        text_printf(out, "%s the last element, in[%" PRIu64 "]", shrunk && c->n > 1 ? "" : " ", c->n - 1);
-        append_position(specimen, c->n - 1, out);
+    if (c->problem.n > 0 && (c->problem.primitive == REDUCE || comparison->wrong_count == 0)) {
+        if (shrunk && c->problem.n > 1)
+            text_printf(out, "  n=%" PRIu64 " is right, so look at", c->problem.n - 1);
+        text_printf(out, "%s the last element, in[%" PRIu64 "]", shrunk && c->problem.n > 1 ? "" : " ",
+                    c->problem.n - 1);
+        append_position(specimen, c->problem.n - 1, out);
     }
 }
 
@@ -160,7 +161,8 @@ static void append_failure(const failure_t *failure, const options_t *options, b
     const case_t *c = &specimen->c;
     fault_t title;
     fault_describe(&title, "%s on %s (%s), %s %s, n=%" PRIu64, c->algorithm->name, specimen->device->name,
-                   backends[specimen->device->backend]->name, c->type->name, c->op->name, c->n);
+                   backends[specimen->device->backend]->name, c->problem.in->name, c->problem.op->name,
+                   c->problem.n);
     if (specimen->choices.items)
         append_text(title.message, sizeof title.message, " wg=%u items=%u",
                     specimen->choices.wg.x * specimen->choices.wg.y, specimen->choices.items);

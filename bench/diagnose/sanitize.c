@@ -90,9 +90,10 @@ static status_t sanitize_entry(const sweep_t *sweep, const specimen_t *specimen,
     if (verdict.findings.length > 0) {
         fault_describe(&entry->reason, "%s%s%s", verdict.findings.chars,
                        went_wrong(entry) ? "on the device: " : "", entry->reason.message);
-        if (specimen->c.n != entry->c.n)
+        if (specimen->c.problem.n != entry->c.problem.n)
             append_text(entry->reason.message, sizeof entry->reason.message,
-                        "%sthe sanitizer ran it at n=%" PRIu64, went_wrong(entry) ? "\n" : "", specimen->c.n);
+                        "%sthe sanitizer ran it at n=%" PRIu64, went_wrong(entry) ? "\n" : "",
+                        specimen->c.problem.n);
         entry->status = STATUS_WRONG;
         entry->has_finding = true;
     } else if (pass->option && !stops_run) {
@@ -125,10 +126,10 @@ status_t sanitize_batch(const sweep_t *sweep, const device_facts_t *device, cons
             entry->generator = specimen.generator;
         }
         if (batch->is_for_sanitizer && batch->n > max_sanitized_size(device->backend)) {
-            specimen.c.n = size_for_sanitizer((uint64_t)batch->wg.x * batch->items, device->backend);
+            specimen.c.problem.n = size_for_sanitizer((uint64_t)batch->wg.x * batch->items, device->backend);
             specimen.generator = specimen.generator ? specimen.generator : &generators[GENERATOR_RANDOM];
         }
-        if (specimen.c.n <= max_sanitized_size(device->backend)) {
+        if (specimen.c.problem.n <= max_sanitized_size(device->backend)) {
             TRY(sanitize_entry(sweep, &specimen, entry, fault));
         } else {
             fault_describe(fault, "a sanitizer takes sizes up to %" PRIu64,

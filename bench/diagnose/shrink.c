@@ -16,8 +16,9 @@ static status_t probe(shrinker_t *shrinker, uint64_t n, bool *fails, fault_t *fa
     const device_facts_t *device = shrinker->failure->specimen.device;
     worksheet_t *sheet = shrinker->worker.sheet;
     case_t c = shrinker->failure->specimen.c;
-    c.n = n;
-    sheet->batch = (batch_t){&shrinker->input, c.type, c.op, n, c.offset, .quarry = c.algorithm->user};
+    c.problem.n = n;
+    sheet->batch =
+        (batch_t){&shrinker->input, c.problem.in, c.problem.op, n, c.offset, .quarry = c.algorithm->user};
     sheet->count = 1;
     plan_entry(sheet->entries, &c, &sheet->batch, device, shrinker->sweep);
     TRY(worker_run(&shrinker->worker, NULL, NULL, fault));
@@ -33,7 +34,7 @@ static status_t probe(shrinker_t *shrinker, uint64_t n, bool *fails, fault_t *fa
 // Doubling finds a small failing size even where most sizes pass. Halving the gap then finds an edge.
 static status_t search(shrinker_t *shrinker, fault_t *fault)
 {
-    const uint64_t *failing = &shrinker->failure->specimen.c.n;
+    const uint64_t *failing = &shrinker->failure->specimen.c.problem.n;
     uint64_t passing = 0;
     for (bool doubling = true; passing + 1 < *failing;) {
         doubling &= 2 * passing < *failing;

@@ -65,17 +65,17 @@ void add_case_options(command_line_t *line, const specimen_t *specimen)
         ADD_OPTION(line, "kernel", "%s", c->algorithm->user->path);
     } else {
         ADD_OPTION(line, "algorithm", "%s", c->algorithm->name);
-        ADD_OPTION(line, "primitive", "%s", primitive_names[c->primitive]);
+        ADD_OPTION(line, "primitive", "%s", primitive_names[c->problem.primitive]);
     }
-    ADD_OPTION(line, "type", "%s", c->type->name);
-    ADD_OPTION(line, "op", "%s", c->op->name);
+    ADD_OPTION(line, "type", "%s", c->problem.in->name);
+    ADD_OPTION(line, "op", "%s", c->problem.op->name);
     add_choices(line, specimen);
     if (c->in_place)
         add_argument(line, "--in-place");
     if (c->offset)
         ADD_OPTION(line, "offset", "%" PRIu64, c->offset);
     if (specimen->generator)
-        ADD_OPTION(line, "size", "%" PRIu64, c->n);
+        ADD_OPTION(line, "size", "%" PRIu64, c->problem.n);
     ADD_OPTION(line, "input", "%s", specimen->generator ? specimen->generator->name : specimen->input->name);
     ADD_OPTION(line, "seed", "%" PRIu64, specimen->seed);
 }

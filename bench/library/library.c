@@ -56,15 +56,12 @@ static status_t choose_plan(scanbench_plan *made, fault_t *fault)
 {
     static const algorithm_t tuned = {"tuned", plan_tuned, plan_tuned, .traits = TAKES_PARAMS};
     const scanbench_problem *problem = &made->problem;
-    case_t c = {&tuned,
-                (primitive_t)problem->primitive,
-                &types[problem->type],
-                &ops[problem->op],
-                problem->n,
-                problem->in_offset,
-                .in_place = problem->in_place != 0};
-    c.output_is_skewed =
-        c.primitive != REDUCE && (problem->out_offset - problem->in_offset) * c.type->bytes % PACK_BYTES != 0;
+    case_t c = {
+        &tuned,
+        flat_problem((primitive_t)problem->primitive, &types[problem->type], &ops[problem->op], problem->n),
+        problem->in_offset, .in_place = problem->in_place != 0};
+    c.output_is_skewed = c.problem.primitive != REDUCE &&
+                         (problem->out_offset - problem->in_offset) * c.problem.in->bytes % PACK_BYTES != 0;
     TRY(tuning_read_usual(&made->tuning, fault));
     c.tuning = tuning_find(&made->tuning, &c, &made->facts);
     return make_plan(&c, &made->facts, &made->plan, fault);

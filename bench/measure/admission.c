@@ -16,7 +16,8 @@ static status_t within(uint64_t needed, const char *what, uint64_t limit, fault_
 static status_t check_memory(const case_t *c, const plan_t *plan, const batch_t *batch,
                              const device_facts_t *device, const sweep_t *sweep, fault_t *fault)
 {
-    uint64_t array = c->n * c->type->bytes, margin = c->offset * c->type->bytes + 2 * (uint64_t)GUARD_BYTES;
+    uint64_t array = c->problem.n * c->problem.in->bytes,
+             margin = c->offset * c->problem.in->bytes + 2 * (uint64_t)GUARD_BYTES;
     uint64_t output = c->algorithm->traits & RUNS_ON_HOST ? 0 : output_bytes(c, plan);
     uint64_t on_device = array + 2 * margin + output + plan->scratch_bytes + plan->state_bytes;
     if (sweep->settings.timed)

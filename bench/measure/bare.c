@@ -63,9 +63,9 @@ static status_t allocate_arrays(bare_t *bare, const case_t *c, fault_t *fault)
 {
     rig_t *rig = bare->rig;
     plan_t *plan = &bare->trial.plan;
-    uint64_t offset = c->offset * c->type->bytes;
+    uint64_t offset = c->offset * c->problem.in->bytes;
     TRY(make_plan(c, &rig->facts, plan, fault));
-    TRY(allocate_region(rig, offset, c->n * c->type->bytes, &bare->workload.on_device, fault));
+    TRY(allocate_region(rig, offset, c->problem.n * c->problem.in->bytes, &bare->workload.on_device, fault));
     TRY(allocate_region(rig, offset, output_bytes(c, plan), &bare->output, fault));
     for (const step_t *step = plan->steps; step < plan->steps + plan->step_count; step++) {
         for (const argument_t *array = step->arguments; array < step->arguments + step->argument_count;
@@ -106,7 +106,7 @@ static status_t run_steps(bare_t *bare, const step_hooks_t *hooks, fault_t *faul
 static status_t check_output(bare_t *bare, fault_t *fault)
 {
     const case_t *c = &bare->trial.c;
-    uint64_t bytes = output_count(c) * c->type->bytes;
+    uint64_t bytes = output_count(c) * c->problem.in->bytes;
     if (bare->trial.plan.yields != YIELDS_RESULT || bytes == 0)
         return STATUS_OK;
     void *outputs = allocate_array(bytes);
@@ -115,10 +115,10 @@ static status_t check_output(bare_t *bare, fault_t *fault)
     status_t status = bare->rig->backend->read(bare->rig->device, bare->output.start, outputs, bytes, fault);
     if (status == STATUS_OK) {
         inspection_t inspection = {0};
-        reference_t *reference = reference_create(bare->workload.dataset, c->op);
+        reference_t *reference = reference_create(bare->workload.dataset, c->problem.op);
         bare->workload.reference = reference;
         inspect_outputs(&bare->trial, &bare->workload, &inspection, 0, outputs, output_count(c));
-        status = comparison_verdict(&inspection.comparison, c->type, fault);
+        status = comparison_verdict(&inspection.comparison, c->problem.in, fault);
         reference_free(reference);
     }
     free(outputs);

@@ -94,7 +94,7 @@ static status_t load_input(contest_t *contest, const generator_t *generator, uin
     const batch_t *batch = contest->batch;
     rig_t *rig = &contest->station->rig;
     workload_t *workload = &contest->workload;
-    specimen_t specimen = {.c = {.type = batch->type, .op = batch->op, .n = batch->n},
+    specimen_t specimen = {.c.problem = flat_problem(REDUCE, batch->type, batch->op, batch->n),
                            .input = batch->input,
                            .generator = generator,
                            .seed = seed};
@@ -120,7 +120,7 @@ static void inspect(contest_t *contest, size_t which, FILE *values, bool with_in
     inspection_t inspection = {
         contestant->inspections++, values, contest->station->settings->values_path, {0}};
     if (values)
-        values_write_header(values, inspection.values_path, entry->c.type, output_count(&entry->c));
+        values_write_header(values, inspection.values_path, entry->c.problem.in, output_count(&entry->c));
     trial_begin_range(&contestant->trial);
     status_t status = trial_inspect(&contestant->trial, &contest->workload, &inspection, fault);
     range_end();

@@ -7,19 +7,19 @@
 static void run_loop(const trial_t *trial, const workload_t *workload)
 {
     const case_t *c = &trial->c;
-    const host_loops_t *loops = host_loops(c->type, c->op);
+    const host_loops_t *loops = host_loops(c->problem.in, c->problem.op);
     const void *in = workload->dataset->values;
-    bits_t identity = identity_of(c->type, c->op);
-    if (c->primitive == REDUCE)
-        set_element(c->type, trial->host_output, 0, loops->reduce(in, c->n, identity));
+    bits_t identity = identity_of(c->problem.in, c->problem.op);
+    if (c->problem.primitive == REDUCE)
+        set_element(c->problem.in, trial->host_output, 0, loops->reduce(in, c->problem.n, identity));
     else
-        loops->scan_inclusive(in, trial->host_output, c->n, identity);
+        loops->scan_inclusive(in, trial->host_output, c->problem.n, identity);
 }
 
 status_t host_inspect(trial_t *trial, const workload_t *workload, inspection_t *inspection, fault_t *fault)
 {
     const case_t *c = &trial->c;
-    uint64_t bytes = output_count(c) * c->type->bytes;
+    uint64_t bytes = output_count(c) * c->problem.in->bytes;
     if (!trial->host_output)
         trial->host_output = allocate_array(bytes);
     if (!trial->host_output)
@@ -28,7 +28,7 @@ status_t host_inspect(trial_t *trial, const workload_t *workload, inspection_t *
     memset(trial->host_output, poison_for(inspection), bytes);
     run_loop(trial, workload);
     inspect_outputs(trial, workload, inspection, 0, trial->host_output, output_count(c));
-    return comparison_verdict(&inspection->comparison, c->type, fault);
+    return comparison_verdict(&inspection->comparison, c->problem.in, fault);
 }
 
 static void evict_host_cache(cache_mode_t cache, uint64_t input_bytes)
@@ -52,7 +52,7 @@ static void evict_host_cache(cache_mode_t cache, uint64_t input_bytes)
 double host_sample(trial_t *trial, const workload_t *workload, cache_mode_t cache)
 {
     const double clock_resolution_us = 1e-3;
-    evict_host_cache(cache, trial->c.n * trial->c.type->bytes);
+    evict_host_cache(cache, trial->c.problem.n * trial->c.problem.in->bytes);
     double start = seconds_now();
     run_loop(trial, workload);
     return fmax((seconds_now() - start) * 1e6, clock_resolution_us);

@@ -17,11 +17,11 @@ void inspect_outputs(const trial_t *trial, const workload_t *workload, inspectio
     const case_t *c = &trial->c;
     tolerance_t tolerance = {0};
     if (!workload->sums_exactly)
-        tolerance = tolerance_for(c->type, trial->plan.depth, trial->plan.flushes_subnormals);
-    reference_compare(workload->reference, c->primitive, tolerance, first, count, outputs,
+        tolerance = tolerance_for(c->problem.in, trial->plan.depth, trial->plan.flushes_subnormals);
+    reference_compare(workload->reference, c->problem.primitive, tolerance, first, count, outputs,
                       &inspection->comparison);
     if (inspection->values)
-        values_write(inspection->values, inspection->values_path, c->type, outputs, count);
+        values_write(inspection->values, inspection->values_path, c->problem.in, outputs, count);
 }
 
 typedef struct {
@@ -33,7 +33,7 @@ typedef struct {
 static void take_outputs(void *context, uint64_t offset, const void *piece, uint64_t bytes)
 {
     const result_check_t *check = context;
-    unsigned size = check->trial->c.type->bytes;
+    unsigned size = check->trial->c.problem.in->bytes;
     inspect_outputs(check->trial, check->workload, check->inspection, offset / size, piece, bytes / size);
 }
 
@@ -41,10 +41,10 @@ static status_t check_result(trial_t *trial, const workload_t *workload, inspect
                              fault_t *fault)
 {
     _Static_assert(STAGING_BYTES % (REFERENCE_BLOCK * sizeof(bits_t)) == 0, "pieces start at blocks");
-    region_t outputs = {trial->binding.output.start, output_count(&trial->c) * trial->c.type->bytes};
+    region_t outputs = {trial->binding.output.start, output_count(&trial->c) * trial->c.problem.in->bytes};
     TRY(rig_download(trial->rig, outputs, take_outputs, &(result_check_t){trial, workload, inspection},
                      fault));
-    return comparison_verdict(&inspection->comparison, trial->c.type, fault);
+    return comparison_verdict(&inspection->comparison, trial->c.problem.in, fault);
 }
 
 typedef struct {
@@ -219,8 +219,8 @@ static const char *guess_cause(trial_t *trial, const workload_t *workload, const
         return "";
     if (follows_input_guards(trial, workload, inspection))
         return "; it changes with what lies beside the input, so the kernel reads out of bounds";
-    bits_t poison = poison_for(inspection) * UINT64_C(0x0101010101010101) & all_bits(trial->c.type);
-    return inspection->comparison.actual == poison && trial->c.type->bytes > 1
+    bits_t poison = poison_for(inspection) * UINT64_C(0x0101010101010101) & all_bits(trial->c.problem.in);
+    return inspection->comparison.actual == poison && trial->c.problem.in->bytes > 1
                ? "; that is what the buffer held before the run"
                : "";
 }

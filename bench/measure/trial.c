@@ -14,20 +14,20 @@ status_t choose_dataset(workload_t *workload, const specimen_t *specimen, datase
     workload->sums_exactly = generator && generator->sums_exactly;
     if (!generator) {
         dataset_free(generated);
-        workload->dataset = &specimen->input->files[c->type->id];
+        workload->dataset = &specimen->input->files[c->problem.in->id];
         return STATUS_OK;
     }
-    generated->type = c->type;
-    generated->n = c->n;
+    generated->type = c->problem.in;
+    generated->n = c->problem.n;
     workload->dataset = generated;
-    return dataset_generate(generated, generator, c->op, specimen->seed, fault);
+    return dataset_generate(generated, generator, c->problem.op, specimen->seed, fault);
 }
 
 uint64_t output_bytes(const case_t *c, const plan_t *plan)
 {
     if (plan->yields == YIELDS_CHECKSUMS || plan->yields == YIELDS_NOTHING)
         return 0;
-    return max_u64(output_count(c), c->in_place ? c->n : 0) * c->type->bytes;
+    return max_u64(output_count(c), c->in_place ? c->problem.n : 0) * c->problem.in->bytes;
 }
 
 // What a user's kernel needs is known only once it is built.
@@ -87,7 +87,7 @@ status_t trial_place(trial_t *trial, const workload_t *workload, fault_t *fault)
     rig_t *rig = trial->rig;
     const case_t *c = &trial->c;
     binding_t *binding = &trial->binding;
-    TRY(rig_reserve(rig, &rig->output, c->offset * c->type->bytes, output_bytes(c, &trial->plan),
+    TRY(rig_reserve(rig, &rig->output, c->offset * c->problem.in->bytes, output_bytes(c, &trial->plan),
                     &binding->output, fault));
     TRY(rig_reserve(rig, &rig->scratch, 0, trial->plan.scratch_bytes, &binding->scratch, fault));
     binding->input = c->in_place ? binding->output : workload->on_device;
@@ -123,7 +123,7 @@ void trial_begin_range(const trial_t *trial)
     const case_t *c = &trial->c;
     char name[256];
     snprintf(name, sizeof name, "%s %s %s %s n=%" PRIu64 " wg=%u items=%u", c->algorithm->name,
-             primitive_names[c->primitive], c->type->name, c->op->name, c->n,
+             primitive_names[c->problem.primitive], c->problem.in->name, c->problem.op->name, c->problem.n,
              trial->plan.choices.wg.x * trial->plan.choices.wg.y, trial->plan.choices.items);
     range_begin(name);
 }

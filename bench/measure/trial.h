@@ -54,7 +54,7 @@ status_t trial_sample(trial_t *trial, const workload_t *workload, stopwatch_t *s
 
 static inline uint64_t output_count(const case_t *c)
 {
-    return c->primitive == REDUCE ? 1 : c->n;
+    return c->problem.primitive == REDUCE ? 1 : c->problem.n;
 }
 
 // The bytes that a case's output region takes on the device.

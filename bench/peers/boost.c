@@ -7,15 +7,15 @@ static status_t run(const void *context, const native_call_t *native, fault_t *f
 {
     const case_t *c = context;
     boost_call_t call = {
-        .type = arithmetic_type(c->type, c->op)->name,
-        .op = c->op->name,
+        .type = arithmetic_type(c->problem.in, c->problem.op)->name,
+        .op = c->problem.op->name,
         .queue = native->queue,
         .in = native->buffers[0],
         .out = native->buffers[1],
-        .n = c->n,
-        .identity_bits = identity_of(c->type, c->op),
-        .reduces = c->primitive == REDUCE,
-        .exclusive = c->primitive == SCAN_EXCLUSIVE,
+        .n = c->problem.n,
+        .identity_bits = identity_of(c->problem.in, c->problem.op),
+        .reduces = c->problem.primitive == REDUCE,
+        .exclusive = c->problem.primitive == SCAN_EXCLUSIVE,
     };
     return boost_run(&call, fault->message, sizeof fault->message) == 0 ? STATUS_OK : STATUS_FAILED;
 }

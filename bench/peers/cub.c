@@ -14,12 +14,12 @@ static status_t check(int error, fault_t *fault)
 
 static int dispatch(const case_t *c, cub_call_t *call)
 {
-    call->type = arithmetic_type(c->type, c->op)->name;
-    call->op = c->op->name;
-    call->n = c->n;
-    call->identity_bits = identity_of(c->type, c->op);
-    call->exclusive = c->primitive == SCAN_EXCLUSIVE;
-    return c->primitive == REDUCE ? cub_reduce(call) : cub_scan(call);
+    call->type = arithmetic_type(c->problem.in, c->problem.op)->name;
+    call->op = c->problem.op->name;
+    call->n = c->problem.n;
+    call->identity_bits = identity_of(c->problem.in, c->problem.op);
+    call->exclusive = c->problem.primitive == SCAN_EXCLUSIVE;
+    return c->problem.primitive == REDUCE ? cub_reduce(call) : cub_scan(call);
 }
 
 static status_t prepare(const case_t *c, uint64_t *scratch_bytes, fault_t *fault)

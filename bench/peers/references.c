@@ -18,7 +18,7 @@ static status_t use_peer(const case_t *c, plan_t *plan, const peer_t *peer, cons
         return FAIL(fault, STATUS_LIMIT, "this bench-run was built without %s", name);
     add_param(plan, "version=%s", peer_version(peer).chars);
     plan->peer = peer;
-    plan->depth = c->n; // neither states an order of addition, so only the cap applies
+    plan->depth = c->problem.n; // neither states an order of addition, so only the cap applies
     // The size of the library's scratch is known only once the device is open.
     ADD_STEP(plan, COMMAND_LIBRARY, NULL, 0, INPUT, OUTPUT, reserve_state(plan, 0));
     return STATUS_OK;
@@ -27,26 +27,27 @@ static status_t use_peer(const case_t *c, plan_t *plan, const peer_t *peer, cons
 PLANNER(plan_cub)
 {
     (void)device;
-    if (c->primitive == REDUCE && !c->op->commutative)
+    if (c->problem.primitive == REDUCE && !c->problem.op->commutative)
         return FAIL(fault, STATUS_LIMIT, "CUB's reduce needs a commutative operator");
     return use_peer(c, plan, cub_peer(), "CUB", fault);
 }
 
 PLANNER(plan_boost_compute)
 {
-    if (!c->op->commutative)
+    if (!c->problem.op->commutative)
         return FAIL(fault, STATUS_LIMIT, "Boost.Compute needs a commutative operator");
     // Its GPU scan finishes at the start of the output's buffer, wherever it was told to write.
     if (c->offset > 0)
         return FAIL(fault, STATUS_LIMIT, "Boost.Compute is right only at offset 0");
-    if (c->n == 0 || c->n > INT32_MAX - MIB)
+    if (c->problem.n == 0 || c->problem.n > INT32_MAX - MIB)
         return FAIL(fault, STATUS_LIMIT, "Boost.Compute takes from 1 to about 2^31 elements");
-    if (device->is_gpu && c->op->id != OP_SUM && c->primitive == SCAN_EXCLUSIVE)
+    if (device->is_gpu && c->problem.op->id != OP_SUM && c->problem.primitive == SCAN_EXCLUSIVE)
         return FAIL(fault, STATUS_LIMIT, "on a GPU, Boost.Compute's exclusive scan takes 0 for the identity");
-    if (device->is_gpu && c->primitive == REDUCE && (uint64_t)(float)c->n != c->n)
+    if (device->is_gpu && c->problem.primitive == REDUCE && (uint64_t)(float)c->problem.n != c->problem.n)
         return FAIL(fault, STATUS_LIMIT,
                     "on a GPU, Boost.Compute's reduce rounds n to a float, and loses elements");
-    if (is_float_sum(c->type, c->op) && !device->is_gpu && c->n > 2 * MIB * device->compute_units)
+    if (is_float_sum(c->problem.in, c->problem.op) && !device->is_gpu &&
+        c->problem.n > 2 * MIB * device->compute_units)
         return FAIL(fault, STATUS_LIMIT,
                     "on a CPU, Boost.Compute adds floats in one chain a core, which beyond 2^21 can exceed "
                     "the tolerance");

@@ -11,7 +11,7 @@ status_t check_atomics_64(const device_facts_t *device, fault_t *fault)
 argument_t reserve_board(const case_t *c, plan_t *plan, uint64_t slots, unsigned window)
 {
     define(plan, "SLOTS_PER_LANE", window);
-    return reserve_state(plan, slots * (c->type->bytes == 8 ? 16 : 8));
+    return reserve_state(plan, slots * (c->problem.in->bytes == 8 ? 16 : 8));
 }
 
 argument_t reserve_look_back(const case_t *c, plan_t *plan, uint64_t tiles, unsigned team, unsigned window,

@@ -102,22 +102,24 @@ static void record_choices(const case_t *c, plan_t *plan)
 static status_t try_plan(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault)
 {
     const algorithm_t *algorithm = c->algorithm;
-    *plan = (plan_t){.type = arithmetic_type(c->type, c->op), .op = c->op};
+    *plan = (plan_t){.type = arithmetic_type(c->problem.in, c->problem.op), .op = c->problem.op};
     plan->flushes_subnormals = device->flushes_subnormals;
     record_choices(c, plan);
 
-    if (c->n > MAX_ELEMENTS)
+    if (c->problem.n > MAX_ELEMENTS)
         return FAIL(fault, STATUS_LIMIT, "an array of %s is beyond the device's %s of memory",
-                    format_bytes((double)c->n * c->type->bytes).chars,
+                    format_bytes((double)c->problem.n * c->problem.in->bytes).chars,
                     format_bytes((double)device->memory_bytes).chars);
     if (algorithm->backend && strcmp(algorithm->backend, backends[device->backend]->name) != 0)
         return FAIL(fault, STATUS_LIMIT, "%s runs on the %s back end only", algorithm->name,
                     algorithm->backend);
-    if (!op_takes(c->op, c->type) && !(algorithm->traits & IGNORES_OP))
-        return FAIL(fault, STATUS_LIMIT, "%s is defined for %s only", c->op->name, c->op->only_type->name);
-    planner_t planner = planner_for(algorithm, c->primitive);
+    if (!op_takes(c->problem.op, c->problem.in) && !(algorithm->traits & IGNORES_OP))
+        return FAIL(fault, STATUS_LIMIT, "%s is defined for %s only", c->problem.op->name,
+                    c->problem.op->only_type->name);
+    planner_t planner = planner_for(algorithm, c->problem.primitive);
     if (!planner)
-        return FAIL(fault, STATUS_LIMIT, "%s has no %s", algorithm->name, primitive_names[c->primitive]);
+        return FAIL(fault, STATUS_LIMIT, "%s has no %s", algorithm->name,
+                    primitive_names[c->problem.primitive]);
 
     TRY(planner(c, device, plan, fault));
     if ((plan->file || plan->peer) && plan->type->id == TYPE_F64 && !device->has_f64)

@@ -11,10 +11,7 @@ typedef struct user_kernel user_kernel_t;
 
 typedef struct {
     const algorithm_t *algorithm;
-    primitive_t primitive;
-    const type_t *type;
-    const op_t *op;
-    uint64_t n;
+    problem_t problem;
     uint64_t offset; // in elements
     bool in_place;
     bool output_is_skewed; // it is not as far past a 16-byte boundary as the input is; only `tuned` minds
@@ -124,12 +121,6 @@ extern const size_t algorithm_count;
 // NULL when there is none.
 const algorithm_t *find_algorithm(const char *name);
 planner_t planner_for(const algorithm_t *algorithm, primitive_t primitive);
-
-// Each element read once and, in a scan, written once.
-static inline uint64_t least_traffic(const case_t *c)
-{
-    return (c->primitive == REDUCE ? 1 : 2) * c->n * c->type->bytes;
-}
 
 // `plan->choices` is set even when this fails.
 status_t make_plan(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault);

@@ -48,7 +48,7 @@ static inline unsigned team_size(const device_facts_t *device)
 // The bytes from the 16-byte boundary before the array to its end, as in kernels/lib/pack.cl.
 static inline uint64_t packed_bytes(const case_t *c)
 {
-    return c->offset * c->type->bytes % PACK_BYTES + c->n * c->type->bytes;
+    return c->offset * c->problem.in->bytes % PACK_BYTES + c->problem.n * c->problem.in->bytes;
 }
 
 status_t check_shrinks(uint64_t per_total, fault_t *fault);

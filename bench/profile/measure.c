@@ -43,8 +43,8 @@ static status_t set_up(probe_t *probe, fault_t *fault)
     TRY(station_open(&probe->station, backends[specimen->device->backend], specimen->device, probe->settings,
                      NULL, fault));
     TRY(choose_dataset(workload, specimen, &probe->generated, fault));
-    TRY(rig_reserve(rig, &rig->input, c->offset * c->type->bytes, c->n * c->type->bytes, &workload->on_device,
-                    fault));
+    TRY(rig_reserve(rig, &rig->input, c->offset * c->problem.in->bytes, c->problem.n * c->problem.in->bytes,
+                    &workload->on_device, fault));
     TRY(rig_upload(rig, workload->on_device, workload->dataset->values, fault));
     TRY(trial_open(&probe->trial, rig, c, fault));
     TRY(trial_place(&probe->trial, workload, fault));

@@ -46,8 +46,8 @@ static status_t simulate(case_profile_t *profile, const settings_t *settings, bo
     const algorithm_t *algorithm = specimen.c.algorithm;
     if ((algorithm->traits & IS_REFERENCE) || (algorithm->user && algorithm->user->backend != BACKEND_OPENCL))
         return FAIL(fault, STATUS_UNAVAILABLE, "only our kernels and users' OpenCL kernels can be simulated");
-    if (specimen.c.n > MOST_ELEMENTS) {
-        specimen.c.n = MOST_ELEMENTS;
+    if (specimen.c.problem.n > MOST_ELEMENTS) {
+        specimen.c.problem.n = MOST_ELEMENTS;
         specimen.generator = specimen.generator ? specimen.generator : &generators[GENERATOR_RANDOM];
     }
     char plugin[PATH_MAX], model[32];
@@ -67,7 +67,7 @@ static status_t simulate(case_profile_t *profile, const settings_t *settings, bo
         status = FAIL(fault, STATUS_FAILED, "the plug-in did not load");
     if (status == STATUS_FAILED)
         quote_log("Oclgrind", text_chars(&log), fault);
-    profile->simulated_n = status == STATUS_OK ? specimen.c.n : 0;
+    profile->simulated_n = status == STATUS_OK ? specimen.c.problem.n : 0;
     text_free(&log);
     return status;
 }

@@ -147,9 +147,9 @@ static bool header_wants(const grid_t *grid, const case_t *c, const device_facts
     const user_kernel_t *kernel = c->algorithm->user;
     const kernel_header_t *header = &kernel->header;
     const bool *chosen = grid->chosen;
-    return !grid->hunts && kernel->backend == device->backend && c->primitive == header->primitive &&
-           (chosen[AXIS_TYPE] || listed_allows(&header->types, c->type->id)) &&
-           (chosen[AXIS_OP] || listed_allows(&header->ops, c->op->id)) &&
+    return !grid->hunts && kernel->backend == device->backend && c->problem.primitive == header->primitive &&
+           (chosen[AXIS_TYPE] || listed_allows(&header->types, c->problem.in->id)) &&
+           (chosen[AXIS_OP] || listed_allows(&header->ops, c->problem.op->id)) &&
            (chosen[AXIS_WG] || listed_allows(&header->wg, c->wg.x)) &&
            (chosen[AXIS_ITEMS] || listed_allows(&header->items, c->items));
 }
@@ -183,15 +183,9 @@ uint64_t grid_max_cases(const grid_t *grid)
 static case_t case_of(const grid_t *grid, const batch_t *batch, const algorithm_t *algorithm,
                       primitive_t primitive)
 {
-    return (case_t){algorithm,
-                    primitive,
-                    batch->type,
-                    batch->op,
-                    batch->n,
-                    batch->offset,
-                    .in_place = grid->in_place && !(algorithm->traits & IS_BASELINE),
-                    .wg = batch->wg,
-                    .items = batch->items};
+    return (case_t){algorithm,       flat_problem(primitive, batch->type, batch->op, batch->n),
+                    batch->offset,   .in_place = grid->in_place && !(algorithm->traits & IS_BASELINE),
+                    .wg = batch->wg, .items = batch->items};
 }
 
 static void add_cases(const grid_t *grid, case_t c, const device_facts_t *device, case_t *cases,

@@ -22,11 +22,11 @@ void draft_case(draft_t *draft, const entry_t *entry, const batch_t *batch, cons
     row->device = device->name;
     row->device_id = device->id;
     row->backend = backends[device->backend]->name;
-    row->primitive = primitive_names[is_baseline ? BASELINE : c->primitive];
+    row->primitive = primitive_names[is_baseline ? BASELINE : c->problem.primitive];
     row->algorithm = c->algorithm->name;
-    row->type = c->type->name;
-    row->op = c->algorithm->traits & IGNORES_OP ? "" : c->op->name;
-    row->n = c->n;
+    row->type = c->problem.in->name;
+    row->op = c->algorithm->traits & IGNORES_OP ? "" : c->problem.op->name;
+    row->n = c->problem.n;
     snprintf(draft->wg, sizeof draft->wg, choices->wg.y > 1 ? "%ux%u" : "%u", choices->wg.x, choices->wg.y);
     row->wg = choices->wg.x ? draft->wg : "";
     row->items = choices->items ? choices->items : NO_COUNT;
@@ -55,10 +55,11 @@ static const char *status_name(status_t status)
 
 static uint64_t nominal_bytes(const case_t *c)
 {
-    uint64_t bytes = 0, per_element = (c->primitive == REDUCE ? UINT64_C(1) : 2) * c->type->bytes;
+    uint64_t bytes = 0,
+             per_element = (c->problem.primitive == REDUCE ? UINT64_C(1) : 2) * c->problem.in->bytes;
     if (strcmp(c->algorithm->name, "empty") == 0)
         return 0;
-    return __builtin_mul_overflow(c->n, per_element, &bytes) ? NO_COUNT : bytes;
+    return __builtin_mul_overflow(c->problem.n, per_element, &bytes) ? NO_COUNT : bytes;
 }
 
 static void draft_context(draft_t *draft, const algorithm_t *algorithm, const device_facts_t *device,

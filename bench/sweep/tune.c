@@ -35,7 +35,8 @@ static void enter_candidates(search_t *search)
     const batch_t *batch = &sheet->batch;
     sheet->count = 0;
     for (primitive_t primitive = REDUCE; primitive <= SCAN_INCLUSIVE; primitive++) {
-        case_t c = {find_algorithm("tuned"), primitive, batch->type, batch->op, batch->n, .offset = 0};
+        case_t c = {find_algorithm("tuned"), flat_problem(primitive, batch->type, batch->op, batch->n),
+                    .offset = 0};
         candidates_t *candidates = &search->candidates[primitive];
         candidates->count = 0;
         if (wants(search->tune->sweep.grid, primitive))
@@ -49,7 +50,7 @@ static void enter_candidates(search_t *search)
 
 static bool is_untuned(const search_t *search, const entry_t *entry)
 {
-    return entry->c.params == search->candidates[entry->c.primitive].params[0];
+    return entry->c.params == search->candidates[entry->c.problem.primitive].params[0];
 }
 
 static int compare_times(const void *first, const void *second)
@@ -70,8 +71,9 @@ static status_t run_entries(search_t *search, fault_t *fault)
         else if (entry->status != STATUS_LIMIT)
             return FAIL(fault, STATUS_WRONG,
                         "tuned with --primitive %s --type %s --op %s --size %s --params '%s': %s",
-                        primitive_names[entry->c.primitive], entry->c.type->name, entry->c.op->name,
-                        format_size(entry->c.n).chars, entry->c.params, entry->reason.message);
+                        primitive_names[entry->c.problem.primitive], entry->c.problem.in->name,
+                        entry->c.problem.op->name, format_size(entry->c.problem.n).chars, entry->c.params,
+                        entry->reason.message);
     }
     sheet->count = kept;
     qsort(sheet->entries, sheet->count, sizeof(entry_t), compare_times);
@@ -85,7 +87,7 @@ static void enter_finalists(search_t *search)
     size_t kept = 0, ranks[KINDS] = {0};
     for (const entry_t *entry = sheet->entries; entry < sheet->entries + sheet->count; entry++) {
         entry_t fresh = {.c = entry->c};
-        if (ranks[entry->c.primitive]++ < FINALISTS || is_untuned(search, entry))
+        if (ranks[entry->c.problem.primitive]++ < FINALISTS || is_untuned(search, entry))
             sheet->entries[kept++] = fresh;
     }
     sheet->count = kept;
@@ -96,8 +98,8 @@ static void record_winner(const search_t *search, primitive_t primitive, tuning_
     const worksheet_t *sheet = search->worker.sheet;
     const entry_t *winner = NULL, *untuned = NULL;
     for (const entry_t *entry = sheet->entries + sheet->count; entry-- > sheet->entries;) {
-        winner = entry->c.primitive == primitive ? entry : winner;
-        untuned = entry->c.primitive == primitive && is_untuned(search, entry) ? entry : untuned;
+        winner = entry->c.problem.primitive == primitive ? entry : winner;
+        untuned = entry->c.problem.primitive == primitive && is_untuned(search, entry) ? entry : untuned;
     }
     if (!winner)
         return;

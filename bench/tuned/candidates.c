@@ -58,7 +58,7 @@ static void offer_strips(search_t *search, unsigned workers, unsigned rows)
     unsigned team = team_size(search->device);
     if (!suits_size(search, workers, rows, &tiles))
         return;
-    if (search->c.primitive != REDUCE) {
+    if (search->c.problem.primitive != REDUCE) {
         unsigned window = team == 1 ? 32 : tiles <= 33 ? 1 : tiles <= 129 ? 4 : 8;
         if (!is_large || team == 1)
             offer(search, "design=strips workers=%u rows=%u ahead=0 window=%u stream=0", workers, rows,
@@ -83,7 +83,7 @@ static void offer_large_scans(search_t *search)
 
 void list_candidates(const case_t *c, const device_facts_t *device, candidates_t *candidates)
 {
-    search_t search = {*c, device, c->n * c->type->bytes, candidates, {0}};
+    search_t search = {*c, device, c->problem.n * c->problem.in->bytes, candidates, {0}};
     search.c.params = search.c.tuning = NULL;
     candidates->count = 0;
     plan_t untuned;
@@ -94,11 +94,11 @@ void list_candidates(const case_t *c, const device_facts_t *device, candidates_t
 
     if (!device->is_gpu) {
         for (unsigned rows = 1024; rows <= 16384 && rows * (uint64_t)PACK_BYTES < search.bytes; rows *= 2)
-            for (int stream = 0; stream <= (c->primitive != REDUCE); stream++)
+            for (int stream = 0; stream <= (c->problem.primitive != REDUCE); stream++)
                 offer(&search, "design=chunks rows=%u stream=%d", rows, stream);
         return;
     }
-    if (c->primitive != REDUCE && device->nvidia_arch && search.bytes >= 4 * MIB)
+    if (c->problem.primitive != REDUCE && device->nvidia_arch && search.bytes >= 4 * MIB)
         offer_large_scans(&search);
     for (unsigned workers = device->nvidia_arch ? 128 : 64; workers <= 512; workers *= 2)
         for (unsigned rows = 1; rows <= 16; rows *= 2)

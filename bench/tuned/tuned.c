@@ -16,11 +16,11 @@ static void set_shape(const job_t *job, const char *file, unsigned wg)
     plan_t *plan = job->plan;
     plan->file = file;
     plan->choices.wg = (shape_t){wg, 1};
-    plan->choices.items = job->tuning.rows * PACK_BYTES / job->c->type->bytes;
+    plan->choices.items = job->tuning.rows * PACK_BYTES / job->c->problem.in->bytes;
     define(plan, "ROWS", job->tuning.rows);
     define(plan, "STREAM", job->tuning.stream);
-    if (job->c->primitive != REDUCE)
-        define(plan, "INCLUSIVE", job->c->primitive == SCAN_INCLUSIVE);
+    if (job->c->problem.primitive != REDUCE)
+        define(plan, "INCLUSIVE", job->c->problem.primitive == SCAN_INCLUSIVE);
 }
 
 static argument_t reserve_tuned_look_back(const job_t *job, uint64_t tiles)
@@ -58,7 +58,7 @@ static status_t plan_strips_reduce(const job_t *job, fault_t *fault)
     DESCRIBE(job, "workers=%u rows=%u groups=%u stream=%u", tuning->workers, tuning->rows, tuning->groups,
              tuning->stream);
 
-    uint64_t tiles = groups_for(packed_bytes(c), tile_size(plan) * c->type->bytes);
+    uint64_t tiles = groups_for(packed_bytes(c), tile_size(plan) * c->problem.in->bytes);
     // The collector needs a place beside the others, and takes one of theirs.
     bool extra_collector = tiles > 1 && job->device->nvidia_arch && job->device->compute_units > 1;
     uint64_t groups = min_u64(tiles, (uint64_t)tuning->groups * job->device->compute_units - extra_collector);
@@ -66,11 +66,12 @@ static status_t plan_strips_reduce(const job_t *job, fault_t *fault)
     define(plan, "ONE_GROUP", groups == 1);
     argument_t board = reserve_board(c, plan, groups, tuning->window),
                counter = reserve_state(plan, sizeof(uint32_t));
-    plan->local_bytes = tuning->workers / team_size(job->device) * c->type->bytes + 8;
+    plan->local_bytes = tuning->workers / team_size(job->device) * c->problem.in->bytes + 8;
     plan->depth = 2 * tile_depth(job) + divide_up(tiles, groups) + tuning->window +
                   divide_up(groups, (uint64_t)tuning->workers * tuning->window);
-    plan->traffic_bytes = least_traffic(c) + board.bytes;
-    LAUNCH(plan, "reduce", groups + extra_collector, INPUT, OUTPUT, board, counter, NUMBER(c->n), EPOCH);
+    plan->traffic_bytes = least_traffic(&c->problem) + board.bytes;
+    LAUNCH(plan, "reduce", groups + extra_collector, INPUT, OUTPUT, board, counter, NUMBER(c->problem.n),
+           EPOCH);
     return STATUS_OK;
 }
 
@@ -88,15 +89,15 @@ static status_t plan_strips_scan(const job_t *job, fault_t *fault)
         define(plan, "SKEWED", 1);
     // Left to itself, ptxas spills a large tile of wide elements to fit more groups in, at up to a third of
     // the speed. This leaves it 168 registers.
-    if (c->type->bytes == 8 && tuning->rows > 8)
+    if (c->problem.in->bytes == 8 && tuning->rows > 8)
         define(plan, "RESIDENT_GROUPS", max_u64(1, 384 / tuning->workers));
 
-    uint64_t tiles = groups_for(packed_bytes(c), tile_size(plan) * c->type->bytes);
-    plan->local_bytes = (tuning->workers / team_size(job->device) + 1) * (uint64_t)c->type->bytes;
+    uint64_t tiles = groups_for(packed_bytes(c), tile_size(plan) * c->problem.in->bytes);
+    plan->local_bytes = (tuning->workers / team_size(job->device) + 1) * (uint64_t)c->problem.in->bytes;
     plan->depth = tile_depth(job);
     argument_t board = reserve_tuned_look_back(job, tiles);
-    plan->traffic_bytes = least_traffic(c) + board.bytes;
-    LAUNCH(plan, "scan", tiles, INPUT, OUTPUT, board, NUMBER(c->n), EPOCH);
+    plan->traffic_bytes = least_traffic(&c->problem) + board.bytes;
+    LAUNCH(plan, "scan", tiles, INPUT, OUTPUT, board, NUMBER(c->problem.n), EPOCH);
     return STATUS_OK;
 }
 
@@ -106,7 +107,7 @@ static status_t plan_ring(const job_t *job, fault_t *fault)
     const device_facts_t *device = job->device;
     const tuning_t *tuning = &job->tuning;
     plan_t *plan = job->plan;
-    if (c->primitive == REDUCE || !device->has_cooperative_launch || device->nvidia_arch < 90)
+    if (c->problem.primitive == REDUCE || !device->has_cooperative_launch || device->nvidia_arch < 90)
         return FAIL(fault, STATUS_LIMIT,
                     "the ring is a scan for CUDA devices of compute capability 9.0 and up");
     TRY(check_teams(job, fault));
@@ -120,7 +121,7 @@ static status_t plan_ring(const job_t *job, fault_t *fault)
 
     // As stage_t, whose size the kernel checks against this.
     uint64_t tile_bytes = (uint64_t)tuning->workers * tuning->rows * PACK_BYTES;
-    uint64_t value_bytes = (tuning->workers + tuning->workers / team + 1) * (uint64_t)c->type->bytes;
+    uint64_t value_bytes = (tuning->workers + tuning->workers / team + 1) * (uint64_t)c->problem.in->bytes;
     uint64_t stage_bytes = round_up(tile_bytes + round_up(value_bytes, 8) + 3 * sizeof(uint64_t), 128);
     define(plan, "WORKERS", tuning->workers);
     define(plan, "STAGES", tuning->stages);
@@ -132,8 +133,8 @@ static status_t plan_ring(const job_t *job, fault_t *fault)
     uint64_t groups = min_u64(tiles, most), per_lane = divide_up(most, team);
     argument_t board = reserve_board(c, plan, tiles, (unsigned)per_lane);
     plan->depth = tile_depth(job) + per_lane + ceil_log2(team) + divide_up(tiles, groups);
-    plan->traffic_bytes = least_traffic(c) + board.bytes;
-    LAUNCH(plan, "scan", groups, INPUT, OUTPUT, board, NUMBER(c->n), EPOCH);
+    plan->traffic_bytes = least_traffic(&c->problem) + board.bytes;
+    LAUNCH(plan, "scan", groups, INPUT, OUTPUT, board, NUMBER(c->problem.n), EPOCH);
     return STATUS_OK;
 }
 
@@ -144,20 +145,20 @@ static status_t plan_chunks(const job_t *job, fault_t *fault)
     plan_t *plan = job->plan;
     if (job->device->nvidia_arch)
         return FAIL(fault, STATUS_LIMIT, "chunks are for CPUs");
-    set_shape(job, c->primitive == REDUCE ? "reduce/tuned_chunks.cl" : "scan/tuned_chunks.cl", 1);
+    set_shape(job, c->problem.primitive == REDUCE ? "reduce/tuned_chunks.cl" : "scan/tuned_chunks.cl", 1);
     DESCRIBE(job, "rows=%u stream=%u", job->tuning.rows, job->tuning.stream);
     uint64_t chunk = plan->choices.items, chunk_depth = chunk / VECTOR + 3 * (uint64_t)VECTOR;
-    if (c->primitive == REDUCE)
+    if (c->problem.primitive == REDUCE)
         return schedule_reduce_by_tiles(c, plan, chunk, chunk, chunk_depth, fault);
 
-    uint64_t chunks = groups_for(c->n, chunk);
+    uint64_t chunks = groups_for(c->problem.n, chunk);
     if (chunks > INT32_MAX)
         return FAIL(fault, STATUS_LIMIT, "the limit is 2^31 chunks");
     plan->depth = chunk_depth;
     argument_t board = reserve_tuned_look_back(job, chunks), counter = reserve_state(plan, sizeof(uint32_t));
-    plan->traffic_bytes = least_traffic(c) + board.bytes;
+    plan->traffic_bytes = least_traffic(&c->problem) + board.bytes;
     LAUNCH(plan, "scan", min_u64(chunks, job->device->compute_units), INPUT, OUTPUT, board, counter,
-           NUMBER(c->n), EPOCH);
+           NUMBER(c->problem.n), EPOCH);
     return STATUS_OK;
 }
 
@@ -168,7 +169,7 @@ static status_t plan_global(const job_t *job, fault_t *fault)
     DESCRIBE(job, "rows=%u", job->tuning.rows);
     if (job->plan->choices.items > MAX_ITEMS)
         return FAIL(fault, STATUS_LIMIT, "the limit is %d elements a work-item", MAX_ITEMS);
-    planner_t planner = job->c->primitive == REDUCE ? plan_global_reduce : plan_global_scan;
+    planner_t planner = job->c->problem.primitive == REDUCE ? plan_global_reduce : plan_global_scan;
     return planner(job->c, job->device, job->plan, fault);
 }
 
@@ -184,5 +185,5 @@ PLANNER(plan_tuned)
         return plan_chunks(&job, fault);
     if (job.tuning.design == DESIGN_RING)
         return plan_ring(&job, fault);
-    return c->primitive == REDUCE ? plan_strips_reduce(&job, fault) : plan_strips_scan(&job, fault);
+    return c->problem.primitive == REDUCE ? plan_strips_reduce(&job, fault) : plan_strips_scan(&job, fault);
 }

@@ -66,13 +66,13 @@ status_t check_tuned_params(const char *params, fault_t *fault)
 // The most packs that a work-item of a scan holds to advantage when all tiles are resident at once.
 static unsigned most_resident_rows(const case_t *c)
 {
-    return c->type->bytes == 4 ? 16 : 8;
+    return c->problem.in->bytes == 4 ? 16 : 8;
 }
 
 // Whether 256 work-items a tile, and two tiles a multiprocessor of a large card, hold the whole array.
 static bool fits_in_registers(const case_t *c)
 {
-    return c->n * c->type->bytes <= 256 * UINT64_C(256) * PACK_BYTES * most_resident_rows(c);
+    return c->problem.n * c->problem.in->bytes <= 256 * UINT64_C(256) * PACK_BYTES * most_resident_rows(c);
 }
 
 static design_t best_design(const case_t *c, const device_facts_t *device)
@@ -85,7 +85,7 @@ static design_t best_design(const case_t *c, const device_facts_t *device)
         return DESIGN_GLOBAL;
     bool has_ring = device->has_cooperative_launch && device->nvidia_arch >= 90 &&
                     device->dynamic_local_bytes >= 227 * KIB;
-    return has_ring && c->primitive != REDUCE && !c->output_is_skewed && !fits_in_registers(c)
+    return has_ring && c->problem.primitive != REDUCE && !c->output_is_skewed && !fits_in_registers(c)
                ? DESIGN_RING
                : DESIGN_STRIPS;
 }
@@ -113,7 +113,7 @@ static void shape_strips_reduce(uint64_t bytes, tuning_t *tuning)
 
 static void shape_strips_scan(const case_t *c, const device_facts_t *device, tuning_t *tuning)
 {
-    uint64_t bytes = c->n * c->type->bytes;
+    uint64_t bytes = c->problem.n * c->problem.in->bytes;
     if (!fits_in_registers(c)) {
         tuning->workers = 128;
         tuning->rows = 16;
@@ -138,8 +138,8 @@ static void shape_strips(const case_t *c, const device_facts_t *device, tuning_t
         tuning->workers = 64;
         tuning->rows = 8;
         tuning->groups = 16;
-    } else if (c->primitive == REDUCE) {
-        shape_strips_reduce(c->n * c->type->bytes, tuning);
+    } else if (c->problem.primitive == REDUCE) {
+        shape_strips_reduce(c->problem.n * c->problem.in->bytes, tuning);
     } else {
         shape_strips_scan(c, device, tuning);
     }
@@ -148,8 +148,8 @@ static void shape_strips(const case_t *c, const device_facts_t *device, tuning_t
 // Wider totals take longer to gather, which a larger tile hides. A short run wants the ring to fill quickly.
 static void shape_ring(const case_t *c, tuning_t *tuning)
 {
-    tuning->rows = c->type->bytes == 8 ? 9 : 7;
-    if (c->n * c->type->bytes <= 128 * MIB)
+    tuning->rows = c->problem.in->bytes == 8 ? 9 : 7;
+    if (c->problem.n * c->problem.in->bytes <= 128 * MIB)
         tuning->rows = 5;
     tuning->stages = tuning->rows == 9 ? 5 : 7;
 }
@@ -164,8 +164,8 @@ static tuning_t best_shape(design_t design, const case_t *c, const device_facts_
     if (design == DESIGN_CHUNKS) {
         tuning.rows = 4096;
         // An output that cannot stay in the cache is written past it. In place, its lines are there already.
-        tuning.stream =
-            c->primitive != REDUCE && !c->in_place && c->n * c->type->bytes > device->cache_bytes / 4;
+        tuning.stream = c->problem.primitive != REDUCE && !c->in_place &&
+                        c->problem.n * c->problem.in->bytes > device->cache_bytes / 4;
     }
     if (design == DESIGN_RING)
         shape_ring(c, &tuning);

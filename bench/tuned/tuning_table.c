@@ -11,8 +11,8 @@ void tuning_free(tuning_table_t *table)
 
 tuning_entry_t tuning_entry_for(const case_t *c, const device_facts_t *device)
 {
-    tuning_entry_t entry = {device->backend, device->nvidia_arch, .is_scan = c->primitive != REDUCE,
-                            .type = c->type, .op = c->op};
+    tuning_entry_t entry = {device->backend, device->nvidia_arch, .is_scan = c->problem.primitive != REDUCE,
+                            .type = c->problem.in, .op = c->problem.op};
     text_t name = {0}; // as a file would give it back
     text_append_printable(&name, device->name);
     copy_text(entry.device, sizeof entry.device, name.chars ? trim(name.chars) : "");
@@ -53,12 +53,13 @@ const char *tuning_find(const tuning_table_t *table, const case_t *c, const devi
     int best = -1;
     for (const tuning_entry_t *entry = table->entries; entry && entry < table->entries + table->count;
          entry++) {
-        if (entry->backend != wanted.backend || entry->is_scan != wanted.is_scan || entry->op != c->op ||
-            entry->type->bytes != c->type->bytes || c->n < entry->first || c->n > entry->last)
+        if (entry->backend != wanted.backend || entry->is_scan != wanted.is_scan ||
+            entry->op != c->problem.op || entry->type->bytes != c->problem.in->bytes ||
+            c->problem.n < entry->first || c->problem.n > entry->last)
             continue;
         bool same_device = strcmp(entry->device, wanted.device) == 0;
         bool same_arch = entry->nvidia_arch && entry->nvidia_arch == wanted.nvidia_arch;
-        int nearness = 4 * same_device + 2 * !entry->shipped + (entry->type == c->type);
+        int nearness = 4 * same_device + 2 * !entry->shipped + (entry->type == c->problem.in);
         if ((same_device || same_arch) && nearness > best) {
             best = nearness;
             params = entry->params;
