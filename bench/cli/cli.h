@@ -31,6 +31,18 @@ typedef struct {
     size_t count, capacity;
 } words_t;
 
+// The options by which the commands that read result files leave rows out.
+typedef enum {
+    NO_FILTER,
+    FILTER_DEVICE,
+    FILTER_PRIMITIVE,
+    FILTER_ALGORITHM,
+    FILTER_TYPE,
+    FILTER_OP,
+    FILTER_SIZE,
+    FILTER_COUNT
+} filter_id_t;
+
 typedef struct {
     command_id_t command;
     bool wants_help, wants_version;
@@ -43,22 +55,24 @@ typedef struct {
     uint64_t steps;
     preset_t preset;
     uint64_t max_wg, local_bytes; // caps on the device's own limits
+    unsigned without;             // a bit for each of vendor, shuffles and atomics-64, in that order
 
     settings_t settings;
     const char *output, *tuning_path;
     double budget_seconds;
-    bool resume, force, prints_trace, wants_ptx;
+    bool resume, force, strict, prints_trace, wants_ptx;
     format_t format;
 
     profile_settings_t profile;
     words_t metrics;
     const char *trace_path;
 
-    words_t assumed; // the key=value words of --as
+    words_t assumed;               // the key=value words of --as
+    words_t filters[FILTER_COUNT]; // as typed; with no words, a filter keeps every row
     compare_mode_t mode;
     double fail_slower; // a share of the first file's time; negative when there is no gate
     double margin;
-    bool all_cases;
+    bool all_cases, fail_missing;
     image_t image;
     words_t plots;
 } options_t;
@@ -91,6 +105,10 @@ status_t apply_option(options_t *options, const char *name, char *value, fault_t
 
 // Adds the sizes that one item of --size stands for, with `steps` in each doubling of a range.
 status_t parse_sizes(const char *text, uint64_t steps, axis_t *sizes, fault_t *fault);
+// The ends of one item of --size, which are equal unless it is a range.
+status_t parse_size_range(const char *text, uint64_t *first, uint64_t *last, fault_t *fault);
+// Whether the --size filter keeps rows of `n` elements. A range keeps every size between its ends.
+bool filter_keeps_size(const options_t *options, uint64_t n);
 status_t parse_shape(const char *text, shape_t *shape, fault_t *fault);
 
 // Reads the input files, and gives every axis that the user left alone its default: a single value

@@ -31,15 +31,19 @@ static void write_entry(const char *term, const char *help, text_t *out)
     text_printf(out, "\n");
 }
 
-static void write_option(const option_row_t *row, text_t *out)
+static void write_option(const option_row_t *row, command_id_t command, text_t *out)
 {
     char term[64] = "";
     if (row->letter)
         append_text(term, sizeof term, "-%c, ", row->letter);
     append_text(term, sizeof term, "--%s %s", row->name, row->value_name ? row->value_name : "");
     text_t help = {0};
-    text_printf(&help, "%s ", row->help);
-    if (row->choice)
+    if (is_filter(row, command))
+        text_printf(&help, "keep only the rows of these %ss%s", row->name,
+                    row->filter == FILTER_SIZE ? ": 1000, 2^20, or all within 2^10..2^28" : "");
+    else
+        text_printf(&help, "%s ", row->help);
+    if (row->choice && !is_filter(row, command))
         append_choices(row, &help);
     write_entry(term, help.chars, out);
     text_free(&help);
@@ -67,7 +71,7 @@ void write_help(command_id_t command, text_t *out)
     text_printf(out, "\nOptions (a LIST takes commas):\n");
     for (const option_row_t *row = option_table; row < option_table + option_count; row++)
         if (general || row->commands & 1U << command)
-            write_option(row, out);
+            write_option(row, command, out);
     if (general)
         text_printf(out, "\nExamples:\n%s\nExit status:\n%s", usage_examples, exit_statuses);
 }

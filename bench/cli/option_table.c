@@ -65,6 +65,11 @@ static const char *preset_choice(size_t index)
         [PRESET_DEFAULT] = "default", [PRESET_QUICK] = "quick", [PRESET_FULL] = "full", NULL}[index];
 }
 
+static const char *without_choice(size_t index)
+{
+    return (const char *[]){"vendor", "shuffles", "atomics-64", NULL}[index];
+}
+
 void append_choices(const option_row_t *row, text_t *text)
 {
     for (size_t i = 0; row->choice(i); i++)
@@ -75,7 +80,7 @@ void append_choices(const option_row_t *row, text_t *text)
 static status_t parse_value(const option_row_t *row, const char *value, uint64_t *number, fault_t *fault)
 {
     if (!row->choice) {
-        if (parse_count(value, number) && *number >= row->least && *number <= row->most)
+        if (parse_size(value, number) && *number >= row->least && *number <= row->most)
             return STATUS_OK;
         return FAIL(fault, STATUS_USAGE, "'%s' is not a whole number from %" PRIu64 " to %" PRIu64, value,
                     row->least, row->most);
@@ -129,6 +134,14 @@ SETTER(set_small)
     return STATUS_OK;
 }
 
+SETTER(set_bit)
+{
+    uint64_t number = 0;
+    TRY(parse_value(row, value, &number, fault));
+    FIELD(unsigned) |= 1U << number;
+    return STATUS_OK;
+}
+
 SETTER(set_seconds)
 {
     if (!parse_real(value, &FIELD(double)) || !isfinite(FIELD(double)) || FIELD(double) <= 0)
@@ -141,8 +154,8 @@ SETTER(set_percentage)
     if (ends_with_any_case(value, "%"))
         value[strlen(value) - 1] = '\0';
     double percent = 0;
-    if (!parse_real(value, &percent) || !(percent >= 0 && percent <= 100))
-        return FAIL(fault, STATUS_USAGE, "'%s' is not a percentage from 0 to 100", value);
+    if (!parse_real(value, &percent) || !(percent >= 0 && percent <= (double)row->most))
+        return FAIL(fault, STATUS_USAGE, "'%s' is not a percentage from 0 to %" PRIu64, value, row->most);
     FIELD(double) = percent / 100;
     return STATUS_OK;
 }
@@ -161,12 +174,16 @@ SETTER(set_text)
     return *value ? STATUS_OK : FAIL(fault, STATUS_USAGE, "the value is empty");
 }
 
-SETTER(add_word)
+static status_t push_word(words_t *words, char *value, fault_t *fault)
 {
-    words_t *words = &FIELD(words_t);
     words->words = grow(words->words, words->count, &words->capacity, sizeof(char *));
     words->words[words->count++] = value;
     return *value ? STATUS_OK : FAIL(fault, STATUS_USAGE, "a value is empty");
+}
+
+SETTER(add_word)
+{
+    return push_word(&FIELD(words_t), value, fault);
 }
 
 // A name that is not built in may be that of a kernel, which a later option can bring.
@@ -225,20 +242,23 @@ SETTER(add_params)
 #define AXIS(id) .axis = (id), .is_list = true
 
 const option_row_t option_table[] = {
-    {"device", "LIST", FOR(TUNE) | CASES | FOR(DEVICES), add_word,
+    {"device", "LIST", FOR(TUNE) | CASES | FOR(DEVICES) | READERS, add_word,
      "cuda:0, opencl:1, cuda, opencl, part of a name, or all. Default: each GPU through each back end, else "
      "the first OpenCL device",
-     AT(devices), .is_list = true},
-    {"primitive", "LIST", FOR(NEW) | FOR(TUNE) | CASES, set_axis, "", AXIS(AXIS_PRIMITIVE),
-     .choice = primitive_choice},
-    {"algorithm", "LIST", CASES, add_algorithm, "", AT(other_algorithms), AXIS(AXIS_ALGORITHM),
-     .choice = algorithm_choice},
+     AT(devices), .is_list = true, .filter = FILTER_DEVICE},
+    {"primitive", "LIST", FOR(NEW) | FOR(TUNE) | CASES | READERS, set_axis, "", AXIS(AXIS_PRIMITIVE),
+     .filter = FILTER_PRIMITIVE, .choice = primitive_choice},
+    {"algorithm", "LIST", CASES | READERS, add_algorithm, "", AT(other_algorithms), AXIS(AXIS_ALGORITHM),
+     .filter = FILTER_ALGORITHM, .choice = algorithm_choice},
     {"kernel", "FILE", CASES, add_files, "a kernel of your own, .cl or .cu; may be given several times",
      AT(kernels)},
-    {"type", "LIST", FOR(TUNE) | CASES, set_axis, "", AXIS(AXIS_TYPE), .choice = type_choice},
-    {"op", "LIST", FOR(TUNE) | CASES, set_axis, "", AXIS(AXIS_OP), .choice = op_choice},
-    {"size", "LIST", FOR(TUNE) | CASES, add_word,
-     "elements: 1000, 1e6, 2^20+1, or a doubling range, 2^10..2^28", AT(sizes), .is_list = true},
+    {"type", "LIST", FOR(TUNE) | CASES | READERS, set_axis, "", AXIS(AXIS_TYPE), .filter = FILTER_TYPE,
+     .choice = type_choice},
+    {"op", "LIST", FOR(TUNE) | CASES | READERS, set_axis, "", AXIS(AXIS_OP), .filter = FILTER_OP,
+     .choice = op_choice},
+    {"size", "LIST", FOR(TUNE) | CASES | READERS, add_word,
+     "elements: 1000, 1e6, 2^20+1, or a doubling range, 2^10..2^28", AT(sizes), .is_list = true,
+     .filter = FILTER_SIZE},
     {"steps", "K", CASES, set_count, "sizes in each doubling of a range", AT(steps), .least = 1, .most = 64},
     {"wg", "LIST", CASES, set_shape, "work-group shapes: 256, 48, 32x8", AXIS(AXIS_WG)},
     {"items", "LIST", CASES, set_axis, "elements per work-item", AXIS(AXIS_ITEMS), .least = 1,
@@ -267,6 +287,7 @@ const option_row_t option_table[] = {
      "what also runs under Oclgrind or compute-sanitizer: a few cases of each --kernel, every small case, or "
      "none:",
      AT(settings.sanitize), .choice = sanitize_choice},
+    {"strict", NULL, FOR(CHECK), set_flag, "exit with 1 on a warning too", AT(strict)},
     {"print-trace", NULL, FOR(CHECK), set_flag, "print what TRACE(label, value) records in one case",
      AT(prints_trace)},
     {"bare", NULL, FOR(CHECK), set_flag,
@@ -285,13 +306,15 @@ const option_row_t option_table[] = {
     {"timeout", "SECONDS", TIMERS | FOR(CHECK), set_seconds, "for a case's build, or any one run of it",
      AT(settings.timeout_seconds)},
     {"precision", "PERCENT", TIMERS, set_percentage, "sample a case until its median is known this well",
-     AT(settings.precision)},
+     AT(settings.precision), .most = 100},
     {"sample-time", "SECONDS", TIMERS, set_seconds, "or until this is spent on it",
      AT(settings.sample_seconds)},
     {"max-wg", "N", CASES, set_count, "plan as if the device allowed no larger work-group", AT(max_wg),
      .least = 1, .most = UINT32_MAX},
     {"local-memory", "BYTES", CASES, set_count, "plan as if the device had no more local memory",
      AT(local_bytes), .most = UINT32_MAX},
+    {"without", "LIST", FOR(TUNE) | CASES, set_bit, "plan and compile as if the device lacked these:",
+     AT(without), .choice = without_choice, .is_list = true},
     {"metric", "LIST", FOR(PROFILE), add_word, "more hardware counters, by Nsight Compute's names",
      AT(metrics), .is_list = true},
     {"simulate", NULL, FOR(PROFILE), set_flag,
@@ -307,8 +330,12 @@ const option_row_t option_table[] = {
      "what differs between the files; auto is runs when they name the same devices:", AT(mode),
      .choice = mode_choice},
     {"fail-slower", "PERCENT", FOR(COMPARE), set_percentage,
-     "exit with 1 if a case is surely slower by more than this, or is no longer ok", AT(fail_slower)},
-    {"margin", "PERCENT", FOR(COMPARE), set_percentage, "times this close are the same (2%)", AT(margin)},
+     "exit with 1 if a case is surely slower by more than this, or is no longer ok", AT(fail_slower),
+     .most = 1000000},
+    {"fail-missing", NULL, FOR(COMPARE), set_flag, "exit with 1 if a case that had a time has none",
+     AT(fail_missing)},
+    {"margin", "PERCENT", FOR(COMPARE), set_percentage, "times this close are the same (2%)", AT(margin),
+     .most = 100},
     {"all", NULL, FOR(COMPARE), set_flag,
      "list every matched case in the table, not only those that stand out", AT(all_cases)},
     {"plots", "LIST", FOR(PLOT), add_word,
@@ -328,3 +355,19 @@ const option_row_t option_table[] = {
 };
 
 const size_t option_count = COUNT_OF(option_table);
+
+bool is_filter(const option_row_t *row, command_id_t command)
+{
+    return row->filter != NO_FILTER && READERS & FOR(command);
+}
+
+status_t set_option(const option_row_t *row, options_t *options, char *value, fault_t *fault)
+{
+    if (!is_filter(row, options->command))
+        return row->set(row, options, value, fault);
+    // Rows may hold any name, such as that of a user's kernel, so only sizes can be checked here.
+    uint64_t first = 0, last = 0;
+    if (row->filter == FILTER_SIZE)
+        TRY(parse_size_range(value, &first, &last, fault));
+    return push_word(&options->filters[row->filter], value, fault);
+}

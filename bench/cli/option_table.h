@@ -16,6 +16,7 @@ struct option_row {
 
     size_t field; // of options_t, for the setters that several rows share
     axis_id_t axis;
+    filter_id_t filter;                  // what the option is to the commands that read result files
     const char *(*choice)(size_t index); // the valid words, then NULL
     uint64_t least, most;
     bool is_list;
@@ -26,6 +27,11 @@ extern const option_row_t option_table[];
 extern const size_t option_count;
 // Lines that the help and the man page share.
 extern const char usage_examples[], exit_statuses[];
+
+// Stores one value, or one item of a list.
+status_t set_option(const option_row_t *row, options_t *options, char *value, fault_t *fault);
+// Whether the command takes the option as a filter of rows.
+bool is_filter(const option_row_t *row, command_id_t command);
 
 // As "a, b, c".
 void append_choices(const option_row_t *row, text_t *text);

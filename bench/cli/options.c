@@ -12,9 +12,9 @@ static status_t apply_row(const option_row_t *row, options_t *options, char *val
 {
     status_t status = STATUS_OK;
     if (!row->is_list)
-        status = row->set(row, options, value, fault);
+        status = set_option(row, options, value, fault);
     for (char *item; row->is_list && status == STATUS_OK && (item = strsep(&value, ","));)
-        status = row->set(row, options, trim(item), fault);
+        status = set_option(row, options, trim(item), fault);
     return status == STATUS_OK ? status : FAIL(fault, status, "--%s: %s", row->name, fault->message);
 }
 
@@ -141,4 +141,6 @@ void options_free(options_t *options)
     free(options->other_algorithms.words);
     free(options->assumed.words);
     free(options->plots.words);
+    for (size_t i = 0; i < FILTER_COUNT; i++)
+        free(options->filters[i].words);
 }

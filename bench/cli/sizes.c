@@ -18,23 +18,38 @@ static void add_range(uint64_t first, uint64_t last, uint64_t steps, axis_t *siz
     axis_add(sizes, last);
 }
 
-status_t parse_sizes(const char *text, uint64_t steps, axis_t *sizes, fault_t *fault)
+status_t parse_size_range(const char *text, uint64_t *first, uint64_t *last, fault_t *fault)
 {
     char copy[MAX_TEXT];
     copy_text(copy, sizeof copy, text);
     char *dots = strstr(copy, "..");
     if (dots)
         *dots = '\0';
-    uint64_t first = 0, last = 0;
-    if (strlen(text) >= sizeof copy || !parse_size(copy, &first) ||
-        !parse_size(dots ? dots + 2 : copy, &last))
+    if (strlen(text) >= sizeof copy || !parse_size(copy, first) || !parse_size(dots ? dots + 2 : copy, last))
         return FAIL(
             fault, STATUS_USAGE,
             "'%s' is not a size; sizes are from 0 to 2^63, written as 1000, 1e6, 2^20+1 or 2^10..2^28", text);
-    if (first > last)
+    if (*first > *last)
         return FAIL(fault, STATUS_USAGE, "the range '%s' runs backwards; put the smaller size first", text);
+    return STATUS_OK;
+}
+
+status_t parse_sizes(const char *text, uint64_t steps, axis_t *sizes, fault_t *fault)
+{
+    uint64_t first = 0, last = 0;
+    TRY(parse_size_range(text, &first, &last, fault));
     add_range(first, last, steps, sizes);
     return STATUS_OK;
+}
+
+bool filter_keeps_size(const options_t *options, uint64_t n)
+{
+    const words_t *sizes = &options->filters[FILTER_SIZE];
+    fault_t fault;
+    for (uint64_t i = 0, first = 0, last = 0; i < sizes->count; i++)
+        if (parse_size_range(sizes->words[i], &first, &last, &fault) == STATUS_OK && first <= n && n <= last)
+            return true;
+    return sizes->count == 0;
 }
 
 status_t parse_shape(const char *text, shape_t *shape, fault_t *fault)
