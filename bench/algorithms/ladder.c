@@ -105,7 +105,7 @@ PLANNER(plan_atomic_reduce)
     uint64_t fan_in = is_float_sum(c->problem.in, c->problem.op) ? FLOAT_FAN_IN : MAX_ELEMENTS;
     uint64_t cell_bytes = max_u64(c->problem.in->bytes, 4);
     bool output_is_cell = cell_bytes == c->problem.in->bytes && !c->in_place;
-    plan->flushes_subnormals |= device->backend == BACKEND_CUDA; // as its atomicAdd on f32 does
+    plan->flushes_subnormals |= device->atomic_add_flushes_subnormals;
 
     argument_t in = INPUT;
     uint64_t n = c->problem.n;
@@ -144,9 +144,9 @@ static status_t use_shuffles(const case_t *c, const device_facts_t *device, plan
             return FAIL(fault, STATUS_LIMIT,
                         "on a CPU, each row of a 2-D work-group must be a whole number of sub-groups");
     }
-    if (width && !device->nvidia_arch)
+    if (width && device->warp_width == 1)
         define(plan, "SUB_GROUP_SIZE", width);
-    uint64_t most_sub_groups = divide_up(wg_size(plan), team_size(device));
+    uint64_t most_sub_groups = divide_up(wg_size(plan), device->warp_width);
     plan->local_bytes = most_sub_groups * c->problem.in->bytes;
     *depth = c->items + ceil_log2(wg_size(plan)) + most_sub_groups + 1;
     return STATUS_OK;
@@ -173,7 +173,7 @@ PLANNER(plan_shuffle_scan)
 static unsigned use_staged_tiles(const case_t *c, const device_facts_t *device, plan_t *plan,
                                  const char *file)
 {
-    unsigned team = wg_size(plan) >= team_size(device) ? team_size(device) : 1;
+    unsigned team = wg_size(plan) >= device->warp_width ? device->warp_width : 1;
     plan->file = file;
     plan->local_bytes = (wg_size(plan) * ((c->items | 1) + 2) + 1) * c->problem.in->bytes;
     plan->depth = 2 * (c->items + divide_up(wg_size(plan), team)) + ceil_log2(team) + 1;

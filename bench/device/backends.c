@@ -42,29 +42,6 @@ bool load_symbol(void *library, const char *name, void *function_pointer)
     return address != NULL;
 }
 
-const device_facts_t typical_cuda_card = {
-    .backend = BACKEND_CUDA,
-    .name = "a Hopper card",
-    .is_gpu = true,
-    .nvidia_arch = 90,
-    .compute_units = 132,
-    .memory_bytes = UINT64_C(80) << 30,
-    .max_buffer_bytes = UINT64_C(80) << 30,
-    .cache_bytes = 50 << 20,
-    .local_bytes = 48 << 10,
-    .dynamic_local_bytes = 227 << 10,
-    .max_wg = 1024,
-    .max_wg_x = 1024,
-    .max_wg_y = 1024,
-    .max_groups = INT32_MAX,
-    .shuffles = SHUFFLES_PTX,
-    .sub_group_sizes = 32,
-    .has_f64 = true,
-    .has_atomics_64 = true,
-    .has_atomic_min_max_64 = true,
-    .has_cooperative_launch = true,
-};
-
 status_t refuse_build(const char *log, fault_t *fault)
 {
     if (strstr(log, "uses too much shared data"))

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 typedef enum { BACKEND_CUDA, BACKEND_OPENCL, BACKEND_COUNT } backend_id_t;
+typedef enum { DIALECT_OPENCL, DIALECT_CUDA } dialect_t;
 typedef enum { SHUFFLES_NONE, SHUFFLES_PTX, SHUFFLES_KHR, SHUFFLES_INTEL } shuffles_t;
 
 // Everything that planning needs to know of a device. Plain data, so that a test can invent one.
@@ -19,7 +20,8 @@ typedef struct {
     char driver[128], compiler[96];
 
     bool is_gpu, is_oclgrind, shares_host_memory;
-    unsigned nvidia_arch; // 90 for compute capability 9.0; 0 for other makers
+    unsigned
+        nvidia_arch; // names the card (90 for compute capability 9.0, else 0); plans ask the capabilities
     unsigned compute_units;
     uint64_t memory_bytes, max_buffer_bytes;
     uint64_t cache_bytes;         // the last level; 0 when the runtime does not tell
@@ -28,12 +30,20 @@ typedef struct {
     uint64_t max_wg, max_wg_x, max_wg_y, max_groups;
     unsigned pointer_alignment; // of a pointer into a buffer, in bytes; 0 when any will do
 
+    // Capabilities: what a kernel may use.
+    dialect_t dialect;
+    unsigned ptx_level;    // inline PTX may be that of this architecture; 0 when there may be none
+    unsigned warp_width;   // the lanes that a kernel knows, as it compiles, to share shuffles; else 1
+    unsigned local_margin; // bytes of local memory that the compiler may add to a kernel's own
     shuffles_t shuffles;
     unsigned sub_group_sizes; // the widths that a kernel may require, as a sum of powers of two
     bool has_f64, has_atomics_64, has_atomic_min_max_64;
-    bool flushes_subnormals; // in f32
-    bool has_cooperative_launch;
+    bool flushes_subnormals, atomic_add_flushes_subnormals; // in f32
+    bool has_cooperative_launch, has_bulk_copies;
 } device_facts_t;
+
+// Sets the capabilities that follow from the back end and from `nvidia_arch`.
+void derive_capabilities(device_facts_t *facts);
 
 enum { MAX_DEVICES = 64 };
 

@@ -87,8 +87,6 @@ static void describe_sub_groups(cl_device_id device, const char *extensions, dev
     if (has_word(extensions, "cl_nv_device_attribute_query")) {
         facts->nvidia_arch = (unsigned)(10 * number(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
                                         number(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
-        facts->shuffles = SHUFFLES_PTX;
-        facts->sub_group_sizes = 32;
         facts->cache_bytes = 0; // what this runtime reports is the sum of the L1 caches
         facts->max_groups = INT32_MAX;
         return;
@@ -136,6 +134,7 @@ void opencl_describe(cl_device_id device, device_facts_t *facts)
     facts->is_oclgrind = strncmp(facts->name, "Oclgrind", 8) == 0;
     describe_sub_groups(device, extensions, facts);
     free(extensions);
+    derive_capabilities(facts);
 }
 
 status_t opencl_list(device_list_t *list, fault_t *fault)

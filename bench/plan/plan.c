@@ -6,7 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { AREA_ALIGNMENT = 256, NVIDIA_LOCAL_MARGIN = 16 };
+enum { AREA_ALIGNMENT = 256 };
 
 static argument_t reserve(area_t area, uint64_t *used, uint64_t bytes)
 {
@@ -67,10 +67,7 @@ static status_t check_launches(const plan_t *plan, const device_facts_t *device,
                     device->max_wg_x, device->max_wg_y);
     bool dynamic = plan->dynamic_local_bytes > 0;
     uint64_t needed = plan->local_bytes + plan->dynamic_local_bytes;
-    // NVIDIA's OpenCL compiler may add a few bytes of its own, and a kernel that then exceeds the limit does
-    // not build.
-    if (needed > 0 && device->nvidia_arch && device->backend == BACKEND_OPENCL)
-        needed += NVIDIA_LOCAL_MARGIN;
+    needed += needed > 0 ? device->local_margin : 0;
     uint64_t limit = dynamic ? device->dynamic_local_bytes : device->local_bytes;
     if (needed > limit)
         return FAIL(fault, STATUS_LIMIT,

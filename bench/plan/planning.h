@@ -42,7 +42,7 @@ static inline uint64_t groups_for(uint64_t n, uint64_t per_group)
 // As TEAM in kernels/lib/team.cl.
 static inline unsigned team_size(const device_facts_t *device)
 {
-    return device->nvidia_arch ? 32 : 1;
+    return device->warp_width;
 }
 
 // The bytes from the 16-byte boundary before the array to its end, as in kernels/lib/pack.cl.

@@ -94,7 +94,7 @@ PLANNER(plan_user)
     bool per_tile = kernel->header.schedule == SCHEDULE_PER_TILE;
     plan->file = "user/prelude.cl";
     plan->type = c->problem.in;
-    plan->flushes_subnormals |= device->backend == BACKEND_CUDA; // it may use atomicAdd, which does on f32
+    plan->flushes_subnormals |= device->atomic_add_flushes_subnormals; // which it may use
     if (c->wg.y > 1)
         return FAIL(fault, STATUS_LIMIT, "a user's kernel is launched in 1-D work-groups");
     TRY(check_header_allows(c, &kernel->header, fault));
