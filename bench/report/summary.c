@@ -98,7 +98,7 @@ static void summarise_skips(const table_t *table, text_t *out)
 void summarise_outcomes(const table_t *table, text_t *out)
 {
     enum { MOST_SHOWN = 20 };
-    size_t counts[COUNT_OF(statuses)] = {0}, problems = 0, throttled = 0, roughly_timed = 0;
+    size_t counts[COUNT_OF(statuses)] = {0}, problems = 0, throttled = 0, roughly_timed = 0, warned = 0;
     for (const row_t *row = table->rows; row < table->rows + table->count; row++) {
         for (size_t status = 0; status < COUNT_OF(statuses); status++)
             counts[status] += strcmp(row->status, statuses[status]) == 0;
@@ -106,6 +106,7 @@ void summarise_outcomes(const table_t *table, text_t *out)
             describe_problem(row, out);
         throttled += *row->throttling && strcmp(row->throttling, "none") != 0;
         roughly_timed += strcmp(row->timer, "wall") == 0;
+        warned += *row->warning != '\0';
     }
     if (problems > MOST_SHOWN)
         text_printf(out, "and %zu more, which the CSV has\n", problems - MOST_SHOWN);
@@ -118,5 +119,7 @@ void summarise_outcomes(const table_t *table, text_t *out)
     text_printf(out, "%zu case%s:", table->count, table->count == 1 ? "" : "s");
     for (size_t status = 0; status < COUNT_OF(statuses); status++)
         text_printf(out, "%s %zu %s", status ? "," : "", counts[status], statuses[status]);
+    if (warned)
+        text_printf(out, "; %zu with a warning", warned);
     text_printf(out, "\n");
 }

@@ -63,6 +63,8 @@ const column_t columns[] = {
     OPTIONAL(shard),
     OPTIONAL(shards),
     OPTIONAL(shard_cases),
+    OPTIONAL(source_digest),
+    OPTIONAL(warning),
 };
 
 const size_t column_count = COUNT_OF(columns);

@@ -17,7 +17,7 @@ typedef struct {
 
 static bool is_often_empty(const column_t *column)
 {
-    return !column || has_word("throttling timer shard shards shard_cases", column->name);
+    return !column || column >= &columns[FIRST_VERSION_COLUMNS] || has_word("throttling timer", column->name);
 }
 
 static status_t take_header(void *state, record_t *header, fault_t *fault)
@@ -135,6 +135,8 @@ static bool ends_early(const result_format_t *format, const record_t *record, co
         return false;
     if (IS(&columns[record->count - 1], timer))
         return row_has_time(row) && !has_word("device device-unheld wall host", row->timer);
+    if (!IS(&columns[record->count - 1], shard_cases))
+        return false;
     const table_t *table = format->table;
     const row_t *previous = table->count > 0 ? &table->rows[table->count - 1] : row;
     bool fewer_digits = previous->shard == row->shard && previous->shard_cases / 10 >= row->shard_cases;

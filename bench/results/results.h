@@ -37,6 +37,8 @@ typedef struct {
     uint64_t seed;
     const char *utc_time, *throttling, *timer;
     uint64_t shard, shards, shard_cases; // K and N of --shard, and the rows that the whole shard has
+    const char *source_digest;           // of a user's kernel
+    const char *warning;                 // a doubt that leaves the status as it is
 
     // Not columns: where the row was read, if it was. The table does not own the path.
     const char *path;
