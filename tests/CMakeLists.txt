@@ -1,4 +1,12 @@
-# Correctness only. The labels are `host` (no device), `device` (each GPU, or else the CPU) and `large`.
+# Correctness only. The labels are `host` (no device), `device` (each GPU, or else the CPU), `quick` and `large`.
+#
+# Each test_NAME.c, and each cli/NAME.sh that starts with `#!`, is the test NAME. The other C files here are linked
+# into every program. A script is `device`, and so is a program that includes on_device.h or scanbench.h; other
+# programs are `host`. A file may say more in comments at the start of a line:
+#
+#   ctest-labels: host        its labels; `large` and `slurm` need their options, and `serial` runs it alone
+#   ctest-variants: cl cu     the tests NAME_cl and NAME_cu, which get the word as their last argument
+#   ctest-labels cu: device serial    the labels of one variant
 
 find_path(CMOCKA_INCLUDE_DIR cmocka.h)
 find_library(CMOCKA_LIBRARY cmocka)
@@ -7,57 +15,96 @@ if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
     return()
 endif()
 
-add_library(test_support STATIC support.c on_device.c)
+file(GLOB support CONFIGURE_DEPENDS *.c)
+list(FILTER support EXCLUDE REGEX "/test_[^/]*$")
+add_library(test_support OBJECT ${support})
 target_include_directories(test_support SYSTEM PUBLIC "${CMOCKA_INCLUDE_DIR}")
 target_link_libraries(test_support PUBLIC scanbench "${CMOCKA_LIBRARY}")
 
-function(add_labelled_test name label)
+function(add_labelled_test name labels)
+    if(("large" IN_LIST labels AND NOT SCANBENCH_LARGE_TESTS) OR ("slurm" IN_LIST labels AND NOT SCANBENCH_SLURM_TEST))
+        return()
+    endif()
     add_test(NAME ${name} COMMAND ${ARGN})
-    set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 TIMEOUT 900)
+    set_tests_properties(${name} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77 TIMEOUT 900
+                                            ENVIRONMENT XDG_CONFIG_HOME=/dev/null)
+    if("serial" IN_LIST labels)
+        set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
+    endif()
 endfunction()
 
-function(add_programs label)
-    foreach(name IN LISTS ARGN)
-        add_executable(test_${name} test_${name}.c)
-        target_link_libraries(test_${name} PRIVATE test_support)
-        add_labelled_test(${name} ${label} test_${name})
+# Sets `variable` to the words of the file's `ctest-KEY:` line, if it has one.
+function(read_declared file key variable)
+    file(STRINGS "${file}" line REGEX "^(#|//) ctest-${key}:" LIMIT_COUNT 1)
+    if(line MATCHES ": *(.*)")
+        separate_arguments(words UNIX_COMMAND "${CMAKE_MATCH_1}")
+        set(${variable} "${words}" PARENT_SCOPE)
+    endif()
+endfunction()
+
+# The file's own declarations win over `labels` and `variants`. The rest of the arguments are the command.
+function(add_tests_of file name labels variants)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+    read_declared("${file}" labels labels)
+    read_declared("${file}" variants variants)
+    if(NOT variants)
+        add_labelled_test(${name} "${labels}" ${ARGN})
+    endif()
+    foreach(variant IN LISTS variants)
+        set(own_labels "${labels}")
+        read_declared("${file}" "labels ${variant}" own_labels)
+        add_labelled_test(${name}_${variant} "${own_labels}" ${ARGN} ${variant})
     endforeach()
 endfunction()
 
-function(add_scripts label)
-    foreach(name IN LISTS ARGN)
-        add_labelled_test(${name} ${label} bash "${CMAKE_CURRENT_SOURCE_DIR}/cli/${name}.sh" $<TARGET_FILE:bench-run>)
+# For files that do not declare their labels or variants.
+macro(add_scripts label)
+    foreach(name IN ITEMS ${ARGN})
+        set(labels_of_${name} ${label})
     endforeach()
-endfunction()
-
-# One script, once for each of its arguments.
-function(add_script_variants label name)
-    foreach(variant IN LISTS ARGN)
-        add_labelled_test(${name}_${variant} ${label} bash "${CMAKE_CURRENT_SOURCE_DIR}/cli/${name}.sh"
-                          $<TARGET_FILE:bench-run> ${variant})
-    endforeach()
-endfunction()
-
-add_script_variants(device own_kernels cl cu)
-add_script_variants(device faulty_kernels cl cu)
-add_script_variants(device profile launches simulated counters)
-set_tests_properties(profile_counters PROPERTIES RUN_SERIAL ON) # a card has one set of counters
-add_script_variants(device sanitized oclgrind compute-sanitizer)
-add_programs(device kernels tuned scheduling verifier library)
-target_link_libraries(test_library PRIVATE scanbench_shared Threads::Threads)
-add_scripts(device known_answers sweep commands tune busy_device sub_groups shards)
-if(NOT SCANBENCH_SANITIZE) # whose runtime the examples would have to link
-    add_scripts(device installed)
-endif()
-add_programs(host nvrtc base reference data_files plans timing options tuning user_kernels)
+endmacro()
+macro(add_programs)
+endmacro()
 add_scripts(host kept_results)
+set(variants_of_own_kernels cl cu)
+set(variants_of_faulty_kernels cl cu)
+set(variants_of_profile launches simulated counters)
+set(variants_of_sanitized oclgrind compute-sanitizer)
 include(reports.cmake)
 
-if(SCANBENCH_LARGE_TESTS)
-    add_labelled_test(beyond_32_bits large bench-run check --type u8 --size 2^31-1,2^32+1 --wg 256 --repeats 0
-                      --primitive reduce,scan-inclusive --timeout 600)
-    add_labelled_test(library_beyond_32_bits large test_library large)
+file(GLOB programs CONFIGURE_DEPENDS test_*.c)
+foreach(file IN LISTS programs)
+    get_filename_component(target "${file}" NAME_WE)
+    string(REGEX REPLACE "^test_" "" name ${target})
+    add_executable(${target} "${file}")
+    target_link_libraries(${target} PRIVATE test_support Threads::Threads)
+    file(STRINGS "${file}" includes REGEX "^#include [\"<](on_device|scanbench)\\.h")
+    if(includes MATCHES "scanbench")
+        target_link_libraries(${target} PRIVATE scanbench_shared)
+    endif()
+    set(labels host)
+    if(includes)
+        set(labels device)
+    endif()
+    add_tests_of("${file}" ${name} ${labels} "" ${target})
+endforeach()
+
+file(GLOB scripts CONFIGURE_DEPENDS cli/*.sh)
+if(SCANBENCH_SANITIZE) # whose runtime the examples would have to link
+    list(FILTER scripts EXCLUDE REGEX "/installed\\.sh$")
 endif()
-if(SCANBENCH_SLURM_TEST)
-    add_scripts(slurm slurm)
-endif()
+foreach(file IN LISTS scripts)
+    get_filename_component(name "${file}" NAME_WE)
+    file(STRINGS "${file}" first_line LIMIT_COUNT 1)
+    if(NOT labels_of_${name})
+        set(labels_of_${name} device)
+    endif()
+    if(first_line MATCHES "^#!")
+        add_tests_of("${file}" ${name} ${labels_of_${name}} "${variants_of_${name}}" bash "${file}" $<TARGET_FILE:bench-run>)
+    endif()
+endforeach()
+set_tests_properties(profile_counters PROPERTIES RUN_SERIAL ON) # a card has one set of counters
+
+add_labelled_test(beyond_32_bits large bench-run check --type u8 --size 2^31-1,2^32+1 --wg 256 --repeats 0
+                  --primitive reduce,scan-inclusive --timeout 600)
+add_labelled_test(library_beyond_32_bits large test_library large)

@@ -4,6 +4,28 @@
 
 fault_t fault;
 
+// No tuning file of the user's can be read or written, in the test or its children.
+__attribute__((constructor)) static void hide_the_users_files(void)
+{
+    setenv("XDG_CONFIG_HOME", "/dev/null", 1);
+}
+
+const device_facts_t *crash_device(const device_facts_t *usual)
+{
+    const char *allowed = getenv("SCANBENCH_CRASH_GPU");
+    if (!usual->is_gpu || (allowed && strcmp(allowed, "1") == 0))
+        return usual;
+    static device_list_t list;
+    if (list.count == 0)
+        assert_ok(discover_devices(&list, &fault));
+    for (size_t i = 0; i < list.count; i++)
+        if (!list.devices[i].is_gpu)
+            return &list.devices[i];
+    print_message("There is no CPU device; SCANBENCH_CRASH_GPU=1 runs this test on the GPU.\n");
+    skip();
+    return usual;
+}
+
 device_facts_t invented_hopper(backend_id_t backend)
 {
     device_facts_t facts = typical_cuda_card;

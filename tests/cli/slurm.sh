@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # scripts/slurm.sh against a real Slurm of one node, which this starts on loopback. It needs root.
 submit=$(realpath "$(dirname "$0")/../../scripts/slurm.sh")
+# ctest-labels: slurm
 # shellcheck source=tests/cli/support.sh
 source "$(dirname "$0")/support.sh"
 if ((EUID != 0)) || ! hash slurmctld slurmd sbatch munged; then

@@ -46,3 +46,11 @@ first_device() {
     expect 0 devices --format csv
     cells out backend index kind | sort -s -r -k 3 | awk 'NR == 1 { print $1 ":" $2 }'
 }
+
+# crash_device [BACKEND]: as --device takes it, where a test may crash or hang a kernel, since that can reset a
+# desktop's GPU. It is a CPU, unless SCANBENCH_CRASH_GPU is 1 and there is a GPU. Prints nothing if there is none.
+crash_device() {
+    expect 0 devices --format csv
+    cells out backend index kind | sort -s -r -k 3 | awk -v backend="${1:-}" -v gpu="${SCANBENCH_CRASH_GPU:-}" '
+        (backend == "" || $1 == backend) && ($3 != "gpu" || gpu == "1") && !found++ { print $1 ":" $2 }'
+}
