@@ -33,6 +33,7 @@ device_facts_t invented_hopper(backend_id_t backend)
     facts.backend = backend;
     facts.has_cooperative_launch = backend == BACKEND_CUDA;
     facts.dynamic_local_bytes *= backend == BACKEND_CUDA;
+    derive_capabilities(&facts);
     return facts;
 }
 
@@ -43,6 +44,7 @@ device_facts_t invented_cpu(void)
     facts.nvidia_arch = facts.sub_group_sizes = 0;
     facts.shuffles = SHUFFLES_NONE;
     facts.compute_units = 2;
+    derive_capabilities(&facts);
     return facts;
 }
 
