@@ -2,6 +2,7 @@
 #ifndef SCANBENCH_RESULTS_H
 #define SCANBENCH_RESULTS_H
 
+#include "base/files.h"
 #include "base/hash_index.h"
 #include "base/text.h"
 
@@ -89,17 +90,7 @@ typedef struct {
 // Adds the file's rows to the table.
 status_t results_read(const char *path, table_t *table, file_report_t *report, fault_t *fault);
 
-typedef enum { OPEN_NEW, OPEN_REPLACE, OPEN_RESUME } open_mode_t;
-
-// Whether the path, which may be NULL, stands for standard output, as "-" does.
-bool is_stdout(const char *path);
-// Refuses an existing file when the mode is OPEN_NEW.
-status_t open_for_writing(const char *path, open_mode_t mode, int *descriptor, fault_t *fault);
-
-// Opens, writes and closes. Only `force` lets it write over a file that has anything in it.
-status_t save_text(const char *path, const text_t *text, bool force, fault_t *fault);
-// Replaces the file in one step, so that a failure leaves what was there. A pipe or device is written to.
-status_t write_whole_file(const char *path, const text_t *text, fault_t *fault);
+#define write_whole_file(path, text, fault) save_text(path, text, true, fault)
 
 typedef struct {
     const char *path;

@@ -3,10 +3,9 @@
 
 #include "base/base.h"
 #include "base/embedded.h"
+#include "base/files.h"
 #include "base/line_reader.h"
-#include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 static const char signature[] = "scanbench-tuning";
 
@@ -151,7 +150,7 @@ static int compare_entries(const void *first, const void *second)
     return compare_subjects(a, b) ? compare_subjects(a, b) : (a->first > b->first) - (a->first < b->first);
 }
 
-static void write_entry(FILE *file, const tuning_entry_t *entry, uint64_t last)
+static void write_entry(text_t *file, const tuning_entry_t *entry, uint64_t last)
 {
     char range[100] = "";
     short_text_t below = format_size(entry->first - 1);
@@ -160,22 +159,23 @@ static void write_entry(FILE *file, const tuning_entry_t *entry, uint64_t last)
     else
         append_text(range, sizeof range, "%s", format_size(entry->first).chars);
     append_text(range, sizeof range, "..%s", last == UINT64_MAX ? "" : format_size(last).chars);
-    fprintf(file, "%-6s %-3s %s %-12s %s\n", entry->is_scan ? "scan" : "reduce", entry->type->name,
-            entry->op->name, range, entry->params);
+    text_printf(file, "%-6s %-3s %s %-12s %s\n", entry->is_scan ? "scan" : "reduce", entry->type->name,
+                entry->op->name, range, entry->params);
 }
 
-static void write_entries(FILE *file, const tuning_entry_t *entries, size_t count)
+static void write_entries(text_t *file, const tuning_entry_t *entries, size_t count)
 {
-    fprintf(file,
-            "%s %d\n# Written by `bench-run tune`. Primitive, type, operator, sizes, and choices as --params "
-            "takes them.\n",
-            signature, TUNING_FORMAT);
+    text_printf(
+        file,
+        "%s %d\n# Written by `bench-run tune`. Primitive, type, operator, sizes, and choices as --params "
+        "takes them.\n",
+        signature, TUNING_FORMAT);
     for (size_t i = 0, next = 0; i < count; i = next) {
         const tuning_entry_t *entry = &entries[i];
         if (i == 0 || compare_devices(entry, entry - 1)) {
-            fprintf(file, "\ndevice %s ", backends[entry->backend]->name);
-            fprintf(file, entry->nvidia_arch ? "sm_%u" : "-", entry->nvidia_arch);
-            fprintf(file, " %s\n", entry->device);
+            text_printf(file, "\ndevice %s ", backends[entry->backend]->name);
+            text_printf(file, entry->nvidia_arch ? "sm_%u" : "-", entry->nvidia_arch);
+            text_printf(file, " %s\n", entry->device);
         }
         for (next = i + 1; next < count; next++)
             if (compare_subjects(entry, &entries[next]) ||
@@ -190,21 +190,9 @@ status_t tuning_write(tuning_table_t *table, const char *path, fault_t *fault)
 {
     if (table->count > 0)
         qsort(table->entries, table->count, sizeof *table->entries, compare_entries);
-    char *target = realpath(path, NULL); // so that a link stays a link
-    text_t draft = {0};
-    text_printf(&draft, "%s.%d.new", target ? target : path, (int)getpid());
-    FILE *file = fopen(draft.chars, "wx");
-    bool written = file != NULL;
-    if (file) {
-        write_entries(file, table->entries, table->count);
-        written = fflush(file) == 0 && !ferror(file) && fsync(fileno(file)) == 0;
-        written = fclose(file) == 0 && written && rename(draft.chars, target ? target : path) == 0;
-    }
-    status_t status =
-        written ? STATUS_OK : FAIL(fault, STATUS_USAGE, "cannot write %s: %s", path, strerror(errno));
-    if (file && !written)
-        remove(draft.chars);
-    text_free(&draft);
-    free(target);
+    text_t text = {0};
+    write_entries(&text, table->entries, table->count);
+    status_t status = save_text(path, &text, true, fault);
+    text_free(&text);
     return status;
 }

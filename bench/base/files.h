@@ -1,0 +1,36 @@
+// Writes files so that a failure leaves what was there, and two programs never write one at once.
+#ifndef SCANBENCH_FILES_H
+#define SCANBENCH_FILES_H
+
+#include "text.h"
+#include <sys/types.h>
+
+typedef enum {
+    OPEN_NEW,     // refuses a file that has anything in it
+    OPEN_REPLACE, // empties it
+    OPEN_RESUME,  // keeps it
+} open_mode_t;
+
+// A regular file is locked while it is open.
+typedef struct {
+    const char *path;
+    int descriptor;
+} file_t;
+
+// Whether the path, which may be NULL, stands for standard output, as "-" does.
+bool is_stdout(const char *path);
+// -1 for a pipe, a terminal or a device.
+off_t regular_file_size(int descriptor);
+
+status_t open_for_writing(const char *path, open_mode_t mode, int *descriptor, fault_t *fault);
+// Writes all of the text or none.
+status_t file_append(const file_t *file, const text_t *text, fault_t *fault);
+// Puts the text in place of all that the file holds, in one step. The file stays open.
+status_t file_replace(file_t *file, const text_t *text, fault_t *fault);
+// Returns `so_far` if that is a failure already.
+status_t file_close(const file_t *file, status_t so_far, fault_t *fault);
+
+// Opens, writes and closes. Only `force` lets it replace a file that has anything in it.
+status_t save_text(const char *path, const text_t *text, bool force, fault_t *fault);
+
+#endif
