@@ -16,18 +16,24 @@ static status_t within(uint64_t needed, const char *what, uint64_t limit, fault_
 static status_t check_memory(const case_t *c, const plan_t *plan, const batch_t *batch,
                              const device_facts_t *device, const sweep_t *sweep, fault_t *fault)
 {
-    uint64_t array = c->problem.n * c->problem.in->bytes,
-             margin = c->offset * c->problem.in->bytes + 2 * (uint64_t)GUARD_BYTES;
-    uint64_t output = c->algorithm->traits & RUNS_ON_HOST ? 0 : output_bytes(c, plan);
-    uint64_t on_device = array + 2 * margin + output + plan->scratch_bytes + plan->state_bytes;
+    uint64_t on_device = plan->scratch_bytes + plan->state_bytes, largest = plan->scratch_bytes, on_host = 0;
+    // The cases of a batch hold their memory at the same time, so each leaves room for a host scan's output.
+    uint64_t host_copies = sweep->grid->with_baselines || !batch->input->generator ? 2 : 1;
+    for (role_t role = 0; role < ROLE_COUNT; role++) {
+        operand_t operand = operand_of(&c->problem, role);
+        if (operand.is_written)
+            operand.bytes = c->algorithm->traits & RUNS_ON_HOST ? 0 : output_bytes(c, plan);
+        else
+            on_host += host_copies * operand.bytes;
+        uint64_t buffer = operand.bytes + c->offset * operand.type->bytes + 2 * (uint64_t)GUARD_BYTES;
+        on_device += buffer;
+        largest = max_u64(largest, buffer);
+    }
     if (sweep->settings.timed)
         on_device += eviction_bytes(device, batch->cache);
     TRY(within(on_device, "device memory", device->memory_bytes, fault));
-    TRY(within(max_u64(array + margin, plan->scratch_bytes), "memory in one buffer", device->max_buffer_bytes,
-               fault));
-    // The cases of a batch hold their memory at the same time, so each leaves room for a host scan's output.
-    uint64_t host_copies = sweep->grid->with_baselines || !batch->input->generator ? 2 : 1;
-    return within(host_copies * array + (device->shares_host_memory ? on_device : 0), "host memory",
+    TRY(within(largest, "memory in one buffer", device->max_buffer_bytes, fault));
+    return within(on_host + (device->shares_host_memory ? on_device : 0), "host memory",
                   host_memory_bytes() / 10 * 9, fault);
 }
 

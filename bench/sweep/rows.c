@@ -53,15 +53,6 @@ static const char *status_name(status_t status)
     }
 }
 
-static uint64_t nominal_bytes(const case_t *c)
-{
-    uint64_t bytes = 0,
-             per_element = (c->problem.primitive == REDUCE ? UINT64_C(1) : 2) * c->problem.in->bytes;
-    if (strcmp(c->algorithm->name, "empty") == 0)
-        return 0;
-    return __builtin_mul_overflow(c->problem.n, per_element, &bytes) ? NO_COUNT : bytes;
-}
-
 static void draft_context(draft_t *draft, const algorithm_t *algorithm, const device_facts_t *device,
                           uint64_t seed)
 {
@@ -92,7 +83,7 @@ void draft_outcome(draft_t *draft, const entry_t *entry, const device_facts_t *d
     snprintf(draft->reason, sizeof draft->reason, "%.*s", (int)strcspn(entry->reason.message, "\n"),
              entry->reason.message);
     row->reason = draft->reason;
-    row->bytes = nominal_bytes(c);
+    row->bytes = strcmp(c->algorithm->name, "empty") == 0 ? 0 : least_traffic(&c->problem);
     bool has_result = !(c->algorithm->traits & IGNORES_OP) && !settings->bare;
     // Other wrong results have no measure of distance, and 0 would say that they were exact.
     if (has_result && (entry->status == STATUS_OK || (entry->status == STATUS_WRONG && entry->max_error > 0)))

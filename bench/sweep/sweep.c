@@ -60,7 +60,7 @@ static double cost_of(const walk_t *walk, const entry_t *entries, size_t count)
     double fixed_bytes = (double)(walk->device->is_gpu ? 64 * MIB : 8 * MIB), cost = 0;
     for (const entry_t *entry = entries; entry < entries + count; entry++)
         if (!entry->settled)
-            cost += 1 + (double)entry->c.problem.n * entry->c.problem.in->bytes / fixed_bytes;
+            cost += 1 + (double)operand_of(&entry->c.problem, ROLE_INPUT).bytes / fixed_bytes;
     return cost;
 }
 
