@@ -38,11 +38,15 @@ off_t regular_file_size(int descriptor)
 
 static status_t claim(const char *path, open_mode_t mode, int descriptor, fault_t *fault)
 {
-    off_t size = regular_file_size(descriptor);
-    if (size < 0)
+    if (regular_file_size(descriptor) < 0)
         return STATUS_OK;
-    if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    int locked = 0;
+    while ((locked = flock(descriptor, LOCK_EX | (mode == OPEN_IN_TURN ? 0 : LOCK_NB))) != 0 &&
+           errno == EINTR) {
+    }
+    if (locked != 0 && errno == EWOULDBLOCK)
         return FAIL(fault, STATUS_USAGE, "another bench-run is writing %s", path);
+    off_t size = regular_file_size(descriptor);
     if (size > 0 && mode == OPEN_NEW)
         return FAIL(fault, STATUS_USAGE,
                     "%s exists; choose another name, or give --force to replace it (--resume completes a "
@@ -58,16 +62,26 @@ bool is_stdout(const char *path)
     return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
 }
 
+static bool was_replaced(const char *path, int descriptor)
+{
+    struct stat named, held;
+    return stat(path, &named) == 0 && fstat(descriptor, &held) == 0 && S_ISREG(held.st_mode) &&
+           named.st_ino != held.st_ino;
+}
+
 status_t open_for_writing(const char *path, open_mode_t mode, int *descriptor, fault_t *fault)
 {
-    *descriptor =
-        is_stdout(path) ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    if (*descriptor < 0)
-        return cannot_write(path, errno, fault);
-    status_t status = is_stdout(path) ? STATUS_OK : claim(path, mode, *descriptor, fault);
-    if (status != STATUS_OK)
-        close(*descriptor);
-    return status;
+    for (;; close(*descriptor)) { // the last holder of the lock may have put a new file in this one's place
+        *descriptor = is_stdout(path) ? dup(STDOUT_FILENO)
+                                      : open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+        if (*descriptor < 0)
+            return cannot_write(path, errno, fault);
+        status_t status = is_stdout(path) ? STATUS_OK : claim(path, mode, *descriptor, fault);
+        if (status != STATUS_OK)
+            close(*descriptor);
+        if (status != STATUS_OK || is_stdout(path) || !was_replaced(path, *descriptor))
+            return status;
+    }
 }
 
 status_t file_append(const file_t *file, const text_t *text, fault_t *fault)

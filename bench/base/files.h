@@ -9,6 +9,7 @@ typedef enum {
     OPEN_NEW,     // refuses a file that has anything in it
     OPEN_REPLACE, // empties it
     OPEN_RESUME,  // keeps it
+    OPEN_IN_TURN, // keeps it, and waits for another writer where the others would fail
 } open_mode_t;
 
 // A regular file is locked while it is open.

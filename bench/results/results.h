@@ -92,17 +92,15 @@ status_t results_read(const char *path, table_t *table, file_report_t *report, f
 
 #define write_whole_file(path, text, fault) save_text(path, text, true, fault)
 
-typedef struct {
-    const char *path;
-    int descriptor;
-    size_t columns; // fewer than today's in a file from an earlier version
-} result_file_t;
+typedef file_t result_file_t;
 
 // OPEN_RESUME adds the file's rows to `earlier`, and may leave a note for the user.
 status_t result_file_open(result_file_t *file, const char *path, open_mode_t mode, table_t *earlier,
                           fault_t *note, fault_t *fault);
 // Writes all of the rows or none.
 status_t result_file_append(result_file_t *file, const row_t *rows, size_t count, fault_t *fault);
+// Puts the table in place of all the rows so far, in one step.
+status_t result_file_rewrite(result_file_t *file, const table_t *table, fault_t *fault);
 status_t result_file_close(result_file_t *file, fault_t *fault);
 
 // Fills in the empty derived columns of each new row from the rows so far; zero-initialise it.
