@@ -6,7 +6,7 @@
 
 static short_text_t describe_shuffles(const device_facts_t *device)
 {
-    static const char *const names[] = {"none", "ptx", "khr", "intel"};
+    static const char *const names[] = {"none", "ptx", "khr", "intel", "amd"};
     short_text_t text;
     copy_text(text.chars, sizeof text.chars, names[device->shuffles]);
     for (unsigned width = 1; width <= 128 && device->shuffles != SHUFFLES_NONE; width *= 2)

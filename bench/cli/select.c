@@ -79,6 +79,7 @@ status_t select_devices(const options_t *options, device_list_t *list, fault_t *
         device.max_wg = min_u64(device.max_wg, options->max_wg);
         device.local_bytes = min_u64(device.local_bytes, options->local_bytes);
         device.dynamic_local_bytes = min_u64(device.dynamic_local_bytes, options->local_bytes);
+        restrict_device(&device, options->without);
         if (selected[i])
             list->devices[kept++] = device;
     }

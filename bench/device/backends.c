@@ -15,6 +15,11 @@ void list_devices(device_list_t *list)
         if (backends[backend]->list(list, &fault) != STATUS_OK)
             list->absence[backend] = fault;
     }
+    // One back end may know a card's cache where another does not.
+    for (device_facts_t *device = list->devices; device < list->devices + list->count; device++)
+        for (const device_facts_t *twin = list->devices; twin < device && !device->cache_bytes; twin++)
+            if (strcmp(twin->id, device->id) == 0)
+                device->cache_bytes = twin->cache_bytes;
 }
 
 device_facts_t *add_device(device_list_t *list, backend_id_t backend, unsigned index)

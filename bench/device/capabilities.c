@@ -1,6 +1,10 @@
 // The one place that turns who made a device, and how it is reached, into what a kernel may use.
 #include "device.h"
 
+#include "base/base.h"
+
+const char *const without_names[] = {"vendor", "shuffles", "atomics-64"};
+
 void derive_capabilities(device_facts_t *facts)
 {
     bool cuda = facts->backend == BACKEND_CUDA, nvidia = facts->nvidia_arch != 0;
@@ -13,7 +17,43 @@ void derive_capabilities(device_facts_t *facts)
     if (nvidia) {
         facts->shuffles = SHUFFLES_PTX;
         facts->sub_group_sizes = 32;
+        facts->has_device_fence = true;
     }
+}
+
+void restrict_device(device_facts_t *facts, unsigned without)
+{
+    facts->without |= without;
+    bool hides_vendor = without & WITHOUT_VENDOR;
+    if (hides_vendor && facts->ptx_level) {
+        facts->has_device_fence = facts->dialect == DIALECT_CUDA; // OpenCL C 1.2 has none of its own
+        facts->has_bulk_copies = false;
+        facts->ptx_level = 0;
+    }
+    if ((without & WITHOUT_SHUFFLES) || (hides_vendor && facts->shuffles != SHUFFLES_KHR)) {
+        facts->shuffles = SHUFFLES_NONE;
+        facts->sub_group_sizes = 0;
+        facts->warp_width = 1;
+    }
+    if (without & WITHOUT_ATOMICS_64)
+        facts->has_atomics_64 = facts->has_atomic_min_max_64 = false;
+}
+
+short_text_t format_without(unsigned without)
+{
+    short_text_t text = {""};
+    for (unsigned bit = 0; bit < WITHOUT_COUNT; bit++)
+        if (without >> bit & 1)
+            append_text(text.chars, sizeof text.chars, "%s%s", *text.chars ? "," : "", without_names[bit]);
+    return text;
+}
+
+// AMD's last levels are the largest: 128 MiB beside 16 GiB of memory, and 256 MiB beside 192.
+uint64_t largest_cache_bytes(const device_facts_t *facts)
+{
+    if (facts->cache_bytes || !facts->is_gpu)
+        return facts->cache_bytes;
+    return min_u64(256 * MIB, facts->memory_bytes / 128);
 }
 
 const device_facts_t typical_cuda_card = {
@@ -42,4 +82,5 @@ const device_facts_t typical_cuda_card = {
     .atomic_add_flushes_subnormals = true,
     .has_cooperative_launch = true,
     .has_bulk_copies = true,
+    .has_device_fence = true,
 };

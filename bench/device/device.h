@@ -9,7 +9,10 @@
 
 typedef enum { BACKEND_CUDA, BACKEND_OPENCL, BACKEND_COUNT } backend_id_t;
 typedef enum { DIALECT_OPENCL, DIALECT_CUDA } dialect_t;
-typedef enum { SHUFFLES_NONE, SHUFFLES_PTX, SHUFFLES_KHR, SHUFFLES_INTEL } shuffles_t;
+typedef enum { SHUFFLES_NONE, SHUFFLES_PTX, SHUFFLES_KHR, SHUFFLES_INTEL, SHUFFLES_AMD } shuffles_t;
+// What --without hides, as bits in the order of the names.
+enum { WITHOUT_VENDOR = 1, WITHOUT_SHUFFLES = 2, WITHOUT_ATOMICS_64 = 4, WITHOUT_COUNT = 3 };
+extern const char *const without_names[WITHOUT_COUNT];
 
 // Everything that planning needs to know of a device. Plain data, so that a test can invent one.
 typedef struct {
@@ -40,10 +43,18 @@ typedef struct {
     bool has_f64, has_atomics_64, has_atomic_min_max_64;
     bool flushes_subnormals, atomic_add_flushes_subnormals; // in f32
     bool has_cooperative_launch, has_bulk_copies;
+    bool has_device_fence; // one that orders a work-item's accesses as other work-groups see them
+    unsigned without;      // what restrict_device took away
 } device_facts_t;
 
 // Sets the capabilities that follow from the back end and from `nvidia_arch`.
 void derive_capabilities(device_facts_t *facts);
+// Takes capabilities away, so that the paths of lesser devices can be checked and timed on this one.
+void restrict_device(device_facts_t *facts, unsigned without);
+// As --without takes it: "vendor,shuffles".
+short_text_t format_without(unsigned without);
+// The last level's size, or where the runtime does not tell, the most that it is likely to be.
+uint64_t largest_cache_bytes(const device_facts_t *facts);
 
 enum { MAX_DEVICES = 64 };
 

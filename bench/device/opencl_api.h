@@ -8,6 +8,16 @@
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 
+// Queries that some headers lack: those of CUDA 12.0, which hide the system's, and any for OpenCL 1.2.
+enum {
+    QUERY_ATOMIC_MEMORY_CAPABILITIES = 0x1063,
+    QUERY_ATOMIC_FENCE_CAPABILITIES = 0x1064,
+    QUERY_MAX_WORK_GROUP_SIZE_AMD = 0x4031,
+    QUERY_BOARD_NAME_AMD = 0x4038,
+    QUERY_SUB_GROUP_SIZES_INTEL = 0x4108,
+    QUERY_SPILL_MEM_SIZE_INTEL = 0x4109,
+};
+
 enum { MAX_VIEWS = 64 };
 
 // A sub-buffer.
@@ -59,7 +69,7 @@ status_t opencl_check(cl_int result, const char *doing, fault_t *fault);
 status_t opencl_devices(cl_device_id devices[MAX_DEVICES], unsigned *count, fault_t *fault);
 status_t opencl_list(device_list_t *list, fault_t *fault);
 void opencl_describe(cl_device_id device, device_facts_t *facts);
-// For the oldest language version that has the device's sub-group functions.
+// For the oldest language version that has the device's shuffles and its fence.
 const char *opencl_build_options(cl_device_id device, const device_facts_t *facts);
 
 #endif

@@ -84,13 +84,6 @@ static void identify(cl_device_id device, const char *extensions, device_facts_t
 
 static void describe_sub_groups(cl_device_id device, const char *extensions, device_facts_t *facts)
 {
-    if (has_word(extensions, "cl_nv_device_attribute_query")) {
-        facts->nvidia_arch = (unsigned)(10 * number(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
-                                        number(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
-        facts->cache_bytes = 0; // what this runtime reports is the sum of the L1 caches
-        facts->max_groups = INT32_MAX;
-        return;
-    }
     if (has_word(extensions, "cl_khr_subgroup_shuffle"))
         facts->shuffles = SHUFFLES_KHR;
     else if (has_word(extensions, "cl_intel_subgroups"))
@@ -98,14 +91,64 @@ static void describe_sub_groups(cl_device_id device, const char *extensions, dev
 
     size_t bytes = 0;
     if (has_word(extensions, "cl_intel_required_subgroup_size"))
-        clGetDeviceInfo(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, 0, NULL, &bytes);
+        clGetDeviceInfo(device, QUERY_SUB_GROUP_SIZES_INTEL, 0, NULL, &bytes);
     size_t *sizes = allocate_zeroed(bytes, 1); // PoCL lists every number up to its largest work-group
     if (bytes > 0)
-        clGetDeviceInfo(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, bytes, sizes, NULL);
+        clGetDeviceInfo(device, QUERY_SUB_GROUP_SIZES_INTEL, bytes, sizes, NULL);
     for (size_t i = 0; i < bytes / sizeof *sizes; i++)
         if ((sizes[i] & (sizes[i] - 1)) == 0)
             facts->sub_group_sizes |= (unsigned)sizes[i];
     free(sizes);
+}
+
+static void describe_nvidia(cl_device_id device, device_facts_t *facts)
+{
+    facts->max_groups = INT32_MAX;
+    facts->cache_bytes = 0; // what NVIDIA's runtime reports is the sum of the L1 caches
+    // PoCL answers these queries too, but its compiler refuses our inline PTX.
+    if (strncmp(facts->driver, "NVIDIA", 6) == 0)
+        facts->nvidia_arch = (unsigned)(10 * number(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
+                                        number(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
+}
+
+// To the standard queries, AMD's runtime gives the preferred work-group size, the L1 cache and the chip's
+// name.
+static void describe_amd(cl_device_id device, const char *extensions, device_facts_t *facts)
+{
+    facts->max_wg = max_u64(facts->max_wg, number(device, QUERY_MAX_WORK_GROUP_SIZE_AMD));
+    facts->cache_bytes = 0;
+    char board[sizeof facts->name] = "";
+    append_string(device, QUERY_BOARD_NAME_AMD, board, sizeof board);
+    if (*board) {
+        append_text(board, sizeof board, " (%s)", facts->name);
+        copy_text(facts->name, sizeof facts->name, board);
+    }
+    // "LC" marks the compiler that is built on clang, which has ds_bpermute.
+    if (facts->shuffles == SHUFFLES_NONE && has_word(extensions, "cl_khr_subgroups") &&
+        strstr(facts->driver, ",LC)"))
+        facts->shuffles = SHUFFLES_AMD;
+}
+
+// The newest major version of OpenCL C that the device compiles. From 3.0 on, the compiler's own string may
+// say 1.2.
+static unsigned newest_language(cl_device_id device, const device_facts_t *facts)
+{
+    char version[16] = "";
+    append_string(device, CL_DEVICE_VERSION, version, sizeof version);
+    return strncmp(version, "OpenCL 3", 8) == 0 ? 3 : strncmp(facts->compiler, "OpenCL C 2", 10) == 0 ? 2 : 1;
+}
+
+// OpenCL C 1.2's mem_fence orders within a work-group only. A fence for the device came with 2.0, and is
+// optional in 3.0.
+static bool has_device_fence(cl_device_id device, const device_facts_t *facts)
+{
+    enum { ACQUIRE_RELEASE = 1 << 1, DEVICE_SCOPE = 1 << 5, NEEDED = ACQUIRE_RELEASE | DEVICE_SCOPE };
+    if (!facts->is_gpu && facts->shuffles != SHUFFLES_KHR) // a CPU's atomics are fences themselves
+        return true;
+    unsigned language = newest_language(device, facts);
+    uint64_t offered =
+        number(device, QUERY_ATOMIC_MEMORY_CAPABILITIES) & number(device, QUERY_ATOMIC_FENCE_CAPABILITIES);
+    return language == 2 || (language == 3 && (offered & NEEDED) == NEEDED);
 }
 
 void opencl_describe(cl_device_id device, device_facts_t *facts)
@@ -133,6 +176,11 @@ void opencl_describe(cl_device_id device, device_facts_t *facts)
     identify(device, extensions, facts);
     facts->is_oclgrind = strncmp(facts->name, "Oclgrind", 8) == 0;
     describe_sub_groups(device, extensions, facts);
+    if (facts->is_gpu && has_word(extensions, "cl_nv_device_attribute_query"))
+        describe_nvidia(device, facts);
+    if (facts->is_gpu && has_word(extensions, "cl_amd_device_attribute_query"))
+        describe_amd(device, extensions, facts);
+    facts->has_device_fence = has_device_fence(device, facts);
     free(extensions);
     derive_capabilities(facts);
 }
@@ -152,11 +200,8 @@ status_t opencl_list(device_list_t *list, fault_t *fault)
 
 const char *opencl_build_options(cl_device_id device, const device_facts_t *facts)
 {
-    char version[16] = "";
-    append_string(device, CL_DEVICE_VERSION, version, sizeof version);
-    if (facts->shuffles == SHUFFLES_KHR && strncmp(version, "OpenCL 3", 8) == 0)
-        return "-cl-std=CL3.0 -w";
-    if (facts->shuffles == SHUFFLES_KHR && strncmp(version, "OpenCL 2", 8) == 0)
-        return "-cl-std=CL2.0 -w";
-    return "-cl-std=CL1.2 -w";
+    static const char *const options[] = {"-cl-std=CL1.2 -w", "-cl-std=CL2.0 -w", "-cl-std=CL3.0 -w"};
+    bool for_shuffles = facts->shuffles == SHUFFLES_KHR || facts->shuffles == SHUFFLES_AMD;
+    bool for_fence = facts->has_device_fence && facts->is_gpu && !facts->ptx_level;
+    return options[for_shuffles || for_fence ? newest_language(device, facts) - 1 : 0];
 }

@@ -81,7 +81,7 @@ void opencl_describe_kernel(device_t *device, const launch_t *launch, resources_
 {
     *resources = (resources_t){kernel_figure(device, launch, CL_KERNEL_LOCAL_MEM_SIZE),
                                kernel_figure(device, launch, CL_KERNEL_PRIVATE_MEM_SIZE), -1,
-                               kernel_figure(device, launch, CL_KERNEL_SPILL_MEM_SIZE_INTEL), -1};
+                               kernel_figure(device, launch, QUERY_SPILL_MEM_SIZE_INTEL), -1};
 }
 
 // NVIDIA's runtime keeps a program's binary as PTX.

@@ -81,7 +81,7 @@ static status_t check_launches(const plan_t *plan, const device_facts_t *device,
 }
 
 // What the user chose is recorded first, so that a skipped case is told apart from its neighbours.
-static void record_choices(const case_t *c, plan_t *plan)
+static void record_choices(const case_t *c, const device_facts_t *device, plan_t *plan)
 {
     unsigned traits = c->algorithm->traits;
     if (traits & TAKES_SHAPE) {
@@ -94,6 +94,9 @@ static void record_choices(const case_t *c, plan_t *plan)
         add_param(plan, "sub_group=%u", c->sub_group);
     if ((traits & TAKES_PARAMS) && c->params)
         add_param(plan, "%s %s", c->params, PINNED_PARAM);
+    // The references and the ceilings are the device's own, whatever our kernels do without.
+    if (device->without && !(traits & (IS_REFERENCE | IS_BASELINE)))
+        add_param(plan, "%s%s", WITHOUT_PARAM, format_without(device->without).chars);
 }
 
 static status_t try_plan(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault)
@@ -101,7 +104,7 @@ static status_t try_plan(const case_t *c, const device_facts_t *device, plan_t *
     const algorithm_t *algorithm = c->algorithm;
     *plan = (plan_t){.type = arithmetic_type(c->problem.in, c->problem.op), .op = c->problem.op};
     plan->flushes_subnormals = device->flushes_subnormals;
-    record_choices(c, plan);
+    record_choices(c, device, plan);
 
     if (c->problem.n > MAX_ELEMENTS)
         return FAIL(fault, STATUS_LIMIT, "an array of %s is beyond the device's %s of memory",

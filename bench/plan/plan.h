@@ -144,6 +144,8 @@ command_t bind_step(const plan_t *plan, unsigned step, kernel_t *kernel, const b
 status_t check_tuned_params(const char *params, fault_t *fault);
 // A word in the params of a row whose choices were the user's, not the algorithm's.
 #define PINNED_PARAM "pinned=true"
+// Starts the word that says what --without took from the device.
+#define WITHOUT_PARAM "without="
 
 // Helpers that the stopwatch runs. Reading `bytes` of AREA_INPUT is the `read` baseline's plan.
 void plan_hold(plan_t *plan);

@@ -40,6 +40,8 @@ FUNCTION uint shuffle_word(uint word, uint lane)
 {
 #if HAS_KHR_SHUFFLE
     return sub_group_shuffle(word, lane);
+#elif defined(__AMDGCN__) // ROCm has sub-groups but no shuffles. Its instruction counts lanes in bytes.
+    return __builtin_amdgcn_ds_bpermute(4 * lane, word);
 #else
     return intel_sub_group_shuffle(word, lane);
 #endif
