@@ -95,6 +95,7 @@ typedef struct {
     void *queue;
     void *buffers[MAX_ARGUMENTS];
 } native_call_t;
+typedef status_t (*library_call_t)(const void *context, const native_call_t *call, fault_t *fault);
 
 typedef enum { COMMAND_KERNEL, COMMAND_COPY, COMMAND_LIBRARY } command_kind_t;
 
@@ -106,7 +107,7 @@ typedef struct {
     uint64_t pointer_bytes[MAX_ARGUMENTS];
     unsigned argument_count;
     launch_t launch;
-    status_t (*library)(const void *context, const native_call_t *call, fault_t *fault);
+    library_call_t library;
     const void *library_context;
 } command_t;
 

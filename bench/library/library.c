@@ -1,6 +1,7 @@
 // libscanbench: the suite's planner, kernels and back ends behind the five functions of scanbench.h.
 #include "scanbench.h"
 
+#include "plan/executor.h"
 #include "plan/planning.h"
 #include "tuned/tuning.h"
 #include <inttypes.h>
@@ -13,17 +14,10 @@ _Static_assert((int)SCANBENCH_SCAN_EXCLUSIVE == SCAN_EXCLUSIVE && (int)SCANBENCH
 
 struct scanbench_plan {
     scanbench_problem problem;
-    const backend_t *backend;
-    device_facts_t facts;
-    device_t *device;
-    bool entered;
-
+    executor_t executor;
+    execution_t execution;
     tuning_table_t tuning;
-    text_t source;
-    plan_t plan;
-    program_t *program;
-    kernel_t *kernels[MAX_STEPS];
-    binding_t binding;
+    bool entered;
 };
 
 static _Thread_local fault_t latest;
@@ -52,44 +46,42 @@ static status_t check_problem(const scanbench_problem *problem, fault_t *fault)
     return STATUS_OK;
 }
 
-static status_t choose_plan(scanbench_plan *made, fault_t *fault)
+static case_t case_for(const scanbench_problem *problem)
 {
     static const algorithm_t tuned = {"tuned", plan_tuned, plan_tuned, .traits = TAKES_PARAMS};
-    const scanbench_problem *problem = &made->problem;
     case_t c = {
         &tuned,
         flat_problem((primitive_t)problem->primitive, &types[problem->type], &ops[problem->op], problem->n),
         problem->in_offset, .in_place = problem->in_place != 0};
     c.output_is_skewed = c.problem.primitive != REDUCE &&
                          (problem->out_offset - problem->in_offset) * c.problem.in->bytes % PACK_BYTES != 0;
-    TRY(tuning_read_usual(&made->tuning, fault));
-    c.tuning = tuning_find(&made->tuning, &c, &made->facts);
-    return make_plan(&c, &made->facts, &made->plan, fault);
+    return c;
 }
 
-static status_t allocate_area(scanbench_plan *made, uint64_t bytes, region_t *region, fault_t *fault)
+static status_t allocate_area(const executor_t *executor, uint64_t bytes, region_t *region, fault_t *fault)
 {
-    return bytes ? made->backend->allocate(made->device, bytes, &region->start.buffer, fault) : STATUS_OK;
+    return bytes ? executor->backend->allocate(executor->device, bytes, &region->start.buffer, fault)
+                 : STATUS_OK;
 }
 
 static status_t prepare(scanbench_plan *made, void *queue, fault_t *fault)
 {
-    const backend_t *backend = made->backend;
-    const plan_t *plan = &made->plan;
+    executor_t *executor = &made->executor;
+    execution_t *execution = &made->execution;
     TRY(check_problem(&made->problem, fault));
-    TRY(backend->borrow(queue, &made->facts, &made->device, fault));
-    TRY(backend->enter(made->device, fault));
+    TRY(executor->backend->borrow(queue, &executor->facts, &executor->device, fault));
+    TRY(executor->backend->enter(executor->device, fault));
     made->entered = true;
-    TRY(choose_plan(made, fault));
-    TRY(assemble_source(plan, &made->facts, &made->source, fault));
-    TRY(backend->build(made->device, made->source.chars, &made->program, fault));
-    for (unsigned i = 0; i < plan->step_count; i++)
-        TRY(backend->find_kernel(made->program, plan->steps[i].kernel, &made->kernels[i], fault));
-    TRY(allocate_area(made, plan->scratch_bytes, &made->binding.scratch, fault));
-    TRY(allocate_area(made, plan->state_bytes, &made->binding.state, fault));
-    return plan->state_bytes
-               ? backend->fill(made->device, made->binding.state.start, 0, plan->state_bytes, fault)
-               : STATUS_OK;
+    case_t c = case_for(&made->problem);
+    TRY(tuning_read_usual(&made->tuning, fault));
+    c.tuning = tuning_find(&made->tuning, &c, &executor->facts);
+    TRY(executor_prepare(executor, &c, execution, fault));
+    uint64_t state_bytes = execution->plan.state_bytes;
+    region_t *state = &execution->binding.state;
+    TRY(allocate_area(executor, execution->plan.scratch_bytes, &execution->binding.scratch, fault));
+    TRY(allocate_area(executor, state_bytes, state, fault));
+    return state_bytes ? executor->backend->fill(executor->device, state->start, 0, state_bytes, fault)
+                       : STATUS_OK;
 }
 
 static _Noreturn void take_way_out(void)
@@ -119,12 +111,11 @@ static scanbench_status make(backend_id_t backend, void *queue, const scanbench_
     if (!made)
         return outcome(FAIL(&latest, STATUS_LIMIT, "the host is out of memory"));
     made->problem = *problem;
-    made->backend = backends[backend];
+    made->executor.backend = backends[backend];
     status_t status = prepare_or_give_up(made, queue, &latest);
     if (made->entered)
-        made->backend->leave(made->device);
+        made->executor.backend->leave(made->executor.device);
     tuning_free(&made->tuning);
-    text_free(&made->source);
     if (status == STATUS_OK)
         *plan = made;
     else
@@ -145,45 +136,37 @@ scanbench_status scanbench_plan_cuda(struct CUstream_st *stream, const scanbench
 }
 
 // `located` gets the start in a form that can be compared with another's.
-static status_t locate(scanbench_plan *plan, const char *name, region_t region, place_t *located,
-                       fault_t *fault)
+static status_t bind_operand(scanbench_plan *plan, role_t role, const void *buffer, uint64_t offset,
+                             place_t *located, fault_t *fault)
 {
-    status_t status = region.start.buffer ? plan->backend->locate(region.start, region.bytes, located, fault)
-                                          : FAIL(fault, STATUS_USAGE, "it is NULL");
-    return status == STATUS_OK ? status : FAIL(fault, status, "%s: %s", name, fault->message);
+    operand_t operand = operand_of(&plan->execution.c.problem, role);
+    region_t region = {{(buffer_t *)buffer, offset * operand.type->bytes}, operand.bytes};
+    plan->execution.binding.operands[role] = region;
+    status_t status = buffer ? plan->executor.backend->locate(region.start, region.bytes, located, fault)
+                             : FAIL(fault, STATUS_USAGE, "it is NULL");
+    return status == STATUS_OK
+               ? status
+               : FAIL(fault, status, "%s: %s", operand.is_written ? "out" : "in", fault->message);
 }
 
 static status_t bind_buffers(scanbench_plan *plan, const void *in, void *out, fault_t *fault)
 {
     const scanbench_problem *problem = &plan->problem;
-    binding_t *binding = &plan->binding;
-    uint64_t size = types[problem->type].bytes;
+    const region_t *operands = plan->execution.binding.operands;
     place_t from, to;
-    binding->input = (region_t){{(buffer_t *)in, problem->in_offset * size}, problem->n * size};
-    binding->output = (region_t){{out, problem->out_offset * size},
-                                 (problem->primitive == SCANBENCH_REDUCE ? 1 : problem->n) * size};
-    TRY(locate(plan, "out", binding->output, &to, fault));
+    TRY(bind_operand(plan, ROLE_OUTPUT, out, problem->out_offset, &to, fault));
     if (problem->n == 0) { // nothing is read, so there need be no input
-        binding->input.start.buffer = out;
+        plan->execution.binding.operands[ROLE_INPUT].start =
+            (place_t){out, problem->in_offset * types[problem->type].bytes};
         return STATUS_OK;
     }
-    TRY(locate(plan, "in", binding->input, &from, fault));
-    bool overlap = from.buffer == to.buffer && from.offset < to.offset + binding->output.bytes &&
-                   to.offset < from.offset + binding->input.bytes;
+    TRY(bind_operand(plan, ROLE_INPUT, in, problem->in_offset, &from, fault));
+    bool overlap = from.buffer == to.buffer && from.offset < to.offset + operands[ROLE_OUTPUT].bytes &&
+                   to.offset < from.offset + operands[ROLE_INPUT].bytes;
     if (problem->in_place && !(overlap && from.offset == to.offset))
         return FAIL(fault, STATUS_USAGE, "the plan is in place, but in and out are not the same");
     if (!problem->in_place && overlap)
         return FAIL(fault, STATUS_USAGE, "in and out overlap, but the plan is not in place");
-    return STATUS_OK;
-}
-
-static status_t enqueue_steps(scanbench_plan *plan, fault_t *fault)
-{
-    plan->binding.epoch++;
-    for (unsigned i = 0; i < plan->plan.step_count; i++) {
-        command_t command = bind_step(&plan->plan, i, plan->kernels[i], &plan->binding);
-        TRY(plan->backend->enqueue(plan->device, &command, fault));
-    }
     return STATUS_OK;
 }
 
@@ -194,9 +177,10 @@ static status_t enqueue(scanbench_plan *plan, const void *in, void *out, fault_t
     if (plan->problem.n == 0 && plan->problem.primitive != SCANBENCH_REDUCE)
         return STATUS_OK;
     TRY(bind_buffers(plan, in, out, fault));
-    TRY(plan->backend->enter(plan->device, fault));
-    status_t status = enqueue_steps(plan, fault);
-    plan->backend->leave(plan->device);
+    const executor_t *executor = &plan->executor;
+    TRY(executor->backend->enter(executor->device, fault));
+    status_t status = enqueue_run(executor, &plan->execution, fault);
+    executor->backend->leave(executor->device);
     return status;
 }
 
@@ -209,20 +193,21 @@ void scanbench_free(scanbench_plan *plan)
 {
     if (!plan)
         return;
-    const backend_t *backend = plan->backend;
+    executor_t *executor = &plan->executor;
+    const backend_t *backend = executor->backend;
+    const binding_t *binding = &plan->execution.binding;
     fault_t unused;
-    if (plan->device && backend->enter(plan->device, &unused) == STATUS_OK) {
-        backend->finish(plan->device, &unused);
-        if (plan->binding.scratch.start.buffer)
-            backend->release(plan->device, plan->binding.scratch.start.buffer);
-        if (plan->binding.state.start.buffer)
-            backend->release(plan->device, plan->binding.state.start.buffer);
-        if (plan->program)
-            backend->release_program(plan->program);
-        backend->leave(plan->device);
+    if (executor->device && backend->enter(executor->device, &unused) == STATUS_OK) {
+        backend->finish(executor->device, &unused);
+        if (binding->scratch.start.buffer)
+            backend->release(executor->device, binding->scratch.start.buffer);
+        if (binding->state.start.buffer)
+            backend->release(executor->device, binding->state.start.buffer);
+        executor_release_programs(executor);
+        backend->leave(executor->device);
     }
-    if (plan->device)
-        backend->close(plan->device);
+    executor->program_count = 0; // any that are left are out of reach
+    executor_close(executor);
     free(plan);
 }
 

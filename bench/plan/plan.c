@@ -17,7 +17,10 @@ static argument_t reserve(area_t area, uint64_t *used, uint64_t bytes)
 
 argument_t reserve_scratch(plan_t *plan, uint64_t bytes)
 {
-    return reserve(AREA_SCRATCH, &plan->scratch_bytes, bytes);
+    assert(plan->scratch_array_count < MAX_SCRATCH_ARRAYS);
+    argument_t array = reserve(AREA_SCRATCH, &plan->scratch_bytes, bytes);
+    array.index = plan->scratch_array_count++;
+    return plan->scratch_arrays[array.index] = array;
 }
 
 argument_t reserve_state(plan_t *plan, uint64_t bytes)
@@ -27,7 +30,7 @@ argument_t reserve_state(plan_t *plan, uint64_t bytes)
 
 void define(plan_t *plan, const char *name, uint64_t value)
 {
-    append_text(plan->defines, sizeof plan->defines, "#define %s %" PRIu64 "\n", name, value);
+    append_text(plan->program.defines, sizeof plan->program.defines, "#define %s %" PRIu64 "\n", name, value);
 }
 
 void add_param(plan_t *plan, const char *format, ...)
@@ -102,7 +105,7 @@ static void record_choices(const case_t *c, const device_facts_t *device, plan_t
 static status_t try_plan(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault)
 {
     const algorithm_t *algorithm = c->algorithm;
-    *plan = (plan_t){.type = arithmetic_type(c->problem.in, c->problem.op), .op = c->problem.op};
+    *plan = (plan_t){.program = {.type = arithmetic_type(c->problem.in, c->problem.op), .op = c->problem.op}};
     plan->flushes_subnormals = device->flushes_subnormals;
     record_choices(c, device, plan);
 
@@ -122,7 +125,7 @@ static status_t try_plan(const case_t *c, const device_facts_t *device, plan_t *
                     primitive_names[c->problem.primitive]);
 
     TRY(planner(c, device, plan, fault));
-    if ((plan->file || plan->peer) && plan->type->id == TYPE_F64 && !device->has_f64)
+    if ((plan->program.file || plan->peer) && plan->program.type->id == TYPE_F64 && !device->has_f64)
         return FAIL(fault, STATUS_LIMIT, "the device has no double precision");
     return check_launches(plan, device, fault);
 }

@@ -1,4 +1,4 @@
-// Algorithms. An algorithm turns a case and a device's facts into a plan: its launches, as data.
+// An algorithm turns a case and a device's facts into a plan: a program, and a schedule of launches, as data.
 #ifndef SCANBENCH_PLAN_H
 #define SCANBENCH_PLAN_H
 
@@ -27,8 +27,7 @@ typedef struct {
 typedef enum {
     AREA_NONE,  // the argument is a number
     AREA_EPOCH, // the argument is the number of this run of the plan, from 1
-    AREA_INPUT,
-    AREA_OUTPUT,
+    AREA_OPERAND,
     AREA_SCRATCH, // holds anything at the start of each run
     AREA_STATE,   // zeroed once, then kept from run to run
 } area_t;
@@ -38,6 +37,7 @@ typedef struct {
     uint64_t value;  // the number, or the offset in bytes
     uint64_t bytes;  // of a reservation, or of what a pointer points to
     bool is_pointer; // as in command_t
+    unsigned index;  // an operand's role, or a scratch array's place in the plan's list
 } argument_t;
 
 typedef struct {
@@ -56,7 +56,7 @@ typedef enum {
     YIELDS_NOTHING,
 } yield_t;
 
-enum { MAX_STEPS = 100, PARAMS_SIZE = 160, GUARD_BYTES = 4096 };
+enum { MAX_STEPS = 100, MAX_SCRATCH_ARRAYS = 2 * MAX_STEPS, PARAMS_SIZE = 160, GUARD_BYTES = 4096 };
 // Keeps every count of bytes far from overflow, and a binary tree within MAX_STEPS.
 #define MAX_ELEMENTS (UINT64_C(1) << 46)
 
@@ -67,19 +67,35 @@ typedef struct {
     char params[PARAMS_SIZE];
 } choices_t;
 
+// With the work-group's shape and the device, all that decides the text to compile. Many sizes share one.
 typedef struct {
-    choices_t choices;
-
-    const char *file;          // under kernels/; NULL when the plan launches no kernel of ours
-    const char *source;        // stands in for the file's text, if not NULL
-    const user_kernel_t *user; // whose text follows, if not NULL
-    const type_t *type;        // as the kernels see it
+    const char *file;      // under kernels/; NULL when the plan launches no kernel of ours
+    const char *source;    // stands in for the file's text, if not NULL
+    const char *user_text; // follows the file's, if not NULL; our definitions then start with SCANBENCH_
+    const type_t *type;    // as the kernels see it
     const op_t *op;
     char defines[512];
+} program_spec_t;
 
+typedef struct {
+    choices_t choices;
+    union {
+        program_spec_t program;
+        struct { // the same fields, until their users have moved
+            const char *file, *source, *user_text;
+            const type_t *type;
+            const op_t *op;
+            char defines[512];
+        };
+    };
+    const user_kernel_t *user;
+
+    // The schedule, which is for one n.
     step_t steps[MAX_STEPS];
-    unsigned step_count;
-    const peer_t *peer; // runs the COMMAND_LIBRARY step
+    argument_t scratch_arrays[MAX_SCRATCH_ARRAYS];
+    unsigned step_count, scratch_array_count;
+    library_call_t library; // runs the COMMAND_LIBRARY step, and is given the case
+    const peer_t *peer;     // whose call that is
     uint64_t scratch_bytes, state_bytes;
     uint64_t traffic_bytes; // that its launches must read and write in global memory; 0 when unknown
     uint64_t local_bytes;
@@ -134,7 +150,14 @@ typedef struct {
 
 // What a plan's arguments refer to.
 typedef struct {
-    region_t input, output, scratch, state;
+    union {
+        region_t operands[ROLE_COUNT];
+        struct { // until their users have moved
+            region_t input, output;
+        };
+    };
+    region_t scratch, state;
+    const region_t *scratch_arrays; // if not NULL, one for each of the plan's, in place of `scratch`
     uint64_t epoch;
 } binding_t;
 
@@ -147,7 +170,7 @@ status_t check_tuned_params(const char *params, fault_t *fault);
 // Starts the word that says what --without took from the device.
 #define WITHOUT_PARAM "without="
 
-// Helpers that the stopwatch runs. Reading `bytes` of AREA_INPUT is the `read` baseline's plan.
+// Helpers that the stopwatch runs. Reading `bytes` of the input is the `read` baseline's plan.
 void plan_hold(plan_t *plan);
 status_t plan_eviction(uint64_t bytes, const device_facts_t *device, plan_t *plan, fault_t *fault);
 

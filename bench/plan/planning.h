@@ -5,8 +5,9 @@
 #include "base/base.h"
 #include "user/user_kernel.h"
 
-#define INPUT ((argument_t){.area = AREA_INPUT})
-#define OUTPUT ((argument_t){.area = AREA_OUTPUT})
+#define OPERAND(role) ((argument_t){.area = AREA_OPERAND, .index = (role)})
+#define INPUT OPERAND(ROLE_INPUT)
+#define OUTPUT OPERAND(ROLE_OUTPUT)
 #define EPOCH ((argument_t){.area = AREA_EPOCH})
 #define NUMBER(number) ((argument_t){.value = (number)})
 

@@ -5,7 +5,7 @@
 
 static argument_t pointer_to(argument_t array, uint64_t bytes)
 {
-    return (argument_t){array.area, array.value, bytes, .is_pointer = true};
+    return (argument_t){array.area, array.value, bytes, .is_pointer = true, array.index};
 }
 
 // Starts on a boundary at which any OpenCL device can make a sub-buffer, with a guard band before it.

@@ -1,0 +1,102 @@
+#include "executor.h"
+
+#include "base/base.h"
+#include <stdlib.h>
+
+static status_t find_program(executor_t *executor, const plan_t *plan, program_t **program, fault_t *fault)
+{
+    TRY(assemble_source(plan, &executor->facts, &executor->source, fault));
+    if (executor->edit_source)
+        executor->edit_source(executor->edit_context, plan, &executor->source);
+    text_entry_t *known = text_map_add(&executor->program_numbers, executor->source.chars);
+    if (known->value == 0) {
+        size_t count = executor->program_count;
+        executor->programs =
+            grow(executor->programs, count, &executor->program_capacity, sizeof(program_t *));
+        TRY(executor->backend->build(executor->device, known->key, &executor->programs[count], fault));
+        known->value = ++executor->program_count;
+    }
+    *program = executor->programs[known->value - 1];
+    return STATUS_OK;
+}
+
+status_t executor_build(executor_t *executor, execution_t *execution, fault_t *fault)
+{
+    const plan_t *plan = &execution->plan;
+    if (plan->program.file)
+        TRY(find_program(executor, plan, &execution->program, fault));
+    for (unsigned i = 0; i < plan->step_count; i++)
+        if (plan->steps[i].kind == COMMAND_KERNEL)
+            TRY(executor->backend->find_kernel(execution->program, plan->steps[i].kernel,
+                                               &execution->kernels[i], fault));
+    return STATUS_OK;
+}
+
+status_t executor_prepare(executor_t *executor, const case_t *c, execution_t *execution, fault_t *fault)
+{
+    *execution = (execution_t){.c = *c};
+    TRY(make_plan(c, &executor->facts, &execution->plan, fault));
+    return executor_build(executor, execution, fault);
+}
+
+void executor_release_programs(executor_t *executor)
+{
+    while (executor->program_count > 0)
+        executor->backend->release_program(executor->programs[--executor->program_count]);
+    text_map_free(&executor->program_numbers);
+}
+
+void executor_close(executor_t *executor)
+{
+    executor_release_programs(executor);
+    free(executor->programs);
+    text_free(&executor->source);
+    if (executor->device)
+        executor->backend->close(executor->device);
+}
+
+static place_t bind_argument(argument_t argument, const binding_t *binding)
+{
+    if (argument.area == AREA_SCRATCH && binding->scratch_arrays)
+        return binding->scratch_arrays[argument.index].start;
+    place_t start = argument.area == AREA_OPERAND   ? binding->operands[argument.index].start
+                    : argument.area == AREA_SCRATCH ? binding->scratch.start
+                    : argument.area == AREA_STATE
+                        ? binding->state.start
+                        : (place_t){NULL, argument.area == AREA_EPOCH ? binding->epoch : 0};
+    return (place_t){start.buffer, start.offset + argument.value};
+}
+
+command_t bind_step(const plan_t *plan, unsigned step, kernel_t *kernel, const binding_t *binding)
+{
+    const step_t *planned = &plan->steps[step];
+    command_t command = {
+        .kind = planned->kind,
+        .argument_count = planned->argument_count,
+        .launch = {kernel, plan->choices.wg, planned->groups, plan->dynamic_local_bytes, plan->cooperative},
+        .library = plan->library,
+    };
+    for (unsigned i = 0; i < planned->argument_count; i++) {
+        command.arguments[i] = bind_argument(planned->arguments[i], binding);
+        command.pointer_bytes[i] = planned->arguments[i].is_pointer ? planned->arguments[i].bytes : 0;
+    }
+    return command;
+}
+
+void bind_run(execution_t *execution, command_t *commands)
+{
+    execution->binding.epoch++;
+    for (unsigned i = 0; i < execution->plan.step_count; i++) {
+        commands[i] = bind_step(&execution->plan, i, execution->kernels[i], &execution->binding);
+        commands[i].library_context = &execution->c;
+    }
+}
+
+status_t enqueue_run(const executor_t *executor, execution_t *execution, fault_t *fault)
+{
+    command_t commands[MAX_STEPS];
+    bind_run(execution, commands);
+    for (unsigned i = 0; i < execution->plan.step_count; i++)
+        TRY(executor->backend->enqueue(executor->device, &commands[i], fault));
+    return STATUS_OK;
+}

@@ -1,0 +1,44 @@
+// Runs plans, for the sweep, --bare and the library alike. The caller brings the buffers.
+#ifndef SCANBENCH_EXECUTOR_H
+#define SCANBENCH_EXECUTOR_H
+
+#include "plan.h"
+
+// A device, and the programs built on it. Zero it, set the back end, and have that open or borrow the device.
+typedef struct {
+    const backend_t *backend;
+    device_facts_t facts;
+    device_t *device;
+    // If not NULL, this may change each text before it is built.
+    void (*edit_source)(void *context, const plan_t *plan, text_t *source);
+    void *edit_context;
+
+    text_t source;
+    text_map_t program_numbers; // by text, from 1
+    program_t **programs;
+    size_t program_count, program_capacity;
+} executor_t;
+
+// One case, ready to run as often as is wanted once `binding` has its buffers.
+typedef struct {
+    case_t c;
+    plan_t plan;
+    program_t *program; // NULL when the plan has none, or it did not build
+    kernel_t *kernels[MAX_STEPS];
+    binding_t binding;
+} execution_t;
+
+// Plans the case and builds it. This takes no memory on the device.
+status_t executor_prepare(executor_t *executor, const case_t *c, execution_t *execution, fault_t *fault);
+// For a plan that the caller has put there. STATUS_FAILED with no program leaves the compiler's log in the
+// fault.
+status_t executor_build(executor_t *executor, execution_t *execution, fault_t *fault);
+// Closing does this too, but a borrowed device must have been entered for it.
+void executor_release_programs(executor_t *executor);
+void executor_close(executor_t *executor);
+
+// Starts the next run, and makes a command of each of its steps without queueing any.
+void bind_run(execution_t *execution, command_t *commands);
+status_t enqueue_run(const executor_t *executor, execution_t *execution, fault_t *fault);
+
+#endif
