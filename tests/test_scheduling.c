@@ -2,7 +2,7 @@
 #include "on_device.h"
 
 // Each of these goes in front of a kernel's own text, and changes which work a group does, or when.
-#define PRELUDE "#include \"lib/board.cl\"\n"
+#define PRELUDE "#include \"lib/tile_status.cl\"\n"
 
 static const char in_reverse[] =
     PRELUDE "FUNCTION ulong reversed_id(void) { return GROUP_COUNT - 1 - GROUP_ID; }\n"
@@ -10,10 +10,10 @@ static const char in_reverse[] =
 
 // Slot 1 is posted only after far more reads than any waiter's patience allows for.
 static const char one_post_late[] =
-    PRELUDE "FUNCTION void post_late(board_t board, ulong index, value_t value) {\n"
+    PRELUDE "FUNCTION void post_late(status_t status, ulong index, state_t state) {\n"
             "    for (uint reads = 0; index == 1 && reads < 20000; reads++)\n"
-            "        if (is_posted(board, load_slot(board, index)) && reads > 2000) break;\n"
-            "    post(board, index, value);\n"
+            "        if (is_posted(status, load_slot(status, index)) && reads > 2000) break;\n"
+            "    post(status, index, state);\n"
             "}\n#define post post_late\n";
 
 // Set before the worker starts, which then has its own copies.

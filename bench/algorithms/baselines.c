@@ -2,8 +2,8 @@
 #include "plan/planning.h"
 
 typedef struct {
-    unsigned wg, rows;
-    unsigned groups_per_unit; // 0: as many groups as it takes to give each team one strip
+    unsigned wg, packs;
+    unsigned groups_per_unit; // 0: as many groups as it takes to give each warp one strip
     bool stream;
 } strips_shape_t;
 
@@ -28,15 +28,16 @@ static uint64_t use_byte_kernels(const case_t *c, const device_facts_t *device, 
         plan->file = "baseline/chunks.cl";
         plan->type = &types[TYPE_U32];
         plan->choices = (choices_t){{1, 1}, CPU_CHUNK_BYTES, "by=kernel"};
-        return groups_for(c->problem.n * c->problem.in->bytes, CPU_CHUNK_BYTES);
+        return groups_for(input_bytes(c), CPU_CHUNK_BYTES);
     }
-    unsigned team = team_size(device);
-    unsigned wg = (unsigned)max_u64(team, min_u64(shape.wg, device->max_wg) / team * team);
+    unsigned warp = device->warp_width;
+    unsigned wg = (unsigned)max_u64(warp, min_u64(shape.wg, device->max_wg) / warp * warp);
     plan->file = "baseline/strips.cl";
-    plan->choices = (choices_t){{wg, 1}, shape.rows * PACK_BYTES, "by=kernel"};
+    plan->choices = (choices_t){{wg, 1}, shape.packs * PACK_BYTES, "by=kernel"};
     if (shape.groups_per_unit)
         add_param(plan, "groups=%u stream=%d", shape.groups_per_unit, shape.stream);
-    define(plan, "ROWS", shape.rows);
+    define(plan, "PACK", PACK_BYTES);
+    define(plan, "PACKS", shape.packs);
     define(plan, "STREAM", shape.stream);
     uint64_t groups = groups_for(packed_bytes(c), tile_size(plan));
     return shape.groups_per_unit ? min_u64(groups, (uint64_t)shape.groups_per_unit * device->compute_units)
@@ -45,7 +46,7 @@ static uint64_t use_byte_kernels(const case_t *c, const device_facts_t *device, 
 
 PLANNER(plan_copy)
 {
-    uint64_t bytes = c->problem.n * c->problem.in->bytes;
+    uint64_t bytes = input_bytes(c);
     plan->yields = YIELDS_COPY;
     if (c->contender == COPY_CONTENDERS - 1) {
         add_param(plan, "by=runtime");
@@ -67,9 +68,9 @@ PLANNER(plan_read)
         return no_such_contender(fault);
     uint64_t groups = use_byte_kernels(c, device, read_shapes[c->contender], plan);
     argument_t checksums =
-        reserve_scratch(plan, groups * wg_size(plan) / team_size(device) * sizeof(uint32_t));
+        reserve_scratch(plan, groups * wg_size(plan) / device->warp_width * sizeof(uint32_t));
     plan->yields = YIELDS_CHECKSUMS;
-    LAUNCH(plan, "read", groups, INPUT, checksums, NUMBER(c->problem.n * c->problem.in->bytes));
+    LAUNCH(plan, "read", groups, INPUT, checksums, NUMBER(input_bytes(c)));
     return STATUS_OK;
 }
 

@@ -46,11 +46,9 @@ static inline unsigned team_size(const device_facts_t *device)
     return device->warp_width;
 }
 
-// The bytes from the 16-byte boundary before the array to its end, as in kernels/lib/pack.cl.
-static inline uint64_t packed_bytes(const case_t *c)
-{
-    return c->offset * c->problem.in->bytes % PACK_BYTES + c->problem.n * c->problem.in->bytes;
-}
+#define input_bytes(c) (operand_of(&(c)->problem, ROLE_INPUT).bytes)
+// The bytes from the 16-byte boundary before the input to its end, as in kernels/lib/pack.cl.
+#define packed_bytes(c) ((c)->offset * (c)->problem.in->bytes % PACK_BYTES + input_bytes(c))
 
 status_t check_shrinks(uint64_t per_total, fault_t *fault);
 // Launches `reduce_tiles` on its own totals until one is left. One total stands for `per_total` elements,
@@ -60,9 +58,9 @@ status_t schedule_reduce_by_tiles(const case_t *c, plan_t *plan, uint64_t per_to
 // Launches `scan_tiles` on its own totals until they fit one tile, then `add_carries` back down.
 status_t schedule_scan_by_tiles(const case_t *c, plan_t *plan, uint64_t depth, fault_t *fault);
 
-// A board of kernels/lib/board.cl, whose teams read `window` slots a lane at once.
-argument_t reserve_board(const case_t *c, plan_t *plan, uint64_t slots, unsigned window);
-// The board for kernels/lib/look_back.cl. This adds the look-back's own depth to the plan's.
+// The slots of kernels/lib/tile_status.cl, whose warps read `window` slots a lane at once.
+argument_t reserve_tile_status(const case_t *c, plan_t *plan, uint64_t slots, unsigned window);
+// Those for kernels/lib/carry.cl. This adds the look-back's own depth to the plan's.
 argument_t reserve_look_back(const case_t *c, plan_t *plan, uint64_t tiles, unsigned team, unsigned window,
                              unsigned patience);
 // Polls of a few hundred nanoseconds each: far longer than a running group needs to post.

@@ -14,19 +14,30 @@ static void define_flag(text_t *source, const char *name, uint64_t value)
 
 static void define_device(text_t *source, const device_facts_t *device)
 {
-    define_flag(source, "TARGET_CUDA", device->backend == BACKEND_CUDA);
-    define_flag(source, "NVIDIA_ARCH", device->nvidia_arch);
+    define_flag(source, "TARGET_CUDA", device->dialect == DIALECT_CUDA);
+    define_flag(source, "PTX_LEVEL", device->ptx_level);
+    define_flag(source, "WARP_WIDTH", device->warp_width);
     define_flag(source, "ON_OCLGRIND", device->is_oclgrind);
-    define_flag(source, "HAS_KHR_SHUFFLE", device->shuffles == SHUFFLES_KHR);
+    define_flag(source, "SHUFFLES_BY_PTX", device->shuffles == SHUFFLES_PTX);
+    define_flag(source, "SHUFFLES_BY_KHR", device->shuffles == SHUFFLES_KHR);
     define_flag(source, "HAS_ATOMICS_64", device->has_atomics_64);
     define_flag(source, "HAS_ATOMIC_MIN_MAX_64", device->has_atomic_min_max_64);
 }
 
-static void define_values(text_t *source, const type_t *type, const op_t *op)
+static void define_type(text_t *source, const char *role, const type_t *type)
 {
-    text_printf(source, "#define VALUE_TYPE %s\n", type->kernel_name);
+    text_printf(source, "#define %s_TYPE %s\n#define %s_BITS_TYPE %s\n#define %s_BYTES %u\n", role,
+                type->kernel_name, role, type_of(KIND_UNSIGNED, type->bytes)->kernel_name, role, type->bytes);
+}
+
+static void define_values(text_t *source, const type_t *in, const type_t *type, const op_t *op)
+{
+    define_type(source, "IN", in);
+    define_type(source, "OUT", type);
+    define_type(source, "VALUE", type);
     text_printf(source, "#define BITS_TYPE %s\n", type_of(KIND_UNSIGNED, type->bytes)->kernel_name);
-    define_flag(source, "VALUE_BYTES", type->bytes);
+    define_flag(source, "SAME_TYPES", in == type);
+    define_flag(source, "STATE_BYTES", type->bytes);
     define_flag(source, "IS_FLOAT", type->kind == KIND_FLOAT);
     define_flag(source, "IS_SIGNED", type->kind == KIND_SIGNED);
     for (const op_t *each = ops; each < ops + OP_COUNT; each++) {
@@ -104,7 +115,7 @@ status_t assemble_source(const plan_t *plan, const device_facts_t *device, text_
 {
     text_clear(source);
     define_device(source, device);
-    define_values(source, plan->type, plan->op);
+    define_values(source, plan->type, plan->type, plan->op);
     define_shape(source, plan);
     text_printf(source, "%s", plan->defines);
     if (plan->user)

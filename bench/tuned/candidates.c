@@ -41,9 +41,9 @@ static void offer(search_t *search, const char *format, ...)
 }
 
 // Whether tiles of this shape give a sensible number of groups: not a tile mostly empty, nor thousands.
-static bool suits_size(const search_t *search, unsigned workers, unsigned rows, uint64_t *tiles)
+static bool suits_size(const search_t *search, unsigned workers, unsigned packs, uint64_t *tiles)
 {
-    uint64_t tile_bytes = (uint64_t)workers * rows * PACK_BYTES, units = search->device->compute_units;
+    uint64_t tile_bytes = (uint64_t)workers * packs * PACK_BYTES, units = search->device->compute_units;
     *tiles = groups_for(search->bytes, tile_bytes);
     bool too_wide = tile_bytes > 2 * KIB && tile_bytes >= 2 * search->bytes;
     bool too_few = *tiles > 1 && *tiles < units / 4 && tile_bytes > 16 * KIB;
@@ -51,22 +51,22 @@ static bool suits_size(const search_t *search, unsigned workers, unsigned rows, 
     return tile_bytes <= 64 * KIB && !too_wide && !too_few && !too_many;
 }
 
-static void offer_strips(search_t *search, unsigned workers, unsigned rows)
+static void offer_strips(search_t *search, unsigned workers, unsigned packs)
 {
     uint64_t tiles = 0;
     bool is_large = search->bytes >= 32 * MIB;
-    unsigned team = team_size(search->device);
-    if (!suits_size(search, workers, rows, &tiles))
+    unsigned warp = search->device->warp_width;
+    if (!suits_size(search, workers, packs, &tiles))
         return;
     if (search->c.problem.primitive != REDUCE) {
-        unsigned window = team == 1 ? 32 : tiles <= 33 ? 1 : tiles <= 129 ? 4 : 8;
-        if (!is_large || team == 1)
-            offer(search, "design=strips workers=%u rows=%u ahead=0 window=%u stream=0", workers, rows,
+        unsigned window = warp == 1 ? 32 : tiles <= 33 ? 1 : tiles <= 129 ? 4 : 8;
+        if (!is_large || warp == 1)
+            offer(search, "design=strips workers=%u rows=%u ahead=0 window=%u stream=0", workers, packs,
                   window);
         return;
     }
-    for (unsigned groups = 2; groups <= 128 && rows <= 8 && (!is_large || workers > 128); groups *= 4)
-        offer(search, "design=strips workers=%u rows=%u groups=%u stream=%d", workers, rows, groups,
+    for (unsigned groups = 2; groups <= 128 && packs <= 8 && (!is_large || workers > 128); groups *= 4)
+        offer(search, "design=strips workers=%u rows=%u groups=%u stream=%d", workers, packs, groups,
               is_large);
 }
 
@@ -83,7 +83,7 @@ static void offer_large_scans(search_t *search)
 
 void list_candidates(const case_t *c, const device_facts_t *device, candidates_t *candidates)
 {
-    search_t search = {*c, device, c->problem.n * c->problem.in->bytes, candidates, {0}};
+    search_t search = {*c, device, input_bytes(c), candidates, {0}};
     search.c.params = search.c.tuning = NULL;
     candidates->count = 0;
     plan_t untuned;
@@ -93,14 +93,14 @@ void list_candidates(const case_t *c, const device_facts_t *device, candidates_t
     offer(&search, "%s", untuned.choices.params);
 
     if (!device->is_gpu) {
-        for (unsigned rows = 1024; rows <= 16384 && rows * (uint64_t)PACK_BYTES < search.bytes; rows *= 2)
+        for (unsigned packs = 1024; packs <= 16384 && packs * (uint64_t)PACK_BYTES < search.bytes; packs *= 2)
             for (int stream = 0; stream <= (c->problem.primitive != REDUCE); stream++)
-                offer(&search, "design=chunks rows=%u stream=%d", rows, stream);
+                offer(&search, "design=chunks rows=%u stream=%d", packs, stream);
         return;
     }
-    if (c->problem.primitive != REDUCE && device->nvidia_arch && search.bytes >= 4 * MIB)
+    if (c->problem.primitive != REDUCE && device->ptx_level && search.bytes >= 4 * MIB)
         offer_large_scans(&search);
-    for (unsigned workers = device->nvidia_arch ? 128 : 64; workers <= 512; workers *= 2)
-        for (unsigned rows = 1; rows <= 16; rows *= 2)
-            offer_strips(&search, workers, rows);
+    for (unsigned workers = device->ptx_level ? 128 : 64; workers <= 512; workers *= 2)
+        for (unsigned packs = 1; packs <= 16; packs *= 2)
+            offer_strips(&search, workers, packs);
 }

@@ -16,8 +16,9 @@ static void set_shape(const job_t *job, const char *file, unsigned wg)
     plan_t *plan = job->plan;
     plan->file = file;
     plan->choices.wg = (shape_t){wg, 1};
-    plan->choices.items = job->tuning.rows * PACK_BYTES / job->c->problem.in->bytes;
-    define(plan, "ROWS", job->tuning.rows);
+    plan->choices.items = job->tuning.packs * PACK_BYTES / job->c->problem.in->bytes;
+    define(plan, "PACK", PACK_BYTES / job->c->problem.in->bytes);
+    define(plan, "PACKS", job->tuning.packs);
     define(plan, "STREAM", job->tuning.stream);
     if (job->c->problem.primitive != REDUCE)
         define(plan, "INCLUSIVE", job->c->problem.primitive == SCAN_INCLUSIVE);
@@ -25,26 +26,26 @@ static void set_shape(const job_t *job, const char *file, unsigned wg)
 
 static argument_t reserve_tuned_look_back(const job_t *job, uint64_t tiles)
 {
-    return reserve_look_back(job->c, job->plan, tiles, team_size(job->device), job->tuning.window,
+    return reserve_look_back(job->c, job->plan, tiles, job->device->warp_width, job->tuning.window,
                              job->tuning.patience);
 }
 
 // The depth of a total over one tile of packs.
 static uint64_t tile_depth(const job_t *job)
 {
-    unsigned team = team_size(job->device);
-    return job->plan->choices.items + (team > 1 ? 2 * ceil_log2(team) : job->tuning.workers) + 3;
+    unsigned warp = job->device->warp_width;
+    return job->plan->choices.items + (warp > 1 ? 2 * ceil_log2(warp) : job->tuning.workers) + 3;
 }
 
-static status_t check_teams(const job_t *job, fault_t *fault)
+static status_t check_warps(const job_t *job, fault_t *fault)
 {
-    enum { MAX_ROWS = 32 };
-    if (job->tuning.workers % team_size(job->device))
+    enum { MAX_PACKS = 32 };
+    if (job->tuning.workers % job->device->warp_width)
         return FAIL(fault, STATUS_LIMIT, "workers must be a multiple of the warp's %u",
-                    team_size(job->device));
-    if (job->tuning.rows > MAX_ROWS)
+                    job->device->warp_width);
+    if (job->tuning.packs > MAX_PACKS)
         return FAIL(fault, STATUS_LIMIT, "the limit on rows is %d, which fills a work-item's registers",
-                    MAX_ROWS);
+                    MAX_PACKS);
     return STATUS_OK;
 }
 
@@ -53,24 +54,24 @@ static status_t plan_strips_reduce(const job_t *job, fault_t *fault)
     const case_t *c = job->c;
     const tuning_t *tuning = &job->tuning;
     plan_t *plan = job->plan;
-    TRY(check_teams(job, fault));
+    TRY(check_warps(job, fault));
     set_shape(job, "reduce/tuned_strips.cl", tuning->workers);
-    DESCRIBE(job, "workers=%u rows=%u groups=%u stream=%u", tuning->workers, tuning->rows, tuning->groups,
+    DESCRIBE(job, "workers=%u rows=%u groups=%u stream=%u", tuning->workers, tuning->packs, tuning->groups,
              tuning->stream);
 
     uint64_t tiles = groups_for(packed_bytes(c), tile_size(plan) * c->problem.in->bytes);
     // The collector needs a place beside the others, and takes one of theirs.
-    bool extra_collector = tiles > 1 && job->device->nvidia_arch && job->device->compute_units > 1;
+    bool extra_collector = tiles > 1 && job->device->ptx_level && job->device->compute_units > 1;
     uint64_t groups = min_u64(tiles, (uint64_t)tuning->groups * job->device->compute_units - extra_collector);
     define(plan, "EXTRA_COLLECTOR", extra_collector);
     define(plan, "ONE_GROUP", groups == 1);
-    argument_t board = reserve_board(c, plan, groups, tuning->window),
+    argument_t status = reserve_tile_status(c, plan, groups, tuning->window),
                counter = reserve_state(plan, sizeof(uint32_t));
-    plan->local_bytes = tuning->workers / team_size(job->device) * c->problem.in->bytes + 8;
+    plan->local_bytes = tuning->workers / job->device->warp_width * c->problem.in->bytes + 8;
     plan->depth = 2 * tile_depth(job) + divide_up(tiles, groups) + tuning->window +
                   divide_up(groups, (uint64_t)tuning->workers * tuning->window);
-    plan->traffic_bytes = least_traffic(&c->problem) + board.bytes;
-    LAUNCH(plan, "reduce", groups + extra_collector, INPUT, OUTPUT, board, counter, NUMBER(c->problem.n),
+    plan->traffic_bytes = least_traffic(&c->problem) + status.bytes;
+    LAUNCH(plan, "reduce", groups + extra_collector, INPUT, OUTPUT, status, counter, NUMBER(c->problem.n),
            EPOCH);
     return STATUS_OK;
 }
@@ -80,24 +81,24 @@ static status_t plan_strips_scan(const job_t *job, fault_t *fault)
     const case_t *c = job->c;
     const tuning_t *tuning = &job->tuning;
     plan_t *plan = job->plan;
-    TRY(check_teams(job, fault));
+    TRY(check_warps(job, fault));
     set_shape(job, "scan/tuned_strips.cl", tuning->workers);
-    DESCRIBE(job, "workers=%u rows=%u ahead=%u window=%u stream=%u", tuning->workers, tuning->rows,
+    DESCRIBE(job, "workers=%u rows=%u ahead=%u window=%u stream=%u", tuning->workers, tuning->packs,
              tuning->ahead, tuning->window, tuning->stream);
     define(plan, "AHEAD", tuning->ahead);
     if (c->output_is_skewed)
         define(plan, "SKEWED", 1);
     // Left to itself, ptxas spills a large tile of wide elements to fit more groups in, at up to a third of
     // the speed. This leaves it 168 registers.
-    if (c->problem.in->bytes == 8 && tuning->rows > 8)
+    if (c->problem.in->bytes == 8 && tuning->packs > 8)
         define(plan, "RESIDENT_GROUPS", max_u64(1, 384 / tuning->workers));
 
     uint64_t tiles = groups_for(packed_bytes(c), tile_size(plan) * c->problem.in->bytes);
-    plan->local_bytes = (tuning->workers / team_size(job->device) + 1) * (uint64_t)c->problem.in->bytes;
+    plan->local_bytes = (tuning->workers / job->device->warp_width + 1) * (uint64_t)c->problem.in->bytes;
     plan->depth = tile_depth(job);
-    argument_t board = reserve_tuned_look_back(job, tiles);
-    plan->traffic_bytes = least_traffic(&c->problem) + board.bytes;
-    LAUNCH(plan, "scan", tiles, INPUT, OUTPUT, board, NUMBER(c->problem.n), EPOCH);
+    argument_t status = reserve_tuned_look_back(job, tiles);
+    plan->traffic_bytes = least_traffic(&c->problem) + status.bytes;
+    LAUNCH(plan, "scan", tiles, INPUT, OUTPUT, status, NUMBER(c->problem.n), EPOCH);
     return STATUS_OK;
 }
 
@@ -107,21 +108,21 @@ static status_t plan_ring(const job_t *job, fault_t *fault)
     const device_facts_t *device = job->device;
     const tuning_t *tuning = &job->tuning;
     plan_t *plan = job->plan;
-    if (c->problem.primitive == REDUCE || !device->has_cooperative_launch || device->nvidia_arch < 90)
+    if (c->problem.primitive == REDUCE || !device->has_cooperative_launch || !device->has_bulk_copies)
         return FAIL(fault, STATUS_LIMIT,
                     "the ring is a scan for CUDA devices of compute capability 9.0 and up");
-    TRY(check_teams(job, fault));
+    TRY(check_warps(job, fault));
     if (c->output_is_skewed)
         return FAIL(fault, STATUS_LIMIT, "the ring's bulk copies need the output aligned as the input is");
-    if (tuning->rows % 2 == 0)
+    if (tuning->packs % 2 == 0)
         return FAIL(fault, STATUS_LIMIT, "the ring needs an odd number of rows");
-    unsigned team = team_size(device);
-    set_shape(job, "scan/tuned_ring.cl", 2 * tuning->workers + 2 * team);
-    DESCRIBE(job, "workers=%u rows=%u stages=%u", tuning->workers, tuning->rows, tuning->stages);
+    unsigned warp = device->warp_width;
+    set_shape(job, "scan/tuned_ring.cl", 2 * tuning->workers + 2 * warp);
+    DESCRIBE(job, "workers=%u rows=%u stages=%u", tuning->workers, tuning->packs, tuning->stages);
 
     // As stage_t, whose size the kernel checks against this.
-    uint64_t tile_bytes = (uint64_t)tuning->workers * tuning->rows * PACK_BYTES;
-    uint64_t value_bytes = (tuning->workers + tuning->workers / team + 1) * (uint64_t)c->problem.in->bytes;
+    uint64_t tile_bytes = (uint64_t)tuning->workers * tuning->packs * PACK_BYTES;
+    uint64_t value_bytes = (tuning->workers + tuning->workers / warp + 1) * (uint64_t)c->problem.in->bytes;
     uint64_t stage_bytes = round_up(tile_bytes + round_up(value_bytes, 8) + 3 * sizeof(uint64_t), 128);
     define(plan, "WORKERS", tuning->workers);
     define(plan, "STAGES", tuning->stages);
@@ -130,11 +131,11 @@ static status_t plan_ring(const job_t *job, fault_t *fault)
     plan->cooperative = true;
 
     uint64_t tiles = groups_for(packed_bytes(c), tile_bytes), most = device->compute_units;
-    uint64_t groups = min_u64(tiles, most), per_lane = divide_up(most, team);
-    argument_t board = reserve_board(c, plan, tiles, (unsigned)per_lane);
-    plan->depth = tile_depth(job) + per_lane + ceil_log2(team) + divide_up(tiles, groups);
-    plan->traffic_bytes = least_traffic(&c->problem) + board.bytes;
-    LAUNCH(plan, "scan", groups, INPUT, OUTPUT, board, NUMBER(c->problem.n), EPOCH);
+    uint64_t groups = min_u64(tiles, most), per_lane = divide_up(most, warp);
+    argument_t status = reserve_tile_status(c, plan, tiles, (unsigned)per_lane);
+    plan->depth = tile_depth(job) + per_lane + ceil_log2(warp) + divide_up(tiles, groups);
+    plan->traffic_bytes = least_traffic(&c->problem) + status.bytes;
+    LAUNCH(plan, "scan", groups, INPUT, OUTPUT, status, NUMBER(c->problem.n), EPOCH);
     return STATUS_OK;
 }
 
@@ -143,10 +144,10 @@ static status_t plan_chunks(const job_t *job, fault_t *fault)
     enum { VECTOR = 16 };
     const case_t *c = job->c;
     plan_t *plan = job->plan;
-    if (job->device->nvidia_arch)
+    if (job->device->ptx_level)
         return FAIL(fault, STATUS_LIMIT, "chunks are for CPUs");
     set_shape(job, c->problem.primitive == REDUCE ? "reduce/tuned_chunks.cl" : "scan/tuned_chunks.cl", 1);
-    DESCRIBE(job, "rows=%u stream=%u", job->tuning.rows, job->tuning.stream);
+    DESCRIBE(job, "rows=%u stream=%u", job->tuning.packs, job->tuning.stream);
     uint64_t chunk = plan->choices.items, chunk_depth = chunk / VECTOR + 3 * (uint64_t)VECTOR;
     if (c->problem.primitive == REDUCE)
         return schedule_reduce_by_tiles(c, plan, chunk, chunk, chunk_depth, fault);
@@ -155,9 +156,9 @@ static status_t plan_chunks(const job_t *job, fault_t *fault)
     if (chunks > INT32_MAX)
         return FAIL(fault, STATUS_LIMIT, "the limit is 2^31 chunks");
     plan->depth = chunk_depth;
-    argument_t board = reserve_tuned_look_back(job, chunks), counter = reserve_state(plan, sizeof(uint32_t));
-    plan->traffic_bytes = least_traffic(&c->problem) + board.bytes;
-    LAUNCH(plan, "scan", min_u64(chunks, job->device->compute_units), INPUT, OUTPUT, board, counter,
+    argument_t status = reserve_tuned_look_back(job, chunks), counter = reserve_state(plan, sizeof(uint32_t));
+    plan->traffic_bytes = least_traffic(&c->problem) + status.bytes;
+    LAUNCH(plan, "scan", min_u64(chunks, job->device->compute_units), INPUT, OUTPUT, status, counter,
            NUMBER(c->problem.n), EPOCH);
     return STATUS_OK;
 }
@@ -166,7 +167,7 @@ static status_t plan_global(const job_t *job, fault_t *fault)
 {
     enum { MAX_ITEMS = 1024 };
     set_shape(job, NULL, job->tuning.workers);
-    DESCRIBE(job, "rows=%u", job->tuning.rows);
+    DESCRIBE(job, "rows=%u", job->tuning.packs);
     if (job->plan->choices.items > MAX_ITEMS)
         return FAIL(fault, STATUS_LIMIT, "the limit is %d elements a work-item", MAX_ITEMS);
     planner_t planner = job->c->problem.primitive == REDUCE ? plan_global_reduce : plan_global_scan;

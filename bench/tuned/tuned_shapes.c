@@ -9,7 +9,7 @@ static const struct {
     size_t offset;
     unsigned least, most;
 } knobs[] = {
-    {"workers", offsetof(tuning_t, workers), 1, 1024},      {"rows", offsetof(tuning_t, rows), 1, 1 << 16},
+    {"workers", offsetof(tuning_t, workers), 1, 1024},      {"rows", offsetof(tuning_t, packs), 1, 1 << 16},
     {"ahead", offsetof(tuning_t, ahead), 0, 4096},          {"stages", offsetof(tuning_t, stages), 2, 32},
     {"groups", offsetof(tuning_t, groups), 1, 256},         {"stream", offsetof(tuning_t, stream), 0, 1},
     {"patience", offsetof(tuning_t, patience), 0, 1 << 24}, {"window", offsetof(tuning_t, window), 1, 32},
@@ -64,7 +64,7 @@ status_t check_tuned_params(const char *params, fault_t *fault)
 }
 
 // The most packs that a work-item of a scan holds to advantage when all tiles are resident at once.
-static unsigned most_resident_rows(const case_t *c)
+static unsigned most_resident_packs(const case_t *c)
 {
     return c->problem.in->bytes == 4 ? 16 : 8;
 }
@@ -72,7 +72,7 @@ static unsigned most_resident_rows(const case_t *c)
 // Whether 256 work-items a tile, and two tiles a multiprocessor of a large card, hold the whole array.
 static bool fits_in_registers(const case_t *c)
 {
-    return c->problem.n * c->problem.in->bytes <= 256 * UINT64_C(256) * PACK_BYTES * most_resident_rows(c);
+    return input_bytes(c) <= 256 * UINT64_C(256) * PACK_BYTES * most_resident_packs(c);
 }
 
 static design_t best_design(const case_t *c, const device_facts_t *device)
@@ -81,10 +81,10 @@ static design_t best_design(const case_t *c, const device_facts_t *device)
         return DESIGN_GLOBAL;
     if (!device->is_gpu)
         return DESIGN_CHUNKS;
-    if (device->local_bytes < 4 * KIB || device->max_wg < (device->nvidia_arch ? 1024 : 64))
+    if (device->local_bytes < 4 * KIB || device->max_wg < (device->ptx_level ? 1024 : 64))
         return DESIGN_GLOBAL;
-    bool has_ring = device->has_cooperative_launch && device->nvidia_arch >= 90 &&
-                    device->dynamic_local_bytes >= 227 * KIB;
+    bool has_ring =
+        device->has_cooperative_launch && device->has_bulk_copies && device->dynamic_local_bytes >= 227 * KIB;
     return has_ring && c->problem.primitive != REDUCE && !c->output_is_skewed && !fits_in_registers(c)
                ? DESIGN_RING
                : DESIGN_STRIPS;
@@ -101,9 +101,9 @@ static void shape_strips_reduce(uint64_t bytes, tuning_t *tuning)
     tuning->groups = 8;
     if (bytes <= 64 * KIB) { // one group, which needs no collector
         tuning->workers = power_of_two_between(128, divide_up(bytes, 8 * (uint64_t)PACK_BYTES), 512);
-        tuning->rows = power_of_two_between(1, divide_up(bytes, (uint64_t)tuning->workers * PACK_BYTES), 8);
+        tuning->packs = power_of_two_between(1, divide_up(bytes, (uint64_t)tuning->workers * PACK_BYTES), 8);
     } else if (bytes < 32 * MIB) {
-        tuning->rows = bytes <= MIB ? 2 : 8;
+        tuning->packs = bytes <= MIB ? 2 : 8;
     } else { // many short groups keep the card evenly loaded to the end
         tuning->workers = 512;
         tuning->groups = bytes <= 128 * MIB ? 32 : 128;
@@ -113,10 +113,10 @@ static void shape_strips_reduce(uint64_t bytes, tuning_t *tuning)
 
 static void shape_strips_scan(const case_t *c, const device_facts_t *device, tuning_t *tuning)
 {
-    uint64_t bytes = c->problem.n * c->problem.in->bytes;
+    uint64_t bytes = input_bytes(c);
     if (!fits_in_registers(c)) {
         tuning->workers = 128;
-        tuning->rows = 16;
+        tuning->packs = 16;
         tuning->ahead = device->compute_units;
         tuning->window = 4;
         return;
@@ -125,21 +125,22 @@ static void shape_strips_scan(const case_t *c, const device_facts_t *device, tun
     // A very small array is one tile, and needs no exchange at all.
     uint64_t wanted_tiles = bytes <= 16 * KIB ? 1 : bytes <= 256 * KIB ? 32 : 128;
     tuning->workers = bytes / wanted_tiles <= 8 * KIB && wanted_tiles < 128 ? 128 : 256;
-    uint64_t row_bytes = (uint64_t)tuning->workers * PACK_BYTES;
-    tuning->rows = power_of_two_between(1, divide_up(bytes, wanted_tiles * row_bytes), most_resident_rows(c));
-    uint64_t tiles = divide_up(bytes, row_bytes * tuning->rows);
+    uint64_t turn_bytes = (uint64_t)tuning->workers * PACK_BYTES;
+    tuning->packs =
+        power_of_two_between(1, divide_up(bytes, wanted_tiles * turn_bytes), most_resident_packs(c));
+    uint64_t tiles = divide_up(bytes, turn_bytes * tuning->packs);
     tuning->window = tiles <= 32 ? 1 : tiles <= 128 ? 4 : 8;
 }
 
 static void shape_strips(const case_t *c, const device_facts_t *device, tuning_t *tuning)
 {
-    if (!device->nvidia_arch) {
+    if (device->warp_width == 1) {
         // With no shuffles, a work-item reads its own run of packs, and adds up every total before its own.
         tuning->workers = 64;
-        tuning->rows = 8;
+        tuning->packs = 8;
         tuning->groups = 16;
     } else if (c->problem.primitive == REDUCE) {
-        shape_strips_reduce(c->problem.n * c->problem.in->bytes, tuning);
+        shape_strips_reduce(input_bytes(c), tuning);
     } else {
         shape_strips_scan(c, device, tuning);
     }
@@ -148,24 +149,24 @@ static void shape_strips(const case_t *c, const device_facts_t *device, tuning_t
 // Wider totals take longer to gather, which a larger tile hides. A short run wants the ring to fill quickly.
 static void shape_ring(const case_t *c, tuning_t *tuning)
 {
-    tuning->rows = c->problem.in->bytes == 8 ? 9 : 7;
-    if (c->problem.n * c->problem.in->bytes <= 128 * MIB)
-        tuning->rows = 5;
-    tuning->stages = tuning->rows == 9 ? 5 : 7;
+    tuning->packs = c->problem.in->bytes == 8 ? 9 : 7;
+    if (input_bytes(c) <= 128 * MIB)
+        tuning->packs = 5;
+    tuning->stages = tuning->packs == 9 ? 5 : 7;
 }
 
 static tuning_t best_shape(design_t design, const case_t *c, const device_facts_t *device)
 {
-    tuning_t tuning = {design,      .workers = 256, .rows = 4,
+    tuning_t tuning = {design,      .workers = 256, .packs = 4,
                        .stages = 7, .groups = 1,    .patience = DEFAULT_PATIENCE,
                        .window = 32};
     if (design == DESIGN_GLOBAL)
         tuning.workers = (unsigned)min_u64(128, device->max_wg);
     if (design == DESIGN_CHUNKS) {
-        tuning.rows = 4096;
+        tuning.packs = 4096;
         // An output that cannot stay in the cache is written past it. In place, its lines are there already.
-        tuning.stream = c->problem.primitive != REDUCE && !c->in_place &&
-                        c->problem.n * c->problem.in->bytes > device->cache_bytes / 4;
+        tuning.stream =
+            c->problem.primitive != REDUCE && !c->in_place && input_bytes(c) > device->cache_bytes / 4;
     }
     if (design == DESIGN_RING)
         shape_ring(c, &tuning);

@@ -7,10 +7,10 @@
 typedef enum { DESIGN_GLOBAL, DESIGN_CHUNKS, DESIGN_STRIPS, DESIGN_RING, DESIGN_COUNT } design_t;
 extern const char *const design_names[DESIGN_COUNT];
 
-// docs/tuning.md says what each means to each design.
+// docs/tuning.md says what each means to each design. The key of `packs` is `rows`.
 typedef struct {
     unsigned design;
-    unsigned workers, rows, ahead, stages, groups, stream, patience, window;
+    unsigned workers, packs, ahead, stages, groups, stream, patience, window;
 } tuning_t;
 
 // The built-in choice for the case on this device, overridden by the case's params or else its tuning.

@@ -8,6 +8,7 @@
 #define MAX_32 atomicMax
 #define COMPARE_AND_SWAP_32 atomicCAS
 #define ADD_64 atomicAdd
+#define EXCHANGE_64 atomicExch
 #define MIN_64 atomicMin
 #define MAX_64 atomicMax
 #define COMPARE_AND_SWAP_64 atomicCAS
@@ -28,6 +29,7 @@ typedef unsigned long long atomic_ulong_t;
 #define MAX_32 atomic_max
 #define COMPARE_AND_SWAP_32 atomic_cmpxchg
 #define ADD_64 atom_add
+#define EXCHANGE_64 atom_xchg
 #define MIN_64 atom_min
 #define MAX_64 atom_max
 #define COMPARE_AND_SWAP_64 atom_cmpxchg
@@ -39,8 +41,10 @@ typedef ulong atomic_ulong_t;
 // Other work-groups see this work-item's earlier accesses before its later ones.
 FUNCTION void device_fence(void)
 {
-#if NVIDIA_ARCH
+#if PTX_LEVEL
     asm volatile("membar.gl;" ::: "memory");
+#elif TARGET_CUDA
+    __threadfence();
 #else
     mem_fence(CLK_GLOBAL_MEM_FENCE);
 #endif

@@ -1,41 +1,66 @@
-// 16-byte loads and stores, the widest that a GPU lane can make, on arrays of any length and alignment.
+// Loads and stores of up to 16 bytes, the widest that a GPU lane can make, on arrays of any length and
+// alignment. A pack is PACK consecutive elements: 16 bytes of the input or the output, whichever is wider.
 //
-// Packs are counted from the 16-byte boundary at or before the first element. The places in the first and
-// last pack that are outside the array read as the identity, and are never touched in memory.
-// The host defines ROWS, the packs per work-item.
+// Packs are counted from the boundary at or before the first element. The places in the first and last pack
+// that are outside the array count as the identity, and are never touched in memory.
+// The host defines PACK, and PACKS, the packs per work-item.
 #include "lib/value.cl"
-
-#define PACK (16 / VALUE_BYTES)
-
-#if VALUE_BYTES >= 4
-
-typedef union {
-    uint4 words;
-    value_t elements[PACK];
-} pack_t;
-
-#define element_of(pack, i) (pack).elements[i]
-#define set_element(pack, i, value) ((pack)->elements[i] = (value))
-
-#else
 
 // Given an array of narrow elements, compilers keep each in a register of its own. Shifts leave them packed.
 typedef union {
     uint4 words;
     uint word[4];
+    ulong wide[2];
 } pack_t;
 
-#define PER_WORD (4 / VALUE_BYTES)
-#define SHIFT_OF(i) ((i) % PER_WORD * 8 * VALUE_BYTES)
-#define element_of(pack, i) (value_t)((pack).word[(i) / PER_WORD] >> SHIFT_OF(i))
-
-FUNCTION void set_element(pack_t *pack, uint i, value_t value)
+FUNCTION ulong bits_at(pack_t pack, uint i, uint bytes)
 {
-    uint others = pack->word[i / PER_WORD] & ~((uint)(value_t)~0u << SHIFT_OF(i));
-    pack->word[i / PER_WORD] = others | (uint)value << SHIFT_OF(i);
+    return bytes == 8 ? pack.wide[i] : pack.word[i * bytes / 4] >> (i * bytes % 4 * 8);
 }
 
-#endif
+FUNCTION void set_bits(pack_t *pack, uint i, uint bytes, ulong bits)
+{
+    uint shift = i * bytes % 4 * 8, mask = bytes < 4 ? (1u << 8 * bytes) - 1 : ~0u;
+    if (bytes == 8)
+        pack->wide[i] = bits;
+    else
+        pack->word[i * bytes / 4] = (pack->word[i * bytes / 4] & ~(mask << shift)) | ((uint)bits & mask) << shift;
+}
+
+typedef union {
+    in_t in;
+    out_t out;
+    IN_BITS_TYPE in_bits;
+    OUT_BITS_TYPE out_bits;
+} element_t;
+
+FUNCTION in_t input_at(pack_t pack, uint i)
+{
+    element_t element;
+    element.in_bits = (IN_BITS_TYPE)bits_at(pack, i, IN_BYTES);
+    return element.in;
+}
+
+FUNCTION void set_input(pack_t *pack, uint i, in_t value)
+{
+    element_t element;
+    element.in = value;
+    set_bits(pack, i, IN_BYTES, element.in_bits);
+}
+
+FUNCTION out_t output_at(pack_t pack, uint i)
+{
+    element_t element;
+    element.out_bits = (OUT_BITS_TYPE)bits_at(pack, i, OUT_BYTES);
+    return element.out;
+}
+
+FUNCTION void set_output(pack_t *pack, uint i, out_t value)
+{
+    element_t element;
+    element.out = value;
+    set_bits(pack, i, OUT_BYTES, element.out_bits);
+}
 
 // The array is elements [first, end) from that boundary.
 typedef struct {
@@ -44,7 +69,7 @@ typedef struct {
 } extent_t;
 
 // As SEEK, but stopping at the boundary.
-#define SEEK_PACKS(name) ((name) += name##_offset / 16 * PACK)
+#define SEEK_PACKS(name) ((name) += name##_offset / (PACK * sizeof *(name)) * PACK)
 
 // The host defines SKEWED for an output that is not as far from its boundary as the input is. Its packs are
 // then counted as the input's are, and written element by element.
@@ -54,12 +79,17 @@ typedef struct {
 #define SEEK_OUTPUT(name, extent) SEEK_PACKS(name)
 #endif
 
-#define EXTENT_OF(name, n) make_extent((uint)(name##_offset % 16) / VALUE_BYTES, n)
+#define EXTENT_OF(name, n) make_extent((uint)(name##_offset / IN_BYTES % PACK), n)
 
 FUNCTION extent_t make_extent(uint first, ulong n)
 {
     extent_t extent = {first, first + n};
     return extent;
+}
+
+FUNCTION bool is_inside(extent_t extent, ulong place)
+{
+    return place >= extent.first && place < extent.end;
 }
 
 // Whether all of `count` packs from `pack` lie inside the array.
@@ -68,27 +98,43 @@ FUNCTION bool covers(extent_t extent, ulong pack, uint count)
     return pack * PACK >= extent.first && (pack + count) * PACK <= extent.end;
 }
 
-FUNCTION pack_t identity_pack(void)
+FUNCTION pack_t blank_pack(void)
 {
     pack_t pack;
     pack.words.x = pack.words.y = pack.words.z = pack.words.w = 0;
-    UNROLL
-    for (uint i = 0; i < PACK; i++)
-        set_element(&pack, i, IDENTITY);
     return pack;
 }
 
-FUNCTION pack_t load_whole_pack(GLOBAL const value_t *in, ulong index)
+// What stands for the input outside the array.
+FUNCTION pack_t padding_pack(void)
 {
-    pack_t pack;
-    pack.words = ((GLOBAL const uint4 *)in)[index];
+    pack_t pack = blank_pack();
+#ifdef NEUTRAL_INPUT
+    UNROLL
+    for (uint i = 0; i < PACK; i++)
+        set_input(&pack, i, NEUTRAL_INPUT);
+#endif
+    return pack;
+}
+
+FUNCTION pack_t load_whole_pack(GLOBAL const in_t *in, ulong index)
+{
+    pack_t pack = blank_pack();
+    if (PACK * IN_BYTES == 16)
+        pack.words = ((GLOBAL const uint4 *)in)[index];
+    else if (PACK * IN_BYTES == 8)
+        pack.wide[0] = ((GLOBAL const ulong *)in)[index];
+    else if (PACK * IN_BYTES == 4)
+        pack.word[0] = ((GLOBAL const uint *)in)[index];
+    else
+        pack.word[0] = ((GLOBAL const ushort *)in)[index];
     return pack;
 }
 
 // With STREAM, the cache is told to drop the data first, since it is read only once.
-FUNCTION pack_t stream_whole_pack(GLOBAL const value_t *in, ulong index)
+FUNCTION pack_t stream_whole_pack(GLOBAL const in_t *in, ulong index)
 {
-#if NVIDIA_ARCH && STREAM
+#if PTX_LEVEL && STREAM && PACK * IN_BYTES == 16
     uint x, y, z, w;
     asm volatile("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];"
                  : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
@@ -101,31 +147,38 @@ FUNCTION pack_t stream_whole_pack(GLOBAL const value_t *in, ulong index)
 #endif
 }
 
-FUNCTION void store_whole_pack(GLOBAL value_t *out, ulong index, pack_t pack)
+FUNCTION void store_whole_pack(GLOBAL out_t *out, ulong index, pack_t pack)
 {
 #if SKEWED
     UNROLL
     for (uint i = 0; i < PACK; i++)
-        out[index * PACK + i] = element_of(pack, i);
+        out[index * PACK + i] = output_at(pack, i);
 #else
-    ((GLOBAL uint4 *)out)[index] = pack.words;
+    if (PACK * OUT_BYTES == 16)
+        ((GLOBAL uint4 *)out)[index] = pack.words;
+    else if (PACK * OUT_BYTES == 8)
+        ((GLOBAL ulong *)out)[index] = pack.wide[0];
+    else if (PACK * OUT_BYTES == 4)
+        ((GLOBAL uint *)out)[index] = pack.word[0];
+    else
+        ((GLOBAL ushort *)out)[index] = (ushort)pack.word[0];
 #endif
 }
 
 // At most two packs of an array are ragged, so their code is kept out of line.
-RARE_FUNCTION uint4 load_ragged_pack(GLOBAL const value_t *in, uint first, ulong end, ulong index)
+RARE_FUNCTION uint4 load_ragged_pack(GLOBAL const in_t *in, uint first, ulong end, ulong index)
 {
-    pack_t pack = identity_pack();
+    pack_t pack = padding_pack();
     UNROLL
     for (uint i = 0; i < PACK; i++) {
         ulong place = index * PACK + i;
         if (place >= first && place < end)
-            set_element(&pack, i, in[place]);
+            set_input(&pack, i, in[place]);
     }
     return pack.words;
 }
 
-RARE_FUNCTION void store_ragged_pack(GLOBAL value_t *out, uint first, ulong end, ulong index, uint4 words)
+RARE_FUNCTION void store_ragged_pack(GLOBAL out_t *out, uint first, ulong end, ulong index, uint4 words)
 {
     pack_t pack;
     pack.words = words;
@@ -133,13 +186,13 @@ RARE_FUNCTION void store_ragged_pack(GLOBAL value_t *out, uint first, ulong end,
     for (uint i = 0; i < PACK; i++) {
         ulong place = index * PACK + i;
         if (place >= first && place < end)
-            out[place] = element_of(pack, i);
+            out[place] = output_at(pack, i);
     }
 }
 
-FUNCTION pack_t load_pack(GLOBAL const value_t *in, extent_t extent, ulong index)
+FUNCTION pack_t load_pack(GLOBAL const in_t *in, extent_t extent, ulong index)
 {
-    pack_t pack = identity_pack();
+    pack_t pack = padding_pack();
     if (covers(extent, index, 1))
         pack = load_whole_pack(in, index);
     else if (index * PACK < extent.end)
@@ -147,7 +200,7 @@ FUNCTION pack_t load_pack(GLOBAL const value_t *in, extent_t extent, ulong index
     return pack;
 }
 
-FUNCTION void store_pack(GLOBAL value_t *out, extent_t extent, ulong index, pack_t pack)
+FUNCTION void store_pack(GLOBAL out_t *out, extent_t extent, ulong index, pack_t pack)
 {
     if (covers(extent, index, 1))
         store_whole_pack(out, index, pack);
@@ -155,37 +208,50 @@ FUNCTION void store_pack(GLOBAL value_t *out, extent_t extent, ulong index, pack
         store_ragged_pack(out, extent.first, extent.end, index, pack.words);
 }
 
-FUNCTION value_t pack_total(pack_t pack)
+// The state of element `i` of pack number `index`. Every input reaches the operator through this.
+FUNCTION state_t lift_at(pack_t pack, extent_t extent, ulong index, uint i)
 {
-    value_t total = element_of(pack, 0);
+    ulong place = index * PACK + i;
+#ifndef NEUTRAL_INPUT
+    if (!is_inside(extent, place))
+        return identity();
+#endif
+    return lift(input_at(pack, i), (long)(place - extent.first));
+}
+
+FUNCTION state_t pack_total(pack_t pack, extent_t extent, ulong index)
+{
+    state_t total = lift_at(pack, extent, index, 0);
     UNROLL
     for (uint i = 1; i < PACK; i++)
-        total = combine(total, element_of(pack, i));
+        total = combine(total, lift_at(pack, extent, index, i));
     return total;
 }
 
 // A scan in progress. A float sum keeps the large carry apart and adds it last, or small elements would be
-// rounded away one by one. Exact operators fold it in at the start, which saves an operation an element.
+// rounded away one by one. Other operators fold it in at the start, which saves an operation an element.
 #define CARRY_APART (IS_FLOAT && OP_SUM)
 
 typedef struct {
-    value_t carry, running;
+    state_t carry, running;
 } prefix_t;
 
-FUNCTION prefix_t make_prefix(value_t carry, value_t within_tile)
+FUNCTION prefix_t make_prefix(state_t carry, state_t within_tile)
 {
     prefix_t prefix = {carry, CARRY_APART ? within_tile : combine(carry, within_tile)};
     return prefix;
 }
 
-FUNCTION pack_t scan_pack(pack_t pack, prefix_t *prefix, bool inclusive)
+// Turns a pack of inputs into a pack of outputs.
+FUNCTION pack_t scan_pack(pack_t pack, extent_t extent, ulong index, prefix_t *prefix, bool inclusive)
 {
+    pack_t scanned = blank_pack();
     UNROLL
     for (uint i = 0; i < PACK; i++) {
-        value_t after = combine(prefix->running, element_of(pack, i));
-        value_t result = inclusive ? after : prefix->running;
-        set_element(&pack, i, CARRY_APART ? combine(prefix->carry, result) : result);
+        state_t after = combine(prefix->running, lift_at(pack, extent, index, i));
+        state_t result = inclusive ? after : prefix->running;
+        set_output(&scanned, i, finish(CARRY_APART ? combine(prefix->carry, result) : result));
         prefix->running = after;
     }
-    return pack;
+    return scanned;
 }

@@ -1,6 +1,6 @@
 // The few words in which OpenCL C and CUDA differ. Kernels are OpenCL C 1.2 written with these.
 //
-// The host defines TARGET_CUDA, what the device has (NVIDIA_ARCH and the HAS_ flags), the
+// The host defines TARGET_CUDA, what the device has (PTX_LEVEL, WARP_WIDTH and the HAS_ flags), the
 // work-group shape (WG_X, WG_Y) and ITEMS, the elements per work-item.
 
 #define WG_SIZE (WG_X * WG_Y)

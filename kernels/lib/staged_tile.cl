@@ -31,22 +31,22 @@ FUNCTION void stage_tile(LOCAL stage_t *stage, GLOBAL const value_t *in, ulong n
     GROUP_BARRIER();
 }
 
-// The first team scans the work-items' totals, each lane raking through a run of them. This leaves what lies
-// before each work-item in `before`, and gives the team the tile's total.
-#define RAKE ((WG_SIZE + TEAM - 1) / TEAM)
+// The first warp scans the work-items' totals, each lane raking through a run of them. This leaves what lies
+// before each work-item in `before`, and gives the warp the tile's total.
+#define RAKE ((WG_SIZE + WARP - 1) / WARP)
 
 FUNCTION value_t rake_totals(LOCAL stage_t *stage)
 {
-    uint begin = min(TEAM_LANE * RAKE, (uint)WG_SIZE), end = min(begin + RAKE, (uint)WG_SIZE);
+    uint begin = min(WARP_LANE * RAKE, (uint)WG_SIZE), end = min(begin + RAKE, (uint)WG_SIZE);
     value_t mine = IDENTITY;
     for (uint i = begin; i < end; i++)
         mine = combine(mine, stage->totals[i]);
-    value_t up_to_me = team_scan(mine), running = team_previous(up_to_me);
+    value_t up_to_me = warp_scan(mine), running = warp_previous(up_to_me);
     for (uint i = begin; i < end; i++) {
         stage->before[i] = running;
         running = combine(running, stage->totals[i]);
     }
-    return team_last(up_to_me);
+    return warp_last(up_to_me);
 }
 
 // Needs a barrier between rake_totals and itself. `carry` is what lies before the tile.

@@ -1,13 +1,13 @@
-// A strip is what one team holds in registers: ROWS rows of TEAM packs. The lanes of a row read consecutive
+// A strip is what one warp holds in registers: PACKS packs a lane. At each turn the lanes read consecutive
 // packs, so each access of a warp is one 512-byte run.
 #include "lib/pack.cl"
-#include "lib/team.cl"
+#include "lib/warp.cl"
 
-#define STRIP_PACKS (TEAM * ROWS)
+#define STRIP_PACKS (WARP * PACKS)
 
-FUNCTION ulong pack_in_strip(ulong strip, uint row)
+FUNCTION ulong pack_in_strip(ulong strip, uint turn)
 {
-    return strip * STRIP_PACKS + TEAM_LANE + row * TEAM;
+    return strip * STRIP_PACKS + WARP_LANE + turn * WARP;
 }
 
 FUNCTION ulong count_strips(extent_t extent)
@@ -16,54 +16,55 @@ FUNCTION ulong count_strips(extent_t extent)
 }
 
 // All the loads are issued before any is used, which is what keeps the memory system full.
-FUNCTION void load_strip(GLOBAL const value_t *in, extent_t extent, ulong strip, pack_t *rows)
+FUNCTION void load_strip(GLOBAL const in_t *in, extent_t extent, ulong strip, pack_t *packs)
 {
     if (covers(extent, strip * STRIP_PACKS, STRIP_PACKS)) {
         UNROLL
-        for (uint row = 0; row < ROWS; row++)
-            rows[row] = stream_whole_pack(in, pack_in_strip(strip, row));
+        for (uint turn = 0; turn < PACKS; turn++)
+            packs[turn] = stream_whole_pack(in, pack_in_strip(strip, turn));
     } else {
         UNROLL
-        for (uint row = 0; row < ROWS; row++)
-            rows[row] = load_pack(in, extent, pack_in_strip(strip, row));
+        for (uint turn = 0; turn < PACKS; turn++)
+            packs[turn] = load_pack(in, extent, pack_in_strip(strip, turn));
     }
 }
 
-// A lane's share of a strip's total; finish_total makes the team's total of it. A commutative operator lets
+// A lane's share of a strip's total; finish_total makes the warp's total of it. A commutative operator lets
 // each lane add up its own packs, with no shuffle until the end.
-FUNCTION value_t start_total(const pack_t *rows)
+FUNCTION state_t start_total(const pack_t *packs, extent_t extent, ulong strip)
 {
-    value_t total = IDENTITY;
+    state_t total = identity();
     UNROLL
-    for (uint row = 0; row < ROWS; row++) {
-        value_t part = COMMUTATIVE ? pack_total(rows[row]) : team_reduce(pack_total(rows[row]));
-        total = row == 0 ? part : combine(total, part);
+    for (uint turn = 0; turn < PACKS; turn++) {
+        state_t part = pack_total(packs[turn], extent, pack_in_strip(strip, turn));
+        part = COMMUTATIVE ? part : warp_reduce(part);
+        total = turn == 0 ? part : combine(total, part);
     }
     return total;
 }
 
-FUNCTION value_t finish_total(value_t share)
+FUNCTION state_t finish_total(state_t share)
 {
-    return COMMUTATIVE ? team_reduce(share) : share;
+    return COMMUTATIVE ? warp_reduce(share) : share;
 }
 
-// Leaves each team's total in `team_totals`, for the whole group to read.
-FUNCTION void share_team_totals(LOCAL value_t *team_totals, value_t mine)
+// Leaves each warp's total in `warp_totals`, for the whole group to read.
+FUNCTION void share_warp_totals(LOCAL state_t *warp_totals, state_t mine)
 {
-    if (TEAM_LANE == 0)
-        team_totals[TEAM_ID] = mine;
+    if (WARP_LANE == 0)
+        warp_totals[WARP_ID] = mine;
     GROUP_BARRIER();
 }
 
-FUNCTION void store_strip(GLOBAL value_t *out, extent_t extent, ulong strip, const pack_t *rows)
+FUNCTION void store_strip(GLOBAL out_t *out, extent_t extent, ulong strip, const pack_t *packs)
 {
     if (covers(extent, strip * STRIP_PACKS, STRIP_PACKS)) {
         UNROLL
-        for (uint row = 0; row < ROWS; row++)
-            store_whole_pack(out, pack_in_strip(strip, row), rows[row]);
+        for (uint turn = 0; turn < PACKS; turn++)
+            store_whole_pack(out, pack_in_strip(strip, turn), packs[turn]);
     } else {
         UNROLL
-        for (uint row = 0; row < ROWS; row++)
-            store_pack(out, extent, pack_in_strip(strip, row), rows[row]);
+        for (uint turn = 0; turn < PACKS; turn++)
+            store_pack(out, extent, pack_in_strip(strip, turn), packs[turn]);
     }
 }

@@ -10,7 +10,7 @@
     (WG_SIZE % SUB_GROUP_WIDTH == 0 || SUB_GROUP_ID < WG_SIZE / SUB_GROUP_WIDTH ? SUB_GROUP_WIDTH \
                                                                                 : WG_SIZE % SUB_GROUP_WIDTH)
 
-#if NVIDIA_ARCH
+#if SHUFFLES_BY_PTX
 
 // NVIDIA's OpenCL has no sub-group extension, but it takes inline PTX as CUDA does.
 #define SUB_GROUP_WIDTH 32u
@@ -38,7 +38,7 @@ FUNCTION uint shuffle_word(uint word, uint lane)
 
 FUNCTION uint shuffle_word(uint word, uint lane)
 {
-#if HAS_KHR_SHUFFLE
+#if SHUFFLES_BY_KHR
     return sub_group_shuffle(word, lane);
 #elif defined(__AMDGCN__) // ROCm has sub-groups but no shuffles. Its instruction counts lanes in bytes.
     return __builtin_amdgcn_ds_bpermute(4 * lane, word);
@@ -50,7 +50,7 @@ FUNCTION uint shuffle_word(uint word, uint lane)
 #endif
 
 // For a loop with shuffles in it, which PoCL takes minutes to compile unrolled.
-#if !NVIDIA_ARCH && (defined(__x86_64__) || defined(__aarch64__))
+#if !SHUFFLES_BY_PTX && (defined(__x86_64__) || defined(__aarch64__))
 #define UNROLL_SHUFFLES NO_UNROLL
 #else
 #define UNROLL_SHUFFLES UNROLL

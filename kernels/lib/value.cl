@@ -1,38 +1,34 @@
-// The element type and the operator. The host defines VALUE_TYPE, BITS_TYPE (the unsigned integer of the
-// same width), VALUE_BYTES, IS_FLOAT, OP_<NAME>, COMBINE, COMMUTATIVE and IDENTITY_BITS.
+// The types and the operator. A kernel loads an in_t, combines states, and stores an out_t:
+//
+//   identity()               the state of no elements
+//   lift(value, index)       the state of one
+//   combine(earlier, later)  always associative (up to rounding), and commutative only if COMMUTATIVE
+//   finish(state)            the output
+//
+// The host defines IN_TYPE, IN_BITS_TYPE (the unsigned integer of the same width) and IN_BYTES, the same
+// for OUT, and SAME_TYPES, STATE_BYTES and COMMUTATIVE.
 #include "lib/portability.cl"
 
-typedef VALUE_TYPE value_t;
-typedef BITS_TYPE bits_t;
+typedef IN_TYPE in_t;
+typedef OUT_TYPE out_t;
+
+#define OPERATOR FUNCTION
+#include "lib/operator.cl"
+
+typedef char the_host_knows_the_size_of_a_state[sizeof(state_t) == STATE_BYTES ? 1 : -1];
+
+// Shuffles and atomics move 32-bit words, so a state travels as a few of those.
+#define STATE_WORDS ((STATE_BYTES + 3) / 4)
 
 typedef union {
-    value_t value;
-    bits_t bits;
-} value_bits_t;
+    state_t state;
+    uint word[STATE_WORDS];
+} state_words_t;
 
-FUNCTION bits_t to_bits(value_t value)
+FUNCTION state_words_t words_of(state_t state)
 {
-    value_bits_t both;
-    both.value = value;
-    return both.bits;
-}
-
-FUNCTION value_t from_bits(bits_t bits)
-{
-    value_bits_t both;
-    both.bits = bits;
-    return both.value;
-}
-
-#define IDENTITY from_bits((bits_t)IDENTITY_BITS)
-
-// Always associative (up to rounding), but not always commutative: the order of the arguments matters.
-FUNCTION value_t combine(value_t earlier, value_t later)
-{
-    return (value_t)(COMBINE(earlier, later));
-}
-
-FUNCTION value_t element_or_identity(GLOBAL const value_t *in, ulong index, ulong n)
-{
-    return index < n ? in[index] : IDENTITY;
+    state_words_t words;
+    words.word[STATE_WORDS - 1] = 0;
+    words.state = state;
+    return words;
 }

@@ -1,11 +1,11 @@
 // Single-pass scan for CPUs: each core takes a chunk that fits its own cache, and reads it twice.
 //
 // The first read brings the chunk in from memory and totals it. The core posts that total and gathers those
-// before it (look_back.cl). The second read comes from the cache, and scans 16 elements at a time.
+// before it (carry.cl). The second read comes from the cache, and scans 16 elements at a time.
 // Chunks go by ticket, since a CPU runtime hands each core a long run of work-groups, and the cores must work
 // side by side. A work-group is one work-item.
 // Traffic: 2n. Zhang, Wang and Ross, Parallel Prefix Sum with SIMD (2020).
-#include "lib/look_back.cl"
+#include "lib/carry.cl"
 #include "lib/vector.cl"
 
 RARE_FUNCTION value_t lone_tile_total(GLOBAL const value_t *in, uint first, ulong end, ulong tile)
@@ -31,14 +31,14 @@ FUNCTION void scan_chunk(GLOBAL const value_t *in, GLOBAL value_t *out, uint cou
     }
 }
 
-KERNEL scan(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(ulong, board), ARRAY(uint, counter), ulong n,
+KERNEL scan(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(ulong, status), ARRAY(uint, counter), ulong n,
             ulong epoch)
 {
     SEEK(in);
     SEEK(out);
-    SEEK(board);
+    SEEK(status);
     SEEK(counter);
-    scan_job_t job = {in, 0, n, divide_up(n, ITEMS), {board, (uint)epoch}};
+    scan_job_t job = {in, 0, n, divide_up(n, ITEMS), {status, (uint)epoch}};
     uint tickets = (uint)(job.tiles + GROUP_COUNT); // each group draws one blank
     for (ulong chunk; (chunk = take_ticket(counter, tickets)) < job.tiles;) {
         if (chunk + 1 < job.tiles)

@@ -4,7 +4,7 @@
 // buffers in shared memory. Four kinds of warp work their way round the ring, each at its own pace:
 //
 //   the loader    has the copy engine fill a stage as soon as it is free;
-//   the summers   total the tile as soon as it lands, and post that on the board;
+//   the summers   total the tile as soon as it lands, and post that in the tile status;
 //   the carrier   adds the totals between this block's previous tile and this one to the block's carry;
 //   the scanners  scan the tile where it lies, and have the copy engine write it out.
 //
@@ -13,18 +13,18 @@
 //
 // All blocks must be resident at once, which the host's cooperative launch guarantees.
 // Traffic: 2n. The single pass is that of Merrill and Garland (2016); the look-back is not.
-#include "lib/board.cl"
+#include "lib/tile_status.cl"
 #include "lib/hopper.cl"
 #include "lib/pack.cl"
 
-// The host defines WORKERS, the number of summers and also of scanners. Each takes ROWS consecutive packs.
-#define WORKER_WARPS (WORKERS / TEAM)
-#define WARP_PACKS (TEAM * ROWS)
-#define TILE_PACKS (WORKERS * ROWS)
+// The host defines WORKERS, the number of summers and also of scanners. Each takes PACKS consecutive packs.
+#define WORKER_WARPS (WORKERS / WARP)
+#define WARP_PACKS (WARP * PACKS)
+#define TILE_PACKS (WORKERS * PACKS)
 #define SUMMERS_BARRIER 1
 
-static_assert(ROWS % 2 == 1, "an odd stride puts the packs of neighbouring lanes in different banks");
-static_assert(WG_SIZE == 2 * WORKERS + 2 * TEAM, "summers, scanners, the loader and the carrier");
+static_assert(PACKS % 2 == 1, "an odd stride puts the packs of neighbouring lanes in different banks");
+static_assert(WG_SIZE == 2 * WORKERS + 2 * WARP, "summers, scanners, the loader and the carrier");
 
 // Each barrier has one phase for each lap of the ring. No role can be lapped: a stage is not refilled until
 // the scanners free it, and they have waited for all the others. Every worker arrives for itself, since
@@ -32,9 +32,9 @@ static_assert(WG_SIZE == 2 * WORKERS + 2 * TEAM, "summers, scanners, the loader 
 typedef struct __align__(128)
 {
     pack_t packs[TILE_PACKS];
-    value_t before_worker[WORKERS]; // within the tile
-    value_t warp_totals[WORKER_WARPS];
-    value_t before_tile;
+    state_t before_worker[WORKERS]; // within the tile
+    state_t warp_totals[WORKER_WARPS];
+    state_t before_tile;
     mbarrier_t landed, ready, freed;
 }
 stage_t;
@@ -48,11 +48,11 @@ typedef struct {
 } cursor_t;
 
 typedef struct {
-    const value_t *in;
-    value_t *out;
+    const in_t *in;
+    out_t *out;
     extent_t extent;
     ulong tiles;
-    board_t board;
+    status_t status;
     stage_t *stages;
 } ring_t;
 
@@ -91,7 +91,7 @@ FUNCTION void run_loader(ring_t ring)
         if (whole.count > 0)
             bulk_load(stage->packs + whole.skipped, ring.in + (first + whole.skipped) * PACK,
                       whole.count * sizeof(pack_t), &stage->landed);
-        prefetch_line(board_from(ring.board, at.tile).words);
+        prefetch_line(status_from(ring.status, at.tile).words);
     }
 }
 
@@ -99,18 +99,18 @@ FUNCTION void run_loader(ring_t ring)
 FUNCTION void load_edges(ring_t ring, pack_t *mine, ulong first)
 {
     NO_UNROLL
-    for (uint row = 0; row < ROWS; row++)
-        if (!covers(ring.extent, first + row, 1))
-            mine[row] = load_pack(ring.in, ring.extent, first + row);
+    for (uint turn = 0; turn < PACKS; turn++)
+        if (!covers(ring.extent, first + turn, 1))
+            mine[turn] = load_pack(ring.in, ring.extent, first + turn);
     fence_before_bulk_copy();
 }
 
 FUNCTION void store_edges(ring_t ring, const pack_t *mine, ulong first)
 {
     NO_UNROLL
-    for (uint row = 0; row < ROWS; row++)
-        if (!covers(ring.extent, first + row, 1))
-            store_pack(ring.out, ring.extent, first + row, mine[row]);
+    for (uint turn = 0; turn < PACKS; turn++)
+        if (!covers(ring.extent, first + turn, 1))
+            store_pack(ring.out, ring.extent, first + turn, mine[turn]);
 }
 
 FUNCTION pack_t read_pack(const pack_t *shared)
@@ -122,43 +122,43 @@ FUNCTION pack_t read_pack(const pack_t *shared)
 
 FUNCTION void run_summer(ring_t ring, uint worker)
 {
-    uint warp = worker / TEAM;
+    uint warp = worker / WARP;
     FOR_EACH_ROUND (at, ring) {
         stage_t *stage = &ring.stages[at.stage];
-        pack_t *mine = stage->packs + worker * ROWS;
-        ulong first = at.tile * TILE_PACKS + worker * ROWS;
+        pack_t *mine = stage->packs + worker * PACKS;
+        ulong first = at.tile * TILE_PACKS + worker * PACKS;
         mbarrier_wait(&stage->landed, at.lap);
-        if (!covers(ring.extent, first, ROWS))
+        if (!covers(ring.extent, first, PACKS))
             load_edges(ring, mine, first);
 
-        value_t total = pack_total(read_pack(mine));
+        state_t total = pack_total(read_pack(mine), ring.extent, first);
         UNROLL
-        for (uint row = 1; row < ROWS; row++)
-            total = combine(total, pack_total(read_pack(mine + row)));
-        value_t up_to_me = team_scan(total);
-        if (TEAM_LANE == TEAM - 1)
+        for (uint turn = 1; turn < PACKS; turn++)
+            total = combine(total, pack_total(read_pack(mine + turn), ring.extent, first + turn));
+        state_t up_to_me = warp_scan(total);
+        if (WARP_LANE == WARP - 1)
             stage->warp_totals[warp] = up_to_me;
         partial_barrier(SUMMERS_BARRIER, WORKERS);
 
-        value_t warps_before = fold_teams(stage->warp_totals, warp);
+        state_t warps_before = fold_warps(stage->warp_totals, warp);
         if (worker == WORKERS - 1)
-            post(ring.board, at.tile, combine(warps_before, up_to_me));
-        stage->before_worker[worker] = combine(warps_before, team_previous(up_to_me));
+            post(ring.status, at.tile, combine(warps_before, up_to_me));
+        stage->before_worker[worker] = combine(warps_before, warp_previous(up_to_me));
         mbarrier_arrive(&stage->ready);
     }
 }
 
 FUNCTION void run_carrier(ring_t ring)
 {
-    value_t carry = IDENTITY;
+    state_t carry = identity();
     ulong counted = 0; // tiles in the carry
     FOR_EACH_ROUND (at, ring) {
         stage_t *stage = &ring.stages[at.stage];
         // The totals come at about the time this tile does; polling sooner would only load L2.
         mbarrier_wait(&stage->landed, at.lap);
-        carry = combine(carry, fold_window(board_from(ring.board, counted), (uint)(at.tile - counted)));
+        carry = combine(carry, fold_window(status_from(ring.status, counted), (uint)(at.tile - counted)));
         counted = at.tile;
-        if (TEAM_LANE == 0) {
+        if (WARP_LANE == 0) {
             stage->before_tile = carry;
             mbarrier_arrive(&stage->ready);
         }
@@ -169,20 +169,20 @@ FUNCTION void run_scanner(ring_t ring, uint worker)
 {
     FOR_EACH_ROUND (at, ring) {
         stage_t *stage = &ring.stages[at.stage];
-        pack_t *mine = stage->packs + worker * ROWS;
-        ulong first = at.tile * TILE_PACKS + worker * ROWS;
+        pack_t *mine = stage->packs + worker * PACKS;
+        ulong first = at.tile * TILE_PACKS + worker * PACKS;
         mbarrier_wait(&stage->ready, at.lap);
 
         prefix_t prefix = make_prefix(stage->before_tile, stage->before_worker[worker]);
         UNROLL
-        for (uint row = 0; row < ROWS; row++)
-            mine[row].words = scan_pack(read_pack(mine + row), &prefix, INCLUSIVE).words;
-        if (!covers(ring.extent, first, ROWS))
+        for (uint turn = 0; turn < PACKS; turn++)
+            mine[turn].words = scan_pack(read_pack(mine + turn), ring.extent, first + turn, &prefix, INCLUSIVE).words;
+        if (!covers(ring.extent, first, PACKS))
             store_edges(ring, mine, first);
         fence_before_bulk_copy();
         __syncwarp();
 
-        if (TEAM_LANE == 0) {
+        if (WARP_LANE == 0) {
             whole_packs_t whole = whole_packs(ring.extent, first, WARP_PACKS);
             if (whole.count > 0)
                 bulk_store(ring.out + (first + whole.skipped) * PACK, mine + whole.skipped,
@@ -192,14 +192,14 @@ FUNCTION void run_scanner(ring_t ring, uint worker)
     }
 }
 
-KERNEL scan(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(ulong, board), ulong n, ulong epoch)
+KERNEL scan(ARRAY(const in_t, in), ARRAY(out_t, out), ARRAY(ulong, status), ulong n, ulong epoch)
 {
     extent_t extent = EXTENT_OF(in, n);
     SEEK_PACKS(in);
     SEEK_PACKS(out);
-    SEEK(board);
+    SEEK(status);
     extern SHARED stage_t stages[];
-    ring_t ring = {in, out, extent, divide_up(extent.end, TILE_PACKS * PACK), {board, (uint)epoch}, stages};
+    ring_t ring = {in, out, extent, divide_up(extent.end, TILE_PACKS * PACK), {status, (uint)epoch}, stages};
 
     uint thread = LOCAL_ID;
     if (thread < STAGES) {
@@ -214,8 +214,8 @@ KERNEL scan(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(ulong, board), 
         run_summer(ring, thread);
     else if (thread < 2 * WORKERS)
         run_scanner(ring, thread - WORKERS);
-    else if (thread < 2 * WORKERS + TEAM)
+    else if (thread < 2 * WORKERS + WARP)
         run_carrier(ring);
-    else if (TEAM_LANE == 0)
+    else if (WARP_LANE == 0)
         run_loader(ring);
 }

@@ -8,17 +8,17 @@ status_t check_atomics_64(const device_facts_t *device, fault_t *fault)
     return STATUS_OK;
 }
 
-argument_t reserve_board(const case_t *c, plan_t *plan, uint64_t slots, unsigned window)
+argument_t reserve_tile_status(const case_t *c, plan_t *plan, uint64_t slots, unsigned window)
 {
     define(plan, "SLOTS_PER_LANE", window);
-    return reserve_state(plan, slots * (c->problem.in->bytes == 8 ? 16 : 8));
+    return reserve_state(plan, slots * divide_up(c->problem.out->bytes, 4) * 8);
 }
 
-argument_t reserve_look_back(const case_t *c, plan_t *plan, uint64_t tiles, unsigned team, unsigned window,
+argument_t reserve_look_back(const case_t *c, plan_t *plan, uint64_t tiles, unsigned warp, unsigned window,
                              unsigned patience)
 {
     define(plan, "PATIENCE", patience);
     define(plan, "IN_PLACE", c->in_place);
-    plan->depth += divide_up(tiles, (uint64_t)window * team) + window + ceil_log2(team);
-    return reserve_board(c, plan, 2 * tiles, window);
+    plan->depth += divide_up(tiles, (uint64_t)window * warp) + window + ceil_log2(warp);
+    return reserve_tile_status(c, plan, 2 * tiles, window);
 }

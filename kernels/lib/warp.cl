@@ -1,0 +1,117 @@
+// A warp is the WARP work-items that can read each other's registers. With no such shuffles it is a single
+// work-item, for which these functions do nothing. Only a whole warp may call them.
+// The host defines WARP_WIDTH, which is 32 only where there is PTX.
+#include "lib/value.cl"
+
+#define WARP (WG_SIZE >= WARP_WIDTH ? WARP_WIDTH : 1)
+#define WARPS (WG_SIZE / WARP)
+#define WARP_ID (LOCAL_ID / WARP)
+#define WARP_LANE (LOCAL_ID % WARP)
+
+// What another lane holds. Lane numbers wrap, so any is safe to read.
+FUNCTION uint warp_read_word(uint word, uint lane)
+{
+#if WARP > 1
+    asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, 0xffffffff;" : "+r"(word) : "r"(lane));
+#endif
+    return word;
+}
+
+FUNCTION state_t warp_read(state_t state, uint lane)
+{
+    state_words_t words = words_of(state);
+    UNROLL
+    for (uint i = 0; i < STATE_WORDS; i++)
+        words.word[i] = warp_read_word(words.word[i], lane);
+    return words.state;
+}
+
+// What the lane below holds; the identity in the first lane.
+FUNCTION state_t warp_previous(state_t state)
+{
+    state_t below = warp_read(state, WARP_LANE - 1);
+    return WARP_LANE > 0 ? below : identity();
+}
+
+FUNCTION state_t warp_last(state_t state)
+{
+    return warp_read(state, WARP - 1);
+}
+
+FUNCTION bool warp_all(bool mine)
+{
+    uint all = mine;
+#if WARP > 1
+    asm volatile(
+        "{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.all.pred p, p, 0xffffffff; selp.u32 %0, 1, 0, p; }"
+        : "+r"(all));
+#endif
+    return all;
+}
+
+FUNCTION state_t warp_scan_step(state_t state, uint distance)
+{
+    state_t below = warp_read(state, WARP_LANE - distance);
+    return WARP_LANE >= distance ? combine(below, state) : state;
+}
+
+// An inclusive scan, doubling the distance at each step (Kogge and Stone, 1973).
+FUNCTION state_t warp_scan(state_t state)
+{
+    UNROLL
+    for (uint distance = 1; distance < WARP; distance *= 2)
+        state = warp_scan_step(state, distance);
+    return state;
+}
+
+// One instruction reduces a warp's 32-bit integers, for the operators that are named here and no others.
+#if WARP > 1 && PTX_LEVEL >= 80 && !IS_FLOAT && STATE_BYTES <= 4
+#if OP_SUM
+#define REDUX "add.u32"
+#elif OP_MIN && IS_SIGNED
+#define REDUX "min.s32"
+#elif OP_MIN
+#define REDUX "min.u32"
+#elif OP_MAX && IS_SIGNED
+#define REDUX "max.s32"
+#elif OP_MAX
+#define REDUX "max.u32"
+#endif
+#endif
+
+// Every lane gets the total, combined in lane order as a balanced tree.
+FUNCTION state_t warp_reduce(state_t state)
+{
+#ifdef REDUX
+    uint total;
+    asm volatile("redux.sync." REDUX " %0, %1, 0xffffffff;" : "=r"(total) : "r"((uint)state));
+    return (state_t)total;
+#else
+    return warp_last(warp_scan(state));
+#endif
+}
+
+// What warp_reduce makes of a warp's states, computed by one work-item. It overwrites them.
+FUNCTION state_t lone_warp_reduce(state_t *lanes)
+{
+    NO_UNROLL
+    for (uint distance = 1; distance < WARP; distance *= 2) {
+        NO_UNROLL
+        for (uint lane = 0; lane < WARP; lane += 2 * distance)
+            lanes[lane] = combine(lanes[lane], lanes[lane + distance]);
+    }
+    return lanes[0];
+}
+
+// Combines the first `count` of the warps' totals, in order.
+FUNCTION state_t fold_warps(LOCAL const state_t *totals, uint count)
+{
+#if WARP > 1
+    return warp_reduce(WARP_LANE < count ? totals[WARP_LANE] : identity());
+#else
+    state_t total = identity();
+    for (uint warp = 0; warp < count; warp++)
+        total = combine(total, totals[warp]);
+    return total;
+#endif
+}
