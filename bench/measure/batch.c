@@ -188,12 +188,10 @@ static status_t check_other_inputs(contest_t *contest, fault_t *fault)
 {
     const batch_t *batch = contest->batch;
     const settings_t *settings = contest->station->settings;
-    if (is_float_sum(batch->type, batch->op))
-        TRY(check_with(contest, &generators[GENERATOR_SMALL_INTEGERS], settings->seed, fault));
-    if (batch->op->id == OP_MIN || batch->op->id == OP_MAX) {
-        TRY(check_with(contest, &generators[GENERATOR_EXTREME_FIRST], settings->seed, fault));
-        TRY(check_with(contest, &generators[GENERATOR_EXTREME_LAST], settings->seed, fault));
-    }
+    unsigned inputs = batch->type->kind == KIND_FLOAT ? batch->op->float_inputs : batch->op->integer_inputs;
+    for (size_t i = 0; i < GENERATOR_COUNT; i++)
+        if (inputs >> i & 1)
+            TRY(check_with(contest, &generators[i], settings->seed, fault));
     for (size_t i = GENERATOR_NEGATIVE; batch->quarry && i <= GENERATOR_INFINITE; i++)
         TRY(check_with(contest, &generators[i], settings->seed, fault));
     for (unsigned repeat = 1; repeat <= settings->repeats; repeat++)
@@ -204,7 +202,7 @@ static status_t check_other_inputs(contest_t *contest, fault_t *fault)
 static void skip_references_that_differ(contest_t *contest)
 {
     const batch_t *batch = contest->batch;
-    if (batch->input->generator || batch->op->id == OP_SUM || !reference_input_has_nan(contest->reference))
+    if (batch->input->generator || !batch->op->selects || !reference_input_has_nan(contest->reference))
         return;
     for (size_t i = 0; i < contest->count; i++) {
         const peer_t *peer = contest->contestants[i].trial.plan.peer;
@@ -280,7 +278,7 @@ static status_t check_own_input(contest_t *contest, fault_t *fault)
 
     // Two runs of a small float sum may well agree by luck.
     const batch_t *batch = contest->batch;
-    unsigned reruns = is_float_sum(batch->type, batch->op) && batch->n <= 1 << 20 ? 4 : 1;
+    unsigned reruns = is_inexact(batch->type, batch->op) && batch->n <= 1 << 20 ? 4 : 1;
     copy_text(contest->context, sizeof contest->context, "though an earlier run was right");
     for (unsigned rerun = 0; rerun < reruns; rerun++) {
         TRY(inspect_all(contest, rerun ? IS_BASELINE : 0, NULL, fault));

@@ -13,12 +13,14 @@ typedef struct {
 
 void dataset_free(dataset_t *dataset);
 
-typedef struct recipe recipe_t;
+// Where the input of a minimum or a maximum has its extreme.
+typedef enum { PEAK_LATE, PEAK_FIRST, PEAK_LAST } peak_t;
 
 typedef struct {
     const char *name;
     const char *summary;
-    bits_t (*element)(const recipe_t *recipe, uint64_t index);
+    bits_t (*element)(const recipe_t *recipe, uint64_t index); // NULL: the operator's fill_random
+    peak_t peak;
     bool sums_exactly; // in floats, in any order
 } generator_t;
 

@@ -1,7 +1,6 @@
 #include "reference.h"
 
-#include "base/base.h"
-#include "float_sum.h"
+#include "op_parts.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -15,8 +14,8 @@ struct reference {
     bits_t identity;
     uint64_t blocks;
     uint64_t leading_nans;
-    // The result before each block and, last, the total: in `sums` for float sums, else in `carries`.
-    wide_sum_t *sums;
+    // The result before each block and, last, the total: in `wide` for floats that round, else in `carries`.
+    wide_t *wide;
     bits_t *carries;
 };
 
@@ -33,8 +32,8 @@ static void total_blocks(void *context, unsigned part, uint64_t begin, uint64_t 
     for (uint64_t block = begin; block < end; block++) {
         const void *in = block_input(reference, block);
         uint64_t count = min_u64(REFERENCE_BLOCK, reference->input->n - block * REFERENCE_BLOCK);
-        if (reference->sums)
-            reference->sums[block] = float_sum_total(reference->input->type, in, count);
+        if (reference->wide)
+            reference->wide[block] = reference->op->rounding->total[reference->input->type->id](in, count);
         else
             reference->carries[block] = reference->loops->reduce(in, count, reference->identity);
     }
@@ -68,13 +67,13 @@ reference_t *reference_create(const dataset_t *input, const op_t *op)
     while (reference->leading_nans < input->n && is_nan_at(input, reference->leading_nans))
         reference->leading_nans++;
 
-    if (is_float_sum(input->type, op))
-        reference->sums = allocate_zeroed(reference->blocks + 1, sizeof *reference->sums);
+    if (is_inexact(input->type, op))
+        reference->wide = allocate_zeroed(reference->blocks + 1, sizeof *reference->wide);
     else
         reference->carries = allocate_zeroed(reference->blocks + 1, sizeof *reference->carries);
     parallel_for(reference->blocks, BLOCKS_PER_THREAD, total_blocks, reference);
-    if (reference->sums)
-        float_sum_accumulate(reference->sums, reference->blocks + 1);
+    if (reference->wide)
+        op->rounding->accumulate(reference->wide, reference->blocks + 1);
     else
         accumulate_carries(reference);
     return reference;
@@ -84,7 +83,7 @@ void reference_free(reference_t *reference)
 {
     if (!reference)
         return;
-    free(reference->sums);
+    free(reference->wide);
     free(reference->carries);
     free(reference);
 }
@@ -149,6 +148,8 @@ static void compare_blocks(void *context, unsigned part, uint64_t begin, uint64_
         uint64_t block =
             piece->primitive == REDUCE ? reference->blocks : (piece->first + skipped) / REFERENCE_BLOCK;
         stretch_t stretch = {
+            .type = type,
+            .tolerance = piece->tolerance,
             .in = block_input(reference, block),
             .actual = piece->actual + skipped * type->bytes,
             .first_output = piece->first + skipped,
@@ -156,8 +157,8 @@ static void compare_blocks(void *context, unsigned part, uint64_t begin, uint64_
             .elements_before = min_u64(block * REFERENCE_BLOCK, reference->input->n),
             .lead = piece->primitive == SCAN_INCLUSIVE,
         };
-        if (reference->sums)
-            float_sum_compare(type, &stretch, reference->sums[block], piece->tolerance, &found);
+        if (reference->wide)
+            reference->op->rounding->compare[type->id](&stretch, reference->wide[block], &found);
         else
             compare_exactly(reference, &stretch, reference->carries[block], &found);
         if (type->kind == KIND_FLOAT)

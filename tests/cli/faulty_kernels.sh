@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Each kernel in tests/kernels that is at fault is rejected, for its own reason.
+# ctest-variants: cl cu
 kernels=$(realpath "$(dirname "$0")/../kernels")
 # shellcheck source=tests/cli/support.sh
 source "$(dirname "$0")/support.sh"

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Right kernels pass, and all that surrounds a user's kernel works.
+# ctest-variants: cl cu
 kernels=$(realpath "$(dirname "$0")/../kernels")
 # shellcheck source=tests/cli/support.sh
 source "$(dirname "$0")/support.sh"

@@ -1,5 +1,7 @@
 #!/usr/bin/env bash
 # The figures of a profile that do not depend on a clock.
+# ctest-variants: launches simulated counters
+# ctest-labels counters: device serial
 kernels=$(realpath "$(dirname "$0")/../kernels")
 # shellcheck source=tests/cli/support.sh
 source "$(dirname "$0")/support.sh"

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The built-in kernels give a sanitizer nothing to report.
+# ctest-variants: oclgrind compute-sanitizer
 # shellcheck source=tests/cli/support.sh
 source "$(dirname "$0")/support.sh"
 ladder=global,local,local-padded,hillis-steele,atomic,reduce-then-scan,lookback

@@ -1,0 +1,111 @@
+// Minima and maxima, which mirror each other. Both are exact, and pass over NaN as fmin and fmax do.
+#include "op_parts.h"
+
+// A comparison with NaN is false.
+#define MIN(total, x) ((x) < (total) ? (x) : (total))
+#define MAX(total, x) ((x) > (total) ? (x) : (total))
+
+#define DEFINE_BOTH(name, T) DEFINE_LOOPS(min_##name, T, MIN) DEFINE_LOOPS(max_##name, T, MAX)
+DEFINE_BOTH(u8, uint8_t)
+DEFINE_BOTH(u16, uint16_t)
+DEFINE_BOTH(i32, int32_t)
+DEFINE_BOTH(u32, uint32_t)
+DEFINE_BOTH(i64, int64_t)
+DEFINE_BOTH(u64, uint64_t)
+DEFINE_BOTH(f32, float)
+DEFINE_BOTH(f64, double)
+
+// Inputs are made of ranks, from 0, which every value beats, to `top_rank`, which beats every value.
+// Float ranks cover the normal numbers only, since a device may flush the subnormal ones.
+static bits_t least_normal(const type_t *type)
+{
+    return UINT64_C(1) << (type->digits - 1);
+}
+
+static uint64_t top_rank(const type_t *type)
+{
+    return type->kind == KIND_FLOAT ? all_bits(type) - 4 * least_normal(type) : all_bits(type);
+}
+
+static bits_t from_rank(const recipe_t *recipe, uint64_t rank)
+{
+    const type_t *type = recipe->type;
+    if (recipe->op->id == OP_MIN)
+        rank = top_rank(type) - rank;
+    if (type->kind != KIND_FLOAT)
+        return type->kind == KIND_SIGNED ? rank ^ sign_bit(type) : rank;
+    uint64_t negatives = top_rank(type) / 2 + 1;
+    if (rank >= negatives)
+        return least_normal(type) + (rank - negatives);
+    return sign_bit(type) | (least_normal(type) + (negatives - 1 - rank));
+}
+
+// Uniform data reaches its extreme at once, and then any kernel looks right. This input climbs to a peak
+// instead. Each stair has one record, at a random place, so losing that element shows.
+typedef struct {
+    uint64_t stream;
+    uint64_t peak_index, peak_rank;
+    uint64_t length, height; // of a stair, in elements and in ranks
+} stairs_t;
+
+static stairs_t plan_stairs(const recipe_t *recipe)
+{
+    uint64_t n = recipe->n;
+    stairs_t stairs = {recipe->stream, .peak_rank = top_rank(recipe->type)};
+    peak_t peak = recipe->generator->peak;
+    stairs.peak_index = peak == PEAK_FIRST ? 0 : n - 1;
+    if (peak == PEAK_LATE)
+        stairs.peak_index -= random_below(random_at(recipe->stream, n), n / 8);
+    stairs.length = max_u64(2, divide_up(n, stairs.peak_rank - 1));
+    stairs.height = (stairs.peak_rank - 1) / max_u64(1, divide_up(n, stairs.length));
+    return stairs;
+}
+
+// Stretches of many lengths have no record, so the running result must be carried across tiles and passes.
+// Returns whether `index` is in one, and moves it to the stretch's start.
+static bool find_lull(const stairs_t *stairs, uint64_t *index)
+{
+    if (stairs->length > 16)
+        return false; // a narrow type has so few records that it is lulls already
+    for (unsigned shift = 20; shift >= 4; shift -= 4) {
+        uint64_t stretch = *index >> shift;
+        if (stretch > 0 && random_at(stairs->stream + shift, stretch) % 8 == 0) {
+            *index = stretch << shift;
+            return true;
+        }
+    }
+    return false;
+}
+
+static uint64_t rank_at(const stairs_t *stairs, uint64_t index)
+{
+    if (index == stairs->peak_index)
+        return stairs->peak_rank;
+    uint64_t noise = random_at(stairs->stream, index);
+    bool in_lull = find_lull(stairs, &index);
+    uint64_t stair = index / stairs->length, floor = stair * stairs->height;
+    if (in_lull)
+        return random_below(noise, floor / 2);
+    uint64_t record =
+        stair * stairs->length + random_below(random_at(~stairs->stream, stair), stairs->length);
+    return index == record ? 1 + floor + random_below(noise, stairs->height) : random_below(noise, floor);
+}
+
+static void fill_random(const recipe_t *recipe, uint64_t begin, uint64_t end)
+{
+    stairs_t stairs = plan_stairs(recipe);
+    for (uint64_t i = begin; i < end; i++)
+        set_element(recipe->type, recipe->values, i, from_rank(recipe, rank_at(&stairs, i)));
+}
+
+#define PEAKS_AT_THE_ENDS (1U << GENERATOR_EXTREME_FIRST | 1U << GENERATOR_EXTREME_LAST)
+#define SELECTING(op)                                                                                      \
+    .name = #op, .on_integers = #op "(a, b)", .on_floats = "f" #op "(a, b)",                               \
+    .loops = {[TYPE_U8] = LOOPS(op##_u8),   [TYPE_U16] = LOOPS(op##_u16), [TYPE_I32] = LOOPS(op##_i32),    \
+              [TYPE_U32] = LOOPS(op##_u32), [TYPE_I64] = LOOPS(op##_i64), [TYPE_U64] = LOOPS(op##_u64),    \
+              [TYPE_F32] = LOOPS(op##_f32), [TYPE_F64] = LOOPS(op##_f64)},                                 \
+    .commutative = true, .selects = true, .fill_random = fill_random, .integer_inputs = PEAKS_AT_THE_ENDS, \
+    .float_inputs = PEAKS_AT_THE_ENDS
+
+const op_t min_operator = {SELECTING(min), .id = OP_MIN, .identity = highest_of};
+const op_t max_operator = {SELECTING(max), .id = OP_MAX, .identity = lowest_of};

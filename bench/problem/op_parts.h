@@ -1,0 +1,85 @@
+// What an operator's file is made of: its loops, its random input, and the judging of floats that round.
+#ifndef SCANBENCH_OP_PARTS_H
+#define SCANBENCH_OP_PARTS_H
+
+#include "base/base.h"
+#include "reference.h"
+
+#define DEFINE_ENTRY_POINTS(name)                                                  \
+    static bits_t reduce_##name(const void *in, uint64_t n, bits_t carry)          \
+    {                                                                              \
+        return loop_##name(in, NULL, n, carry, false);                             \
+    }                                                                              \
+    static bits_t scan_##name(const void *in, void *out, uint64_t n, bits_t carry) \
+    {                                                                              \
+        return loop_##name(in, out, n, carry, true);                               \
+    }
+
+#define DEFINE_LOOPS(name, T, COMBINE)                                                               \
+    static inline bits_t loop_##name(const void *in, void *out, uint64_t n, bits_t carry, bool scan) \
+    {                                                                                                \
+        T total;                                                                                     \
+        memcpy(&total, &carry, sizeof total);                                                        \
+        for (uint64_t i = 0; i < n; i++) {                                                           \
+            total = (T)COMBINE(total, ((const T *)in)[i]);                                           \
+            if (scan)                                                                                \
+                ((T *)out)[i] = total;                                                               \
+        }                                                                                            \
+        memcpy(&carry, &total, sizeof total);                                                        \
+        return carry;                                                                                \
+    }                                                                                                \
+    DEFINE_ENTRY_POINTS(name)
+
+#define LOOPS(name)                \
+    {                              \
+        reduce_##name, scan_##name \
+    }
+
+// An input that is being generated. Each element is a function of its index, so threads fill it in any order.
+struct recipe {
+    const generator_t *generator;
+    const type_t *type;
+    const op_t *op;
+    uint64_t n, stream;
+    void *values;
+};
+
+// From 0 up to 1.
+static inline double random_fraction(uint64_t bits)
+{
+    return (double)(bits >> 11) * 0x1p-53;
+}
+
+// A running result in a wider type.
+typedef struct {
+    long double value;
+    long double magnitude; // what its error is measured against
+} wide_t;
+
+// A run of outputs within one block. Output i combines `elements_before + lead + i` elements.
+typedef struct {
+    const type_t *type;
+    tolerance_t tolerance;
+    const void *in, *actual;
+    uint64_t first_output, count;
+    uint64_t elements_before;
+    unsigned lead; // 1 in an inclusive scan, else 0
+} stretch_t;
+
+struct rounding {
+    wide_t (*total[TYPE_COUNT])(const void *in, uint64_t count);
+    // Replaces each block's total with the result of the blocks before it.
+    void (*accumulate)(wide_t *totals, uint64_t count);
+    void (*compare[TYPE_COUNT])(const stretch_t *stretch, wide_t before, comparison_t *comparison);
+};
+
+static inline void note_wrong(comparison_t *comparison, uint64_t index, bits_t expected, bits_t actual)
+{
+    if (comparison->wrong_count++ > 0)
+        return;
+    comparison->first_wrong = index;
+    comparison->expected = expected;
+    comparison->actual = actual;
+}
+
+#endif

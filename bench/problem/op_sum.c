@@ -1,0 +1,167 @@
+// Sums. Integers wrap. Floats are judged against a wider sum, within a share of the sum of magnitudes.
+#include "op_parts.h"
+
+#include <float.h>
+#include <math.h>
+
+_Static_assert(LDBL_MANT_DIG >= 64, "the reference for f64 needs a wider type");
+
+#define ADD(total, x) ((total) + (x))
+DEFINE_LOOPS(u8, uint8_t, ADD)
+DEFINE_LOOPS(u16, uint16_t, ADD)
+DEFINE_LOOPS(u32, uint32_t, ADD)
+DEFINE_LOOPS(u64, uint64_t, ADD)
+
+// One running f32 total would stop growing at 2^24, and the baseline would fail its own check.
+#define DEFINE_FLOAT_LOOPS(name, T, WIDE)                                                            \
+    static inline bits_t loop_##name(const void *in, void *out, uint64_t n, bits_t carry, bool scan) \
+    {                                                                                                \
+        T before;                                                                                    \
+        memcpy(&before, &carry, sizeof before);                                                      \
+        WIDE total = before;                                                                         \
+        for (uint64_t i = 0; i < n;) {                                                               \
+            T part = 0;                                                                              \
+            for (uint64_t end = min_u64(n, i + HOST_FLOAT_CHAIN); i < end; i++) {                    \
+                part += ((const T *)in)[i];                                                          \
+                if (scan)                                                                            \
+                    ((T *)out)[i] = before + part;                                                   \
+            }                                                                                        \
+            total += part;                                                                           \
+            before = (T)total;                                                                       \
+        }                                                                                            \
+        memcpy(&carry, &before, sizeof before);                                                      \
+        return carry;                                                                                \
+    }                                                                                                \
+    DEFINE_ENTRY_POINTS(name)
+
+DEFINE_FLOAT_LOOPS(f32, float, double)
+DEFINE_FLOAT_LOOPS(f64, double, long double)
+
+// A sum whose additions form a tree of depth d is off by at most about d u times the sum of magnitudes,
+// where u is half of epsilon (Higham, The Accuracy of Floating Point Summation, 1993).
+tolerance_t tolerance_for(const type_t *type, uint64_t depth, bool flushes_subnormals)
+{
+    const unsigned reference_roundings = 3; // REFERENCE_BLOCK additions with 11 more bits, and the carry
+    return (tolerance_t){
+        .relative = ldexp((double)min_u64(depth + reference_roundings, MAX_ROUNDINGS), -(int)type->digits),
+        .per_element = flushes_subnormals && type->id == TYPE_F32 ? 2 * type->least_normal : 0,
+    };
+}
+
+static bool is_acceptable(const stretch_t *stretch, uint64_t elements, wide_t expected, double actual)
+{
+    // Once the magnitudes exceed the type, some order of addition may overflow.
+    bool may_overflow = expected.magnitude * (1 + stretch->tolerance.relative) > stretch->type->largest;
+    if (isnan(expected.value))
+        return isnan(actual);
+    if (isinf(expected.value))
+        return actual == expected.value || (isnan(actual) && may_overflow);
+    if (!isfinite(actual))
+        return may_overflow;
+    return fabsl(actual - expected.value) <= stretch->tolerance.relative * expected.magnitude +
+                                                 stretch->tolerance.per_element * (double)elements;
+}
+
+// The slow path, for an output that is not finite or has the largest error so far.
+// Returns the relative error up to which later outputs need no second look.
+static double judge_output(const stretch_t *stretch, uint64_t i, wide_t expected, double actual,
+                           comparison_t *comparison)
+{
+    if (!is_acceptable(stretch, stretch->elements_before + stretch->lead + i, expected, actual))
+        note_wrong(comparison, stretch->first_output + i,
+                   float_to_bits(stretch->type, (double)expected.value),
+                   element_at(stretch->type, stretch->actual, i));
+    if (isfinite(actual) && isfinite(expected.value) && expected.magnitude > 0)
+        comparison->max_error =
+            fmax(comparison->max_error, (double)(fabsl(actual - expected.value) / expected.magnitude));
+    return fmin(comparison->max_error, stretch->tolerance.relative);
+}
+
+// Each block is summed from zero and then added to the carry, which keeps the reference's own chains short.
+#define DEFINE_REFERENCE(name, T, WIDE, ABSOLUTE)                                                      \
+    static wide_t total_##name(const void *values, uint64_t count)                                     \
+    {                                                                                                  \
+        const T *in = values;                                                                          \
+        WIDE sum = 0, magnitude = 0;                                                                   \
+        for (uint64_t i = 0; i < count; i++) {                                                         \
+            sum += in[i];                                                                              \
+            if (isfinite(in[i]))                                                                       \
+                magnitude += ABSOLUTE((WIDE)in[i]);                                                    \
+        }                                                                                              \
+        return (wide_t){sum, magnitude};                                                               \
+    }                                                                                                  \
+    static void compare_##name(const stretch_t *stretch, wide_t before, comparison_t *comparison)      \
+    {                                                                                                  \
+        const T *in = stretch->in, *actual = stretch->actual;                                          \
+        const uint64_t count = stretch->count, lead = stretch->lead;                                   \
+        WIDE carry = (WIDE)before.value, magnitude = (WIDE)before.magnitude, sum = 0;                  \
+        double accepted = fmin(comparison->max_error, stretch->tolerance.relative);                    \
+        for (uint64_t i = 0; i < count; i++) {                                                         \
+            if (i + lead > 0) {                                                                        \
+                T element = in[i + lead - 1];                                                          \
+                sum += element;                                                                        \
+                if (isfinite(element))                                                                 \
+                    magnitude += ABSOLUTE((WIDE)element);                                              \
+            }                                                                                          \
+            if (!(ABSOLUTE(actual[i] - (carry + sum)) <= accepted * magnitude))                        \
+                accepted =                                                                             \
+                    judge_output(stretch, i, (wide_t){carry + sum, magnitude}, actual[i], comparison); \
+        }                                                                                              \
+    }
+
+DEFINE_REFERENCE(f32, float, double, fabs)
+DEFINE_REFERENCE(f64, double, long double, fabsl)
+
+// Kahan's compensated summation: the error does not grow with the number of blocks.
+static void accumulate(wide_t *totals, uint64_t count)
+{
+    wide_t running = {0, 0};
+    long double excess = 0;
+    for (uint64_t i = 0; i < count; i++) {
+        wide_t total = totals[i];
+        totals[i] = running;
+        long double addend = total.value - excess, sum = running.value + addend;
+        excess = isfinite(sum) ? (sum - running.value) - addend : 0;
+        running = (wide_t){sum, running.magnitude + total.magnitude};
+    }
+}
+
+static const rounding_t rounding = {{[TYPE_F32] = total_f32, [TYPE_F64] = total_f64},
+                                    accumulate,
+                                    {[TYPE_F32] = compare_f32, [TYPE_F64] = compare_f64}};
+
+static bits_t zero(const type_t *type)
+{
+    return integer_to_bits(type, 0);
+}
+
+// Floats are mostly positive: with no cancellation to hide in, an error stands out against the magnitudes.
+static void fill_random(const recipe_t *recipe, uint64_t begin, uint64_t end)
+{
+    const type_t *type = recipe->type;
+    for (uint64_t i = begin; i < end; i++) {
+        uint64_t noise = random_at(recipe->stream, i);
+        set_element(type, recipe->values, i,
+                    type->kind == KIND_FLOAT ? float_to_bits(type, random_fraction(noise) * 1.25 - 0.25)
+                                             : noise);
+    }
+}
+
+const op_t sum_operator = {
+    .name = "sum",
+    .id = OP_SUM,
+    .on_integers = "(a) + (b)",
+    .on_floats = "(a) + (b)",
+    .identity = zero,
+    .loops = {[TYPE_U8] = LOOPS(u8),
+              [TYPE_U16] = LOOPS(u16),
+              [TYPE_U32] = LOOPS(u32),
+              [TYPE_U64] = LOOPS(u64),
+              [TYPE_F32] = LOOPS(f32),
+              [TYPE_F64] = LOOPS(f64)},
+    .rounding = &rounding,
+    .commutative = true,
+    .wraps = true,
+    .fill_random = fill_random,
+    .float_inputs = 1U << GENERATOR_SMALL_INTEGERS,
+};

@@ -1,0 +1,82 @@
+// Element types, and single elements as bits.
+#ifndef SCANBENCH_TYPES_H
+#define SCANBENCH_TYPES_H
+
+#include "base/text.h"
+#include <string.h>
+
+typedef enum {
+    TYPE_U8,
+    TYPE_U16,
+    TYPE_I32,
+    TYPE_U32,
+    TYPE_I64,
+    TYPE_U64,
+    TYPE_F32,
+    TYPE_F64,
+    TYPE_COUNT
+} type_id_t;
+// The letters are NumPy's.
+typedef enum { KIND_UNSIGNED = 'u', KIND_SIGNED = 'i', KIND_FLOAT = 'f' } kind_t;
+
+typedef struct {
+    const char *name;
+    const char *kernel_name;
+    type_id_t id;
+    kind_t kind;
+    unsigned bytes;
+    // Of a float type only.
+    unsigned digits; // binary, with the leading one
+    double least_normal, largest;
+} type_t;
+extern const type_t types[TYPE_COUNT];
+
+// The bits of one element of any type, in the low bytes.
+typedef uint64_t bits_t;
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "elements are copied to and from bits_t bytewise");
+
+static inline bits_t element_at(const type_t *type, const void *array, uint64_t index)
+{
+    bits_t bits = 0;
+    memcpy(&bits, (const char *)array + index * type->bytes, type->bytes);
+    return bits;
+}
+
+static inline void set_element(const type_t *type, void *array, uint64_t index, bits_t bits)
+{
+    // A constant size in each branch lets the compiler emit one store.
+    char *place = (char *)array + index * type->bytes;
+    if (type->bytes == 4)
+        memcpy(place, &bits, 4);
+    else if (type->bytes == 8)
+        memcpy(place, &bits, 8);
+    else if (type->bytes == 2)
+        memcpy(place, &bits, 2);
+    else
+        memcpy(place, &bits, 1);
+}
+
+static inline bits_t all_bits(const type_t *type)
+{
+    return UINT64_MAX >> (64 - 8 * type->bytes);
+}
+
+static inline bits_t sign_bit(const type_t *type)
+{
+    return UINT64_C(1) << (8 * type->bytes - 1);
+}
+
+// NULL when there is no such type.
+const type_t *type_of(kind_t kind, unsigned bytes);
+// The ends of the type's range, which for a float are the infinities.
+bits_t lowest_of(const type_t *type);
+bits_t highest_of(const type_t *type);
+
+// A negative value wraps in an unsigned type.
+bits_t integer_to_bits(const type_t *type, int64_t value);
+bits_t float_to_bits(const type_t *type, double value);
+double float_from_bits(const type_t *type, bits_t bits);
+// With enough digits to read back as the same value.
+short_text_t format_value(const type_t *type, bits_t bits);
+
+#endif
