@@ -37,6 +37,11 @@ static status_t on_rows(void *context, const row_t *rows, size_t count, fault_t 
     return STATUS_OK;
 }
 
+static status_t on_rows_replaced(void *context, const table_t *table, fault_t *fault)
+{
+    return result_file_rewrite(&((run_t *)context)->sinks[0], table, fault);
+}
+
 static void on_failure(void *context, const failure_t *failure)
 {
     run_t *run = context;
@@ -83,8 +88,12 @@ static status_t open_sinks(run_t *run, fault_t *fault)
     open_mode_t mode = options->force ? OPEN_REPLACE : OPEN_NEW;
     if (run->path)
         TRY(open_sink(run, run->path, options->resume ? OPEN_RESUME : mode, fault));
-    if (!csv_on_stdout)
-        return STATUS_OK;
+    return csv_on_stdout && !options->resume ? open_sink(run, "-", OPEN_NEW, fault) : STATUS_OK;
+}
+
+// A resumed run may replace rows, so it prints none until it has ended.
+static status_t print_resumed_rows(run_t *run, fault_t *fault)
+{
     TRY(open_sink(run, "-", OPEN_NEW, fault));
     return result_file_append(&run->sinks[run->sink_count - 1], run->table.rows, run->table.count, fault);
 }
@@ -167,12 +176,12 @@ static status_t execute(run_t *run, fault_t *fault)
         options->settings.interrupted = catch_interrupts();
     TRY(open_sinks(run, fault));
 
-    sweep_t sweep = {
-        &options->grid,
-        run->devices.devices,
-        run->devices.count,
-        options->settings,
-        {run, isatty(STDERR_FILENO) ? on_progress : NULL, on_rows, on_failure, NULL, on_unchecked}};
+    sweep_t sweep = {&options->grid,
+                     run->devices.devices,
+                     run->devices.count,
+                     options->settings,
+                     {run, isatty(STDERR_FILENO) ? on_progress : NULL, on_rows, on_failure, NULL,
+                      on_unchecked, on_rows_replaced, tell}};
     status_t status = run_sweep(&sweep, &run->table, fault);
     progress_hide(&run->progress);
     if (status == STATUS_INTERRUPTED && run->path)
@@ -180,6 +189,8 @@ static status_t execute(run_t *run, fault_t *fault)
                     "interrupted with %zu rows saved; the same options with --resume -o %s complete the run",
                     run->table.count, run->path);
     TRY(status);
+    if (options->resume && options->format == FORMAT_CSV)
+        TRY(print_resumed_rows(run, fault));
     TRY(summarise(run, &sweep, fault));
     if (run->path) {
         fault_describe(fault, "the results are in %s", run->path);

@@ -50,6 +50,9 @@ typedef struct {
     void (*failure)(void *context, const failure_t *failure);
     void (*success)(void *context, const specimen_t *specimen, size_t row_number);
     void (*unchecked)(void *context, const char *what_and_why);
+    // Called in place of `rows` when some of the new rows have taken the place of earlier ones.
+    status_t (*rows_replaced)(void *context, const table_t *table, fault_t *fault);
+    void (*note)(const char *message);
 } observer_t;
 
 typedef struct {
@@ -60,8 +63,8 @@ typedef struct {
     observer_t observer;
 } sweep_t;
 
-// Adds a row to `table` for each case that it does not have yet. A case that goes wrong is a row, not a
-// failure.
+// Adds a row to `table` for each case that it does not have yet, and replaces those that no longer hold. A
+// case that goes wrong is a row, not a failure.
 status_t run_sweep(const sweep_t *sweep, table_t *table, fault_t *fault);
 
 // Replaces a wrong result with one at a size so small that one element fewer is right.
