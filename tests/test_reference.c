@@ -106,6 +106,28 @@ static void the_f64_reference_is_wider_than_f64(void **state)
     assert_false(accepts(TYPE_F64, OP_SUM, REDUCE, 1025, in, (double[]){1}));
 }
 
+static void products_wrap_or_round_once_for_each_factor(void **state)
+{
+    (void)state;
+    assert_true(accepts(TYPE_U16, OP_PRODUCT, SCAN_EXCLUSIVE, 3, (uint16_t[]){65535, 65535, 7},
+                        (uint16_t[]){1, 65535, 1}));
+    assert_true(
+        accepts(TYPE_I32, OP_PRODUCT, SCAN_INCLUSIVE, 3, (int32_t[]){-3, 5, -2}, (int32_t[]){-3, -15, 30}));
+    assert_true(accepts(TYPE_F64, OP_PRODUCT, REDUCE, 0, (double[]){0}, (double[]){1}));
+    float in[] = {3, -1, 0.5F};
+    assert_true(accepts(TYPE_F32, OP_PRODUCT, REDUCE, 3, in, (float[]){-1.5F - 0x1p-23F}));
+    assert_false(accepts(TYPE_F32, OP_PRODUCT, REDUCE, 3, in, (float[]){-1.5F - 0x1p-22F}));
+    assert_false(accepts(TYPE_F32, OP_PRODUCT, SCAN_INCLUSIVE, 3, in, (float[]){3, 3, -1.5F}));
+    assert_false(accepts(TYPE_F32, OP_PRODUCT, REDUCE, 3, in, (float[]){INFINITY}));
+    assert_false(accepts(TYPE_F32, OP_PRODUCT, REDUCE, 3, in, (float[]){0}));
+    assert_true(accepts(TYPE_F32, OP_PRODUCT, REDUCE, 2, (float[]){0, INFINITY}, (float[]){NAN}));
+    // Whether this overflows, underflows or comes to 1 depends on the order.
+    float far[] = {0x1p100F, 0x1p100F, 0x1p-100F, 0x1p-100F};
+    assert_true(accepts(TYPE_F32, OP_PRODUCT, REDUCE, 4, far, (float[]){INFINITY}));
+    assert_true(accepts(TYPE_F32, OP_PRODUCT, REDUCE, 4, far, (float[]){1}));
+    assert_false(accepts(TYPE_F32, OP_PRODUCT, REDUCE, 4, far, (float[]){2}));
+}
+
 static void one_wrong_output_is_found_wherever_it_is(void **state)
 {
     (void)state;
@@ -116,14 +138,17 @@ static void one_wrong_output_is_found_wherever_it_is(void **state)
         const op_t *op = &ops[pair % OP_COUNT];
         if (!op_takes(op, type))
             continue;
-        dataset_t in = generate(type->id, op->id, N,
-                                is_float_sum(type, op) ? GENERATOR_SMALL_INTEGERS : GENERATOR_RANDOM, pair);
+        dataset_t in = generate(
+            type->id, op->id, N,
+            is_inexact(type, op) && op->id == OP_SUM ? GENERATOR_SMALL_INTEGERS : GENERATOR_RANDOM, pair);
         host_loops(type, op)->scan_inclusive(in.values, out, N, identity_of(type, op));
         comparison_t clean = compare(&in, op->id, SCAN_INCLUSIVE, exact, out);
         assert_int_equal(clean.wrong_count, 0);
 
         uint64_t place = pair % 3 == 0 ? N - 1 : random_below(random_at(3, pair), N);
-        set_element(type, out, place, element_at(type, out, place) ^ 1);
+        // A float product has a tolerance on every input, so there the least bit is not enough.
+        bits_t flipped = is_inexact(type, op) && op->id == OP_PRODUCT ? UINT64_C(1) << 14 : 1;
+        set_element(type, out, place, element_at(type, out, place) ^ flipped);
         comparison_t spoilt = compare(&in, op->id, SCAN_INCLUSIVE, exact, out);
         assert_int_equal(spoilt.wrong_count, 1);
         assert_int_equal(spoilt.first_wrong, place);
@@ -195,6 +220,7 @@ int main(void)
         cmocka_unit_test(float_sums_that_are_not_finite_are_judged_too),
         cmocka_unit_test(the_tolerance_follows_depth_and_is_capped),
         cmocka_unit_test(the_f64_reference_is_wider_than_f64),
+        cmocka_unit_test(products_wrap_or_round_once_for_each_factor),
         cmocka_unit_test(one_wrong_output_is_found_wherever_it_is),
         cmocka_unit_test(small_integers_are_never_zero_and_never_repeat),
         cmocka_unit_test(inputs_for_min_and_max_keep_changing_the_result),

@@ -190,7 +190,7 @@ static status_t check_other_inputs(contest_t *contest, fault_t *fault)
     const settings_t *settings = contest->station->settings;
     unsigned inputs = batch->type->kind == KIND_FLOAT ? batch->op->float_inputs : batch->op->integer_inputs;
     for (size_t i = 0; i < GENERATOR_COUNT; i++)
-        if (inputs >> i & 1)
+        if (inputs >> i & 1 && &generators[i] != batch->input->generator)
             TRY(check_with(contest, &generators[i], settings->seed, fault));
     for (size_t i = GENERATOR_NEGATIVE; batch->quarry && i <= GENERATOR_INFINITE; i++)
         TRY(check_with(contest, &generators[i], settings->seed, fault));

@@ -50,10 +50,19 @@ static inline double random_fraction(uint64_t bits)
     return (double)(bits >> 11) * 0x1p-53;
 }
 
+// Whether the element is one of up to `count` that lie evenly over the input, each at a random place.
+static inline bool is_spread(const recipe_t *recipe, uint64_t count, uint64_t index)
+{
+    unsigned shift = ceil_log2(divide_up(recipe->n, count));
+    uint64_t within = (UINT64_C(1) << shift) - 1;
+    return ((index ^ random_at(~recipe->stream, index >> shift)) & within) == 0;
+}
+
 // A running result in a wider type.
 typedef struct {
     long double value;
     long double magnitude; // what its error is measured against
+    uint64_t roundings;    // so far, for a bound that counts them
 } wide_t;
 
 // A run of outputs within one block. Output i combines `elements_before + lead + i` elements.
@@ -67,10 +76,10 @@ typedef struct {
 } stretch_t;
 
 struct rounding {
-    wide_t (*total[TYPE_COUNT])(const void *in, uint64_t count);
+    wide_t (*total)(const type_t *type, const void *in, uint64_t count);
     // Replaces each block's total with the result of the blocks before it.
     void (*accumulate)(wide_t *totals, uint64_t count);
-    void (*compare[TYPE_COUNT])(const stretch_t *stretch, wide_t before, comparison_t *comparison);
+    void (*compare)(const stretch_t *stretch, wide_t before, comparison_t *comparison);
 };
 
 static inline void note_wrong(comparison_t *comparison, uint64_t index, bits_t expected, bits_t actual)

@@ -78,35 +78,35 @@ static double judge_output(const stretch_t *stretch, uint64_t i, wide_t expected
 }
 
 // Each block is summed from zero and then added to the carry, which keeps the reference's own chains short.
-#define DEFINE_REFERENCE(name, T, WIDE, ABSOLUTE)                                                      \
-    static wide_t total_##name(const void *values, uint64_t count)                                     \
-    {                                                                                                  \
-        const T *in = values;                                                                          \
-        WIDE sum = 0, magnitude = 0;                                                                   \
-        for (uint64_t i = 0; i < count; i++) {                                                         \
-            sum += in[i];                                                                              \
-            if (isfinite(in[i]))                                                                       \
-                magnitude += ABSOLUTE((WIDE)in[i]);                                                    \
-        }                                                                                              \
-        return (wide_t){sum, magnitude};                                                               \
-    }                                                                                                  \
-    static void compare_##name(const stretch_t *stretch, wide_t before, comparison_t *comparison)      \
-    {                                                                                                  \
-        const T *in = stretch->in, *actual = stretch->actual;                                          \
-        const uint64_t count = stretch->count, lead = stretch->lead;                                   \
-        WIDE carry = (WIDE)before.value, magnitude = (WIDE)before.magnitude, sum = 0;                  \
-        double accepted = fmin(comparison->max_error, stretch->tolerance.relative);                    \
-        for (uint64_t i = 0; i < count; i++) {                                                         \
-            if (i + lead > 0) {                                                                        \
-                T element = in[i + lead - 1];                                                          \
-                sum += element;                                                                        \
-                if (isfinite(element))                                                                 \
-                    magnitude += ABSOLUTE((WIDE)element);                                              \
-            }                                                                                          \
-            if (!(ABSOLUTE(actual[i] - (carry + sum)) <= accepted * magnitude))                        \
-                accepted =                                                                             \
-                    judge_output(stretch, i, (wide_t){carry + sum, magnitude}, actual[i], comparison); \
-        }                                                                                              \
+#define DEFINE_REFERENCE(name, T, WIDE, ABSOLUTE)                                                         \
+    static wide_t total_##name(const void *values, uint64_t count)                                        \
+    {                                                                                                     \
+        const T *in = values;                                                                             \
+        WIDE sum = 0, magnitude = 0;                                                                      \
+        for (uint64_t i = 0; i < count; i++) {                                                            \
+            sum += in[i];                                                                                 \
+            if (isfinite(in[i]))                                                                          \
+                magnitude += ABSOLUTE((WIDE)in[i]);                                                       \
+        }                                                                                                 \
+        return (wide_t){sum, magnitude, 0};                                                               \
+    }                                                                                                     \
+    static void compare_##name(const stretch_t *stretch, wide_t before, comparison_t *comparison)         \
+    {                                                                                                     \
+        const T *in = stretch->in, *actual = stretch->actual;                                             \
+        const uint64_t count = stretch->count, lead = stretch->lead;                                      \
+        WIDE carry = (WIDE)before.value, magnitude = (WIDE)before.magnitude, sum = 0;                     \
+        double accepted = fmin(comparison->max_error, stretch->tolerance.relative);                       \
+        for (uint64_t i = 0; i < count; i++) {                                                            \
+            if (i + lead > 0) {                                                                           \
+                T element = in[i + lead - 1];                                                             \
+                sum += element;                                                                           \
+                if (isfinite(element))                                                                    \
+                    magnitude += ABSOLUTE((WIDE)element);                                                 \
+            }                                                                                             \
+            if (!(ABSOLUTE(actual[i] - (carry + sum)) <= accepted * magnitude))                           \
+                accepted =                                                                                \
+                    judge_output(stretch, i, (wide_t){carry + sum, magnitude, 0}, actual[i], comparison); \
+        }                                                                                                 \
     }
 
 DEFINE_REFERENCE(f32, float, double, fabs)
@@ -115,20 +115,32 @@ DEFINE_REFERENCE(f64, double, long double, fabsl)
 // Kahan's compensated summation: the error does not grow with the number of blocks.
 static void accumulate(wide_t *totals, uint64_t count)
 {
-    wide_t running = {0, 0};
+    wide_t running = {0};
     long double excess = 0;
     for (uint64_t i = 0; i < count; i++) {
-        wide_t total = totals[i];
+        wide_t block = totals[i];
         totals[i] = running;
-        long double addend = total.value - excess, sum = running.value + addend;
+        long double addend = block.value - excess, sum = running.value + addend;
         excess = isfinite(sum) ? (sum - running.value) - addend : 0;
-        running = (wide_t){sum, running.magnitude + total.magnitude};
+        running = (wide_t){sum, running.magnitude + block.magnitude, 0};
     }
 }
 
-static const rounding_t rounding = {{[TYPE_F32] = total_f32, [TYPE_F64] = total_f64},
-                                    accumulate,
-                                    {[TYPE_F32] = compare_f32, [TYPE_F64] = compare_f64}};
+static wide_t total(const type_t *type, const void *in, uint64_t count)
+{
+    static wide_t (*const by_type[TYPE_COUNT])(const void *,
+                                               uint64_t) = {[TYPE_F32] = total_f32, [TYPE_F64] = total_f64};
+    return by_type[type->id](in, count);
+}
+
+static void compare(const stretch_t *stretch, wide_t before, comparison_t *comparison)
+{
+    static void (*const by_type[TYPE_COUNT])(const stretch_t *, wide_t, comparison_t *) = {
+        [TYPE_F32] = compare_f32, [TYPE_F64] = compare_f64};
+    by_type[stretch->type->id](stretch, before, comparison);
+}
+
+static const rounding_t rounding = {total, accumulate, compare};
 
 static bits_t zero(const type_t *type)
 {

@@ -5,7 +5,7 @@
 #include "types.h"
 
 // New ones go at the end: scanbench.h promises these numbers.
-#define OPERATORS(X) X(SUM, sum) X(MIN, min) X(MAX, max) X(AFFINE, affine)
+#define OPERATORS(X) X(SUM, sum) X(MIN, min) X(MAX, max) X(AFFINE, affine) X(PRODUCT, product)
 
 #define OPERATOR_ID(ID, name) OP_##ID,
 typedef enum { OPERATORS(OPERATOR_ID) OP_COUNT } op_id_t;

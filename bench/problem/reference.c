@@ -33,7 +33,7 @@ static void total_blocks(void *context, unsigned part, uint64_t begin, uint64_t 
         const void *in = block_input(reference, block);
         uint64_t count = min_u64(REFERENCE_BLOCK, reference->input->n - block * REFERENCE_BLOCK);
         if (reference->wide)
-            reference->wide[block] = reference->op->rounding->total[reference->input->type->id](in, count);
+            reference->wide[block] = reference->op->rounding->total(reference->input->type, in, count);
         else
             reference->carries[block] = reference->loops->reduce(in, count, reference->identity);
     }
@@ -158,7 +158,7 @@ static void compare_blocks(void *context, unsigned part, uint64_t begin, uint64_
             .lead = piece->primitive == SCAN_INCLUSIVE,
         };
         if (reference->wide)
-            reference->op->rounding->compare[type->id](&stretch, reference->wide[block], &found);
+            reference->op->rounding->compare(&stretch, reference->wide[block], &found);
         else
             compare_exactly(reference, &stretch, reference->carries[block], &found);
         if (type->kind == KIND_FLOAT)
