@@ -60,6 +60,18 @@ static void a_header_is_reported_and_inf_and_nan_are_not_headers(void **state)
     assert_true(dataset.n == 3 && isnan(values[0]) && values[1] == -INFINITY && values[2] == INFINITY);
 }
 
+static void a_missing_value_is_never_dropped_in_silence(void **state)
+{
+    (void)state;
+    assert_ok(read_as(NULL, write_text("data.csv", "x\n\"\"\n1.0\n\"\"\n")));
+    const double *values = dataset.values;
+    assert_true(dataset.n == 3 && isnan(values[0]) && values[1] == 1 && isnan(values[2]));
+    assert_contains(note.message, "data.csv:2: took \"\" as NaN (2 in all)");
+    assert_ok(read_as(NULL, write_text("data.csv", "1\n\n3\n\n")));
+    assert_holds((int32_t[]){1, 3}, 8);
+    assert_contains(note.message, "data.csv:3: passed over a blank line above this value (1 in all)");
+}
+
 static void a_bad_cell_gets_file_line_and_cause(void **state)
 {
     (void)state;
@@ -75,7 +87,14 @@ static void a_bad_cell_gets_file_line_and_cause(void **state)
         {TYPE_I32, "nan\n1\n", "data.txt:1: 'nan' does not fit i32"},
         {TYPE_F32, "1e39\n", "does not fit f32"},
         {TYPE_F32, "1e-60\n", "does not fit f32"},
-        {TYPE_F32, "1,5\n2\n", "data.txt:1: '1,5' is not a number (write one a line"},
+        {TYPE_F32, "\"1,5\"\n2\n", "data.txt:1: '1,5' is not a number (write one a line"},
+        {TYPE_F32, "1,5\n2\n", "one number, write it with a decimal point"},
+        {TYPE_F32, ",x\n0,5\n", "data.txt:2: '0,5' looks like 2 columns, and --input reads one"},
+        {TYPE_F32, "a;b;c\n1,5;2,5;3\n", "looks like 3 columns"},
+        {TYPE_I32, "\"1\",\"2\"\n", "looks like 2 columns"},
+        {TYPE_I32, "1\t2\n", "looks like 2 columns"},
+        {TYPE_F64, "1e0  2e0 -3e0\n", "looks like 3 columns"},
+        {TYPE_I32, "x\n1\n\"\"\n3\n", "data.txt:3: \"\" is a missing value"},
         {TYPE_F32, "1O\n2\n", "data.txt:1: '1O' is not a number"},
         {TYPE_F32, "N/A\n2\n", "data.txt:1: 'N/A' is not a number"},
         {TYPE_F32, "1\n#DIV/0!\n", "data.txt:2: '#DIV/0!' is not a number"},
@@ -88,6 +107,11 @@ static void a_bad_cell_gets_file_line_and_cause(void **state)
                      cases[i].message);
     assert_fails(read_as(&types[TYPE_U8], write_file("data.txt", "1\n\0", 3)), STATUS_USAGE,
                  "not a text file");
+    assert_fails(read_as(&types[TYPE_U8], write_file("data.txt",
+                                                     "\xff\xfe"
+                                                     "1\0\n",
+                                                     5)),
+                 STATUS_USAGE, "UTF-16 is cut short");
 }
 
 static void untyped_text_gets_the_first_type_that_holds_it(void **state)
@@ -142,7 +166,6 @@ static void npy_is_converted_or_refused(void **state)
                  "element 1 (-1) does not fit u8");
     assert_fails(read_as(NULL, write_npy("<u4", "False", "(2,)", "12345", 5)), STATUS_USAGE,
                  "but 5 bytes follow");
-    assert_fails(read_as(NULL, write_npy("|u1", "True", "(2, 2)", "1234", 4)), STATUS_USAGE, "Fortran order");
     assert_fails(read_as(NULL, write_npy("<c8", "False", "(0,)", "", 0)), STATUS_USAGE, "dtype '<c8'");
     assert_fails(read_as(NULL, write_npy("|u1", "False", "(4294967296, 4294967296)", "", 0)), STATUS_USAGE,
                  "shape");
@@ -150,6 +173,26 @@ static void npy_is_converted_or_refused(void **state)
     assert_fails(read_as(NULL, write_text("data.bin", "1234")), STATUS_USAGE, "give --type");
     assert_fails(read_as(&types[TYPE_U32], write_text("data.bin", "12345")), STATUS_USAGE,
                  "5 bytes are not a whole number of u32");
+}
+
+static void booleans_widen_so_that_they_can_be_counted(void **state)
+{
+    (void)state;
+    assert_ok(read_as(NULL, write_npy("|b1", "False", "(3,)", "\1\0\1", 3)));
+    assert_holds((int32_t[]){1, 0, 1}, 12);
+    assert_ok(read_as(&types[TYPE_U8], write_npy("|b1", "False", "(3,)", "\1\0\1", 3)));
+    assert_holds("\1\0\1", 3);
+}
+
+static void fortran_order_reads_as_c_order(void **state)
+{
+    (void)state;
+    assert_ok(read_as(NULL, write_npy("|u1", "True", "(2, 3)", "adbecf", 6)));
+    assert_holds("abcdef", 6);
+    assert_ok(read_as(NULL, write_npy("|u1", "True", "(2, 1, 3, 2)", "agciekbhdjfl", 12)));
+    assert_holds("abcdefghijkl", 12);
+    assert_ok(read_as(NULL, write_npy(">i2", "True", "(2, 2)", "\0\1\0\3\0\2\0\4", 8)));
+    assert_holds((int32_t[]){1, 2, 3, 4}, 16);
 }
 
 int main(void)
@@ -160,6 +203,9 @@ int main(void)
         cmocka_unit_test(a_bad_cell_gets_file_line_and_cause),
         cmocka_unit_test(untyped_text_gets_the_first_type_that_holds_it),
         cmocka_unit_test(written_values_read_back_bit_for_bit),
+        cmocka_unit_test(a_missing_value_is_never_dropped_in_silence),
+        cmocka_unit_test(booleans_widen_so_that_they_can_be_counted),
+        cmocka_unit_test(fortran_order_reads_as_c_order),
         cmocka_unit_test(npy_is_converted_or_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

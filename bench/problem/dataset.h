@@ -43,7 +43,7 @@ status_t dataset_generate(dataset_t *dataset, const generator_t *generator, cons
                           fault_t *fault);
 
 // Reads .npy, raw .bin or text into `dataset`. Where its type is NULL, the file decides.
-// `note` gets what the user should know of how the file was read, or stays as it is.
+// `note` gets what the user should know of how the file was read.
 status_t dataset_read(dataset_t *dataset, const char *path, fault_t *note, fault_t *fault);
 
 // Writes .npy or text, by the path's ending. Errors are left in the stream.

@@ -7,11 +7,14 @@
 #include <stdlib.h>
 
 static const char magic[] = "\x93NUMPY";
-enum { MAGIC_BYTES = sizeof magic - 1, MAX_HEADER_BYTES = 4096 };
+enum { MAGIC_BYTES = sizeof magic - 1, MAX_HEADER_BYTES = 4096, MAX_AXES = 64 };
 
 typedef struct {
     type_t element; // may be one, such as int8, that is not a type of ours
-    bool big_endian;
+    bool big_endian, is_boolean;
+    // Only in Fortran order, where the first axis varies fastest, and only those longer than 1.
+    uint64_t axes[MAX_AXES];
+    unsigned axis_count;
     uint64_t n, data_offset;
 } layout_t;
 
@@ -30,7 +33,8 @@ static status_t parse_element(const char *descr, layout_t *layout, fault_t *faul
         return FAIL(fault, STATUS_USAGE, "dtype '%.*s' is not supported: save integers, float32 or float64",
                     (int)min_u64(strcspn(descr, "'\""), 20), descr);
     layout->big_endian = descr[0] == '>';
-    layout->element.kind = descr[1] == 'b' ? KIND_UNSIGNED : (kind_t)descr[1];
+    layout->is_boolean = descr[1] == 'b';
+    layout->element.kind = layout->is_boolean ? KIND_UNSIGNED : (kind_t)descr[1];
     layout->element.bytes = (unsigned)(descr[2] - '0');
     const type_t *ours = type_of(layout->element.kind, layout->element.bytes);
     if (ours)
@@ -43,18 +47,17 @@ static status_t parse_shape(const char *header, layout_t *layout, fault_t *fault
     const char *next = value_of(header, "shape");
     if (*next++ != '(')
         return FAIL(fault, STATUS_USAGE, "the header has no shape");
-    unsigned long_axes = 0;
+    bool fortran_order = *value_of(header, "fortran_order") == 'T';
     layout->n = 1;
     for (next += strspn(next, " "); *next != ')'; next += strspn(next, "L, ")) {
         char *end = NULL;
         uint64_t length = strtoull(next, &end, 10);
         if (!isdigit((unsigned char)*next) || __builtin_mul_overflow(layout->n, length, &layout->n))
             return FAIL(fault, STATUS_USAGE, "the header's shape is not a list of sizes");
-        long_axes += length > 1;
+        if (fortran_order && length > 1 && layout->n > 0) // 64 such axes would have overflowed
+            layout->axes[layout->axis_count++] = length;
         next = end;
     }
-    if (long_axes > 1 && *value_of(header, "fortran_order") == 'T')
-        return FAIL(fault, STATUS_USAGE, "the array is in Fortran order: save array.ravel() instead");
     return STATUS_OK;
 }
 
@@ -88,10 +91,20 @@ static status_t convert_element(const type_t *from, bits_t stored, const type_t 
     return convert_whole(to, negative, negative ? (0 - stored) & all_bits(from) : stored, bits, fault);
 }
 
+// Where the file's element number `index` stands in C order.
+static uint64_t place_of(const layout_t *layout, uint64_t index)
+{
+    uint64_t place = 0;
+    for (unsigned axis = 0; axis < layout->axis_count; index /= layout->axes[axis++])
+        place = place * layout->axes[axis] + index % layout->axes[axis];
+    return place + index;
+}
+
 static status_t read_elements(dataset_t *dataset, FILE *file, const layout_t *layout, fault_t *fault)
 {
     const type_t *from = &layout->element;
-    if (from->kind == dataset->type->kind && from->bytes == dataset->type->bytes && !layout->big_endian) {
+    if (from->kind == dataset->type->kind && from->bytes == dataset->type->bytes && !layout->big_endian &&
+        layout->axis_count < 2) {
         bool whole = fread(dataset->values, from->bytes, dataset->n, file) == dataset->n;
         return whole ? STATUS_OK : FAIL(fault, STATUS_USAGE, "cannot read the elements");
     }
@@ -102,9 +115,9 @@ static status_t read_elements(dataset_t *dataset, FILE *file, const layout_t *la
         if (layout->big_endian)
             stored = __builtin_bswap64(stored) >> (64 - 8 * from->bytes);
         if (convert_element(from, stored, dataset->type, &bits, fault) != STATUS_OK)
-            return FAIL(fault, STATUS_USAGE, "element %" PRIu64 " (%s) %s", i,
+            return FAIL(fault, STATUS_USAGE, "element %" PRIu64 " (%s) %s", place_of(layout, i),
                         format_value(from, stored).chars, fault->message);
-        set_element(dataset->type, dataset->values, i, bits);
+        set_element(dataset->type, dataset->values, place_of(layout, i), bits);
     }
     return STATUS_OK;
 }
@@ -118,10 +131,10 @@ status_t read_npy(dataset_t *dataset, FILE *file, uint64_t file_bytes, fault_t *
         return FAIL(fault, STATUS_USAGE,
                     "the header says %" PRIu64 " elements of %u bytes, but %" PRIu64 " bytes follow it",
                     layout.n, layout.element.bytes, data_bytes);
-    if (!dataset->type)
+    if (!dataset->type && !layout.is_boolean)
         dataset->type = type_of(layout.element.kind, layout.element.bytes);
     if (!dataset->type)
-        dataset->type = &types[TYPE_I32]; // holds int8 and int16
+        dataset->type = &types[TYPE_I32]; // holds int8, int16, and a count of booleans
     dataset->n = layout.n;
     dataset->values = allocate_array(layout.n * dataset->type->bytes);
     if (!dataset->values)

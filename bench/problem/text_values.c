@@ -7,17 +7,35 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-// The line's one cell, without quotes, or the empty cells that a spreadsheet leaves after it.
-static char *cell_of(char *line)
+// Without the empty cells that a spreadsheet leaves at its end.
+static char *trim_line(char *line)
 {
-    char *cell = trim(line);
-    size_t length = strlen(cell);
-    while (length > 0 && strchr(",;\t ", cell[length - 1]))
-        cell[--length] = '\0';
-    if (length >= 2 && cell[0] == '"' && cell[length - 1] == '"') {
-        cell[length - 1] = '\0';
-        cell = trim(cell + 1);
+    line = trim(line);
+    for (size_t length = strlen(line); length > 0 && strchr(",;\t ", line[length - 1]);)
+        line[--length] = '\0';
+    return line;
+}
+
+// Spaces separate columns only among numbers, as NumPy's savetxt writes them.
+static size_t count_columns(const char *line)
+{
+    const char *separator = strchr(line, '\t')                                   ? "\t"
+                            : strchr(line, ';')                                  ? ";"
+                            : strchr(line, ',') || isalpha((unsigned char)*line) ? ","
+                                                                                 : " ";
+    size_t count = 1;
+    for (bool quoted = false; *line; line++) {
+        quoted ^= *line == '"';
+        count += !quoted && *line == *separator && !(*line == ' ' && line[1] == ' ');
     }
+    return count;
+}
+
+static char *unquote(char *cell)
+{
+    char *closing = *cell == '"' ? strchr(cell + 1, '"') : NULL;
+    if (closing && !closing[1])
+        cell = trim_span(cell + 1, (size_t)(closing - cell - 1));
     static const char unicode_minus[] = "\xe2\x88\x92";
     if (strncmp(cell, unicode_minus, 3) == 0) {
         cell += 2;
@@ -46,11 +64,24 @@ static bool is_comment(const char *cell)
     return strcmp(cell, "#N/A") != 0 && (strchr(cell, ' ') || !strchr("!?", cell[strlen(cell) - 1]));
 }
 
-static status_t append_value(dataset_t *dataset, uint64_t *capacity, const char *cell, fault_t *fault)
+static status_t convert_cell(const type_t *type, const char *cell, bool was_quoted, bits_t *bits,
+                             fault_t *fault)
 {
-    bits_t bits = 0;
-    if (convert_text(dataset->type, cell, &bits, fault) != STATUS_OK)
-        return FAIL(fault, STATUS_USAGE, "'%.60s' %s", cell, fault->message);
+    if (!*cell && type->kind != KIND_FLOAT)
+        return FAIL(fault, STATUS_USAGE,
+                    "\"\" is a missing value, which %s cannot hold (a float holds it as NaN)", type->name);
+    if (convert_text(type, *cell ? cell : "nan", bits, fault) == STATUS_OK)
+        return STATUS_OK;
+    if (!was_quoted && count_columns(cell) > 1)
+        return FAIL(fault, STATUS_USAGE,
+                    "'%.60s' looks like %zu columns, and --input reads one: save that column alone. If it is "
+                    "one number, write it with a decimal point and no separators",
+                    cell, count_columns(cell));
+    return FAIL(fault, STATUS_USAGE, "'%.60s' %s", cell, fault->message);
+}
+
+static status_t append_value(dataset_t *dataset, uint64_t *capacity, bits_t bits, fault_t *fault)
+{
     if (dataset->n == *capacity) {
         *capacity = max_u64(1024, 2 * *capacity);
         void *moved = reallocarray(dataset->values, *capacity, dataset->type->bytes);
@@ -62,25 +93,56 @@ static status_t append_value(dataset_t *dataset, uint64_t *capacity, const char 
     return STATUS_OK;
 }
 
+// Lines of one kind that the user should hear of.
+typedef struct {
+    uint64_t count, first;
+} tally_t;
+
+static void tally(tally_t *lines, uint64_t count, uint64_t first)
+{
+    lines->first = lines->count ? lines->first : first;
+    lines->count += count;
+}
+
+static void note_tally(const tally_t *lines, const char *path, const char *what, fault_t *note)
+{
+    if (lines->count > 0)
+        append_text(note->message, sizeof note->message, "%s%s:%" PRIu64 ": %s (%" PRIu64 " in all)",
+                    *note->message ? "\n" : "", path, lines->first, what, lines->count);
+}
+
 static status_t read_lines(dataset_t *dataset, line_reader_t *reader, fault_t *note, fault_t *fault)
 {
-    uint64_t capacity = 0;
+    uint64_t capacity = 0, blanks = 0;
+    tally_t missing = {0}, gaps = {0};
     bool seen_header = false;
-    for (;;) {
+    for (*note->message = '\0';;) {
         TRY(line_reader_next(reader, fault));
         if (!reader->line)
             break;
-        const char *cell = cell_of(reader->line);
-        if (!*cell || is_comment(cell))
+        char *line = trim_line(reader->line);
+        bool is_blank = !*line, is_quoted = *line == '"' && count_columns(line) == 1;
+        const char *cell = unquote(line);
+        blanks += is_blank && dataset->n > 0;
+        if (is_blank || is_comment(cell))
             continue;
         if (dataset->n == 0 && !seen_header && *cell != '#' && is_header(cell)) {
             seen_header = true;
             fault_describe(note, "%s:%" PRIu64 ": took '%.60s' as a header", reader->path, reader->number,
                            cell);
-        } else if (append_value(dataset, &capacity, cell, fault) != STATUS_OK) {
-            return line_reader_blame(reader, fault);
+            continue;
         }
+        bits_t bits = 0;
+        if (convert_cell(dataset->type, cell, is_quoted, &bits, fault) != STATUS_OK ||
+            append_value(dataset, &capacity, bits, fault) != STATUS_OK)
+            return line_reader_blame(reader, fault);
+        tally(&missing, !*cell, reader->number);
+        tally(&gaps, blanks, reader->number);
+        blanks = 0;
     }
+    note_tally(&missing, reader->path, "took \"\" as NaN", note);
+    // A spreadsheet saves an empty cell as a blank line.
+    note_tally(&gaps, reader->path, "passed over a blank line above this value", note);
     if (dataset->n == 0 && seen_header)
         return FAIL(fault, STATUS_USAGE, "%s, and no number follows it", note->message);
     if (dataset->n == 0)
