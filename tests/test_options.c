@@ -1,5 +1,6 @@
 // The command line, and the grid that it makes.
 #include "cli/cli.h"
+#include "measure/batch.h"
 #include "support.h"
 
 static options_t options;
@@ -39,6 +40,27 @@ static void sizes_are_numbers_sums_and_ranges(void **state)
     assert_sizes("--size 2^10..2^12 --size 2^32+1", (uint64_t[]){1024, 2048, 4096, 4294967297}, 4);
     assert_sizes("--size 100..400 --steps 2", (uint64_t[]){100, 141, 200, 283, 400}, 5);
     assert_sizes("--size 0..3", (uint64_t[]){0, 1, 2, 3}, 4);
+    assert_sizes("--size 64,128,256 --size 100,200 --size 0,512",
+                 (uint64_t[]){64, 128, 256, 100, 200, 0, 512}, 7);
+}
+
+static void counts_take_powers_and_a_slowdown_may_pass_100_percent(void **state)
+{
+    (void)state;
+    assert_ok(parse("--offset 2^40,2^4-1 --wg 8,192"));
+    assert_memory_equal(options.grid.axes[AXIS_OFFSET].values, ((uint64_t[]){UINT64_C(1) << 40, 15}), 16);
+    assert_ok(parse("compare --fail-slower 250%"));
+    assert_true(options.fail_slower == 2.5);
+}
+
+static void a_filter_takes_any_name_and_every_size_within_a_range(void **state)
+{
+    (void)state;
+    assert_ok(parse("merge --algorithm mine,tuned --size 7,2^10..2^12"));
+    assert_int_equal(options.filters[FILTER_ALGORITHM].count, 2);
+    assert_true(filter_keeps_size(&options, 7) && filter_keeps_size(&options, 3000) &&
+                filter_keeps_size(&options, 4096));
+    assert_false(filter_keeps_size(&options, 8) || filter_keeps_size(&options, 4097));
 }
 
 static void a_bad_option_names_itself_and_its_values(void **state)
@@ -52,6 +74,17 @@ static void a_bad_option_names_itself_and_its_values(void **state)
         {"--size -1", "--size: '-1' is not a size"},
         {"--size 2^64", "--size: '2^64' is not a size"},
         {"--size 1.5", "--size: '1.5' is not a size"},
+        {"--size 1,000,000", "--size: '1,000,000' is ambiguous"},
+        {"--size 7,1,048,576", "is ambiguous"},
+        {"--size 1,000..2^20", "is ambiguous"},
+        {"--size 16,777,216", "is ambiguous"},
+        {"--offset 65,536", "--offset: '65,536' is ambiguous"},
+        {"--wg 1,024", "--wg: '1,024' is ambiguous"},
+        {"merge --size 1,000", "is ambiguous"},
+        {"merge --size big", "--size: 'big' is not a size"},
+        {"--offset 2^40+1", "--offset: '2^40+1' is not a whole number from 0 to"},
+        {"compare --margin 101", "not a percentage from 0 to 100"},
+        {"--without warps", "--without: 'warps' is not one of vendor, shuffles, atomics-64"},
         {"--size 8..2", "runs backwards"},
         {"--timeout nan", "--timeout: 'nan' is not a number of seconds"},
         {"--input noise", "'noise' is neither a file nor one of random, small-integers"},
@@ -101,11 +134,27 @@ static void the_grid_has_each_case_once(void **state)
                      cases_of("check --size 9 --type u8 --primitive reduce", invented_hopper(BACKEND_CUDA)));
 }
 
+static void a_case_just_over_a_limit_says_by_how_much(void **state)
+{
+    (void)state;
+    device_facts_t gpu = invented_hopper(BACKEND_CUDA);
+    gpu.max_buffer_bytes = UINT64_C(8) << 30;
+    assert_ok(parse("check"));
+    case_t c = make_case("tuned", REDUCE, TYPE_U8, OP_SUM, gpu.max_buffer_bytes);
+    static entry_t entry;
+    plan_entry(&entry, &c, &(batch_t){.input = options.grid.inputs}, &gpu, &(sweep_t){.grid = &options.grid});
+    assert_contains(entry.reason.message, "needs 8 GiB + ");
+    assert_contains(entry.reason.message, " KiB of memory in one buffer; the limit is 8 GiB");
+}
+
 int main(void)
 {
     setenv("XDG_CONFIG_HOME", "/nonexistent", 1); // so that no tuning file of the user's is read
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sizes_are_numbers_sums_and_ranges),
+        cmocka_unit_test(counts_take_powers_and_a_slowdown_may_pass_100_percent),
+        cmocka_unit_test(a_filter_takes_any_name_and_every_size_within_a_range),
+        cmocka_unit_test(a_case_just_over_a_limit_says_by_how_much),
         cmocka_unit_test(a_bad_option_names_itself_and_its_values),
         cmocka_unit_test(the_grid_has_each_case_once),
     };

@@ -8,8 +8,33 @@
 
 enum { FIRST_LONG_CODE = 256 };
 
+// As "1,000,000" or "65,536": digits in groups of three that no one would write as a list.
+static bool has_thousands_separators(const char *value, bool counts_elements)
+{
+    static const char digits[] = "0123456789";
+    uint64_t joined = 0;
+    bool all_groups = strchr(value, ',') != NULL;
+    for (const char *item = value, *next; item; item = next ? next + 1 : NULL) {
+        next = strchr(item, ',');
+        size_t length = strspn(item, digits);
+        if (item > value && length == 3 && *item == '0')
+            return true;
+        all_groups &=
+            length == strcspn(item, ",") && (item > value ? length == 3 : length <= 3 && *item != '0');
+        joined = joined * 1000 + strtoull(item, NULL, 10);
+    }
+    return counts_elements && all_groups && (joined & (joined - 1)) == 0;
+}
+
 static status_t apply_row(const option_row_t *row, options_t *options, char *value, fault_t *fault)
 {
+    bool counts_elements = row->filter == FILTER_SIZE || row->axis == AXIS_OFFSET;
+    if (row->is_list && (counts_elements || row->most || row->axis == AXIS_WG) &&
+        has_thousands_separators(value, counts_elements))
+        return FAIL(fault, STATUS_USAGE,
+                    "--%s: '%s' is ambiguous, since commas make a list; write one number with no commas, or "
+                    "give --%s once for each",
+                    row->name, value, row->name);
     status_t status = STATUS_OK;
     if (!row->is_list)
         status = set_option(row, options, value, fault);

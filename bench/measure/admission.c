@@ -8,8 +8,10 @@ static status_t within(uint64_t needed, const char *what, uint64_t limit, fault_
 {
     if (needed <= limit)
         return STATUS_OK;
-    return FAIL(fault, STATUS_LIMIT, "needs %s of %s; the limit is %s", format_bytes((double)needed).chars,
-                what, format_bytes((double)limit).chars);
+    short_text_t need = format_bytes((double)needed), most = format_bytes((double)limit);
+    if (strcmp(need.chars, most.chars) == 0) // as when only the guards do not fit
+        append_text(need.chars, sizeof need.chars, " + %s", format_bytes((double)(needed - limit)).chars);
+    return FAIL(fault, STATUS_LIMIT, "needs %s of %s; the limit is %s", need.chars, what, most.chars);
 }
 
 // A system that overcommits would grant the memory, and then kill the worker for using it.
