@@ -1,6 +1,8 @@
 #include "cli.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static int exit_status(status_t status)
 {
@@ -17,6 +19,25 @@ static int exit_status(status_t status)
     default:
         return 1;
     }
+}
+
+// Whether standard output gets only a summary of work whose results are kept elsewhere.
+static bool prints_only_a_summary(const options_t *options)
+{
+    return (options->command == SWEEP || options->command == CHECK || options->command == TUNE ||
+            (options->command == PROFILE && options->output)) &&
+           options->format == FORMAT_TABLE && !is_stdout(options->output) &&
+           !is_stdout(options->settings.values_path);
+}
+
+// The next file or socket would take the number of a closed stream, and get what is meant for that stream.
+// Results that are written to a closed standard output must still fail, so there its stand-in is read-only.
+static void fill_closed_streams(const options_t *options)
+{
+    const int modes[] = {O_RDONLY, prints_only_a_summary(options) ? O_WRONLY : O_RDONLY, O_WRONLY};
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", modes[stream]) != stream)
+            exit(exit_status(STATUS_USAGE));
 }
 
 static status_t dispatch(options_t *options, bool names_command, fault_t *fault)
@@ -38,7 +59,8 @@ int main(int argc, char **argv)
     static options_t options;
     fault_t fault = {""};
     bool names_command = argc > 1 && argv[1][0] != '-' && strcmp(argv[1], "help") != 0;
-    status_t status = parse_options(argc, argv, &options, &fault);
+    status_t status = parse_options(argc, argv, &options, &fault); // which leaves no file open
+    fill_closed_streams(&options);
     if (status == STATUS_OK)
         status = dispatch(&options, names_command, &fault);
     if (status != STATUS_OK)

@@ -176,6 +176,9 @@ static status_t run_sheet(walk_t *walk, worker_t *worker, fault_t *fault)
 
 static status_t walk_batch(walk_t *walk, worker_t *worker, bool only_costs, fault_t *fault)
 {
+    const volatile sig_atomic_t *interrupted = walk->sweep->settings.interrupted;
+    if (interrupted && *interrupted) // a huge grid takes long to plan, with no worker to watch
+        return FAIL(fault, STATUS_INTERRUPTED, "interrupted");
     worksheet_t *sheet = worker->sheet;
     sheet->batch = *walk->batch;
     sheet->count = plan_batch(walk, sheet->entries, only_costs);

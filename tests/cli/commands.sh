@@ -8,7 +8,8 @@ has out "bench-run (scanbench) "
 expect 0 --help
 has out "--algorithm LIST"
 expect 0 plot --help
-! grep -q -- --algorithm out || fail "plot's help lists another command's option"
+has out "keep only the rows of these algorithms"
+! grep -q -- --kernel out || fail "plot's help lists another command's option"
 expect 0 list
 has out "local-padded"
 expect 0 devices

@@ -65,3 +65,12 @@ same "$(cells stopped.csv n status | uniq -c | xargs)" "4 1 ok 4 4194304 ok"
 # With no -o the timings are still kept.
 expect 0 "${grid[@]}" --size 7
 same "$(cells scanbench-*.csv n | sort -u)" 7
+
+# A closed stream's number must not go to the result file, or to a worker's socket.
+small=("${grid[@]}" --size 7 --sample-time 0.001 --force -o closed.csv)
+for closed in '>&-' '2>&-' '>&- 2>&-' '<&- >&- 2>&-'; do
+    timeout -s KILL 60 bash -c "exec \"\$@\" $closed" - "$bench_run" "${small[@]}" >out 2>err || fail "exit $? with $closed"
+    same "$(cells closed.csv schema status | uniq -c | xargs)" "9 1 ok"
+done
+"$bench_run" "${grid[@]}" --size 7 --format csv >&- 2>err && fail "rows were lost in silence"
+has err "cannot write to standard output"
