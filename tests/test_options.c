@@ -22,7 +22,7 @@ static status_t parse(const char *line)
     for (char *rest = words, *word; (word = strsep(&rest, " "));)
         argv[argc++] = word;
     TRY(parse_options(argc, argv, &options, &fault));
-    return complete_grid(&options, false, &fault);
+    return options.command >= COMPARE ? STATUS_OK : complete_grid(&options, false, &fault);
 }
 
 static void assert_sizes(const char *line, const uint64_t *sizes, size_t count)
