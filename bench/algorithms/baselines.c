@@ -1,5 +1,6 @@
 // Plans for the rows that algorithms are measured against. They move bytes, whatever the case's type.
-#include "plan/planning.h"
+#include "catalogue.h"
+#include "planners.h"
 
 typedef struct {
     unsigned wg, packs;

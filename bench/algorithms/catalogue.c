@@ -1,4 +1,8 @@
-#include "plan/planning.h"
+#include "catalogue.h"
+
+#include "peers/peers.h"
+#include "planners.h"
+#include "tuned/tuned.h"
 
 // In the order of the ladder: each adds one idea to those before it.
 const algorithm_t algorithms[] = {

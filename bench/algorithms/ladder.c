@@ -1,69 +1,35 @@
 // Plans for the algorithms that take the user's work-group shape. Their kernels say how they work.
-#include "plan/planning.h"
+#include "planners.h"
 
 #include <inttypes.h>
 
-// A tile of 1 would never shrink, so `global` combines pairs at the least.
-static uint64_t use_global_kernels(plan_t *plan, const char *file)
+static status_t schedule_ladder_tiles(const case_t *c, plan_t *plan, uint64_t depth, fault_t *fault)
 {
-    uint64_t radix = max_u64(2, plan->choices.items);
-    plan->file = file;
-    define(plan, "RADIX", radix);
-    return radix;
-}
-
-PLANNER(plan_global_reduce)
-{
-    (void)device;
-    uint64_t radix = use_global_kernels(plan, "reduce/global.cl");
-    return schedule_reduce_by_tiles(c, plan, radix, radix * wg_size(plan), radix, fault);
-}
-
-PLANNER(plan_global_scan)
-{
-    (void)device, (void)fault;
-    uint64_t radix = use_global_kernels(plan, "scan/global.cl"), per_group = radix * wg_size(plan);
-    argument_t levels[MAX_STEPS] = {INPUT};
-    uint64_t counts[MAX_STEPS] = {c->problem.n};
-    unsigned top = 0;
-    for (; counts[top] > radix; top++) {
-        counts[top + 1] = divide_up(counts[top], radix);
-        levels[top + 1] = reserve_scratch(plan, counts[top + 1] * c->problem.in->bytes);
-        LAUNCH(plan, "reduce_tiles", groups_for(counts[top], per_group), levels[top], levels[top + 1],
-               NUMBER(counts[top]));
-        plan->traffic_bytes += (counts[top] + counts[top + 1]) * c->problem.in->bytes;
-    }
-    levels[top + 1] = levels[top]; // the top level's one work-item reads no carry
-    plan->depth = (top + 1) * (radix + 1);
-    for (unsigned level = top + 1; level-- > 0;) {
-        LAUNCH(plan, "scan_down", groups_for(counts[level], per_group), levels[level],
-               level == 0 ? OUTPUT : levels[level], levels[level + 1], NUMBER(counts[level]),
-               NUMBER(level == 0 && c->problem.primitive == SCAN_INCLUSIVE));
-        plan->traffic_bytes += (2 * counts[level] + counts[level + 1]) * c->problem.in->bytes;
-    }
-    return STATUS_OK;
+    const char *kernel = c->problem.primitive == REDUCE ? "reduce_tiles" : "scan_tiles";
+    return schedule_tiles(
+        c, plan, (tiling_t){kernel, "add_carries", tile_size(plan), tile_size(plan), .depth = depth}, fault);
 }
 
 // Returns the depth of one tile's reduction.
-static uint64_t use_tree_reduce(const case_t *c, plan_t *plan, const char *file)
+static uint64_t use_tree_reduce(plan_t *plan, const char *file)
 {
-    plan->file = file;
-    plan->local_bytes = wg_size(plan) * c->problem.in->bytes;
-    return c->items + ceil_log2(wg_size(plan));
+    plan->program.file = file;
+    plan->local_bytes = wg_size(plan) * bytes_per_total(plan);
+    return plan->choices.items + ceil_log2(wg_size(plan));
 }
 
 PLANNER(plan_local_reduce)
 {
     (void)device;
-    uint64_t depth = use_tree_reduce(c, plan, "reduce/local.cl");
-    return schedule_reduce_by_tiles(c, plan, tile_size(plan), tile_size(plan), depth, fault);
+    uint64_t depth = use_tree_reduce(plan, "reduce/local.cl");
+    return schedule_ladder_tiles(c, plan, depth, fault);
 }
 
 // A CPU runtime keeps a whole group's private arrays on one thread's stack, and crashes beyond it.
-static status_t check_private_tile(const case_t *c, const plan_t *plan, fault_t *fault)
+static status_t check_private_tile(const plan_t *plan, fault_t *fault)
 {
     const uint64_t limit = 512 * KIB;
-    uint64_t bytes = tile_size(plan) * c->problem.in->bytes;
+    uint64_t bytes = tile_size(plan) * bytes_per_total(plan);
     if (bytes > limit)
         return FAIL(fault, STATUS_LIMIT,
                     "needs %" PRIu64 " bytes of private memory a work-group; the limit is %" PRIu64, bytes,
@@ -75,23 +41,23 @@ PLANNER(plan_local_scan)
 {
     unsigned height = ceil_log2(tile_size(plan)), banks = c->algorithm->traits & TAKES_BANKS ? c->banks : 0;
     uint64_t leaves = UINT64_C(1) << height;
-    plan->file = "scan/local.cl";
-    plan->local_bytes = (leaves + (banks ? (leaves - 1) / banks : 0)) * c->problem.in->bytes;
+    plan->program.file = "scan/local.cl";
+    plan->local_bytes = (leaves + (banks ? (leaves - 1) / banks : 0)) * bytes_per_total(plan);
     define(plan, "LEAVES", leaves);
     define(plan, "BANKS", banks);
     if (plan->local_bytes <= device->local_bytes) // else that is the limit to name
-        TRY(check_private_tile(c, plan, fault));
-    return schedule_scan_by_tiles(c, plan, 2 * height + 1, fault);
+        TRY(check_private_tile(plan, fault));
+    return schedule_ladder_tiles(c, plan, 2 * height + 1, fault);
 }
 
 PLANNER(plan_hillis_steele)
 {
     (void)device;
     unsigned steps = ceil_log2(tile_size(plan));
-    plan->file = "scan/hillis_steele.cl";
-    plan->local_bytes = 2 * tile_size(plan) * c->problem.in->bytes;
+    plan->program.file = "scan/hillis_steele.cl";
+    plan->local_bytes = 2 * tile_size(plan) * bytes_per_total(plan);
     define(plan, "STEPS", steps);
-    return schedule_scan_by_tiles(c, plan, steps, fault);
+    return schedule_ladder_tiles(c, plan, steps, fault);
 }
 
 PLANNER(plan_atomic_reduce)
@@ -99,12 +65,12 @@ PLANNER(plan_atomic_reduce)
     enum { FLOAT_FAN_IN = 256 };
     if (!c->problem.op->commutative)
         return FAIL(fault, STATUS_LIMIT, "atomics need a commutative operator");
-    if (c->problem.in->bytes == 8)
+    if (bytes_per_total(plan) == 8)
         TRY(check_atomics_64(device, fault));
-    uint64_t tile_depth = use_tree_reduce(c, plan, "reduce/atomic.cl"), tile = tile_size(plan);
+    uint64_t tile_depth = use_tree_reduce(plan, "reduce/atomic.cl"), tile = tile_size(plan);
     uint64_t fan_in = is_float_sum(c->problem.in, c->problem.op) ? FLOAT_FAN_IN : MAX_ELEMENTS;
-    uint64_t cell_bytes = max_u64(c->problem.in->bytes, 4);
-    bool output_is_cell = cell_bytes == c->problem.in->bytes && !c->in_place;
+    uint64_t cell_bytes = max_u64(bytes_per_total(plan), 4);
+    bool output_is_cell = cell_bytes == bytes_per_total(plan) && !c->in_place;
     plan->flushes_subnormals |= device->atomic_add_flushes_subnormals;
 
     argument_t in = INPUT;
@@ -115,7 +81,9 @@ PLANNER(plan_atomic_reduce)
         LAUNCH(plan, "clear_cells", divide_up(count, wg_size(plan)), cells, NUMBER(count));
         LAUNCH(plan, "reduce_into_cells", tiles, in, cells, NUMBER(n), NUMBER(fan_in));
         plan->depth += tile_depth + min_u64(tiles, fan_in);
-        plan->traffic_bytes += n * c->problem.in->bytes + 2 * count * cell_bytes;
+        plan->traffic_bytes +=
+            (in.area == AREA_OPERAND ? operand_of(&c->problem, ROLE_INPUT).bytes : in.bytes) +
+            2 * count * cell_bytes;
         in = cells;
         n = count;
     } while (n > 1);
@@ -147,7 +115,7 @@ static status_t use_shuffles(const case_t *c, const device_facts_t *device, plan
     if (width && device->warp_width == 1)
         define(plan, "SUB_GROUP_SIZE", width);
     uint64_t most_sub_groups = divide_up(wg_size(plan), device->warp_width);
-    plan->local_bytes = most_sub_groups * c->problem.in->bytes;
+    plan->local_bytes = most_sub_groups * bytes_per_total(plan);
     *depth = c->items + ceil_log2(wg_size(plan)) + most_sub_groups + 1;
     return STATUS_OK;
 }
@@ -155,18 +123,18 @@ static status_t use_shuffles(const case_t *c, const device_facts_t *device, plan
 PLANNER(plan_shuffle_reduce)
 {
     uint64_t depth = 0;
-    plan->file = "reduce/shuffle.cl";
+    plan->program.file = "reduce/shuffle.cl";
     TRY(use_shuffles(c, device, plan, &depth, fault));
-    return schedule_reduce_by_tiles(c, plan, tile_size(plan), tile_size(plan), depth, fault);
+    return schedule_ladder_tiles(c, plan, depth, fault);
 }
 
 PLANNER(plan_shuffle_scan)
 {
     uint64_t depth = 0;
-    plan->file = "scan/shuffle.cl";
+    plan->program.file = "scan/shuffle.cl";
     TRY(use_shuffles(c, device, plan, &depth, fault));
-    TRY(check_private_tile(c, plan, fault));
-    return schedule_scan_by_tiles(c, plan, depth, fault);
+    TRY(check_private_tile(plan, fault));
+    return schedule_ladder_tiles(c, plan, depth, fault);
 }
 
 // As stage_t in kernels/lib/staged_tile.cl, and one more value. Returns the size of a team.
@@ -174,8 +142,8 @@ static unsigned use_staged_tiles(const case_t *c, const device_facts_t *device, 
                                  const char *file)
 {
     unsigned team = wg_size(plan) >= device->warp_width ? device->warp_width : 1;
-    plan->file = file;
-    plan->local_bytes = (wg_size(plan) * ((c->items | 1) + 2) + 1) * c->problem.in->bytes;
+    plan->program.file = file;
+    plan->local_bytes = (wg_size(plan) * ((c->items | 1) + 2) + 1) * bytes_per_total(plan);
     plan->depth = 2 * (c->items + divide_up(wg_size(plan), team)) + ceil_log2(team) + 1;
     return team;
 }
@@ -188,9 +156,9 @@ PLANNER(plan_reduce_then_scan)
     // Enough runs to fill the device several times over, and few enough for one group to scan their totals.
     uint64_t tiles = groups_for(c->problem.n, tile_size(plan));
     uint64_t run = divide_up(tiles, 32 * (uint64_t)device->compute_units), runs = divide_up(tiles, run);
-    argument_t totals = reserve_scratch(plan, runs * c->problem.in->bytes);
-    plan->traffic_bytes =
-        least_traffic(&c->problem) + (runs > 1 ? c->problem.n + 4 * runs : 0) * c->problem.in->bytes;
+    argument_t totals = reserve_scratch(plan, runs * bytes_per_total(plan));
+    plan->traffic_bytes = least_traffic(&c->problem) +
+                          (runs > 1 ? operand_of(&c->problem, ROLE_INPUT).bytes + 4 * totals.bytes : 0);
     if (runs > 1) {
         LAUNCH(plan, "total_runs", runs, INPUT, totals, NUMBER(c->problem.n), NUMBER(run));
         LAUNCH(plan, "scan_runs", 1, totals, totals, totals, NUMBER(runs),

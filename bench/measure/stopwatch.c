@@ -1,5 +1,6 @@
 #include "stopwatch.h"
 
+#include "algorithms/planners.h"
 #include "base/base.h"
 #include <math.h>
 

@@ -17,6 +17,9 @@ struct peer {
     bool may_block;       // it may wait for the device in the middle of a call, so the queue cannot be held
 };
 
+PLANNER(plan_cub);
+PLANNER(plan_boost_compute);
+
 // As "3.0.1".
 short_text_t peer_version(const peer_t *peer);
 

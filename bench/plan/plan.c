@@ -23,6 +23,14 @@ argument_t reserve_scratch(plan_t *plan, uint64_t bytes)
     return plan->scratch_arrays[array.index] = array;
 }
 
+argument_t reserve_guarded(plan_t *plan, uint64_t bytes)
+{
+    plan->scratch_bytes = round_up(plan->scratch_bytes, GUARD_BYTES) + GUARD_BYTES;
+    argument_t array = reserve_scratch(plan, bytes);
+    array.is_pointer = true;
+    return array;
+}
+
 argument_t reserve_state(plan_t *plan, uint64_t bytes)
 {
     return reserve(AREA_STATE, &plan->state_bytes, bytes);
@@ -105,7 +113,9 @@ static void record_choices(const case_t *c, const device_facts_t *device, plan_t
 static status_t try_plan(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault)
 {
     const algorithm_t *algorithm = c->algorithm;
-    *plan = (plan_t){.program = {.type = arithmetic_type(c->problem.in, c->problem.op), .op = c->problem.op}};
+    *plan = (plan_t){.program = {.type = arithmetic_type(c->problem.in, c->problem.op),
+                                 .out_type = arithmetic_type(c->problem.out, c->problem.op),
+                                 .op = c->problem.op}};
     plan->flushes_subnormals = device->flushes_subnormals;
     record_choices(c, device, plan);
 

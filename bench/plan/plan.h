@@ -72,9 +72,9 @@ typedef struct {
     const char *file;      // under kernels/; NULL when the plan launches no kernel of ours
     const char *source;    // stands in for the file's text, if not NULL
     const char *user_text; // follows the file's, if not NULL; our definitions then start with SCANBENCH_
-    const type_t *type;    // as the kernels see it
+    const type_t *type, *out_type; // as the kernels see them
     const op_t *op;
-    char defines[512];
+    char defines[1024];
 } program_spec_t;
 
 typedef struct {
@@ -83,9 +83,9 @@ typedef struct {
         program_spec_t program;
         struct { // the same fields, until their users have moved
             const char *file, *source, *user_text;
-            const type_t *type;
+            const type_t *type, *out_type;
             const op_t *op;
-            char defines[512];
+            char defines[1024];
         };
     };
     const user_kernel_t *user;
@@ -120,6 +120,8 @@ typedef enum {
 
 // Fails with STATUS_LIMIT, naming the limit, when the case cannot run on the device.
 typedef status_t (*planner_t)(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault);
+#define PLANNER(name) \
+    status_t name(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault)
 
 struct algorithm {
     const char *name;
@@ -131,11 +133,6 @@ struct algorithm {
     const user_kernel_t *user; // NULL for a built-in
 };
 
-extern const algorithm_t algorithms[];
-extern const size_t algorithm_count;
-
-// NULL when there is none.
-const algorithm_t *find_algorithm(const char *name);
 planner_t planner_for(const algorithm_t *algorithm, primitive_t primitive);
 
 // `plan->choices` is set even when this fails.
@@ -163,15 +160,9 @@ typedef struct {
 
 command_t bind_step(const plan_t *plan, unsigned step, kernel_t *kernel, const binding_t *binding);
 
-// Checks the form of a --params value.
-status_t check_tuned_params(const char *params, fault_t *fault);
 // A word in the params of a row whose choices were the user's, not the algorithm's.
 #define PINNED_PARAM "pinned=true"
 // Starts the word that says what --without took from the device.
 #define WITHOUT_PARAM "without="
-
-// Helpers that the stopwatch runs. Reading `bytes` of the input is the `read` baseline's plan.
-void plan_hold(plan_t *plan);
-status_t plan_eviction(uint64_t bytes, const device_facts_t *device, plan_t *plan, fault_t *fault);
 
 #endif

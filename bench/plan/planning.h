@@ -1,9 +1,9 @@
-// What planners are made of, and the planners themselves.
+// What planners are made of.
 #ifndef SCANBENCH_PLANNING_H
 #define SCANBENCH_PLANNING_H
 
 #include "base/base.h"
-#include "user/user_kernel.h"
+#include "plan.h"
 
 #define OPERAND(role) ((argument_t){.area = AREA_OPERAND, .index = (role)})
 #define INPUT OPERAND(ROLE_INPUT)
@@ -14,6 +14,9 @@
 enum { PACK_BYTES = 16 };
 
 argument_t reserve_scratch(plan_t *plan, uint64_t bytes);
+// For a kernel that takes a plain pointer. Any device can make a sub-buffer there, and a guard band precedes
+// it.
+argument_t reserve_guarded(plan_t *plan, uint64_t bytes);
 argument_t reserve_state(plan_t *plan, uint64_t bytes);
 void define(plan_t *plan, const char *name, uint64_t value);
 void add_param(plan_t *plan, const char *format, ...) PRINTF_LIKE(2);
@@ -23,6 +26,17 @@ void add_step(plan_t *plan, command_kind_t kind, const char *kernel, uint64_t gr
 #define ADD_STEP(plan, kind, kernel, groups, ...) \
     add_step(plan, kind, kernel, groups, (argument_t[]){__VA_ARGS__}, COUNT_OF(((argument_t[]){__VA_ARGS__})))
 #define LAUNCH(plan, kernel, groups, ...) ADD_STEP(plan, COMMAND_KERNEL, kernel, groups, __VA_ARGS__)
+
+static inline argument_t pointer_to(const problem_t *problem, role_t role)
+{
+    return (argument_t){AREA_OPERAND, 0, operand_of(problem, role).bytes, .is_pointer = true, role};
+}
+
+// Of what the kernels combine, and keep between launches.
+static inline uint64_t bytes_per_total(const plan_t *plan)
+{
+    return plan->program.out_type->bytes;
+}
 
 static inline uint64_t wg_size(const plan_t *plan)
 {
@@ -50,13 +64,21 @@ static inline unsigned team_size(const device_facts_t *device)
 // The bytes from the 16-byte boundary before the input to its end, as in kernels/lib/pack.cl.
 #define packed_bytes(c) ((c)->offset * (c)->problem.in->bytes % PACK_BYTES + input_bytes(c))
 
+// A kernel that handles one tile, and is launched again on the tiles' totals.
+typedef struct {
+    const char *kernel;
+    const char *add_carries;       // for a scan
+    uint64_t per_total, per_group; // elements
+    uint64_t depth;                // of the chain of operations behind one total
+    // The kernel takes plain pointers and n alone. So it is always inclusive or always exclusive, and is not
+    // asked to work in place.
+    bool is_plain;
+} tiling_t;
+
 status_t check_shrinks(uint64_t per_total, fault_t *fault);
-// Launches `reduce_tiles` on its own totals until one is left. One total stands for `per_total` elements,
-// through a chain of `depth` operations.
-status_t schedule_reduce_by_tiles(const case_t *c, plan_t *plan, uint64_t per_total, uint64_t per_group,
-                                  uint64_t depth, fault_t *fault);
-// Launches `scan_tiles` on its own totals until they fit one tile, then `add_carries` back down.
-status_t schedule_scan_by_tiles(const case_t *c, plan_t *plan, uint64_t depth, fault_t *fault);
+status_t schedule_tiles(const case_t *c, plan_t *plan, tiling_t tiling, fault_t *fault);
+#define schedule_reduce_by_tiles(c, plan, per_total, per_group, depth, fault) \
+    schedule_tiles(c, plan, (tiling_t){"reduce_tiles", NULL, per_total, per_group, depth, false}, fault)
 
 // The slots of kernels/lib/tile_status.cl, whose warps read `window` slots a lane at once.
 argument_t reserve_tile_status(const case_t *c, plan_t *plan, uint64_t slots, unsigned window);
@@ -67,30 +89,8 @@ argument_t reserve_look_back(const case_t *c, plan_t *plan, uint64_t tiles, unsi
 enum { DEFAULT_PATIENCE = 4096 };
 status_t check_atomics_64(const device_facts_t *device, fault_t *fault);
 
-#define PLANNER(name) \
-    status_t name(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault)
+// `global`, which needs nothing of a device, and so is what `tuned` falls back on.
 PLANNER(plan_global_reduce);
 PLANNER(plan_global_scan);
-PLANNER(plan_local_reduce);
-PLANNER(plan_local_scan);
-PLANNER(plan_atomic_reduce);
-PLANNER(plan_shuffle_reduce);
-PLANNER(plan_shuffle_scan);
-PLANNER(plan_hillis_steele);
-PLANNER(plan_reduce_then_scan);
-PLANNER(plan_lookback);
-PLANNER(plan_tuned);
-PLANNER(plan_boost_compute);
-PLANNER(plan_cub);
-PLANNER(plan_copy);
-PLANNER(plan_read);
-PLANNER(plan_empty);
-PLANNER(plan_host);
-PLANNER(plan_user);
-
-// Fills in what the text says of the kernel function, and checks its parameters against the header.
-status_t read_signature(user_kernel_t *kernel, fault_t *fault);
-
-enum { COPY_CONTENDERS = 3, READ_CONTENDERS = 3 };
 
 #endif

@@ -1,5 +1,25 @@
-// Multi-pass schedules: a kernel handles one tile, and is launched again on the tiles' totals.
+// Multi-pass schedules. Level 0 is the problem's own arrays, and each level above has the totals of the tiles
+// below.
 #include "planning.h"
+
+typedef struct {
+    argument_t in, out;
+    uint64_t n, in_bytes, out_bytes;
+} level_t;
+
+static level_t first_level(const problem_t *problem, bool as_pointers)
+{
+    return (level_t){as_pointers ? pointer_to(problem, ROLE_INPUT) : INPUT,
+                     as_pointers ? pointer_to(problem, ROLE_OUTPUT) : OUTPUT, problem->n,
+                     operand_of(problem, ROLE_INPUT).bytes, operand_of(problem, ROLE_OUTPUT).bytes};
+}
+
+static level_t reserve_level(plan_t *plan, uint64_t n, bool as_pointers)
+{
+    uint64_t bytes = n * bytes_per_total(plan);
+    argument_t totals = (as_pointers ? reserve_guarded : reserve_scratch)(plan, bytes);
+    return (level_t){totals, totals, n, bytes, bytes};
+}
 
 status_t check_shrinks(uint64_t per_total, fault_t *fault)
 {
@@ -8,49 +28,92 @@ status_t check_shrinks(uint64_t per_total, fault_t *fault)
     return STATUS_OK;
 }
 
-status_t schedule_reduce_by_tiles(const case_t *c, plan_t *plan, uint64_t per_total, uint64_t per_group,
-                                  uint64_t depth, fault_t *fault)
+static void schedule_reduce(plan_t *plan, const tiling_t *tiling, level_t level)
 {
-    TRY(check_shrinks(per_total, fault));
-    argument_t in = INPUT;
-    for (uint64_t n = c->problem.n;;) {
-        uint64_t count = groups_for(n, per_total);
-        argument_t totals = count == 1 ? OUTPUT : reserve_scratch(plan, count * c->problem.in->bytes);
-        LAUNCH(plan, "reduce_tiles", groups_for(n, per_group), in, totals, NUMBER(n));
-        plan->depth += depth;
-        plan->traffic_bytes += (n + count) * c->problem.in->bytes;
-        if (count == 1)
-            return STATUS_OK;
-        in = totals;
-        n = count;
+    const level_t result = {level.out, .n = 1, level.out_bytes};
+    do {
+        uint64_t count = groups_for(level.n, tiling->per_total);
+        level_t above = count == 1 ? result : reserve_level(plan, count, tiling->is_plain);
+        LAUNCH(plan, tiling->kernel, groups_for(level.n, tiling->per_group), level.in, above.in,
+               NUMBER(level.n));
+        plan->depth += tiling->depth;
+        plan->traffic_bytes += level.in_bytes + above.in_bytes;
+        level = above;
+    } while (level.n > 1);
+}
+
+static void schedule_scan(plan_t *plan, const tiling_t *tiling, level_t first, bool inclusive)
+{
+    level_t levels[MAX_STEPS] = {first}, *level = levels;
+    for (;; level++) {
+        level[1] = reserve_level(plan, groups_for(level->n, tiling->per_total), tiling->is_plain);
+        LAUNCH(plan, tiling->kernel, level[1].n, level->in, level->out, level[1].in, NUMBER(level->n),
+               NUMBER(level == levels && inclusive));
+        plan->steps[plan->step_count - 1].argument_count -= tiling->is_plain;
+        plan->depth += tiling->depth + 1;
+        plan->traffic_bytes += level->in_bytes + level->out_bytes + level[1].in_bytes;
+        if (level[1].n == 1)
+            break;
+        if (tiling->is_plain)
+            level[1].out = reserve_guarded(plan, level[1].out_bytes);
+    }
+    // An inclusive scan of the totals has no carry for the first tile, so a plain kernel's is left out.
+    for (uint64_t left_out = tiling->is_plain; level > levels; level--) {
+        LAUNCH(plan, tiling->add_carries, level->n - left_out, level[-1].out, level->out, NUMBER(level[-1].n),
+               NUMBER(inclusive));
+        plan->steps[plan->step_count - 1].argument_count -= !tiling->is_plain;
+        plan->traffic_bytes +=
+            2 * (level[-1].out_bytes - left_out * tiling->per_total * bytes_per_total(plan)) +
+            level->out_bytes;
     }
 }
 
-status_t schedule_scan_by_tiles(const case_t *c, plan_t *plan, uint64_t depth, fault_t *fault)
+status_t schedule_tiles(const case_t *c, plan_t *plan, tiling_t tiling, fault_t *fault)
 {
-    TRY(check_shrinks(tile_size(plan), fault));
-    // Level 0 is the output. Each level above holds the totals of the tiles below, scanned where they lie.
-    struct {
-        argument_t array;
-        uint64_t n;
-    } levels[MAX_STEPS] = {{OUTPUT, c->problem.n}};
-    unsigned top = 0;
-    for (;; top++) {
-        uint64_t tiles = groups_for(levels[top].n, tile_size(plan));
-        levels[top + 1].array = reserve_scratch(plan, tiles * c->problem.in->bytes);
-        levels[top + 1].n = tiles;
-        LAUNCH(plan, "scan_tiles", tiles, top == 0 ? INPUT : levels[top].array, levels[top].array,
-               levels[top + 1].array, NUMBER(levels[top].n),
-               NUMBER(top == 0 && c->problem.primitive == SCAN_INCLUSIVE));
-        plan->depth += depth + 1;
-        plan->traffic_bytes += (2 * levels[top].n + tiles) * c->problem.in->bytes;
-        if (tiles == 1)
-            break;
+    TRY(check_shrinks(tiling.per_total, fault));
+    level_t first = first_level(&c->problem, tiling.is_plain);
+    if (c->problem.primitive == REDUCE)
+        schedule_reduce(plan, &tiling, first);
+    else
+        schedule_scan(plan, &tiling, first, c->problem.primitive == SCAN_INCLUSIVE);
+    return STATUS_OK;
+}
+
+// A tile of 1 would never shrink, so `global` combines pairs at the least.
+static uint64_t use_global_kernels(plan_t *plan, const char *file)
+{
+    uint64_t radix = max_u64(2, plan->choices.items);
+    plan->program.file = file;
+    define(plan, "RADIX", radix);
+    return radix;
+}
+
+PLANNER(plan_global_reduce)
+{
+    (void)device;
+    uint64_t radix = use_global_kernels(plan, "reduce/global.cl");
+    return schedule_tiles(
+        c, plan, (tiling_t){"reduce_tiles", .per_total = radix, radix * wg_size(plan), radix}, fault);
+}
+
+PLANNER(plan_global_scan)
+{
+    (void)device, (void)fault;
+    uint64_t radix = use_global_kernels(plan, "scan/global.cl"), per_group = radix * wg_size(plan);
+    level_t levels[MAX_STEPS] = {first_level(&c->problem, false)}, *level = levels;
+    for (; level->n > radix; level++) {
+        level[1] = reserve_level(plan, divide_up(level->n, radix), false);
+        LAUNCH(plan, "reduce_tiles", groups_for(level->n, per_group), level->in, level[1].in,
+               NUMBER(level->n));
+        plan->traffic_bytes += level->in_bytes + level[1].in_bytes;
     }
-    for (; top > 0; top--) {
-        LAUNCH(plan, "add_carries", levels[top].n, levels[top - 1].array, levels[top].array,
-               NUMBER(levels[top - 1].n));
-        plan->traffic_bytes += (2 * levels[top - 1].n + levels[top].n) * c->problem.in->bytes;
+    level[1].out = level->in; // the top level's one work-item reads no carry
+    for (size_t left = (size_t)(level - levels) + 1; left-- > 0;) {
+        level = &levels[left];
+        LAUNCH(plan, "scan_down", groups_for(level->n, per_group), level->in, level->out, level[1].out,
+               NUMBER(level->n), NUMBER(level == levels && c->problem.primitive == SCAN_INCLUSIVE));
+        plan->traffic_bytes += level->in_bytes + level->out_bytes + level[1].out_bytes;
+        plan->depth += radix + 1;
     }
     return STATUS_OK;
 }

@@ -3,6 +3,7 @@
 #include "planning.h"
 
 #include "base/embedded.h"
+#include "user/user_kernel.h"
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,6 +2,7 @@
 #ifndef SCANBENCH_GRID_H
 #define SCANBENCH_GRID_H
 
+#include "algorithms/catalogue.h"
 #include "problem/dataset.h"
 #include "tuned/tuning.h"
 #include "user/user_kernel.h"

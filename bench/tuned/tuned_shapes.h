@@ -3,6 +3,7 @@
 #define SCANBENCH_TUNED_SHAPES_H
 
 #include "plan/planning.h"
+#include "tuned.h"
 
 typedef enum { DESIGN_GLOBAL, DESIGN_CHUNKS, DESIGN_STRIPS, DESIGN_RING, DESIGN_COUNT } design_t;
 extern const char *const design_names[DESIGN_COUNT];

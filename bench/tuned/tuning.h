@@ -2,7 +2,7 @@
 #ifndef SCANBENCH_TUNING_H
 #define SCANBENCH_TUNING_H
 
-#include "plan/plan.h"
+#include "tuned.h"
 
 enum { TUNING_FORMAT = 1 };
 

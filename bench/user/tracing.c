@@ -1,7 +1,8 @@
 // Turns TRACE on, by editing the source. OpenCL C 1.2 has no variable that all functions can see, so the
 // buffer is handed down as a last parameter, to each function that leads to a TRACE. CUDA has such variables.
-#include "plan/planning.h"
+#include "base/base.h"
 #include "tokens.h"
+#include "user_kernel.h"
 
 #include "base/embedded.h"
 #include <stdlib.h>

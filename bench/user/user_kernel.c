@@ -1,6 +1,8 @@
 // Reads a user's kernel file, and writes one to start from.
-#include "plan/planning.h"
+#include "user_kernel.h"
 
+#include "algorithms/catalogue.h"
+#include "base/base.h"
 #include "base/embedded.h"
 #include "base/line_reader.h"
 #include <ctype.h>
@@ -58,12 +60,19 @@ status_t user_kernel_read(user_kernel_t *kernel, const char *path, fault_t *faul
                                       TAKES_SHAPE,
                                       .backend = backends[kernel->backend]->name,
                                       .user = kernel};
-    return read_signature(kernel, fault);
+    TRY(read_signature(kernel, fault));
+    // The #line makes compilers and sanitizers speak of the user's own file.
+    size_t split = min_u64(kernel->needs_linkage_at, kernel->text.length);
+    text_printf(&kernel->compiled, "#line 1 \"%s\"\n%.*s%s%s", kernel->path_in_source, (int)split,
+                kernel->text.chars, split < kernel->text.length ? "extern \"C\" " : "",
+                kernel->text.chars + split);
+    return STATUS_OK;
 }
 
 void user_kernel_free(user_kernel_t *kernel)
 {
     text_free(&kernel->text);
+    text_free(&kernel->compiled);
 }
 
 void write_starter_kernel(primitive_t primitive, backend_id_t backend, text_t *text)

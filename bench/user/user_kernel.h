@@ -37,8 +37,8 @@ struct user_kernel {
     char path_in_source[256];     // as compilers are told it, with nothing that they could trip on
     char name[KERNEL_NAME_SIZE];  // the file's stem
     char entry[KERNEL_NAME_SIZE]; // the kernel function's
-    text_t text;
-    size_t needs_linkage_at; // where extern "C" must go in the text; SIZE_MAX for nowhere
+    text_t text, compiled;        // as it was written, and as compilers get it
+    size_t needs_linkage_at;      // where extern "C" must go in the text; SIZE_MAX for nowhere
     bool has_trace;
     bool
         synchronises_groups; // it has atomics or volatile accesses, as it needs to pass values between groups
@@ -49,6 +49,9 @@ status_t name_user_kernel(user_kernel_t *kernel, const char *path, fault_t *faul
 // Keeps a pointer to the path. After a failure the kernel must still be freed.
 status_t user_kernel_read(user_kernel_t *kernel, const char *path, fault_t *fault);
 void user_kernel_free(user_kernel_t *kernel);
+// Fills in what the text says of the kernel function, and checks its parameters against the header.
+status_t read_signature(user_kernel_t *kernel, fault_t *fault);
+PLANNER(plan_user);
 
 // A correct kernel to start from.
 void write_starter_kernel(primitive_t primitive, backend_id_t backend, text_t *text);

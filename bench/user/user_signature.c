@@ -1,6 +1,7 @@
 // Finds the kernel in a user's file, and holds its parameters to the contract.
-#include "plan/planning.h"
+#include "base/base.h"
 #include "tokens.h"
+#include "user_kernel.h"
 
 #include <stdlib.h>
 
