@@ -2,6 +2,7 @@
 #include "results/collection.h"
 #include "support.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 static collection_t files;
@@ -57,10 +58,10 @@ static void the_case_is_inferred_from_users_names(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_ok(import(cases[i][0], cases[i][1]));
         text_t key = {0};
-        row_key(files.table.rows, "primitive algorithm type op n bytes", &key);
-        for (char *end; (end = strchr(key.chars, '\n'));)
-            *end = ' ';
-        assert_string_equal(trim(key.chars), cases[i][2]);
+        const row_t *row = files.table.rows;
+        text_printf(&key, "%s %s %s %s %" PRIu64 " %" PRIu64, row->primitive, row->algorithm, row->type,
+                    row->op, row->n, row->bytes);
+        assert_string_equal(key.chars, cases[i][2]);
         text_free(&key);
     }
 }

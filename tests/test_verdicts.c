@@ -2,7 +2,6 @@
 #include "compare/remarks.h"
 #include "compare/verdict.h"
 #include "compare/winners.h"
-#include "results/cases.h"
 #include "support.h"
 
 #include <math.h>

@@ -1,6 +1,5 @@
 // Splits the rows into sides, and pairs each side's cases with those of the side that it is set against.
 #include "remarks.h"
-#include "results/cases.h"
 #include "verdict.h"
 #include "winners.h"
 
@@ -42,10 +41,9 @@ static const row_t *first_row(const side_t *side)
 
 static void add_sides(file_comparison_t *comparison, const source_t *source)
 {
-    grouping_t parts = {0};
+    grouping_t parts = {.by = comparison->of_runs ? 0 : BY_DEVICE};
     for (size_t i = source->first; i < source->end; i++)
-        grouping_add(&parts, &comparison->collection->table.rows[i],
-                     comparison->of_runs ? "" : DEVICE_COLUMNS);
+        grouping_add(&parts, &comparison->collection->table.rows[i]);
     comparison->sides = reallocate(comparison->sides, comparison->side_count + parts.count, sizeof(side_t));
     for (size_t i = 0; i < parts.count; i++) {
         comparison->sides[comparison->side_count++] = (side_t){.rows = parts.groups[i], .path = source->path};
@@ -57,16 +55,18 @@ static void add_sides(file_comparison_t *comparison, const source_t *source)
 static void label_sides(file_comparison_t *comparison)
 {
     side_t *sides = comparison->sides, *end = sides + comparison->side_count;
-    grouping_t models = {0}, devices = {0};
+    grouping_t devices = {.by = BY_DEVICE};
+    group_t firsts = {0};
     for (const side_t *side = sides; side < end; side++) {
-        grouping_add(&devices, first_row(side), DEVICE_COLUMNS);
-        if (grouping_find(&devices, first_row(side), DEVICE_COLUMNS)->count == 1)
-            grouping_add(&models, first_row(side), MODEL_COLUMNS);
+        grouping_add(&devices, first_row(side));
+        group_add(&firsts, first_row(side));
     }
+    grouping_t models = group_models(&firsts);
+    free(firsts.rows);
     for (side_t *side = sides; side < end; side++) {
         if (!comparison->of_runs)
             describe_device(first_row(side), &models, &side->label);
-        if (comparison->of_runs || grouping_find(&devices, first_row(side), DEVICE_COLUMNS)->count > 1)
+        if (comparison->of_runs || grouping_find(&devices, first_row(side))->count > 1)
             text_printf(&side->label, "%s%s", comparison->of_runs ? "" : " in ", side->path);
     }
     grouping_free(&models);
@@ -74,31 +74,31 @@ static void label_sides(file_comparison_t *comparison)
 }
 
 // Gives each row of `after` that has no partner yet the first free row of `before` with the same case.
-static void find_partners(const group_t *before, const group_t *after, const char *names, bool *taken,
+static void find_partners(const group_t *before, const group_t *after, roles_t by, bool *taken,
                           const row_t **partners)
 {
-    case_index_t cases = case_index(names);
+    grouping_t cases = {.by = by};
     size_t *first = allocate_zeroed(before->count, sizeof *first); // by case; these two hold places plus 1
     size_t *next = allocate_zeroed(before->count, sizeof *next);
     for (size_t i = before->count; i-- > 0;) {
         if (taken[i])
             continue;
-        size_t number = case_index_add(&cases, before->rows[i]);
+        size_t number = grouping_add(&cases, before->rows[i]);
         next[i] = first[number];
         first[number] = i + 1;
     }
-    for (size_t i = 0; i < after->count && cases.index.count > 0; i++) {
-        size_t number = partners[i] ? NOT_FOUND : case_index_find(&cases, after->rows[i]);
-        if (number == NOT_FOUND || first[number] == 0)
+    for (size_t i = 0; i < after->count && cases.count > 0; i++) {
+        const group_t *group = partners[i] ? NULL : grouping_find(&cases, after->rows[i]);
+        if (!group || first[group - cases.groups] == 0)
             continue;
-        size_t place = first[number] - 1;
+        size_t number = (size_t)(group - cases.groups), place = first[number] - 1;
         partners[i] = before->rows[place];
         taken[place] = true;
         first[number] = next[place];
     }
     free(first);
     free(next);
-    case_index_free(&cases);
+    grouping_free(&cases);
 }
 
 static void match(const file_comparison_t *comparison, matchup_t *matchup)
@@ -107,9 +107,8 @@ static void match(const file_comparison_t *comparison, matchup_t *matchup)
     bool *taken = allocate_zeroed(before->count, sizeof *taken);
     const row_t **partners = allocate_zeroed(after->count, sizeof(const row_t *));
     if (comparison->of_runs) // by card if it can be; but a pool of machines seldom gives the same one twice
-        find_partners(before, after, CASE_COLUMNS, taken, partners);
-    find_partners(before, after, comparison->of_runs ? MODEL_COLUMNS " " WORK_COLUMNS : WORK_COLUMNS, taken,
-                  partners);
+        find_partners(before, after, BY_CASE, taken, partners);
+    find_partners(before, after, BY_CASE & ~(comparison->of_runs ? BY_CARD : BY_DEVICE), taken, partners);
 
     matchup->pairs = reallocate(NULL, before->count + after->count, sizeof(pair_t));
     for (size_t i = 0; i < after->count; i++) {
@@ -130,10 +129,10 @@ static void match(const file_comparison_t *comparison, matchup_t *matchup)
 // Among the first `count` sides: the same device if it is there, else the first on the same back end.
 static const side_t *choose_rival(const side_t *sides, size_t count, const side_t *side)
 {
-    const selection_t likenesses[] = {select_columns(DEVICE_COLUMNS), select_columns("backend")};
+    const roles_t likenesses[] = {BY_DEVICE, BY_BACKEND};
     for (size_t i = 0; i < COUNT_OF(likenesses); i++)
         for (const side_t *rival = sides; rival < sides + count; rival++)
-            if (same_cells(first_row(rival), first_row(side), &likenesses[i]))
+            if (rows_match(first_row(rival), first_row(side), likenesses[i]))
                 return rival;
     return sides;
 }

@@ -1,16 +1,32 @@
 // A comparison as CSV: a row for each case of each matchup.
-#include "results/cases.h"
-
 #include "compare.h"
+
+#include "results/columns.h"
 #include <math.h>
-#include <string.h>
+
+// The first version's case columns open a line, and later ones close it. With no row, their names.
+static void add_case(text_t *csv, const row_t *row, bool opening)
+{
+    for (size_t i = opening ? 0 : FIRST_VERSION_COLUMNS; i < (opening ? FIRST_VERSION_COLUMNS : column_count);
+         i++) {
+        if (!(columns[i].role & BY_CASE))
+            continue;
+        text_add(csv, opening ? "" : ",");
+        if (row)
+            csv_append_cell(csv, row, &columns[i]);
+        else
+            text_add(csv, columns[i].name);
+        text_add(csv, opening ? "," : "");
+    }
+    text_add(csv, opening ? "" : "\r\n");
+}
 
 void comparison_csv_header(text_t *csv)
 {
-    for (const char *next = CASE_COLUMNS; *next; next++)
-        text_append(csv, *next == ' ' ? "," : next, 1);
-    text_add(csv, ",file,status,median_us,gb_per_s,pct_of_ceiling,against,against_status,against_median_us,"
-                  "ratio,ratio_low,ratio_high,verdict\r\n");
+    add_case(csv, NULL, true);
+    text_add(csv, "file,status,median_us,gb_per_s,pct_of_ceiling,against,against_status,against_median_us,"
+                  "ratio,ratio_low,ratio_high,verdict");
+    add_case(csv, NULL, false);
 }
 
 static void add_text(text_t *csv, const char *cell)
@@ -29,10 +45,7 @@ static void add_number(text_t *csv, double value)
 void comparison_csv_row(const matchup_t *matchup, const pair_t *pair, text_t *csv)
 {
     const row_t *before = pair->before, *after = pair->after, *row = after ? after : before;
-    for (const column_t *column = find_column("device", 6); column <= find_column("cache", 5); column++) {
-        csv_append_cell(csv, row, column);
-        text_add(csv, ",");
-    }
+    add_case(csv, row, true);
     bool timed = after && row_has_time(after);
     add_text(csv, matchup->after->path);
     add_text(csv, after ? after->status : "");
@@ -46,5 +59,5 @@ void comparison_csv_row(const matchup_t *matchup, const pair_t *pair, text_t *cs
     add_number(csv, pair->low);
     add_number(csv, pair->high);
     text_add(csv, verdict_names[pair->verdict]);
-    text_add(csv, "\r\n");
+    add_case(csv, row, false);
 }

@@ -2,40 +2,35 @@
 #include "compare_text.h"
 
 #include "base/base.h"
-#include "results/cases.h"
 #include "winners.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-// Leaves the fastest row of each task and size as that case's row.
-static case_index_t index_winners(const group_t *rows)
+// Each task and size, with the fastest row first.
+static grouping_t group_winners(const group_t *rows)
 {
-    case_index_t winners = case_index(TASK_COLUMNS " n");
-    for (size_t i = 0; i < rows->count; i++) {
-        if (!row_competes(rows->rows[i]))
-            continue;
-        size_t number = case_index_add(&winners, rows->rows[i]);
-        if (rows->rows[i]->median_us < winners.rows[number]->median_us)
-            winners.rows[number] = rows->rows[i];
-    }
+    grouping_t winners = {.by = BY_TASK | BY_SIZE};
+    for (size_t i = 0; i < rows->count; i++)
+        if (row_competes(rows->rows[i]))
+            grouping_add(&winners, rows->rows[i]);
+    for (size_t i = 0; i < winners.count; i++)
+        sort_by_size_then_time(&winners.groups[i]);
     return winners;
 }
 
 double best_against_best(const matchup_t *matchup)
 {
-    case_index_t before = index_winners(&matchup->before->rows), after = index_winners(&matchup->after->rows);
+    grouping_t before = group_winners(&matchup->before->rows), after = group_winners(&matchup->after->rows);
     double log_ratios = 0;
     size_t count = 0;
-    for (size_t i = 0; i < after.index.count; i++) {
-        size_t number = case_index_find(&before, after.rows[i]);
-        if (number == NOT_FOUND)
-            continue;
-        log_ratios += log(after.rows[i]->median_us / before.rows[number]->median_us);
-        count++;
+    for (const group_t *own = after.groups; own < after.groups + after.count; own++) {
+        const group_t *other = grouping_find(&before, own->rows[0]);
+        log_ratios += other ? log(own->rows[0]->median_us / other->rows[0]->median_us) : 0;
+        count += other != NULL;
     }
-    case_index_free(&before);
-    case_index_free(&after);
+    grouping_free(&before);
+    grouping_free(&after);
     return count ? exp(log_ratios / (double)count) : NAN;
 }
 
@@ -72,10 +67,10 @@ static void tabulate_winners(const runner_t *winners, size_t count, document_t *
     document_table(document, &layout);
 }
 
-static void describe_task(entry_t *entries, size_t count, double margin, document_t *document)
+static void describe_winners(entry_t *entries, size_t count, double margin, document_t *document)
 {
     text_t text = {0};
-    describe_contest(entries[0].rows.rows[0], &text);
+    describe_task(entries[0].rows.rows[0], &text);
     document_heading(document, 2, "Best by size: %s", text.chars);
     text_clear(&text);
     runner_t *winners = NULL;
@@ -107,29 +102,29 @@ static void describe_task(entry_t *entries, size_t count, double margin, documen
 
 void describe_best_by_size(const file_comparison_t *comparison, document_t *document)
 {
-    case_index_t tasks = case_index(TASK_COLUMNS);
+    grouping_t tasks = {.by = BY_TASK};
     entry_t *entries = NULL;
     size_t count = 0, capacity = 0;
     for (const side_t *side = comparison->sides; side < comparison->sides + comparison->side_count; side++) {
-        grouping_t contests = {0};
+        grouping_t contests = {.by = BY_TASK};
         for (size_t i = 0; i < side->rows.count; i++)
             if (row_competes(side->rows.rows[i]))
-                grouping_add(&contests, side->rows.rows[i], TASK_COLUMNS);
+                grouping_add(&contests, side->rows.rows[i]);
         for (group_t *contest = contests.groups; contest < contests.groups + contests.count; contest++) {
             entries = grow(entries, count, &capacity, sizeof *entries);
-            entries[count++] = (entry_t){case_index_add(&tasks, contest->rows[0]), side, *contest};
+            entries[count++] = (entry_t){grouping_add(&tasks, contest->rows[0]), side, *contest};
             contest->rows = NULL;
         }
         grouping_free(&contests);
     }
-    case_index_free(&tasks);
+    grouping_free(&tasks);
     if (!entries)
         return;
     qsort(entries, count, sizeof *entries, compare_entries);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && entries[end].task == entries[first].task)
             end++;
-        describe_task(entries + first, end - first, comparison->margin, document);
+        describe_winners(entries + first, end - first, comparison->margin, document);
     }
     for (size_t i = 0; i < count; i++)
         free(entries[i].rows.rows);
@@ -140,7 +135,7 @@ enum { MOST_COLUMNS = 16 };
 
 typedef struct {
     size_t count; // of sides
-    case_index_t cases;
+    grouping_t cases;
     const row_t **rows; // for each case, a row or NULL for each side
     size_t capacity;
 } matrix_t;
@@ -150,7 +145,7 @@ static void fill_matrix(const file_comparison_t *comparison, matrix_t *matrix)
     for (size_t side = 0; side < matrix->count; side++) {
         const group_t *rows = &comparison->sides[side].rows;
         for (size_t i = 0; i < rows->count; i++) {
-            size_t known = matrix->cases.index.count, number = case_index_add(&matrix->cases, rows->rows[i]);
+            size_t known = matrix->cases.count, number = grouping_add(&matrix->cases, rows->rows[i]);
             matrix->rows =
                 grow(matrix->rows, number, &matrix->capacity, matrix->count * sizeof(const row_t *));
             if (number == known)
@@ -175,9 +170,9 @@ static uint64_t choose_size(const matrix_t *matrix, size_t *matched)
 {
     uint64_t n = 0;
     size_t most = 0;
-    for (size_t i = 0; i < matrix->cases.index.count; i++) {
+    for (size_t i = 0; i < matrix->cases.count; i++) {
         size_t times = count_times(matrix, i);
-        const row_t *row = matrix->cases.rows[i];
+        const row_t *row = matrix->cases.groups[i].rows[0];
         *matched += times > 1;
         if (!row_is_baseline(row) && !row_is_reference(row) && strcmp(row->algorithm, "tuned") != 0)
             times *= 2; // the whole ladder ran here
@@ -198,11 +193,10 @@ static size_t tabulate_matrix(const matrix_t *matrix, const uint64_t *only_size,
     for (size_t side = 0; side < matrix->count; side++)
         layout_cell(&layout, "%c (us)", (int)('A' + side));
     size_t shown = 0;
-    for (size_t i = 0; i < matrix->cases.index.count && (!only_size || shown < 2 * (size_t)MOST_LISTED);
-         i++) {
-        if (count_times(matrix, i) < 2 || (only_size && matrix->cases.rows[i]->n != *only_size))
+    for (size_t i = 0; i < matrix->cases.count && (!only_size || shown < 2 * (size_t)MOST_LISTED); i++) {
+        if (count_times(matrix, i) < 2 || (only_size && matrix->cases.groups[i].rows[0]->n != *only_size))
             continue;
-        case_cells(&layout, matrix->cases.rows[i]);
+        case_cells(&layout, matrix->cases.groups[i].rows[0]);
         for (size_t side = 0; side < matrix->count; side++)
             outcome_cell(&layout, matrix->rows[i * matrix->count + side]);
         shown++;
@@ -214,7 +208,7 @@ static size_t tabulate_matrix(const matrix_t *matrix, const uint64_t *only_size,
 void describe_side_by_side(const file_comparison_t *comparison, bool all, document_t *document)
 {
     matrix_t matrix = {.count = min_u64(comparison->side_count, MOST_COLUMNS),
-                       .cases = case_index(WORK_COLUMNS)};
+                       .cases = {.by = BY_CASE & ~BY_DEVICE}};
     matrix.rows = grow(NULL, 0, &matrix.capacity, matrix.count * sizeof(const row_t *));
     fill_matrix(comparison, &matrix);
     size_t matched = 0;
@@ -231,6 +225,6 @@ void describe_side_by_side(const file_comparison_t *comparison, bool all, docume
         bool fits = all || matched <= 2 * (size_t)MOST_LISTED;
         say_what_is_left_out(document, tabulate_matrix(&matrix, fits ? NULL : &n, document), matched);
     }
-    case_index_free(&matrix.cases);
+    grouping_free(&matrix.cases);
     free(matrix.rows);
 }

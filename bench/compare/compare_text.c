@@ -2,7 +2,6 @@
 #include "compare_text.h"
 
 #include "base/base.h"
-#include "results/cases.h"
 #include "verdict.h"
 #include "winners.h"
 #include <math.h>
@@ -119,7 +118,7 @@ static void describe_pairs(const file_comparison_t *comparison, const matchup_t 
     qsort(pairs, count, sizeof(const pair_t *), compare_by_urgency);
     size_t shown = all ? count : min_u64(count, MOST_LISTED);
     if (count > 0) {
-        grouping_t models = group_models(matchup->after->rows.rows, matchup->after->rows.count);
+        grouping_t models = group_models(&matchup->after->rows);
         document_heading(document, 2, "%s: %s against %s",
                          all && comparison->of_runs ? "Matched cases" : "Cases that stand out",
                          matchup->after->label.chars, matchup->before->label.chars);
@@ -153,7 +152,7 @@ static void series_row(group_t *series, const char *only_in, const char *elsewhe
     text_t text = {0};
     layout_cell(layout, "%s", only_in);
     layout_cell(layout, "%s", elsewhere);
-    describe_contest(first, &text);
+    describe_task(first, &text);
     layout_cell(layout, "%s", text.chars);
     layout_cell(layout, "%s (%s)", first->algorithm, first->backend);
     layout_cell(layout, "%s", first->status);
@@ -167,13 +166,15 @@ static void series_row(group_t *series, const char *only_in, const char *elsewhe
 // Whole algorithms or sizes go missing at a time, so the cases are gathered into series.
 static void describe_one_sided(const matchup_t *matchup, bool all, document_t *document)
 {
-    grouping_t kinds[4] = {{0}}; // by whether the earlier side has the row, and whether the other has one too
+    // By whether the earlier side has the row, and whether the other has one too.
+    const roles_t by = BY_SERIES | BY_ALGORITHM | BY_STATUS;
+    grouping_t kinds[] = {{.by = by}, {.by = by}, {.by = by}, {.by = by}};
     for (const pair_t *pair = matchup->pairs; pair < matchup->pairs + matchup->count; pair++) {
         if (pair->verdict != VERDICT_MISSING)
             continue;
         bool is_earlier = !pair->after || (pair->before && row_has_time(pair->before));
         grouping_add(&kinds[(is_earlier ? 0 : 2) + (pair->before && pair->after)],
-                     is_earlier ? pair->before : pair->after, CONTEST_COLUMNS " algorithm status");
+                     is_earlier ? pair->before : pair->after);
     }
     layout_t layout = {.alignment = "lllllrl"};
     layout_cells(&layout, "only in|the other side|case|algorithm|status|cases|sizes");

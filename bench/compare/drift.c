@@ -5,7 +5,6 @@
 
 #include "base/base.h"
 #include "base/statistics.h"
-#include "results/cases.h"
 #include "winners.h"
 #include <math.h>
 #include <stdlib.h>
@@ -112,16 +111,16 @@ static void judge_device(const member_t *members, size_t count, double margin, d
 
 void allow_for_drift(pair_t *pairs, size_t count, double margin)
 {
-    case_index_t devices = case_index(DEVICE_COLUMNS), batches = case_index("type n offset input cache");
+    grouping_t devices = {.by = BY_DEVICE}, batches = {.by = BY_TYPE | BY_SIZE | BY_PLACEMENT};
     member_t *members = allocate_zeroed(count, sizeof *members);
     double *room = allocate_zeroed(count, sizeof *room);
     size_t timed = 0;
     for (pair_t *pair = pairs; pair < pairs + count; pair++)
         if (!isnan(pair->ratio) && !row_ran_on_host(pair->before))
-            members[timed++] = (member_t){case_index_add(&devices, pair->before),
-                                          case_index_add(&batches, pair->before), pair};
-    case_index_free(&devices);
-    case_index_free(&batches);
+            members[timed++] =
+                (member_t){grouping_add(&devices, pair->before), grouping_add(&batches, pair->before), pair};
+    grouping_free(&devices);
+    grouping_free(&batches);
     qsort(members, timed, sizeof *members, compare_members);
     for (size_t first = 0, end = 0; first < timed; first = end) {
         while (end < timed && members[end].device == members[first].device)

@@ -1,5 +1,4 @@
 // Whether a comparison says anything, and whether it passes.
-#include "results/cases.h"
 #include "verdict.h"
 #include "winners.h"
 
@@ -21,15 +20,15 @@ static bool has_match(const matchup_t *matchup)
 // Devices with no algorithm in common still have winners to set side by side.
 static bool share_a_size(const matchup_t *matchup)
 {
-    case_index_t sizes = case_index(TASK_COLUMNS " n");
+    grouping_t sizes = {.by = BY_TASK | BY_SIZE};
     const group_t *before = &matchup->before->rows, *after = &matchup->after->rows;
     bool shared = false;
     for (size_t i = 0; i < before->count; i++)
         if (row_competes(before->rows[i]))
-            case_index_add(&sizes, before->rows[i]);
+            grouping_add(&sizes, before->rows[i]);
     for (size_t i = 0; i < after->count && !shared; i++)
-        shared = row_competes(after->rows[i]) && case_index_find(&sizes, after->rows[i]) != NOT_FOUND;
-    case_index_free(&sizes);
+        shared = row_competes(after->rows[i]) && grouping_find(&sizes, after->rows[i]);
+    grouping_free(&sizes);
     return shared;
 }
 

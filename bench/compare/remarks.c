@@ -1,7 +1,7 @@
 #include "remarks.h"
 
 #include "base/base.h"
-#include "results/cases.h"
+#include "results/columns.h"
 #include "verdict.h"
 #include <math.h>
 #include <stdlib.h>
@@ -34,18 +34,18 @@ static int compare_texts(const void *a, const void *b)
 
 void list_values(const group_t *rows, const char *name, text_t *list)
 {
-    selection_t column = select_columns(name);
+    const column_t *column = find_column(name);
     const row_t *examples[MOST_VALUES];
     text_t values[MOST_VALUES] = {{0}};
     size_t count = 0;
     for (size_t i = 0; i < rows->count && count < MOST_VALUES; i++) {
         size_t known = 0;
-        while (known < count && !same_cells(examples[known], rows->rows[i], &column))
+        while (known < count && !same_cell(examples[known], rows->rows[i], column))
             known++;
         if (known == count) {
             examples[count] = rows->rows[i];
             text_clear(&values[count]);
-            append_cell(&values[count++], rows->rows[i], column.columns[0]);
+            append_cell(&values[count++], rows->rows[i], column);
         }
     }
     qsort(values, count, sizeof *values, compare_texts);
@@ -170,15 +170,16 @@ static void rank_case(const entrant_t *entrants, size_t count, double margin, st
     }
 }
 
-static void rank_cards(const table_t *table, case_index_t *cards, double margin, standing_t *standings)
+static void rank_cards(const table_t *table, grouping_t *cards, double margin, standing_t *standings)
 {
-    case_index_t works = case_index("device backend " WORK_COLUMNS);
+    grouping_t works = {.by = BY_CASE & ~BY_CARD};
     entrant_t *entrants = allocate_zeroed(table->count, sizeof *entrants);
     size_t count = 0;
     for (const row_t *row = table->rows; row < table->rows + table->count; row++)
         if (can_rank(row))
-            entrants[count++] = (entrant_t){case_index_add(&works, row), case_index_find(cards, row), row};
-    case_index_free(&works);
+            entrants[count++] = (entrant_t){grouping_add(&works, row),
+                                            (size_t)(grouping_find(cards, row) - cards->groups), row};
+    grouping_free(&works);
     qsort(entrants, count, sizeof *entrants, compare_entrants);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && entrants[end].work == entrants[first].work)
@@ -190,19 +191,19 @@ static void rank_cards(const table_t *table, case_index_t *cards, double margin,
 
 void note_slow_cards(const table_t *table, double margin, text_t *notes)
 {
-    case_index_t cards = case_index("device device_id"), models = case_index("device");
+    grouping_t cards = {.by = BY_MODEL | BY_CARD}, models = {.by = BY_MODEL};
     const row_t *previous = NULL;
     for (const row_t *row = table->rows; row < table->rows + table->count; row++) {
-        if ((previous && same_cells(previous, row, &cards.key)) || !can_rank(row))
+        if ((previous && rows_match(previous, row, cards.by)) || !can_rank(row))
             continue;
-        case_index_add(&cards, row);
-        case_index_add(&models, row);
+        grouping_add(&cards, row);
+        grouping_add(&models, row);
         previous = row;
     }
-    standing_t *standings = allocate_zeroed(cards.index.count, sizeof *standings);
-    if (cards.index.count > models.index.count)
+    standing_t *standings = allocate_zeroed(cards.count, sizeof *standings);
+    if (cards.count > models.count)
         rank_cards(table, &cards, margin, standings);
-    for (size_t i = 0; i < cards.index.count; i++) {
+    for (size_t i = 0; i < cards.count; i++) {
         // Slow memory shows only at the larger sizes, so a tenth of the cases is enough, if few say
         // otherwise.
         const standing_t *card = &standings[i];
@@ -211,10 +212,10 @@ void note_slow_cards(const table_t *table, double margin, text_t *notes)
                 notes,
                 "The card %s is slower than the others of its model, %s, in %zu of %zu cases; over all of "
                 "them it takes %.3f times as long.",
-                cards.rows[i]->device_id, cards.rows[i]->device, card->slower, card->shared,
-                exp(card->log_ratios / (double)card->shared));
+                cards.groups[i].rows[0]->device_id, cards.groups[i].rows[0]->device, card->slower,
+                card->shared, exp(card->log_ratios / (double)card->shared));
     }
     free(standings);
-    case_index_free(&cards);
-    case_index_free(&models);
+    grouping_free(&cards);
+    grouping_free(&models);
 }

@@ -15,16 +15,6 @@ static const double lone_launch_doubt_us = 0.3, launch_gap_doubt_us = 1.0, each_
 static const double host_loop_doubt = 0.25, host_delay_doubt = 0.10;
 static const double doubt_without_interval = 0.05;
 
-bool row_passed(const row_t *row)
-{
-    return strcmp(row->status, "ok") == 0 || strcmp(row->status, "unverified") == 0;
-}
-
-bool row_ran_on_host(const row_t *row)
-{
-    return row_is_baseline(row) && strncmp(row->algorithm, "host-", 5) == 0;
-}
-
 static double doubt_to(const row_t *row, double bound_us)
 {
     return isnan(bound_us) ? doubt_without_interval : fabs(log(fmax(bound_us / row->median_us, 1e-6)));

@@ -9,9 +9,6 @@ pair_t judge_rows(const row_t *before, const row_t *after, double margin);
 // Judges again the pairs from two runs of one machine, allowing for how it drifted between them.
 void allow_for_drift(pair_t *pairs, size_t count, double margin);
 
-bool row_passed(const row_t *row);
-bool row_ran_on_host(const row_t *row);
-
 // The rest are for pairs with two times. Changes and doubts are logarithms of ratios.
 
 // `drift` is the part of the change that the machine made, not the case.

@@ -1,61 +1,15 @@
 #include "winners.h"
 
 #include "base/base.h"
-#include "results/cases.h"
 #include "verdict.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-bool row_competes(const row_t *row)
-{
-    return row_has_time(row) && !row_is_baseline(row);
-}
-
-grouping_t group_models(const row_t *const *rows, size_t count)
-{
-    grouping_t models = {0};
-    case_index_t devices = case_index(DEVICE_COLUMNS);
-    for (size_t i = 0; i < count; i++)
-        if (i == 0 || !same_cells(rows[i - 1], rows[i], &devices.key))
-            case_index_add(&devices, rows[i]);
-    for (size_t i = 0; i < devices.index.count; i++)
-        grouping_add(&models, devices.rows[i], MODEL_COLUMNS);
-    case_index_free(&devices);
-    return models;
-}
-
-grouping_t group_models_of(const grouping_t *groups)
-{
-    const row_t **firsts = allocate_zeroed(groups->count, sizeof(const row_t *));
-    for (size_t i = 0; i < groups->count; i++)
-        firsts[i] = groups->groups[i].rows[0];
-    grouping_t models = group_models(firsts, groups->count);
-    free(firsts);
-    return models;
-}
-
-void describe_device(const row_t *row, const grouping_t *models, text_t *text)
-{
-    const group_t *cards = grouping_find(models, row, MODEL_COLUMNS);
-    text_printf(text, "%s (%s", row->device, row->backend);
-    if (cards && cards->count > 1 && *row->device_id) {
-        // As much of a UUID as tells it from the others.
-        size_t length = strlen("GPU-01234567");
-        for (size_t i = 0; i < cards->count; i++)
-            while (length < strlen(row->device_id) &&
-                   strcmp(cards->rows[i]->device_id, row->device_id) != 0 &&
-                   strncmp(cards->rows[i]->device_id, row->device_id, length) == 0)
-                length++;
-        text_printf(text, ", %.*s", (int)length, row->device_id);
-    }
-    text_add(text, ")");
-}
-
 void case_cells(layout_t *layout, const row_t *row)
 {
     text_t text = {0};
-    describe_contest(row, &text);
+    describe_task(row, &text);
     layout_cell(layout, "%s", text.chars);
     text_clear(&text);
     row_t chosen = case_of(row);

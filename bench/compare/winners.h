@@ -4,21 +4,6 @@
 
 #include "report/report.h"
 
-#define MODEL_COLUMNS "device backend"
-#define DEVICE_COLUMNS "device device_id backend"
-// A contest, on whichever device.
-#define TASK_COLUMNS "primitive type op in_place offset input cache"
-
-// Whether it is a scan or a reduction with a time.
-bool row_competes(const row_t *row);
-
-// One row of each device, grouped by model.
-grouping_t group_models(const row_t *const *rows, size_t count);
-// The same from groups whose rows share a device.
-grouping_t group_models_of(const grouping_t *groups);
-// As "NVIDIA H200 (cuda)". Where `models` holds several cards of this model, the card is named too.
-void describe_device(const row_t *row, const grouping_t *models, text_t *text);
-
 #define CASE_HEADINGS "case|algorithm|n"
 void case_cells(layout_t *layout, const row_t *row);
 

@@ -30,7 +30,4 @@ void add_device_pictures(gallery_t *gallery, const sorted_rows_t *sorted);
 void add_shape_pictures(gallery_t *gallery, const sorted_rows_t *sorted);
 void add_launch_picture(gallery_t *gallery, const profile_t *profile);
 
-#define BASELINE_COLUMNS "device device_id backend algorithm type offset input cache"
-#define CARD_COLUMNS "device device_id algorithm primitive type op in_place offset input cache"
-
 #endif

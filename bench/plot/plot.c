@@ -54,18 +54,23 @@ picture_t *start_picture(gallery_t *gallery, plot_kind_t kind, const row_t *subj
 
 static sorted_rows_t sort_rows(const table_t *table)
 {
-    sorted_rows_t sorted = {0};
+    sorted_rows_t sorted = {
+        .contests.by = BY_SERIES, .baselines.by = BY_BASELINE, .references.by = BY_REFERENCE};
+    group_t firsts = {0};
     for (const row_t *row = table->rows; row < table->rows + table->count; row++) {
         if (!row_has_time(row) || row->n == 0)
             continue;
         if (row_is_baseline(row))
-            grouping_add(&sorted.baselines, row, BASELINE_COLUMNS);
+            grouping_add(&sorted.baselines, row);
         else if (row->bytes > 0)
-            grouping_add(&sorted.contests, row, CONTEST_COLUMNS);
+            grouping_add(&sorted.contests, row);
         if (row_is_reference(row) && row->bytes > 0 && *row->device_id)
-            grouping_add(&sorted.references, row, CARD_COLUMNS);
+            grouping_add(&sorted.references, row);
     }
-    sorted.models = group_models_of(&sorted.contests);
+    for (size_t i = 0; i < sorted.contests.count; i++)
+        group_add(&firsts, sorted.contests.groups[i].rows[0]);
+    sorted.models = group_models(&firsts);
+    free(firsts.rows);
     return sorted;
 }
 

@@ -3,7 +3,6 @@
 
 #include "base/base.h"
 #include "compare/winners.h"
-#include "results/cases.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -78,20 +77,20 @@ static void add_rows(grouping_t *curves, const group_t *group, plot_kind_t kind,
     for (size_t i = 0; group && i < group->count; i++) {
         const row_t *row = group->rows[i];
         if (value_of(row, kind) > 0 && (kind != PLOT_SPEEDUP || strcmp(row->reference, reference) == 0))
-            grouping_add(curves, row, "algorithm");
+            grouping_add(curves, row);
     }
 }
 
 static grouping_t gather_curves(const sorted_rows_t *sorted, const group_t *contest, plot_kind_t kind,
                                 const char *reference)
 {
-    grouping_t curves = {0};
+    grouping_t curves = {.by = BY_ALGORITHM};
     row_t other = *contest->rows[0];
     other.algorithm = kind == PLOT_TIME ? "empty" : ceiling_name(&other);
     if (kind != PLOT_SPEEDUP)
-        add_rows(&curves, grouping_find(&sorted->baselines, &other, BASELINE_COLUMNS), kind, reference);
+        add_rows(&curves, grouping_find(&sorted->baselines, &other), kind, reference);
     other.algorithm = "cub";
-    add_rows(&curves, grouping_find(&sorted->references, &other, CARD_COLUMNS), kind, reference);
+    add_rows(&curves, grouping_find(&sorted->references, &other), kind, reference);
     add_rows(&curves, contest, kind, reference);
     for (size_t i = 0; i < curves.count; i++)
         keep_fastest_by_size(&curves.groups[i]);
@@ -109,7 +108,7 @@ static void add_curve_picture(gallery_t *gallery, const sorted_rows_t *sorted, c
     size_t count = min_u64(curves.count, MOST_CURVES);
     text_t device = {0}, description = {0};
     describe_device(first, &sorted->models, &device);
-    describe_contest(first, &description);
+    describe_task(first, &description);
     if (count < curves.count)
         text_printf(&description, ", the first %zu of %zu algorithms", count, curves.count);
     picture_t *picture = start_picture(gallery, kind, first, device.chars, description.chars,
@@ -135,11 +134,11 @@ void add_curve_pictures(gallery_t *gallery, const sorted_rows_t *sorted, plot_ki
 // `task` has one row of each device's contest. `cards` numbers the cards, so each keeps its colour
 // throughout.
 static void add_device_picture(gallery_t *gallery, const sorted_rows_t *sorted, const group_t *task,
-                               case_index_t *cards)
+                               grouping_t *cards)
 {
     size_t count = min_u64(task->count, MOST_CURVES);
     text_t text = {0};
-    describe_contest(task->rows[0], &text);
+    describe_task(task->rows[0], &text);
     if (count < task->count)
         text_printf(&text, ", the first %zu of %zu devices", count, task->count);
     picture_t *picture =
@@ -148,14 +147,14 @@ static void add_device_picture(gallery_t *gallery, const sorted_rows_t *sorted, 
     declare_curves(&picture->data, count);
     group_t *curves = allocate_zeroed(count, sizeof *curves);
     for (size_t i = 0; i < count; i++) {
-        const group_t *contest = grouping_find(&sorted->contests, task->rows[i], CONTEST_COLUMNS);
+        const group_t *contest = grouping_find(&sorted->contests, task->rows[i]);
         curves[i] =
             (group_t){allocate_zeroed(contest->count, sizeof(const row_t *)), contest->count, contest->count};
         memcpy(curves[i].rows, contest->rows, contest->count * sizeof(const row_t *));
         keep_fastest_by_size(&curves[i]);
         text_clear(&text);
         describe_device(task->rows[i], &sorted->models, &text);
-        label_curve(&picture->data, i, text.chars, case_index_add(cards, task->rows[i]));
+        label_curve(&picture->data, i, text.chars, grouping_add(cards, task->rows[i]));
     }
     write_points(picture, curves, count);
     for (size_t i = 0; i < count; i++)
@@ -166,21 +165,12 @@ static void add_device_picture(gallery_t *gallery, const sorted_rows_t *sorted, 
 
 void add_device_pictures(gallery_t *gallery, const sorted_rows_t *sorted)
 {
-    size_t count = sorted->contests.count;
-    case_index_t tasks = case_index(TASK_COLUMNS), cards = case_index("device device_id");
-    group_t *rivals = allocate_zeroed(count, sizeof *rivals);
-    for (size_t i = 0; i < count; i++) {
-        const row_t *row = sorted->contests.groups[i].rows[0];
-        group_t *task = &rivals[case_index_add(&tasks, row)];
-        task->rows = grow(task->rows, task->count, &task->capacity, sizeof(const row_t *));
-        task->rows[task->count++] = row;
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (rivals[i].count > 1)
-            add_device_picture(gallery, sorted, &rivals[i], &cards);
-        free(rivals[i].rows);
-    }
-    free(rivals);
-    case_index_free(&tasks);
-    case_index_free(&cards);
+    grouping_t tasks = {.by = BY_TASK}, cards = {.by = BY_MODEL | BY_CARD};
+    for (size_t i = 0; i < sorted->contests.count; i++)
+        grouping_add(&tasks, sorted->contests.groups[i].rows[0]);
+    for (size_t i = 0; i < tasks.count; i++)
+        if (tasks.groups[i].count > 1)
+            add_device_picture(gallery, sorted, &tasks.groups[i], &cards);
+    grouping_free(&tasks);
+    grouping_free(&cards);
 }

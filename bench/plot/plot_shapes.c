@@ -3,7 +3,6 @@
 
 #include "base/base.h"
 #include "compare/winners.h"
-#include "results/cases.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -19,13 +18,14 @@ static bool shape_was_chosen_by_user(const row_t *row)
 // The algorithms that have several shapes at the largest size where any has. Each keeps one row a shape.
 static grouping_t gather_panels(const group_t *contest)
 {
-    grouping_t shapes = {0}, sets = {0}, panels = {0};
+    grouping_t shapes = {.by = BY_SIZE | BY_ALGORITHM | BY_WORK_GROUP}, sets = {.by = BY_SIZE | BY_ALGORITHM},
+               panels = {.by = BY_ALGORITHM};
     for (size_t i = 0; i < contest->count; i++)
         if (shape_was_chosen_by_user(contest->rows[i]))
-            grouping_add(&shapes, contest->rows[i], "n algorithm wg items");
+            grouping_add(&shapes, contest->rows[i]);
     for (size_t i = 0; i < shapes.count; i++) {
         keep_fastest_by_size(&shapes.groups[i]);
-        grouping_add(&sets, shapes.groups[i].rows[0], "n algorithm");
+        grouping_add(&sets, shapes.groups[i].rows[0]);
     }
     uint64_t n = 0;
     for (const group_t *set = sets.groups; set < sets.groups + sets.count; set++)
@@ -33,7 +33,7 @@ static grouping_t gather_panels(const group_t *contest)
     for (const group_t *set = sets.groups; set < sets.groups + sets.count && panels.count < MOST_PANELS;
          set++)
         for (size_t i = 0; set->count > 1 && set->rows[0]->n == n && i < set->count; i++)
-            grouping_add(&panels, set->rows[i], "algorithm");
+            grouping_add(&panels, set->rows[i]);
     grouping_free(&shapes);
     grouping_free(&sets);
     return panels;
@@ -120,7 +120,7 @@ static void add_shape_picture(gallery_t *gallery, const sorted_rows_t *sorted, c
     find_tics(&items, panels);
     text_t device = {0}, description = {0};
     describe_device(first, &sorted->models, &device);
-    describe_contest(first, &description);
+    describe_task(first, &description);
     text_printf(&description, ", n = %s, in GB/s%s", format_size(first->n).chars,
                 wgs.overflowed || items.overflowed ? " (not every shape fits)" : "");
     size_t across = min_u64(panels->count, wgs.count <= 4 ? 3 : wgs.count <= 7 ? 2 : 1);

@@ -45,18 +45,17 @@ static status_t add_pictures_of(const gallery_t *gallery, const row_t *first, co
                                 bool unfolded, document_t *page, fault_t *fault)
 {
     bool of_devices = !models;
-    selection_t contest = select_columns(CONTEST_COLUMNS);
     text_t title = {0};
     if (!of_devices)
         describe_device(first, models, &title);
     text_add(&title, of_devices ? "Devices side by side: " : ": ");
-    describe_contest(first, &title);
+    describe_task(first, &title);
     open_fold(page, title.chars, unfolded);
     text_free(&title);
     text_add(&page->text, "<div class=\"pictures\">\n");
     for (const picture_t *picture = gallery->pictures; picture < gallery->pictures + gallery->count;
          picture++)
-        if ((picture->kind == PLOT_DEVICES) == of_devices && same_cells(picture->subject, first, &contest))
+        if ((picture->kind == PLOT_DEVICES) == of_devices && rows_match(picture->subject, first, BY_SERIES))
             TRY(add_picture(picture, page, fault));
     text_add(&page->text, "</div></details>\n");
     return STATUS_OK;
@@ -188,9 +187,9 @@ static void add_context(const collection_t *collection, document_t *page)
     size_t count = 0;
     for (const source_t *source = collection->sources;
          source < collection->sources + collection->source_count; source++) {
-        grouping_t runs = {0};
+        grouping_t runs = {.by = BY_DEVICE | BY_HOST};
         for (size_t i = source->first; i < source->end; i++)
-            grouping_add(&runs, &collection->table.rows[i], DEVICE_COLUMNS " host");
+            grouping_add(&runs, &collection->table.rows[i]);
         for (size_t i = 0; i < runs.count; i++)
             if (count++ < MOST_RUNS)
                 context_row(&runs.groups[i], &layout);
@@ -249,7 +248,7 @@ status_t write_page(const collection_t *collection, text_t *page, fault_t *fault
     group_t rows = {allocate_zeroed(table->count, sizeof(const row_t *)), table->count, table->count};
     for (size_t i = 0; i < table->count; i++)
         rows.rows[i] = &table->rows[i];
-    grouping_t models = group_models(rows.rows, rows.count);
+    grouping_t models = group_models(&rows);
     document_t document = {STYLE_HTML, *page};
     status_t status = add_sections(collection, &rows, &models, &document, fault);
     *page = document.text;

@@ -35,10 +35,10 @@ static void list_problems(const group_t *rows, const grouping_t *models, size_t 
 
 static void note_skips(const group_t *rows, text_t *notes)
 {
-    grouping_t reasons = {0};
+    grouping_t reasons = {.by = BY_REASON};
     for (size_t i = 0; i < rows->count; i++)
         if (strcmp(rows->rows[i]->status, "skipped") == 0)
-            grouping_add(&reasons, rows->rows[i], "reason");
+            grouping_add(&reasons, rows->rows[i]);
     for (size_t i = 0; i < reasons.count && i < MOST_REASONS; i++)
         add_note(notes, "%zu skipped: %s", reasons.groups[i].count, reasons.groups[i].rows[0]->reason);
     if (reasons.count > MOST_REASONS)
@@ -89,7 +89,7 @@ static void headline(group_t *contest, const grouping_t *models, layout_t *layou
     describe_device(contest->rows[0], models, &text);
     layout_cell(layout, "%s", text.chars);
     text_clear(&text);
-    describe_contest(contest->rows[0], &text);
+    describe_task(contest->rows[0], &text);
     layout_cell(layout, "%s", text.chars);
     text_clear(&text);
     describe_winning_algorithms(contest, margin, &text);
@@ -115,7 +115,7 @@ static void add_winners(const group_t *winners, const grouping_t *models, bool u
     text_t title = {0};
     describe_device(winners->rows[0], models, &title);
     text_add(&title, ": ");
-    describe_contest(winners->rows[0], &title);
+    describe_task(winners->rows[0], &title);
     open_fold(page, title.chars, unfolded);
     text_free(&title);
     layout_t layout = {.alignment = "rlrrrrrrl"};
@@ -156,10 +156,10 @@ void add_answer(const collection_t *collection, const group_t *rows, const group
 {
     text_add(&page->text, "<section id=\"answer\">\n");
     add_trouble(collection, rows, models, page);
-    grouping_t contests = {0};
+    grouping_t contests = {.by = BY_SERIES};
     for (size_t i = 0; i < rows->count; i++)
         if (row_competes(rows->rows[i]))
-            grouping_add(&contests, rows->rows[i], CONTEST_COLUMNS);
+            grouping_add(&contests, rows->rows[i]);
     document_heading(page, 2, "What to use");
     if (contests.count > 0)
         add_contests(contests.groups, contests.count, models, page);

@@ -18,7 +18,7 @@ static void summarise_contest(group_t *contest, text_t *out)
             reference = contest->rows[i]->reference;
 
     text_printf(out, "%s (%s): ", first->device, first->backend);
-    describe_contest(first, out);
+    describe_task(first, out);
     text_printf(out, "\n");
     layout_t layout = {.alignment = "rlrrrrrr"};
     layout_cells(&layout, "n|winner|wg|items|time (us)|GB/s");
@@ -35,10 +35,10 @@ static void summarise_contest(group_t *contest, text_t *out)
 
 void summarise_winners(const table_t *table, text_t *out)
 {
-    grouping_t contests = {0};
+    grouping_t contests = {.by = BY_SERIES};
     for (const row_t *row = table->rows; row < table->rows + table->count; row++)
         if (row_has_time(row) && !row_is_baseline(row))
-            grouping_add(&contests, row, CONTEST_COLUMNS);
+            grouping_add(&contests, row);
     for (size_t i = 0; i < contests.count; i++)
         summarise_contest(&contests.groups[i], out);
     grouping_free(&contests);
@@ -46,9 +46,9 @@ void summarise_winners(const table_t *table, text_t *out)
 
 void summarise_checks(const table_t *table, text_t *out)
 {
-    grouping_t algorithms = {0};
+    grouping_t algorithms = {.by = BY_DEVICE | BY_PRIMITIVE | BY_ALGORITHM};
     for (const row_t *row = table->rows; row < table->rows + table->count; row++)
-        grouping_add(&algorithms, row, "device device_id backend primitive algorithm");
+        grouping_add(&algorithms, row);
     layout_t layout = {.alignment = "lllrrrrrr"};
     layout_cells(&layout, "device|primitive|algorithm|ok|wrong|failed|timeout|skipped|max error");
     for (const group_t *group = algorithms.groups; group < algorithms.groups + algorithms.count; group++) {
@@ -75,7 +75,7 @@ void summarise_checks(const table_t *table, text_t *out)
 static void describe_problem(const row_t *row, text_t *out)
 {
     text_printf(out, "%s: %s on %s (%s): ", row->status, row->algorithm, row->device, row->backend);
-    describe_contest(row, out);
+    describe_task(row, out);
     text_printf(out, ", n=%" PRIu64, row->n);
     describe_shape(row, out);
     text_printf(out, "\n  %s\n", row->reason);
@@ -84,10 +84,10 @@ static void describe_problem(const row_t *row, text_t *out)
 static void summarise_skips(const table_t *table, text_t *out)
 {
     enum { MOST_SHOWN = 12 };
-    grouping_t reasons = {0};
+    grouping_t reasons = {.by = BY_REASON};
     for (const row_t *row = table->rows; row < table->rows + table->count; row++)
         if (strcmp(row->status, "skipped") == 0)
-            grouping_add(&reasons, row, "reason");
+            grouping_add(&reasons, row);
     for (size_t i = 0; i < reasons.count && i < MOST_SHOWN; i++)
         text_printf(out, "skipped %zu: %s\n", reasons.groups[i].count, reasons.groups[i].rows[0]->reason);
     if (reasons.count > MOST_SHOWN)

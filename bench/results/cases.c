@@ -1,8 +1,9 @@
-#include "cases.h"
+// What makes two rows the same case, and groups of rows that match.
+#include "columns.h"
 
 #include "base/base.h"
 #include "plan/plan.h"
-#include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,98 +17,115 @@ row_t case_of(const row_t *row)
         if (!strstr(row->params, PINNED_PARAM) && strncmp(row->params, "benchmark=", 10) != 0)
             c.params = "";
     }
-    c.in_place = *c.in_place ? c.in_place : "false";
-    c.offset = c.offset == NO_COUNT ? 0 : c.offset;
-    c.input = *c.input ? c.input : "random";
+    for (const column_t *column = columns; column < columns + column_count; column++) {
+        if (column->usual && column->kind == CELL_TEXT && !*CELL(const char *, &c, column))
+            CELL(const char *, &c, column) = column->usual;
+        if (column->usual && column->kind == CELL_COUNT && CELL(uint64_t, &c, column) == NO_COUNT)
+            CELL(uint64_t, &c, column) = 0;
+    }
     return c;
 }
 
-case_index_t case_index(const char *names)
+bool rows_match(const row_t *a, const row_t *b, roles_t by)
 {
-    return (case_index_t){.key = select_columns(names)};
+    row_t x = case_of(a), y = case_of(b);
+    for (const column_t *column = columns; column < columns + column_count; column++)
+        if (column->role & by && !same_cell(&x, &y, column))
+            return false;
+    return true;
 }
 
-static size_t find(const case_index_t *index, const row_t *wanted, uint64_t hash)
+void append_key(text_t *key, const row_t *row, roles_t by)
 {
-    for (size_t cursor = 0, at; (at = hash_index_next(&index->index, hash, &cursor)) != NOT_FOUND;) {
-        row_t candidate = case_of(index->rows[at]);
-        if (same_cells(&candidate, wanted, &index->key))
-            return at;
+    row_t c = case_of(row);
+    for (const column_t *column = columns; column < columns + column_count; column++) {
+        if (column->role & by) {
+            append_cell(key, &c, column);
+            text_append(key, "\n", 1); // no cell in a table holds one
+        }
     }
+}
+
+static uint64_t hash_row(const row_t *row, roles_t by)
+{
+    row_t c = case_of(row);
+    uint64_t hash = 0;
+    for (const column_t *column = columns; column < columns + column_count; column++) {
+        if (column->role & by && column->kind == CELL_COUNT)
+            hash = random_at(hash, CELL(uint64_t, &c, column));
+        if (column->role & by && column->kind == CELL_TEXT)
+            hash = hash_bytes(CELL(const char *, &c, column), strlen(CELL(const char *, &c, column)), hash);
+    }
+    return hash;
+}
+
+void group_add(group_t *group, const row_t *row)
+{
+    if (group->count == group->capacity) { // there may be a million groups, and then most are small
+        group->capacity = 2 * group->capacity + 2;
+        group->rows = reallocate(group->rows, group->capacity, sizeof(const row_t *));
+    }
+    group->rows[group->count++] = row;
+}
+
+static size_t find_group(const grouping_t *grouping, const row_t *row, uint64_t hash)
+{
+    for (size_t cursor = 0, at; (at = hash_index_next(&grouping->index, hash, &cursor)) != NOT_FOUND;)
+        if (rows_match(grouping->groups[at].rows[0], row, grouping->by))
+            return at;
     return NOT_FOUND;
 }
 
-size_t case_index_find(case_index_t *index, const row_t *row)
+size_t grouping_add(grouping_t *grouping, const row_t *row)
 {
-    row_t wanted = case_of(row);
-    return find(index, &wanted, hash_cells(&wanted, &index->key));
-}
-
-size_t case_index_add(case_index_t *index, const row_t *row)
-{
-    row_t wanted = case_of(row);
-    uint64_t hash = hash_cells(&wanted, &index->key);
-    size_t number = find(index, &wanted, hash);
-    if (number != NOT_FOUND)
-        return number;
-    number = index->index.count;
-    index->rows = grow(index->rows, number, &index->capacity, sizeof(const row_t *));
-    index->rows[number] = row;
-    hash_index_add(&index->index, hash, number);
+    uint64_t hash = hash_row(row, grouping->by);
+    size_t number = find_group(grouping, row, hash);
+    if (number == NOT_FOUND) {
+        number = grouping->count++;
+        grouping->groups = grow(grouping->groups, number, &grouping->capacity, sizeof(group_t));
+        grouping->groups[number] = (group_t){0};
+        hash_index_add(&grouping->index, hash, number);
+    }
+    group_add(&grouping->groups[number], row);
     return number;
 }
 
-void case_index_free(case_index_t *index)
+group_t *grouping_find(const grouping_t *grouping, const row_t *row)
 {
-    hash_index_free(&index->index);
-    free(index->rows);
-    index->rows = NULL;
-    index->capacity = 0;
+    size_t number = find_group(grouping, row, hash_row(row, grouping->by));
+    return number == NOT_FOUND ? NULL : &grouping->groups[number];
 }
 
-static status_t refuse_second_row(const row_t *earlier, const row_t *row, fault_t *fault)
+void grouping_free(grouping_t *grouping)
 {
-    text_t what = {0};
-    describe_contest(row, &what);
-    describe_shape(row, &what);
-    fault_describe(fault,
-                   "%s:%" PRIu64 ": a second row for the case of %s:%" PRIu64 " (%.60s, %.200s, n=%" PRIu64
-                   "); remove one, or give compare each run as a file of its own",
-                   row->path, row->line, earlier->path, earlier->line, row->algorithm, what.chars, row->n);
-    text_free(&what);
-    return STATUS_USAGE;
+    for (size_t i = 0; i < grouping->count; i++)
+        free(grouping->groups[i].rows);
+    free(grouping->groups);
+    hash_index_free(&grouping->index);
+    *grouping = (grouping_t){.by = grouping->by};
 }
 
-static bool shards_repeat(const row_t *earlier, const row_t *row)
+int compare_size_then_time(const void *a, const void *b)
 {
-    return earlier->shard != row->shard && (row_is_baseline(row) || row_is_reference(row));
+    const row_t *x = *(const row_t *const *)a, *y = *(const row_t *const *)b;
+    if (x->n != y->n)
+        return x->n < y->n ? -1 : 1;
+    double x_time = isnan(x->median_us) ? INFINITY : x->median_us,
+           y_time = isnan(y->median_us) ? INFINITY : y->median_us;
+    return x_time != y_time ? (x_time > y_time) - (x_time < y_time) : (x > y) - (x < y);
 }
 
-status_t settle_repeats(table_t *table, size_t first, bool keep_shard_repeats, fault_t *fault)
+void sort_by_size_then_time(group_t *group)
 {
-    const selection_t outcome = select_columns("status samples median_us ci_low_us ci_high_us");
-    case_index_t cases = case_index(CASE_COLUMNS), repeats = case_index(CASE_COLUMNS " shard");
-    status_t status = STATUS_OK;
-    size_t kept = first;
-    for (size_t i = first; i < table->count && status == STATUS_OK; i++) {
-        row_t *row = &table->rows[kept];
-        if (kept != i)
-            *row = table->rows[i];
-        size_t number = case_index_add(&cases, row);
-        const row_t *earlier = cases.rows[number];
-        if (keep_shard_repeats && shards_repeat(earlier, row)) {
-            number = case_index_add(&repeats, row);
-            earlier = repeats.rows[number];
-        }
-        if (earlier == row)
-            kept++;
-        else if (shards_repeat(earlier, row) && row_is_problem(row)) // one shard's success must not hide it
-            table->rows[earlier - table->rows] = *row;
-        else if (!shards_repeat(earlier, row) && !same_cells(earlier, row, &outcome))
-            status = refuse_second_row(earlier, row, fault);
-    }
-    table->count = kept;
-    case_index_free(&cases);
-    case_index_free(&repeats);
-    return status;
+    qsort(group->rows, group->count, sizeof(const row_t *), compare_size_then_time);
+}
+
+void keep_fastest_by_size(group_t *group)
+{
+    sort_by_size_then_time(group);
+    size_t kept = 0;
+    for (size_t i = 0; i < group->count; i++)
+        if (kept == 0 || group->rows[i]->n != group->rows[kept - 1]->n)
+            group->rows[kept++] = group->rows[i];
+    group->count = kept;
 }

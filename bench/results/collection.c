@@ -1,4 +1,3 @@
-#include "cases.h"
 #include "formats.h"
 
 #include "base/base.h"
@@ -16,6 +15,55 @@ void add_note(text_t *notes, const char *format, ...)
     if (note.length > 0)
         text_add(notes, "\n");
     text_free(&note);
+}
+
+static status_t refuse_second_row(const row_t *earlier, const row_t *row, fault_t *fault)
+{
+    text_t what = {0};
+    describe_task(row, &what);
+    describe_shape(row, &what);
+    fault_describe(fault,
+                   "%s:%" PRIu64 ": a second row for the case of %s:%" PRIu64 " (%.60s, %.200s, n=%" PRIu64
+                   "); remove one, or give compare each run as a file of its own",
+                   row->path, row->line, earlier->path, earlier->line, row->algorithm, what.chars, row->n);
+    text_free(&what);
+    return STATUS_USAGE;
+}
+
+static bool shards_repeat(const row_t *earlier, const row_t *row)
+{
+    return earlier->shard != row->shard && (row_is_baseline(row) || row_is_reference(row));
+}
+
+static const row_t *first_of_its_group(grouping_t *grouping, const row_t *row)
+{
+    size_t number = grouping_add(grouping, row);
+    return grouping->groups[number].rows[0];
+}
+
+status_t settle_repeats(table_t *table, size_t first, bool keep_shard_repeats, fault_t *fault)
+{
+    grouping_t cases = {.by = BY_CASE}, repeats = {.by = BY_CASE | BY_SHARD};
+    status_t status = STATUS_OK;
+    size_t kept = first;
+    for (size_t i = first; i < table->count && status == STATUS_OK; i++) {
+        row_t *row = &table->rows[kept];
+        if (kept != i)
+            *row = table->rows[i];
+        const row_t *earlier = first_of_its_group(&cases, row);
+        if (keep_shard_repeats && shards_repeat(earlier, row))
+            earlier = first_of_its_group(&repeats, row);
+        if (earlier == row)
+            kept++;
+        else if (shards_repeat(earlier, row) && row_is_problem(row)) // one shard's success must not hide it
+            table->rows[earlier - table->rows] = *row;
+        else if (!shards_repeat(earlier, row) && !rows_match(earlier, row, BY_STATUS | BY_TIME))
+            status = refuse_second_row(earlier, row, fault);
+    }
+    table->count = kept;
+    grouping_free(&cases);
+    grouping_free(&repeats);
+    return status;
 }
 
 status_t collection_read(collection_t *collection, const char *path, fault_t *fault)
@@ -61,12 +109,11 @@ void collection_derive(collection_t *collection)
 void collection_note_overlaps(collection_t *collection)
 {
     const table_t *table = &collection->table;
-    case_index_t cases = case_index(CASE_COLUMNS);
+    grouping_t cases = {.by = BY_CASE};
     const row_t *example = NULL, *its_twin = NULL;
     size_t count = 0;
     for (const row_t *row = table->rows; row < table->rows + table->count; row++) {
-        size_t number = case_index_add(&cases, row);
-        const row_t *earlier = cases.rows[number];
+        const row_t *earlier = first_of_its_group(&cases, row);
         if (earlier != row && earlier->shard == row->shard && count++ == 0) {
             example = row;
             its_twin = earlier;
@@ -77,7 +124,7 @@ void collection_note_overlaps(collection_t *collection)
                  "%s:%" PRIu64 ": a second row for the case of %s:%" PRIu64
                  ". There are %zu such; winners and plots take the faster, and compare tells runs apart",
                  example->path, example->line, its_twin->path, its_twin->line, count);
-    case_index_free(&cases);
+    grouping_free(&cases);
 }
 
 void collection_free(collection_t *collection)

@@ -59,6 +59,10 @@ void collection_note_overlaps(collection_t *collection);
 status_t collection_merge(collection_t *collection, fault_t *fault);
 void collection_free(collection_t *collection);
 
+// Drops, from `first` on, each row that is a copy of an earlier one, and the baselines and references that
+// shards repeat, unless those are to be kept. Any other second row for a case is an error.
+status_t settle_repeats(table_t *table, size_t first, bool keep_shard_repeats, fault_t *fault);
+
 void add_note(text_t *notes, const char *format, ...) PRINTF_LIKE(2);
 
 #endif

@@ -2,36 +2,26 @@
 #include "results.h"
 
 #include <math.h>
-#include <string.h>
-
-// A ceiling is measured through the row's own back end. A reference need only have run on the same card.
-#define CEILING_COLUMNS "device device_id backend algorithm type n offset input cache"
-#define REFERENCE_COLUMNS "device device_id algorithm primitive type op n in_place offset input cache"
 
 static const char *const reference_names[] = {"cub", "boost-compute"}; // in order of preference
 
-bool row_is_reference(const row_t *row)
-{
-    return strcmp(row->algorithm, reference_names[0]) == 0 || strcmp(row->algorithm, reference_names[1]) == 0;
-}
-
-static void remember(text_map_t *map, const row_t *row, const char *names, size_t number)
+static void remember(text_map_t *map, const row_t *row, roles_t by, size_t number)
 {
     text_t key = {0};
-    row_key(row, names, &key);
+    append_key(&key, row, by | BY_SIZE);
     text_map_add(map, text_chars(&key))->value = number;
     text_free(&key);
 }
 
 // The row that differs from `row` in having this algorithm; NULL when there is none.
 static const row_t *counterpart(const table_t *table, const text_map_t *map, row_t row, const char *algorithm,
-                                const char *names)
+                                roles_t by)
 {
     if (!map->root)
         return NULL;
     text_t key = {0};
     row.algorithm = algorithm;
-    row_key(&row, names, &key);
+    append_key(&key, &row, by | BY_SIZE);
     const text_entry_t *entry = text_map_find(map, text_chars(&key));
     text_free(&key);
     return entry ? &table->rows[entry->value] : NULL;
@@ -43,14 +33,13 @@ static void derive_row(const deriver_t *deriver, const table_t *table, row_t *ro
         row->gb_per_s = row_bandwidth(row);
     if (row->bytes > 0 && isnan(row->pct_of_ceiling)) {
         const char *name = ceiling_name(row);
-        const row_t *ceiling =
-            name ? counterpart(table, &deriver->ceilings, *row, name, CEILING_COLUMNS) : NULL;
+        const row_t *ceiling = name ? counterpart(table, &deriver->ceilings, *row, name, BY_BASELINE) : NULL;
         if (ceiling)
             row->pct_of_ceiling = 100 * ceiling->median_us / row->median_us;
     }
     for (size_t i = 0; i < sizeof reference_names / sizeof *reference_names && !*row->reference; i++) {
         const row_t *reference =
-            counterpart(table, &deriver->references, *row, reference_names[i], REFERENCE_COLUMNS);
+            counterpart(table, &deriver->references, *row, reference_names[i], BY_REFERENCE);
         if (reference) {
             row->reference = reference_names[i];
             row->speedup_vs_reference = reference->median_us / row->median_us;
@@ -65,9 +54,9 @@ void derive_columns(deriver_t *deriver, table_t *table, size_t first_new)
         if (!row_has_time(row))
             continue;
         if (row_is_baseline(row))
-            remember(&deriver->ceilings, row, CEILING_COLUMNS, deriver->indexed);
+            remember(&deriver->ceilings, row, BY_BASELINE, deriver->indexed);
         if (row_is_reference(row))
-            remember(&deriver->references, row, REFERENCE_COLUMNS, deriver->indexed);
+            remember(&deriver->references, row, BY_REFERENCE, deriver->indexed);
     }
     for (size_t i = first_new; i < table->count; i++)
         if (row_has_time(&table->rows[i]))

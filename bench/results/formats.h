@@ -30,12 +30,12 @@ typedef struct {
     fault_t note;
 } nvbench_format_t;
 
-enum { PROFILE_COLUMN_COUNT = 17 };
+enum { PROFILE_COLUMN_COUNT = 7 };
 
 typedef struct {
     collection_t *collection;
 
-    size_t places[PROFILE_COLUMN_COUNT];
+    size_t places[PROFILE_COLUMN_COUNT], case_places[MAX_COLUMNS];
     text_map_t cases, metrics; // of this file; the caller frees them
 } profile_format_t;
 

@@ -1,7 +1,6 @@
 // Joins files as one run, and finds what its shards lack.
-#include "cases.h"
-
 #include "collection.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -54,12 +53,12 @@ static void note_short_shard(const group_t *shard, text_t *notes)
 static bool note_gaps(const table_t *table, text_t *notes)
 {
     size_t before = notes->length;
-    grouping_t sweeps = {0}, shards = {0};
+    grouping_t sweeps = {.by = BY_MODEL | BY_SHARD_COUNT}, shards = {.by = BY_SHARD | BY_SHARD_COUNT};
     for (const row_t *row = table->rows; row < table->rows + table->count; row++) {
         if (row->shard == NO_COUNT)
             continue;
-        grouping_add(&sweeps, row, "device shards");
-        grouping_add(&shards, row, "shard shards shard_cases");
+        grouping_add(&sweeps, row);
+        grouping_add(&shards, row);
     }
     for (size_t i = 0; i < sweeps.count; i++)
         note_absent_shards(&sweeps.groups[i], notes);

@@ -1,5 +1,4 @@
 // Imports nvbench's CSV. Its users name the benchmarks and the axes, so most of a case is inferred.
-#include "cases.h"
 #include "cells.h"
 #include "formats.h"
 
@@ -334,10 +333,10 @@ static status_t take_row(void *state, record_t *record, fault_t *fault)
 
 void drop_needless_params(table_t *table, size_t first)
 {
-    grouping_t cases = {0};
+    grouping_t cases = {.by = BY_CASE & ~BY_CHOICE};
     for (const row_t *row = table->rows + first; row < table->rows + table->count; row++)
         if (strncmp(row->device_id, "nvbench-", 8) == 0)
-            grouping_add(&cases, row, "device device_id primitive algorithm type op n");
+            grouping_add(&cases, row);
     for (const group_t *group = cases.groups; group < cases.groups + cases.count; group++) {
         bool needed = false;
         for (size_t i = 1; i < group->count; i++)

@@ -8,13 +8,10 @@
 #include <math.h>
 #include <string.h>
 
-// clang-format off
-enum { SCHEMA, DEVICE, BACKEND, PRIMITIVE, ALGORITHM, TYPE, OP, N, METRIC, VALUE, UNIT, SOURCE, LAUNCH,
-       KERNEL, WG, ITEMS, PARAMS, FIRST_OPTIONAL = KERNEL };
-static const char *const names[] = {
-    "profile_schema", "device", "backend", "primitive", "algorithm", "type", "op", "n", "metric", "value",
-    "unit", "source", "launch", "kernel", "wg", "items", "params"};
-// clang-format on
+enum { SCHEMA, METRIC, VALUE, UNIT, SOURCE, LAUNCH, KERNEL, FIRST_OPTIONAL = KERNEL };
+// Beside these, a profile has any of a result file's case columns.
+static const char *const names[] = {"profile_schema", "metric", "value", "unit",
+                                    "source",         "launch", "kernel"};
 static_assert(COUNT_OF(names) == PROFILE_COLUMN_COUNT, "each column has a place");
 
 static status_t take_header(void *state, record_t *header, fault_t *fault)
@@ -24,50 +21,42 @@ static status_t take_header(void *state, record_t *header, fault_t *fault)
         return FAIL(fault, STATUS_USAGE, "this is a profile, which only plot and report read");
     for (size_t i = 0; i < COUNT_OF(names); i++)
         TRY(find_in_header(header, names[i], i < FIRST_OPTIONAL, &format->places[i], fault));
+    for (size_t i = 0; i < column_count; i++)
+        if (columns[i].role & BY_CASE)
+            TRY(find_in_header(header, columns[i].name, columns[i].required, &format->case_places[i], fault));
     return STATUS_OK;
 }
 
-static char *cell_of(const profile_format_t *format, const record_t *record, size_t column)
+static char *cell_at(const record_t *record, size_t place)
 {
     static char nothing[] = "";
-    size_t place = format->places[column];
     return place == NOT_FOUND || cell_is_empty(record->cells[place]) ? nothing
                                                                      : cell_text(record->cells[place]);
 }
 
-static status_t count_of(const profile_format_t *format, const record_t *record, size_t column,
-                         uint64_t *count, fault_t *fault)
-{
-    const char *cell = cell_of(format, record, column);
-    *count = NO_COUNT;
-    if (!*cell && column != SCHEMA && column != N)
-        return STATUS_OK;
-    return cell_exact_count(record, cell, names[column], count, fault);
-}
-
 static const char *kept(const profile_format_t *format, const record_t *record, size_t column)
 {
-    return table_keep_text(&format->collection->table, cell_of(format, record, column));
+    return table_keep_text(&format->collection->table, cell_at(record, format->places[column]));
 }
 
 static status_t take_subject(const profile_format_t *format, const record_t *record, row_t *row,
                              fault_t *fault)
 {
     *row = empty_row();
-    TRY(count_of(format, record, SCHEMA, &row->schema, fault));
+    TRY(cell_exact_count(record, cell_at(record, format->places[SCHEMA]), names[SCHEMA], &row->schema,
+                         fault));
     if (row->schema != PROFILE_SCHEMA)
         return FAIL(fault, STATUS_USAGE, "profile_schema is %" PRIu64 ", and this bench-run reads only %d",
                     row->schema, PROFILE_SCHEMA);
-    TRY(count_of(format, record, N, &row->n, fault));
-    TRY(count_of(format, record, ITEMS, &row->items, fault));
-    row->device = kept(format, record, DEVICE);
-    row->backend = kept(format, record, BACKEND);
-    row->primitive = kept(format, record, PRIMITIVE);
-    row->algorithm = kept(format, record, ALGORITHM);
-    row->type = kept(format, record, TYPE);
-    row->op = kept(format, record, OP);
-    row->wg = table_keep_text(&format->collection->table, cell_shape(cell_of(format, record, WG)));
-    row->params = kept(format, record, PARAMS);
+    for (const column_t *column = columns; column < columns + column_count; column++) {
+        char *cell =
+            cell_at(record, column->role & BY_CASE ? format->case_places[column - columns] : NOT_FOUND);
+        if (*cell && column->kind == CELL_TEXT)
+            CELL(const char *, row, column) = table_keep_text(
+                &format->collection->table, column->role & BY_WORK_GROUP ? cell_shape(cell) : cell);
+        else if (*cell || column->role & BY_SIZE)
+            TRY(cell_exact_count(record, cell, column->name, &CELL(uint64_t, row, column), fault));
+    }
     row->path = record->path;
     row->line = record->line;
     return STATUS_OK;
@@ -76,13 +65,16 @@ static status_t take_subject(const profile_format_t *format, const record_t *rec
 static status_t take_metric(const profile_format_t *format, record_t *record, metric_t *metric,
                             fault_t *fault)
 {
-    to_lower_case(cell_of(format, record, SOURCE));
+    to_lower_case(cell_at(record, format->places[SOURCE]));
     *metric = (metric_t){.kernel = kept(format, record, KERNEL),
                          .name = kept(format, record, METRIC),
                          .unit = kept(format, record, UNIT),
                          .source = kept(format, record, SOURCE),
+                         .launch = NO_COUNT,
                          .value = NAN};
-    TRY(count_of(format, record, LAUNCH, &metric->launch, fault));
+    const char *launch = cell_at(record, format->places[LAUNCH]);
+    if (*launch)
+        TRY(cell_exact_count(record, launch, names[LAUNCH], &metric->launch, fault));
     if (!*metric->name)
         return FAIL(fault, STATUS_USAGE, "metric is empty");
     TRY(check_word("source", metric->source, "measured planned runtime counters simulated derived", fault));
@@ -90,7 +82,7 @@ static status_t take_metric(const profile_format_t *format, record_t *record, me
         metric->sentence = kept(format, record, VALUE);
         return STATUS_OK;
     }
-    const char *cell = cell_of(format, record, VALUE);
+    const char *cell = cell_at(record, format->places[VALUE]);
     if (!*cell)
         return STATUS_OK;
     learn_decimal_mark(record, cell);
@@ -100,7 +92,9 @@ static status_t take_metric(const profile_format_t *format, record_t *record, me
 static profile_t *profile_for(profile_format_t *format, const row_t *subject, text_t *key)
 {
     collection_t *collection = format->collection;
-    row_key(subject, "device backend primitive algorithm type op n wg items params", key);
+    append_key(key, subject, BY_CASE);
+    describe_shape(subject, key); // which tells two profiles of tuned apart
+    text_add(key, "\n");
     text_entry_t *entry = text_map_add(&format->cases, key->chars);
     if (entry->value == 0) {
         collection->profiles = grow(collection->profiles, collection->profile_count,
@@ -149,6 +143,6 @@ void describe_profile(const profile_t *profile, text_t *text)
     text_add(text, profile->subject.algorithm);
     describe_shape(&profile->subject, text);
     text_add(text, ": ");
-    describe_contest(&profile->subject, text);
+    describe_task(&profile->subject, text);
     text_printf(text, ", n = %s", format_size(profile->subject.n).chars);
 }

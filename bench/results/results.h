@@ -48,6 +48,10 @@ typedef struct {
 
 row_t empty_row(void);
 bool row_has_time(const row_t *row);
+// Whether it is a scan or a reduction with a time.
+bool row_competes(const row_t *row);
+bool row_passed(const row_t *row);
+bool row_ran_on_host(const row_t *row);
 bool row_is_baseline(const row_t *row);
 bool row_is_reference(const row_t *row);
 // Whether it was wrong, failed or timed out.
@@ -57,9 +61,48 @@ double row_bandwidth(const row_t *row);
 // The baseline that bounds the row's primitive: "copy" or "read". NULL where none does.
 const char *ceiling_name(const row_t *row);
 
-// Appends the named columns' cells, so that rows which agree in them get equal keys.
-// Spaces separate the names.
+// Each column has one of these roles, or none. Any set of them is a key, by which rows are matched.
+typedef unsigned roles_t;
+enum {
+    BY_MODEL = 1 << 0,
+    BY_CARD = 1 << 1,
+    BY_BACKEND = 1 << 2,
+    BY_PRIMITIVE = 1 << 3,
+    BY_OPERATION = 1 << 4, // what else is computed, and how, that a ceiling ignores
+    BY_TYPE = 1 << 5,
+    BY_SIZE = 1 << 6,
+    BY_PLACEMENT = 1 << 7, // what the arrays hold, and where they are
+    BY_ALGORITHM = 1 << 8,
+    BY_WORK_GROUP = 1 << 9,
+    BY_PARAMS = 1 << 10,
+    BY_STATUS = 1 << 11,
+    BY_REASON = 1 << 12,
+    BY_TIME = 1 << 13,
+    BY_HOST = 1 << 14,
+    BY_SHARD = 1 << 15,
+    BY_SHARD_COUNT = 1 << 16,
+
+    BY_DEVICE = BY_MODEL | BY_CARD | BY_BACKEND,
+    BY_CHOICE = BY_WORK_GROUP | BY_PARAMS,
+    // A task is what is computed, at any size. A series is the rows of one task on one device.
+    BY_TASK = BY_PRIMITIVE | BY_OPERATION | BY_TYPE | BY_PLACEMENT,
+    BY_SERIES = BY_DEVICE | BY_TASK,
+    BY_CASE = BY_SERIES | BY_SIZE | BY_ALGORITHM | BY_CHOICE,
+    // A ceiling is measured through the row's own back end. A reference need only have run on the same card.
+    BY_BASELINE = BY_DEVICE | BY_TYPE | BY_PLACEMENT | BY_ALGORITHM,
+    BY_REFERENCE = BY_MODEL | BY_CARD | BY_TASK | BY_ALGORITHM,
+};
+
+// The row less what its algorithm chose for itself, and with the usual values in the cells that it leaves
+// empty. Every key sees a row so, and with BY_CASE that defines "the same case".
+row_t case_of(const row_t *row);
+bool rows_match(const row_t *a, const row_t *b, roles_t by);
+// Appends text that is equal for rows that match. Unlike a grouping, it outlasts the row.
+void append_key(text_t *key, const row_t *row, roles_t by);
+
 void row_key(const row_t *row, const char *names, text_t *key);
+#define CONTEST_COLUMNS "device device_id backend primitive type op in_place offset input cache"
+#define describe_contest describe_task
 
 // Rows that own their text; zero-initialise it.
 typedef struct {
@@ -112,23 +155,25 @@ typedef struct {
 void derive_columns(deriver_t *deriver, table_t *table, size_t first_new);
 void deriver_free(deriver_t *deriver);
 
-// Rows that agree in some columns, in order of first appearance.
 typedef struct {
     const row_t **rows;
     size_t count, capacity;
 } group_t;
 
+void group_add(group_t *group, const row_t *row);
+
+// Groups of rows that match, in order of first appearance. Set `by`, and zero the rest.
 typedef struct {
+    roles_t by;
     group_t *groups;
     size_t count, capacity;
     hash_index_t index;
-    struct selection *key;
 } grouping_t;
 
-// The row must last as long as the grouping, and `names` must be the same each time.
-void grouping_add(grouping_t *grouping, const row_t *row, const char *names);
+// Returns the number of the row's group. The row must last as long as the grouping.
+size_t grouping_add(grouping_t *grouping, const row_t *row);
 // The group that `row` would join; NULL when there is none.
-const group_t *grouping_find(const grouping_t *grouping, const row_t *row, const char *names);
+group_t *grouping_find(const grouping_t *grouping, const row_t *row);
 void grouping_free(grouping_t *grouping);
 // For qsort, on pointers to rows. Equals stay in the table's order.
 int compare_size_then_time(const void *a, const void *b);
@@ -136,13 +181,13 @@ void sort_by_size_then_time(group_t *group);
 // Sorts by size, and keeps only the fastest row of each size.
 void keep_fastest_by_size(group_t *group);
 
-// The columns in which rows must agree for their times to be set side by side as one contest.
-#define CONTEST_COLUMNS "device device_id backend primitive type op in_place offset input cache"
-
-// As "scan-inclusive, u32 sum, cold cache", with whatever else is not the default.
-void describe_contest(const row_t *row, text_t *text);
-
+// As "scan-inclusive, u32 sum, cold cache", with whatever else is not usual.
+void describe_task(const row_t *row, text_t *text);
 // As "wg=256 items=4 banks=32", with a space in front of each word.
 void describe_shape(const row_t *row, text_t *text);
+// A row of each device among the rows, grouped by model and back end.
+grouping_t group_models(const group_t *rows);
+// As "NVIDIA H200 (cuda)". Where `models` holds several cards of this model, the card is named too.
+void describe_device(const row_t *row, const grouping_t *models, text_t *text);
 
 #endif
