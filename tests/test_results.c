@@ -1,4 +1,5 @@
 // Result rows and files.
+#include "plot/gnuplot.h"
 #include "report/report.h"
 #include "support.h"
 

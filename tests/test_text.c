@@ -1,5 +1,5 @@
 // Text: it stays text wherever it is shown, and the fast ways of storing and parsing it are exact.
-#include "report/report.h"
+#include "document/document.h"
 #include "support.h"
 
 #include <math.h>

@@ -1,7 +1,5 @@
 #include "reading.h"
 
-#include "plot/pictures.h"
-
 static status_t report(const options_t *options, collection_t *collection, text_t *page, fault_t *fault)
 {
     TRY(check_output(options, fault));

@@ -2,7 +2,7 @@
 #ifndef SCANBENCH_COMPARE_H
 #define SCANBENCH_COMPARE_H
 
-#include "report/report.h"
+#include "document/document.h"
 #include "results/collection.h"
 
 typedef enum {

@@ -7,6 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+void say_what_is_left_out(document_t *document, size_t shown, size_t count)
+{
+    if (count > shown)
+        document_paragraph(document, "And %zu more, which --all or --format csv lists.", count - shown);
+}
+
 // Each task and size, with the fastest row first.
 static grouping_t group_winners(const group_t *rows)
 {
@@ -39,25 +45,25 @@ typedef struct {
     size_t task;
     const side_t *side;
     group_t rows;
-} entry_t;
+} part_t;
 
-static int compare_entries(const void *a, const void *b)
+static int compare_parts(const void *a, const void *b)
 {
-    const entry_t *x = a, *y = b;
+    const part_t *x = a, *y = b;
     return x->task != y->task ? (x->task < y->task ? -1 : 1) : (x->side > y->side) - (x->side < y->side);
 }
 
-static int compare_runners(const void *a, const void *b)
+static int compare_named_rows(const void *a, const void *b)
 {
-    return compare_size_then_time(&((const runner_t *)a)->row, &((const runner_t *)b)->row);
+    return compare_size_then_time(&((const named_row_t *)a)->row, &((const named_row_t *)b)->row);
 }
 
-static void tabulate_winners(const runner_t *winners, size_t count, document_t *document)
+static void tabulate_winners(const named_row_t *winners, size_t count, document_t *document)
 {
     layout_t layout = {.alignment = "rllrrrrrr"};
     layout_cells(&layout, "n|device|best|" WINNER_HEADINGS "|time ratio");
     const row_t *fastest = NULL;
-    for (const runner_t *winner = winners; winner < winners + count; winner++) {
+    for (const named_row_t *winner = winners; winner < winners + count; winner++) {
         fastest = fastest && fastest->n == winner->row->n ? fastest : winner->row;
         layout_cell(&layout, "%s", fastest == winner->row ? format_size(fastest->n).chars : "");
         layout_cell(&layout, "%s", winner->name);
@@ -67,28 +73,28 @@ static void tabulate_winners(const runner_t *winners, size_t count, document_t *
     document_table(document, &layout);
 }
 
-static void describe_winners(entry_t *entries, size_t count, double margin, document_t *document)
+static void describe_winners(part_t *parts, size_t count, double margin, document_t *document)
 {
     text_t text = {0};
-    describe_task(entries[0].rows.rows[0], &text);
+    describe_task(parts[0].rows.rows[0], &text);
     document_heading(document, 2, "Best by size: %s", text.chars);
     text_clear(&text);
-    runner_t *winners = NULL;
+    named_row_t *winners = NULL;
     size_t winner_count = 0, capacity = 0;
-    for (entry_t *entry = entries; entry < entries + count; entry++) {
+    for (part_t *part = parts; part < parts + count; part++) {
         text_add(&text, "Winner on ");
-        text_append_printable(&text, entry->side->label.chars);
+        text_append_printable(&text, part->side->label.chars);
         text_add(&text, ": ");
-        describe_winning_algorithms(&entry->rows, margin, &text);
+        describe_winning_algorithms(&part->rows, margin, &text);
         text_add(&text, "\n");
-        keep_fastest_by_size(&entry->rows);
-        for (size_t i = 0; i < entry->rows.count; i++) {
+        keep_fastest_by_size(&part->rows);
+        for (size_t i = 0; i < part->rows.count; i++) {
             winners = grow(winners, winner_count, &capacity, sizeof *winners);
-            winners[winner_count++] = (runner_t){entry->rows.rows[i], entry->side->label.chars};
+            winners[winner_count++] = (named_row_t){part->rows.rows[i], part->side->label.chars};
         }
     }
     if (winners && count > 1) {
-        qsort(winners, winner_count, sizeof *winners, compare_runners);
+        qsort(winners, winner_count, sizeof *winners, compare_named_rows);
         text_t leaders = {0};
         describe_leaders(winners, winner_count, margin, &leaders);
         add_note(&text, "Fastest device: %s", leaders.chars);
@@ -103,32 +109,32 @@ static void describe_winners(entry_t *entries, size_t count, double margin, docu
 void describe_best_by_size(const file_comparison_t *comparison, document_t *document)
 {
     grouping_t tasks = {.by = BY_TASK};
-    entry_t *entries = NULL;
+    part_t *parts = NULL;
     size_t count = 0, capacity = 0;
     for (const side_t *side = comparison->sides; side < comparison->sides + comparison->side_count; side++) {
-        grouping_t contests = {.by = BY_TASK};
+        grouping_t all_series = {.by = BY_TASK};
         for (size_t i = 0; i < side->rows.count; i++)
             if (row_competes(side->rows.rows[i]))
-                grouping_add(&contests, side->rows.rows[i]);
-        for (group_t *contest = contests.groups; contest < contests.groups + contests.count; contest++) {
-            entries = grow(entries, count, &capacity, sizeof *entries);
-            entries[count++] = (entry_t){grouping_add(&tasks, contest->rows[0]), side, *contest};
-            contest->rows = NULL;
+                grouping_add(&all_series, side->rows.rows[i]);
+        for (group_t *series = all_series.groups; series < all_series.groups + all_series.count; series++) {
+            parts = grow(parts, count, &capacity, sizeof *parts);
+            parts[count++] = (part_t){grouping_add(&tasks, series->rows[0]), side, *series};
+            series->rows = NULL;
         }
-        grouping_free(&contests);
+        grouping_free(&all_series);
     }
     grouping_free(&tasks);
-    if (!entries)
+    if (!parts)
         return;
-    qsort(entries, count, sizeof *entries, compare_entries);
+    qsort(parts, count, sizeof *parts, compare_parts);
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && entries[end].task == entries[first].task)
+        while (end < count && parts[end].task == parts[first].task)
             end++;
-        describe_winners(entries + first, end - first, comparison->margin, document);
+        describe_winners(parts + first, end - first, comparison->margin, document);
     }
     for (size_t i = 0; i < count; i++)
-        free(entries[i].rows.rows);
-    free(entries);
+        free(parts[i].rows.rows);
+    free(parts);
 }
 
 enum { MOST_COLUMNS = 16 };

@@ -8,20 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-void outcome_cell(layout_t *layout, const row_t *row)
-{
-    if (row && row_has_time(row))
-        layout_number(layout, 2, row->median_us, "");
-    else
-        layout_cell(layout, "%s", row ? row->status : "-");
-}
-
-void say_what_is_left_out(document_t *document, size_t shown, size_t count)
-{
-    if (count > shown)
-        document_paragraph(document, "And %zu more, which --all or --format csv lists.", count - shown);
-}
-
 static void totals_row(const file_comparison_t *comparison, const matchup_t *matchup, layout_t *layout)
 {
     size_t counts[VERDICT_COUNT] = {0}, untimed = 0, averaged = 0;

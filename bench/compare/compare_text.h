@@ -13,8 +13,6 @@ void describe_side_by_side(const file_comparison_t *comparison, bool all, docume
 // The geometric mean of after's best time over before's, at the sizes that both ran. NaN if there are none.
 double best_against_best(const matchup_t *matchup);
 
-// A time, or else why there is none.
-void outcome_cell(layout_t *layout, const row_t *row);
 void say_what_is_left_out(document_t *document, size_t shown, size_t count);
 
 #endif

@@ -143,26 +143,26 @@ static bool can_rank(const row_t *row)
 typedef struct {
     size_t work, card;
     const row_t *row;
-} entrant_t;
+} card_time_t;
 
-static int compare_entrants(const void *a, const void *b)
+static int compare_times(const void *a, const void *b)
 {
-    const entrant_t *x = a, *y = b;
+    const card_time_t *x = a, *y = b;
     if (x->work != y->work)
         return x->work < y->work ? -1 : 1;
     return (x->row->median_us > y->row->median_us) - (x->row->median_us < y->row->median_us);
 }
 
-// Judges each entrant against the median of the others, who are in order of time.
-static void rank_case(const entrant_t *entrants, size_t count, double margin, standing_t *standings)
+// Judges each time against the median of the others, who are in order of time.
+static void rank_case(const card_time_t *times, size_t count, double margin, standing_t *standings)
 {
     for (size_t i = 0; i < count && count > 1; i++) {
         size_t middle = (count - 2) / 2;
-        const entrant_t *other = &entrants[middle + (middle >= i)];
-        if (other->card == entrants[i].card)
+        const card_time_t *other = &times[middle + (middle >= i)];
+        if (other->card == times[i].card)
             continue;
-        pair_t pair = judge_rows(other->row, entrants[i].row, margin);
-        standing_t *standing = &standings[entrants[i].card];
+        pair_t pair = judge_rows(other->row, times[i].row, margin);
+        standing_t *standing = &standings[times[i].card];
         standing->shared++;
         standing->slower += pair.verdict == VERDICT_SLOWER;
         standing->faster += pair.verdict == VERDICT_FASTER;
@@ -173,20 +173,20 @@ static void rank_case(const entrant_t *entrants, size_t count, double margin, st
 static void rank_cards(const table_t *table, grouping_t *cards, double margin, standing_t *standings)
 {
     grouping_t works = {.by = BY_CASE & ~BY_CARD};
-    entrant_t *entrants = allocate_zeroed(table->count, sizeof *entrants);
+    card_time_t *times = allocate_zeroed(table->count, sizeof *times);
     size_t count = 0;
     for (const row_t *row = table->rows; row < table->rows + table->count; row++)
         if (can_rank(row))
-            entrants[count++] = (entrant_t){grouping_add(&works, row),
-                                            (size_t)(grouping_find(cards, row) - cards->groups), row};
+            times[count++] = (card_time_t){grouping_add(&works, row),
+                                           (size_t)(grouping_find(cards, row) - cards->groups), row};
     grouping_free(&works);
-    qsort(entrants, count, sizeof *entrants, compare_entrants);
+    qsort(times, count, sizeof *times, compare_times);
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && entrants[end].work == entrants[first].work)
+        while (end < count && times[end].work == times[first].work)
             end++;
-        rank_case(entrants + first, end - first, margin, standings);
+        rank_case(times + first, end - first, margin, standings);
     }
-    free(entrants);
+    free(times);
 }
 
 void note_slow_cards(const table_t *table, double margin, text_t *notes)

@@ -19,6 +19,14 @@ void case_cells(layout_t *layout, const row_t *row)
     text_free(&text);
 }
 
+void outcome_cell(layout_t *layout, const row_t *row)
+{
+    if (row && row_has_time(row))
+        layout_number(layout, 2, row->median_us, "");
+    else
+        layout_cell(layout, "%s", row ? row->status : "-");
+}
+
 void winner_cells(layout_t *layout, const row_t *row)
 {
     layout_cell(layout, "%s", row->algorithm);
@@ -29,36 +37,36 @@ void winner_cells(layout_t *layout, const row_t *row)
     layout_number(layout, 1, row->pct_of_ceiling, "%");
 }
 
-void describe_leaders(const runner_t *runners, size_t count, double margin, text_t *text)
+void describe_leaders(const named_row_t *named_rows, size_t count, double margin, text_t *text)
 {
     text_map_t last_places = {0};
     for (size_t i = 0; i < count; i++)
-        text_map_add(&last_places, runners[i].name)->value = i;
+        text_map_add(&last_places, named_rows[i].name)->value = i;
     const char *leader = NULL;
     for (size_t first = 0, end = 0; first < count; first = end) {
-        const row_t *fastest = runners[first].row, *leaders_best = NULL;
-        for (; end < count && runners[end].row->n == fastest->n; end++)
-            if (leader && !leaders_best && strcmp(runners[end].name, leader) == 0)
-                leaders_best = runners[end].row;
+        const row_t *fastest = named_rows[first].row, *leaders_best = NULL;
+        for (; end < count && named_rows[end].row->n == fastest->n; end++)
+            if (leader && !leaders_best && strcmp(named_rows[end].name, leader) == 0)
+                leaders_best = named_rows[end].row;
         bool retired = leader && text_map_add(&last_places, leader)->value < first;
         bool beaten = leaders_best && judge_rows(fastest, leaders_best, margin).verdict == VERDICT_SLOWER;
         if (leader && !retired && !beaten)
             continue;
-        text_printf(text, "%s%s from %s", leader ? ", " : "", runners[first].name,
+        text_printf(text, "%s%s from %s", leader ? ", " : "", named_rows[first].name,
                     format_size(fastest->n).chars);
         if (retired)
             text_printf(text, " (where %s did not run)", leader);
-        leader = runners[first].name;
+        leader = named_rows[first].name;
     }
     text_map_free(&last_places);
 }
 
-void describe_winning_algorithms(group_t *contest, double margin, text_t *text)
+void describe_winning_algorithms(group_t *series, double margin, text_t *text)
 {
-    sort_by_size_then_time(contest);
-    runner_t *runners = allocate_zeroed(contest->count, sizeof *runners);
-    for (size_t i = 0; i < contest->count; i++)
-        runners[i] = (runner_t){contest->rows[i], contest->rows[i]->algorithm};
-    describe_leaders(runners, contest->count, margin, text);
-    free(runners);
+    sort_by_size_then_time(series);
+    named_row_t *named_rows = allocate_zeroed(series->count, sizeof *named_rows);
+    for (size_t i = 0; i < series->count; i++)
+        named_rows[i] = (named_row_t){series->rows[i], series->rows[i]->algorithm};
+    describe_leaders(named_rows, series->count, margin, text);
+    free(named_rows);
 }

@@ -3,8 +3,9 @@
 #define SCANBENCH_GNUPLOT_H
 
 #include "pictures.h"
-#include "report/report.h"
 
+// Appends a gnuplot string literal that stays text whatever `chars` holds.
+void gnuplot_quote(text_t *script, const char *chars);
 // Text that is too long for a picture is cut to `most` characters.
 void gnuplot_set_text(text_t *script, const char *variable, const char *value, size_t most);
 // The same for an element of an array. `index` is from 0.
@@ -19,9 +20,9 @@ unsigned tint_of(const char *algorithm);
 picture_t *start_picture(gallery_t *gallery, plot_kind_t kind, const row_t *subject, const char *heading,
                          const char *subheading, size_t height);
 
-// The contests, and what stands beside them.
+// The series, and what stands beside them.
 typedef struct {
-    grouping_t contests, baselines, models;
+    grouping_t all_series, baselines, models;
     grouping_t references; // so that CUB stands beside the same card's OpenCL kernels
 } sorted_rows_t;
 

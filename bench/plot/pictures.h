@@ -19,7 +19,7 @@ extern const char *const plot_needs[PLOT_KINDS];
 
 typedef struct {
     plot_kind_t kind;
-    const row_t *subject; // a row of the contest, or the profile's case
+    const row_t *subject; // a row of the series, or the profile's case
     size_t sizes;         // along its x axis; 0 if that is not the size
     text_t name;          // lower-case letters, digits and dashes, and no other picture's
     text_t caption, data;
@@ -40,8 +40,5 @@ void gallery_free(gallery_t *gallery);
 void picture_script(const picture_t *picture, const char *format, text_t *script);
 // Appends what gnuplot draws from the script. STATUS_UNAVAILABLE where there is no gnuplot.
 status_t gnuplot_draw(const text_t *script, text_t *image, fault_t *fault);
-
-// Appends the collection as one HTML page that needs no other file.
-status_t write_page(const collection_t *collection, text_t *page, fault_t *fault);
 
 #endif

@@ -2,7 +2,6 @@
 #include "gnuplot.h"
 
 #include "base/base.h"
-#include "compare/winners.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -60,11 +59,11 @@ static void label_curve(text_t *data, size_t index, const char *label, size_t ti
 }
 
 // Where some sizes have one reference and some another, the picture is of the first choice.
-static const char *reference_of(const group_t *contest)
+static const char *reference_of(const group_t *series)
 {
     const char *reference = "";
-    for (size_t i = 0; i < contest->count; i++) {
-        const row_t *row = contest->rows[i];
+    for (size_t i = 0; i < series->count; i++) {
+        const row_t *row = series->rows[i];
         if (row->speedup_vs_reference > 0 && strcmp(row->algorithm, row->reference) != 0 &&
             strcmp(reference, "cub") != 0)
             reference = row->reference;
@@ -81,30 +80,30 @@ static void add_rows(grouping_t *curves, const group_t *group, plot_kind_t kind,
     }
 }
 
-static grouping_t gather_curves(const sorted_rows_t *sorted, const group_t *contest, plot_kind_t kind,
+static grouping_t gather_curves(const sorted_rows_t *sorted, const group_t *series, plot_kind_t kind,
                                 const char *reference)
 {
     grouping_t curves = {.by = BY_ALGORITHM};
-    row_t other = *contest->rows[0];
+    row_t other = *series->rows[0];
     other.algorithm = kind == PLOT_TIME ? "empty" : ceiling_name(&other);
     if (kind != PLOT_SPEEDUP)
         add_rows(&curves, grouping_find(&sorted->baselines, &other), kind, reference);
     other.algorithm = "cub";
     add_rows(&curves, grouping_find(&sorted->references, &other), kind, reference);
-    add_rows(&curves, contest, kind, reference);
+    add_rows(&curves, series, kind, reference);
     for (size_t i = 0; i < curves.count; i++)
         keep_fastest_by_size(&curves.groups[i]);
     return curves;
 }
 
-static void add_curve_picture(gallery_t *gallery, const sorted_rows_t *sorted, const group_t *contest,
+static void add_curve_picture(gallery_t *gallery, const sorted_rows_t *sorted, const group_t *series,
                               plot_kind_t kind)
 {
-    const row_t *first = contest->rows[0];
-    const char *reference = reference_of(contest);
+    const row_t *first = series->rows[0];
+    const char *reference = reference_of(series);
     if (kind == PLOT_SPEEDUP && !*reference)
         return;
-    grouping_t curves = gather_curves(sorted, contest, kind, reference);
+    grouping_t curves = gather_curves(sorted, series, kind, reference);
     size_t count = min_u64(curves.count, MOST_CURVES);
     text_t device = {0}, description = {0};
     describe_device(first, &sorted->models, &device);
@@ -127,11 +126,11 @@ static void add_curve_picture(gallery_t *gallery, const sorted_rows_t *sorted, c
 
 void add_curve_pictures(gallery_t *gallery, const sorted_rows_t *sorted, plot_kind_t kind)
 {
-    for (size_t i = 0; i < sorted->contests.count; i++)
-        add_curve_picture(gallery, sorted, &sorted->contests.groups[i], kind);
+    for (size_t i = 0; i < sorted->all_series.count; i++)
+        add_curve_picture(gallery, sorted, &sorted->all_series.groups[i], kind);
 }
 
-// `task` has one row of each device's contest. `cards` numbers the cards, so each keeps its colour
+// `task` has one row of each device's series. `cards` numbers the cards, so each keeps its colour
 // throughout.
 static void add_device_picture(gallery_t *gallery, const sorted_rows_t *sorted, const group_t *task,
                                grouping_t *cards)
@@ -147,10 +146,10 @@ static void add_device_picture(gallery_t *gallery, const sorted_rows_t *sorted, 
     declare_curves(&picture->data, count);
     group_t *curves = allocate_zeroed(count, sizeof *curves);
     for (size_t i = 0; i < count; i++) {
-        const group_t *contest = grouping_find(&sorted->contests, task->rows[i]);
+        const group_t *series = grouping_find(&sorted->all_series, task->rows[i]);
         curves[i] =
-            (group_t){allocate_zeroed(contest->count, sizeof(const row_t *)), contest->count, contest->count};
-        memcpy(curves[i].rows, contest->rows, contest->count * sizeof(const row_t *));
+            (group_t){allocate_zeroed(series->count, sizeof(const row_t *)), series->count, series->count};
+        memcpy(curves[i].rows, series->rows, series->count * sizeof(const row_t *));
         keep_fastest_by_size(&curves[i]);
         text_clear(&text);
         describe_device(task->rows[i], &sorted->models, &text);
@@ -166,8 +165,8 @@ static void add_device_picture(gallery_t *gallery, const sorted_rows_t *sorted, 
 void add_device_pictures(gallery_t *gallery, const sorted_rows_t *sorted)
 {
     grouping_t tasks = {.by = BY_TASK}, cards = {.by = BY_MODEL | BY_CARD};
-    for (size_t i = 0; i < sorted->contests.count; i++)
-        grouping_add(&tasks, sorted->contests.groups[i].rows[0]);
+    for (size_t i = 0; i < sorted->all_series.count; i++)
+        grouping_add(&tasks, sorted->all_series.groups[i].rows[0]);
     for (size_t i = 0; i < tasks.count; i++)
         if (tasks.groups[i].count > 1)
             add_device_picture(gallery, sorted, &tasks.groups[i], &cards);

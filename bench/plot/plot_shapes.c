@@ -2,7 +2,6 @@
 #include "gnuplot.h"
 
 #include "base/base.h"
-#include "compare/winners.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -16,13 +15,13 @@ static bool shape_was_chosen_by_user(const row_t *row)
 }
 
 // The algorithms that have several shapes at the largest size where any has. Each keeps one row a shape.
-static grouping_t gather_panels(const group_t *contest)
+static grouping_t gather_panels(const group_t *series)
 {
     grouping_t shapes = {.by = BY_SIZE | BY_ALGORITHM | BY_WORK_GROUP}, sets = {.by = BY_SIZE | BY_ALGORITHM},
                panels = {.by = BY_ALGORITHM};
-    for (size_t i = 0; i < contest->count; i++)
-        if (shape_was_chosen_by_user(contest->rows[i]))
-            grouping_add(&shapes, contest->rows[i]);
+    for (size_t i = 0; i < series->count; i++)
+        if (shape_was_chosen_by_user(series->rows[i]))
+            grouping_add(&shapes, series->rows[i]);
     for (size_t i = 0; i < shapes.count; i++) {
         keep_fastest_by_size(&shapes.groups[i]);
         grouping_add(&sets, shapes.groups[i].rows[0]);
@@ -134,8 +133,8 @@ static void add_shape_picture(gallery_t *gallery, const sorted_rows_t *sorted, c
 
 void add_shape_pictures(gallery_t *gallery, const sorted_rows_t *sorted)
 {
-    for (size_t i = 0; i < sorted->contests.count; i++) {
-        grouping_t panels = gather_panels(&sorted->contests.groups[i]);
+    for (size_t i = 0; i < sorted->all_series.count; i++) {
+        grouping_t panels = gather_panels(&sorted->all_series.groups[i]);
         if (panels.count > 0)
             add_shape_picture(gallery, sorted, &panels);
         grouping_free(&panels);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PROBLEMS = 12, MOST_REASONS = 5, MOST_HEADLINES = 12, MOST_CONTESTS = 500 };
+enum { MOST_PROBLEMS = 12, MOST_REASONS = 5, MOST_HEADLINES = 12, MOST_SERIES = 500 };
 static const double margin = 0.02;
 
 static void list_problems(const group_t *rows, const grouping_t *models, size_t count, document_t *page)
@@ -73,8 +73,8 @@ static void add_trouble(const collection_t *collection, const group_t *rows, con
     text_free(&notes);
 }
 
-// The contests with the most rows come first.
-static int compare_contests(const void *a, const void *b)
+// The series with the most rows come first.
+static int compare_series(const void *a, const void *b)
 {
     const group_t *x = a, *y = b;
     if (x->count != y->count)
@@ -82,31 +82,31 @@ static int compare_contests(const void *a, const void *b)
     return (x->rows[0] > y->rows[0]) - (x->rows[0] < y->rows[0]);
 }
 
-// Leaves only each size's winner in the contest.
-static void headline(group_t *contest, const grouping_t *models, layout_t *layout)
+// Leaves only each size's winner in the series.
+static void headline(group_t *series, const grouping_t *models, layout_t *layout)
 {
     text_t text = {0};
-    describe_device(contest->rows[0], models, &text);
+    describe_device(series->rows[0], models, &text);
     layout_cell(layout, "%s", text.chars);
     text_clear(&text);
-    describe_task(contest->rows[0], &text);
+    describe_task(series->rows[0], &text);
     layout_cell(layout, "%s", text.chars);
     text_clear(&text);
-    describe_winning_algorithms(contest, margin, &text);
+    describe_winning_algorithms(series, margin, &text);
     layout_cell(layout, "%s", text.chars);
     text_free(&text);
-    keep_fastest_by_size(contest);
-    const row_t *largest = contest->rows[contest->count - 1];
+    keep_fastest_by_size(series);
+    const row_t *largest = series->rows[series->count - 1];
     layout_cell(layout, "%s", format_size(largest->n).chars);
     winner_cells(layout, largest);
 }
 
-static void add_headlines(group_t *contests, size_t count, const grouping_t *models, document_t *page)
+static void add_headlines(group_t *all_series, size_t count, const grouping_t *models, document_t *page)
 {
     layout_t layout = {.alignment = "lllrlrrrrr"};
     layout_cells(&layout, "device|case|winner by size|largest n|best there|" WINNER_HEADINGS);
     for (size_t i = 0; i < count; i++)
-        headline(&contests[i], models, &layout);
+        headline(&all_series[i], models, &layout);
     document_table(page, &layout);
 }
 
@@ -131,23 +131,24 @@ static void add_winners(const group_t *winners, const grouping_t *models, bool u
     text_add(&page->text, "</details>\n");
 }
 
-static void add_contests(group_t *contests, size_t count, const grouping_t *models, document_t *page)
+static void add_series(group_t *all_series, size_t count, const grouping_t *models, document_t *page)
 {
-    qsort(contests, count, sizeof *contests, compare_contests);
-    size_t fitting = min_u64(count, MOST_CONTESTS);
-    add_headlines(contests, min_u64(fitting, MOST_HEADLINES), models, page);
+    qsort(all_series, count, sizeof *all_series, compare_series);
+    size_t fitting = min_u64(count, MOST_SERIES);
+    add_headlines(all_series, min_u64(fitting, MOST_HEADLINES), models, page);
     if (fitting > MOST_HEADLINES) {
-        open_fold(page, "The smaller contests", false);
-        add_headlines(contests + MOST_HEADLINES, fitting - MOST_HEADLINES, models, page);
+        open_fold(page, "The smaller series", false);
+        add_headlines(all_series + MOST_HEADLINES, fitting - MOST_HEADLINES, models, page);
         text_add(&page->text, "</details>\n");
     }
     if (fitting < count)
-        document_paragraph(page, "%zu more contests do not fit on this page.", count - fitting);
+        document_paragraph(page, "%zu more series do not fit on this page.", count - fitting);
     document_heading(page, 3, "The best algorithm and shape at each size");
     if (fitting > MOST_HEADLINES)
         open_fold(page, "Choose a device and a case", false);
     for (size_t i = 0; i < fitting; i++)
-        add_winners(&contests[i], models, count <= MOST_HEADLINES && i < 2 && contests[i].count <= 24, page);
+        add_winners(&all_series[i], models, count <= MOST_HEADLINES && i < 2 && all_series[i].count <= 24,
+                    page);
     text_add(&page->text, fitting > MOST_HEADLINES ? "</details>\n" : "");
 }
 
@@ -156,15 +157,15 @@ void add_answer(const collection_t *collection, const group_t *rows, const group
 {
     text_add(&page->text, "<section id=\"answer\">\n");
     add_trouble(collection, rows, models, page);
-    grouping_t contests = {.by = BY_SERIES};
+    grouping_t all_series = {.by = BY_SERIES};
     for (size_t i = 0; i < rows->count; i++)
         if (row_competes(rows->rows[i]))
-            grouping_add(&contests, rows->rows[i]);
+            grouping_add(&all_series, rows->rows[i]);
     document_heading(page, 2, "What to use");
-    if (contests.count > 0)
-        add_contests(contests.groups, contests.count, models, page);
+    if (all_series.count > 0)
+        add_series(all_series.groups, all_series.count, models, page);
     else
         document_paragraph(page, "No scan or reduction here has a time.");
-    grouping_free(&contests);
+    grouping_free(&all_series);
     text_add(&page->text, "</section>\n");
 }

@@ -1,21 +1,22 @@
 // The tables that close a run.
-#include "compare/winners.h"
+#include "report.h"
 
 #include "base/base.h"
+#include "compare/winners.h"
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 static const char *const statuses[] = {"ok", "wrong", "failed", "timeout", "skipped"};
 
-static void summarise_contest(group_t *contest, text_t *out)
+static void summarise_series(group_t *series, text_t *out)
 {
-    const row_t *first = contest->rows[0];
+    const row_t *first = series->rows[0];
     const char *reference = "cub";
-    keep_fastest_by_size(contest);
-    for (size_t i = 0; i < contest->count; i++)
-        if (*contest->rows[i]->reference)
-            reference = contest->rows[i]->reference;
+    keep_fastest_by_size(series);
+    for (size_t i = 0; i < series->count; i++)
+        if (*series->rows[i]->reference)
+            reference = series->rows[i]->reference;
 
     text_printf(out, "%s (%s): ", first->device, first->backend);
     describe_task(first, out);
@@ -24,10 +25,10 @@ static void summarise_contest(group_t *contest, text_t *out)
     layout_cells(&layout, "n|winner|wg|items|time (us)|GB/s");
     layout_cell(&layout, "of %s ceiling", ceiling_name(first));
     layout_cell(&layout, "vs %s", reference);
-    for (size_t i = 0; i < contest->count; i++) {
-        layout_cell(&layout, "%s", format_size(contest->rows[i]->n).chars);
-        winner_cells(&layout, contest->rows[i]);
-        layout_number(&layout, 2, contest->rows[i]->speedup_vs_reference, "x");
+    for (size_t i = 0; i < series->count; i++) {
+        layout_cell(&layout, "%s", format_size(series->rows[i]->n).chars);
+        winner_cells(&layout, series->rows[i]);
+        layout_number(&layout, 2, series->rows[i]->speedup_vs_reference, "x");
     }
     layout_as_table(&layout, out);
     text_printf(out, "\n");
@@ -35,13 +36,13 @@ static void summarise_contest(group_t *contest, text_t *out)
 
 void summarise_winners(const table_t *table, text_t *out)
 {
-    grouping_t contests = {.by = BY_SERIES};
+    grouping_t all_series = {.by = BY_SERIES};
     for (const row_t *row = table->rows; row < table->rows + table->count; row++)
         if (row_has_time(row) && !row_is_baseline(row))
-            grouping_add(&contests, row);
-    for (size_t i = 0; i < contests.count; i++)
-        summarise_contest(&contests.groups[i], out);
-    grouping_free(&contests);
+            grouping_add(&all_series, row);
+    for (size_t i = 0; i < all_series.count; i++)
+        summarise_series(&all_series.groups[i], out);
+    grouping_free(&all_series);
 }
 
 void summarise_checks(const table_t *table, text_t *out)

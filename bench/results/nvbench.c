@@ -211,22 +211,22 @@ typedef struct {
     row_t row;
     name_t type, device_id;
     text_t words, params, reason;
-} draft_t;
+} imported_t;
 
 // Sorts the axes into the type, the operator and the rest. Returns the operator, or NULL.
-static const char *take_axes(const nvbench_format_t *format, const record_t *record, draft_t *draft)
+static const char *take_axes(const nvbench_format_t *format, const record_t *record, imported_t *imported)
 {
     const char *op = NULL;
-    text_printf(&draft->params, "benchmark=%s", plain_name(record->cells[format->benchmark]).chars);
+    text_printf(&imported->params, "benchmark=%s", plain_name(record->cells[format->benchmark]).chars);
     for (size_t i = 0; i < record->count; i++) {
         const char *cell = cell_at(record, i);
         nvbench_role_t role = *cell ? format->roles[i] : ROLE_NONE;
-        if (role == ROLE_TYPE && !*draft->type.chars && *type_named(cell).chars) {
-            draft->type = type_named(cell);
+        if (role == ROLE_TYPE && !*imported->type.chars && *type_named(cell).chars) {
+            imported->type = type_named(cell);
         } else if (role == ROLE_TYPE || role == ROLE_OP || role == ROLE_AXIS) {
-            text_printf(&draft->params, " %s=", format->names[i].chars);
+            text_printf(&imported->params, " %s=", format->names[i].chars);
             for (const char *next = cell; *next; next++)
-                text_append(&draft->params, *next == ' ' ? "_" : next, 1);
+                text_append(&imported->params, *next == ' ' ? "_" : next, 1);
         }
         if (role == ROLE_OP) {
             text_t words = {0};
@@ -238,19 +238,21 @@ static const char *take_axes(const nvbench_format_t *format, const record_t *rec
     return op;
 }
 
-static status_t take_case(nvbench_format_t *format, const record_t *record, draft_t *draft, fault_t *fault)
+static status_t take_case(nvbench_format_t *format, const record_t *record, imported_t *imported,
+                          fault_t *fault)
 {
     const assumptions_t *assumed = format->assumed;
     const char *benchmark = cell_text(record->cells[format->benchmark]);
-    row_t *row = &draft->row;
+    row_t *row = &imported->row;
     row->device = cell_text(record->cells[format->device_name]);
     if (cell_is_empty(benchmark) || cell_is_empty(row->device))
         return FAIL(fault, STATUS_USAGE, "%s is empty",
                     cell_is_empty(benchmark) ? "Benchmark" : "Device Name");
-    split_words(benchmark, &draft->words);
-    const char *op = take_axes(format, record, draft), *words = draft->words.chars;
+    split_words(benchmark, &imported->words);
+    const char *op = take_axes(format, record, imported), *words = imported->words.chars;
     row->primitive = settle(format, record, "primitive", primitive_named(words), assumed->primitive);
-    row->type = settle(format, record, "type", *draft->type.chars ? draft->type.chars : NULL, assumed->type);
+    row->type =
+        settle(format, record, "type", *imported->type.chars ? imported->type.chars : NULL, assumed->type);
     row->op = settle(format, record, "op", op ? op : op_named(words), assumed->op);
     if (!row->primitive || !row->type)
         return FAIL(fault, STATUS_USAGE, "nvbench's '%.100s' does not tell its %s; give --as %s", benchmark,
@@ -264,10 +266,10 @@ static status_t take_case(nvbench_format_t *format, const record_t *record, draf
     row->algorithm = assumed->algorithm ? assumed->algorithm : has_word(words, "cub") ? "cub" : benchmark;
     row->cache = assumed->cache ? assumed->cache : "dirty"; // nvbench evicts by writing
     row->input = assumed->input ? assumed->input : "";
-    row->params = draft->params.chars;
-    append_text(draft->device_id.chars, sizeof draft->device_id.chars, "nvbench-%s",
+    row->params = imported->params.chars;
+    append_text(imported->device_id.chars, sizeof imported->device_id.chars, "nvbench-%s",
                 format->device == NOT_FOUND ? "0" : cell_shape(record->cells[format->device]));
-    row->device_id = draft->device_id.chars;
+    row->device_id = imported->device_id.chars;
     TRY(find_size(format, record, &row->n, fault));
     row->bytes = count_bytes(row);
     return row->bytes == NO_COUNT ? FAIL(fault, STATUS_USAGE, "the size is too large") : STATUS_OK;
@@ -294,20 +296,20 @@ static status_t take_time(const nvbench_format_t *format, const record_t *record
     return STATUS_OK;
 }
 
-static status_t fill_draft(nvbench_format_t *format, record_t *record, draft_t *draft, fault_t *fault)
+static status_t fill_row(nvbench_format_t *format, record_t *record, imported_t *imported, fault_t *fault)
 {
-    row_t *row = &draft->row;
+    row_t *row = &imported->row;
     bool skipped = strcasecmp(cell_at(record, format->skipped), "Yes") == 0;
     bool timed = *cell_at(record, format->time);
     if (!skipped && !timed)
         return FAIL(fault, STATUS_USAGE, "the row has no 'GPU Time (sec)', and was not skipped");
     if (timed)
         learn_decimal_mark(record, record->cells[format->time]);
-    TRY(take_case(format, record, draft, fault));
+    TRY(take_case(format, record, imported, fault));
     row->status = skipped ? "skipped" : "unverified";
-    text_printf(&draft->reason, "%s by nvbench: %s", skipped ? "skipped" : "timed", row->params);
-    row->reason = draft->reason.chars;
-    if (draft->reason.length > MAX_CELL_BYTES / 2) // or the row could be written and not read again
+    text_printf(&imported->reason, "%s by nvbench: %s", skipped ? "skipped" : "timed", row->params);
+    row->reason = imported->reason.chars;
+    if (imported->reason.length > MAX_CELL_BYTES / 2) // or the row could be written and not read again
         return FAIL(fault, STATUS_USAGE, "the axes take more than %d bytes", MAX_CELL_BYTES / 2);
     return skipped ? STATUS_OK : take_time(format, record, row, fault);
 }
@@ -315,19 +317,19 @@ static status_t fill_draft(nvbench_format_t *format, record_t *record, draft_t *
 static status_t take_row(void *state, record_t *record, fault_t *fault)
 {
     nvbench_format_t *format = state;
-    draft_t draft = {.row = empty_row()};
-    draft.row.schema = RESULTS_SCHEMA;
-    draft.row.backend = "cuda";
-    draft.row.path = record->path;
-    draft.row.line = record->line;
-    status_t status = fill_draft(format, record, &draft, fault);
+    imported_t imported = {.row = empty_row()};
+    imported.row.schema = RESULTS_SCHEMA;
+    imported.row.backend = "cuda";
+    imported.row.path = record->path;
+    imported.row.line = record->line;
+    status_t status = fill_row(format, record, &imported, fault);
     if (status == STATUS_OK) {
-        table_add(format->table, &draft.row);
+        table_add(format->table, &imported.row);
         format->rows++;
     }
-    text_free(&draft.words);
-    text_free(&draft.params);
-    text_free(&draft.reason);
+    text_free(&imported.words);
+    text_free(&imported.params);
+    text_free(&imported.reason);
     return status;
 }
 

@@ -1,5 +1,5 @@
 // Lays cells out as an aligned table or as CSV.
-#include "report.h"
+#include "document.h"
 
 #include "base/base.h"
 #include <math.h>

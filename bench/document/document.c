@@ -1,5 +1,5 @@
 // One document as plain text, Markdown or HTML.
-#include "report.h"
+#include "document.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -128,4 +128,11 @@ void document_table(document_t *document, layout_t *layout)
                                                                   cells == layout->cells.chars);
     text_add(&document->text, document->style == STYLE_HTML ? "</tbody></table></div>\n" : "\n");
     text_free(&layout->cells);
+}
+
+void open_fold(document_t *page, const char *summary, bool unfolded)
+{
+    text_printf(&page->text, "<details%s><summary>", unfolded ? " open" : "");
+    document_text(page, summary);
+    text_add(&page->text, "</summary>\n");
 }
