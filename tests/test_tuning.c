@@ -45,27 +45,76 @@ static void lookups_fall_back_by_type_then_by_architecture(void **state)
     assert_string_equal(find(&gpu, SCAN_INCLUSIVE, TYPE_F32, 4096), "none");
 }
 
-static void new_choices_replace_only_their_own_sizes(void **state)
+static void find_choice(primitive_t primitive, uint64_t first, uint64_t last, const char *params)
 {
     device_facts_t gpu = invented_hopper(BACKEND_CUDA);
-    const char *path = write_text("a.tuning", format_1);
-    assert_ok(tuning_read(&table, path, &fault));
-    case_t c = make_case("tuned", SCAN_INCLUSIVE, TYPE_F32, OP_SUM, 0);
+    case_t c = make_case("tuned", primitive, TYPE_F32, OP_SUM, 0);
     tuning_entry_t entry = tuning_entry_for(&c, &gpu);
-    copy_text(entry.params, sizeof entry.params, "rows=9");
-    for (entry.last = 1 << 12; entry.last <= 1 << 13; entry.last *= 2) {
-        entry.first = entry.last / 2 + 1;
-        tuning_set(&table, &entry);
-    }
-    assert_ok(tuning_write(&table, path, &fault));
-    assert_contains(read_text(path), "device cuda sm_90 invented GPU\n"
-                                     "scan   u32 sum 2^10+1..2^12 rows=2\n"
+    entry.first = first;
+    entry.last = last;
+    copy_text(entry.params, sizeof entry.params, params);
+    tuning_set(&table, &entry);
+}
+
+static void new_choices_replace_only_their_own_sizes(void **state)
+{
+    const char *path = write_text("a.tuning", format_1);
+    find_choice(SCAN_INCLUSIVE, 2049, 4096, "rows=9");
+    find_choice(SCAN_INCLUSIVE, 4097, 8192, "rows=9");
+    find_choice(REDUCE, 129, 256, "rows=5");
+    assert_ok(tuning_update(path, &table, &fault));
+    assert_contains(read_text(path), "# a note\n\ndevice cuda sm_90 invented GPU\n"
                                      "scan   f32 sum 1..2^11      rows=1\n"
                                      "scan   f32 sum 2^11+1..2^13 rows=9\n"
-                                     "scan   f32 sum 2^13+1..2^20 rows=1\n");
+                                     "scan   f32 sum 2^13+1..2^20 rows=1\n"
+                                     "scan\tu32 sum 2^10+1..2^12  rows=2\n"
+                                     "reduce f32 sum 129..2^8     rows=5\n"
+                                     "device cuda sm_90 a sibling\n");
     empty_table(state);
     assert_ok(tuning_read(&table, path, &fault));
-    assert_int_equal(table.count, 6);
+    assert_int_equal(table.count, 7);
+}
+
+static void random_updates_leave_each_size_its_latest_choice(void **state)
+{
+    enum { SIZES = 24 };
+    device_facts_t gpu = invented_hopper(BACKEND_CUDA);
+    const char *path = write_text("a.tuning", "# mine\n");
+    short_text_t latest[2][SIZES] = {0};
+    for (uint64_t turn = 0; turn < 100; turn++) {
+        uint64_t first = random_at(1, turn) % SIZES,
+                 last = min_u64(SIZES - 1, first + random_at(2, turn) % 6);
+        short_text_t params;
+        snprintf(params.chars, sizeof params.chars, "rows=%d", 1 + (int)(random_at(3, turn) % 3));
+        for (uint64_t n = first; n <= last; n++)
+            latest[turn % 2][n] = params;
+        empty_table(state);
+        find_choice(turn % 2, first, last, params.chars);
+        assert_ok(tuning_update(path, &table, &fault));
+        empty_table(state);
+        assert_ok(tuning_read(&table, path, &fault));
+        for (unsigned i = 0; i < 2 * SIZES; i++)
+            assert_string_equal(find(&gpu, i % 2, TYPE_F32, i / 2),
+                                *latest[i % 2][i / 2].chars ? latest[i % 2][i / 2].chars : "none");
+    }
+    assert_contains(read_text(path), "\n# mine\n");
+}
+
+static void a_device_without_a_feature_has_tunings_of_its_own(void **state)
+{
+    (void)state;
+    device_facts_t gpu = invented_hopper(BACKEND_CUDA), lesser = gpu;
+    restrict_device(&lesser, WITHOUT_VENDOR);
+    assert_ok(tuning_read(&table, write_text("a.tuning", format_1), &fault));
+    assert_true(tuning_covers(&table, &gpu) && !tuning_covers(&table, &lesser));
+    assert_ok(tuning_read(
+        &table,
+        write_text(
+            "a.tuning",
+            "scanbench-tuning 1\ndevice cuda - invented GPU without vendor\nscan f32 sum 0.. rows=7\n"),
+        &fault));
+    assert_string_equal(find(&lesser, SCAN_INCLUSIVE, TYPE_F32, 9), "rows=7");
+    assert_string_equal(find(&gpu, SCAN_INCLUSIVE, TYPE_F32, 9), "rows=1");
 }
 
 static void bad_files_get_file_line_and_cause(void **state)
@@ -130,6 +179,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(lookups_fall_back_by_type_then_by_architecture),
         TEST(new_choices_replace_only_their_own_sizes),
+        TEST(random_updates_leave_each_size_its_latest_choice),
+        TEST(a_device_without_a_feature_has_tunings_of_its_own),
         TEST(bad_files_get_file_line_and_cause),
         TEST(a_tuning_that_the_device_cannot_run_gives_way),
         TEST(candidates_start_with_the_untuned_shape_and_can_all_run),

@@ -55,7 +55,7 @@ typedef struct {
     uint64_t steps;
     preset_t preset;
     uint64_t max_wg, local_bytes; // caps on the device's own limits
-    unsigned without;             // a bit for each of vendor, shuffles and atomics-64, in that order
+    unsigned without;             // as restrict_device takes it
 
     settings_t settings;
     const char *output, *tuning_path;

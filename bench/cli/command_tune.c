@@ -7,7 +7,7 @@
 
 typedef struct {
     device_list_t devices;
-    tuning_table_t table;
+    tuning_table_t table; // only what this run has found
     text_t path;
     layout_t findings;
     size_t found;
@@ -36,9 +36,11 @@ static void on_found(void *context, const tuning_entry_t *entry, uint64_t n, dou
     layout_cell(layout, "%s", entry->params);
 }
 
-// Reads what the file has, to keep it, and shows before the search that it can be written.
+// Shows before the search that the file can be read and written.
 static status_t open_file(const options_t *options, tuning_run_t *run, fault_t *fault)
 {
+    if (is_stdout(options->output))
+        return FAIL(fault, STATUS_USAGE, "-o: tune updates a file, and cannot write to standard output");
     if (options->output)
         text_printf(&run->path, "%s", options->output);
     else if (!find_own_tuning_file(&run->path))
@@ -48,13 +50,16 @@ static status_t open_file(const options_t *options, tuning_run_t *run, fault_t *
     if (stat(path, &about) == 0) {
         if (!S_ISREG(about.st_mode))
             return FAIL(fault, STATUS_USAGE, "%s is not a regular file", path);
-        TRY(tuning_read(&run->table, path, fault));
+        tuning_lines_t lines = {0}; // any other file is refused at once, even if it is locked
+        status_t status = tuning_read_lines(&lines, path, fault);
+        tuning_lines_free(&lines);
+        TRY(status);
     } else if (slash && !options->output) {
         *slash = '\0';
         TRY(make_folders(path, fault));
         *slash = '/';
     }
-    return tuning_write(&run->table, path, fault);
+    return tuning_update(path, &run->table, fault);
 }
 
 static status_t search(options_t *options, tuning_run_t *run, fault_t *fault)
@@ -76,7 +81,7 @@ static status_t search(options_t *options, tuning_run_t *run, fault_t *fault)
     progress_hide(&run->progress);
 
     // However the search ended, what it had found by then is right.
-    TRY(tuning_write(&run->table, run->path.chars, fault));
+    TRY(tuning_update(run->path.chars, &run->table, fault));
     text_t out = {0};
     layout_as_table(&run->findings, &out);
     TRY(print_text(&out, fault));

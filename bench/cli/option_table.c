@@ -67,7 +67,7 @@ static const char *preset_choice(size_t index)
 
 static const char *without_choice(size_t index)
 {
-    return (const char *[]){"vendor", "shuffles", "atomics-64", NULL}[index];
+    return index < WITHOUT_COUNT ? without_names[index] : NULL;
 }
 
 void append_choices(const option_row_t *row, text_t *text)

@@ -87,6 +87,32 @@ status_t select_devices(const options_t *options, device_list_t *list, fault_t *
     return STATUS_OK;
 }
 
+static void note_unused_tuning(const options_t *options, const device_list_t *list)
+{
+    const grid_t *grid = &options->grid;
+    bool has_file = options->tuning_path && strcmp(options->tuning_path, "none") != 0;
+    for (size_t i = 0; i < grid->tuning.count; i++)
+        has_file |= !grid->tuning.entries[i].shipped;
+    if (!has_file || !axis_has(&grid->axes[AXIS_ALGORITHM], (uint64_t)(find_algorithm("tuned") - algorithms)))
+        return;
+    text_t note = {0};
+    if (options->tuning_path)
+        text_add(&note, options->tuning_path);
+    else
+        find_own_tuning_file(&note);
+    bool covers = false;
+    for (const device_facts_t *device = list->devices; device < list->devices + list->count; device++) {
+        covers |= tuning_covers(&grid->tuning, device);
+        text_printf(&note, "%s %s (%s)%s%s", device == list->devices ? " has no line for" : " or",
+                    device->name, backends[device->backend]->name, device->without ? " without " : "",
+                    format_without(device->without).chars);
+    }
+    text_add(&note, ", so this tuning file is not used");
+    if (!covers)
+        tell(note.chars);
+    text_free(&note);
+}
+
 status_t find_devices(const options_t *options, device_list_t *list, fault_t *fault)
 {
     if (options->settings.bare)
@@ -100,5 +126,6 @@ status_t find_devices(const options_t *options, device_list_t *list, fault_t *fa
         *list = (device_list_t){.devices = {typical_cuda_card}, .count = 1};
     }
     TRY(select_devices(options, list, fault));
+    note_unused_tuning(options, list);
     return check_kernels_can_run(&options->grid, list, fault);
 }

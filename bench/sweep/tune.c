@@ -33,6 +33,8 @@ static void enter_candidates(search_t *search)
 {
     worksheet_t *sheet = search->worker.sheet;
     const batch_t *batch = &sheet->batch;
+    device_facts_t unnamed = *search->device; // it lacks as much, but its params do not say so
+    unnamed.without = 0;
     sheet->count = 0;
     for (primitive_t primitive = REDUCE; primitive <= SCAN_INCLUSIVE; primitive++) {
         case_t c = {find_algorithm("tuned"), flat_problem(primitive, batch->type, batch->op, batch->n),
@@ -40,7 +42,7 @@ static void enter_candidates(search_t *search)
         candidates_t *candidates = &search->candidates[primitive];
         candidates->count = 0;
         if (wants(search->tune->sweep.grid, primitive))
-            list_candidates(&c, search->device, candidates);
+            list_candidates(&c, &unnamed, candidates);
         for (size_t i = 0; i < candidates->count; i++) {
             c.params = candidates->params[i];
             plan_entry(&sheet->entries[sheet->count++], &c, batch, search->device, &search->tune->sweep);

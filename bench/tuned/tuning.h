@@ -4,6 +4,7 @@
 
 #include "tuned.h"
 
+#define TUNING_SIGNATURE "scanbench-tuning"
 enum { TUNING_FORMAT = 1 };
 
 typedef struct {
@@ -28,11 +29,37 @@ void tuning_free(tuning_table_t *table);
 
 // An entry for the case's device, primitive, type and operator, with no sizes or params yet.
 tuning_entry_t tuning_entry_for(const case_t *c, const device_facts_t *device);
+bool same_tuned_device(const tuning_entry_t *a, const tuning_entry_t *b);
+// Whether some case falls under both.
+bool tunings_overlap(const tuning_entry_t *a, const tuning_entry_t *b);
 // Adds the entry, cutting its sizes out of the others of its device, primitive, type and operator.
 void tuning_set(tuning_table_t *table, const tuning_entry_t *entry);
 // The params of the nearest entry for the operator: of this device, else of its architecture; the user's,
 // else a shipped one; of this type, else of one as wide. NULL when there is none.
 const char *tuning_find(const tuning_table_t *table, const case_t *c, const device_facts_t *device);
+// Whether any of the user's own entries is for the device, or for its architecture.
+bool tuning_covers(const tuning_table_t *table, const device_facts_t *device);
+
+typedef enum { LINE_OTHER, LINE_DEVICE, LINE_CHOICE } tuning_line_kind_t;
+
+typedef struct {
+    tuning_line_kind_t kind;
+    char *text; // as the file has it; NULL for a line that is to be written from its entry
+    tuning_entry_t entry;
+} tuning_line_t;
+
+// A file, line by line; zero-initialise it.
+typedef struct {
+    tuning_line_t *lines;
+    size_t count, capacity;
+    bool has_signature;
+} tuning_lines_t;
+
+// After a failure the lines must still be freed.
+status_t tuning_read_lines(tuning_lines_t *file, const char *path, fault_t *fault);
+void insert_tuning_line(tuning_lines_t *file, size_t place, tuning_line_kind_t kind, const char *text,
+                        const tuning_entry_t *entry);
+void tuning_lines_free(tuning_lines_t *file);
 
 status_t tuning_read(tuning_table_t *table, const char *path, fault_t *fault);
 status_t tuning_read_shipped(tuning_table_t *table, fault_t *fault);
@@ -40,8 +67,8 @@ status_t tuning_read_shipped(tuning_table_t *table, fault_t *fault);
 bool find_own_tuning_file(text_t *path);
 // The shipped files, and that one if it exists.
 status_t tuning_read_usual(tuning_table_t *table, fault_t *fault);
-// Replaces the file in one step. The entries are sorted, and joined where neighbours agree.
-status_t tuning_write(tuning_table_t *table, const char *path, fault_t *fault);
+// Reads the file afresh, sets the entries in it and replaces it, all under a lock.
+status_t tuning_update(const char *path, const tuning_table_t *found, fault_t *fault);
 
 enum { MAX_CANDIDATES = 48 };
 

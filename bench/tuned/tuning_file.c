@@ -1,17 +1,14 @@
-// Reads and writes tuning files. docs/tuning.md describes the format.
+// Reads tuning files. docs/tuning.md describes the format.
 #include "tuning.h"
 
 #include "base/base.h"
 #include "base/embedded.h"
-#include "base/files.h"
 #include "base/line_reader.h"
 #include <stdlib.h>
 
-static const char signature[] = "scanbench-tuning";
-
 typedef struct {
-    tuning_table_t *table;
-    tuning_entry_t entry; // holds the present device between lines
+    tuning_entry_t entry;    // holds the present device between lines
+    tuning_line_kind_t kind; // of the latest line
     bool has_signature, has_device;
 } parser_t;
 
@@ -72,9 +69,10 @@ static status_t parse_line(parser_t *parser, char *line, fault_t *fault)
 {
     char *rest = trim(line);
     const char *word = next_word(&rest);
+    parser->kind = LINE_OTHER;
     if (!*word || *word == '#')
         return STATUS_OK;
-    if (strcmp(word, signature) == 0) {
+    if (strcmp(word, TUNING_SIGNATURE) == 0) {
         uint64_t format = 0;
         parser->has_signature = parse_count(trim(rest), &format) && format == TUNING_FORMAT;
         return parser->has_signature
@@ -83,10 +81,11 @@ static status_t parse_line(parser_t *parser, char *line, fault_t *fault)
                           rest, TUNING_FORMAT);
     }
     if (!parser->has_signature)
-        return FAIL(fault, STATUS_USAGE, "not a tuning file: it does not start with '%s %d'", signature,
-                    TUNING_FORMAT);
+        return FAIL(fault, STATUS_USAGE, "not a tuning file: it does not start with '%s %d'",
+                    TUNING_SIGNATURE, TUNING_FORMAT);
     if (strcmp(word, "device") == 0) {
         parser->has_device = true;
+        parser->kind = LINE_DEVICE;
         return parse_device(rest, &parser->entry, fault);
     }
     if (!has_word("scan reduce", word))
@@ -94,21 +93,55 @@ static status_t parse_line(parser_t *parser, char *line, fault_t *fault)
     if (!parser->has_device)
         return FAIL(fault, STATUS_USAGE, "a device line must come first");
     parser->entry.is_scan = strcmp(word, "scan") == 0;
-    TRY(parse_choice(rest, &parser->entry, fault));
-    tuning_set(parser->table, &parser->entry);
-    return STATUS_OK;
+    parser->kind = LINE_CHOICE;
+    return parse_choice(rest, &parser->entry, fault);
+}
+
+void insert_tuning_line(tuning_lines_t *file, size_t place, tuning_line_kind_t kind, const char *text,
+                        const tuning_entry_t *entry)
+{
+    text_t copy = {0};
+    if (text)
+        text_add(&copy, text);
+    file->lines = grow(file->lines, file->count, &file->capacity, sizeof *file->lines);
+    memmove(&file->lines[place + 1], &file->lines[place], (file->count++ - place) * sizeof *file->lines);
+    file->lines[place] = (tuning_line_t){kind, copy.chars, *entry};
+}
+
+void tuning_lines_free(tuning_lines_t *file)
+{
+    for (size_t i = 0; i < file->count; i++)
+        free(file->lines[i].text);
+    free(file->lines);
+}
+
+status_t tuning_read_lines(tuning_lines_t *file, const char *path, fault_t *fault)
+{
+    parser_t parser = {0};
+    line_reader_t reader;
+    TRY(line_reader_open(&reader, path, fault));
+    status_t status = STATUS_OK;
+    while (status == STATUS_OK && (status = line_reader_next(&reader, fault)) == STATUS_OK && reader.line) {
+        insert_tuning_line(file, file->count, LINE_OTHER, reader.line,
+                           &parser.entry); // before parsing cuts it up
+        if (parse_line(&parser, reader.line, fault) != STATUS_OK)
+            status = line_reader_blame(&reader, fault);
+        file->lines[file->count - 1].kind = parser.kind;
+        file->lines[file->count - 1].entry = parser.entry;
+    }
+    line_reader_close(&reader);
+    file->has_signature = parser.has_signature;
+    return status;
 }
 
 status_t tuning_read(tuning_table_t *table, const char *path, fault_t *fault)
 {
-    parser_t parser = {.table = table};
-    line_reader_t reader;
-    TRY(line_reader_open(&reader, path, fault));
-    status_t status = STATUS_OK;
-    while (status == STATUS_OK && (status = line_reader_next(&reader, fault)) == STATUS_OK && reader.line)
-        if (parse_line(&parser, reader.line, fault) != STATUS_OK)
-            status = line_reader_blame(&reader, fault);
-    line_reader_close(&reader);
+    tuning_lines_t file = {0};
+    status_t status = tuning_read_lines(&file, path, fault);
+    for (size_t i = 0; i < file.count && status == STATUS_OK; i++)
+        if (file.lines[i].kind == LINE_CHOICE)
+            tuning_set(table, &file.lines[i].entry);
+    tuning_lines_free(&file);
     return status;
 }
 
@@ -118,81 +151,15 @@ status_t tuning_read_shipped(tuning_table_t *table, fault_t *fault)
     for (const embedded_file_t *file = embedded_files; file->path && status == STATUS_OK; file++) {
         if (!ends_with_any_case(file->path, ".tuning"))
             continue;
-        parser_t parser = {.table = table, .entry.shipped = true};
+        parser_t parser = {.entry.shipped = true};
         text_t copy = {0};
         text_printf(&copy, "%s", file->text);
         for (char *rest = copy.chars, *line; status == STATUS_OK && (line = strsep(&rest, "\n"));)
             if (parse_line(&parser, line, fault) != STATUS_OK)
                 status = FAIL(fault, STATUS_FAILED, "%s: %s", file->path, fault->message);
+            else if (parser.kind == LINE_CHOICE)
+                tuning_set(table, &parser.entry);
         text_free(&copy);
     }
-    return status;
-}
-
-static int compare_devices(const tuning_entry_t *a, const tuning_entry_t *b)
-{
-    int by_name = strcmp(a->device, b->device);
-    return by_name ? by_name : (int)a->backend - (int)b->backend;
-}
-
-static int compare_subjects(const tuning_entry_t *a, const tuning_entry_t *b)
-{
-    if (compare_devices(a, b))
-        return compare_devices(a, b);
-    if (a->is_scan != b->is_scan)
-        return b->is_scan - a->is_scan;
-    return (int)(a->type != b->type ? a->type - b->type : a->op - b->op);
-}
-
-static int compare_entries(const void *first, const void *second)
-{
-    const tuning_entry_t *a = first, *b = second;
-    return compare_subjects(a, b) ? compare_subjects(a, b) : (a->first > b->first) - (a->first < b->first);
-}
-
-static void write_entry(text_t *file, const tuning_entry_t *entry, uint64_t last)
-{
-    char range[100] = "";
-    short_text_t below = format_size(entry->first - 1);
-    if (strchr(below.chars, '^'))
-        append_text(range, sizeof range, "%s+1", below.chars);
-    else
-        append_text(range, sizeof range, "%s", format_size(entry->first).chars);
-    append_text(range, sizeof range, "..%s", last == UINT64_MAX ? "" : format_size(last).chars);
-    text_printf(file, "%-6s %-3s %s %-12s %s\n", entry->is_scan ? "scan" : "reduce", entry->type->name,
-                entry->op->name, range, entry->params);
-}
-
-static void write_entries(text_t *file, const tuning_entry_t *entries, size_t count)
-{
-    text_printf(
-        file,
-        "%s %d\n# Written by `bench-run tune`. Primitive, type, operator, sizes, and choices as --params "
-        "takes them.\n",
-        signature, TUNING_FORMAT);
-    for (size_t i = 0, next = 0; i < count; i = next) {
-        const tuning_entry_t *entry = &entries[i];
-        if (i == 0 || compare_devices(entry, entry - 1)) {
-            text_printf(file, "\ndevice %s ", backends[entry->backend]->name);
-            text_printf(file, entry->nvidia_arch ? "sm_%u" : "-", entry->nvidia_arch);
-            text_printf(file, " %s\n", entry->device);
-        }
-        for (next = i + 1; next < count; next++)
-            if (compare_subjects(entry, &entries[next]) ||
-                entries[next].first - 1 != entries[next - 1].last ||
-                strcmp(entry->params, entries[next].params) != 0)
-                break;
-        write_entry(file, entry, entries[next - 1].last);
-    }
-}
-
-status_t tuning_write(tuning_table_t *table, const char *path, fault_t *fault)
-{
-    if (table->count > 0)
-        qsort(table->entries, table->count, sizeof *table->entries, compare_entries);
-    text_t text = {0};
-    write_entries(&text, table->entries, table->count);
-    status_t status = save_text(path, &text, true, fault);
-    text_free(&text);
     return status;
 }

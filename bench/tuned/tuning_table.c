@@ -9,15 +9,53 @@ void tuning_free(tuning_table_t *table)
     *table = (tuning_table_t){0};
 }
 
-tuning_entry_t tuning_entry_for(const case_t *c, const device_facts_t *device)
+// With --without it is another device, of no architecture, so that neither's tunings serve the other.
+static tuning_entry_t entry_for_device(const device_facts_t *device)
 {
-    tuning_entry_t entry = {device->backend, device->nvidia_arch, .is_scan = c->problem.primitive != REDUCE,
-                            .type = c->problem.in, .op = c->problem.op};
+    tuning_entry_t entry = {.backend = device->backend,
+                            .nvidia_arch = device->without ? 0 : device->nvidia_arch};
     text_t name = {0}; // as a file would give it back
     text_append_printable(&name, device->name);
+    if (device->without)
+        text_printf(&name, " without %s", format_without(device->without).chars);
     copy_text(entry.device, sizeof entry.device, name.chars ? trim(name.chars) : "");
     text_free(&name);
     return entry;
+}
+
+tuning_entry_t tuning_entry_for(const case_t *c, const device_facts_t *device)
+{
+    tuning_entry_t entry = entry_for_device(device);
+    entry.is_scan = c->problem.primitive != REDUCE;
+    entry.type = c->problem.in;
+    entry.op = c->problem.op;
+    return entry;
+}
+
+bool same_tuned_device(const tuning_entry_t *a, const tuning_entry_t *b)
+{
+    return a->backend == b->backend && strcmp(a->device, b->device) == 0;
+}
+
+static bool serves(const tuning_entry_t *entry, const tuning_entry_t *wanted)
+{
+    return same_tuned_device(entry, wanted) || (entry->backend == wanted->backend && entry->nvidia_arch &&
+                                                entry->nvidia_arch == wanted->nvidia_arch);
+}
+
+bool tunings_overlap(const tuning_entry_t *a, const tuning_entry_t *b)
+{
+    return a->first <= b->last && a->last >= b->first && a->type == b->type && a->op == b->op &&
+           a->is_scan == b->is_scan && same_tuned_device(a, b);
+}
+
+bool tuning_covers(const tuning_table_t *table, const device_facts_t *device)
+{
+    tuning_entry_t wanted = entry_for_device(device);
+    for (size_t i = 0; i < table->count; i++)
+        if (!table->entries[i].shipped && serves(&table->entries[i], &wanted))
+            return true;
+    return false;
 }
 
 static void append(tuning_table_t *table, tuning_entry_t entry)
@@ -30,9 +68,7 @@ void tuning_set(tuning_table_t *table, const tuning_entry_t *entry)
 {
     for (size_t i = table->count; i-- > 0;) {
         tuning_entry_t old = table->entries[i];
-        if (old.first > entry->last || old.last < entry->first || old.shipped != entry->shipped ||
-            old.type != entry->type || old.op != entry->op || old.is_scan != entry->is_scan ||
-            old.backend != entry->backend || strcmp(old.device, entry->device) != 0)
+        if (old.shipped != entry->shipped || !tunings_overlap(&old, entry))
             continue;
         table->entries[i] = table->entries[--table->count];
         tuning_entry_t below = old, above = old;
@@ -53,14 +89,13 @@ const char *tuning_find(const tuning_table_t *table, const case_t *c, const devi
     int best = -1;
     for (const tuning_entry_t *entry = table->entries; entry && entry < table->entries + table->count;
          entry++) {
-        if (entry->backend != wanted.backend || entry->is_scan != wanted.is_scan ||
-            entry->op != c->problem.op || entry->type->bytes != c->problem.in->bytes ||
-            c->problem.n < entry->first || c->problem.n > entry->last)
+        if (entry->is_scan != wanted.is_scan || entry->op != c->problem.op ||
+            entry->type->bytes != c->problem.in->bytes || c->problem.n < entry->first ||
+            c->problem.n > entry->last)
             continue;
-        bool same_device = strcmp(entry->device, wanted.device) == 0;
-        bool same_arch = entry->nvidia_arch && entry->nvidia_arch == wanted.nvidia_arch;
-        int nearness = 4 * same_device + 2 * !entry->shipped + (entry->type == c->problem.in);
-        if ((same_device || same_arch) && nearness > best) {
+        int nearness =
+            4 * same_tuned_device(entry, &wanted) + 2 * !entry->shipped + (entry->type == c->problem.in);
+        if (serves(entry, &wanted) && nearness > best) {
             best = nearness;
             params = entry->params;
         }

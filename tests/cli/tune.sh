@@ -24,6 +24,30 @@ expect 3 tune "${one[@]}" --size 2^12 --budget 1e-9
 has err "the --budget ran out with 1 sizes"
 has $file design=global
 
+# Runs that overlap each keep what the others found, and the user's comments stay where they were.
+sed -i 's/^reduce u32 sum 2^13+1.*/# found by hand\n&/' $file
+sizes=(2^9 2^10 2^11)
+running=()
+for size in "${sizes[@]}"; do
+    "$bench_run" tune "${one[@]}" --size "$size" >"$size.log" 2>&1 &
+    running+=($!)
+done
+for process in "${running[@]}"; do
+    wait "$process" || fail "$(cat ./*.log)"
+done
+same "$(grep -A 1 '^# found' $file | xargs)" "# found by hand reduce u32 sum 2^13+1..2^14 design=global"
+sed 's/design=.*/design=global/' $file >marked.tuning
+expect 0 check "${one[@]}" --algorithm tuned --size 2^8..2^12 --format csv --tuning marked.tuning
+same "$(cells out n params | grep design=global | cut -d ' ' -f 1 | xargs)" "256 512 1024 2048"
+! grep -q "not used" err || fail "the file was used"
+
+sed 's/^\(device [a-z]*\) .*/\1 - another card/' $file >other.tuning
+expect 0 check "${one[@]}" --algorithm tuned --size 9 --tuning other.tuning
+has err "other.tuning has no line for"
+
+expect 0 tune "${one[@]}" --size 2^8 --without atomics-64
+has $file " without atomics-64"
+
 echo "my notes" >notes.txt
 expect 2 tune "${one[@]}" --size 2^8 -o notes.txt
 same "$(cat notes.txt)" "my notes"
