@@ -140,7 +140,7 @@ static void open_fake(double timer_factor)
     memset(&fake, 0, sizeof fake);
     fake.timer_factor = timer_factor;
     pacing = (pacing_t){0};
-    rig = (rig_t){.backend = &backend, .facts = invented_hopper(BACKEND_OPENCL)};
+    rig = (rig_t){.executor = {&backend, invented_hopper(BACKEND_OPENCL)}};
     assert_ok(stopwatch_open(&stopwatch, &rig, &fault));
 }
 

@@ -52,7 +52,8 @@ static void write_record(const tracer_t *tracer, const trace_record_t *record, F
     for (uint32_t site = 0; site < record->site && strchr(label, '\n'); site++)
         label = strchr(label, '\n') + 1;
     fprintf(out, "  group %" PRIu64 ", work-item %" PRIu32 ": %.*s = %s\n", record->group, record->work_item,
-            (int)strcspn(label, "\n"), label, format_record(record, tracer->rig.facts.has_f64).chars);
+            (int)strcspn(label, "\n"), label,
+            format_record(record, tracer->rig.executor.facts.has_f64).chars);
 }
 
 static status_t write_launch(void *context, const step_t *step, fault_t *fault)
@@ -61,14 +62,13 @@ static status_t write_launch(void *context, const step_t *step, fault_t *fault)
     rig_t *rig = &tracer->rig;
     trace_record_t head;
     tracer->launches++;
-    TRY(rig->backend->read(rig->device, tracer->buffer, &head, sizeof head, fault));
+    TRY(ON_DEVICE(rig, read, tracer->buffer, &head, sizeof head, fault));
     size_t count = min_u64(head.group, MAX_TRACE_RECORDS);
     if (count == 0)
         return STATUS_OK;
     trace_record_t *records = allocate_zeroed(1 + count, sizeof head);
     const trace_record_t **sorted = allocate_zeroed(count, sizeof(trace_record_t *));
-    status_t status =
-        rig->backend->read(rig->device, tracer->buffer, records, (1 + count) * sizeof head, fault);
+    status_t status = ON_DEVICE(rig, read, tracer->buffer, records, (1 + count) * sizeof head, fault);
     for (size_t i = 0; i < count; i++)
         sorted[i] = &records[1 + i];
     qsort(sorted, count, sizeof(trace_record_t *), compare_records);
@@ -81,8 +81,13 @@ static status_t write_launch(void *context, const step_t *step, fault_t *fault)
     fflush(tracer->out); // a later launch may crash
     free(sorted);
     free(records);
-    return status != STATUS_OK ? status
-                               : rig->backend->fill(rig->device, tracer->buffer, 0, sizeof head, fault);
+    return status != STATUS_OK ? status : ON_DEVICE(rig, fill, tracer->buffer, 0, sizeof head, fault);
+}
+
+static void turn_tracing_on(void *context, const plan_t *plan, text_t *source)
+{
+    tracer_t *tracer = context;
+    add_tracing(source, plan, tracer->specimen->device->backend, &tracer->labels);
 }
 
 // The process ends after this, which frees what it holds.
@@ -90,10 +95,11 @@ static status_t trace_in_child(void *context, fault_t *fault)
 {
     tracer_t *tracer = context;
     rig_t *rig = &tracer->rig;
-    TRY(bare_open(rig, tracer->specimen->device, fault));
-    rig->trace_labels = &tracer->labels;
-    TRY(rig->backend->allocate(rig->device, buffer_bytes, &tracer->buffer.buffer, fault));
-    TRY(rig->backend->fill(rig->device, tracer->buffer, 0, sizeof(trace_record_t), fault));
+    TRY(rig_open(rig, tracer->specimen->device, fault));
+    rig->executor.edit_source = turn_tracing_on;
+    rig->executor.edit_context = tracer;
+    TRY(ON_DEVICE(rig, allocate, buffer_bytes, &tracer->buffer.buffer, fault));
+    TRY(ON_DEVICE(rig, fill, tracer->buffer, 0, sizeof(trace_record_t), fault));
     status_t status =
         run_bare(rig, tracer->specimen, &(step_hooks_t){tracer, add_buffer, write_launch}, fault);
     return status == STATUS_WRONG ? STATUS_OK : status; // the verdict is that of the run with no TRACE

@@ -8,9 +8,6 @@
 // A case's buffers are made in this order, and Oclgrind numbers them so.
 enum { BARE_INPUT = 1, BARE_OUTPUT, BARE_FIRST_SCRATCH };
 
-// Sets up a rig with no staging memory. After a failure it must still be closed.
-status_t bare_open(rig_t *rig, const device_facts_t *device, fault_t *fault);
-
 // Called with each command before it is queued, to add to it, and after it has finished.
 typedef struct {
     void *context;
@@ -18,6 +15,8 @@ typedef struct {
     status_t (*after)(void *context, const step_t *step, fault_t *fault);
 } step_hooks_t;
 
+// Kept until sweep.c has moved.
+#define bare_open rig_open
 // STATUS_WRONG when the result is. `hooks` may be NULL.
 status_t run_bare(rig_t *rig, const specimen_t *specimen, const step_hooks_t *hooks, fault_t *fault);
 

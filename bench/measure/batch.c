@@ -14,7 +14,9 @@ status_t station_open(station_t *station, const backend_t *backend, const device
                       const settings_t *settings, activity_t *activity, fault_t *fault)
 {
     *station = (station_t){.settings = settings, .activity = activity, .stopwatch.rig = &station->rig};
-    TRY(rig_open(&station->rig, backend, device, fault));
+    (void)backend;
+    TRY(rig_open(&station->rig, device, fault));
+    TRY(ON_DEVICE(&station->rig, pin, STAGING_BYTES, &station->rig.staging, fault));
     if (!settings->timed)
         return STATUS_OK;
     station->throttle = throttle_monitor_open(device);
@@ -92,9 +94,9 @@ static bool end_step(contest_t *contest, size_t which, status_t status, fault_t 
 static status_t load_input(contest_t *contest, const generator_t *generator, uint64_t seed, fault_t *fault)
 {
     const batch_t *batch = contest->batch;
-    rig_t *rig = &contest->station->rig;
     workload_t *workload = &contest->workload;
     specimen_t specimen = {.c.problem = flat_problem(REDUCE, batch->type, batch->op, batch->n),
+                           .c.offset = batch->offset,
                            .input = batch->input,
                            .generator = generator,
                            .seed = seed};
@@ -107,9 +109,7 @@ static status_t load_input(contest_t *contest, const generator_t *generator, uin
     }
     reference_free(contest->reference);
     workload->reference = contest->reference = reference_create(workload->dataset, batch->op);
-    unsigned size = batch->type->bytes;
-    TRY(rig_reserve(rig, &rig->input, batch->offset * size, batch->n * size, &workload->on_device, fault));
-    return rig_upload(rig, workload->on_device, workload->dataset->values, fault);
+    return upload_workload(&contest->station->rig, &specimen.c, workload, fault);
 }
 
 static void inspect(contest_t *contest, size_t which, FILE *values, bool with_input)
@@ -120,7 +120,8 @@ static void inspect(contest_t *contest, size_t which, FILE *values, bool with_in
     inspection_t inspection = {
         contestant->inspections++, values, contest->station->settings->values_path, {0}};
     if (values)
-        values_write_header(values, inspection.values_path, entry->c.problem.in, output_count(&entry->c));
+        values_write_header(values, inspection.values_path, entry->c.problem.in,
+                            operand_of(&entry->c.problem, ROLE_OUTPUT).count);
     trial_begin_range(&contestant->trial);
     status_t status = trial_inspect(&contestant->trial, &contest->workload, &inspection, fault);
     range_end();
@@ -205,7 +206,7 @@ static void skip_references_that_differ(contest_t *contest)
     if (batch->input->generator || !batch->op->selects || !reference_input_has_nan(contest->reference))
         return;
     for (size_t i = 0; i < contest->count; i++) {
-        const peer_t *peer = contest->contestants[i].trial.plan.peer;
+        const peer_t *peer = contest->contestants[i].trial.execution.plan.peer;
         fault_t fault;
         if (peer && !peer->passes_over_nan && begin_step(contest, i))
             end_step(contest, i,
@@ -319,8 +320,6 @@ bool run_batch(station_t *station, const batch_t *batch, entry_t *entries, size_
     free(contest.contestants);
     reference_free(contest.reference);
     dataset_free(&contest.generated);
-    rig_release(&station->rig, &station->rig.input);
-    rig_release(&station->rig, &station->rig.output);
-    rig_release(&station->rig, &station->rig.scratch);
+    rig_release_arenas(&station->rig);
     return !contest.device_lost && status != STATUS_DEVICE;
 }

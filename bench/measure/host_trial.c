@@ -6,7 +6,7 @@
 
 static void run_loop(const trial_t *trial, const workload_t *workload)
 {
-    const case_t *c = &trial->c;
+    const case_t *c = &trial->execution.c;
     const host_loops_t *loops = host_loops(c->problem.in, c->problem.op);
     const void *in = workload->dataset->values;
     bits_t identity = identity_of(c->problem.in, c->problem.op);
@@ -18,8 +18,8 @@ static void run_loop(const trial_t *trial, const workload_t *workload)
 
 status_t host_inspect(trial_t *trial, const workload_t *workload, inspection_t *inspection, fault_t *fault)
 {
-    const case_t *c = &trial->c;
-    uint64_t bytes = output_count(c) * c->problem.in->bytes;
+    const case_t *c = &trial->execution.c;
+    uint64_t bytes = operand_of(&c->problem, ROLE_OUTPUT).bytes;
     if (!trial->host_output)
         trial->host_output = allocate_array(bytes);
     if (!trial->host_output)
@@ -27,7 +27,8 @@ status_t host_inspect(trial_t *trial, const workload_t *workload, inspection_t *
                     format_bytes((double)bytes).chars);
     memset(trial->host_output, poison_for(inspection), bytes);
     run_loop(trial, workload);
-    inspect_outputs(trial, workload, inspection, 0, trial->host_output, output_count(c));
+    inspect_outputs(trial, workload, inspection, 0, trial->host_output,
+                    operand_of(&c->problem, ROLE_OUTPUT).count);
     return comparison_verdict(&inspection->comparison, c->problem.in, fault);
 }
 
@@ -52,7 +53,7 @@ static void evict_host_cache(cache_mode_t cache, uint64_t input_bytes)
 double host_sample(trial_t *trial, const workload_t *workload, cache_mode_t cache)
 {
     const double clock_resolution_us = 1e-3;
-    evict_host_cache(cache, trial->c.problem.n * trial->c.problem.in->bytes);
+    evict_host_cache(cache, trial->execution.c.problem.n * trial->execution.c.problem.in->bytes);
     double start = seconds_now();
     run_loop(trial, workload);
     return fmax((seconds_now() - start) * 1e6, clock_resolution_us);

@@ -14,10 +14,11 @@ uint8_t poison_for(const inspection_t *inspection)
 void inspect_outputs(const trial_t *trial, const workload_t *workload, inspection_t *inspection,
                      uint64_t first, const void *outputs, uint64_t count)
 {
-    const case_t *c = &trial->c;
+    const case_t *c = &trial->execution.c;
     tolerance_t tolerance = {0};
     if (!workload->sums_exactly)
-        tolerance = tolerance_for(c->problem.in, trial->plan.depth, trial->plan.flushes_subnormals);
+        tolerance = tolerance_for(c->problem.in, trial->execution.plan.depth,
+                                  trial->execution.plan.flushes_subnormals);
     reference_compare(workload->reference, c->problem.primitive, tolerance, first, count, outputs,
                       &inspection->comparison);
     if (inspection->values)
@@ -33,7 +34,7 @@ typedef struct {
 static void take_outputs(void *context, uint64_t offset, const void *piece, uint64_t bytes)
 {
     const result_check_t *check = context;
-    unsigned size = check->trial->c.problem.in->bytes;
+    unsigned size = check->trial->execution.c.problem.in->bytes;
     inspect_outputs(check->trial, check->workload, check->inspection, offset / size, piece, bytes / size);
 }
 
@@ -41,10 +42,11 @@ static status_t check_result(trial_t *trial, const workload_t *workload, inspect
                              fault_t *fault)
 {
     _Static_assert(STAGING_BYTES % (REFERENCE_BLOCK * sizeof(bits_t)) == 0, "pieces start at blocks");
-    region_t outputs = {trial->binding.output.start, output_count(&trial->c) * trial->c.problem.in->bytes};
+    region_t outputs = {trial->execution.binding.operands[ROLE_OUTPUT].start,
+                        operand_of(&trial->execution.c.problem, ROLE_OUTPUT).bytes};
     TRY(rig_download(trial->rig, outputs, take_outputs, &(result_check_t){trial, workload, inspection},
                      fault));
-    return comparison_verdict(&inspection->comparison, trial->c.problem.in, fault);
+    return comparison_verdict(&inspection->comparison, trial->execution.c.problem.in, fault);
 }
 
 typedef struct {
@@ -129,7 +131,7 @@ static void take_checksums(void *context, uint64_t offset, const void *piece, ui
 static status_t check_checksums(trial_t *trial, const workload_t *workload, fault_t *fault)
 {
     uint32_t actual = 0;
-    TRY(rig_download(trial->rig, trial->binding.scratch, take_checksums, &actual, fault));
+    TRY(rig_download(trial->rig, trial->execution.binding.scratch, take_checksums, &actual, fault));
     region_t input = workload->on_device;
     uint32_t expected = checksum(workload->dataset->values, input.bytes, input.start.offset);
     if (actual != expected)
@@ -141,12 +143,12 @@ static status_t check_checksums(trial_t *trial, const workload_t *workload, faul
 static status_t check_yield(trial_t *trial, const workload_t *workload, inspection_t *inspection,
                             fault_t *fault)
 {
-    switch (trial->plan.yields) {
+    switch (trial->execution.plan.yields) {
     case YIELDS_RESULT:
         return check_result(trial, workload, inspection, fault);
     case YIELDS_COPY:
-        return check_holds_input(trial->rig, trial->binding.output, workload->dataset,
-                                 "the copy differs from the input", fault);
+        return check_holds_input(trial->rig, trial->execution.binding.operands[ROLE_OUTPUT],
+                                 workload->dataset, "the copy differs from the input", fault);
     case YIELDS_CHECKSUMS:
         return check_checksums(trial, workload, fault);
     default:
@@ -157,11 +159,11 @@ static status_t check_yield(trial_t *trial, const workload_t *workload, inspecti
 // A user's kernel has a guard band round each of its arrays in scratch.
 static status_t check_inner_guards(trial_t *trial, uint8_t poison, fault_t *fault)
 {
-    const plan_t *plan = &trial->plan;
+    const plan_t *plan = &trial->execution.plan;
     for (const step_t *step = plan->steps; plan->user && step < plan->steps + plan->step_count; step++) {
         for (const argument_t *array = step->arguments; array < step->arguments + step->argument_count;
              array++) {
-            region_t region = {trial->binding.scratch.start, array->bytes};
+            region_t region = {trial->execution.binding.scratch.start, array->bytes};
             region.start.offset += array->value;
             if (array->area == AREA_SCRATCH)
                 TRY(rig_check_guards(
@@ -175,12 +177,13 @@ static status_t check_inner_guards(trial_t *trial, uint8_t poison, fault_t *faul
 static status_t check_guards(trial_t *trial, const workload_t *workload, uint8_t poison, fault_t *fault)
 {
     rig_t *rig = trial->rig;
-    TRY(rig_check_guards(rig, trial->binding.output, poison, "output", fault));
+    TRY(rig_check_guards(rig, trial->execution.binding.operands[ROLE_OUTPUT], poison, "output", fault));
     TRY(rig_check_guards(rig, workload->on_device, poison, "input", fault));
     TRY(check_inner_guards(trial, poison, fault));
-    TRY(rig_check_guards(rig, trial->binding.scratch, poison, "scratch", fault));
-    return trial->state.buffer ? rig_check_guards(rig, trial->binding.state, STATE_POISON, "scratch", fault)
-                               : STATUS_OK;
+    TRY(rig_check_guards(rig, trial->execution.binding.scratch, poison, "scratch", fault));
+    return trial->state.buffer
+               ? rig_check_guards(rig, trial->execution.binding.state, STATE_POISON, "scratch", fault)
+               : STATUS_OK;
 }
 
 static status_t run_poisoned(trial_t *trial, const workload_t *workload, uint8_t round_input,
@@ -189,10 +192,10 @@ static status_t run_poisoned(trial_t *trial, const workload_t *workload, uint8_t
     rig_t *rig = trial->rig;
     TRY(trial_place(trial, workload, fault));
     TRY(rig_poison(rig, workload->on_device, round_input, false, fault));
-    TRY(rig_poison(rig, trial->binding.output, elsewhere, true, fault));
-    TRY(rig_poison(rig, trial->binding.scratch, elsewhere, true, fault));
+    TRY(rig_poison(rig, trial->execution.binding.operands[ROLE_OUTPUT], elsewhere, true, fault));
+    TRY(rig_poison(rig, trial->execution.binding.scratch, elsewhere, true, fault));
     TRY(trial_run(trial, workload, fault));
-    return rig->backend->finish(rig->device, fault);
+    return ON_DEVICE(rig, finish, fault);
 }
 
 // Whether a wrong output changes with the guard bands round the input, and changes back with them.
@@ -219,15 +222,16 @@ static const char *guess_cause(trial_t *trial, const workload_t *workload, const
         return "";
     if (follows_input_guards(trial, workload, inspection))
         return "; it changes with what lies beside the input, so the kernel reads out of bounds";
-    bits_t poison = poison_for(inspection) * UINT64_C(0x0101010101010101) & all_bits(trial->c.problem.in);
-    return inspection->comparison.actual == poison && trial->c.problem.in->bytes > 1
+    bits_t poison =
+        poison_for(inspection) * UINT64_C(0x0101010101010101) & all_bits(trial->execution.c.problem.in);
+    return inspection->comparison.actual == poison && trial->execution.c.problem.in->bytes > 1
                ? "; that is what the buffer held before the run"
                : "";
 }
 
 status_t trial_inspect(trial_t *trial, const workload_t *workload, inspection_t *inspection, fault_t *fault)
 {
-    if (trial->c.algorithm->traits & RUNS_ON_HOST)
+    if (trial->execution.c.algorithm->traits & RUNS_ON_HOST)
         return host_inspect(trial, workload, inspection, fault);
     uint8_t poison = poison_for(inspection);
     TRY(run_poisoned(trial, workload, poison, poison, fault));

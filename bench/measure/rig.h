@@ -2,7 +2,7 @@
 #ifndef SCANBENCH_RIG_H
 #define SCANBENCH_RIG_H
 
-#include "plan/plan.h"
+#include "plan/executor.h"
 #include "problem/dataset.h"
 
 enum { STAGING_BYTES = 64 << 20 };
@@ -14,26 +14,18 @@ typedef struct {
 } arena_t;
 
 typedef struct {
-    const backend_t *backend;
-    device_facts_t facts;
-    device_t *device;
+    executor_t executor;
     void *staging;
-
-    text_map_t program_numbers; // by source text
-    program_t **programs;
-    size_t program_count, program_capacity;
-    text_t *trace_labels; // if not NULL, programs are built with TRACE on, and this gets their labels
-
-    // The cases of a batch take turns in these.
-    arena_t input, output, scratch;
+    arena_t operands[ROLE_COUNT], scratch; // the cases of a batch take turns in these
 } rig_t;
 
-// After a failure the rig must still be closed.
-status_t rig_open(rig_t *rig, const backend_t *backend, const device_facts_t *facts, fault_t *fault);
-void rig_close(rig_t *rig);
+// Calls the back end's function of this name on the open device.
+#define ON_DEVICE(rig, function, ...) (rig)->executor.backend->function((rig)->executor.device, __VA_ARGS__)
 
-// Builds the plan's program, or reuses it, and finds the kernel of each step.
-status_t rig_build(rig_t *rig, const plan_t *plan, kernel_t *kernels[MAX_STEPS], fault_t *fault);
+// After a failure the rig must still be closed.
+status_t rig_open(rig_t *rig, const device_facts_t *facts, fault_t *fault);
+void rig_release_arenas(rig_t *rig);
+void rig_close(rig_t *rig);
 
 // The region has GUARD_BYTES to spare on each side. An arena's contents are lost when it grows.
 status_t rig_reserve(rig_t *rig, arena_t *arena, uint64_t offset, uint64_t bytes, region_t *region,

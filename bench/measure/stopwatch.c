@@ -36,7 +36,7 @@ static status_t time_hold(const stopwatch_t *stopwatch, double steps, double *de
     command_t none = hold_for(stopwatch, 0), spin = hold_for(stopwatch, steps);
     timing_t timing = {0};
     double start = seconds_now();
-    TRY(rig->backend->time(rig->device, &none, &spin, 1, &timing, fault));
+    TRY(ON_DEVICE(rig, time, &none, &spin, 1, &timing, fault));
     *wall_us = (seconds_now() - start) * 1e6;
     *device_us = timing.microseconds;
     return STATUS_OK;
@@ -65,13 +65,11 @@ static status_t calibrate(stopwatch_t *stopwatch, fault_t *fault)
 status_t stopwatch_open(stopwatch_t *stopwatch, rig_t *rig, fault_t *fault)
 {
     *stopwatch = (stopwatch_t){.rig = rig};
-    plan_t plan;
-    kernel_t *kernels[MAX_STEPS];
-    binding_t binding = {0};
-    plan_hold(&plan);
-    TRY(rig_build(rig, &plan, kernels, fault));
-    TRY(rig_reserve(rig, &stopwatch->sink, 0, plan.scratch_bytes, &binding.scratch, fault));
-    stopwatch->hold = bind_step(&plan, 0, kernels[0], &binding);
+    execution_t hold = {0};
+    plan_hold(&hold.plan);
+    TRY(executor_build(&rig->executor, &hold, fault));
+    TRY(rig_reserve(rig, &stopwatch->sink, 0, hold.plan.scratch_bytes, &hold.binding.scratch, fault));
+    bind_run(&hold, &stopwatch->hold);
     return calibrate(stopwatch, fault);
 }
 
@@ -85,17 +83,15 @@ void stopwatch_close(stopwatch_t *stopwatch)
 static status_t prepare_eviction(stopwatch_t *stopwatch, uint64_t bytes, fault_t *fault)
 {
     rig_t *rig = stopwatch->rig;
-    plan_t plan;
-    kernel_t *kernels[MAX_STEPS];
-    binding_t binding = {0};
-    TRY(plan_eviction(bytes, &rig->facts, &plan, fault));
-    TRY(rig_build(rig, &plan, kernels, fault));
-    TRY(rig_reserve(rig, &stopwatch->eviction, 0, bytes, &binding.input, fault));
-    TRY(rig_reserve(rig, &stopwatch->checksums, 0, plan.scratch_bytes, &binding.scratch, fault));
+    execution_t evict = {0};
+    TRY(plan_eviction(bytes, &rig->executor.facts, &evict.plan, fault));
+    TRY(executor_build(&rig->executor, &evict, fault));
+    TRY(rig_reserve(rig, &stopwatch->eviction, 0, bytes, &stopwatch->evicted, fault));
+    TRY(rig_reserve(rig, &stopwatch->checksums, 0, evict.plan.scratch_bytes, &evict.binding.scratch, fault));
     // Pages that were never written may all be one page of zeros, which would evict nothing.
-    TRY(rig_poison(rig, binding.input, 1, true, fault));
-    stopwatch->evict = bind_step(&plan, 0, kernels[0], &binding);
-    stopwatch->evicted = binding.input;
+    TRY(rig_poison(rig, stopwatch->evicted, 1, true, fault));
+    evict.binding.operands[ROLE_INPUT] = stopwatch->evicted;
+    bind_run(&evict, &stopwatch->evict);
     return STATUS_OK;
 }
 
@@ -105,20 +101,20 @@ status_t stopwatch_evict(stopwatch_t *stopwatch, cache_mode_t cache, fault_t *fa
     if (cache == CACHE_HOT)
         return STATUS_OK;
     if (stopwatch->evicted.bytes == 0)
-        TRY(prepare_eviction(stopwatch, eviction_bytes(&rig->facts, cache), fault));
+        TRY(prepare_eviction(stopwatch, eviction_bytes(&rig->executor.facts, cache), fault));
     if (cache == CACHE_DIRTY)
-        return rig->backend->fill(rig->device, stopwatch->evicted.start, 0, stopwatch->evicted.bytes, fault);
-    return rig->backend->enqueue(rig->device, &stopwatch->evict, fault);
+        return ON_DEVICE(rig, fill, stopwatch->evicted.start, 0, stopwatch->evicted.bytes, fault);
+    return ON_DEVICE(rig, enqueue, &stopwatch->evict, fault);
 }
 
 static status_t time_by_wall_clock(rig_t *rig, const command_t *commands, size_t count, double *microseconds,
                                    fault_t *fault)
 {
-    TRY(rig->backend->finish(rig->device, fault));
+    TRY(ON_DEVICE(rig, finish, fault));
     double start = seconds_now();
     for (size_t i = 0; i < count; i++)
-        TRY(rig->backend->enqueue(rig->device, &commands[i], fault));
-    TRY(rig->backend->finish(rig->device, fault));
+        TRY(ON_DEVICE(rig, enqueue, &commands[i], fault));
+    TRY(ON_DEVICE(rig, finish, fault));
     *microseconds = (seconds_now() - start) * 1e6;
     return STATUS_OK;
 }
@@ -154,7 +150,7 @@ status_t stopwatch_try(stopwatch_t *stopwatch, const command_t *commands, size_t
     command_t hold = stopwatch_hold(stopwatch, pacing->hold_us);
     timing_t timing = {0};
     double start = seconds_now();
-    TRY(rig->backend->time(rig->device, &hold, commands, count, &timing, fault));
+    TRY(ON_DEVICE(rig, time, &hold, commands, count, &timing, fault));
     double wall_us = (seconds_now() - start) * 1e6;
 
     bool plausible = timing.microseconds > 0 && timing.microseconds < 1.02 * wall_us;

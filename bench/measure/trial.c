@@ -3,6 +3,7 @@
 #include "base/base.h"
 #include "device/instruments.h"
 #include "peers/peers.h"
+#include "user/user_kernel.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -23,34 +24,46 @@ status_t choose_dataset(workload_t *workload, const specimen_t *specimen, datase
     return dataset_generate(generated, generator, c->problem.op, specimen->seed, fault);
 }
 
+status_t upload_workload(rig_t *rig, const case_t *c, workload_t *workload, fault_t *fault)
+{
+    operand_t input = operand_of(&c->problem, ROLE_INPUT);
+    TRY(rig_reserve(rig, &rig->operands[ROLE_INPUT], c->offset * input.type->bytes, input.bytes,
+                    &workload->on_device, fault));
+    return rig_upload(rig, workload->on_device, workload->dataset->values, fault);
+}
+
 uint64_t output_bytes(const case_t *c, const plan_t *plan)
 {
     if (plan->yields == YIELDS_CHECKSUMS || plan->yields == YIELDS_NOTHING)
         return 0;
-    return max_u64(output_count(c), c->in_place ? c->problem.n : 0) * c->problem.in->bytes;
+    return max_u64(operand_of(&c->problem, ROLE_OUTPUT).bytes,
+                   c->in_place ? operand_of(&c->problem, ROLE_INPUT).bytes : 0);
 }
 
 // What a user's kernel needs is known only once it is built.
 static status_t check_local_memory(const trial_t *trial, fault_t *fault)
 {
     const rig_t *rig = trial->rig;
-    for (unsigned i = 0; i < trial->plan.step_count; i++) {
+    for (unsigned i = 0; i < trial->execution.plan.step_count; i++) {
         resources_t resources = {0};
-        if (trial->kernels[i])
-            rig->backend->describe_kernel(rig->device, &(launch_t){trial->kernels[i], .shape = trial->c.wg},
-                                          &resources);
-        if (resources.local_bytes > (double)rig->facts.local_bytes)
+        if (trial->execution.kernels[i])
+            ON_DEVICE(rig, describe_kernel,
+                      &(launch_t){trial->execution.kernels[i], .shape = trial->execution.c.wg}, &resources);
+        if (resources.local_bytes > (double)rig->executor.facts.local_bytes)
             return FAIL(fault, STATUS_LIMIT, "needs %.0f bytes of local memory; the device's limit is %.0f",
-                        resources.local_bytes, (double)rig->facts.local_bytes);
+                        resources.local_bytes, (double)rig->executor.facts.local_bytes);
     }
     return STATUS_OK;
 }
 
 status_t trial_build(trial_t *trial, rig_t *rig, const case_t *c, fault_t *fault)
 {
-    *trial = (trial_t){.c = *c, .rig = rig};
-    plan_t *plan = &trial->plan;
-    TRY(make_plan(c, &rig->facts, plan, fault));
+    *trial = (trial_t){.rig = rig};
+    plan_t *plan = &trial->execution.plan;
+    status_t status = executor_prepare(&rig->executor, c, &trial->execution, fault);
+    if (status == STATUS_FAILED && !trial->execution.program)
+        explain_build_error(plan->user, fault);
+    TRY(status);
     trial->launches = plan->peer || plan->step_count == 0 ? UNKNOWN_LAUNCHES : plan->step_count;
     if (c->algorithm->traits & RUNS_ON_HOST) {
         trial->pacing.timer = TIMER_HOST;
@@ -60,20 +73,19 @@ status_t trial_build(trial_t *trial, rig_t *rig, const case_t *c, fault_t *fault
         trial->pacing.timer = TIMER_DEVICE_UNHELD;
     if (plan->peer && plan->peer->prepare)
         TRY(plan->peer->prepare(c, &plan->state_bytes, fault));
-    TRY(rig_build(rig, plan, trial->kernels, fault));
     return plan->user ? check_local_memory(trial, fault) : STATUS_OK;
 }
 
 status_t trial_open(trial_t *trial, rig_t *rig, const case_t *c, fault_t *fault)
 {
-    const plan_t *plan = &trial->plan;
+    const plan_t *plan = &trial->execution.plan;
     TRY(trial_build(trial, rig, c, fault));
     if (plan->state_bytes == 0)
         return STATUS_OK;
-    region_t *state = &trial->binding.state;
+    region_t *state = &trial->execution.binding.state;
     TRY(rig_reserve(rig, &trial->state, 0, plan->state_bytes, state, fault));
     TRY(rig_poison(rig, *state, STATE_POISON, false, fault));
-    return rig->backend->fill(rig->device, state->start, 0, state->bytes, fault);
+    return ON_DEVICE(rig, fill, state->start, 0, state->bytes, fault);
 }
 
 void trial_close(trial_t *trial)
@@ -85,53 +97,43 @@ void trial_close(trial_t *trial)
 status_t trial_place(trial_t *trial, const workload_t *workload, fault_t *fault)
 {
     rig_t *rig = trial->rig;
-    const case_t *c = &trial->c;
-    binding_t *binding = &trial->binding;
-    TRY(rig_reserve(rig, &rig->output, c->offset * c->problem.in->bytes, output_bytes(c, &trial->plan),
-                    &binding->output, fault));
-    TRY(rig_reserve(rig, &rig->scratch, 0, trial->plan.scratch_bytes, &binding->scratch, fault));
-    binding->input = c->in_place ? binding->output : workload->on_device;
+    const case_t *c = &trial->execution.c;
+    binding_t *binding = &trial->execution.binding;
+    TRY(rig_reserve(rig, &rig->operands[ROLE_OUTPUT], c->offset * c->problem.out->bytes,
+                    output_bytes(c, &trial->execution.plan), &binding->operands[ROLE_OUTPUT], fault));
+    TRY(rig_reserve(rig, &rig->scratch, 0, trial->execution.plan.scratch_bytes, &binding->scratch, fault));
+    binding->operands[ROLE_INPUT] = c->in_place ? binding->operands[ROLE_OUTPUT] : workload->on_device;
     return STATUS_OK;
-}
-
-void trial_bind(trial_t *trial, command_t *commands)
-{
-    const plan_t *plan = &trial->plan;
-    trial->binding.epoch++;
-    for (unsigned i = 0; i < plan->step_count; i++) {
-        commands[i] = bind_step(plan, i, trial->kernels[i], &trial->binding);
-        if (commands[i].kind == COMMAND_LIBRARY) {
-            commands[i].library = plan->peer->run;
-            commands[i].library_context = &trial->c;
-        }
-    }
 }
 
 status_t trial_begin_run(trial_t *trial, const workload_t *workload, command_t *commands, fault_t *fault)
 {
-    trial_bind(trial, commands);
+    bind_run(&trial->execution, commands);
     region_t input = workload->on_device;
-    if (!trial->c.in_place || input.bytes == 0)
+    if (!trial->execution.c.in_place || input.bytes == 0)
         return STATUS_OK;
     command_t restore = {
-        COMMAND_COPY, {input.start, trial->binding.output.start, {NULL, input.bytes}}, .argument_count = 3};
-    return trial->rig->backend->enqueue(trial->rig->device, &restore, fault);
+        COMMAND_COPY,
+        {input.start, trial->execution.binding.operands[ROLE_OUTPUT].start, {NULL, input.bytes}},
+        .argument_count = 3};
+    return ON_DEVICE(trial->rig, enqueue, &restore, fault);
 }
 
 void trial_begin_range(const trial_t *trial)
 {
-    const case_t *c = &trial->c;
+    const case_t *c = &trial->execution.c;
     char name[256];
     snprintf(name, sizeof name, "%s %s %s %s n=%" PRIu64 " wg=%u items=%u", c->algorithm->name,
              primitive_names[c->problem.primitive], c->problem.in->name, c->problem.op->name, c->problem.n,
-             trial->plan.choices.wg.x * trial->plan.choices.wg.y, trial->plan.choices.items);
+             trial->execution.plan.choices.wg.x * trial->execution.plan.choices.wg.y,
+             trial->execution.plan.choices.items);
     range_begin(name);
 }
 
 static status_t count_library_launches(const void *context, const native_call_t *call, fault_t *fault)
 {
     trial_t *trial = *(trial_t *const *)context;
-    return trial->plan.peer->count_launches(&trial->c, call, &trial->launches, fault);
+    return trial->execution.plan.peer->count_launches(&trial->execution.c, call, &trial->launches, fault);
 }
 
 status_t trial_run(trial_t *trial, const workload_t *workload, fault_t *fault)
@@ -139,12 +141,13 @@ status_t trial_run(trial_t *trial, const workload_t *workload, fault_t *fault)
     rig_t *rig = trial->rig;
     command_t commands[MAX_STEPS];
     TRY(trial_begin_run(trial, workload, commands, fault));
-    for (unsigned i = 0; i < trial->plan.step_count; i++)
-        TRY(rig->backend->enqueue(rig->device, &commands[i], fault));
-    if (trial->plan.peer && trial->plan.peer->count_launches && trial->binding.epoch == 1) {
+    for (unsigned i = 0; i < trial->execution.plan.step_count; i++)
+        TRY(ON_DEVICE(rig, enqueue, &commands[i], fault));
+    if (trial->execution.plan.peer && trial->execution.plan.peer->count_launches &&
+        trial->execution.binding.epoch == 1) {
         commands[0].library = count_library_launches;
         commands[0].library_context = &trial;
-        TRY(rig->backend->enqueue(rig->device, &commands[0], fault));
+        TRY(ON_DEVICE(rig, enqueue, &commands[0], fault));
     }
     return STATUS_OK;
 }
@@ -152,7 +155,7 @@ status_t trial_run(trial_t *trial, const workload_t *workload, fault_t *fault)
 status_t trial_sample(trial_t *trial, const workload_t *workload, stopwatch_t *stopwatch, cache_mode_t cache,
                       double *microseconds, fault_t *fault)
 {
-    if (trial->c.algorithm->traits & RUNS_ON_HOST) {
+    if (trial->execution.c.algorithm->traits & RUNS_ON_HOST) {
         *microseconds = host_sample(trial, workload, cache);
         return STATUS_OK;
     }
@@ -160,8 +163,8 @@ status_t trial_sample(trial_t *trial, const workload_t *workload, stopwatch_t *s
     for (*microseconds = 0; *microseconds == 0;) {
         command_t commands[MAX_STEPS];
         TRY(trial_begin_run(trial, workload, commands, fault));
-        TRY(stopwatch_try(stopwatch, commands, trial->plan.step_count, cache, &trial->pacing, microseconds,
-                          fault));
+        TRY(stopwatch_try(stopwatch, commands, trial->execution.plan.step_count, cache, &trial->pacing,
+                          microseconds, fault));
     }
     return STATUS_OK;
 }

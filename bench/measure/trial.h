@@ -17,19 +17,16 @@ typedef struct {
 status_t choose_dataset(workload_t *workload, const specimen_t *specimen, dataset_t *generated,
                         fault_t *fault);
 
+status_t upload_workload(rig_t *rig, const case_t *c, workload_t *workload, fault_t *fault);
+
 #define UNKNOWN_LAUNCHES UINT32_MAX
 
 typedef struct {
-    case_t c;
-    plan_t plan;
+    execution_t execution;
     rig_t *rig;
     unsigned launches;
     pacing_t pacing;
-
-    kernel_t *kernels[MAX_STEPS];
     arena_t state;
-    binding_t binding;
-
     void *host_output;
 } trial_t;
 
@@ -41,9 +38,7 @@ void trial_close(trial_t *trial);
 
 // Finds the trial's places in the rig's arenas, which other trials may have moved.
 status_t trial_place(trial_t *trial, const workload_t *workload, fault_t *fault);
-// Makes a command of each step, with a new epoch.
-void trial_bind(trial_t *trial, command_t *commands);
-// That and, in place, a fresh copy of the input to overwrite.
+// Makes a command of each step and, in place, a fresh copy of the input to overwrite.
 status_t trial_begin_run(trial_t *trial, const workload_t *workload, command_t *commands, fault_t *fault);
 // Opens an NVTX range named after the case.
 void trial_begin_range(const trial_t *trial);
@@ -51,11 +46,6 @@ void trial_begin_range(const trial_t *trial);
 status_t trial_run(trial_t *trial, const workload_t *workload, fault_t *fault);
 status_t trial_sample(trial_t *trial, const workload_t *workload, stopwatch_t *stopwatch, cache_mode_t cache,
                       double *microseconds, fault_t *fault);
-
-static inline uint64_t output_count(const case_t *c)
-{
-    return c->problem.primitive == REDUCE ? 1 : c->problem.n;
-}
 
 // The bytes that a case's output region takes on the device.
 uint64_t output_bytes(const case_t *c, const plan_t *plan);

@@ -43,12 +43,10 @@ static status_t set_up(probe_t *probe, fault_t *fault)
     TRY(station_open(&probe->station, backends[specimen->device->backend], specimen->device, probe->settings,
                      NULL, fault));
     TRY(choose_dataset(workload, specimen, &probe->generated, fault));
-    TRY(rig_reserve(rig, &rig->input, c->offset * c->problem.in->bytes, c->problem.n * c->problem.in->bytes,
-                    &workload->on_device, fault));
-    TRY(rig_upload(rig, workload->on_device, workload->dataset->values, fault));
+    TRY(upload_workload(rig, c, workload, fault));
     TRY(trial_open(&probe->trial, rig, c, fault));
     TRY(trial_place(&probe->trial, workload, fault));
-    probe->profile->planned_bytes = probe->trial.plan.traffic_bytes;
+    probe->profile->planned_bytes = probe->trial.execution.plan.traffic_bytes;
     return trial_run(&probe->trial, workload, fault); // the first run may compile
 }
 
@@ -58,28 +56,28 @@ static status_t prepare_run(void *context, fault_t *fault)
     rig_t *rig = &probe->station.rig;
     TRY(trial_begin_run(&probe->trial, &probe->workload, probe->commands, fault));
     TRY(stopwatch_evict(&probe->station.stopwatch, probe->profile->cache, fault));
-    return rig->backend->finish(rig->device, fault);
+    return ON_DEVICE(rig, finish, fault);
 }
 
 static status_t run_plainly(void *context, fault_t *fault)
 {
     probe_t *probe = context;
     rig_t *rig = &probe->station.rig;
-    for (unsigned i = 0; i < probe->trial.plan.step_count; i++)
-        TRY(rig->backend->enqueue(rig->device, &probe->commands[i], fault));
-    return rig->backend->finish(rig->device, fault);
+    for (unsigned i = 0; i < probe->trial.execution.plan.step_count; i++)
+        TRY(ON_DEVICE(rig, enqueue, &probe->commands[i], fault));
+    return ON_DEVICE(rig, finish, fault);
 }
 
 static status_t time_launches(probe_t *probe, bool by_log, timeline_t *timeline, fault_t *fault)
 {
     rig_t *rig = &probe->station.rig;
-    unsigned count = probe->trial.plan.step_count;
+    unsigned count = probe->trial.execution.plan.step_count;
     TRY(prepare_run(probe, fault));
     // Far longer than the host needs to queue them, so that no gap is its doing.
     command_t hold = stopwatch_hold(&probe->station.stopwatch, 1000 + 100 * count);
     if (!by_log)
-        return rig->backend->time_each(rig->device, &hold, probe->commands, count, timeline, fault);
-    TRY(rig->backend->enqueue(rig->device, &hold, fault));
+        return ON_DEVICE(rig, time_each, &hold, probe->commands, count, timeline, fault);
+    TRY(ON_DEVICE(rig, enqueue, &hold, fault));
     TRY(run_plainly(probe, fault));
     kernel_log_take("hold", timeline);
     return STATUS_OK;
@@ -107,7 +105,7 @@ static void take_medians(const timeline_t runs[RUNS], timeline_t *medians)
 // The plan knows more of our own launches than a timer does. CUPTI's log has no span for a copy.
 static void describe_launches(probe_t *probe, bool by_log, timeline_t *timeline)
 {
-    const plan_t *plan = &probe->trial.plan;
+    const plan_t *plan = &probe->trial.execution.plan;
     rig_t *rig = &probe->station.rig;
     span_t *span = timeline->spans;
     for (unsigned i = 0; i < plan->step_count && span < timeline->spans + timeline->count; i++) {
@@ -120,14 +118,15 @@ static void describe_launches(probe_t *probe, bool by_log, timeline_t *timeline)
                                                : "all the library's launches");
         span->groups = step->groups;
         if (step->kind == COMMAND_KERNEL)
-            rig->backend->describe_kernel(rig->device, &probe->commands[i].launch, &span->resources);
+            ON_DEVICE(rig, describe_kernel, &probe->commands[i].launch, &span->resources);
         span++;
     }
 }
 
 static status_t measure_timeline(probe_t *probe, fault_t *fault)
 {
-    bool by_log = probe->station.rig.facts.backend == BACKEND_CUDA && kernel_log_start(fault) == STATUS_OK;
+    bool by_log =
+        probe->station.rig.executor.facts.backend == BACKEND_CUDA && kernel_log_start(fault) == STATUS_OK;
     for (unsigned run = 0; run < RUNS; run++) {
         TRY(time_launches(probe, by_log, &probe->runs[run], fault));
         if (by_log && run == 0 && probe->runs[0].count == 0) { // as in some sandboxes
@@ -151,7 +150,7 @@ static status_t measure_counters(probe_t *probe, fault_t *fault)
         profile->counters[i] = (counter_t){
             is_usual ? usual_counters[i] : probe->wanted->metrics[i - USUAL_COUNTERS], !is_usual, NAN};
     }
-    TRY(read_counters(&probe->station.rig.facts, &(counted_work_t){probe, prepare_run, run_plainly},
+    TRY(read_counters(&probe->station.rig.executor.facts, &(counted_work_t){probe, prepare_run, run_plainly},
                       profile->counters, count, fault));
     profile->counter_count = count;
     return STATUS_OK;
@@ -165,7 +164,7 @@ static status_t measure_in_child(void *context, fault_t *fault)
     trial_begin_range(&probe->trial);
     TRY(measure_timeline(probe, fault));
     range_end();
-    if (probe->station.rig.facts.backend != BACKEND_CUDA)
+    if (probe->station.rig.executor.facts.backend != BACKEND_CUDA)
         return FAIL(fault, STATUS_UNAVAILABLE, "they are read on the cuda back end only");
     return measure_counters(probe, fault);
 }

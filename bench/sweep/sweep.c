@@ -151,7 +151,7 @@ static status_t run_batch_bare(walk_t *walk, entry_t *entries, size_t count, fau
     for (entry_t *entry = entries; entry < entries + count; entry++) {
         if (entry->settled)
             continue;
-        if (!walk->bare_rig.device)
+        if (!walk->bare_rig.executor.device)
             TRY(bare_open(&walk->bare_rig, walk->device, fault));
         specimen_t specimen = specimen_of(entry, walk->batch, walk->device);
         settle(entry, run_bare(&walk->bare_rig, &specimen, NULL, fault), fault);
