@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 #include <dlfcn.h>
+#include <limits.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
 
 const backend_t *const backends[] = {[BACKEND_CUDA] = &cuda_backend, [BACKEND_OPENCL] = &opencl_backend};
@@ -54,11 +56,21 @@ status_t refuse_build(const char *log, fault_t *fault)
     return FAIL(fault, STATUS_FAILED, "%s", log);
 }
 
-const char *load_symbols(void *library, const symbol_t *symbols)
+status_t load_library(const char *name, const char *folder, const symbol_t *symbols, fault_t *fault)
 {
-    while (symbols->name && load_symbol(library, symbols->name, symbols->function_pointer))
-        symbols++;
-    return symbols->name;
+    char path[PATH_MAX];
+    void *library = dlopen(name, RTLD_NOW);
+    if (!library && !folder)
+        return FAIL(fault, STATUS_UNAVAILABLE, "no NVIDIA driver was found (%s)", dlerror());
+    if (!library && snprintf(path, sizeof path, "%s/%s", folder, name) > 0)
+        library = dlopen(path, RTLD_NOW);
+    if (!library)
+        return FAIL(fault, STATUS_UNAVAILABLE,
+                    "the CUDA toolkit's %s was not found; add its folder to LD_LIBRARY_PATH", name);
+    for (; symbols->name; symbols++)
+        if (!load_symbol(library, symbols->name, symbols->function_pointer))
+            return FAIL(fault, STATUS_UNAVAILABLE, "%s is too old: it lacks %s", name, symbols->name);
+    return STATUS_OK;
 }
 
 status_t load_once(status_t (*load)(fault_t *fault), bool *loaded, fault_t *fault)

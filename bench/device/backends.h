@@ -21,8 +21,9 @@ typedef struct {
     void *function_pointer;
 } symbol_t;
 
-// The list ends with a NULL name. Returns the first that the library lacks, or NULL.
-const char *load_symbols(void *library, const symbol_t *symbols);
+// Loads a library of NVIDIA's driver, or one of the toolkit, which is also sought in `folder`. It stays
+// loaded. The list of its functions ends with a NULL name.
+status_t load_library(const char *name, const char *folder, const symbol_t *symbols, fault_t *fault);
 // Calls `load` unless it has succeeded before, one thread at a time.
 status_t load_once(status_t (*load)(fault_t *fault), bool *loaded, fault_t *fault);
 

@@ -1,7 +1,5 @@
 #include "cuda_api.h"
 
-#include <dlfcn.h>
-
 cuda_driver_t cuda;
 
 status_t cuda_check(CUresult result, const char *doing, fault_t *fault)
@@ -19,16 +17,9 @@ status_t cuda_check(CUresult result, const char *doing, fault_t *fault)
 
 static status_t load_driver(fault_t *fault)
 {
-    void *library = dlopen("libcuda.so.1", RTLD_NOW);
-    if (!library)
-        return FAIL(fault, STATUS_UNAVAILABLE, "no NVIDIA driver was found (%s)", dlerror());
-
 #define SYMBOL(name) {QUOTED(name), &cuda.name},
     static const symbol_t symbols[] = {CUDA_FUNCTIONS(SYMBOL){NULL, NULL}};
-    const char *missing = load_symbols(library, symbols);
-    if (missing)
-        return FAIL(fault, STATUS_UNAVAILABLE, "the NVIDIA driver is too old for CUDA %d: it lacks %s",
-                    CUDA_VERSION / 1000, missing);
+    TRY(load_library("libcuda.so.1", NULL, symbols, fault));
     return cuda_check(cuda.cuInit(0), "starting the NVIDIA driver", fault);
 }
 

@@ -2,7 +2,6 @@
 #include "cuda_api.h"
 
 #include "base/base.h"
-#include <dlfcn.h>
 #include <nvrtc.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,16 +19,9 @@ static struct {
 
 static status_t find_nvrtc(fault_t *fault)
 {
-    void *library = dlopen(NVRTC_NAME, RTLD_NOW);
-    if (!library)
-        library = dlopen(NVRTC_FOLDER "/" NVRTC_NAME, RTLD_NOW);
-    if (!library)
-        return FAIL(fault, STATUS_UNAVAILABLE,
-                    "the CUDA toolkit's %s was not found; add its folder to LD_LIBRARY_PATH", NVRTC_NAME);
-    size_t missing = 0;
-#define LOAD(name) missing += !load_symbol(library, #name, &nvrtc.name);
-    NVRTC_FUNCTIONS(LOAD)
-    return missing ? FAIL(fault, STATUS_UNAVAILABLE, "%s is too old", NVRTC_NAME) : STATUS_OK;
+#define SYMBOL(name) {#name, &nvrtc.name},
+    static const symbol_t symbols[] = {NVRTC_FUNCTIONS(SYMBOL){NULL, NULL}};
+    return load_library(NVRTC_NAME, NVRTC_FOLDER, symbols, fault);
 }
 
 static status_t load_nvrtc(fault_t *fault)

@@ -1,22 +1,12 @@
 #include "cupti_api.h"
 
-#include <dlfcn.h>
-
 cupti_t cupti;
 
 status_t cupti_start(fault_t *fault)
 {
-    void *library = dlopen(CUPTI_NAME, RTLD_NOW);
-    if (!library)
-        library = dlopen(CUPTI_FOLDER "/" CUPTI_NAME, RTLD_NOW);
-    if (!library)
-        return FAIL(fault, STATUS_UNAVAILABLE,
-                    "the CUDA toolkit's %s was not found; add its folder to LD_LIBRARY_PATH", CUPTI_NAME);
 #define SYMBOL(name) {#name, &cupti.name},
     static const symbol_t symbols[] = {CUPTI_FUNCTIONS(SYMBOL){NULL, NULL}};
-    const char *missing = load_symbols(library, symbols);
-    return missing ? FAIL(fault, STATUS_UNAVAILABLE, "%s is too old: it lacks %s", CUPTI_NAME, missing)
-                   : STATUS_OK;
+    return load_library(CUPTI_NAME, CUPTI_FOLDER, symbols, fault);
 }
 
 status_t cupti_check(CUptiResult result, const char *doing, fault_t *fault)

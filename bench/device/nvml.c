@@ -3,7 +3,6 @@
 
 #include "base/base.h"
 #include "base/text.h"
-#include <dlfcn.h>
 #include <stdlib.h>
 
 struct throttle_monitor {
@@ -12,39 +11,40 @@ struct throttle_monitor {
     int (*get_reasons)(void *card, unsigned long long *reasons);
 };
 
-// Returns the library, started, or NULL. It stays loaded.
-static void *start_nvml(int (**shutdown)(void))
+static bool load_nvml(const char *name, void *function_pointer)
 {
-    void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
+    fault_t ignored;
+    const symbol_t symbols[] = {{name, function_pointer}, {NULL, NULL}};
+    return load_library("libnvidia-ml.so.1", NULL, symbols, &ignored) == STATUS_OK;
+}
+
+static bool start_nvml(int (**shutdown)(void))
+{
     int (*init)(void) = NULL;
-    bool loaded = library && load_symbol(library, "nvmlInit_v2", &init) &&
-                  load_symbol(library, "nvmlShutdown", shutdown);
-    return loaded && init() == 0 ? library : NULL;
+    return load_nvml("nvmlInit_v2", &init) && load_nvml("nvmlShutdown", shutdown) && init() == 0;
 }
 
 void nvidia_driver_version(char *version, size_t size)
 {
     int (*shutdown)(void) = NULL;
     int (*get_version)(char *version, unsigned size) = NULL;
-    void *library = start_nvml(&shutdown);
-    if (!library || !load_symbol(library, "nvmlSystemGetDriverVersion", &get_version) ||
-        get_version(version, (unsigned)size) != 0)
+    bool started = load_nvml("nvmlSystemGetDriverVersion", &get_version) && start_nvml(&shutdown);
+    if (!started || get_version(version, (unsigned)size) != 0)
         version[0] = '\0';
-    if (library)
+    if (started)
         shutdown();
 }
 
 throttle_monitor_t *throttle_monitor_open(const device_facts_t *facts)
 {
     throttle_monitor_t monitor = {0};
-    void *library = facts->nvidia_arch ? start_nvml(&monitor.shutdown) : NULL;
-    if (!library)
+    if (!facts->nvidia_arch || !start_nvml(&monitor.shutdown))
         return NULL;
     int (*find_card)(const char *uuid, void **card) = NULL;
     unsigned long long reasons = 0;
-    if (!load_symbol(library, "nvmlDeviceGetHandleByUUID", &find_card) ||
-        !(load_symbol(library, "nvmlDeviceGetCurrentClocksEventReasons", &monitor.get_reasons) ||
-          load_symbol(library, "nvmlDeviceGetCurrentClocksThrottleReasons", &monitor.get_reasons)) ||
+    if (!load_nvml("nvmlDeviceGetHandleByUUID", &find_card) ||
+        !(load_nvml("nvmlDeviceGetCurrentClocksEventReasons", &monitor.get_reasons) ||
+          load_nvml("nvmlDeviceGetCurrentClocksThrottleReasons", &monitor.get_reasons)) ||
         find_card(facts->id, &monitor.card) != 0 || monitor.get_reasons(monitor.card, &reasons) != 0) {
         monitor.shutdown();
         return NULL;
