@@ -18,29 +18,17 @@ static status_t print_csv(const file_comparison_t *comparison, fault_t *fault)
     return print_text(&csv, fault);
 }
 
-// A run that stopped early passes on the cases that it has, and a log should show that.
-static void tell_of_pass(const file_comparison_t *comparison)
-{
-    size_t absent = 0;
-    for (size_t i = 0; i < comparison->matchup_count; i++)
-        for (size_t k = 0; k < comparison->matchups[i].count; k++)
-            absent += !comparison->matchups[i].pairs[k].after;
-    char message[100] = "the gate passes";
-    if (absent > 0)
-        append_text(message, sizeof message, ", but %zu of the first file's cases did not run again", absent);
-    tell(message);
-}
-
 static status_t compare(const options_t *options, collection_t *collection, file_comparison_t *comparison,
                         fault_t *fault)
 {
+    gate_t gate = {options->fail_slower, options->fail_missing};
     TRY(read_files(options, collection, fault));
     tell_notes(&collection->notes);
     comparison->of_runs =
         options->mode == MODE_AUTO ? files_name_same_devices(collection) : options->mode == MODE_RUNS;
     if (!comparison->of_runs)
         collection_derive(collection);
-    if (!comparison->of_runs && options->mode == MODE_AUTO && options->fail_slower >= 0)
+    if (!comparison->of_runs && options->mode == MODE_AUTO && gate_is_set(gate))
         tell("the files name different devices, so the gate judges one device against another");
     TRY(comparison_make(comparison, collection, fault));
     if (options->format == FORMAT_CSV) {
@@ -51,9 +39,9 @@ static status_t compare(const options_t *options, collection_t *collection, file
         comparison_describe(comparison, options->all_cases, &document);
         TRY(print_text(&document.text, fault));
     }
-    TRY(comparison_judge(comparison, options->fail_slower, fault));
-    if (options->fail_slower >= 0)
-        tell_of_pass(comparison);
+    TRY(comparison_judge(comparison, gate, fault));
+    if (gate_is_set(gate))
+        tell(fault->message);
     return STATUS_OK;
 }
 

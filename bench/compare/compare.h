@@ -53,9 +53,28 @@ bool files_name_same_devices(const collection_t *collection);
 status_t comparison_make(file_comparison_t *comparison, const collection_t *collection, fault_t *fault);
 void comparison_free(file_comparison_t *comparison);
 
-// STATUS_USAGE if the sides have nothing in common. With a `limit` from 0 up, a share of the earlier time,
-// STATUS_WRONG if a case is broken or surely slower by more.
-status_t comparison_judge(const file_comparison_t *comparison, double limit, fault_t *fault);
+// What became of the cases. One that is not broken, and lacks a time on either side, is untimed, added or
+// gone.
+typedef struct {
+    size_t cases, verdicts[VERDICT_COUNT];
+    size_t untimed;   // on the later side, with no time then or now
+    size_t added;     // it has a time, and had none or no row
+    size_t gone;      // it had a time and has none, or had a row and has none
+    size_t absent;    // of those, with no row
+    size_t lost_time; // it had a time and has none, broken or not
+} tally_t;
+
+void tally_pair(tally_t *tally, const pair_t *pair);
+
+typedef struct {
+    double limit; // a share of the earlier time; negative if any slowdown passes
+    bool refuses_missing;
+} gate_t;
+
+bool gate_is_set(gate_t gate);
+// STATUS_USAGE if the sides have nothing in common, and STATUS_WRONG if the gate fails. Where it passes, the
+// fault holds a line that says so.
+status_t comparison_judge(const file_comparison_t *comparison, gate_t gate, fault_t *fault);
 
 // Long lists are cut short, and say so, unless `all` is set.
 void comparison_describe(const file_comparison_t *comparison, bool all, document_t *document);

@@ -52,22 +52,68 @@ static status_t require_matches(const file_comparison_t *comparison, bool is_gat
         unmatched->before->label.chars, unmatched->after->label.chars, comparison->of_runs ? "device, " : "");
 }
 
-status_t comparison_judge(const file_comparison_t *comparison, double limit, fault_t *fault)
+void tally_pair(tally_t *tally, const pair_t *pair)
 {
-    TRY(require_matches(comparison, limit >= 0, fault));
-    size_t slower = 0, broken = 0;
+    bool had_time = pair->before && row_has_time(pair->before);
+    bool has_time = pair->after && row_has_time(pair->after);
+    tally->cases++;
+    tally->absent += !pair->after;
+    tally->lost_time += had_time && !has_time;
+    if (pair->verdict == VERDICT_BROKEN || (had_time && has_time))
+        tally->verdicts[pair->verdict]++;
+    else if (has_time)
+        tally->added++;
+    else if (had_time || !pair->after)
+        tally->gone++;
+    else
+        tally->untimed++;
+}
+
+bool gate_is_set(gate_t gate)
+{
+    return gate.limit >= 0 || gate.refuses_missing;
+}
+
+static void describe_gate(gate_t gate, const tally_t *tally, size_t slower, bool fails, text_t *line)
+{
+    text_add(line, fails ? "the gate fails: " : "the gate passes");
+    if (fails && gate.limit >= 0)
+        text_printf(line, "%zu case%s surely slower by more than %g%%, ", slower,
+                    slower == 1 ? " is" : "s are", 100 * gate.limit);
+    if (fails && gate.refuses_missing)
+        text_printf(line, "%zu had a time and now %s none, ", tally->lost_time,
+                    tally->lost_time == 1 ? "has" : "have");
+    if (fails)
+        text_printf(line, "and %zu %s broken", tally->verdicts[VERDICT_BROKEN],
+                    tally->verdicts[VERDICT_BROKEN] == 1 ? "is" : "are");
+    else if (tally->absent > 0) // a run that stopped early passes on the cases that it has
+        text_printf(line, ", but %zu of the first file's cases did not run again", tally->absent);
+    text_printf(line, "; of %zu case%s, %zu unclear, %zu untimed, %zu gone", tally->cases,
+                tally->cases == 1 ? "" : "s", tally->verdicts[VERDICT_UNCLEAR], tally->untimed, tally->gone);
+}
+
+status_t comparison_judge(const file_comparison_t *comparison, gate_t gate, fault_t *fault)
+{
+    if (!gate_is_set(gate))
+        return require_matches(comparison, false, fault);
+    tally_t tally = {0};
+    size_t slower = 0;
     for (const matchup_t *matchup = comparison->matchups;
          matchup < comparison->matchups + comparison->matchup_count; matchup++) {
         for (const pair_t *pair = matchup->pairs; pair < matchup->pairs + matchup->count; pair++) {
-            broken += pair->verdict == VERDICT_BROKEN;
+            tally_pair(&tally, pair);
             // A limit inside the margin is the stricter of the two, and holds. The host loops time the
             // machine.
-            slower += pair->low > 1 + limit && !row_ran_on_host(pair->before);
+            slower += gate.limit >= 0 && pair->low > 1 + gate.limit && !row_ran_on_host(pair->before);
         }
     }
-    if (limit < 0 || slower + broken == 0)
-        return STATUS_OK;
-    return FAIL(fault, STATUS_WRONG,
-                "the gate fails: %zu case%s surely slower by more than %g%%, and %zu no longer ok", slower,
-                slower == 1 ? " is" : "s are", 100 * limit, broken);
+    bool fails = tally.verdicts[VERDICT_BROKEN] > 0 || (gate.refuses_missing && tally.lost_time > 0);
+    if (!fails)
+        TRY(require_matches(comparison, true, fault));
+    fails = fails || slower > 0;
+    text_t line = {0};
+    describe_gate(gate, &tally, slower, fails, &line);
+    fault_describe(fault, "%s", line.chars);
+    text_free(&line);
+    return fails ? STATUS_WRONG : STATUS_OK;
 }

@@ -38,11 +38,29 @@ expect 1 compare before.csv after.csv --fail-slower 5%
 has out "The card GPU-2 is slower than the others of its model"
 
 # Cases on one side are listed. Baselines alone are no match.
-{ run 1000 | head -n 3 && row mine 2048 5; } >after.csv
+{ head -n 3 before.csv && row mine 2048 5; } >after.csv
 expect 0 compare before.csv after.csv --format csv --fail-slower 5%
 same "$(cells out algorithm verdict | xargs)" "copy same tuned same mine missing local missing"
-has err "the gate passes, but 1 of the first file's cases did not run again"
-run 1000 | head -n 2 >after.csv
+has err "the gate passes, but 1 of the first file's cases did not run again; of 4 cases, 0 unclear, 0 untimed, 1 gone"
+expect 1 compare before.csv after.csv --fail-slower 5% --fail-missing
+has err "1 had a time and now has none"
+expect 1 compare before.csv after.csv --fail-missing
+run 9000 >slow.csv
+expect 0 compare before.csv slow.csv --fail-missing
+
+# A case that goes wrong fails the gate whether it is new or was skipped, but not if it was wrong already.
+for status in wrong failed timeout; do
+    { cat before.csv && row mine 1024 $status; } >after.csv
+    { cat before.csv && row mine 1024 skipped; } >skipped.csv
+    for earlier in before.csv skipped.csv; do
+        expect 1 compare $earlier after.csv --fail-slower 5% --format csv
+        same "$(cells out algorithm verdict | tail -n 1)" "mine broken"
+        has err "and 1 is broken"
+    done
+    expect 0 compare after.csv after.csv --fail-slower 5% --fail-missing
+    has err "the gate passes; of 4 cases, 0 unclear, 1 untimed, 0 gone"
+done
+head -n 2 before.csv >after.csv
 expect 2 compare before.csv after.csv --fail-slower 5%
 has err "nothing matched"
 cache=hot run 1000 >after.csv
