@@ -2,12 +2,26 @@
 #include "planners.h"
 
 #include <inttypes.h>
+#include <stdlib.h> // EXPERIMENT
+
+// For the algorithms that keep unfinished results in the output.
+static status_t check_state_is_output(const case_t *c, fault_t *fault)
+{
+    if (c->problem.op->kernel_text)
+        return FAIL(fault, STATUS_LIMIT, "%s cannot take an operator with a state of its own",
+                    c->algorithm->name);
+    return STATUS_OK;
+}
 
 static status_t schedule_ladder_tiles(const case_t *c, plan_t *plan, uint64_t depth, fault_t *fault)
 {
+    if (c->problem.primitive != REDUCE)
+        TRY(check_state_is_output(c, fault));
     const char *kernel = c->problem.primitive == REDUCE ? "reduce_tiles" : "scan_tiles";
-    return schedule_tiles(
-        c, plan, (tiling_t){kernel, "add_carries", tile_size(plan), tile_size(plan), .depth = depth}, fault);
+    return schedule_tiles(c, plan,
+                          (tiling_t){kernel, "add_carries", tile_size(plan), tile_size(plan), .depth = depth,
+                                     .takes_level = true},
+                          fault);
 }
 
 // Returns the depth of one tile's reduction.
@@ -65,13 +79,15 @@ PLANNER(plan_atomic_reduce)
     enum { FLOAT_FAN_IN = 256 };
     if (!c->problem.op->commutative)
         return FAIL(fault, STATUS_LIMIT, "atomics need a commutative operator");
+    TRY(check_state_is_output(c, fault));
     if (bytes_per_total(plan) == 8)
         TRY(check_atomics_64(device, fault));
     uint64_t tile_depth = use_tree_reduce(plan, "reduce/atomic.cl"), tile = tile_size(plan);
-    uint64_t fan_in = is_float_sum(c->problem.in, c->problem.op) ? FLOAT_FAN_IN : MAX_ELEMENTS;
+    uint64_t fan_in = is_inexact(c->problem.out, c->problem.op) ? FLOAT_FAN_IN : MAX_ELEMENTS;
     uint64_t cell_bytes = max_u64(bytes_per_total(plan), 4);
     bool output_is_cell = cell_bytes == bytes_per_total(plan) && !c->in_place;
     plan->flushes_subnormals |= device->atomic_add_flushes_subnormals;
+    define(plan, "FAN_IN", fan_in);
 
     argument_t in = INPUT;
     uint64_t n = c->problem.n;
@@ -79,7 +95,7 @@ PLANNER(plan_atomic_reduce)
         uint64_t tiles = groups_for(n, tile), count = divide_up(tiles, fan_in);
         argument_t cells = count == 1 && output_is_cell ? OUTPUT : reserve_scratch(plan, count * cell_bytes);
         LAUNCH(plan, "clear_cells", divide_up(count, wg_size(plan)), cells, NUMBER(count));
-        LAUNCH(plan, "reduce_into_cells", tiles, in, cells, NUMBER(n), NUMBER(fan_in));
+        LAUNCH(plan, "reduce_into_cells", tiles, in, cells, NUMBER(n), NUMBER(in.area != AREA_OPERAND));
         plan->depth += tile_depth + min_u64(tiles, fan_in);
         plan->traffic_bytes +=
             (in.area == AREA_OPERAND ? operand_of(&c->problem, ROLE_INPUT).bytes : in.bytes) +
@@ -137,15 +153,13 @@ PLANNER(plan_shuffle_scan)
     return schedule_ladder_tiles(c, plan, depth, fault);
 }
 
-// As stage_t in kernels/lib/staged_tile.cl, and one more value. Returns the size of a team.
-static unsigned use_staged_tiles(const case_t *c, const device_facts_t *device, plan_t *plan,
-                                 const char *file)
+// As stage_t in kernels/lib/staged_tile.cl, and one more value.
+static void use_staged_tiles(const case_t *c, const device_facts_t *device, plan_t *plan, const char *file)
 {
-    unsigned team = wg_size(plan) >= device->warp_width ? device->warp_width : 1;
+    unsigned warp = wg_size(plan) >= device->warp_width ? device->warp_width : 1;
     plan->program.file = file;
     plan->local_bytes = (wg_size(plan) * ((c->items | 1) + 2) + 1) * bytes_per_total(plan);
-    plan->depth = 2 * (c->items + divide_up(wg_size(plan), team)) + ceil_log2(team) + 1;
-    return team;
+    plan->depth = 2 * (c->items + divide_up(wg_size(plan), warp)) + ceil_log2(warp) + 1;
 }
 
 PLANNER(plan_reduce_then_scan)
@@ -162,27 +176,36 @@ PLANNER(plan_reduce_then_scan)
     if (runs > 1) {
         LAUNCH(plan, "total_runs", runs, INPUT, totals, NUMBER(c->problem.n), NUMBER(run));
         LAUNCH(plan, "scan_runs", 1, totals, totals, totals, NUMBER(runs),
-               NUMBER(divide_up(runs, tile_size(plan))), NUMBER(false));
+               NUMBER(divide_up(runs, tile_size(plan))), NUMBER(false), NUMBER(1));
     }
     LAUNCH(plan, "scan_runs", runs, INPUT, OUTPUT, totals, NUMBER(c->problem.n), NUMBER(run),
-           NUMBER(c->problem.primitive == SCAN_INCLUSIVE));
+           NUMBER(c->problem.primitive == SCAN_INCLUSIVE), NUMBER(0));
     return STATUS_OK;
 }
 
 PLANNER(plan_lookback)
 {
-    unsigned team = use_staged_tiles(c, device, plan, "scan/lookback.cl"), window = team > 1 ? 8 : 32;
+    use_staged_tiles(c, device, plan, "scan/lookback.cl");
     TRY(check_atomics_64(device, fault));
-    // Carries form chains, and a float sum along a longer one could leave the tolerance.
-    const uint64_t longest_chain = 1 << 16;
-    uint64_t tiles = groups_for(c->problem.n, tile_size(plan)), most_tiles = longest_chain * window * team;
-    if (is_float_sum(c->problem.in, c->problem.op) && tiles > most_tiles)
+    if (c->in_place && !device->has_device_fence)
         return FAIL(fault, STATUS_LIMIT,
-                    "a float sum over %" PRIu64 " tiles would lose accuracy; the limit is %" PRIu64, tiles,
-                    most_tiles);
-    argument_t board = reserve_look_back(c, plan, tiles, team, window, DEFAULT_PATIENCE);
-    plan->traffic_bytes = least_traffic(&c->problem) + board.bytes;
-    LAUNCH(plan, "scan", tiles, INPUT, OUTPUT, board, NUMBER(c->problem.n), EPOCH,
+                    "in place it needs a fence between work-groups, which the device lacks");
+    // A CPU's runtime hands each core many groups at once, so there a long wait is seldom rewarded.
+    uint64_t window = device->is_gpu ? 128 : 8, patience = device->is_gpu ? 4096 : 64;
+    if (getenv("WINDOW"))
+        window = strtoul(getenv("WINDOW"), NULL, 10); // EXPERIMENT
+    define(plan, "WINDOW", window);
+    define(plan, "PATIENCE", patience);
+    define(plan, "IN_PLACE", c->in_place);
+
+    // As accumulator_t, window_t and descriptor_t.
+    uint64_t sum_bytes = bytes_per_total(plan) * (is_float_sum(c->problem.out, c->problem.op) ? 2 : 1);
+    uint64_t tiles = groups_for(c->problem.n, tile_size(plan));
+    argument_t descriptors = reserve_state(plan, tiles * 2 * divide_up(sum_bytes, 4) * sizeof(uint64_t));
+    plan->local_bytes += window * sum_bytes + sizeof(uint64_t);
+    plan->depth += is_float_sum(c->problem.out, c->problem.op) ? 3 : tiles;
+    plan->traffic_bytes = least_traffic(&c->problem) + descriptors.bytes;
+    LAUNCH(plan, "scan", tiles, INPUT, OUTPUT, descriptors, NUMBER(c->problem.n), EPOCH,
            NUMBER(c->problem.primitive == SCAN_INCLUSIVE));
     return STATUS_OK;
 }

@@ -79,7 +79,7 @@ typedef struct {
     unsigned x, y;
 } shape_t;
 
-enum { MAX_ARGUMENTS = 7 };
+enum { MAX_ARGUMENTS = 8 };
 
 typedef struct {
     kernel_t *kernel;

@@ -35,7 +35,7 @@ static inline argument_t pointer_to(const problem_t *problem, role_t role)
 // Of what the kernels combine, and keep between launches.
 static inline uint64_t bytes_per_total(const plan_t *plan)
 {
-    return plan->program.out_type->bytes;
+    return plan->program.op->kernel_text ? plan->program.op->state_bytes : plan->program.out_type->bytes;
 }
 
 static inline uint64_t wg_size(const plan_t *plan)
@@ -54,12 +54,6 @@ static inline uint64_t groups_for(uint64_t n, uint64_t per_group)
     return max_u64(1, divide_up(n, per_group));
 }
 
-// As TEAM in kernels/lib/team.cl.
-static inline unsigned team_size(const device_facts_t *device)
-{
-    return device->warp_width;
-}
-
 #define input_bytes(c) (operand_of(&(c)->problem, ROLE_INPUT).bytes)
 // The bytes from the 16-byte boundary before the input to its end, as in kernels/lib/pack.cl.
 #define packed_bytes(c) ((c)->offset * (c)->problem.in->bytes % PACK_BYTES + input_bytes(c))
@@ -73,6 +67,7 @@ typedef struct {
     // The kernel takes plain pointers and n alone. So it is always inclusive or always exclusive, and is not
     // asked to work in place.
     bool is_plain;
+    bool takes_level; // as in kernels/lib/level.cl
 } tiling_t;
 
 status_t check_shrinks(uint64_t per_total, fault_t *fault);

@@ -4,21 +4,21 @@
 
 typedef struct {
     argument_t in, out;
-    uint64_t n, in_bytes, out_bytes;
+    uint64_t n, in_bytes, out_bytes, number;
 } level_t;
 
 static level_t first_level(const problem_t *problem, bool as_pointers)
 {
     return (level_t){as_pointers ? pointer_to(problem, ROLE_INPUT) : INPUT,
                      as_pointers ? pointer_to(problem, ROLE_OUTPUT) : OUTPUT, problem->n,
-                     operand_of(problem, ROLE_INPUT).bytes, operand_of(problem, ROLE_OUTPUT).bytes};
+                     operand_of(problem, ROLE_INPUT).bytes, operand_of(problem, ROLE_OUTPUT).bytes, 0};
 }
 
-static level_t reserve_level(plan_t *plan, uint64_t n, bool as_pointers)
+static level_t level_above(plan_t *plan, const level_t *below, uint64_t per_total, bool as_pointers)
 {
-    uint64_t bytes = n * bytes_per_total(plan);
+    uint64_t n = groups_for(below->n, per_total), bytes = n * bytes_per_total(plan);
     argument_t totals = (as_pointers ? reserve_guarded : reserve_scratch)(plan, bytes);
-    return (level_t){totals, totals, n, bytes, bytes};
+    return (level_t){totals, totals, n, bytes, bytes, below->number + 1};
 }
 
 status_t check_shrinks(uint64_t per_total, fault_t *fault)
@@ -28,14 +28,24 @@ status_t check_shrinks(uint64_t per_total, fault_t *fault)
     return STATUS_OK;
 }
 
+// Ends the latest launch's arguments with a number, if its kernel takes it.
+static void add_number(plan_t *plan, bool is_taken, uint64_t number)
+{
+    step_t *step = &plan->steps[plan->step_count - 1];
+    if (is_taken)
+        step->arguments[step->argument_count++] = NUMBER(number);
+}
+
 static void schedule_reduce(plan_t *plan, const tiling_t *tiling, level_t level)
 {
     const level_t result = {level.out, .n = 1, level.out_bytes};
     do {
-        uint64_t count = groups_for(level.n, tiling->per_total);
-        level_t above = count == 1 ? result : reserve_level(plan, count, tiling->is_plain);
+        level_t above = level.n <= tiling->per_total
+                            ? result
+                            : level_above(plan, &level, tiling->per_total, tiling->is_plain);
         LAUNCH(plan, tiling->kernel, groups_for(level.n, tiling->per_group), level.in, above.in,
                NUMBER(level.n));
+        add_number(plan, tiling->takes_level, level.number);
         plan->depth += tiling->depth;
         plan->traffic_bytes += level.in_bytes + above.in_bytes;
         level = above;
@@ -46,10 +56,10 @@ static void schedule_scan(plan_t *plan, const tiling_t *tiling, level_t first, b
 {
     level_t levels[MAX_STEPS] = {first}, *level = levels;
     for (;; level++) {
-        level[1] = reserve_level(plan, groups_for(level->n, tiling->per_total), tiling->is_plain);
-        LAUNCH(plan, tiling->kernel, level[1].n, level->in, level->out, level[1].in, NUMBER(level->n),
-               NUMBER(level == levels && inclusive));
-        plan->steps[plan->step_count - 1].argument_count -= tiling->is_plain;
+        level[1] = level_above(plan, level, tiling->per_total, tiling->is_plain);
+        LAUNCH(plan, tiling->kernel, level[1].n, level->in, level->out, level[1].in, NUMBER(level->n));
+        add_number(plan, !tiling->is_plain, level == levels && inclusive);
+        add_number(plan, tiling->takes_level, level->number);
         plan->depth += tiling->depth + 1;
         plan->traffic_bytes += level->in_bytes + level->out_bytes + level[1].in_bytes;
         if (level[1].n == 1)
@@ -59,9 +69,9 @@ static void schedule_scan(plan_t *plan, const tiling_t *tiling, level_t first, b
     }
     // An inclusive scan of the totals has no carry for the first tile, so a plain kernel's is left out.
     for (uint64_t left_out = tiling->is_plain; level > levels; level--) {
-        LAUNCH(plan, tiling->add_carries, level->n - left_out, level[-1].out, level->out, NUMBER(level[-1].n),
-               NUMBER(inclusive));
-        plan->steps[plan->step_count - 1].argument_count -= !tiling->is_plain;
+        LAUNCH(plan, tiling->add_carries, level->n - left_out, level[-1].out, level->out,
+               NUMBER(level[-1].n));
+        add_number(plan, tiling->is_plain, inclusive);
         plan->traffic_bytes +=
             2 * (level[-1].out_bytes - left_out * tiling->per_total * bytes_per_total(plan)) +
             level->out_bytes;
@@ -93,7 +103,9 @@ PLANNER(plan_global_reduce)
     (void)device;
     uint64_t radix = use_global_kernels(plan, "reduce/global.cl");
     return schedule_tiles(
-        c, plan, (tiling_t){"reduce_tiles", .per_total = radix, radix * wg_size(plan), radix}, fault);
+        c, plan,
+        (tiling_t){"reduce_tiles", .per_total = radix, radix * wg_size(plan), radix, .takes_level = true},
+        fault);
 }
 
 PLANNER(plan_global_scan)
@@ -102,16 +114,17 @@ PLANNER(plan_global_scan)
     uint64_t radix = use_global_kernels(plan, "scan/global.cl"), per_group = radix * wg_size(plan);
     level_t levels[MAX_STEPS] = {first_level(&c->problem, false)}, *level = levels;
     for (; level->n > radix; level++) {
-        level[1] = reserve_level(plan, divide_up(level->n, radix), false);
+        level[1] = level_above(plan, level, radix, false);
         LAUNCH(plan, "reduce_tiles", groups_for(level->n, per_group), level->in, level[1].in,
-               NUMBER(level->n));
+               NUMBER(level->n), NUMBER(level->number));
         plan->traffic_bytes += level->in_bytes + level[1].in_bytes;
     }
     level[1].out = level->in; // the top level's one work-item reads no carry
-    for (size_t left = (size_t)(level - levels) + 1; left-- > 0;) {
+    for (size_t left = level->number + 1; left-- > 0;) {
         level = &levels[left];
         LAUNCH(plan, "scan_down", groups_for(level->n, per_group), level->in, level->out, level[1].out,
-               NUMBER(level->n), NUMBER(level == levels && c->problem.primitive == SCAN_INCLUSIVE));
+               NUMBER(level->n), NUMBER(level == levels && c->problem.primitive == SCAN_INCLUSIVE),
+               NUMBER(level->number));
         plan->traffic_bytes += level->in_bytes + level->out_bytes + level[1].out_bytes;
         plan->depth += radix + 1;
     }

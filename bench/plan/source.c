@@ -3,7 +3,6 @@
 #include "planning.h"
 
 #include "base/embedded.h"
-#include "user/user_kernel.h"
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -102,16 +101,6 @@ static void prefix_definitions(text_t *source)
     *source = prefixed;
 }
 
-// The #line makes compilers and sanitizers speak of the user's own file.
-static void append_user_text(text_t *source, const user_kernel_t *kernel)
-{
-    text_printf(source, "#line 1 \"%s\"\n", kernel->path_in_source);
-    size_t split = min_u64(kernel->needs_linkage_at, kernel->text.length);
-    text_append(source, kernel->text.chars, split);
-    if (split < kernel->text.length)
-        text_printf(source, "extern \"C\" %s", kernel->text.chars + split);
-}
-
 status_t assemble_source(const plan_t *plan, const device_facts_t *device, text_t *source, fault_t *fault)
 {
     text_clear(source);
@@ -119,12 +108,12 @@ status_t assemble_source(const plan_t *plan, const device_facts_t *device, text_
     define_values(source, plan->type, plan->type, plan->op);
     define_shape(source, plan);
     text_printf(source, "%s", plan->defines);
-    if (plan->user)
+    if (plan->program.user_text)
         prefix_definitions(source);
     text_map_t included = {0};
     status_t status = include(source, plan->file, plan->source, &included, fault);
     text_map_free(&included);
-    if (plan->user)
-        append_user_text(source, plan->user);
+    if (plan->program.user_text)
+        text_add(source, plan->program.user_text);
     return status;
 }

@@ -2,6 +2,8 @@
 #include "plan/planning.h"
 #include "user_kernel.h"
 
+#include <math.h>
+
 static void launch_reset(plan_t *plan, argument_t scratch, argument_t result, bool sets_identity)
 {
     enum { MOST_GROUPS = 4096 };
@@ -30,6 +32,25 @@ static void plan_single_launch(const case_t *c, plan_t *plan, argument_t out)
     plan->depth = c->problem.n;
 }
 
+// IDENTITY is a constant, which a kernel may use wherever C wants one.
+static void define_operator(const type_t *type, const op_t *op, program_spec_t *program)
+{
+    char *defines = program->defines;
+    bool is_float = type->kind == KIND_FLOAT;
+    bits_t identity = identity_of(type, op);
+    double real = is_float ? float_from_bits(type, identity) : 0;
+    const char *infinity = real < 0 ? "-SCANBENCH_INFINITY" : "SCANBENCH_INFINITY";
+    append_text(defines, sizeof program->defines, "#define IDENTITY %s\n",
+                !is_float     ? "SCANBENCH_IDENTITY_BITS"
+                : isinf(real) ? infinity
+                              : format_value(type, identity).chars);
+    // Only unsigned arithmetic is sure to wrap, and C would promote a narrow type to int.
+    append_text(defines, sizeof program->defines, "#define ARITHMETIC_TYPE %s\n",
+                is_float || !op->wraps ? "value_t"
+                : type->bytes == 8     ? "unsigned long"
+                                       : "unsigned");
+}
+
 static status_t check_header_allows(const case_t *c, const kernel_header_t *header, fault_t *fault)
 {
     const char *key = c->problem.primitive != header->primitive           ? "primitive"
@@ -47,6 +68,7 @@ PLANNER(plan_user)
     bool per_tile = kernel->header.schedule == SCHEDULE_PER_TILE;
     plan->program = (program_spec_t){"user/prelude.cl", .user_text = kernel->compiled.chars, c->problem.in,
                                      c->problem.out, .op = c->problem.op};
+    define_operator(c->problem.in, c->problem.op, &plan->program);
     plan->flushes_subnormals |= device->atomic_add_flushes_subnormals; // which it may use
     if (c->wg.y > 1)
         return FAIL(fault, STATUS_LIMIT, "a user's kernel is launched in 1-D work-groups");

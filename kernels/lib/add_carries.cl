@@ -1,12 +1,13 @@
 // The last pass of a scan by tiles. Each tile has been scanned alone, and `carries` holds the exclusive
 // scan of the tiles' totals: what lies before each of them.
-#include "lib/value.cl"
+// The output holds unfinished states until then, so the two must be of one type.
+#include "lib/level.cl"
 
-KERNEL add_carries(ARRAY(value_t, out), ARRAY(const value_t, carries), ulong n)
+KERNEL add_carries(ARRAY(state_t, out), ARRAY(const state_t, carries), ulong n)
 {
     SEEK(out);
     SEEK(carries);
-    value_t carry = carries[GROUP_ID];
+    state_t carry = carries[GROUP_ID];
     UNROLL
     for (uint item = 0; item < ITEMS; item++) {
         ulong index = GROUP_ID * TILE + item * WG_SIZE + LOCAL_ID;

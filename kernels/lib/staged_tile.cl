@@ -2,28 +2,29 @@
 // totals, and each work-item runs through its elements again. Only the middle step needs cooperation.
 //
 // Consecutive elements to each work-item would make poor loads, so the tile is staged in local memory.
-#include "lib/team.cl"
+#include "lib/level.cl"
+#include "lib/warp.cl"
 
 // An odd stride puts the same element of neighbouring work-items in different banks.
 #define STAGE_STRIDE (ITEMS | 1)
 #define STAGED(place) ((place) / ITEMS * STAGE_STRIDE + (place) % ITEMS)
 
 typedef struct {
-    value_t elements[WG_SIZE * STAGE_STRIDE];
-    value_t totals[WG_SIZE]; // of each work-item's elements
-    value_t before[WG_SIZE]; // each work-item, within the tile
+    state_t elements[WG_SIZE * STAGE_STRIDE];
+    state_t totals[WG_SIZE]; // of each work-item's elements
+    state_t before[WG_SIZE]; // each work-item, within the tile
 } stage_t;
 
 // Ends with a barrier, after which the whole group may read the totals.
-FUNCTION void stage_tile(LOCAL stage_t *stage, GLOBAL const value_t *in, ulong n, ulong tile)
+FUNCTION void stage_tile(LOCAL stage_t *stage, GLOBAL const in_t *in, ulong n, ulong level, ulong tile)
 {
     UNROLL
     for (uint item = 0; item < ITEMS; item++) {
         uint place = item * WG_SIZE + LOCAL_ID;
-        stage->elements[STAGED(place)] = element_or_identity(in, tile * TILE + place, n);
+        stage->elements[STAGED(place)] = load_state(in, tile * TILE + place, n, level);
     }
     GROUP_BARRIER();
-    value_t total = IDENTITY;
+    state_t total = identity();
     UNROLL
     for (uint item = 0; item < ITEMS; item++)
         total = combine(total, stage->elements[LOCAL_ID * STAGE_STRIDE + item]);
@@ -35,13 +36,13 @@ FUNCTION void stage_tile(LOCAL stage_t *stage, GLOBAL const value_t *in, ulong n
 // before each work-item in `before`, and gives the warp the tile's total.
 #define RAKE ((WG_SIZE + WARP - 1) / WARP)
 
-FUNCTION value_t rake_totals(LOCAL stage_t *stage)
+FUNCTION state_t rake_totals(LOCAL stage_t *stage)
 {
     uint begin = min(WARP_LANE * RAKE, (uint)WG_SIZE), end = min(begin + RAKE, (uint)WG_SIZE);
-    value_t mine = IDENTITY;
+    state_t mine = identity();
     for (uint i = begin; i < end; i++)
         mine = combine(mine, stage->totals[i]);
-    value_t up_to_me = warp_scan(mine), running = warp_previous(up_to_me);
+    state_t up_to_me = warp_scan(mine), running = warp_previous(up_to_me);
     for (uint i = begin; i < end; i++) {
         stage->before[i] = running;
         running = combine(running, stage->totals[i]);
@@ -50,14 +51,14 @@ FUNCTION value_t rake_totals(LOCAL stage_t *stage)
 }
 
 // Needs a barrier between rake_totals and itself. `carry` is what lies before the tile.
-FUNCTION void finish_tile(LOCAL stage_t *stage, GLOBAL value_t *out, ulong n, ulong tile, value_t carry,
-                          bool inclusive)
+FUNCTION void finish_tile(LOCAL stage_t *stage, GLOBAL out_t *out, ulong n, ulong level, ulong tile,
+                          state_t carry, bool inclusive)
 {
-    value_t running = stage->before[LOCAL_ID];
+    state_t running = stage->before[LOCAL_ID];
     UNROLL
     for (uint item = 0; item < ITEMS; item++) {
-        LOCAL value_t *element = &stage->elements[LOCAL_ID * STAGE_STRIDE + item];
-        value_t after = combine(running, *element);
+        LOCAL state_t *element = &stage->elements[LOCAL_ID * STAGE_STRIDE + item];
+        state_t after = combine(running, *element);
         *element = combine(carry, inclusive ? after : running);
         running = after;
     }
@@ -67,6 +68,6 @@ FUNCTION void finish_tile(LOCAL stage_t *stage, GLOBAL value_t *out, ulong n, ul
     for (uint item = 0; item < ITEMS; item++) {
         uint place = item * WG_SIZE + LOCAL_ID;
         if (tile * TILE + place < n)
-            out[tile * TILE + place] = stage->elements[STAGED(place)];
+            store_state(out, tile * TILE + place, stage->elements[STAGED(place)], level == 0);
     }
 }

@@ -57,33 +57,32 @@ FUNCTION uint shuffle_word(uint word, uint lane)
 #endif
 
 // The value that another lane holds.
-FUNCTION value_t read_lane(value_t value, uint lane)
+FUNCTION state_t read_lane(state_t value, uint lane)
 {
-    bits_t bits = to_bits(value);
-#if VALUE_BYTES == 8
-    return from_bits((ulong)shuffle_word((uint)(bits >> 32), lane) << 32 | shuffle_word((uint)bits, lane));
-#else
-    return from_bits((bits_t)shuffle_word(bits, lane));
-#endif
+    state_words_t words = words_of(value);
+    UNROLL
+    for (uint i = 0; i < STATE_WORDS; i++)
+        words.word[i] = shuffle_word(words.word[i], lane);
+    return words.state;
 }
 
 // The value that the lane `distance` below holds; the identity where there is none.
-FUNCTION value_t read_lane_below(value_t value, uint distance)
+FUNCTION state_t read_lane_below(state_t value, uint distance)
 {
     bool exists = LANE_ID >= distance;
-    value_t below = read_lane(value, exists ? LANE_ID - distance : 0);
-    return exists ? below : IDENTITY;
+    state_t below = read_lane(value, exists ? LANE_ID - distance : 0);
+    return exists ? below : identity();
 }
 
 // An inclusive scan across the lanes, doubling the distance at each step (Kogge and Stone, 1973).
-FUNCTION value_t sub_group_scan(value_t value)
+FUNCTION state_t sub_group_scan(state_t value)
 {
     for (uint distance = 1; distance < SUB_GROUP_WIDTH; distance *= 2)
         value = combine(read_lane_below(value, distance), value);
     return value;
 }
 
-FUNCTION value_t read_last_lane(value_t value)
+FUNCTION state_t read_last_lane(state_t value)
 {
     return read_lane(value, LANE_COUNT - 1);
 }

@@ -1,22 +1,22 @@
 // Steps that the kernels with one tile per work-group have in common.
-#include "lib/value.cl"
+#include "lib/level.cl"
 
 // The total of one work-item's share of a tile. Totals combine in order of `rank`.
-FUNCTION value_t fold_my_items(GLOBAL const value_t *in, ulong n, ulong tile, uint rank)
+FUNCTION state_t fold_my_items(GLOBAL const in_t *in, ulong n, ulong level, ulong tile, uint rank)
 {
-    value_t total = IDENTITY;
+    state_t total = identity();
     UNROLL
     for (uint item = 0; item < ITEMS; item++) {
         // Where order is free, neighbouring work-items read neighbouring elements, and the loads coalesce.
         uint place = COMMUTATIVE ? item * WG_SIZE + rank : rank * ITEMS + item;
-        total = combine(total, element_or_identity(in, tile * TILE + place, n));
+        total = combine(total, load_state(in, tile * TILE + place, n, level));
     }
     return total;
 }
 
 // Combines one value from each work-item, by a tree in `tree[WG_SIZE]`. Work-item 0 gets the total.
 // The host defines WG_ROUNDED_UP, the next power of two, so that any group size works.
-FUNCTION value_t tree_reduce(LOCAL value_t *tree, value_t mine)
+FUNCTION state_t tree_reduce(LOCAL state_t *tree, state_t mine)
 {
     uint me = LOCAL_ID;
     tree[me] = mine;
@@ -29,5 +29,5 @@ FUNCTION value_t tree_reduce(LOCAL value_t *tree, value_t mine)
         if (me < WG_ROUNDED_UP / 2 / step && left + distance < WG_SIZE)
             tree[left] = combine(tree[left], tree[left + distance]);
     }
-    return me == 0 ? tree[0] : IDENTITY;
+    return me == 0 ? tree[0] : identity();
 }

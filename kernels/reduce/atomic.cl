@@ -3,8 +3,8 @@
 // Each work-group combines its total straight into a cell in global memory, so no second pass reads totals
 // back. The cell must first be set to the identity, which costs a launch, and groups queue for it.
 // Groups arrive in any order: the operator must be commutative, and a float sum differs from run to run.
-// A float sum would also stall in one long chain, so there only `fan_in` groups share a cell, and the host
-// reduces the cells in turn.
+// A float sum would also stall in one long chain, so where results are rounded only FAN_IN groups share a
+// cell, and the host reduces the cells in turn.
 // Traffic: n, and one atomic a tile. Luitjens, Faster Parallel Reductions on Kepler (2014).
 #include "lib/atomics.cl"
 #include "lib/tile.cl"
@@ -26,11 +26,14 @@ typedef uint word_t;
 typedef int signed_word_t;
 #endif
 
+// Any operator but those that are named here takes the loop of swaps. CUDA adds doubles from sm_60 on.
 #if IS_FLOAT
-#define HAS_NATIVE_ATOMIC (TARGET_CUDA && OP_SUM)
+#define HAS_NATIVE_ADD (TARGET_CUDA && (VALUE_BYTES == 4 || __CUDA_ARCH__ >= 600))
+#define HAS_NATIVE_EXTREMES 0
 typedef value_t native_t;
 #else
-#define HAS_NATIVE_ATOMIC (VALUE_BYTES < 8 || OP_SUM || HAS_ATOMIC_MIN_MAX_64)
+#define HAS_NATIVE_ADD 1
+#define HAS_NATIVE_EXTREMES (VALUE_BYTES < 8 || HAS_ATOMIC_MIN_MAX_64)
 #if IS_SIGNED
 typedef signed_word_t native_t;
 #else
@@ -40,19 +43,19 @@ typedef word_t native_t;
 
 FUNCTION void atomic_combine(GLOBAL cell_t *cell, value_t value)
 {
-#if HAS_NATIVE_ATOMIC && OP_SUM
+#if HAS_NATIVE_ADD && OP_SUM
     ATOMIC(ADD)((GLOBAL native_t *)cell, (native_t)value);
-#elif HAS_NATIVE_ATOMIC && OP_MIN
+#elif HAS_NATIVE_EXTREMES && OP_MIN
     ATOMIC(MIN)((GLOBAL native_t *)cell, (native_t)value);
-#elif HAS_NATIVE_ATOMIC && OP_MAX
+#elif HAS_NATIVE_EXTREMES && OP_MAX
     ATOMIC(MAX)((GLOBAL native_t *)cell, (native_t)value);
 #else
     // A swap fails only because another succeeded, so this cannot hang. It compares bits, since NaN != NaN.
     word_t assumed = to_bits(IDENTITY);
     for (;;) {
         word_t wanted = to_bits(combine(from_bits(assumed), value));
-        if (!OP_SUM && wanted == assumed)
-            return; // the cell has a better extreme already
+        if (wanted == assumed)
+            return; // it would have changed nothing when the cell held that
         word_t seen = ATOMIC(COMPARE_AND_SWAP)((GLOBAL word_t *)cell, assumed, wanted);
         if (seen == assumed)
             return;
@@ -68,14 +71,14 @@ KERNEL clear_cells(ARRAY(cell_t, cells), ulong count)
         cells[GLOBAL_ID] = IDENTITY;
 }
 
-KERNEL reduce_into_cells(ARRAY(const value_t, in), ARRAY(cell_t, cells), ulong n, ulong fan_in)
+KERNEL reduce_into_cells(ARRAY(const in_t, in), ARRAY(cell_t, cells), ulong n, ulong level)
 {
     SEEK(in);
     SEEK(cells);
     SHARED value_t tree[WG_SIZE];
-    value_t total = tree_reduce(tree, fold_my_items(in, n, GROUP_ID, LOCAL_ID));
+    value_t total = tree_reduce(tree, fold_my_items(in, n, level, GROUP_ID, LOCAL_ID));
     if (LOCAL_ID == 0)
-        atomic_combine(cells + (IS_FLOAT && OP_SUM ? GROUP_ID / fan_in : 0), total);
+        atomic_combine(cells + GROUP_ID / FAN_IN, total);
 }
 
 // For when the output cannot be the cell: it is too narrow, or it is also the input.

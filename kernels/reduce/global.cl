@@ -4,18 +4,18 @@
 // is left, so the end of a launch is the only synchronisation, and no local memory is used.
 // Traffic: n (RADIX + 1) / (RADIX - 1), which is 3n at radix 2. The lanes of a warp read RADIX elements
 // apart. This is the up-sweep of Blelloch, Prefix Sums and Their Applications (1990).
-#include "lib/value.cl"
+#include "lib/level.cl"
 
-KERNEL reduce_tiles(ARRAY(const value_t, in), ARRAY(value_t, totals), ulong n)
+KERNEL reduce_tiles(ARRAY(const in_t, in), ARRAY(out_t, totals), ulong n, ulong level)
 {
     SEEK(in);
     SEEK(totals);
     ulong first = GLOBAL_ID * RADIX;
     if (first >= n && first > 0) // an empty input still has a total
         return;
-    value_t total = IDENTITY;
+    state_t total = identity();
     UNROLL
     for (uint i = 0; i < RADIX; i++)
-        total = combine(total, element_or_identity(in, first + i, n));
-    totals[GLOBAL_ID] = total;
+        total = combine(total, load_state(in, first + i, n, level));
+    store_state(totals, GLOBAL_ID, total, n <= RADIX);
 }

@@ -5,12 +5,12 @@
 // Traffic: n. Harris, Optimizing Parallel Reduction in CUDA (2007).
 #include "lib/tile.cl"
 
-KERNEL reduce_tiles(ARRAY(const value_t, in), ARRAY(value_t, totals), ulong n)
+KERNEL reduce_tiles(ARRAY(const in_t, in), ARRAY(out_t, totals), ulong n, ulong level)
 {
     SEEK(in);
     SEEK(totals);
-    SHARED value_t tree[WG_SIZE];
-    value_t total = tree_reduce(tree, fold_my_items(in, n, GROUP_ID, LOCAL_ID));
+    SHARED state_t tree[WG_SIZE];
+    state_t total = tree_reduce(tree, fold_my_items(in, n, level, GROUP_ID, LOCAL_ID));
     if (LOCAL_ID == 0)
-        totals[GROUP_ID] = total;
+        store_state(totals, GROUP_ID, total, GROUP_COUNT == 1);
 }

@@ -6,23 +6,23 @@
 #include "lib/sub_group.cl"
 #include "lib/tile.cl"
 
-KERNEL reduce_tiles(ARRAY(const value_t, in), ARRAY(value_t, totals), ulong n)
+KERNEL reduce_tiles(ARRAY(const in_t, in), ARRAY(out_t, totals), ulong n, ulong level)
 {
     SEEK(in);
     SEEK(totals);
-    SHARED value_t sub_group_totals[MAX_SUB_GROUPS];
+    SHARED state_t sub_group_totals[MAX_SUB_GROUPS];
 
     // The runtime decides which work-items share a sub-group, so they are ranked by lane, not by local id.
-    value_t mine = fold_my_items(in, n, GROUP_ID, SUB_GROUP_ID * SUB_GROUP_WIDTH + LANE_ID);
-    value_t up_to_me = sub_group_scan(mine);
+    state_t mine = fold_my_items(in, n, level, GROUP_ID, SUB_GROUP_ID * SUB_GROUP_WIDTH + LANE_ID);
+    state_t up_to_me = sub_group_scan(mine);
     if (LANE_ID == LANE_COUNT - 1)
         sub_group_totals[SUB_GROUP_ID] = up_to_me;
     GROUP_BARRIER();
 
     if (LOCAL_ID == 0) {
-        value_t total = IDENTITY;
+        state_t total = identity();
         for (uint sub_group = 0; sub_group < SUB_GROUP_COUNT; sub_group++)
             total = combine(total, sub_group_totals[sub_group]);
-        totals[GROUP_ID] = total;
+        store_state(totals, GROUP_ID, total, GROUP_COUNT == 1);
     }
 }

@@ -7,8 +7,8 @@
 // Blelloch, Prefix Sums and Their Applications (1990).
 #include "reduce/global.cl"
 
-KERNEL scan_down(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(const value_t, carries), ulong n,
-                 ulong inclusive)
+KERNEL scan_down(ARRAY(const in_t, in), ARRAY(out_t, out), ARRAY(const state_t, carries), ulong n,
+                 ulong inclusive, ulong level)
 {
     SEEK(in);
     SEEK(out);
@@ -16,11 +16,11 @@ KERNEL scan_down(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(const valu
     ulong first = GLOBAL_ID * RADIX;
     if (first >= n)
         return;
-    value_t carry = first == 0 ? IDENTITY : carries[GLOBAL_ID];
-    value_t running = IDENTITY;
+    state_t carry = first == 0 ? identity() : carries[GLOBAL_ID];
+    state_t running = identity();
     for (ulong index = first; index < first + RADIX && index < n; index++) {
-        value_t after = combine(running, in[index]);
-        out[index] = combine(carry, inclusive ? after : running);
+        state_t after = combine(running, load_state(in, index, n, level));
+        store_state(out, index, combine(carry, inclusive ? after : running), level == 0);
         running = after;
     }
 }

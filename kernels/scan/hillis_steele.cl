@@ -7,22 +7,22 @@
 // Traffic: 4n. Hillis and Steele, Data Parallel Algorithms (1986).
 #include "lib/add_carries.cl"
 
-KERNEL scan_tiles(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(value_t, totals), ulong n,
-                  ulong inclusive)
+KERNEL scan_tiles(ARRAY(const in_t, in), ARRAY(state_t, out), ARRAY(state_t, totals), ulong n,
+                  ulong inclusive, ulong level)
 {
     SEEK(in);
     SEEK(out);
     SEEK(totals);
     // Each step reads one copy and writes the other, so it needs one barrier, not two.
-    SHARED value_t copies[2][TILE];
+    SHARED state_t copies[2][TILE];
     ulong first = GROUP_ID * TILE;
     for (uint place = LOCAL_ID; place < TILE; place += WG_SIZE)
-        copies[0][place] = element_or_identity(in, first + place, n);
+        copies[0][place] = load_state(in, first + place, n, level);
 
     // The host defines STEPS, which is log2(TILE) rounded up.
     for (uint step = 0; step < STEPS; step++) {
         GROUP_BARRIER();
-        LOCAL const value_t *from = copies[step % 2];
+        LOCAL const state_t *from = copies[step % 2];
         uint distance = 1u << step;
         for (uint place = LOCAL_ID; place < TILE; place += WG_SIZE)
             copies[1 - step % 2][place] =
@@ -30,9 +30,9 @@ KERNEL scan_tiles(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(value_t, 
     }
     GROUP_BARRIER();
 
-    LOCAL const value_t *scanned = copies[STEPS % 2];
+    LOCAL const state_t *scanned = copies[STEPS % 2];
     for (uint place = LOCAL_ID; place < TILE && first + place < n; place += WG_SIZE)
-        out[first + place] = inclusive ? scanned[place] : place > 0 ? scanned[place - 1] : IDENTITY;
+        out[first + place] = inclusive ? scanned[place] : place > 0 ? scanned[place - 1] : identity();
     if (LOCAL_ID == 0)
         totals[GROUP_ID] = scanned[TILE - 1];
 }

@@ -16,7 +16,7 @@
 #endif
 
 // Leaves each subtree's total in its last node.
-FUNCTION void sweep_up(LOCAL value_t *tree)
+FUNCTION void sweep_up(LOCAL state_t *tree)
 {
     for (uint stride = 1; stride < LEAVES; stride *= 2) {
         GROUP_BARRIER();
@@ -29,43 +29,43 @@ FUNCTION void sweep_up(LOCAL value_t *tree)
 
 // A node holds what lies before its subtree. That goes to its left child; the right child gets that
 // followed by the left child's total. The leaves end as the exclusive scan.
-FUNCTION void sweep_down(LOCAL value_t *tree)
+FUNCTION void sweep_down(LOCAL state_t *tree)
 {
     for (uint stride = LEAVES / 2; stride > 0; stride /= 2) {
         GROUP_BARRIER();
         for (uint pair = LOCAL_ID; pair < LEAVES / 2 / stride; pair += WG_SIZE) {
             uint right = (2 * pair + 2) * stride - 1, left = right - stride;
-            value_t before = tree[SLOT(right)], left_total = tree[SLOT(left)];
+            state_t before = tree[SLOT(right)], left_total = tree[SLOT(left)];
             tree[SLOT(left)] = before;
             tree[SLOT(right)] = combine(before, left_total);
         }
     }
 }
 
-KERNEL scan_tiles(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(value_t, totals), ulong n,
-                  ulong inclusive)
+KERNEL scan_tiles(ARRAY(const in_t, in), ARRAY(state_t, out), ARRAY(state_t, totals), ulong n,
+                  ulong inclusive, ulong level)
 {
     SEEK(in);
     SEEK(out);
     SEEK(totals);
-    SHARED value_t tree[SLOT(LEAVES - 1) + 1];
+    SHARED state_t tree[SLOT(LEAVES - 1) + 1];
     ulong first = GROUP_ID * TILE;
 
-    value_t mine[ITEMS];
+    state_t mine[ITEMS];
     UNROLL
     for (uint item = 0; item < ITEMS; item++) {
         uint leaf = item * WG_SIZE + LOCAL_ID;
-        mine[item] = element_or_identity(in, first + leaf, n);
+        mine[item] = load_state(in, first + leaf, n, level);
         tree[SLOT(leaf)] = mine[item];
     }
     for (uint leaf = TILE + LOCAL_ID; leaf < LEAVES; leaf += WG_SIZE)
-        tree[SLOT(leaf)] = IDENTITY;
+        tree[SLOT(leaf)] = identity();
 
     sweep_up(tree);
     GROUP_BARRIER();
     if (LOCAL_ID == 0) {
         totals[GROUP_ID] = tree[SLOT(LEAVES - 1)];
-        tree[SLOT(LEAVES - 1)] = IDENTITY;
+        tree[SLOT(LEAVES - 1)] = identity();
     }
     sweep_down(tree);
     GROUP_BARRIER();

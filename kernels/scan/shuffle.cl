@@ -7,25 +7,25 @@
 #include "lib/add_carries.cl"
 #include "lib/sub_group.cl"
 
-KERNEL scan_tiles(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(value_t, totals), ulong n,
-                  ulong inclusive)
+KERNEL scan_tiles(ARRAY(const in_t, in), ARRAY(state_t, out), ARRAY(state_t, totals), ulong n,
+                  ulong inclusive, ulong level)
 {
     SEEK(in);
     SEEK(out);
     SEEK(totals);
-    SHARED value_t stretch_totals[MAX_SUB_GROUPS];
+    SHARED state_t stretch_totals[MAX_SUB_GROUPS];
     ulong first = GROUP_ID * TILE + SUB_GROUP_ID * SUB_GROUP_WIDTH * ITEMS + LANE_ID;
 
-    value_t mine[ITEMS];
+    state_t mine[ITEMS];
     UNROLL
     for (uint row = 0; row < ITEMS; row++)
-        mine[row] = element_or_identity(in, first + row * LANE_COUNT, n);
+        mine[row] = load_state(in, first + row * LANE_COUNT, n, level);
 
-    value_t rows_before = IDENTITY;
+    state_t rows_before = identity();
     UNROLL_SHUFFLES
     for (uint row = 0; row < ITEMS; row++) {
-        value_t up_to_me = sub_group_scan(mine[row]);
-        value_t before_me = read_lane_below(up_to_me, 1);
+        state_t up_to_me = sub_group_scan(mine[row]);
+        state_t before_me = read_lane_below(up_to_me, 1);
         mine[row] = combine(rows_before, inclusive ? up_to_me : before_me);
         rows_before = combine(rows_before, read_last_lane(up_to_me));
     }
@@ -33,7 +33,7 @@ KERNEL scan_tiles(ARRAY(const value_t, in), ARRAY(value_t, out), ARRAY(value_t, 
         stretch_totals[SUB_GROUP_ID] = rows_before;
     GROUP_BARRIER();
 
-    value_t stretches_before = IDENTITY;
+    state_t stretches_before = identity();
     for (uint stretch = 0; stretch < SUB_GROUP_ID; stretch++)
         stretches_before = combine(stretches_before, stretch_totals[stretch]);
     if (SUB_GROUP_ID == SUB_GROUP_COUNT - 1 && LANE_ID == 0)

@@ -56,19 +56,11 @@ typedef unsigned long long value_t;
 typedef SCANBENCH_VALUE_TYPE value_t;
 #endif
 
-#if SCANBENCH_IS_FLOAT && !SCANBENCH_OP_SUM
-#define IDENTITY ((value_t)(SCANBENCH_OP_MIN ? SCANBENCH_INFINITY : -SCANBENCH_INFINITY))
-#else
-#define IDENTITY ((value_t)SCANBENCH_IDENTITY_BITS)
-#endif
+#define IDENTITY ((value_t)SCANBENCH_IDENTITY)
 
 SCANBENCH_FUNCTION value_t combine(value_t earlier, value_t later)
 {
-#if SCANBENCH_IS_SIGNED && SCANBENCH_OP_SUM // only unsigned sums are sure to wrap
-    return (value_t)((SCANBENCH_BITS_TYPE)earlier + (SCANBENCH_BITS_TYPE)later);
-#else
-    return (value_t)(SCANBENCH_COMBINE(earlier, later));
-#endif
+    return (value_t)(SCANBENCH_COMBINE((SCANBENCH_ARITHMETIC_TYPE)earlier, (SCANBENCH_ARITHMETIC_TYPE)later));
 }
 
 SCANBENCH_KERNEL scanbench_reset(SCANBENCH_GLOBAL uint *scratch, ulong words,
