@@ -35,9 +35,15 @@ typedef enum {
     SCANBENCH_F64 = 7
 } scanbench_type;
 
-// Integer sums wrap. Min and max pass over NaN. Affine composes the maps x -> a*x + b mod 2^32, held as U64
-// with a in the high half.
-typedef enum { SCANBENCH_SUM = 0, SCANBENCH_MIN = 1, SCANBENCH_MAX = 2, SCANBENCH_AFFINE = 3 } scanbench_op;
+// Integer sums and products wrap. Min and max pass over NaN. Affine composes the maps x -> a*x + b mod 2^32,
+// held as U64 with a in the high half.
+typedef enum {
+    SCANBENCH_SUM = 0,
+    SCANBENCH_MIN = 1,
+    SCANBENCH_MAX = 2,
+    SCANBENCH_AFFINE = 3,
+    SCANBENCH_PRODUCT = 4
+} scanbench_op;
 
 typedef struct {
     scanbench_primitive primitive;

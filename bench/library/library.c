@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 _Static_assert((int)SCANBENCH_SCAN_EXCLUSIVE == SCAN_EXCLUSIVE && (int)SCANBENCH_F64 == TYPE_F64 &&
-                   (int)SCANBENCH_AFFINE == OP_AFFINE,
+                   (int)SCANBENCH_PRODUCT == OP_PRODUCT,
                "the promised numbers index the suite's tables");
 
 struct scanbench_plan {
