@@ -16,8 +16,11 @@ const algorithm_t algorithms[] = {
      .needs = "local memory"},
     {"atomic", plan_atomic_reduce, NULL, TAKES_SHAPE, .summary = "local, then global atomics",
      .needs = "local memory; a commutative operator"},
-    {"shuffle", plan_shuffle_reduce, plan_shuffle_scan, TAKES_SHAPE | TAKES_SUB_GROUP,
+    {"shuffle", plan_shuffle, plan_shuffle, TAKES_SHAPE | TAKES_SUB_GROUP,
      .summary = "warp or sub-group shuffles", .needs = "local memory; shuffles"},
+    {"shuffle-emulated", plan_shuffle_emulated, plan_shuffle_emulated,
+     TAKES_SHAPE | TAKES_SUB_GROUP | STANDS_IN_FOR_SHUFFLES,
+     .summary = "shuffle's source, with shuffles through local memory", .needs = "local memory"},
     {"reduce-then-scan", NULL, plan_reduce_then_scan, TAKES_SHAPE, .summary = "three launches, 3n traffic",
      .needs = "local memory"},
     {"lookback", NULL, plan_lookback, TAKES_SHAPE, .summary = "one launch, 2n traffic",
@@ -48,4 +51,11 @@ const algorithm_t *find_algorithm(const char *name)
         if (strcmp(algorithms[i].name, name) == 0)
             return &algorithms[i];
     return NULL;
+}
+
+bool runs_by_default(const algorithm_t *algorithm, const device_facts_t *device)
+{
+    if (algorithm->traits & STANDS_IN_FOR_SHUFFLES)
+        return device->shuffles == SHUFFLES_NONE;
+    return !algorithm->backend || strcmp(algorithm->backend, backends[device->backend]->name) == 0;
 }

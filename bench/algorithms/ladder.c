@@ -108,13 +108,12 @@ PLANNER(plan_atomic_reduce)
     return STATUS_OK;
 }
 
-// Sets `depth` to that of one tile.
-static status_t use_shuffles(const case_t *c, const device_facts_t *device, plan_t *plan, uint64_t *depth,
-                             fault_t *fault)
+static status_t use_real_shuffles(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault)
 {
     if (device->shuffles == SHUFFLES_NONE)
         return FAIL(fault, STATUS_LIMIT,
-                    "the device has no sub-group shuffles (cl_khr_subgroup_shuffle or cl_intel_subgroups)");
+                    "the device has no sub-group shuffles (cl_khr_subgroup_shuffle or cl_intel_subgroups); "
+                    "shuffle-emulated needs none");
     if (c->sub_group && !(device->sub_group_sizes & c->sub_group))
         return FAIL(fault, STATUS_LIMIT, "the device cannot be asked for sub-groups of %u", c->sub_group);
     // A CPU runtime may start a new sub-group at each row of a 2-D shape, so there the rows must be whole
@@ -130,27 +129,39 @@ static status_t use_shuffles(const case_t *c, const device_facts_t *device, plan
     }
     if (width && device->warp_width == 1)
         define(plan, "SUB_GROUP_SIZE", width);
-    uint64_t most_sub_groups = divide_up(wg_size(plan), device->warp_width);
-    plan->local_bytes = most_sub_groups * bytes_per_total(plan);
-    *depth = c->items + ceil_log2(wg_size(plan)) + most_sub_groups + 1;
     return STATUS_OK;
 }
 
-PLANNER(plan_shuffle_reduce)
+// `width` is the least that a sub-group may have.
+static status_t schedule_shuffles(const case_t *c, plan_t *plan, unsigned width, fault_t *fault)
 {
-    uint64_t depth = 0;
-    plan->program.file = "reduce/shuffle.cl";
-    TRY(use_shuffles(c, device, plan, &depth, fault));
-    return schedule_ladder_tiles(c, plan, depth, fault);
+    uint64_t most_sub_groups = divide_up(wg_size(plan), width);
+    plan->local_bytes += most_sub_groups * bytes_per_total(plan);
+    if (c->problem.primitive != REDUCE)
+        TRY(check_private_tile(plan, fault));
+    return schedule_ladder_tiles(c, plan, c->items + ceil_log2(wg_size(plan)) + most_sub_groups + 1, fault);
 }
 
-PLANNER(plan_shuffle_scan)
+static const char *shuffle_file(const case_t *c)
 {
-    uint64_t depth = 0;
-    plan->program.file = "scan/shuffle.cl";
-    TRY(use_shuffles(c, device, plan, &depth, fault));
-    TRY(check_private_tile(plan, fault));
-    return schedule_ladder_tiles(c, plan, depth, fault);
+    return c->problem.primitive == REDUCE ? "reduce/shuffle.cl" : "scan/shuffle.cl";
+}
+
+PLANNER(plan_shuffle)
+{
+    plan->program.file = shuffle_file(c);
+    TRY(use_real_shuffles(c, device, plan, fault));
+    return schedule_shuffles(c, plan, device->warp_width, fault);
+}
+
+PLANNER(plan_shuffle_emulated)
+{
+    (void)device;
+    unsigned width = c->sub_group ? c->sub_group : 32;
+    plan->program.file = shuffle_file(c);
+    define(plan, "EMULATED_WIDTH", width);
+    plan->local_bytes = wg_size(plan) * bytes_per_total(plan);
+    return schedule_shuffles(c, plan, width, fault);
 }
 
 // As stage_t in kernels/lib/staged_tile.cl, and one more value.

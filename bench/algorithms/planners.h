@@ -7,8 +7,8 @@
 PLANNER(plan_local_reduce);
 PLANNER(plan_local_scan);
 PLANNER(plan_atomic_reduce);
-PLANNER(plan_shuffle_reduce);
-PLANNER(plan_shuffle_scan);
+PLANNER(plan_shuffle);
+PLANNER(plan_shuffle_emulated);
 PLANNER(plan_hillis_steele);
 PLANNER(plan_reduce_then_scan);
 PLANNER(plan_lookback);

@@ -116,6 +116,7 @@ typedef enum {
     IS_BASELINE = 1 << 5,
     IGNORES_OP = 1 << 6,
     RUNS_ON_HOST = 1 << 7,
+    STANDS_IN_FOR_SHUFFLES = 1 << 8,
 } trait_t;
 
 // Fails with STATUS_LIMIT, naming the limit, when the case cannot run on the device.

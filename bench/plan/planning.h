@@ -73,7 +73,7 @@ typedef struct {
 status_t check_shrinks(uint64_t per_total, fault_t *fault);
 status_t schedule_tiles(const case_t *c, plan_t *plan, tiling_t tiling, fault_t *fault);
 #define schedule_reduce_by_tiles(c, plan, per_total, per_group, depth, fault) \
-    schedule_tiles(c, plan, (tiling_t){"reduce_tiles", NULL, per_total, per_group, depth, false}, fault)
+    schedule_tiles(c, plan, (tiling_t){"reduce_tiles", NULL, per_total, per_group, depth, .is_plain = false}, fault)
 
 // The slots of kernels/lib/tile_status.cl, whose warps read `window` slots a lane at once.
 argument_t reserve_tile_status(const case_t *c, plan_t *plan, uint64_t slots, unsigned window);

@@ -11,6 +11,7 @@ KERNEL reduce_tiles(ARRAY(const in_t, in), ARRAY(out_t, totals), ulong n, ulong 
     SEEK(in);
     SEEK(totals);
     SHARED state_t sub_group_totals[MAX_SUB_GROUPS];
+    DECLARE_SHUFFLES;
 
     // The runtime decides which work-items share a sub-group, so they are ranked by lane, not by local id.
     state_t mine = fold_my_items(in, n, level, GROUP_ID, SUB_GROUP_ID * SUB_GROUP_WIDTH + LANE_ID);

@@ -14,6 +14,7 @@ KERNEL scan_tiles(ARRAY(const in_t, in), ARRAY(state_t, out), ARRAY(state_t, tot
     SEEK(out);
     SEEK(totals);
     SHARED state_t stretch_totals[MAX_SUB_GROUPS];
+    DECLARE_SHUFFLES;
     ulong first = GROUP_ID * TILE + SUB_GROUP_ID * SUB_GROUP_WIDTH * ITEMS + LANE_ID;
 
     state_t mine[ITEMS];
