@@ -17,7 +17,11 @@ static status_t run(const void *context, const native_call_t *native, fault_t *f
         .reduces = c->problem.primitive == REDUCE,
         .exclusive = c->problem.primitive == SCAN_EXCLUSIVE,
     };
-    return boost_run(&call, fault->message, sizeof fault->message) == 0 ? STATUS_OK : STATUS_FAILED;
+    boost_outcome_t outcome = boost_run(&call, fault->message, sizeof fault->message);
+    if (outcome == BOOST_CALL_UNKNOWN)
+        return FAIL(fault, STATUS_LIMIT, "Boost.Compute is not built for %s on %s", call.op,
+                    c->problem.in->name);
+    return outcome == BOOST_CALL_DONE ? STATUS_OK : STATUS_FAILED;
 }
 
 const peer_t *boost_compute_peer(void)

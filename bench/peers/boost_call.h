@@ -17,8 +17,10 @@ typedef struct {
     int reduces, exclusive;
 } boost_call_t;
 
-// Returns 0, or leaves a message.
-int boost_run(const boost_call_t *call, char *message, size_t size);
+typedef enum { BOOST_CALL_DONE, BOOST_CALL_UNKNOWN, BOOST_CALL_FAILED } boost_outcome_t;
+
+// A failure leaves a message. BOOST_CALL_UNKNOWN: it is not compiled for that type and operator.
+boost_outcome_t boost_run(const boost_call_t *call, char *message, size_t size);
 int boost_library_version(void);
 
 #ifdef __cplusplus

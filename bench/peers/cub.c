@@ -3,6 +3,7 @@
 
 #include "cub_call.h"
 #include <cuda_runtime_api.h>
+#include <inttypes.h>
 
 static status_t check(int error, fault_t *fault)
 {
@@ -12,14 +13,21 @@ static status_t check(int error, fault_t *fault)
                 cudaGetErrorString((cudaError_t)error));
 }
 
-static int dispatch(const case_t *c, cub_call_t *call)
+static status_t dispatch(const case_t *c, cub_call_t *call, fault_t *fault)
 {
     call->type = arithmetic_type(c->problem.in, c->problem.op)->name;
     call->op = c->problem.op->name;
     call->n = c->problem.n;
     call->identity_bits = identity_of(c->problem.in, c->problem.op);
     call->exclusive = c->problem.primitive == SCAN_EXCLUSIVE;
-    return c->problem.primitive == REDUCE ? cub_reduce(call) : cub_scan(call);
+    int error = c->problem.primitive == REDUCE ? cub_reduce(call) : cub_scan(call);
+    if (error == CUB_CALL_UNKNOWN)
+        return FAIL(fault, STATUS_LIMIT, "CUB is not built for %s on %s", call->op, c->problem.in->name);
+    if (error == CUB_CALL_TOO_LONG)
+        return FAIL(fault, STATUS_LIMIT,
+                    "CUB %s, as built here, takes at most %" PRIu64 " elements in this case", cub_version(),
+                    call->most_n);
+    return check(error, fault);
 }
 
 static status_t prepare(const case_t *c, uint64_t *scratch_bytes, fault_t *fault)
@@ -28,11 +36,11 @@ static status_t prepare(const case_t *c, uint64_t *scratch_bytes, fault_t *fault
     TRY(check(cub_is_native(&is_native, &arch), fault));
     if (!is_native)
         return FAIL(fault, STATUS_LIMIT,
-                    "CUB was not built for this card and would lose its tuning; configure with "
-                    "-DCMAKE_CUDA_ARCHITECTURES=%d",
+                    "CUB was not built for this card and would lose its tuning; run scripts/build.sh on this "
+                    "machine, or configure with -DCMAKE_CUDA_ARCHITECTURES=%d",
                     arch);
     cub_call_t call = {0};
-    TRY(check(dispatch(c, &call), fault));
+    TRY(dispatch(c, &call, fault));
     *scratch_bytes = call.scratch_bytes;
     return STATUS_OK;
 }
@@ -45,7 +53,7 @@ static status_t run(const void *c, const native_call_t *native, fault_t *fault)
                        .scratch = native->buffers[2],
                        .scratch_bytes = SIZE_MAX / 2,
                        .stream = native->queue};
-    return check(dispatch(c, &call), fault);
+    return dispatch(c, &call, fault);
 }
 
 // Captures the call as a graph, without running it, and counts the nodes.

@@ -19,9 +19,13 @@ typedef struct {
     void *scratch; // NULL asks for its size only
     size_t scratch_bytes;
     void *stream;
+    uint64_t most_n; // set with CUB_CALL_TOO_LONG
 } cub_call_t;
 
-// These return a cudaError_t.
+// CUB is not compiled for that type and operator, or not for so many elements.
+enum { CUB_CALL_UNKNOWN = -1, CUB_CALL_TOO_LONG = -2 };
+
+// These return one of those, or a cudaError_t.
 int cub_scan(cub_call_t *call);
 int cub_reduce(cub_call_t *call);
 // Whether the program holds machine code for the current card, not just PTX for an older one.

@@ -1,11 +1,12 @@
 #include "cub_dispatch.cuh"
 
 #include <cub/device/device_reduce.cuh>
-#include <cub/version.cuh>
+
+using widest_count = std::conditional_t<CUB_VERSION >= 200100, uint64_t, int>;
 
 int cub_reduce(cub_call_t *call)
 {
-    return with_type(*call, [call](auto in, auto out, auto op, auto identity, auto n) {
+    return with_type<widest_count>(*call, [call](auto in, auto out, auto op, auto identity, auto n) {
         auto stream = static_cast<cudaStream_t>(call->stream);
         return cub::DeviceReduce::Reduce(call->scratch, call->scratch_bytes, in, out, n, op, identity,
                                          stream);

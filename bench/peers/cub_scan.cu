@@ -2,6 +2,8 @@
 
 #include <cub/device/device_scan.cuh>
 
+using widest_count = std::conditional_t<CUB_VERSION >= 200700, uint64_t, int>;
+
 int cub_scan(cub_call_t *call)
 {
     auto run = [call](auto in, auto out, auto op, auto identity, auto n) {
@@ -11,7 +13,7 @@ int cub_scan(cub_call_t *call)
                                                   n, stream);
         return cub::DeviceScan::InclusiveScan(call->scratch, call->scratch_bytes, in, out, op, n, stream);
     };
-    if (std::string_view(call->op) == "affine")
-        return with_count<uint64_t>(*call, compose_affine{}, run);
-    return with_type(*call, run);
+    if (std::string_view(call->op) == "affine" && std::string_view(call->type) == "u64")
+        return with_count<uint64_t, widest_count>(*call, compose_affine{}, run);
+    return with_type<widest_count>(*call, run);
 }

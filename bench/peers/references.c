@@ -15,7 +15,9 @@ short_text_t peer_version(const peer_t *peer)
 static status_t use_peer(const case_t *c, plan_t *plan, const peer_t *peer, const char *name, fault_t *fault)
 {
     if (!peer)
-        return FAIL(fault, STATUS_LIMIT, "this bench-run was built without %s", name);
+        return FAIL(fault, STATUS_LIMIT,
+                    "this bench-run was built without %s; scripts/build.sh adds it, or says what is missing",
+                    name);
     add_param(plan, "version=%s", peer_version(peer).chars);
     plan->peer = peer;
     plan->depth = c->problem.n; // neither states an order of addition, so only the cap applies
