@@ -17,6 +17,12 @@ void kernel_log_stop(void)
 {
 }
 
+status_t find_counters(const char *chip, counter_t *counters, size_t count, fault_t *fault)
+{
+    (void)chip, (void)counters, (void)count;
+    return kernel_log_start(fault);
+}
+
 status_t read_counters(const device_facts_t *device, const counted_work_t *work, counter_t *counters,
                        size_t count, fault_t *fault)
 {

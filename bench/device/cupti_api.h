@@ -31,7 +31,29 @@ typedef struct {
 // Valid once cupti_start has succeeded.
 extern cupti_t cupti;
 
+// Each CUPTI call takes one structure, which starts with its own size.
+#define PARAMETERS(name, ...)                                        \
+    {                                                                \
+        .structSize = CUpti_##name##_Params_STRUCT_SIZE, __VA_ARGS__ \
+    }
+
 status_t cupti_start(fault_t *fault);
+const char *cupti_result_name(CUptiResult result);
 status_t cupti_check(CUptiResult result, const char *doing, fault_t *fault);
+
+typedef struct {
+    const char *chip;
+    uint8_t *availability; // may be NULL; it stays the caller's
+    CUpti_Profiler_Host_Object *host;
+    const char **names; // of the counters that the chip has
+    size_t name_count;
+    uint8_t *configuration;
+    size_t configuration_bytes;
+} counter_set_t;
+
+// The caller sets the first two fields, and closes the set even after a failure. Treats the counters as
+// find_counters does.
+status_t counter_set_open(counter_set_t *set, counter_t *counters, size_t count, fault_t *fault);
+void counter_set_close(counter_set_t *set);
 
 #endif

@@ -6,21 +6,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-// Each CUPTI call takes one structure, which starts with its own size.
-#define PARAMETERS(name, ...)                                        \
-    {                                                                \
-        .structSize = CUpti_##name##_Params_STRUCT_SIZE, __VA_ARGS__ \
-    }
 #define CALL(function, parameters) TRY(cupti_check(cupti.function(&(parameters)), #function, fault))
 
 typedef struct {
     CUcontext context;
-    CUpti_Profiler_Host_Object *host;
+    counter_set_t set;
     CUpti_RangeProfiler_Object *profiler;
-    const char **names; // of the counters that the card has
-    size_t name_count;
-    uint8_t *availability, *configuration, *data;
-    size_t configuration_bytes, data_bytes;
+    uint8_t *data;
+    size_t data_bytes;
 } session_t;
 
 static status_t open_session(session_t *session, const device_facts_t *device, fault_t *fault)
@@ -30,19 +23,15 @@ static status_t open_session(session_t *session, const device_facts_t *device, f
     CALL(cuptiProfilerInitialize, initialize);
     CUpti_Device_GetChipName_Params chip = PARAMETERS(Device_GetChipName, .deviceIndex = device->index);
     CALL(cuptiDeviceGetChipName, chip);
+    session->set.chip = chip.pChipName;
 
     CUpti_Profiler_GetCounterAvailability_Params available =
         PARAMETERS(Profiler_GetCounterAvailability, .ctx = session->context);
     CALL(cuptiProfilerGetCounterAvailability, available);
-    available.pCounterAvailabilityImage = session->availability =
+    available.pCounterAvailabilityImage = session->set.availability =
         allocate_zeroed(available.counterAvailabilityImageSize, 1);
     CALL(cuptiProfilerGetCounterAvailability, available);
 
-    CUpti_Profiler_Host_Initialize_Params host =
-        PARAMETERS(Profiler_Host_Initialize, .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER,
-                   .pChipName = chip.pChipName, .pCounterAvailabilityImage = session->availability);
-    CALL(cuptiProfilerHostInitialize, host);
-    session->host = host.pHostObject;
     CUpti_RangeProfiler_Enable_Params enable = PARAMETERS(RangeProfiler_Enable, .ctx = session->context);
     CALL(cuptiRangeProfilerEnable, enable);
     session->profiler = enable.pRangeProfilerObject;
@@ -53,55 +42,19 @@ static void close_session(session_t *session)
 {
     CUpti_RangeProfiler_Disable_Params disable =
         PARAMETERS(RangeProfiler_Disable, .pRangeProfilerObject = session->profiler);
-    CUpti_Profiler_Host_Deinitialize_Params host =
-        PARAMETERS(Profiler_Host_Deinitialize, .pHostObject = session->host);
     if (session->profiler)
         cupti.cuptiRangeProfilerDisable(&disable);
-    if (session->host)
-        cupti.cuptiProfilerHostDeinitialize(&host);
-    free(session->names);
-    free(session->availability);
-    free(session->configuration);
+    counter_set_close(&session->set);
+    free(session->set.availability);
     free(session->data);
-}
-
-// One by one, to learn which the card lacks.
-static status_t add_counters(session_t *session, counter_t *counters, size_t count, fault_t *fault)
-{
-    session->names = allocate_zeroed(count, sizeof(char *));
-    for (counter_t *counter = counters; counter < counters + count; counter++) {
-        CUpti_Profiler_Host_ConfigAddMetrics_Params add =
-            PARAMETERS(Profiler_Host_ConfigAddMetrics, .pHostObject = session->host,
-                       .ppMetricNames = &counter->name, .numMetrics = 1);
-        bool known = cupti.cuptiProfilerHostConfigAddMetrics(&add) == CUPTI_SUCCESS;
-        counter->value = known ? 0 : NAN;
-        if (known)
-            session->names[session->name_count++] = counter->name;
-        else if (counter->required)
-            return FAIL(
-                fault, STATUS_USAGE,
-                "--metric: the card has no '%.200s'; ncu --query-metrics lists the names, and each needs a "
-                "suffix such as .sum",
-                counter->name);
-    }
-    return STATUS_OK;
 }
 
 static status_t configure(session_t *session, fault_t *fault)
 {
-    CUpti_Profiler_Host_GetConfigImageSize_Params size =
-        PARAMETERS(Profiler_Host_GetConfigImageSize, .pHostObject = session->host);
-    CALL(cuptiProfilerHostGetConfigImageSize, size);
-    session->configuration = allocate_zeroed(session->configuration_bytes = size.configImageSize, 1);
-    CUpti_Profiler_Host_GetConfigImage_Params image =
-        PARAMETERS(Profiler_Host_GetConfigImage, .pHostObject = session->host,
-                   .configImageSize = session->configuration_bytes, .pConfigImage = session->configuration);
-    CALL(cuptiProfilerHostGetConfigImage, image);
-
     CUpti_RangeProfiler_GetCounterDataSize_Params data_size =
         PARAMETERS(RangeProfiler_GetCounterDataSize, .pRangeProfilerObject = session->profiler,
-                   .pMetricNames = session->names, .numMetrics = session->name_count, .maxNumOfRanges = 1,
-                   .maxNumRangeTreeNodes = 1);
+                   .pMetricNames = session->set.names, .numMetrics = session->set.name_count,
+                   .maxNumOfRanges = 1, .maxNumRangeTreeNodes = 1);
     CALL(cuptiRangeProfilerGetCounterDataSize, data_size);
     session->data = allocate_zeroed(session->data_bytes = data_size.counterDataSize, 1);
     CUpti_RangeProfiler_CounterDataImage_Initialize_Params data =
@@ -111,7 +64,7 @@ static status_t configure(session_t *session, fault_t *fault)
 
     CUpti_RangeProfiler_SetConfig_Params set =
         PARAMETERS(RangeProfiler_SetConfig, .pRangeProfilerObject = session->profiler,
-                   .configSize = session->configuration_bytes, .pConfig = session->configuration,
+                   .configSize = session->set.configuration_bytes, .pConfig = session->set.configuration,
                    .counterDataImageSize = session->data_bytes, .pCounterDataImage = session->data,
                    .range = CUPTI_UserRange, .replayMode = CUPTI_UserReplay, .maxRangesPerPass = 1,
                    .numNestingLevels = 1, .minNestingLevel = 1, .targetNestingLevel = 1);
@@ -149,12 +102,12 @@ static status_t run_passes(const session_t *session, const counted_work_t *work,
 static status_t collect(session_t *session, const counted_work_t *work, counter_t *counters, size_t count,
                         fault_t *fault)
 {
-    TRY(add_counters(session, counters, count, fault));
+    TRY(counter_set_open(&session->set, counters, count, fault));
     TRY(configure(session, fault));
     TRY(run_passes(session, work, fault));
     for (counter_t *counter = counters; counter < counters + count; counter++) {
         CUpti_Profiler_Host_EvaluateToGpuValues_Params evaluate =
-            PARAMETERS(Profiler_Host_EvaluateToGpuValues, .pHostObject = session->host,
+            PARAMETERS(Profiler_Host_EvaluateToGpuValues, .pHostObject = session->set.host,
                        .pCounterDataImage = session->data, .counterDataImageSize = session->data_bytes,
                        .ppMetricNames = &counter->name, .numMetrics = 1, .pMetricValues = &counter->value);
         if (!isnan(counter->value))

@@ -23,6 +23,9 @@ typedef struct {
     double value;
 } counter_t;
 
+// Needs no card. Sets the value of each counter that a chip, such as "GH100", has to 0, and its name to the
+// one that the chip uses. The others get NaN.
+status_t find_counters(const char *chip, counter_t *counters, size_t count, fault_t *fault);
 // STATUS_UNAVAILABLE says how to get CUPTI or permission. STATUS_USAGE names a required counter that is
 // unknown.
 status_t read_counters(const device_facts_t *device, const counted_work_t *work, counter_t *counters,
