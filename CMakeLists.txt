@@ -51,23 +51,30 @@ file(GLOB sources CONFIGURE_DEPENDS bench/*/*.c)
 # The files in cmake/ add the optional parts, or their stand-ins.
 list(FILTER sources EXCLUDE REGEX "/bench/(cli/[a-z_]*main|library/[a-z_]*|device/cu[a-z_]*|peers/(cub|boost)[a-z_]*)\\.c$")
 add_library(scanbench STATIC ${sources} embedded_files.c)
-set_target_properties(scanbench PROPERTIES OUTPUT_NAME scanbench_suite POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+set_target_properties(scanbench PROPERTIES OUTPUT_NAME scanbench_suite POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
+                                           OPTIMIZE_DEPENDENCIES ON) # its files need not wait for CUB and Boost
 target_include_directories(scanbench PUBLIC include bench)
 target_include_directories(scanbench SYSTEM PRIVATE "${CSV_INCLUDE_DIR}")
 target_compile_definitions(scanbench PUBLIC SCANBENCH_VERSION="${PROJECT_VERSION}"
                            PRIVATE HOST_COMPILER="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
 target_link_libraries(scanbench PRIVATE OpenCL::OpenCL "${CSV_LIBRARY}" "${JANSSON_LIBRARY}" Threads::Threads ${CMAKE_DL_LIBS} PUBLIC m)
+include(cmake/optional.cmake)
 include(cmake/cuda.cmake)
+include(cmake/cub.cmake)
 include(cmake/boost.cmake)
-include(cmake/oclgrind.cmake)
 
 # An OpenCL runtime may bring a newer C++ library than the system's, and cannot load it if ours is there first.
 if(CMAKE_CXX_COMPILER_LOADED AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-    target_link_options(scanbench PUBLIC -static-libstdc++ -Wl,--exclude-libs,ALL)
+    include(CheckLinkerFlag)
+    check_linker_flag(CXX -static-libstdc++ HAS_STATIC_LIBSTDCXX)
+    if(HAS_STATIC_LIBSTDCXX)
+        target_link_options(scanbench PUBLIC -static-libstdc++ -Wl,--exclude-libs,ALL)
+    endif()
 endif()
 
 add_executable(bench-run bench/cli/main.c)
 target_link_libraries(bench-run PRIVATE scanbench)
+include(cmake/oclgrind.cmake)
 add_executable(write-manual bench/cli/manual_main.c)
 target_link_libraries(write-manual PRIVATE scanbench)
 add_custom_command(OUTPUT bench-run.1 bench-run.bash COMMAND write-manual bench-run.1 bench-run.bash DEPENDS write-manual VERBATIM)
@@ -83,6 +90,7 @@ target_link_libraries(scanbench_shared PRIVATE $<TARGET_FILE:scanbench> OpenCL::
 target_link_options(scanbench_shared PRIVATE LINKER:--no-undefined
                                              "LINKER:--version-script=${PROJECT_SOURCE_DIR}/bench/library/exports.map")
 add_dependencies(scanbench_shared scanbench)
+add_custom_target(installable DEPENDS bench-run manual scanbench_shared)
 include(cmake/install.cmake)
 
 foreach(target scanbench bench-run write-manual scanbench_shared)

@@ -18,7 +18,8 @@ for argument in "$@"; do
     previous=$argument
 done
 
-"$root/scripts/build.sh"
+# The tests are not built, nor is CUB unless there is a card to run it.
+SCANBENCH_TARGET=installable "$root/scripts/build.sh" -DSCANBENCH_CUB_IF_CARD=ON
 mkdir -p "$root/results/local"
 status=0
 "$bench_run" sweep "${output[@]}" "$@" || status=$?

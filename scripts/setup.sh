@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs what scanbench needs and this machine lacks, from the system's packages.
+# Installs what scanbench needs and this machine lacks, from the system's packages. An optional part that cannot be
+# installed is named, with what is lost, and does not stop the rest.
 # With --lint, also the linters, libFuzzer and a browser for the report's test.
 # The CUDA toolkit is used if it is there, and never installed.
 set -euo pipefail
@@ -23,37 +24,45 @@ has_opencl_runtime() {
     compgen -G "/etc/OpenCL/vendors/$wanted*.icd" >/dev/null
 }
 
+has_oclgrind_headers() {
+    [[ -e /usr/include/oclgrind/Plugin.h || -e /usr/local/include/oclgrind/Plugin.h ]]
+}
+
 has_libfuzzer() {
     has_command clang-14 && compgen -G "$(clang-14 -print-runtime-dir)/libclang_rt.fuzzer*.a" >/dev/null
 }
 
-missing=()
-descriptions=()
+needed=() optional=()
+declare -A descriptions
 
 # need PACKAGE DESCRIPTION TEST...
 need() {
-    if ! "${@:3}"; then
-        missing+=("$1")
-        descriptions+=("$2 (Debian and Ubuntu: $1)")
-    fi
+    descriptions[$1]=$2
+    "${@:3}" || needed+=("$1")
+}
+
+# want PACKAGE LOSS TEST...
+want() {
+    descriptions[$1]=$2
+    "${@:3}" || optional+=("$1")
 }
 
 need build-essential "a C compiler" has_header stdio.h
-need g++ "a C++ compiler, for the reference libraries" has_command "${CXX:-c++}"
 need make "make" has_command make
 need cmake "CMake 3.18 or later" has_command cmake
 need opencl-headers "the OpenCL headers" has_header CL/cl.h
 need ocl-icd-opencl-dev "the OpenCL ICD loader" has_opencl_loader
-need pocl-opencl-icd "PoCL, which runs OpenCL on the CPU" has_opencl_runtime
 need libcsv-dev "libcsv and its header" has_header csv.h
-need libcmocka-dev "cmocka and its header" has_header cmocka.h
-need libboost-dev "Boost's headers, for the Boost.Compute reference" test -e /usr/include/boost/compute/core.hpp
-need gnuplot-nox "gnuplot 5.2 or later" has_command gnuplot
-need oclgrind "Oclgrind, which finds races in a kernel" has_command oclgrind
-need liboclgrind-dev "Oclgrind's headers, for the simulated profile" test -e /usr/include/oclgrind/Plugin.h
 need libjansson-dev "Jansson and its header" has_header jansson.h
-need pkg-config "pkg-config, which finds the installed library" has_command pkg-config
-! has_command dpkg || need file "file, for cpack's .deb" has_command file
+want pocl-opencl-icd "PoCL, kernels run only where another OpenCL runtime or CUDA has a device" has_opencl_runtime
+want g++ "a C++ compiler, there is no CUB, Boost.Compute or simulated profile" has_command "${CXX:-c++}"
+want libboost-dev "Boost's headers, OpenCL has no reference library" test -e /usr/include/boost/compute/core.hpp
+want gnuplot-nox "gnuplot 5.2 or later, there are no plots" has_command gnuplot
+want oclgrind "Oclgrind, 'check' does not look for races in OpenCL kernels" has_command oclgrind
+want liboclgrind-dev "Oclgrind's headers, 'profile' does not simulate memory accesses" has_oclgrind_headers
+want libcmocka-dev "cmocka, there are no tests" has_header cmocka.h
+want pkg-config "pkg-config, one test of the installed library is left out" has_command pkg-config
+! has_command dpkg || want file "file, cpack cannot make a .deb" has_command file
 if [[ ${1:-} == --lint ]]; then
     need clang-format-14 "clang-format 14" has_command clang-format-14
     need clang-tidy-14 "clang-tidy 14" has_command clang-tidy-14
@@ -68,23 +77,49 @@ if [[ ${1:-} == --lint ]]; then
         need chromium "Chromium" has_command chromium
     fi
 fi
-((${#missing[@]})) || exit 0
-
-give_up() {
-    echo "$1 Install these, then run this again:" >&2
-    printf '  - %s\n' "${descriptions[@]}" >&2
-    exit 3
-}
 
 as_root=()
-has_command apt-get || give_up "There is no apt-get here."
-if ((EUID != 0)); then
-    has_command sudo || give_up "You are not root, and there is no sudo."
-    as_root=(sudo)
+((EUID == 0)) || as_root=(sudo)
+obstacle=""
+((EUID == 0)) || has_command sudo || obstacle="You are not root, and there is no sudo."
+has_command apt-get || obstacle="There is no apt-get here."
+
+# Whether apt has its lists, and the package is not in them. Asking needs neither root nor the network.
+is_not_offered() {
+    has_command apt-get && [[ -n $(apt-get indextargets) && $(LC_ALL=C apt-cache policy "$1") != *"Candidate: "[0-9]* ]]
+}
+
+updated=false
+install() {
+    if [[ -z $obstacle ]] && ! $updated; then
+        updated=true
+        "${as_root[@]}" true || obstacle="sudo refused."
+        # One unreachable source fails the update, though the others may have all that is needed.
+        [[ -n $obstacle ]] || "${as_root[@]}" apt-get update -qq >&2 || true
+    fi
+    [[ -z $obstacle ]] || return
+    echo "Installing: $*" >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >&2
+}
+
+status=0
+if ((${#needed[@]})) && ! install "${needed[@]}"; then
+    status=3
+    echo "${obstacle:-apt-get could not install what the build needs.} Install these, then run this again:" >&2
+    for package in "${needed[@]}"; do
+        echo "  - ${descriptions[$package]} (Debian and Ubuntu: $package)" >&2
+    done
 fi
 
-echo "Installing: ${missing[*]}" >&2
-# One unreachable source fails the update, though the others may have all that is needed.
-"${as_root[@]}" apt-get update -qq >&2 || true
-"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 ||
-    give_up "apt-get could not install them."
+# One at a time, since apt-get installs all that it is given or nothing.
+for package in "${optional[@]}"; do
+    if is_not_offered "$package"; then
+        remedy="This system's packages have no $package; docs/install.md says where to get it."
+    elif ((status)) || ! install "$package"; then
+        remedy="${obstacle:+$obstacle }To get it, install $package (its name on Debian and Ubuntu)."
+    else
+        continue
+    fi
+    echo "Optional: without ${descriptions[$package]}. $remedy" >&2
+done
+((status == 0)) || exit $status

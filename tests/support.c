@@ -10,6 +10,11 @@ __attribute__((constructor)) static void hide_the_users_files(void)
     setenv("XDG_CONFIG_HOME", "/dev/null", 1);
 }
 
+bool was_built(const char *part)
+{
+    return has_word(BUILT_PARTS, part);
+}
+
 const device_facts_t *crash_device(const device_facts_t *usual)
 {
     const char *allowed = getenv("SCANBENCH_CRASH_GPU");

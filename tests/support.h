@@ -38,6 +38,10 @@ extern fault_t fault;
 device_facts_t invented_hopper(backend_id_t backend);
 device_facts_t invented_cpu(void);
 
+// Whether CMake built an optional part: cuda, cupti, blackwell-counters, cub, boost, or oclgrind for its
+// plug-in.
+bool was_built(const char *part);
+
 // Where a test may crash or hang a kernel, since that can reset a desktop's GPU: `usual` if it is not a GPU
 // or SCANBENCH_CRASH_GPU is 1, and otherwise the first CPU device. Skips the test if there is none.
 const device_facts_t *crash_device(const device_facts_t *usual);

@@ -2,7 +2,7 @@
 # An installed copy works from another prefix than it was installed to, and the examples build against it.
 # shellcheck source=tests/cli/support.sh
 source "$(dirname "$0")/support.sh"
-cmake --install "$(dirname "$bench_run")" --prefix "$work/first" >/dev/null
+cmake --install "$build" --prefix "$work/first" >/dev/null
 prefix=$work/moved
 mv first "$prefix"
 bench_run=$prefix/bin/bench-run
@@ -12,19 +12,21 @@ library=$(find "$prefix" -name libscanbench.so)
 expect 0 --algorithm tuned --primitive reduce --type u32 --size 1000,2000 -o run.csv
 expect 0 report run.csv -o run.html
 has run.html "image/svg"
-if [[ -n $(find "$prefix" -name scanbench_accesses.so) ]]; then
+if was_built oclgrind; then
     expect 0 profile --device opencl --algorithm local --size 1000
     has out simulated_bank_conflicts
 fi
 
 same "$(nm -D --defined-only "$library" | awk '{ print $3 }' | sort | xargs)" \
     "scanbench_enqueue scanbench_error scanbench_free scanbench_plan_cuda scanbench_plan_opencl"
-! nm -D --undefined-only "$library" | grep -E ' (_?exit|stdout|stderr|printf|puts|perror)(@|$)' || fail "the library could print or exit"
+nm -D --undefined-only "$library" >imports
+has imports clCreateBuffer
+! grep -E ' (_?exit|stdout|stderr|printf|puts|perror)(@|$)' imports || fail "the library could print or exit"
 
 cmake -S "$examples" -B by-cmake -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
 cmake --build by-cmake >/dev/null
 same "$(by-cmake/scan_opencl)" "3 4 8 9 14 23 25 31"
-if "$bench_run" devices --device cuda &>/dev/null; then
+if has_cuda_card; then
     by-cmake/scan_cuda | grep "us a scan"
 fi
 if command -v pkg-config >/dev/null; then

@@ -49,6 +49,7 @@ folder="it's 100%a \$(touch x)"
 expect 0 "${grid[@]}" -o whole.csv
 "$submit" split 3 "$folder" --wait --time 5 -- "${grid[@]}"
 expect 0 merge "$folder"/*.csv -o merged.csv
+has merged.csv ",ok,"
 same "$(cells merged.csv algorithm n status | sort)" "$(cells whole.csv algorithm n status | sort)"
 same "$(find "$folder" -name '*.log' | wc -l)" 3
 

@@ -3,6 +3,7 @@
 set -euo pipefail
 
 bench_run=$(realpath "$1")
+build=$(dirname "$bench_run")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
@@ -37,8 +38,22 @@ cells() {
     local file=$1
     shift
     sed -E 's/\r$//; s/"[^"]*"/quoted/g' "$file" | awk -F, -v names="$*" '
-        NR == 1 { count = split(names, wanted, " "); for (i = 1; i <= NF; i++) place[$i] = i; next }
-        { for (i = 1; i <= count; i++) printf "%s%s", $place[wanted[i]], i < count ? " " : "\n" }'
+        NR == 1 { count = split(names, wanted, " "); for (i = 1; i <= NF; i++) place[$i] = i
+                  for (i = 1; i <= count; i++) if (!(wanted[i] in place)) { print "no column " wanted[i]; exit 1 }
+                  next }
+        { for (i = 1; i <= count; i++) printf "%s%s", $place[wanted[i]], i < count ? " " : "\n" }
+        END { if (NR == 0) { print "no header"; exit 1 } }'
+}
+
+# was_built PART: whether CMake built cuda, cupti, cub, boost, or oclgrind for its plug-in.
+was_built() {
+    [[ -f $build/tests/built_parts ]] || fail "$build/tests/built_parts is missing"
+    grep -qw "$1" "$build/tests/built_parts"
+}
+
+# Asks the driver, so that a fault in bench-run cannot make a test skip.
+has_cuda_card() {
+    was_built cuda && [[ $(nvidia-smi -L 2>/dev/null) == GPU* && ${CUDA_VISIBLE_DEVICES-all} != "" ]]
 }
 
 # As --device takes it: the first GPU, or else the first device.
