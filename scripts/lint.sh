@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Runs the formatter and the linters on all code. clang-tidy reads the compile commands in build/.
+# Runs the formatter and the linters on all code. Some of them read what the build has left in build/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 scripts/setup.sh --lint
 
 find bench examples include kernels tests -type f -regex '.*\.\(c\|h\|cl\|cu\|cuh\|cpp\)' -print0 |
     xargs -0 clang-format-14 --dry-run --Werror
+scripts/layers.sh
 shellcheck --external-sources .ci/run scripts/*.sh tests/cli/*.sh build/bench-run.bash
 ! command -v actionlint >/dev/null || actionlint examples/github-actions.yml
 # Debian's ESLint needs Debian's modules, which a Node.js from elsewhere does not look for.
