@@ -67,17 +67,20 @@ static place_t bind_argument(argument_t argument, const binding_t *binding)
     return (place_t){start.buffer, start.offset + argument.value};
 }
 
-command_t bind_step(const plan_t *plan, unsigned step, kernel_t *kernel, const binding_t *binding)
+static command_t bind_step(const execution_t *execution, unsigned step)
 {
+    const plan_t *plan = &execution->plan;
     const step_t *planned = &plan->steps[step];
     command_t command = {
         .kind = planned->kind,
         .argument_count = planned->argument_count,
-        .launch = {kernel, plan->choices.wg, planned->groups, plan->dynamic_local_bytes, plan->cooperative},
+        .launch = {execution->kernels[step], plan->choices.wg, planned->groups, plan->dynamic_local_bytes,
+                   plan->cooperative},
         .library = plan->library,
+        .library_context = &execution->c,
     };
     for (unsigned i = 0; i < planned->argument_count; i++) {
-        command.arguments[i] = bind_argument(planned->arguments[i], binding);
+        command.arguments[i] = bind_argument(planned->arguments[i], &execution->binding);
         command.pointer_bytes[i] = planned->arguments[i].is_pointer ? planned->arguments[i].bytes : 0;
     }
     return command;
@@ -86,10 +89,8 @@ command_t bind_step(const plan_t *plan, unsigned step, kernel_t *kernel, const b
 void bind_run(execution_t *execution, command_t *commands)
 {
     execution->binding.epoch++;
-    for (unsigned i = 0; i < execution->plan.step_count; i++) {
-        commands[i] = bind_step(&execution->plan, i, execution->kernels[i], &execution->binding);
-        commands[i].library_context = &execution->c;
-    }
+    for (unsigned i = 0; i < execution->plan.step_count; i++)
+        commands[i] = bind_step(execution, i);
 }
 
 status_t enqueue_run(const executor_t *executor, execution_t *execution, fault_t *fault)

@@ -148,18 +148,11 @@ typedef struct {
 
 // What a plan's arguments refer to.
 typedef struct {
-    union {
-        region_t operands[ROLE_COUNT];
-        struct { // until their users have moved
-            region_t input, output;
-        };
-    };
+    region_t operands[ROLE_COUNT];
     region_t scratch, state;
     const region_t *scratch_arrays; // if not NULL, one for each of the plan's, in place of `scratch`
     uint64_t epoch;
 } binding_t;
-
-command_t bind_step(const plan_t *plan, unsigned step, kernel_t *kernel, const binding_t *binding);
 
 // A word in the params of a row whose choices were the user's, not the algorithm's.
 #define PINNED_PARAM "pinned=true"
