@@ -5,7 +5,8 @@
 
 static status_t find_program(executor_t *executor, const plan_t *plan, program_t **program, fault_t *fault)
 {
-    TRY(assemble_source(plan, &executor->facts, &executor->source, fault));
+    device_facts_t facts = facts_for(plan, &executor->facts);
+    TRY(assemble_source(plan, &facts, &executor->source, fault));
     if (executor->edit_source)
         executor->edit_source(executor->edit_context, plan, &executor->source);
     text_entry_t *known = text_map_add(&executor->program_numbers, executor->source.chars);

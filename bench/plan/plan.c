@@ -105,17 +105,26 @@ static void record_choices(const case_t *c, const device_facts_t *device, plan_t
         add_param(plan, "sub_group=%u", c->sub_group);
     if ((traits & TAKES_PARAMS) && c->params)
         add_param(plan, "%s %s", c->params, PINNED_PARAM);
-    // The references and the ceilings are the device's own, whatever our kernels do without.
-    if (device->without && !(traits & (IS_REFERENCE | IS_BASELINE)))
+    if (device->without && !plan->is_yardstick)
         add_param(plan, "%s%s", WITHOUT_PARAM, format_without(device->without).chars);
 }
 
-static status_t try_plan(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault)
+device_facts_t facts_for(const plan_t *plan, const device_facts_t *device)
+{
+    device_facts_t facts = *device;
+    if (plan->is_yardstick && facts.without)
+        derive_capabilities(&facts); // which brings back all that their kernels use
+    return facts;
+}
+
+static status_t try_plan(const case_t *c, const device_facts_t *restricted, plan_t *plan, fault_t *fault)
 {
     const algorithm_t *algorithm = c->algorithm;
     *plan = (plan_t){.program = {.type = arithmetic_type(c->problem.in, c->problem.op),
                                  .out_type = arithmetic_type(c->problem.out, c->problem.op),
                                  .op = c->problem.op}};
+    plan->is_yardstick = algorithm->traits & (IS_REFERENCE | IS_BASELINE);
+    const device_facts_t facts = facts_for(plan, restricted), *device = &facts;
     plan->flushes_subnormals = device->flushes_subnormals;
     record_choices(c, device, plan);
 

@@ -89,6 +89,7 @@ typedef struct {
         };
     };
     const user_kernel_t *user;
+    bool is_yardstick; // a ceiling or a reference, which is the device's own whatever --without hides
 
     // The schedule, which is for one n.
     step_t steps[MAX_STEPS];
@@ -138,6 +139,8 @@ planner_t planner_for(const algorithm_t *algorithm, primitive_t primitive);
 
 // `plan->choices` is set even when this fails.
 status_t make_plan(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault);
+// The device as the plan knows it.
+device_facts_t facts_for(const plan_t *plan, const device_facts_t *device);
 // The whole text that the device compiles. It does not depend on n, so builds can be reused.
 status_t assemble_source(const plan_t *plan, const device_facts_t *device, text_t *source, fault_t *fault);
 
