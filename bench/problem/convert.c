@@ -10,8 +10,7 @@ static status_t out_of_range(const type_t *type, fault_t *fault)
     if (type->kind == KIND_FLOAT)
         return FAIL(fault, STATUS_USAGE, "does not fit %s: it would become 0 or infinite", type->name);
     return FAIL(fault, STATUS_USAGE, "does not fit %s, which holds %s to %s", type->name,
-                format_value(type, identity_of(type, &ops[OP_MAX])).chars,
-                format_value(type, identity_of(type, &ops[OP_MIN])).chars);
+                format_value(type, lowest_of(type)).chars, format_value(type, highest_of(type)).chars);
 }
 
 static status_t not_whole(const type_t *type, fault_t *fault)

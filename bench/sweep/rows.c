@@ -10,13 +10,13 @@ static const char *truth(bool value)
     return value ? "true" : "false";
 }
 
-void draft_case(draft_t *draft, const entry_t *entry, const batch_t *batch, const device_facts_t *device,
-                const settings_t *settings)
+void fill_case_columns(row_buffer_t *buffer, const entry_t *entry, const batch_t *batch,
+                       const device_facts_t *device, const settings_t *settings)
 {
     const case_t *c = &entry->c;
     const choices_t *choices = &entry->choices;
     bool is_baseline = c->algorithm->traits & IS_BASELINE;
-    row_t *row = &draft->row;
+    row_t *row = &buffer->row;
     *row = empty_row();
     row->schema = RESULTS_SCHEMA;
     row->device = device->name;
@@ -27,8 +27,8 @@ void draft_case(draft_t *draft, const entry_t *entry, const batch_t *batch, cons
     row->type = c->problem.in->name;
     row->op = c->algorithm->traits & IGNORES_OP ? "" : c->problem.op->name;
     row->n = c->problem.n;
-    snprintf(draft->wg, sizeof draft->wg, choices->wg.y > 1 ? "%ux%u" : "%u", choices->wg.x, choices->wg.y);
-    row->wg = choices->wg.x ? draft->wg : "";
+    snprintf(buffer->wg, sizeof buffer->wg, choices->wg.y > 1 ? "%ux%u" : "%u", choices->wg.x, choices->wg.y);
+    row->wg = choices->wg.x ? buffer->wg : "";
     row->items = choices->items ? choices->items : NO_COUNT;
     row->params = choices->params;
     row->in_place = is_baseline ? "" : truth(c->in_place);
@@ -53,16 +53,16 @@ static const char *status_name(status_t status)
     }
 }
 
-static void draft_context(draft_t *draft, const algorithm_t *algorithm, const device_facts_t *device,
-                          uint64_t seed)
+static void fill_context_columns(row_buffer_t *buffer, const algorithm_t *algorithm,
+                                 const device_facts_t *device, uint64_t seed)
 {
-    row_t *row = &draft->row;
-    memset(draft->host, 0, sizeof draft->host);
-    gethostname(draft->host, sizeof draft->host - 1);
+    row_t *row = &buffer->row;
+    memset(buffer->host, 0, sizeof buffer->host);
+    gethostname(buffer->host, sizeof buffer->host - 1);
     struct tm utc;
     time_t now = time(NULL);
-    strftime(draft->utc_time, sizeof draft->utc_time, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
-    row->host = draft->host;
+    strftime(buffer->utc_time, sizeof buffer->utc_time, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
+    row->host = buffer->host;
     row->driver = device->driver;
     row->compiler = algorithm->traits & RUNS_ON_HOST ? HOST_COMPILER : device->compiler;
     if (strcmp(algorithm->name, "cub") == 0)
@@ -70,19 +70,19 @@ static void draft_context(draft_t *draft, const algorithm_t *algorithm, const de
     row->cub_version = device->nvidia_arch ? cub_version() : "";
     row->scanbench_version = SCANBENCH_VERSION;
     row->seed = seed;
-    row->utc_time = draft->utc_time;
+    row->utc_time = buffer->utc_time;
 }
 
-void draft_outcome(draft_t *draft, const entry_t *entry, const device_facts_t *device,
-                   const settings_t *settings)
+void fill_outcome_columns(row_buffer_t *buffer, const entry_t *entry, const device_facts_t *device,
+                          const settings_t *settings)
 {
     const case_t *c = &entry->c;
-    row_t *row = &draft->row;
-    draft_context(draft, c->algorithm, device, settings->seed);
+    row_t *row = &buffer->row;
+    fill_context_columns(buffer, c->algorithm, device, settings->seed);
     row->status = status_name(entry->status);
-    snprintf(draft->reason, sizeof draft->reason, "%.*s", (int)strcspn(entry->reason.message, "\n"),
+    snprintf(buffer->reason, sizeof buffer->reason, "%.*s", (int)strcspn(entry->reason.message, "\n"),
              entry->reason.message);
-    row->reason = draft->reason;
+    row->reason = buffer->reason;
     row->bytes = strcmp(c->algorithm->name, "empty") == 0 ? 0 : least_traffic(&c->problem);
     bool has_result = !(c->algorithm->traits & IGNORES_OP) && !settings->bare;
     // Other wrong results have no measure of distance, and 0 would say that they were exact.
@@ -101,16 +101,6 @@ void draft_outcome(draft_t *draft, const entry_t *entry, const device_facts_t *d
     row->launches = entry->launches == UNKNOWN_LAUNCHES ? NO_COUNT : entry->launches;
     row->throttling = entry->throttling;
     row->timer = timer_names[entry->timer];
-}
-
-void case_key(const row_t *row, text_t *key)
-{
-    const algorithm_t *algorithm = find_algorithm(row->algorithm);
-    row_key(row, CONTEST_COLUMNS " algorithm n", key);
-    if (!algorithm || (algorithm->traits & TAKES_SHAPE))
-        row_key(row, "wg items params", key);
-    else if (has_word(row->params, PINNED_PARAM))
-        row_key(row, "params", key);
 }
 
 static int rank_of(const entry_t *entry)

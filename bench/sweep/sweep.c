@@ -28,11 +28,11 @@ static bool has_row_already(const walk_t *walk, const entry_t *entry)
 {
     if (!walk->earlier.root)
         return false;
-    draft_t draft;
+    row_buffer_t buffer;
     table_t cleaned = {0}; // so that the text is as it would be in a file
     text_t key = {0};
-    draft_case(&draft, entry, walk->batch, walk->device, &walk->sweep->settings);
-    case_key(table_add(&cleaned, &draft.row), &key);
+    fill_case_columns(&buffer, entry, walk->batch, walk->device, &walk->sweep->settings);
+    append_key(&key, table_add(&cleaned, &buffer.row), BY_CASE);
     bool found = text_map_find(&walk->earlier, key.chars) != NULL;
     text_free(&key);
     table_free(&cleaned);
@@ -81,15 +81,15 @@ static status_t add_rows(walk_t *walk, const entry_t *entries, size_t count, fau
         const entry_t *entry = pick_contender(&entries[i], contenders);
         if (entry->status == STATUS_USAGE) // the fault is the run's, not the case's
             return FAIL(fault, STATUS_USAGE, "%s", entry->reason.message);
-        draft_t draft;
-        draft_case(&draft, entry, walk->batch, walk->device, &sweep->settings);
-        draft_outcome(&draft, entry, walk->device, &sweep->settings);
+        row_buffer_t buffer;
+        fill_case_columns(&buffer, entry, walk->batch, walk->device, &sweep->settings);
+        fill_outcome_columns(&buffer, entry, walk->device, &sweep->settings);
         if (sweep->grid->shards) {
-            draft.row.shard = sweep->grid->shard;
-            draft.row.shards = sweep->grid->shards;
-            draft.row.shard_cases = walk->rows_in_all;
+            buffer.row.shard = sweep->grid->shard;
+            buffer.row.shards = sweep->grid->shards;
+            buffer.row.shard_cases = walk->rows_in_all;
         }
-        table_add(walk->table, &draft.row);
+        table_add(walk->table, &buffer.row);
         if (entry->status == STATUS_OK && sweep->observer.success) {
             specimen_t specimen = specimen_of(entry, walk->batch, walk->device);
             sweep->observer.success(sweep->observer.context, &specimen, walk->table->count - 1);
@@ -222,7 +222,7 @@ status_t run_sweep(const sweep_t *sweep, table_t *table, fault_t *fault)
     text_t key = {0};
     for (size_t i = 0; i < table->count; i++) {
         text_clear(&key);
-        case_key(&table->rows[i], &key);
+        append_key(&key, &table->rows[i], BY_CASE);
         text_map_add(&walk.earlier, key.chars);
     }
     text_free(&key);
