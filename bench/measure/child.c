@@ -47,11 +47,16 @@ status_t fork_child(pid_t *child, fault_t *fault)
         if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
             _exit(EXIT_FAILURE);
         setpgid(0, 0);
+        signal(SIGINT, SIG_DFL);
+        signal(SIGTERM, SIG_DFL);
         signal(SIGTTOU, SIG_IGN); // it is now in the background, but may still write to the terminal
         dup2(STDERR_FILENO, STDOUT_FILENO);
     }
     return STATUS_OK;
 }
+
+// Result files hold these words, and --resume reads them there.
+static const char killed_by[] = "the worker process was killed by signal ";
 
 bool reap(pid_t child, fault_t *how)
 {
@@ -59,11 +64,18 @@ bool reap(pid_t child, fault_t *how)
     while (waitpid(child, &ending, 0) < 0 && errno == EINTR) {
     }
     if (WIFSIGNALED(ending))
-        fault_describe(how, "the worker process was killed by signal %d (%s)", WTERMSIG(ending),
-                       strsignal(WTERMSIG(ending)));
+        fault_describe(how, "%s%d (%s)", killed_by, WTERMSIG(ending), strsignal(WTERMSIG(ending)));
     else
         fault_describe(how, "the worker process exited with status %d", WEXITSTATUS(ending));
     return WIFEXITED(ending) && WEXITSTATUS(ending) == 0;
+}
+
+bool was_killed_from_outside(const char *reason)
+{
+    const char *words = strstr(reason, killed_by);
+    long number = words ? strtol(words + strlen(killed_by), NULL, 10) : 0;
+    return number == SIGKILL || number == SIGTERM || number == SIGINT || number == SIGHUP ||
+           number == SIGQUIT || number == SIGUSR1 || number == SIGUSR2 || number == SIGXCPU;
 }
 
 // Killing the group takes a compiler's processes too.

@@ -14,6 +14,8 @@ status_t fork_child(pid_t *child, fault_t *fault);
 void kill_child(pid_t child);
 // Waits for the child. Returns whether it ended well, and otherwise says how.
 bool reap(pid_t child, fault_t *how);
+// Whether a text that holds what reap said tells of a signal that the child did not bring on itself.
+bool was_killed_from_outside(const char *reason);
 
 // A file with no name, in which a child leaves text for its parent.
 status_t open_spool(FILE **spool, fault_t *fault);

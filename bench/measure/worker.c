@@ -124,8 +124,8 @@ status_t worker_run(worker_t *worker, void (*tick)(void *context), void *context
             TRY(start_child(worker, fault));
         fault_t why;
         status_t status = watch_child(worker, tick, context, &why);
-        if (status == STATUS_INTERRUPTED)
-            return FAIL(fault, status, "interrupted");
+        if (status != STATUS_OK && is_interrupted(worker)) // the signal may have reached the child too
+            return FAIL(fault, STATUS_INTERRUPTED, "interrupted");
         entry_t *busy = sheet->activity.entry;
         if (status != STATUS_OK && busy && !busy->settled)
             settle(busy, status, &why);

@@ -1,13 +1,24 @@
 #include "rows.h"
 
+#include "base/base.h"
 #include "measure/trial.h"
 #include "peers/peers.h"
+#include <inttypes.h>
 #include <time.h>
 #include <unistd.h>
 
 static const char *truth(bool value)
 {
     return value ? "true" : "false";
+}
+
+// The letter in front keeps a spreadsheet from taking it for a number.
+short_text_t digest_of(const user_kernel_t *kernel)
+{
+    short_text_t digest;
+    snprintf(digest.chars, sizeof digest.chars, "h%016" PRIx64,
+             hash_bytes(text_chars(&kernel->text), kernel->text.length, 0));
+    return digest;
 }
 
 void fill_case_columns(row_buffer_t *buffer, const entry_t *entry, const batch_t *batch,
@@ -35,6 +46,10 @@ void fill_case_columns(row_buffer_t *buffer, const entry_t *entry, const batch_t
     row->offset = c->offset;
     row->input = batch->input->name;
     row->cache = settings->timed ? cache_names[batch->cache] : "";
+    if (c->algorithm->user) {
+        buffer->digest = digest_of(c->algorithm->user);
+        row->source_digest = buffer->digest.chars;
+    }
 }
 
 static const char *status_name(status_t status)

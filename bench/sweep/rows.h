@@ -8,9 +8,12 @@
 typedef struct {
     row_t row;
     char wg[32], reason[1024], host[256], utc_time[32];
+    short_text_t digest;
 } row_buffer_t;
 
-// The case columns, which need only the entry's case and choices.
+short_text_t digest_of(const user_kernel_t *kernel);
+
+// The case columns and the digest, which need only the entry's case and choices.
 void fill_case_columns(row_buffer_t *buffer, const entry_t *entry, const batch_t *batch,
                        const device_facts_t *device, const settings_t *settings);
 // All the others, but those that derive_columns fills.

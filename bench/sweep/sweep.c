@@ -3,13 +3,14 @@
 #include "diagnose/tools.h"
 #include "measure/bare.h"
 #include "measure/worker.h"
+#include "resume.h"
 #include "rows.h"
 #include <stdlib.h>
 
 typedef struct {
     const sweep_t *sweep;
     table_t *table;
-    text_map_t earlier; // the case keys of the rows that the table came with
+    resume_t resume;
     deriver_t deriver;
 
     const device_facts_t *device;
@@ -24,31 +25,27 @@ typedef struct {
     bool timed_out;
 } walk_t;
 
-static bool has_row_already(const walk_t *walk, const entry_t *entry)
+static bool needs_running(walk_t *walk, const entry_t *entry)
 {
-    if (!walk->earlier.root)
-        return false;
+    if (walk->resume.earlier_count == 0)
+        return true;
     row_buffer_t buffer;
-    table_t cleaned = {0}; // so that the text is as it would be in a file
-    text_t key = {0};
     fill_case_columns(&buffer, entry, walk->batch, walk->device, &walk->sweep->settings);
-    append_key(&key, table_add(&cleaned, &buffer.row), BY_CASE);
-    bool found = text_map_find(&walk->earlier, key.chars) != NULL;
-    text_free(&key);
-    table_free(&cleaned);
-    return found;
+    return resume_needs(&walk->resume, &buffer.row);
 }
 
-// Lists the batch's cases that have no row yet, and settles those that cannot run. Returns how many there
-// are.
+// Lists the batch's cases that need a row, and settles those that cannot run. Returns how many there are.
 static size_t plan_batch(walk_t *walk, entry_t *entries, bool only_costs)
 {
     size_t case_count = 0, count = 0;
+    bool only_counts = only_costs && !walk->sweep->observer.progress && walk->resume.earlier_count == 0;
     case_t *cases = grid_cases(walk->sweep->grid, walk->batch, walk->device, &case_count);
     for (const case_t *c = cases; c < cases + case_count; c++) {
-        plan_entry(&entries[count], c, walk->batch, walk->device, walk->sweep);
-        count += !has_row_already(walk, &entries[count]);
         walk->rows_in_all += only_costs && c->contender == 0;
+        if (only_counts)
+            continue;
+        plan_entry(&entries[count], c, walk->batch, walk->device, walk->sweep);
+        count += needs_running(walk, &entries[count]);
     }
     free(cases);
     return count;
@@ -72,10 +69,32 @@ static void report_progress(void *context)
         observer->progress(observer->context, walk->cost_done / walk->cost_in_all, walk->device, walk->batch);
 }
 
+static bool is_to_blame(const entry_t *entry)
+{
+    return went_wrong(entry) && !was_killed_from_outside(entry->reason.message);
+}
+
+static status_t hand_over_rows(walk_t *walk, size_t first_new, bool replaced, fault_t *fault)
+{
+    const observer_t *observer = &walk->sweep->observer;
+    table_t *table = walk->table;
+    if (replaced) { // the row may be a ceiling or a reference that others lacked
+        deriver_free(&walk->deriver);
+        walk->deriver = (deriver_t){0};
+    }
+    derive_columns(&walk->deriver, table, replaced ? 0 : first_new);
+    if (replaced && observer->rows_replaced)
+        return observer->rows_replaced(observer->context, table, fault);
+    if (observer->rows && table->count > first_new)
+        return observer->rows(observer->context, table->rows + first_new, table->count - first_new, fault);
+    return STATUS_OK;
+}
+
 static status_t add_rows(walk_t *walk, const entry_t *entries, size_t count, fault_t *fault)
 {
     const sweep_t *sweep = walk->sweep;
     size_t first_new = walk->table->count;
+    bool replaced = false;
     for (size_t i = 0; i < count;) {
         size_t contenders = max_u64(1, entries[i].c.algorithm->contenders);
         const entry_t *entry = pick_contender(&entries[i], contenders);
@@ -89,22 +108,19 @@ static status_t add_rows(walk_t *walk, const entry_t *entries, size_t count, fau
             buffer.row.shards = sweep->grid->shards;
             buffer.row.shard_cases = walk->rows_in_all;
         }
-        table_add(walk->table, &buffer.row);
+        size_t place = resume_put(&walk->resume, &buffer.row);
+        replaced |= place < first_new;
         if (entry->status == STATUS_OK && sweep->observer.success) {
             specimen_t specimen = specimen_of(entry, walk->batch, walk->device);
-            sweep->observer.success(sweep->observer.context, &specimen, walk->table->count - 1);
+            sweep->observer.success(sweep->observer.context, &specimen, place);
         }
-        if (went_wrong(entry) && sweep->observer.failure) {
+        if (is_to_blame(entry) && sweep->observer.failure) {
             failure_t failure = failure_of(entry, walk->batch, walk->device);
             sweep->observer.failure(sweep->observer.context, &failure);
         }
         i += contenders;
     }
-    derive_columns(&walk->deriver, walk->table, first_new);
-    if (!sweep->observer.rows || count == 0)
-        return STATUS_OK;
-    return sweep->observer.rows(sweep->observer.context, walk->table->rows + first_new,
-                                walk->table->count - first_new, fault);
+    return hand_over_rows(walk, first_new, replaced, fault);
 }
 
 static bool is_same_variant(const batch_t *a, const batch_t *b)
@@ -137,7 +153,7 @@ static void spare_hunt(walk_t *walk, entry_t *entry)
 
 static void note_hunt(walk_t *walk, const entry_t *entry)
 {
-    if (!went_wrong(entry))
+    if (!is_to_blame(entry))
         return;
     if (walk->last_failed.quarry != walk->batch->quarry)
         walk->failed_variants = 0;
@@ -219,19 +235,14 @@ static status_t walk_devices(walk_t *walk, bool only_costs, fault_t *fault)
 status_t run_sweep(const sweep_t *sweep, table_t *table, fault_t *fault)
 {
     walk_t walk = {.sweep = sweep, .table = table};
-    text_t key = {0};
-    for (size_t i = 0; i < table->count; i++) {
-        text_clear(&key);
-        append_key(&key, &table->rows[i], BY_CASE);
-        text_map_add(&walk.earlier, key.chars);
-    }
-    text_free(&key);
-
-    status_t status =
-        sweep->observer.progress || sweep->grid->shards ? walk_devices(&walk, true, fault) : STATUS_OK;
+    resume_open(&walk.resume, table, sweep);
+    bool looks_ahead = sweep->observer.progress || sweep->grid->shards || table->count > 0;
+    status_t status = looks_ahead ? walk_devices(&walk, true, fault) : STATUS_OK;
+    if (status == STATUS_OK && sweep->observer.note)
+        resume_tell(&walk.resume, sweep->observer.note);
     if (status == STATUS_OK)
         status = walk_devices(&walk, false, fault);
-    text_map_free(&walk.earlier);
+    resume_close(&walk.resume);
     deriver_free(&walk.deriver);
     return status;
 }
