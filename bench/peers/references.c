@@ -20,6 +20,7 @@ static status_t use_peer(const case_t *c, plan_t *plan, const peer_t *peer, cons
                     name);
     add_param(plan, "version=%s", peer_version(peer).chars);
     plan->peer = peer;
+    plan->library = peer->run;
     plan->depth = c->problem.n; // neither states an order of addition, so only the cap applies
     // The size of the library's scratch is known only once the device is open.
     ADD_STEP(plan, COMMAND_LIBRARY, NULL, 0, INPUT, OUTPUT, reserve_state(plan, 0));
