@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The four kernels that the suite compares, and `tuned`, on one device. Building a kernel takes most of the time, so
-# few are built, and each runs at many sizes.
+# few are built, and each runs at many sizes. `shuffle-emulated` runs the source of `shuffle` on a device with no shuffles.
 # ctest-labels: device quick
 # shellcheck source=tests/cli/support.sh
 source "$(dirname "$0")/support.sh"
@@ -18,10 +18,9 @@ right() {
     same "$(cells out algorithm status | LC_ALL=C sort | uniq -c | xargs)" "$6"
 }
 
-scans="8 global ok 8 local-padded ok 8 shuffle $shuffle 8 tuned ok"
-right u32 sum reduce 48 atomic,global,local-padded,shuffle,tuned "8 atomic ok $scans"
-right f32 sum scan-inclusive 32x2 global,local-padded,shuffle,tuned "$scans"
-right u64 affine scan-exclusive 96 global,local-padded,shuffle,tuned "$scans"
-right f32 max reduce 64 atomic,global,local-padded,shuffle,tuned "8 atomic ok $scans"
-
-[[ $shuffle == ok ]] || echo "shuffle did not run: $device has no shuffles"
+both=global,shuffle,shuffle-emulated,tuned
+shuffles="8 shuffle $shuffle 8 shuffle-emulated ok"
+right u32 sum reduce 48 atomic,$both "8 atomic ok 8 global ok $shuffles 8 tuned ok"
+right f32 max reduce 64 atomic,$both "8 atomic ok 8 global ok $shuffles 8 tuned ok"
+right f32 sum scan-inclusive 32x2 local-padded,$both "8 global ok 8 local-padded ok $shuffles 8 tuned ok"
+right u64 affine scan-exclusive 96 local-padded,$both "8 global ok 8 local-padded ok $shuffles 8 tuned ok"
