@@ -79,7 +79,6 @@ typedef struct {
 
 typedef struct {
     const char *name, *arguments, *summary;
-    status_t (*run)(options_t *options, fault_t *fault);
 } cli_command_t;
 extern const cli_command_t cli_commands[COMMAND_COUNT];
 

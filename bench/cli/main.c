@@ -4,6 +4,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+static status_t (*const handlers[COMMAND_COUNT])(options_t *options, fault_t *fault) = {
+    [SWEEP] = command_run,       [CHECK] = command_run,     [PROFILE] = command_profile,
+    [NEW] = command_new,         [TUNE] = command_tune,     [COMPARE] = command_compare,
+    [PLOT] = command_plot,       [REPORT] = command_report, [MERGE] = command_merge,
+    [DEVICES] = command_devices, [LIST] = command_list,     [SOURCE] = command_source,
+};
+
 static int exit_status(status_t status)
 {
     switch (status) {
@@ -48,7 +55,7 @@ static status_t dispatch(options_t *options, bool names_command, fault_t *fault)
     else if (options->wants_version)
         text_printf(&text, "bench-run (scanbench) %s\n", SCANBENCH_VERSION);
     else
-        return cli_commands[options->command].run(options, fault);
+        return handlers[options->command](options, fault);
     return print_text(&text, fault);
 }
 

@@ -149,7 +149,7 @@ status_t parse_options(int argc, char **argv, options_t *options, fault_t *fault
                                    FIRST_LONG_CODE + (int)i};
     status_t status = take_options(argc, argv, known, options, fault);
     free(known);
-    // A hunt's cases are small, and one that never ends must not use up its minute.
+    // A kernel's edge cases are small, and one that never ends must not use up its minute.
     if (options->settings.timeout_seconds == 0)
         options->settings.timeout_seconds = options->command == CHECK && options->kernels.count > 0 ? 15 : 60;
     return status == STATUS_OK && !options->wants_help ? read_kernels(options, fault) : status;

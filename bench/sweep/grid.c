@@ -5,22 +5,6 @@
 
 const char *const cache_names[] = {"cold", "dirty", "hot"};
 
-bool axis_has(const axis_t *axis, uint64_t value)
-{
-    for (size_t i = 0; i < axis->count; i++)
-        if (axis->values[i] == value)
-            return true;
-    return false;
-}
-
-void axis_add(axis_t *axis, uint64_t value)
-{
-    if (axis_has(axis, value))
-        return;
-    axis->values = grow(axis->values, axis->count, &axis->capacity, sizeof *axis->values);
-    axis->values[axis->count++] = value;
-}
-
 void grid_free(grid_t *grid)
 {
     tuning_free(&grid->tuning);
@@ -31,19 +15,6 @@ void grid_free(grid_t *grid)
     for (size_t input = 0; input < grid->input_count; input++)
         for (size_t type = 0; type < TYPE_COUNT; type++)
             dataset_free(&grid->inputs[input].files[type]);
-}
-
-uint64_t take_digit(const axis_t *axis, uint64_t *combination)
-{
-    uint64_t value = axis->values[*combination % axis->count];
-    *combination /= axis->count;
-    return value;
-}
-
-void add_batch(batch_list_t *list, const batch_t *batch)
-{
-    list->batches = grow(list->batches, list->count, &list->capacity, sizeof *batch);
-    list->batches[list->count++] = *batch;
 }
 
 static void add_batches_of_type(const grid_t *grid, batch_t batch, bool type_is_listed, batch_list_t *list)

@@ -76,7 +76,7 @@ typedef struct {
     bool has_ceilings; // the baselines that take no operator run with the first one only
     bool is_shared;    // among the shards, each of which has some of its cases
 
-    // A hunt's batch is one case of this kernel, in this shape.
+    // An edge case's batch is one case of this kernel, in this shape.
     const user_kernel_t *quarry;
     shape_t wg;
     unsigned items;

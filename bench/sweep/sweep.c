@@ -19,7 +19,7 @@ typedef struct {
     uint64_t rows_in_all; // with those that the table came with
     rig_t bare_rig;
 
-    // How the present hunt has gone.
+    // How the present kernel's edge cases have gone.
     batch_t last_failed;
     unsigned failed_variants;
     bool timed_out;
@@ -129,8 +129,8 @@ static bool is_same_variant(const batch_t *a, const batch_t *b)
            a->items == b->items;
 }
 
-// A hunt that has its faults need not find them again at every size, at a timeout or a crash each.
-static void spare_hunt(walk_t *walk, entry_t *entry)
+// Faults that are known need not be found again at every size, at a timeout or a crash each.
+static void spare_edge_case(walk_t *walk, entry_t *entry)
 {
     enum { ENOUGH_VARIANTS = 4 };
     const batch_t *batch = walk->batch;
@@ -151,7 +151,7 @@ static void spare_hunt(walk_t *walk, entry_t *entry)
     }
 }
 
-static void note_hunt(walk_t *walk, const entry_t *entry)
+static void note_edge_case(walk_t *walk, const entry_t *entry)
 {
     if (!is_to_blame(entry))
         return;
@@ -180,13 +180,13 @@ static status_t run_sheet(walk_t *walk, worker_t *worker, fault_t *fault)
     worksheet_t *sheet = worker->sheet;
     if (walk->sweep->settings.bare)
         return run_batch_bare(walk, sheet->entries, sheet->count, fault);
-    bool hunts = walk->batch->quarry && sheet->count > 0;
-    if (hunts)
-        spare_hunt(walk, sheet->entries);
+    bool is_edge_case = walk->batch->quarry && sheet->count > 0;
+    if (is_edge_case)
+        spare_edge_case(walk, sheet->entries);
     TRY(worker_run(worker, report_progress, walk, fault));
     TRY(sanitize_batch(walk->sweep, walk->device, walk->batch, sheet->entries, sheet->count, fault));
-    if (hunts)
-        note_hunt(walk, sheet->entries);
+    if (is_edge_case)
+        note_edge_case(walk, sheet->entries);
     return STATUS_OK;
 }
 
