@@ -38,8 +38,10 @@ jobs:
         run: |
           before/build/bench-run --force -o before.csv || test $? = 1
           after/build/bench-run --force -o after.csv || test $? = 1
-      - name: Fail on a slowdown, or a case that has broken
-        run: after/build/bench-run compare before.csv after.csv --fail-slower 5% --format markdown >>"$GITHUB_STEP_SUMMARY"
+      - name: Fail on a slowdown, or a case that is wrong or has lost its time
+        run: |
+          after/build/bench-run compare before.csv after.csv --fail-slower 5% --fail-missing \
+            --format markdown >>"$GITHUB_STEP_SUMMARY"
       - if: always()
         uses: actions/upload-artifact@v4
         with:

@@ -139,8 +139,7 @@ static bool is_wanted(const grid_t *grid, const batch_t *batch, const device_fac
         return false;
     if (!has_primitive)
         return grid->chosen[AXIS_ALGORITHM] && grid->chosen[AXIS_PRIMITIVE];
-    return grid->chosen[AXIS_ALGORITHM] || !algorithm->backend ||
-           strcmp(algorithm->backend, backends[device->backend]->name) == 0;
+    return grid->chosen[AXIS_ALGORITHM] || runs_by_default(algorithm, device);
 }
 
 uint64_t grid_max_cases(const grid_t *grid)

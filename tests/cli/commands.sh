@@ -14,7 +14,7 @@ expect 0 list
 has out "local-padded"
 expect 0 devices
 has out "max_wg"
-grep -qE '^(cuda:0|no CUDA device: .+)' out || fail "devices says nothing of CUDA"
+if has_cuda_card; then has out "cuda:0"; else has out "no CUDA device: "; fi
 expect 0 source --algorithm local-padded --type f64 --wg 32x8 --banks 16
 has out "#define BANKS 16"
 has out "KERNEL scan_tiles"

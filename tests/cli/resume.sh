@@ -65,7 +65,7 @@ same "$(grep -c "$old_digest" slow.csv)" 1
 cp run.csv before.csv
 expect 0 "${sweep[@]}" --resume --seed 7
 has err "6 cases are kept from seed 1, though --seed is now 7"
-printf 'scanbench-tuning 1\ndevice %s - %s\nreduce u32 sum 0..200 design=global\n' "${device%:*}" \
+printf 'scanbench-tuning 1\ndevice %s - %s\nreduce u32 sum 0..200 design=global rows=7\n' "${device%:*}" \
     "$(cells run.csv device | sort -u)" >my.tuning
 expect 0 "${sweep[@]}" --resume --tuning my.tuning
 has err "1 case is kept from another tuning"

@@ -11,6 +11,7 @@ cases() {
 # Seven sizes are dealt whole. One size is dealt case by case, with its baselines in each shard.
 for sizes in 2^6..2^12 1000; do
     expect 0 "${grid[@]}" --size $sizes -o whole.csv --force
+    same "$(cells whole.csv status | sort -u)" ok
     for shard in 1 2 3; do
         expect 0 "${grid[@]}" --size $sizes --shard $shard/3 -o $shard.csv --force
         cells $shard.csv primitive pct_of_ceiling | grep -x 'reduce ' && fail "a case has lost its ceiling"

@@ -13,16 +13,17 @@ expect 0 tune "${one[@]}" --size 2^8
 has $file "$first_line"
 has $file "reduce u32 sum 129..2^8"
 
-# A design that the search never offers shows whose choice is used.
-sed -i 's/^\(reduce u32 sum 2^13+1..2^14\) .*/\1 design=global/' $file
+# A shape that the search never offers shows whose choice is used.
+sed -i 's/^\(reduce u32 sum 2^13+1..2^14\) .*/\1 design=global rows=7/' $file
 expect 0 check "${one[@]}" --algorithm tuned --size 2^13,10000 --format csv
-same "$(cells out n params | grep design=global | cut -d ' ' -f 1)" 10000
+same "$(cells out n params | grep "design=global rows=7" | cut -d ' ' -f 1)" 10000
 expect 0 check "${one[@]}" --algorithm tuned --size 10000 --format csv --tuning none
-! grep -q design=global out || fail "--tuning none used the file"
+has out ",ok,"
+! grep -q "design=global rows=7" out || fail "--tuning none used the file"
 
 expect 3 tune "${one[@]}" --size 2^12 --budget 1e-9
 has err "the --budget ran out with 1 sizes"
-has $file design=global
+has $file "design=global rows=7"
 
 # Runs that overlap each keep what the others found, and the user's comments stay where they were.
 sed -i 's/^reduce u32 sum 2^13+1.*/# found by hand\n&/' $file
@@ -35,10 +36,10 @@ done
 for process in "${running[@]}"; do
     wait "$process" || fail "$(cat ./*.log)"
 done
-same "$(grep -A 1 '^# found' $file | xargs)" "# found by hand reduce u32 sum 2^13+1..2^14 design=global"
-sed 's/design=.*/design=global/' $file >marked.tuning
+same "$(grep -A 1 '^# found' $file | xargs)" "# found by hand reduce u32 sum 2^13+1..2^14 design=global rows=7"
+sed 's/design=.*/design=global rows=7/' $file >marked.tuning
 expect 0 check "${one[@]}" --algorithm tuned --size 2^8..2^12 --format csv --tuning marked.tuning
-same "$(cells out n params | grep design=global | cut -d ' ' -f 1 | xargs)" "256 512 1024 2048"
+same "$(cells out n params | grep "design=global rows=7" | cut -d ' ' -f 1 | xargs)" "256 512 1024 2048"
 ! grep -q "not used" err || fail "the file was used"
 
 sed 's/^\(device [a-z]*\) .*/\1 - another card/' $file >other.tuning
