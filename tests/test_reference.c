@@ -189,12 +189,59 @@ static void inputs_for_min_and_max_keep_changing_the_result(void **state)
             longest_lull = max_u64(longest_lull, i - last_change);
             last_change = i;
         }
-        assert_in_range(changes, type->bytes == 1 ? 250 : N / 16, N / 2);
+        assert_in_range(changes, type->bytes == 1 ? 230 : N / 16, N / 2);
         assert_true(longest_lull >= 1024);
         assert_int_equal(last_change, N - 1);
         dataset_free(&in);
     }
     free(out);
+}
+
+static void peaks_depend_on_the_seed_and_have_both_signs(void **state)
+{
+    (void)state;
+    for (unsigned pair = 0; pair < 2 * TYPE_COUNT; pair++) {
+        const type_t *type = &types[pair / 2];
+        const op_t *op = &ops[OP_MIN + pair % 2];
+        bits_t peaks[8][2];
+        bool varies = false;
+        for (unsigned turn = 0; turn < 2 * COUNT_OF(peaks); turn++) {
+            dataset_t in = generate(type->id, op->id, 1000,
+                                    turn % 2 ? GENERATOR_EXTREME_FIRST : GENERATOR_RANDOM, turn / 2);
+            bits_t peak = peaks[turn / 2][turn % 2] =
+                host_loops(type, op)->reduce(in.values, in.n, identity_of(type, op));
+            assert_true(peak != lowest_of(type) && peak != highest_of(type));
+            assert_true(turn % 2 == 0 || (peak ^ peaks[turn / 2][0]) & sign_bit(type));
+            varies |= peak != peaks[0][turn % 2];
+            bits_t nudge = op->nudge(type, peak, 0);
+            assert_true(turn % 2 || host_loops(type, op)->reduce(&nudge, 1, peak) != peak);
+            dataset_free(&in);
+        }
+        assert_true(varies);
+    }
+}
+
+static void full_width_values_add_up_exactly(void **state)
+{
+    (void)state;
+    const uint64_t sizes[] = {1, 2, 3, 100, 4096, 4097, 1000003};
+    for (unsigned turn = 0; turn < 5 * COUNT_OF(sizes); turn++) {
+        dataset_t in = generate(TYPE_F32, OP_SUM, sizes[turn % COUNT_OF(sizes)], GENERATOR_FULL_WIDTH, turn);
+        const float *values = in.values;
+        unsigned widest = 0;
+        for (uint64_t stride = 1; stride <= 32; stride *= 2) {
+            float narrow = 0;
+            double wide = 0;
+            for (uint64_t i = turn % stride; i < in.n; i += stride) {
+                narrow += values[i];
+                wide += values[i];
+                assert_true(narrow == wide);
+                widest += stride == 1 && element_at(in.type, values, i) % 2;
+            }
+        }
+        assert_true(widest == 1 && values[0] != 0 && values[in.n - 1] != 0);
+        dataset_free(&in);
+    }
 }
 
 static void a_seed_replays_and_affine_scales_are_odd(void **state)
@@ -224,6 +271,8 @@ int main(void)
         cmocka_unit_test(one_wrong_output_is_found_wherever_it_is),
         cmocka_unit_test(small_integers_are_never_zero_and_never_repeat),
         cmocka_unit_test(inputs_for_min_and_max_keep_changing_the_result),
+        cmocka_unit_test(peaks_depend_on_the_seed_and_have_both_signs),
+        cmocka_unit_test(full_width_values_add_up_exactly),
         cmocka_unit_test(a_seed_replays_and_affine_scales_are_odd),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

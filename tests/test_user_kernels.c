@@ -102,19 +102,20 @@ static void build_errors_have_a_place(void **state)
 static void assert_race_is_excused(const char *kind, unsigned buffer, const char *first,
                                    unsigned second_group, bool excused)
 {
-    text_t log = {0}, findings = {0};
-    unsigned count = 0;
+    text_t log = {0};
+    log_findings_t found = {0};
     text_printf(&log,
                 "%s data race at global memory address 0x%u000000000000\n\tFirst entity: Local(0,0,0) "
                 "Group(2,0,0)\n\t  %s\n"
                 "\tAt line 3 (column 1) of k.cl:\n\tSecond entity: Local(1,0,0) Group(%u,0,0)\n\t  store\n"
                 "\tAt line 2 (column 1) of k.cl:\n",
                 kind, buffer, first, second_group);
-    read_oclgrind_log(log.chars, &kernel, &findings, &count);
-    assert_int_equal(count, excused);
-    assert_int_equal(strstr(text_chars(&findings), "k.cl:3: data race") == NULL, excused);
+    read_oclgrind_log(log.chars, &kernel, &found);
+    assert_contains(text_chars(excused ? &found.exchanges : &found.faults), "k.cl:3: data race");
+    assert_int_equal((excused ? found.faults : found.exchanges).length, 0);
     text_free(&log);
-    text_free(&findings);
+    text_free(&found.faults);
+    text_free(&found.exchanges);
 }
 
 static void only_exchanges_between_groups_are_excused(void **state)
@@ -133,7 +134,7 @@ static void only_exchanges_between_groups_are_excused(void **state)
 static void compute_sanitizer_logs_are_read(void **state)
 {
     (void)state;
-    text_t findings = {0};
+    log_findings_t found = {0};
     assert_ok(read_kernel("k.cu",
                           REDUCE_HEADER "__global__ void f(value_t *in, value_t *out, ulong n)\n{ here; }"));
     read_compute_sanitizer_log(
@@ -143,12 +144,12 @@ static void compute_sanitizer_logs_are_read(void **state)
         "=========     at combine+0xa0 in prelude.cl:70\n"
         "=========     by thread (33,0,0) in block (2,0,0)\n"
         "=========         Device Frame: f+0x10 in k.cu:4\n",
-        &kernel, &findings);
-    assert_contains(findings.chars,
+        &kernel, &found);
+    assert_contains(found.faults.chars,
                     "k.cu:4: data race: read access to shared memory, against line 3\n    { here; }");
-    assert_contains(findings.chars,
+    assert_contains(found.faults.chars,
                     "k.cu:4: overrun: invalid __global__ read of size 4 bytes, by work-item 33 of group 2");
-    text_free(&findings);
+    text_free(&found.faults);
 }
 
 int main(void)

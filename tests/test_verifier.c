@@ -68,6 +68,11 @@ static void each_float_check_catches_what_the_other_cannot(void **state)
     // Small integers need only the top bits of a float.
     assert_rejected(SCAN("", "from_bits(to_bits(in[i]) & 0xffff0000)", RIGHT_STORE, ""), TYPE_F32, OP_SUM,
                     1000, "out[0] is");
+    // The least digit of one element in 100,000, and the low half of the last.
+    assert_rejected(SCAN("", "from_bits(to_bits(in[i]) & ~1u)", RIGHT_STORE, ""), TYPE_F32, OP_SUM, 100000,
+                    "full-width");
+    assert_rejected(SCAN("", "i + 1 == n ? (float)in[i] : in[i]", RIGHT_STORE, ""), TYPE_F64, OP_SUM, 100000,
+                    "full-width");
 }
 
 static void faults_that_uniform_data_would_hide_from_max_are_rejected(void **state)
@@ -120,6 +125,41 @@ static void a_kernel_that_goes_wrong_during_timing_is_rejected(void **state)
                     "though an earlier run was right");
 }
 
+static void every_sample_is_checked(void **state)
+{
+    restart(state);
+    settings.timed = true;
+    // The runs before and after the timing are right.
+    assert_rejected(SCAN("if (calls == 5) n = 0", "in[i]", RIGHT_STORE, ""), TYPE_U32, OP_SUM, 100,
+                    "out[0] is");
+    assert_rejected(SCAN("", "in[i]", "if (calls != 6 || i != 77777) out[i] = total", ""), TYPE_U8, OP_SUM,
+                    100001, "out[77777] is");
+    assert_rejected(SCAN("", "in[i]", "if (calls != 6 || i + 1 < n) out[i] = total", ""), TYPE_U8, OP_SUM,
+                    100001, "out[100000] is");
+    assert_rejected(RIGHT_BUT("if (calls == 8) out[9] *= 1.01f"), TYPE_F32, OP_SUM, 100, "out[9] is");
+    const entry_t *entry = run_planted(
+        RIGHT_BUT("if (calls == 8) out[n - 1] = from_bits(to_bits(total) + 1)"), TYPE_F32, OP_SUM, 1000);
+    assert_true(entry->status == STATUS_OK && !entry->repeatable);
+}
+
+static void no_sample_finds_what_the_last_one_left(void **state)
+{
+    restart(state);
+    settings.timed = true;
+    const entry_t *entry = run_planted(
+        SCAN("total += out[0] == in[0] || *scratch == 12345", "in[i]", RIGHT_STORE, "*scratch = 12345"),
+        TYPE_U32, OP_SUM, 100);
+    assert_right(entry, false);
+    assert_true(entry->time.samples >= MIN_ROUNDS);
+}
+
+static void a_case_that_spoils_the_input_while_it_is_timed_is_the_one_blamed(void **state)
+{
+    restart(state);
+    settings.timed = true;
+    assert_rejected(RIGHT_BUT("in[42] += calls > 3"), TYPE_U32, OP_SUM, 100, "changed its input");
+}
+
 static void error_and_repeatability_are_measured(void **state)
 {
     restart(state);
@@ -137,6 +177,8 @@ static void a_kernel_that_does_not_build_or_crashes_costs_one_case(void **state)
     const entry_t *entry = run_planted(RIGHT_BUT("misspelt()"), TYPE_U32, OP_SUM, 100);
     assert_int_equal(entry->status, STATUS_FAILED);
     assert_contains(entry->reason.message, "misspelt");
+    restart(state);
+    device = *crash_device(&device);
     entry = run_planted(RIGHT_BUT("out[n << 36] = 1"), TYPE_U32, OP_SUM, 100);
     assert_true(entry->status == STATUS_FAILED || entry->status == STATUS_DEVICE);
 }
@@ -144,8 +186,7 @@ static void a_kernel_that_does_not_build_or_crashes_costs_one_case(void **state)
 static void an_endless_kernel_times_out(void **state)
 {
     restart(state);
-    if (device.is_gpu) // it could freeze a display
-        skip();
+    device = *crash_device(&device);
     settings.timeout_seconds = 8;
     const entry_t *entry =
         run_planted(RIGHT_BUT("while (*(volatile GLOBAL value_t *)kept == 0) {}"), TYPE_U32, OP_SUM, 100);
@@ -162,6 +203,9 @@ int main(int argc, char **argv)
         cmocka_unit_test(damage_that_does_not_recur_leaves_no_case_verified),
         cmocka_unit_test(a_value_left_from_other_data_is_rejected),
         cmocka_unit_test(a_kernel_that_goes_wrong_during_timing_is_rejected),
+        cmocka_unit_test(every_sample_is_checked),
+        cmocka_unit_test(no_sample_finds_what_the_last_one_left),
+        cmocka_unit_test(a_case_that_spoils_the_input_while_it_is_timed_is_the_one_blamed),
         cmocka_unit_test(error_and_repeatability_are_measured),
         cmocka_unit_test(a_kernel_that_does_not_build_or_crashes_costs_one_case),
         cmocka_unit_test(an_endless_kernel_times_out),

@@ -158,6 +158,17 @@ static status_t summarise(run_t *run, const sweep_t *sweep, fault_t *fault)
     return status;
 }
 
+static status_t judge_warnings(const table_t *table, fault_t *fault)
+{
+    size_t warned = 0;
+    for (const row_t *row = table->rows; row < table->rows + table->count; row++)
+        warned += *row->warning != 0;
+    if (warned)
+        return FAIL(fault, STATUS_WRONG, "%zu of %zu cases have a warning, which --strict does not allow",
+                    warned, table->count);
+    return STATUS_OK;
+}
+
 static status_t execute(run_t *run, fault_t *fault)
 {
     options_t *options = run->options;
@@ -172,6 +183,7 @@ static status_t execute(run_t *run, fault_t *fault)
     if (options->settings.values_path)
         TRY(open_values(run, fault));
 
+    options->settings.tries_edges = options->command == CHECK && !needs_one_case;
     if (!options->settings.bare) // which has no worker to stop
         options->settings.interrupted = catch_interrupts();
     TRY(open_sinks(run, fault));
@@ -196,7 +208,8 @@ static status_t execute(run_t *run, fault_t *fault)
         fault_describe(fault, "the results are in %s", run->path);
         tell(fault->message);
     }
-    return judge_run(&run->table, fault);
+    TRY(judge_run(&run->table, fault));
+    return options->strict ? judge_warnings(&run->table, fault) : STATUS_OK;
 }
 
 status_t command_run(options_t *options, fault_t *fault)

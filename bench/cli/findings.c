@@ -11,7 +11,9 @@ void findings_add(findings_t *findings, const failure_t *failure)
     enum { MOST = 12 };
     const specimen_t *specimen = &failure->specimen;
     for (const failure_t *known = findings->failures; known < findings->failures + findings->count; known++)
-        if (known->kind == failure->kind && known->specimen.c.algorithm == specimen->c.algorithm &&
+        if ((known->warning ? known->warning == failure->warning
+                            : !failure->warning && known->kind == failure->kind) &&
+            known->specimen.c.algorithm == specimen->c.algorithm &&
             known->specimen.device == specimen->device)
             return;
     if (findings->count == MOST || (specimen->c.algorithm->traits & IS_BASELINE))
@@ -125,14 +127,11 @@ static const char *const traits[] = {"a work-group size that is not a power of t
 // A bit for each of those.
 static unsigned traits_of(const row_t *row)
 {
+    const op_t *op = find_op(row->op);
     unsigned long wg = strtoul(row->wg, NULL, 10);
-    bool has[COUNT_OF(traits)] = {wg & (wg - 1),
-                                  wg > 32,
-                                  row->items > 1,
-                                  strstr(row->type, "64"),
-                                  *row->type == 'f',
-                                  has_word("affine", row->op),
-                                  has_word("min max", row->op)};
+    bool has[COUNT_OF(traits)] = {wg & (wg - 1),           wg > 32,           row->items > 1,
+                                  strstr(row->type, "64"), *row->type == 'f', op && !op->commutative,
+                                  op && op->selects};
     unsigned bits = 0;
     for (size_t i = 0; i < COUNT_OF(traits); i++)
         bits |= (unsigned)has[i] << i;
@@ -159,10 +158,12 @@ static void append_failure(const failure_t *failure, const options_t *options, b
 {
     const specimen_t *specimen = &failure->specimen;
     const case_t *c = &specimen->c;
-    fault_t title;
-    fault_describe(&title, "%s on %s (%s), %s %s, n=%" PRIu64, c->algorithm->name, specimen->device->name,
-                   backends[specimen->device->backend]->name, c->problem.in->name, c->problem.op->name,
-                   c->problem.n);
+    fault_t title = {""};
+    if (failure->warning)
+        fault_describe(&title, "warning: %s: %s\n", c->algorithm->name, warning_summaries[failure->warning]);
+    append_text(title.message, sizeof title.message, "%s on %s (%s), %s %s, n=%" PRIu64, c->algorithm->name,
+                specimen->device->name, backends[specimen->device->backend]->name, c->problem.in->name,
+                c->problem.op->name, c->problem.n);
     if (specimen->choices.items)
         append_text(title.message, sizeof title.message, " wg=%u items=%u",
                     specimen->choices.wg.x * specimen->choices.wg.y, specimen->choices.items);
@@ -187,7 +188,7 @@ status_t explain_findings(findings_t *findings, const options_t *options, const 
         if (shrinks)
             TRY(shrink_failure(sweep, failure, fault));
         append_failure(failure, options, shrinks, out);
-        if (failure->specimen.c.algorithm->user && failure->kind != FAILURE_TIMEOUT)
+        if (failure->specimen.c.algorithm->user && failure->kind != FAILURE_TIMEOUT && !failure->warning)
             append_pattern(table, failure->specimen.c.algorithm->user, out);
     }
     if (findings->unchecked.length > 0)

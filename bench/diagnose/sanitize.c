@@ -1,7 +1,10 @@
 // Has Oclgrind or compute-sanitizer look for the faults that a right result can hide.
 #include "tools.h"
 
+#include "base/base.h"
+#include "measure/child.h"
 #include <inttypes.h>
+#include <stdlib.h>
 
 typedef struct {
     const char *option;
@@ -21,25 +24,65 @@ static const pass_t compute_sanitizer_passes[] = {
     {NULL, NULL}};
 
 typedef struct {
-    text_t findings, log;
-    unsigned excused;
+    log_findings_t found;
+    text_t log;           // of the latest pass
+    fault_t wrong_result; // under the tool; empty if there was none
 } verdict_t;
+
+static void start_oclgrind(command_line_t *line, const specimen_t *specimen)
+{
+    add_oclgrind(line, specimen->device);
+    // The optimiser would remove a read of what was never set, and can make code that Oclgrind aborts on.
+    add_argument(line, "--build-options");
+    add_argument(line, "-cl-opt-disable");
+}
 
 static status_t run_oclgrind(const specimen_t *specimen, const settings_t *settings, const pass_t *pass,
                              verdict_t *verdict, fault_t *fault)
 {
+    FILE *spool = NULL; // which keeps its reports apart from the kernel's own printf
+    TRY(open_spool(&spool, fault));
     command_line_t line = {0};
-    add_oclgrind(&line, specimen->device);
+    start_oclgrind(&line, specimen);
     add_argument(&line, "%s", pass->option);
-    add_argument(&line, "--max-errors"); // races that are let pass count too
+    add_argument(&line, "--max-errors"); // those that end in a warning count too
     add_argument(&line, "20000");
-    // The optimiser would remove a read of what was never set, and can make code that Oclgrind aborts on.
-    add_argument(&line, "--build-options");
-    add_argument(&line, "-cl-opt-disable");
+    add_argument(&line, "--log");
+    add_spool_path(&line, spool);
     status_t status = run_under_tool(&line, specimen, false, settings, &verdict->log, fault);
-    read_oclgrind_log(text_chars(&verdict->log), specimen->c.algorithm->user, &verdict->findings,
-                      &verdict->excused);
+    size_t reports = verdict->log.length;
+    drain_spool(spool, &verdict->log);
+    read_oclgrind_log(text_chars(&verdict->log) + reports, specimen->c.algorithm->user, &verdict->found);
+    if (verdict->found.gave_up && (status == STATUS_OK || status == STATUS_WRONG))
+        return FAIL(fault, STATUS_FAILED, "it cannot run this kernel");
     return status;
+}
+
+// Oclgrind follows an uninitialised value through arithmetic, but not through a branch or an address. So the
+// case runs again with other bytes in all new memory, on values that any of those bytes would spoil.
+static status_t vary_uninitialised(const specimen_t *specimen, const settings_t *settings, verdict_t *verdict,
+                                   fault_t *fault)
+{
+    static const char *const poisons[] = {"0", "1", "126", "254"};
+    specimen_t moderate = *specimen;
+    moderate.generator = &generators[GENERATOR_POSITIVE];
+    for (size_t i = 0; i < COUNT_OF(poisons) && !verdict->found.reaches_output; i++) {
+        command_line_t line = {0};
+        start_oclgrind(&line, specimen);
+        if (add_plugin(&line, "poison", fault) != STATUS_OK) {
+            command_line_free(&line);
+            verdict->found.reaches_output = verdict->found.steers; // for all that can be shown
+            break;
+        }
+        setenv("SCANBENCH_POISON", poisons[i], true);
+        text_clear(&verdict->log);
+        status_t status = run_under_tool(&line, &moderate, false, settings, &verdict->log, fault);
+        if (status == STATUS_INTERRUPTED)
+            return status;
+        verdict->found.reaches_output =
+            status != STATUS_OK || strstr(text_chars(&verdict->log), "\tKernel: ");
+    }
+    return STATUS_OK;
 }
 
 static status_t run_compute_sanitizer(const specimen_t *specimen, const settings_t *settings,
@@ -56,8 +99,8 @@ static status_t run_compute_sanitizer(const specimen_t *specimen, const settings
         add_argument(&line, "--padding=4096");
     status_t status = run_under_tool(&line, specimen, true, settings, &verdict->log, fault);
     const char *log = text_chars(&verdict->log);
-    read_compute_sanitizer_log(log, specimen->c.algorithm->user, &verdict->findings);
-    if (status == STATUS_OK && !strstr(log, "SUMMARY: 0 "))
+    read_compute_sanitizer_log(log, specimen->c.algorithm->user, &verdict->found);
+    if (status == STATUS_OK && !strstr(log, "SUMMARY: 0 ") && verdict->found.uninitialised.length == 0)
         return FAIL(fault, STATUS_FAILED, "it gave no clean summary");
     return status;
 }
@@ -70,41 +113,71 @@ static void report_unchecked(const sweep_t *sweep, const entry_t *entry, const c
         sweep->observer.unchecked(sweep->observer.context, note.message);
 }
 
+// Returns whether the case is wrong for what the tool found.
+static bool give_verdict(const verdict_t *verdict, const char *tool, const specimen_t *specimen,
+                         entry_t *entry)
+{
+    const log_findings_t *found = &verdict->found;
+    bool is_wrong = found->reaches_output || verdict->wrong_result.message[0] || went_wrong(entry);
+    // Any other fault may be what left a value uninitialised.
+    const char *cause = found->faults.length > 0 ? found->faults.chars
+                        : is_wrong               ? text_chars(&found->uninitialised)
+                                                 : "";
+    fault_t reason = {""};
+    if (*cause)
+        fault_describe(&reason, "%s", cause);
+    else if (verdict->wrong_result.message[0] && !went_wrong(entry))
+        fault_describe(&reason, "under %s: %s\n", tool, verdict->wrong_result.message);
+    if (!reason.message[0]) {
+        if (found->uninitialised.length > 0)
+            add_warning(entry, WARNING_UNINITIALISED, STATUS_WRONG, found->uninitialised.chars);
+        if (found->exchanges.length > 0)
+            add_warning(entry, WARNING_EXCHANGE, STATUS_WRONG, found->exchanges.chars);
+        return false;
+    }
+    if (went_wrong(entry))
+        append_text(reason.message, sizeof reason.message, "on the device: %s\n", entry->reason.message);
+    if (specimen->c.problem.n != entry->c.problem.n)
+        append_text(reason.message, sizeof reason.message, "the sanitizer ran it at n=%" PRIu64,
+                    specimen->c.problem.n);
+    entry->reason = reason;
+    entry->status = STATUS_WRONG;
+    entry->has_finding = true;
+    return true;
+}
+
 static status_t sanitize_entry(const sweep_t *sweep, const specimen_t *specimen, entry_t *entry,
                                fault_t *fault)
 {
     bool cuda = specimen->device->backend == BACKEND_CUDA;
+    const char *tool = cuda ? "compute-sanitizer" : "Oclgrind";
     verdict_t verdict = {0};
+    log_findings_t *found = &verdict.found;
     status_t status = STATUS_OK;
     const pass_t *pass = cuda ? compute_sanitizer_passes : oclgrind_passes;
-    for (; pass->option && verdict.findings.length == 0; pass++) {
+    for (; pass->option && found->faults.length == 0; pass++) {
         text_clear(&verdict.log);
         status =
             (cuda ? run_compute_sanitizer : run_oclgrind)(specimen, &sweep->settings, pass, &verdict, fault);
-        // A case that is known to be wrong fails under every pass, and a later one may say why.
-        if (status != STATUS_OK && !(status == STATUS_FAILED && went_wrong(entry)))
+        // A case that is wrong, or crashes, does so under every pass, and a later one may say why.
+        if (status == STATUS_WRONG)
+            verdict.wrong_result = *fault;
+        else if (status != STATUS_OK && !(status == STATUS_FAILED && went_wrong(entry)))
             break;
     }
+    // compute-sanitizer sees those in global memory only, which the checks on the device have poisoned.
+    if (!cuda && status == STATUS_OK && found->uninitialised.length > 0 && found->faults.length == 0)
+        status = vary_uninitialised(specimen, &sweep->settings, &verdict, fault);
     bool stops_run = status == STATUS_INTERRUPTED ||
                      (status == STATUS_UNAVAILABLE && sweep->settings.sanitize == SANITIZE_ALL);
-    if (verdict.findings.length > 0) {
-        fault_describe(&entry->reason, "%s%s%s", verdict.findings.chars,
-                       went_wrong(entry) ? "on the device: " : "", entry->reason.message);
-        if (specimen->c.problem.n != entry->c.problem.n)
-            append_text(entry->reason.message, sizeof entry->reason.message,
-                        "%sthe sanitizer ran it at n=%" PRIu64, went_wrong(entry) ? "\n" : "",
-                        specimen->c.problem.n);
-        entry->status = STATUS_WRONG;
-        entry->has_finding = true;
-    } else if (pass->option && !stops_run) {
+    if (!give_verdict(&verdict, tool, specimen, entry) && pass->option && !stops_run) {
         if (status != STATUS_UNAVAILABLE)
-            quote_log(cuda ? "compute-sanitizer" : "Oclgrind", text_chars(&verdict.log), fault);
+            quote_log(tool, text_chars(&verdict.log), fault);
         report_unchecked(sweep, entry, pass->left, fault->message);
     }
-    if (verdict.excused > 0)
-        report_unchecked(sweep, entry, "the order of values passed through atomics and fences",
-                         "Oclgrind cannot follow those, and calls every such exchange a race");
-    text_free(&verdict.findings);
+    text_free(&found->faults);
+    text_free(&found->uninitialised);
+    text_free(&found->exchanges);
     text_free(&verdict.log);
     return stops_run ? status : STATUS_OK;
 }

@@ -27,7 +27,7 @@ typedef struct {
     access_t next; // what is known of the one whose place is still to come
 } report_t;
 
-static const char uninitialised[] = "uninitialised value";
+static const char uninitialised[] = "uninitialised value", misuse[] = "misuse";
 
 static const char *kind_of(const char *line, const headline_t *headlines)
 {
@@ -75,11 +75,6 @@ static void add_finding(const report_t *report, const user_kernel_t *kernel, tex
     append_text(place.message, sizeof place.message, "%s", report->kind);
     if (strstr(text_chars(findings), place.message) || findings->length > ROOM)
         return;
-    // A bad value spreads, and is reported wherever it goes. Any other fault may be what made it.
-    if (report->kind == uninitialised && findings->length > 0)
-        return;
-    if (strstr(text_chars(findings), uninitialised))
-        text_clear(findings);
     text_printf(findings, "%s: %s", place.message, report->headline);
     append_actor(first, findings);
     if (report->access_count == 2) {
@@ -89,6 +84,15 @@ static void add_finding(const report_t *report, const user_kernel_t *kernel, tex
     text_printf(findings, "\n");
     if (is_users)
         append_source_line(kernel, first->line, findings);
+}
+
+// A bad value spreads, and is reported wherever it goes, so only its first use is kept.
+static void file_report(const report_t *report, const user_kernel_t *kernel, log_findings_t *found)
+{
+    if (report->kind != uninitialised)
+        add_finding(report, kernel, &found->faults);
+    else if (found->uninitialised.length == 0)
+        add_finding(report, kernel, &found->uninitialised);
 }
 
 static void start_report(report_t *report, const char *kind, const char *line, const char *ends_at)
@@ -108,12 +112,13 @@ static bool number_after(const char *line, const char *label, int base, unsigned
     return found != NULL;
 }
 
+enum { BUFFER_SHIFT = 48 }; // an address of Oclgrind's has the number of its buffer on top
+
 // Groups of a single launch can talk only through memory, with fences or atomics that Oclgrind cannot follow.
 // That does not excuse two plain writes, nor a plain access to a result that others change atomically.
 static bool is_exchange_between_groups(const report_t *report, unsigned long address,
                                        const user_kernel_t *kernel)
 {
-    enum { BUFFER_SHIFT = 48 };
     const access_t *a = report->accesses, *b = a + 1;
     if (!kernel || kernel->header.schedule != SCHEDULE_SINGLE_LAUNCH || !kernel->synchronises_groups ||
         report->access_count < 2 || a->group == b->group)
@@ -152,7 +157,23 @@ static void read_oclgrind_detail(report_t *report, const char *line)
     }
 }
 
-void read_oclgrind_log(const char *log, const user_kernel_t *kernel, text_t *findings, unsigned *excused)
+static void file_oclgrind_report(const report_t *report, unsigned long address, const user_kernel_t *kernel,
+                                 log_findings_t *found)
+{
+    if (is_exchange_between_groups(report, address, kernel) || is_guess_for_swap(report)) {
+        if (found->exchanges.length == 0)
+            add_finding(report, kernel, &found->exchanges);
+        return;
+    }
+    file_report(report, kernel, found);
+    if (report->kind != uninitialised)
+        return;
+    found->steers |= !strstr(report->headline, "value written to");
+    found->reaches_output |=
+        strstr(report->headline, "value written to global") && address >> BUFFER_SHIFT == BARE_OUTPUT;
+}
+
+void read_oclgrind_log(const char *log, const user_kernel_t *kernel, log_findings_t *found)
 {
     static const headline_t headlines[] = {
         {" data race at ", "data race"},
@@ -163,7 +184,8 @@ void read_oclgrind_log(const char *log, const user_kernel_t *kernel, text_t *fin
         {"Unaligned address", "misaligned access"},
         {"ninitialized ", uninitialised},
         {"divergence detected", "divergent barrier"},
-        {NULL, NULL},
+        {" errors generated - suppressing", NULL},
+        {NULL, misuse}, // such as an invalid event, or a copy that is never awaited
     };
     text_t copy = {0};
     text_printf(&copy, "%s\n", log);
@@ -174,12 +196,12 @@ void read_oclgrind_log(const char *log, const user_kernel_t *kernel, text_t *fin
             read_oclgrind_detail(&report, line);
             continue;
         }
-        if (report.kind &&
-            (is_exchange_between_groups(&report, address, kernel) || is_guess_for_swap(&report)))
-            ++*excused;
-        else if (report.kind && report.access_count > 0) // else it is a line of the kernel's own printf
-            add_finding(&report, kernel, findings);
-        start_report(&report, kind_of(line, headlines), line, " address 0x");
+        if (report.kind)
+            file_oclgrind_report(&report, address, kernel, found);
+        found->gave_up |= strstr(line, "OCLGRIND FATAL ERROR") != NULL;
+        if (found->gave_up) // it has left the launch half done, so what follows means nothing
+            break;
+        start_report(&report, *line ? kind_of(line, headlines) : NULL, line, " address 0x");
         number_after(line, " address 0x", 16, &address);
     }
     text_free(&copy);
@@ -203,7 +225,7 @@ static void read_compute_sanitizer_detail(report_t *report, const char *line, co
     report->access_count = (unsigned)max_u64(report->access_count, 1U + is_other_side);
 }
 
-void read_compute_sanitizer_log(const char *log, const user_kernel_t *kernel, text_t *findings)
+void read_compute_sanitizer_log(const char *log, const user_kernel_t *kernel, log_findings_t *found)
 {
     static const char margin[] = "========= ";
     static const headline_t headlines[] = {
@@ -213,7 +235,7 @@ void read_compute_sanitizer_log(const char *log, const user_kernel_t *kernel, te
         {"Uninitialized __", uninitialised},
         {"Barrier error", "divergent barrier"},
         {"Illegal instruction", "illegal instruction"},
-        {NULL, NULL},
+        {NULL, misuse},
     };
     text_t copy = {0};
     text_printf(&copy, "%s\n%sthe end", log, margin);
@@ -222,8 +244,9 @@ void read_compute_sanitizer_log(const char *log, const user_kernel_t *kernel, te
         if (strncmp(line, margin, strlen(margin)) != 0)
             continue;
         line += strlen(margin);
-        if (*line != ' ' && report.kind)
-            add_finding(&report, kernel, findings);
+        // Its banner and its summary look like headlines, but name no place in the source.
+        if (*line != ' ' && report.kind && (report.kind != misuse || report.access_count > 0))
+            file_report(&report, kernel, found);
         if (*line != ' ') {
             const char *race = strstr(line, "Race reported between ");
             start_report(&report, kind_of(line, headlines), race ? strstr(race, "between ") + 8 : line,

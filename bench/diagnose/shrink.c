@@ -25,6 +25,7 @@ static status_t probe(shrinker_t *shrinker, uint64_t n, bool *fails, fault_t *fa
     failure_t found = failure_of(sheet->entries, &sheet->batch, device);
     *fails = went_wrong(sheet->entries) && found.kind == FAILURE_RESULT;
     if (*fails) {
+        found.warning = shrinker->failure->warning;
         found.specimen.input = shrinker->failure->specimen.input;
         *shrinker->failure = found;
     }
@@ -54,6 +55,7 @@ status_t shrink_failure(const sweep_t *sweep, failure_t *failure, fault_t *fault
     sweep_t probing = *sweep;
     probing.settings.timed = false;
     probing.settings.values = NULL;
+    probing.settings.tries_edges &= failure->warning == NO_WARNING;
     probing.settings.seed = failure->specimen.seed;
     shrinker_t shrinker = {&probing, failure, .input = {generator->name, .generator = generator}};
     TRY(worker_open(&shrinker.worker, failure->specimen.device, &probing.settings, 1, fault));

@@ -5,13 +5,16 @@
 #include "measure/batch.h"
 #include <limits.h>
 
-void find_own_program(char path[PATH_MAX]);
-
 // The start of a command line for Oclgrind as a stand-in for the device.
 void add_oclgrind(command_line_t *line, const device_facts_t *device);
+// Adds one of our plug-ins to that. STATUS_UNAVAILABLE when this build has none.
+status_t add_plugin(command_line_t *line, const char *name, fault_t *fault);
+// A path by which a child process can open the spool.
+void add_spool_path(command_line_t *line, FILE *spool);
 
 // `line` has the tool and its options; this frees it. `log` gets all that the tool and the case print.
-// STATUS_UNAVAILABLE when the tool is not installed, and STATUS_FAILED when the case did not pass under it.
+// STATUS_UNAVAILABLE when the tool is not installed, STATUS_WRONG when the result under it was, and
+// STATUS_FAILED when the case did not run under it.
 status_t run_under_tool(command_line_t *line, const specimen_t *specimen, bool on_own_device,
                         const settings_t *settings, text_t *log, fault_t *fault);
 // Replaces `why` with what the tool or the case said, which is of more use than an exit status.
@@ -21,8 +24,17 @@ void quote_log(const char *tool, const char *log, fault_t *why);
 status_t sanitize_batch(const sweep_t *sweep, const device_facts_t *device, const batch_t *batch,
                         entry_t *entries, size_t count, fault_t *fault);
 
-// These append a line for each distinct fault in the log. `excused` counts the races that were let pass.
-void read_oclgrind_log(const char *log, const user_kernel_t *kernel, text_t *findings, unsigned *excused);
-void read_compute_sanitizer_log(const char *log, const user_kernel_t *kernel, text_t *findings);
+// What a tool's log reports, with a line for each distinct fault; zero-initialise it.
+typedef struct {
+    text_t faults;
+    text_t uninitialised; // the first use of such a value
+    bool reaches_output;  // one was stored there
+    bool steers;          // one decided a branch or an address, beyond which the tool does not follow it
+    text_t exchanges;     // races between work-groups that fences or atomics may make safe
+    bool gave_up;         // the tool met something that it cannot run
+} log_findings_t;
+
+void read_oclgrind_log(const char *log, const user_kernel_t *kernel, log_findings_t *found);
+void read_compute_sanitizer_log(const char *log, const user_kernel_t *kernel, log_findings_t *found);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "base/base.h"
 #include "device/instruments.h"
-#include "trial.h"
+#include "inspect.h"
 #include <stdlib.h>
 
 typedef struct {

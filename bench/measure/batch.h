@@ -3,9 +3,15 @@
 #define SCANBENCH_BATCH_H
 
 #include "base/statistics.h"
+#include "digest.h"
 #include "stopwatch.h"
 #include "sweep/run.h"
 #include <stdatomic.h>
+
+typedef struct {
+    status_t status; // STATUS_OK when there is no such warning
+    char reason[508];
+} warning_t;
 
 // A case and what became of it. Plain data, since it is shared between processes.
 typedef struct {
@@ -24,17 +30,22 @@ typedef struct {
     unsigned launches;
     timer_kind_t timer;
     char throttling[64];
+    warning_t warnings[WARNING_COUNT];
+    warning_id_t trying; // what a failure at this moment would be a warning of
 } entry_t;
 
 // Which entry the worker is busy with, for its parent to watch.
 typedef struct {
     _Atomic(entry_t *) entry; // NULL during work for the whole batch
     _Atomic double since;
+    // The algorithm that cost a worker when it was tried for each warning, and so is not tried again.
+    const algorithm_t *fatal[WARNING_COUNT];
 } activity_t;
 
 typedef struct {
     rig_t rig;
     stopwatch_t stopwatch;
+    digester_t digester;
     throttle_monitor_t *throttle;
     const settings_t *settings;
     activity_t *activity;
@@ -48,11 +59,15 @@ void station_close(station_t *station);
 // Starts an entry for the case, settled already if the case is beyond the device.
 void plan_entry(entry_t *entry, const case_t *c, const batch_t *batch, const device_facts_t *device,
                 const sweep_t *sweep);
+void add_warning(entry_t *entry, warning_id_t id, status_t status, const char *reason);
 void settle(entry_t *entry, status_t status, const fault_t *reason);
 void settle_rest(entry_t *entries, size_t count, status_t status, const fault_t *reason);
 
 specimen_t specimen_of(const entry_t *entry, const batch_t *batch, const device_facts_t *device);
 failure_t failure_of(const entry_t *entry, const batch_t *batch, const device_facts_t *device);
+// Hands the observer the failure, or else each warning.
+void report_failures(const observer_t *observer, const entry_t *entry, const batch_t *batch,
+                     const device_facts_t *device);
 
 static inline bool went_wrong(const entry_t *entry)
 {

@@ -1,22 +1,15 @@
-// Checks one run of a trial.
-#include "trial.h"
+#include "inspect.h"
 
 #include "base/base.h"
 #include "user/user_kernel.h"
 #include <inttypes.h>
-
-// As floats these are huge, one of each sign. An element that is never written cannot be right under both.
-uint8_t poison_for(const inspection_t *inspection)
-{
-    return inspection->number % 2 ? 0xfe : 0x7e;
-}
 
 void inspect_outputs(const trial_t *trial, const workload_t *workload, inspection_t *inspection,
                      uint64_t first, const void *outputs, uint64_t count)
 {
     const case_t *c = &trial->execution.c;
     tolerance_t tolerance = {0};
-    if (!workload->sums_exactly)
+    if (!workload->generator || !workload->generator->sums_exactly)
         tolerance = tolerance_for(c->problem.in, trial->execution.plan.depth,
                                   trial->execution.plan.flushes_subnormals);
     reference_compare(workload->reference, c->problem.primitive, tolerance, first, count, outputs,
@@ -156,6 +149,32 @@ static status_t check_yield(trial_t *trial, const workload_t *workload, inspecti
     }
 }
 
+status_t check_run(trial_t *trial, const workload_t *workload, inspection_t *inspection, fault_t *fault)
+{
+    const execution_t *execution = &trial->execution;
+    uint32_t digest = 0;
+    if (execution->plan.yields == YIELDS_NOTHING)
+        return STATUS_OK;
+    if (inspection->digester) {
+        region_t output = execution->binding.operands[ROLE_OUTPUT];
+        output.bytes = operand_of(&execution->c.problem, ROLE_OUTPUT).bytes;
+        TRY(digest_region(inspection->digester,
+                          execution->plan.yields == YIELDS_CHECKSUMS ? execution->binding.scratch : output,
+                          &digest, fault));
+        if (trial->verified.exists && digest == trial->verified.digest) {
+            inspection->comparison = trial->verified.comparison;
+            return STATUS_OK;
+        }
+    }
+    double start = seconds_now();
+    TRY(check_yield(trial, workload, inspection, fault));
+    inspection->host_seconds = seconds_now() - start;
+    trial->verified.exists = inspection->digester != NULL;
+    trial->verified.digest = digest;
+    trial->verified.comparison = inspection->comparison;
+    return STATUS_OK;
+}
+
 // A user's kernel has a guard band round each of its arrays in scratch.
 static status_t check_inner_guards(trial_t *trial, uint8_t poison, fault_t *fault)
 {
@@ -189,60 +208,54 @@ static status_t check_guards(trial_t *trial, const workload_t *workload, uint8_t
 static status_t run_poisoned(trial_t *trial, const workload_t *workload, uint8_t round_input,
                              uint8_t elsewhere, fault_t *fault)
 {
-    rig_t *rig = trial->rig;
-    TRY(trial_place(trial, workload, fault));
-    TRY(rig_poison(rig, workload->on_device, round_input, false, fault));
-    TRY(rig_poison(rig, trial->execution.binding.operands[ROLE_OUTPUT], elsewhere, true, fault));
-    TRY(rig_poison(rig, trial->execution.binding.scratch, elsewhere, true, fault));
-    TRY(trial_run(trial, workload, fault));
-    return ON_DEVICE(rig, finish, fault);
+    TRY(rig_poison(trial->rig, workload->on_device, round_input, false, fault));
+    return trial_run(trial, workload, elsewhere, fault);
 }
 
 // Whether a wrong output changes with the guard bands round the input, and changes back with them.
-static bool follows_input_guards(trial_t *trial, const workload_t *workload, const inspection_t *wrong)
+static bool follows_input_guards(trial_t *trial, const workload_t *workload, const comparison_t *wrong,
+                                 unsigned run)
 {
-    const comparison_t *first = &wrong->comparison;
     for (unsigned turn = 1; turn <= 2; turn++) {
-        inspection_t again = {.number = wrong->number + turn};
+        inspection_t again = {0};
         fault_t unused;
-        if (run_poisoned(trial, workload, poison_for(&again), poison_for(wrong), &unused) != STATUS_OK)
+        if (run_poisoned(trial, workload, poison_for(run + turn), poison_for(run), &unused) != STATUS_OK)
             return false;
         check_result(trial, workload, &again, &unused);
-        bool same = again.comparison.wrong_count > 0 && again.comparison.first_wrong == first->first_wrong &&
-                    again.comparison.actual == first->actual;
+        bool same = again.comparison.wrong_count > 0 && again.comparison.first_wrong == wrong->first_wrong &&
+                    again.comparison.actual == wrong->actual;
         if (same != (turn == 2))
             return false;
     }
     return true;
 }
 
-static const char *guess_cause(trial_t *trial, const workload_t *workload, const inspection_t *inspection)
+static const char *guess_cause(trial_t *trial, const workload_t *workload, const comparison_t *wrong,
+                               unsigned run)
 {
-    if (inspection->comparison.wrong_count == 0)
+    const type_t *type = trial->execution.c.problem.out;
+    if (wrong->wrong_count == 0)
         return "";
-    if (follows_input_guards(trial, workload, inspection))
+    if (follows_input_guards(trial, workload, wrong, run))
         return "; it changes with what lies beside the input, so the kernel reads out of bounds";
-    bits_t poison =
-        poison_for(inspection) * UINT64_C(0x0101010101010101) & all_bits(trial->execution.c.problem.in);
-    return inspection->comparison.actual == poison && trial->execution.c.problem.in->bytes > 1
-               ? "; that is what the buffer held before the run"
-               : "";
+    bits_t poison = poison_for(run) * UINT64_C(0x0101010101010101) & all_bits(type);
+    return wrong->actual == poison && type->bytes > 1 ? "; that is what the buffer held before the run" : "";
 }
 
 status_t trial_inspect(trial_t *trial, const workload_t *workload, inspection_t *inspection, fault_t *fault)
 {
-    if (trial->execution.c.algorithm->traits & RUNS_ON_HOST)
-        return host_inspect(trial, workload, inspection, fault);
-    uint8_t poison = poison_for(inspection);
+    unsigned run = trial->checked_runs++;
+    uint8_t poison = poison_for(run);
     TRY(run_poisoned(trial, workload, poison, poison, fault));
 
     // A stray write is reported ahead of a wrong result, which it may have caused.
-    fault_t yield_fault;
-    status_t yield = check_yield(trial, workload, inspection, &yield_fault);
+    fault_t output_fault;
+    status_t output = check_run(trial, workload, inspection, &output_fault);
     TRY(check_guards(trial, workload, poison, fault));
-    if (yield == STATUS_OK)
-        return yield;
-    return FAIL(fault, yield, "%s%s", yield_fault.message, guess_cause(trial, workload, inspection));
+    if (output == STATUS_OK)
+        return output;
+    return FAIL(fault, output, "%s%s", output_fault.message,
+                guess_cause(trial, workload, &inspection->comparison, run));
 }
 
 status_t check_input_intact(rig_t *rig, const workload_t *workload, fault_t *fault)

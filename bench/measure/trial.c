@@ -12,7 +12,8 @@ status_t choose_dataset(workload_t *workload, const specimen_t *specimen, datase
 {
     const case_t *c = &specimen->c;
     const generator_t *generator = specimen->generator;
-    workload->sums_exactly = generator && generator->sums_exactly;
+    workload->generator = generator;
+    workload->seed = specimen->seed;
     if (!generator) {
         dataset_free(generated);
         workload->dataset = &specimen->input->files[c->problem.in->id];
@@ -94,7 +95,8 @@ void trial_close(trial_t *trial)
     free(trial->host_output);
 }
 
-status_t trial_place(trial_t *trial, const workload_t *workload, fault_t *fault)
+// Other cases may have moved the arenas.
+static status_t trial_place(trial_t *trial, const workload_t *workload, fault_t *fault)
 {
     rig_t *rig = trial->rig;
     const case_t *c = &trial->execution.c;
@@ -106,8 +108,13 @@ status_t trial_place(trial_t *trial, const workload_t *workload, fault_t *fault)
     return STATUS_OK;
 }
 
-status_t trial_begin_run(trial_t *trial, const workload_t *workload, command_t *commands, fault_t *fault)
+status_t trial_begin_run(trial_t *trial, const workload_t *workload, uint8_t poison, command_t *commands,
+                         fault_t *fault)
 {
+    const binding_t *binding = &trial->execution.binding;
+    TRY(trial_place(trial, workload, fault));
+    TRY(rig_poison(trial->rig, binding->operands[ROLE_OUTPUT], poison, true, fault));
+    TRY(rig_poison(trial->rig, binding->scratch, poison, true, fault));
     bind_run(&trial->execution, commands);
     region_t input = workload->on_device;
     if (!trial->execution.c.in_place || input.bytes == 0)
@@ -136,11 +143,11 @@ static status_t count_library_launches(const void *context, const native_call_t 
     return trial->execution.plan.peer->count_launches(&trial->execution.c, call, &trial->launches, fault);
 }
 
-status_t trial_run(trial_t *trial, const workload_t *workload, fault_t *fault)
+status_t trial_run(trial_t *trial, const workload_t *workload, uint8_t poison, fault_t *fault)
 {
     rig_t *rig = trial->rig;
     command_t commands[MAX_STEPS];
-    TRY(trial_begin_run(trial, workload, commands, fault));
+    TRY(trial_begin_run(trial, workload, poison, commands, fault));
     for (unsigned i = 0; i < trial->execution.plan.step_count; i++)
         TRY(ON_DEVICE(rig, enqueue, &commands[i], fault));
     if (trial->execution.plan.peer && trial->execution.plan.peer->count_launches &&
@@ -149,22 +156,5 @@ status_t trial_run(trial_t *trial, const workload_t *workload, fault_t *fault)
         commands[0].library_context = &trial;
         TRY(ON_DEVICE(rig, enqueue, &commands[0], fault));
     }
-    return STATUS_OK;
-}
-
-status_t trial_sample(trial_t *trial, const workload_t *workload, stopwatch_t *stopwatch, cache_mode_t cache,
-                      double *microseconds, fault_t *fault)
-{
-    if (trial->execution.c.algorithm->traits & RUNS_ON_HOST) {
-        *microseconds = host_sample(trial, workload, cache);
-        return STATUS_OK;
-    }
-    TRY(trial_place(trial, workload, fault));
-    for (*microseconds = 0; *microseconds == 0;) {
-        command_t commands[MAX_STEPS];
-        TRY(trial_begin_run(trial, workload, commands, fault));
-        TRY(stopwatch_try(stopwatch, commands, trial->execution.plan.step_count, cache, &trial->pacing,
-                          microseconds, fault));
-    }
-    return STATUS_OK;
+    return ON_DEVICE(rig, finish, fault);
 }

@@ -49,19 +49,114 @@ static bits_t infinite(const recipe_t *recipe, uint64_t index)
     return index == recipe->n / 2 ? float_to_bits(recipe->type, INFINITY) : positive(recipe, index);
 }
 
+// An odd number of exactly this many bits, and at most 1/8 above the least such.
+static double odd_of_width(uint64_t noise, unsigned width)
+{
+    return (double)(UINT64_C(1) << (width - 1) | noise >> (68 - width) | 1);
+}
+
+// Multiples of one unit, whose partial sums all stay below 2^digits units and so are exact in any order. One
+// value has every digit, and the two ends have two fewer. The rest share the last quarter of the range, with
+// random signs and at 10 standard deviations. They keep over half of the digits, so in f32 only 4096 fit,
+// among zeros.
+static bits_t full_width(const recipe_t *recipe, uint64_t index)
+{
+    const type_t *type = recipe->type;
+    if (type->kind != KIND_FLOAT)
+        return random_at(recipe->stream, index);
+    unsigned digits = type->digits, room = digits - 5;
+    uint64_t noise = random_at(recipe->stream, index);
+    uint64_t count = min_u64(recipe->n, UINT64_C(1) << 2 * (room - digits / 2 - 1));
+    double units = 0;
+    if (index == random_below(random_at(recipe->stream, recipe->n), recipe->n))
+        units = odd_of_width(noise, digits);
+    else if (index == 0 || index == recipe->n - 1)
+        units = (index ? -1 : 1) * odd_of_width(noise, digits - 2);
+    else if (count == recipe->n || is_spread(recipe, count, index))
+        units = (noise & 1 ? -1 : 1) * odd_of_width(noise, room - (ceil_log2(count) + 1) / 2);
+    return float_to_bits(type, units / (double)(UINT64_C(1) << digits));
+}
+
+// The sign of the values that win a minimum or a maximum; 1 for other operators.
+static int64_t winning_sign(const recipe_t *recipe)
+{
+    return identity_of(recipe->type, recipe->op) == highest_of(recipe->type) ? -1 : 1;
+}
+
+static bits_t signed_zero(const type_t *type, bool is_negative)
+{
+    return type->kind == KIND_FLOAT && is_negative ? sign_bit(type) : 0;
+}
+
+// One early value that is not 0. Whole tiles of -0 and of +0 follow, and must not displace it.
+static bits_t zeros(const recipe_t *recipe, uint64_t index)
+{
+    uint64_t third = divide_up(recipe->n, 3);
+    if (index == random_below(recipe->stream, third))
+        return moderate(recipe, index, winning_sign(recipe));
+    return signed_zero(recipe->type,
+                       index < third ? random_at(recipe->stream, index) & 1 : index < 2 * third);
+}
+
+static bits_t negative_zero(const recipe_t *recipe, uint64_t index)
+{
+    bool is_zero = index == recipe->n / 2 || random_at(~recipe->stream, index) % 4 == 0;
+    return is_zero ? signed_zero(recipe->type, true) : moderate(recipe, index, -winning_sign(recipe));
+}
+
+// Both ends of the range and its middle, with their neighbours. The winners of a minimum or a maximum come
+// in one by one, so that a scan meets each as its result.
+static bits_t limits(const recipe_t *recipe, uint64_t index)
+{
+    enum { LAST = 6 };
+    const type_t *type = recipe->type;
+    uint64_t best = random_below(UINT64_MAX / recipe->n * (index + 1), LAST + 1);
+    uint64_t rank = index == recipe->n - 1 ? LAST : random_below(random_at(recipe->stream, index), best + 1);
+    rank = winning_sign(recipe) < 0 ? LAST - rank : rank;
+    if (type->kind == KIND_FLOAT)
+        return float_to_bits(type, (double[]){-INFINITY, -type->largest, -type->least_normal, 0,
+                                              type->least_normal, type->largest, INFINITY}[rank]);
+    bits_t middle = sign_bit(type), top = all_bits(type);
+    return (bits_t[]){0, 1, middle - 1, middle, middle + 1, top - 1, top}[rank] ^ lowest_of(type);
+}
+
+// A minimum or a maximum must find its winner between two NaN. For other operators one NaN is enough.
+static bits_t with_nan(const recipe_t *recipe, uint64_t index)
+{
+    const type_t *type = recipe->type;
+    uint64_t middle = (recipe->n - 1) / 2;
+    if (type->kind != KIND_FLOAT)
+        return positive(recipe, index);
+    if (!recipe->op->selects)
+        return index == middle ? float_to_bits(type, NAN) : positive(recipe, index);
+    if (index == middle)
+        return integer_to_bits(type, 1000 * winning_sign(recipe));
+    bool is_nan = index + 1 == middle || index == middle + 1 || random_at(~recipe->stream, index) % 4 == 0;
+    return is_nan ? float_to_bits(type, NAN) : positive(recipe, index);
+}
+
 const generator_t generators[] = {
-    {"random", "all bits of an integer; floats in [-0.25, 1); for min and max, a run of new records",
+    {"random",
+     "all bits of an integer; floats in [-0.25, 1); for min and max, a run of new records; for product, odd "
+     "integers, or floats near 1 and -1",
      .peak = PEAK_LATE},
     {"small-integers", "-3 to 3 without 0; float sums of these must be exact", small_integer,
      .sums_exactly = true},
     {"ones", "1, 1, 1, ...", .element = one},
     {"ascending", "1, 2, 3, ...", .element = ascending},
-    {"extreme-first", "as random, with the min or max in the first element", .peak = PEAK_FIRST},
+    {"extreme-first", "for min and max, values far from winning, with the best of them first",
+     .peak = PEAK_FIRST},
     {"extreme-last", "as random, with the min or max in the last element", .peak = PEAK_LAST},
     {"negative", "-100 to -1, which wrap in an unsigned type", .element = negative},
     {"positive", "1 to 100", .element = positive},
     {"infinite", "for min and max, the identity; for sums, one infinity among floats, or every bit set",
      .element = infinite},
+    {"full-width", "floats that use many of their digits, among zeros; sums of these must be exact",
+     full_width, .sums_exactly = true},
+    {"zeros", "0 and -0, with one other value", .element = zeros},
+    {"negative-zero", "-0, among values that it beats in a min or max", .element = negative_zero},
+    {"limits", "the ends and the middle of the type's range, with their neighbours", .element = limits},
+    {"nan", "1 to 100, with NaN among floats", .element = with_nan},
 };
 
 static void fill_range(void *context, unsigned part, uint64_t begin, uint64_t end)

@@ -36,4 +36,5 @@ const op_t affine_operator = {
     .only_type = &types[TYPE_U64],
     .fill_random = fill_random,
     .always_set = UNIT_SCALE, // an even scale loses a bit of the history at every step
+    .integer_inputs = {.edges = INTEGER_EDGES},
 };

@@ -48,11 +48,16 @@ typedef struct {
     uint64_t length, height; // of a stair, in elements and in ranks
 } stairs_t;
 
+// The peak is seeded, and short of the type's limit, so the result cannot be known without reading the data.
+// It is far on the winning side of 0, but for `extreme-first`: there every value is far on the losing side,
+// which shows a wrong identity.
 static stairs_t plan_stairs(const recipe_t *recipe)
 {
-    uint64_t n = recipe->n;
-    stairs_t stairs = {recipe->stream, .peak_rank = top_rank(recipe->type)};
+    uint64_t n = recipe->n, top = top_rank(recipe->type), noise = random_at(recipe->stream, n + 1);
     peak_t peak = recipe->generator->peak;
+    stairs_t stairs = {recipe->stream, .peak_rank = top - 3 - random_below(noise, top / 16)};
+    if (peak == PEAK_FIRST)
+        stairs.peak_rank = 3 + top / 64 + random_below(noise, top / 64);
     stairs.peak_index = peak == PEAK_FIRST ? 0 : n - 1;
     if (peak == PEAK_LATE)
         stairs.peak_index -= random_below(random_at(recipe->stream, n), n / 8);
@@ -98,14 +103,28 @@ static void fill_random(const recipe_t *recipe, uint64_t begin, uint64_t end)
         set_element(recipe->type, recipe->values, i, from_rank(recipe, rank_at(&stairs, i)));
 }
 
-#define PEAKS_AT_THE_ENDS (1U << GENERATOR_EXTREME_FIRST | 1U << GENERATOR_EXTREME_LAST)
-#define SELECTING(op)                                                                                      \
-    .name = #op, .on_integers = #op "(a, b)", .on_floats = "f" #op "(a, b)",                               \
-    .loops = {[TYPE_U8] = LOOPS(op##_u8),   [TYPE_U16] = LOOPS(op##_u16), [TYPE_I32] = LOOPS(op##_i32),    \
-              [TYPE_U32] = LOOPS(op##_u32), [TYPE_I64] = LOOPS(op##_i64), [TYPE_U64] = LOOPS(op##_u64),    \
-              [TYPE_F32] = LOOPS(op##_f32), [TYPE_F64] = LOOPS(op##_f64)},                                 \
-    .commutative = true, .selects = true, .fill_random = fill_random, .integer_inputs = PEAKS_AT_THE_ENDS, \
-    .float_inputs = PEAKS_AT_THE_ENDS
+// The peak's neighbour, which beats it by as little as can be. A float peak wins by its magnitude.
+static bits_t nudge_min(const type_t *type, bits_t total, uint64_t noise)
+{
+    (void)noise;
+    return type->kind == KIND_FLOAT ? total + 1 : total - 1;
+}
+
+static bits_t nudge_max(const type_t *type, bits_t total, uint64_t noise)
+{
+    (void)type, (void)noise;
+    return total + 1;
+}
+
+#define PEAKS_AT_THE_ENDS (INPUT_BIT(EXTREME_FIRST) | INPUT_BIT(EXTREME_LAST))
+#define SELECTING(op)                                                                                   \
+    .name = #op, .on_integers = #op "(a, b)", .on_floats = "f" #op "(a, b)",                            \
+    .loops = {[TYPE_U8] = LOOPS(op##_u8),   [TYPE_U16] = LOOPS(op##_u16), [TYPE_I32] = LOOPS(op##_i32), \
+              [TYPE_U32] = LOOPS(op##_u32), [TYPE_I64] = LOOPS(op##_i64), [TYPE_U64] = LOOPS(op##_u64), \
+              [TYPE_F32] = LOOPS(op##_f32), [TYPE_F64] = LOOPS(op##_f64)},                              \
+    .commutative = true, .selects = true, .fill_random = fill_random,                                   \
+    .integer_inputs = {PEAKS_AT_THE_ENDS, INTEGER_EDGES},                                               \
+    .float_inputs = {PEAKS_AT_THE_ENDS, FLOAT_EDGES | INPUT_BIT(LIMITS)}, .nudge = nudge_##op
 
 const op_t min_operator = {SELECTING(min), .id = OP_MIN, .identity = highest_of};
 const op_t max_operator = {SELECTING(max), .id = OP_MAX, .identity = lowest_of};

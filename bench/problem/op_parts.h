@@ -35,6 +35,11 @@
         reduce_##name, scan_##name \
     }
 
+#define INPUT_BIT(name) (1U << GENERATOR_##name)
+#define USUAL_EDGES (INPUT_BIT(NEGATIVE) | INPUT_BIT(POSITIVE) | INPUT_BIT(INFINITE) | INPUT_BIT(ZEROS))
+#define INTEGER_EDGES (USUAL_EDGES | INPUT_BIT(LIMITS))
+#define FLOAT_EDGES (USUAL_EDGES | INPUT_BIT(NEGATIVE_ZERO))
+
 // An input that is being generated. Each element is a function of its index, so threads fill it in any order.
 struct recipe {
     const generator_t *generator;
@@ -56,6 +61,13 @@ static inline bool is_spread(const recipe_t *recipe, uint64_t count, uint64_t in
     unsigned shift = ceil_log2(divide_up(recipe->n, count));
     uint64_t within = (UINT64_C(1) << shift) - 1;
     return ((index ^ random_at(~recipe->stream, index >> shift)) & within) == 0;
+}
+
+// For integer sums and products: odd, and neither's identity.
+static inline bits_t odd_nudge(const type_t *type, bits_t total, uint64_t noise)
+{
+    (void)total;
+    return (noise | 3) & all_bits(type);
 }
 
 // A running result in a wider type.

@@ -128,5 +128,7 @@ const op_t product_operator = {
     .commutative = true,
     .wraps = true,
     .fill_random = fill_random,
-    .float_inputs = 1U << GENERATOR_RANDOM, // on which no order leaves the range, so the bound is tight
+    .integer_inputs = {.edges = INTEGER_EDGES},
+    .float_inputs = {INPUT_BIT(RANDOM), FLOAT_EDGES}, // a user's own input may leave the bound loose
+    .nudge = odd_nudge,
 };

@@ -175,5 +175,7 @@ const op_t sum_operator = {
     .commutative = true,
     .wraps = true,
     .fill_random = fill_random,
-    .float_inputs = 1U << GENERATOR_SMALL_INTEGERS,
+    .integer_inputs = {.edges = INTEGER_EDGES},
+    .float_inputs = {INPUT_BIT(SMALL_INTEGERS) | INPUT_BIT(FULL_WIDTH), FLOAT_EDGES},
+    .nudge = odd_nudge,
 };

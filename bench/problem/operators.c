@@ -8,3 +8,11 @@ __attribute__((constructor)) static void list_operators(void)
 {
     OPERATORS(OPERATOR_ROW)
 }
+
+const op_t *find_op(const char *name)
+{
+    for (size_t i = 0; i < OP_COUNT; i++)
+        if (strcmp(ops[i].name, name) == 0)
+            return &ops[i];
+    return NULL;
+}

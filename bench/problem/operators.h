@@ -19,6 +19,12 @@ typedef struct {
 // The host's float sums restart at this interval, and carry the total in a wider type.
 enum { HOST_FLOAT_CHAIN = 1024 };
 
+// Inputs that show what `random` may hide, as a bit for each generator.
+typedef struct {
+    unsigned always; // every case meets these
+    unsigned edges;  // and `check` adds these
+} test_inputs_t;
+
 typedef struct recipe recipe_t;
 typedef struct rounding rounding_t;
 
@@ -41,13 +47,17 @@ typedef struct {
     // Fills elements [begin, end) of the `random` input, such that each of them tells in the result.
     void (*fill_random)(const recipe_t *recipe, uint64_t begin, uint64_t end);
     bits_t always_set; // in every generated element
-    // The inputs that show what `random` may hide, as a bit for each generator.
-    unsigned integer_inputs, float_inputs;
+    test_inputs_t integer_inputs, float_inputs;
+    // A value that changes the total of `random` when it is combined in. May be NULL, and is not used where
+    // results are inexact. Only for an operator that commutes.
+    bits_t (*nudge)(const type_t *type, bits_t total, uint64_t noise);
 } op_t;
 
 #define OPERATOR_DECLARATION(ID, name) extern const op_t name##_operator;
 OPERATORS(OPERATOR_DECLARATION)
 extern op_t ops[OP_COUNT];
+// NULL when there is none.
+const op_t *find_op(const char *name);
 
 // Whether the result depends on the order of evaluation.
 static inline bool is_inexact(const type_t *type, const op_t *op)

@@ -88,6 +88,11 @@ void reference_free(reference_t *reference)
     free(reference);
 }
 
+bits_t reference_total(const reference_t *reference)
+{
+    return reference->carries[reference->blocks] & all_bits(reference->input->type);
+}
+
 bool reference_input_has_nan(const reference_t *reference)
 {
     for (uint64_t i = 0; i < reference->input->n; i++)

@@ -17,6 +17,8 @@ typedef struct reference reference_t;
 // Keeps a pointer to the dataset.
 reference_t *reference_create(const dataset_t *input, const op_t *op);
 void reference_free(reference_t *reference);
+// Of the whole input. Not for an inexact operator.
+bits_t reference_total(const reference_t *reference);
 bool reference_input_has_nan(const reference_t *reference);
 
 // What a float sum may be off by. All zero demands the exact result.

@@ -45,16 +45,15 @@ static status_t set_up(probe_t *probe, fault_t *fault)
     TRY(choose_dataset(workload, specimen, &probe->generated, fault));
     TRY(upload_workload(rig, c, workload, fault));
     TRY(trial_open(&probe->trial, rig, c, fault));
-    TRY(trial_place(&probe->trial, workload, fault));
     probe->profile->planned_bytes = probe->trial.execution.plan.traffic_bytes;
-    return trial_run(&probe->trial, workload, fault); // the first run may compile
+    return trial_run(&probe->trial, workload, poison_for(0), fault); // the first run may compile
 }
 
 static status_t prepare_run(void *context, fault_t *fault)
 {
     probe_t *probe = context;
     rig_t *rig = &probe->station.rig;
-    TRY(trial_begin_run(&probe->trial, &probe->workload, probe->commands, fault));
+    TRY(trial_begin_run(&probe->trial, &probe->workload, poison_for(0), probe->commands, fault));
     TRY(stopwatch_evict(&probe->station.stopwatch, probe->profile->cache, fault));
     return ON_DEVICE(rig, finish, fault);
 }

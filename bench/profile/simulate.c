@@ -3,26 +3,8 @@
 
 #include "base/base.h"
 #include "profile.h"
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
-
-// Beside the program in a build folder, or in its own folder of libraries once installed.
-static status_t find_plugin(char path[PATH_MAX], fault_t *fault)
-{
-    static const char *const folders[] = {".", PLUGIN_FOLDER_FROM_PROGRAM};
-    for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        find_own_program(path);
-        char *name = strrchr(path, '/');
-        *(name ? name + 1 : path) = '\0';
-        append_text(path, PATH_MAX, "%s/scanbench_accesses.so", folders[i]);
-        if (access(path, R_OK) == 0)
-            return STATUS_OK;
-    }
-    return FAIL(fault, STATUS_UNAVAILABLE,
-                "this bench-run has no Oclgrind plug-in; install liboclgrind-dev, and build again");
-}
 
 // The plug-in prints a line for each launch.
 static bool add_up_launches(const char *log, double totals[SIMULATED_COUNT])
@@ -50,21 +32,23 @@ static status_t simulate(case_profile_t *profile, const settings_t *settings, bo
         specimen.c.problem.n = MOST_ELEMENTS;
         specimen.generator = specimen.generator ? specimen.generator : &generators[GENERATOR_RANDOM];
     }
-    char plugin[PATH_MAX], model[32];
-    TRY(find_plugin(plugin, fault));
+    char model[32];
     snprintf(model, sizeof model, "%u %u", profile->banks, profile->warp);
     setenv("SCANBENCH_BANKS_AND_WARP", model, true);
 
     command_line_t line = {0};
     text_t log = {0};
     add_oclgrind(&line, specimen.device);
-    add_argument(&line, "--plugins");
-    add_argument(&line, "%s", plugin);
+    if (add_plugin(&line, "accesses", fault) != STATUS_OK) {
+        command_line_free(&line);
+        return STATUS_UNAVAILABLE;
+    }
     add_argument(&line, "--build-options");
     add_argument(&line, optimised ? "-w" : "-cl-opt-disable");
     status_t status = run_under_tool(&line, &specimen, false, settings, &log, fault);
     if (status == STATUS_OK && !add_up_launches(text_chars(&log), profile->simulated))
         status = FAIL(fault, STATUS_FAILED, "the plug-in did not load");
+    status = status == STATUS_WRONG ? STATUS_FAILED : status;
     if (status == STATUS_FAILED)
         quote_log("Oclgrind", text_chars(&log), fault);
     profile->simulated_n = status == STATUS_OK ? specimen.c.problem.n : 0;

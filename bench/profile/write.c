@@ -1,7 +1,7 @@
 // Profiles as a table, as CSV and as a timeline.
 #include "base/base.h"
+#include "document/document.h"
 #include "profile.h"
-#include "report/report.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -14,7 +14,7 @@ static void describe_case(const case_profile_t *profile, text_t *out)
 {
     const row_t *row = profile->row;
     text_printf(out, "%s on %s (%s): ", row->algorithm, row->device, row->backend);
-    describe_contest(row, out);
+    describe_task(row, out);
     text_printf(out, ", n=%s", format_size(row->n).chars);
     describe_shape(row, out);
 }

@@ -105,6 +105,14 @@ void fill_outcome_columns(row_buffer_t *buffer, const entry_t *entry, const devi
         row->max_error = entry->max_error;
     if (entry->status != STATUS_OK)
         return;
+    buffer->warning[0] = '\0';
+    for (warning_id_t id = 0; id < WARNING_COUNT; id++) {
+        const char *reason = entry->warnings[id].reason;
+        if (entry->warnings[id].status != STATUS_OK)
+            append_text(buffer->warning, sizeof buffer->warning, "%s%s: %.*s", *buffer->warning ? "; " : "",
+                        warning_summaries[id], (int)strcspn(reason, "\n"), reason);
+    }
+    row->warning = buffer->warning;
     row->repeatable = has_result ? truth(entry->repeatable) : "";
     if (!settings->timed)
         return;

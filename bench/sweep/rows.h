@@ -7,7 +7,7 @@
 // A row, and room for the text that it points to.
 typedef struct {
     row_t row;
-    char wg[32], reason[1024], host[256], utc_time[32];
+    char wg[32], reason[1024], warning[1024], host[256], utc_time[32];
     short_text_t digest;
 } row_buffer_t;
 

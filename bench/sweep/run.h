@@ -11,7 +11,8 @@ typedef enum { SANITIZE_KERNELS, SANITIZE_ALL, SANITIZE_NONE } sanitize_t;
 
 typedef struct {
     bool timed;
-    bool bare; // each case runs once, in this process, in buffers of its exact sizes
+    bool bare;        // each case runs once, in this process, in buffers of its exact sizes
+    bool tries_edges; // each case also meets its operator's edge inputs and NaN, and runs in place
     sanitize_t sanitize;
     uint64_t seed;
     unsigned repeats;       // further checks, each with new data
@@ -35,8 +36,20 @@ typedef struct {
 
 typedef enum { FAILURE_BUILD, FAILURE_RESULT, FAILURE_TIMEOUT, FAILURE_FINDING } failure_kind_t;
 
+// A warning is about a case that is right as it was asked for.
+typedef enum {
+    NO_WARNING,
+    WARNING_NAN,
+    WARNING_IN_PLACE,
+    WARNING_UNINITIALISED, // such values reach no output
+    WARNING_EXCHANGE,      // a race between work-groups, which fences or atomics may well make safe
+    WARNING_COUNT
+} warning_id_t;
+extern const char *const warning_summaries[WARNING_COUNT];
+
 typedef struct {
     specimen_t specimen;
+    warning_id_t warning;
     failure_kind_t kind; // a crash is a result; a finding is a sanitizer's
     comparison_t comparison;
     fault_t reason;

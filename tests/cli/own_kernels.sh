@@ -9,7 +9,7 @@ language=${2:?give cl or cu}
 few=(--type u32 --op sum --wg 48 --items 3)
 
 if [[ $language == cl ]]; then
-    expect 0 check --kernel "$kernels/good-step-scan.cl"
+    expect 0 check --kernel "$kernels/good-step-scan.cl" --strict
     ! grep -q unchecked out || ! command -v oclgrind >/dev/null || fail "$(cat out)"
     expect 0 check --kernel "$kernels/good-tree-reduce.cl" --type f32
     expect 0 check --kernel "$kernels/good-last-group.cl" "${few[@]}" --in-place

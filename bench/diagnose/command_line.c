@@ -1,24 +1,10 @@
-// Keeps a case for another run: as a specimen, and as a command line.
+// The command line that runs a case again.
 #include "measure/batch.h"
 
 #include "base/base.h"
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
-
-specimen_t specimen_of(const entry_t *entry, const batch_t *batch, const device_facts_t *device)
-{
-    return (specimen_t){device, entry->c, entry->choices, batch->input, entry->generator, entry->seed};
-}
-
-failure_t failure_of(const entry_t *entry, const batch_t *batch, const device_facts_t *device)
-{
-    failure_kind_t kind = entry->has_finding                ? FAILURE_FINDING
-                          : entry->status == STATUS_TIMEOUT ? FAILURE_TIMEOUT
-                          : entry->built                    ? FAILURE_RESULT
-                                                            : FAILURE_BUILD;
-    return (failure_t){specimen_of(entry, batch, device), kind, entry->comparison, entry->reason};
-}
 
 void add_argument(command_line_t *line, const char *format, ...)
 {
@@ -70,6 +56,8 @@ void add_case_options(command_line_t *line, const specimen_t *specimen)
     ADD_OPTION(line, "type", "%s", c->problem.in->name);
     ADD_OPTION(line, "op", "%s", c->problem.op->name);
     add_choices(line, specimen);
+    if (specimen->device->without)
+        ADD_OPTION(line, "without", "%s", format_without(specimen->device->without).chars);
     if (c->in_place)
         add_argument(line, "--in-place");
     if (c->offset)

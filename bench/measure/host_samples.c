@@ -1,5 +1,5 @@
 // The host baselines: a plain loop on one core, checked and sampled like any other case.
-#include "trial.h"
+#include "samples.h"
 
 #include "base/base.h"
 #include <math.h>
@@ -14,22 +14,6 @@ static void run_loop(const trial_t *trial, const workload_t *workload)
         set_element(c->problem.in, trial->host_output, 0, loops->reduce(in, c->problem.n, identity));
     else
         loops->scan_inclusive(in, trial->host_output, c->problem.n, identity);
-}
-
-status_t host_inspect(trial_t *trial, const workload_t *workload, inspection_t *inspection, fault_t *fault)
-{
-    const case_t *c = &trial->execution.c;
-    uint64_t bytes = operand_of(&c->problem, ROLE_OUTPUT).bytes;
-    if (!trial->host_output)
-        trial->host_output = allocate_array(bytes);
-    if (!trial->host_output)
-        return FAIL(fault, STATUS_LIMIT, "host memory has no room for an output of %s",
-                    format_bytes((double)bytes).chars);
-    memset(trial->host_output, poison_for(inspection), bytes);
-    run_loop(trial, workload);
-    inspect_outputs(trial, workload, inspection, 0, trial->host_output,
-                    operand_of(&c->problem, ROLE_OUTPUT).count);
-    return comparison_verdict(&inspection->comparison, c->problem.in, fault);
 }
 
 static void evict_host_cache(cache_mode_t cache, uint64_t input_bytes)
@@ -50,11 +34,22 @@ static void evict_host_cache(cache_mode_t cache, uint64_t input_bytes)
     written = true;
 }
 
-double host_sample(trial_t *trial, const workload_t *workload, cache_mode_t cache)
+status_t take_host_sample(trial_t *trial, const workload_t *workload, sample_t *sample, fault_t *fault)
 {
     const double clock_resolution_us = 1e-3;
-    evict_host_cache(cache, trial->execution.c.problem.n * trial->execution.c.problem.in->bytes);
+    const problem_t *problem = &trial->execution.c.problem;
+    operand_t output = operand_of(problem, ROLE_OUTPUT);
+    if (!trial->host_output)
+        trial->host_output = allocate_array(output.bytes);
+    if (!trial->host_output)
+        return FAIL(fault, STATUS_LIMIT, "host memory has no room for an output of %s",
+                    format_bytes((double)output.bytes).chars);
+    memset(trial->host_output, poison_for(trial->checked_runs++), output.bytes);
+    if (sample->stopwatch)
+        evict_host_cache(sample->cache, operand_of(problem, ROLE_INPUT).bytes);
     double start = seconds_now();
     run_loop(trial, workload);
-    return fmax((seconds_now() - start) * 1e6, clock_resolution_us);
+    sample->microseconds = fmax((seconds_now() - start) * 1e6, clock_resolution_us);
+    inspect_outputs(trial, workload, &sample->inspection, 0, trial->host_output, output.count);
+    return comparison_verdict(&sample->inspection.comparison, output.type, fault);
 }

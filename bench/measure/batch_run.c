@@ -1,0 +1,131 @@
+#include "batch_run.h"
+
+#include "base/base.h"
+#include "device/instruments.h"
+#include <errno.h>
+#include <math.h>
+
+bool begin_step(batch_run_t *run, size_t which)
+{
+    activity_t *activity = run->station->activity;
+    entry_t *entry = &run->entries[which];
+    if (run->device_lost || entry->settled || run->cases[which].sits_out)
+        return false;
+    entry->trying = run->trying;
+    run->fatal_before = activity->fatal[run->trying];
+    activity->fatal[run->trying] = entry->c.algorithm; // unless the step ends
+    activity->since = seconds_now();
+    activity->entry = entry;
+    return true;
+}
+
+bool end_step(batch_run_t *run, size_t which, status_t status, fault_t *fault)
+{
+    entry_t *entry = &run->entries[which];
+    if (status == STATUS_WRONG && run->context[0])
+        fault_describe(fault, "%s, %s", fault->message, run->context);
+    run->device_lost |= status == STATUS_DEVICE;
+    if (status == STATUS_DEVICE || (status != STATUS_OK && run->trying == NO_WARNING))
+        settle(entry, status, fault);
+    else if (status != STATUS_OK && status != STATUS_LIMIT)
+        add_warning(entry, run->trying, status, fault->message);
+    run->cases[which].sits_out = status != STATUS_OK;
+    entry->trying = NO_WARNING;
+    if (!run->device_lost)
+        run->station->activity->fatal[run->trying] = run->fatal_before;
+    run->station->activity->entry = NULL;
+    return status == STATUS_OK;
+}
+
+status_t load_input(batch_run_t *run, const generator_t *generator, uint64_t seed, fault_t *fault)
+{
+    const batch_t *batch = run->batch;
+    workload_t *workload = &run->workload;
+    specimen_t specimen = {.c.problem = flat_problem(REDUCE, batch->type, batch->op, batch->n),
+                           .c.offset = batch->offset,
+                           .input = batch->input,
+                           .generator = generator,
+                           .seed = seed};
+    TRY(choose_dataset(workload, &specimen, &run->generated, fault));
+    for (entry_t *entry = run->entries; entry < run->entries + run->count; entry++) {
+        if (!entry->settled) {
+            entry->generator = generator;
+            entry->seed = seed;
+        }
+    }
+    reference_free(run->reference);
+    workload->reference = run->reference = reference_create(workload->dataset, batch->op);
+    return upload_workload(&run->station->rig, &specimen.c, workload, fault);
+}
+
+static void inspect(batch_run_t *run, size_t which, FILE *values, bool with_input)
+{
+    running_case_t *running = &run->cases[which];
+    entry_t *entry = &run->entries[which];
+    fault_t *fault = &running->complaint;
+    sample_t sample = {
+        .inspection = {run->digester, values, .values_path = run->station->settings->values_path}};
+    inspection_t *inspection = &sample.inspection;
+    if (values)
+        values_write_header(values, inspection->values_path, entry->c.problem.in,
+                            operand_of(&entry->c.problem, ROLE_OUTPUT).count);
+    trial_begin_range(&running->trial);
+    status_t status = entry->c.algorithm->traits & RUNS_ON_HOST
+                          ? take_host_sample(&running->trial, &run->workload, &sample, fault)
+                          : trial_inspect(&running->trial, &run->workload, inspection, fault);
+    range_end();
+    fflush(stdout); // a kernel's printf may have gone there
+    if (values && (fflush(values) != 0 || ferror(values)))
+        status = FAIL(fault, STATUS_USAGE, "cannot write %s: %s", inspection->values_path, strerror(errno));
+    if (with_input && (status == STATUS_OK || status == STATUS_WRONG)) {
+        status_t damage = check_input_intact(&run->station->rig, &run->workload, fault);
+        status = damage == STATUS_OK ? status : damage;
+        run->damage_unexplained &= damage == STATUS_OK;
+    }
+    running->verdict = status;
+    entry->comparison = inspection->comparison;
+    entry->launches = running->trial.launches;
+    end_step(run, which, status == STATUS_WRONG ? STATUS_OK : status, fault);
+}
+
+// Reading the input back costs as much as reading a scan's output, so that is done once for all. Only if it
+// has changed is each case run again and followed by a look of its own, which finds the one to blame and
+// clears the others.
+status_t inspect_all(batch_run_t *run, unsigned excluded, FILE *values, fault_t *fault)
+{
+    for (int one_by_one = 0; one_by_one < 2; one_by_one++) {
+        for (size_t i = 0; i < run->count; i++)
+            if (!(run->entries[i].c.algorithm->traits & excluded) && begin_step(run, i))
+                inspect(run, i, one_by_one ? NULL : values, one_by_one);
+        if (run->device_lost)
+            return STATUS_OK;
+        status_t damage = check_input_intact(&run->station->rig, &run->workload, fault);
+        if (damage != STATUS_OK && damage != STATUS_WRONG)
+            return damage;
+        run->damage_unexplained |= damage == STATUS_WRONG;
+        if (!run->damage_unexplained)
+            break;
+    }
+    // The culprit did it only once, or while it was timed. It could be any of them, so none is verified.
+    if (run->damage_unexplained)
+        return FAIL(fault, STATUS_WRONG,
+                    "this case or another of its size changed the input, and did not do so again; run them "
+                    "one at a time");
+    for (size_t i = 0; i < run->count; i++) {
+        running_case_t *running = &run->cases[i];
+        if (!begin_step(run, i))
+            continue;
+        if (run->trying == NO_WARNING)
+            run->entries[i].max_error = fmax(run->entries[i].max_error, run->entries[i].comparison.max_error);
+        end_step(run, i, running->verdict, &running->complaint);
+        running->verdict = STATUS_OK;
+    }
+    return STATUS_OK;
+}
+
+void note_rerun(batch_run_t *run, size_t which, const comparison_t *comparison)
+{
+    entry_t *entry = &run->entries[which];
+    entry->repeatable &= comparison->digest == run->cases[which].first_digest;
+    entry->max_error = fmax(entry->max_error, comparison->max_error);
+}

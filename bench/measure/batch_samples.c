@@ -1,0 +1,92 @@
+#include "batch_samples.h"
+
+#include "base/base.h"
+#include "device/instruments.h"
+#include "rounds.h"
+#include <stdlib.h>
+
+// A wrong sample is not this case's fault if another has changed the input. It is taken again, on the mended
+// one.
+static status_t take_fair_sample(batch_run_t *run, size_t which, sample_t *sample, fault_t *fault)
+{
+    const sample_t fresh = *sample;
+    for (int turn = 0; turn < 2; turn++) {
+        *sample = fresh;
+        status_t status = take_sample(&run->cases[which].trial, &run->workload, sample, fault);
+        status_t damage = status == STATUS_WRONG
+                              ? check_input_intact(&run->station->rig, &run->workload, fault)
+                              : STATUS_OK;
+        if (damage != STATUS_WRONG)
+            return damage == STATUS_OK ? status : damage;
+        run->damage_unexplained = turn == 0;
+    }
+    return STATUS_WRONG;
+}
+
+static bool sample_case(batch_run_t *run, size_t which, sample_t *sample)
+{
+    trial_t *trial = &run->cases[which].trial;
+    if (!begin_step(run, which))
+        return false;
+    fault_t fault;
+    trial_begin_range(trial);
+    status_t status = take_fair_sample(run, which, sample, &fault);
+    range_end();
+    run->entries[which].comparison = sample->inspection.comparison;
+    if (!is_nudged(trial, &run->workload))
+        note_rerun(run, which, &sample->inspection.comparison);
+    return end_step(run, which, status, &fault);
+}
+
+static bool take_timed_sample(void *context, size_t which, double *microseconds, double *cost)
+{
+    batch_run_t *run = context;
+    sample_t sample = {&run->station->stopwatch, run->batch->cache, .inspection.digester = run->digester};
+    bool taken = sample_case(run, which, &sample);
+    *microseconds = sample.microseconds;
+    // Or a float scan that does not repeat, whose every output the host compares, would get fewer samples.
+    *cost = seconds_now() - run->station->activity->since - sample.inspection.host_seconds;
+    run->cases[which].sampled = true;
+    return taken;
+}
+
+static void note_throttling(void *context)
+{
+    batch_run_t *run = context;
+    uint64_t reasons = throttle_reasons(run->station->throttle);
+    for (running_case_t *each = run->cases; each < run->cases + run->count; each++) {
+        each->throttle_reasons |= each->sampled ? reasons : 0;
+        each->sampled = false;
+    }
+}
+
+void time_all(batch_run_t *run)
+{
+    const settings_t *settings = run->station->settings;
+    rounds_t rounds = {
+        run,           take_timed_sample, note_throttling, settings->precision, settings->sample_seconds,
+        settings->seed};
+    estimate_t *estimates = allocate_zeroed(run->count, sizeof *estimates);
+    sample_in_rounds(&rounds, run->count, estimates);
+    for (size_t i = 0; i < run->count; i++) {
+        entry_t *entry = &run->entries[i];
+        const running_case_t *running = &run->cases[i];
+        entry->time = estimates[i];
+        entry->timer = running->trial.pacing.timer;
+        if (run->station->throttle && entry->timer != TIMER_HOST)
+            throttle_describe(running->throttle_reasons, entry->throttling, sizeof entry->throttling);
+    }
+    free(estimates);
+}
+
+void nudge_all(batch_run_t *run)
+{
+    enum { FOR_USERS = 24, FOR_OURS = 4 }; // which sums check too, with the same code
+    for (size_t i = 0; i < run->count && run->batch->op->selects; i++) {
+        if (run->entries[i].settled || run->device_lost || !is_nudged(&run->cases[i].trial, &run->workload))
+            continue;
+        uint64_t runs = min_u64(run->batch->n, run->entries[i].c.algorithm->user ? FOR_USERS : FOR_OURS);
+        while (runs-- > 0 && sample_case(run, i, &(sample_t){0}))
+            continue;
+    }
+}

@@ -1,0 +1,74 @@
+#include "samples.h"
+
+#include "base/base.h"
+#include <inttypes.h>
+
+#define GOLDEN_RATIO_BITS UINT64_C(0x9e3779b97f4a7c15)
+
+static status_t run_once(trial_t *trial, const workload_t *workload, sample_t *sample, fault_t *fault)
+{
+    uint8_t poison = poison_for(trial->checked_runs++);
+    if (!sample->stopwatch)
+        return trial_run(trial, workload, poison, fault);
+    for (sample->microseconds = 0; sample->microseconds == 0;) {
+        command_t commands[MAX_STEPS];
+        TRY(trial_begin_run(trial, workload, poison, commands, fault));
+        TRY(stopwatch_try(sample->stopwatch, commands, trial->execution.plan.step_count, sample->cache,
+                          &trial->pacing, &sample->microseconds, fault));
+    }
+    return STATUS_OK;
+}
+
+bool is_nudged(const trial_t *trial, const workload_t *workload)
+{
+    const case_t *c = &trial->execution.c;
+    const problem_t *problem = &c->problem;
+    return problem->primitive == REDUCE && problem->n > 0 && !(c->algorithm->traits & IS_BASELINE) &&
+           problem->op->nudge && !is_inexact(problem->in, problem->op) &&
+           workload->generator == &generators[GENERATOR_RANDOM];
+}
+
+// A minimum or a maximum depends on one element alone, so a kernel that skipped most of the input could be
+// right. Here the element that decides moves about, in steps of the golden ratio, which leave no wide gap.
+// And no answer that a reduction kept, wherever it kept it, is of use in the next run.
+static status_t take_nudged_sample(trial_t *trial, const workload_t *workload, sample_t *sample,
+                                   fault_t *fault)
+{
+    const problem_t *problem = &trial->execution.c.problem;
+    const type_t *type = problem->in;
+    const host_loops_t *loops = host_loops(type, problem->op);
+    uint64_t turn = trial->nudged_runs++;
+    uint64_t index =
+        random_below(random_at(workload->seed, problem->n) + turn * GOLDEN_RATIO_BITS, problem->n);
+    bits_t total = reference_total(workload->reference),
+           usual = element_at(type, workload->dataset->values, index);
+    bits_t nudge = problem->op->nudge(type, total, random_at(workload->seed, turn));
+    bits_t changed = loops->reduce(&nudge, 1, usual), expected = loops->reduce(&nudge, 1, total), actual = 0;
+
+    place_t place = {workload->on_device.start.buffer,
+                     workload->on_device.start.offset + index * type->bytes};
+    TRY(ON_DEVICE(trial->rig, write, place, &changed, type->bytes, fault));
+    status_t status = run_once(trial, workload, sample, fault);
+    if (status == STATUS_DEVICE)
+        return status;
+    TRY(ON_DEVICE(trial->rig, write, place, &usual, type->bytes, fault));
+    TRY(status);
+    TRY(ON_DEVICE(trial->rig, read, trial->execution.binding.operands[ROLE_OUTPUT].start, &actual,
+                  type->bytes, fault));
+    if (actual == expected)
+        return STATUS_OK;
+    sample->inspection.comparison = (comparison_t){1, 0, expected, actual, .max_error = 0};
+    return FAIL(fault, STATUS_WRONG, "out[0] is %s, expected %s, with in[%" PRIu64 "] changed to %s",
+                format_value(type, actual).chars, format_value(type, expected).chars, index,
+                format_value(type, changed).chars);
+}
+
+status_t take_sample(trial_t *trial, const workload_t *workload, sample_t *sample, fault_t *fault)
+{
+    if (trial->execution.c.algorithm->traits & RUNS_ON_HOST)
+        return take_host_sample(trial, workload, sample, fault);
+    if (is_nudged(trial, workload))
+        return take_nudged_sample(trial, workload, sample, fault);
+    TRY(run_once(trial, workload, sample, fault));
+    return check_run(trial, workload, &sample->inspection, fault);
+}

@@ -1,0 +1,21 @@
+// Samples: runs that are timed, and then checked like any other.
+#ifndef SCANBENCH_SAMPLES_H
+#define SCANBENCH_SAMPLES_H
+
+#include "inspect.h"
+
+typedef struct {
+    stopwatch_t *stopwatch; // NULL for a run that is not timed
+    cache_mode_t cache;
+    inspection_t inspection;
+    double microseconds;
+} sample_t;
+
+status_t take_sample(trial_t *trial, const workload_t *workload, sample_t *sample, fault_t *fault);
+// Whether each sample changes one element of the input, at another place each time.
+bool is_nudged(const trial_t *trial, const workload_t *workload);
+
+// The same for the host's baselines, which are plain loops on one core.
+status_t take_host_sample(trial_t *trial, const workload_t *workload, sample_t *sample, fault_t *fault);
+
+#endif
