@@ -99,6 +99,7 @@ static void a_bad_cell_gets_file_line_and_cause(void **state)
         {TYPE_F32, "N/A\n2\n", "data.txt:1: 'N/A' is not a number"},
         {TYPE_F32, "1\n#DIV/0!\n", "data.txt:2: '#DIV/0!' is not a number"},
         {TYPE_F32, "x\n1\ny\n", "data.txt:3: 'y' is not a number"},
+        {TYPE_F32, "A title\n\nx\n1\n", "line 3 ('x') is not a number either; keep one line above"},
         {TYPE_F32, "x\n", "no number follows it"},
         {TYPE_F32, "\n", "data.txt holds no numbers"},
     };

@@ -23,7 +23,7 @@ static const char format_1[] = "\xef\xbb\xbfscanbench-tuning 1\r\n# a note\r\n\r
                                "scan f32 sum 1..2^20 rows=1\r\n"
                                "scan\tu32 sum 2^10+1..2^12  rows=2\r\n"
                                "device cuda sm_90 a sibling\r\n"
-                               "scan f32 sum 0.. rows=3\r\n"
+                               "scan f32\302\240sum 0.. rows=3\r\n"
                                "device opencl - some CPU\r\n"
                                "reduce u8 sum 0.. rows=4";
 

@@ -67,6 +67,11 @@ static status_t parse_choice(char *rest, tuning_entry_t *entry, fault_t *fault)
 
 static status_t parse_line(parser_t *parser, char *line, fault_t *fault)
 {
+    // Text that is pasted from a web page has no-break spaces.
+    for (char *space = line; (space = strstr(space, "\xc2\xa0"));) {
+        *space = ' ';
+        memmove(space + 1, space + 2, strlen(space + 1));
+    }
     char *rest = trim(line);
     const char *word = next_word(&rest);
     parser->kind = LINE_OTHER;
