@@ -5,37 +5,6 @@
 #include "base/text.h"
 #include <stdlib.h>
 
-status_t opencl_check(cl_int result, const char *doing, fault_t *fault)
-{
-#define KNOWN(code, status) \
-    {                       \
-#code, code, status \
-    }
-    static const struct {
-        const char *name;
-        cl_int code;
-        status_t status;
-    } known[] = {
-        KNOWN(CL_MEM_OBJECT_ALLOCATION_FAILURE, STATUS_LIMIT),
-        KNOWN(CL_INVALID_BUFFER_SIZE, STATUS_LIMIT),
-        KNOWN(CL_OUT_OF_HOST_MEMORY, STATUS_LIMIT),
-        KNOWN(CL_INVALID_GLOBAL_WORK_SIZE, STATUS_LIMIT),
-        KNOWN(CL_OUT_OF_RESOURCES, STATUS_DEVICE), // also how NVIDIA reports a bad access
-        KNOWN(CL_DEVICE_NOT_AVAILABLE, STATUS_DEVICE),
-        KNOWN(CL_INVALID_COMMAND_QUEUE, STATUS_DEVICE),
-        KNOWN(CL_INVALID_WORK_GROUP_SIZE, STATUS_FAILED),
-        KNOWN(CL_INVALID_KERNEL_ARGS, STATUS_FAILED),
-        KNOWN(CL_INVALID_ARG_INDEX, STATUS_FAILED),
-        KNOWN(CL_INVALID_ARG_SIZE, STATUS_FAILED),
-    };
-    if (result == CL_SUCCESS)
-        return STATUS_OK;
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (known[i].code == result)
-            return FAIL(fault, known[i].status, "%s: %s", doing, known[i].name);
-    return FAIL(fault, STATUS_DEVICE, "%s: OpenCL error %d", doing, result);
-}
-
 static void close_device(device_t *device)
 {
     if (device->pinned_memory)
@@ -245,6 +214,17 @@ static status_t time_each(device_t *device, const command_t *hold, const command
     return status;
 }
 
+static status_t write_ptx(const device_facts_t *facts, const char *source, text_t *ptx, fault_t *fault)
+{
+    if (!facts->nvidia_arch)
+        return FAIL(fault, STATUS_USAGE, "%s does not compile to PTX; only NVIDIA's devices do", facts->name);
+    device_t *device = NULL;
+    TRY(open_device(facts, &device, fault));
+    status_t status = opencl_append_binary(device, source, ptx, fault);
+    close_device(device);
+    return status;
+}
+
 const backend_t opencl_backend = {
     .name = "opencl",
     .list = opencl_list,
@@ -264,7 +244,7 @@ const backend_t opencl_backend = {
     .find_kernel = opencl_find_kernel,
     .release_program = opencl_release_program,
     .describe_kernel = opencl_describe_kernel,
-    .write_ptx = opencl_write_ptx,
+    .write_ptx = write_ptx,
     .enqueue = enqueue,
     .finish = finish,
     .time = time_commands,

@@ -62,7 +62,7 @@ status_t opencl_build(device_t *device, const char *source, program_t **program,
 status_t opencl_find_kernel(program_t *program, const char *name, kernel_t **kernel, fault_t *fault);
 void opencl_release_program(program_t *program);
 void opencl_describe_kernel(device_t *device, const launch_t *launch, resources_t *resources);
-status_t opencl_write_ptx(const device_facts_t *facts, const char *source, text_t *ptx, fault_t *fault);
+status_t opencl_append_binary(device_t *device, const char *source, text_t *ptx, fault_t *fault);
 
 status_t opencl_check(cl_int result, const char *doing, fault_t *fault);
 // The devices of all platforms, in the order that gives them their indices.

@@ -85,7 +85,7 @@ void opencl_describe_kernel(device_t *device, const launch_t *launch, resources_
 }
 
 // NVIDIA's runtime keeps a program's binary as PTX.
-static status_t append_binary(device_t *device, const char *source, text_t *ptx, fault_t *fault)
+status_t opencl_append_binary(device_t *device, const char *source, text_t *ptx, fault_t *fault)
 {
     program_t *program = NULL;
     size_t size = 0;
@@ -99,15 +99,4 @@ static status_t append_binary(device_t *device, const char *source, text_t *ptx,
     free(binary);
     opencl_release_program(program);
     return opencl_check(result, "reading the program's binary", fault);
-}
-
-status_t opencl_write_ptx(const device_facts_t *facts, const char *source, text_t *ptx, fault_t *fault)
-{
-    if (!facts->nvidia_arch)
-        return FAIL(fault, STATUS_USAGE, "%s does not compile to PTX; only NVIDIA's devices do", facts->name);
-    device_t *device = NULL;
-    TRY(opencl_backend.open(facts, &device, fault));
-    status_t status = append_binary(device, source, ptx, fault);
-    opencl_backend.close(device);
-    return status;
 }
