@@ -43,6 +43,7 @@ typedef struct {
     scanbench_problem problem;
     unsigned runs; // each with new data
     user_t user;
+    void *other_stream; // for the plan, in place of the user's own
     scanbench_plan *plan;
     buffer_t *in, *out;
     dataset_t input;
@@ -68,9 +69,14 @@ static status_t check_one_run(job_t *job, uint64_t seed, uint64_t count, uint64_
     if (problem->n > 0)
         TRY(backend->write(device, (place_t){job->in, problem->in_offset * type->bytes}, job->input.values,
                            problem->n * type->bytes, why));
+    TRY(backend->finish(device, why));
     for (int i = 0; i < (problem->in_place ? 1 : BURST); i++)
         if (scanbench_enqueue(job->plan, problem->n ? job->in : NULL, job->out) != SCANBENCH_OK)
             return FAIL(why, STATUS_FAILED, "%s", scanbench_error());
+    if (job->other_stream) { // which the user's read would not wait for
+        scanbench_free(job->plan);
+        job->plan = NULL;
+    }
     TRY(backend->read(device, (place_t){job->out, 0}, job->output, out_bytes, why));
 
     uint64_t first = problem->out_offset * type->bytes;
@@ -100,6 +106,7 @@ static status_t check_job(job_t *job)
     if (!problem->in_place)
         TRY(user->backend->allocate(user->device, (problem->in_offset + problem->n) * size + 1, &job->in,
                                     &job->why));
+    user->queue = job->other_stream ? job->other_stream : user->queue;
     if (make_library_plan(user, *problem, &job->plan) != SCANBENCH_OK)
         return FAIL(&job->why, STATUS_FAILED, "%s", scanbench_error());
     for (unsigned run = 0; run < job->runs; run++)
@@ -251,19 +258,58 @@ static void the_default_stream_serves_and_a_graph_is_refused(void **state)
     user.backend->close(user.device);
 }
 
+// A green context is held to a part of the card, where the fastest design's cooperative launch is refused.
+static void a_part_of_the_card_serves(void **state)
+{
+    (void)state;
+    if (facts.backend != BACKEND_CUDA)
+        skip();
+    int (*get_resource)(int card, void *all, int kind) = NULL;
+    int (*split)(void *parts, unsigned *count, const void *all, void *rest, unsigned flags, unsigned least) =
+        NULL;
+    int (*describe)(void **description, void *parts, unsigned count) = NULL;
+    int (*create)(void **context, void *description, int card, unsigned flags) = NULL;
+    int (*create_stream)(void **stream, void *context, unsigned flags, int priority) = NULL;
+    const symbol_t symbols[] = {
+        {"cuDeviceGetDevResource", &get_resource},  {"cuDevSmResourceSplitByCount", &split},
+        {"cuDevResourceGenerateDesc", &describe},   {"cuGreenCtxCreate", &create},
+        {"cuGreenCtxStreamCreate", &create_stream}, {NULL, NULL}};
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW), *description = NULL, *context = NULL;
+    for (const symbol_t *symbol = symbols; symbol->name; symbol++)
+        if (facts.nvidia_arch < 90 || !load_symbol(driver, symbol->name, symbol->function_pointer))
+            skip(); // they came with CUDA 12.4, and we cooperate only from Hopper on
+
+    job_t job = {{SCANBENCH_SCAN_INCLUSIVE, SCANBENCH_U8, SCANBENCH_SUM, .n = 1 << 28}, .runs = 1};
+    uint64_t all[128] = {0}, part[128] = {0}; // room for a CUdevResource
+    user_t holder;
+    assert_ok(open_user(&holder, &fault));
+    assert_int_equal(get_resource((int)facts.index, all, 1), 0);
+    assert_int_equal(split(part, &(unsigned){1}, all, NULL, 0, 16), 0);
+    assert_int_equal(describe(&description, part, 1), 0);
+    assert_int_equal(create(&context, description, (int)facts.index, 1), 0);
+    assert_int_equal(create_stream(&job.other_stream, context, 1, 0), 0);
+    run_job(&job);
+    if (job.status != STATUS_OK)
+        fail_msg("%s", job.why.message);
+    holder.backend->close(holder.device);
+}
+
 int main(int argc, char **argv)
 {
     (void)argv;
-    const struct CMUnitTest usual[] = {cmocka_unit_test(any_size_and_offset_is_right),
-                                       cmocka_unit_test(two_threads_run_two_plans_at_once),
-                                       cmocka_unit_test(mistakes_are_named),
-                                       cmocka_unit_test(the_default_stream_serves_and_a_graph_is_refused)};
+    const struct CMUnitTest usual[] = {
+        cmocka_unit_test(any_size_and_offset_is_right), cmocka_unit_test(two_threads_run_two_plans_at_once),
+        cmocka_unit_test(mistakes_are_named), cmocka_unit_test(a_part_of_the_card_serves),
+        cmocka_unit_test(the_default_stream_serves_and_a_graph_is_refused)};
     const struct CMUnitTest large[] = {cmocka_unit_test(more_than_32_bits_of_elements_are_right)};
     static device_list_t list;
     list_devices(&list);
     bool has_gpu = false;
     for (size_t i = 0; i < list.count; i++)
         has_gpu |= list.devices[i].is_gpu;
+    for (size_t backend = 0; backend < BACKEND_COUNT; backend++)
+        if (list.absence[backend].message[0])
+            printf("not tested: %s: %s\n", backends[backend]->name, list.absence[backend].message);
     int failures = list.count == 0;
     for (size_t i = 0; i < list.count; i++) {
         facts = list.devices[i];

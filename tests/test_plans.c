@@ -1,4 +1,5 @@
 // Plans are data, so they are tested with no device.
+#include "plan/executor.h"
 #include "support.h"
 
 static plan_t plan;
@@ -11,11 +12,11 @@ static status_t plan_on(device_facts_t device, case_t c)
 static void a_scan_by_tiles_adds_a_pass_at_each_power_of_the_tile(void **state)
 {
     (void)state;
-    static const uint64_t launches[][2] = {{0, 1}, {1024, 1}, {1025, 3}, {1 << 20, 3}, {(1 << 20) + 1, 5}};
-    for (size_t i = 0; i < COUNT_OF(launches); i++) {
+    static const uint64_t expected[][2] = {{0, 1}, {1024, 1}, {1025, 3}, {1 << 20, 3}, {(1 << 20) + 1, 5}};
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
         assert_ok(
-            plan_on(invented_cpu(), make_case("local", SCAN_INCLUSIVE, TYPE_U32, OP_SUM, launches[i][0])));
-        assert_int_equal(plan.step_count, launches[i][1]);
+            plan_on(invented_cpu(), make_case("local", SCAN_INCLUSIVE, TYPE_U32, OP_SUM, expected[i][0])));
+        assert_int_equal(plan.step_count, expected[i][1]);
     }
 }
 
@@ -69,11 +70,114 @@ static void the_ring_runs_only_where_all_its_blocks_are_sure_to_be_resident(void
     device_facts_t device = invented_hopper(BACKEND_CUDA);
     case_t c = make_case("tuned", SCAN_INCLUSIVE, TYPE_U32, OP_SUM, 1 << 28);
     assert_ok(plan_on(device, c));
-    assert_true(strstr(plan.file, "ring") && plan.cooperative &&
+    assert_true(strstr(plan.program.file, "ring") && plan.cooperative &&
                 plan.steps[0].groups == device.compute_units);
     device.has_cooperative_launch = false;
     assert_ok(plan_on(device, c));
-    assert_null(strstr(plan.file, "ring"));
+    assert_null(strstr(plan.program.file, "ring"));
+}
+
+static void without_hides_features_from_our_kernels_alone(void **state)
+{
+    (void)state;
+    device_facts_t whole = invented_hopper(BACKEND_OPENCL), bare = whole;
+    restrict_device(&bare, WITHOUT_VENDOR | WITHOUT_ATOMICS_64);
+    assert_fails(plan_on(bare, make_case("shuffle", REDUCE, TYPE_U32, OP_SUM, 9)), STATUS_LIMIT,
+                 "no sub-group shuffles");
+    assert_fails(plan_on(bare, make_case("lookback", SCAN_INCLUSIVE, TYPE_U32, OP_SUM, 9)), STATUS_LIMIT,
+                 "64-bit atomics");
+    assert_ok(plan_on(bare, make_case("local", REDUCE, TYPE_U32, OP_SUM, 9)));
+    assert_string_equal(plan.choices.params, "without=vendor,atomics-64");
+    assert_int_equal(facts_for(&plan, &bare).ptx_level, 0);
+    assert_true(runs_by_default(find_algorithm("shuffle-emulated"), &bare));
+    assert_false(runs_by_default(find_algorithm("shuffle-emulated"), &whole));
+
+    assert_ok(plan_on(bare, make_case("read", REDUCE, TYPE_U32, OP_SUM, 1 << 20)));
+    assert_null(strstr(plan.choices.params, "without"));
+    assert_int_equal(facts_for(&plan, &bare).warp_width, 32);
+}
+
+static void in_place_lookback_needs_a_fence(void **state)
+{
+    (void)state;
+    device_facts_t device = invented_hopper(BACKEND_OPENCL);
+    case_t c = make_case("lookback", SCAN_INCLUSIVE, TYPE_U32, OP_SUM, 9);
+    c.in_place = true;
+    assert_ok(plan_on(device, c));
+    restrict_device(&device, WITHOUT_VENDOR);
+    assert_fails(plan_on(device, c), STATUS_LIMIT, "fence");
+}
+
+// A back end that builds anything, and runs nothing.
+static unsigned builds, launches;
+static bool refuses_cooperation;
+
+static status_t pretend_to_build(device_t *device, const char *source, program_t **program, fault_t *why)
+{
+    (void)device, (void)why, (void)source;
+    builds++;
+    *program = (program_t *)&builds;
+    return STATUS_OK;
+}
+
+static status_t pretend_to_find(program_t *program, const char *name, kernel_t **kernel, fault_t *why)
+{
+    (void)name, (void)why;
+    *kernel = (kernel_t *)program;
+    return STATUS_OK;
+}
+
+static void pretend_to_release(program_t *program)
+{
+    (void)program;
+}
+
+static status_t pretend_to_launch(device_t *device, const command_t *command, fault_t *why)
+{
+    (void)device;
+    launches++;
+    return command->launch.cooperative && refuses_cooperation ? FAIL(why, STATUS_LIMIT, "too large")
+                                                              : STATUS_OK;
+}
+
+static const backend_t pretender = {.build = pretend_to_build,
+                                    .find_kernel = pretend_to_find,
+                                    .release_program = pretend_to_release,
+                                    .enqueue = pretend_to_launch};
+static execution_t execution;
+
+static void sizes_share_a_program(void **state)
+{
+    (void)state;
+    executor_t executor = {&pretender, .facts = invented_cpu()};
+    builds = launches = 0;
+    for (uint64_t n = 1024; n <= 1025; n++) {
+        case_t c = make_case("local", SCAN_INCLUSIVE, TYPE_U32, OP_SUM, n);
+        assert_ok(executor_prepare(&executor, &c, &execution, &fault));
+        assert_ok(enqueue_run(&executor, &execution, &fault));
+    }
+    assert_int_equal(builds, 1);
+    assert_int_equal(launches, 1 + 3);
+    executor_close(&executor);
+}
+
+static void a_refused_cooperative_launch_falls_back(void **state)
+{
+    (void)state;
+    case_t c = make_case("tuned", SCAN_INCLUSIVE, TYPE_U8, OP_SUM, 1 << 28);
+    c.tuning = "design=ring";
+    for (int refuses = 0; refuses < 2; refuses++) {
+        executor_t executor = {&pretender, .facts = invented_hopper(BACKEND_CUDA)};
+        refuses_cooperation = refuses;
+        assert_ok(executor_prepare(&executor, &c, &execution, &fault));
+        assert_int_equal(execution.plan.cooperative, !refuses);
+        assert_ok(enqueue_run(&executor, &execution, &fault));
+        case_t pinned = c;
+        pinned.params = c.tuning;
+        assert_int_equal(executor_prepare(&executor, &pinned, &execution, &fault),
+                         refuses ? STATUS_LIMIT : STATUS_OK);
+        executor_close(&executor);
+    }
 }
 
 static void an_atomic_float_sum_keeps_its_chains_short(void **state)
@@ -90,6 +194,8 @@ static void random_cases_have_a_plan_within_bounds_or_a_limit(void **state)
     (void)state;
     const device_facts_t devices[] = {invented_hopper(BACKEND_CUDA), invented_hopper(BACKEND_OPENCL),
                                       invented_cpu()};
+    unsigned planned[32] = {0};
+    assert_true(algorithm_count <= COUNT_OF(planned));
     for (uint64_t i = 0; i < 20000; i++) {
         uint64_t stream = random_at(11, i);
 #define DRAW(index, limit) random_below(random_at(stream, index), limit)
@@ -106,6 +212,7 @@ static void random_cases_have_a_plan_within_bounds_or_a_limit(void **state)
                          c.problem.n < device->memory_bytes / 8);
             continue;
         }
+        planned[c.algorithm - algorithms]++;
         for (const step_t *step = plan.steps; step < plan.steps + plan.step_count; step++) {
             assert_true(step->kind != COMMAND_KERNEL ||
                         (step->groups >= 1 && step->groups <= device->max_groups));
@@ -114,6 +221,9 @@ static void random_cases_have_a_plan_within_bounds_or_a_limit(void **state)
                             step->arguments[k].value < plan.scratch_bytes);
         }
     }
+    for (size_t i = 0; i < algorithm_count; i++)
+        if (!(algorithms[i].traits & IS_REFERENCE)) // which a build may lack
+            assert_in_range(planned[i], 50, 20000);
 }
 
 static void the_source_does_not_depend_on_n(void **state)
@@ -140,6 +250,10 @@ int main(void)
         cmocka_unit_test(each_limit_is_named),
         cmocka_unit_test(global_and_tuned_need_no_local_memory),
         cmocka_unit_test(the_ring_runs_only_where_all_its_blocks_are_sure_to_be_resident),
+        cmocka_unit_test(without_hides_features_from_our_kernels_alone),
+        cmocka_unit_test(in_place_lookback_needs_a_fence),
+        cmocka_unit_test(sizes_share_a_program),
+        cmocka_unit_test(a_refused_cooperative_launch_falls_back),
         cmocka_unit_test(an_atomic_float_sum_keeps_its_chains_short),
         cmocka_unit_test(random_cases_have_a_plan_within_bounds_or_a_limit),
         cmocka_unit_test(the_source_does_not_depend_on_n),

@@ -3,13 +3,9 @@
 #include "base/base.h"
 #include <stdlib.h>
 
-static status_t find_program(executor_t *executor, const plan_t *plan, program_t **program, fault_t *fault)
+static status_t find_program(executor_t *executor, const char *source, program_t **program, fault_t *fault)
 {
-    device_facts_t facts = facts_for(plan, &executor->facts);
-    TRY(assemble_source(plan, &facts, &executor->source, fault));
-    if (executor->edit_source)
-        executor->edit_source(executor->edit_context, plan, &executor->source);
-    text_entry_t *known = text_map_add(&executor->program_numbers, executor->source.chars);
+    text_entry_t *known = text_map_add(&executor->program_numbers, source);
     if (known->value == 0) {
         size_t count = executor->program_count;
         executor->programs =
@@ -24,8 +20,13 @@ static status_t find_program(executor_t *executor, const plan_t *plan, program_t
 status_t executor_build(executor_t *executor, execution_t *execution, fault_t *fault)
 {
     const plan_t *plan = &execution->plan;
-    if (plan->program.file)
-        TRY(find_program(executor, plan, &execution->program, fault));
+    if (!plan->program.file)
+        return STATUS_OK;
+    device_facts_t facts = facts_for(plan, &executor->facts);
+    TRY(assemble_source(plan, &facts, &executor->source, fault));
+    if (executor->edit_source)
+        executor->edit_source(executor->edit_context, plan, &executor->source);
+    TRY(find_program(executor, executor->source.chars, &execution->program, fault));
     for (unsigned i = 0; i < plan->step_count; i++)
         if (plan->steps[i].kind == COMMAND_KERNEL)
             TRY(executor->backend->find_kernel(execution->program, plan->steps[i].kernel,
@@ -33,10 +34,35 @@ status_t executor_build(executor_t *executor, execution_t *execution, fault_t *f
     return STATUS_OK;
 }
 
+// A context may be held to a part of its card, as under MPS or in a green context, and only a launch tells.
+// Each group of this one asks for a whole multiprocessor.
+static status_t try_cooperative_launch(executor_t *executor, fault_t *fault)
+{
+    const device_facts_t *facts = &executor->facts;
+    command_t command = {
+        COMMAND_KERNEL,
+        .launch = {NULL, {1, 1}, facts->compute_units, (unsigned)facts->dynamic_local_bytes, true}};
+    program_t *program = NULL;
+    TRY(find_program(executor, "extern \"C\" __global__ void scanbench_probe() {}", &program, fault));
+    TRY(executor->backend->find_kernel(program, "scanbench_probe", &command.launch.kernel, fault));
+    return executor->backend->enqueue(executor->device, &command, fault);
+}
+
 status_t executor_prepare(executor_t *executor, const case_t *c, execution_t *execution, fault_t *fault)
 {
     *execution = (execution_t){.c = *c};
     TRY(make_plan(c, &executor->facts, &execution->plan, fault));
+    if (execution->plan.cooperative && !executor->has_cooperated) {
+        status_t status = try_cooperative_launch(executor, fault);
+        if (status != STATUS_OK && status != STATUS_LIMIT)
+            return status;
+        executor->has_cooperated = status == STATUS_OK;
+        device_facts_t lesser = executor->facts;
+        lesser.has_cooperative_launch = false;
+        if (status == STATUS_LIMIT && make_plan(c, &lesser, &execution->plan, fault) != STATUS_OK)
+            return FAIL(fault, STATUS_LIMIT,
+                        "this context has only a part of the card, and refuses a cooperative launch");
+    }
     return executor_build(executor, execution, fault);
 }
 

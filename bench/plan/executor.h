@@ -13,6 +13,7 @@ typedef struct {
     void (*edit_source)(void *context, const plan_t *plan, text_t *source);
     void *edit_context;
 
+    bool has_cooperated;
     text_t source;
     text_map_t program_numbers; // by text, from 1
     program_t **programs;
@@ -28,7 +29,8 @@ typedef struct {
     binding_t binding;
 } execution_t;
 
-// Plans the case and builds it. This takes no memory on the device.
+// Plans the case and builds it. This takes no memory on the device. If the device would refuse the plan's
+// cooperative launch, the case is planned again without one.
 status_t executor_prepare(executor_t *executor, const case_t *c, execution_t *execution, fault_t *fault);
 // For a plan that the caller has put there. STATUS_FAILED with no program leaves the compiler's log in the
 // fault.
