@@ -14,8 +14,9 @@
 // Two things differ from the paper:
 // - Nothing promises that the group behind an X is running. So after PATIENCE polls a group totals that tile
 //   itself, and no group can hang (Smith, Levien and Owens, Decoupled Fallback, 2025).
-// - The aggregates are added to the prefix one at a time, from the left. So every prefix has the same bits
-//   whichever P was found, and float sums repeat.
+// - Floats are added to the prefix one at a time, from the left. That is slower, but every prefix then has
+// the
+//   same bits whichever P was found, so float sums repeat.
 #include "lib/accumulator.cl"
 #include "lib/atomics.cl"
 #include "lib/staged_tile.cl"
@@ -95,9 +96,25 @@ FUNCTION uint read_window(LOCAL window_t *window, GLOBAL descriptor_t *descripto
     return window->nearest;
 }
 
+// The first warp adds the aggregates at places [first, count) to the prefix.
+FUNCTION void add_aggregates(accumulator_t *prefix, LOCAL const window_t *window, uint first, uint count)
+{
+#if IS_FLOAT
+    for (uint place = first; place < count; place++)
+        accumulate(prefix, window->sums[place].total);
+#else
+    state_t mine = identity();
+    const uint share = (WINDOW + WARP - 1) / WARP;
+    for (uint place = WARP_LANE * share; place < (WARP_LANE + 1) * share; place++)
+        if (place >= first && place < count)
+            mine = combine(mine, window->sums[place].total);
+    accumulate(prefix, warp_reduce(mine));
+#endif
+}
+
 // How far a look-back has come.
 typedef struct {
-    accumulator_t prefix; // of the first `covered` tiles; only work-item 0 keeps it
+    accumulator_t prefix; // of the first `covered` tiles; only the first warp keeps it up
     ulong covered;
     ulong end; // of the window
     uint polls;
@@ -120,12 +137,10 @@ FUNCTION ulong look_back(search_t *search, LOCAL window_t *window, GLOBAL descri
         } else if (flag == FLAG_A && start > search->covered) { // all are A, so look further back
             search->end = start;
         } else { // add up this window, and move forward to the next
-            if (LOCAL_ID == 0) {
-                if (flag == FLAG_P)
-                    search->prefix = window->sums[after_nearest - 1];
-                for (uint place = after_nearest; place < count; place++)
-                    accumulate(&search->prefix, window->sums[place].total);
-            }
+            if (flag == FLAG_P)
+                search->prefix = window->sums[after_nearest - 1];
+            if (WARP_ID == 0)
+                add_aggregates(&search->prefix, window, after_nearest, count);
             search->covered = search->end;
             search->end = min(search->end + WINDOW, tile);
         }
