@@ -2,15 +2,41 @@
 // run at many sizes, and the builds are chosen to cover the axes in pairs.
 #include "on_device.h"
 
+// What each algorithm needs, as the documentation has it.
+static bool must_run(const case_t *c)
+{
+    const char *name = c->algorithm->name;
+    if ((c->algorithm->traits & IS_REFERENCE) || (c->problem.in->id == TYPE_F64 && !device.has_f64))
+        return false;
+    if ((uint64_t)c->wg.x * c->wg.y * c->items == 1)
+        return has_word("global tuned", name);
+    if (strcmp(name, "shuffle") == 0)
+        return device.shuffles != SHUFFLES_NONE && (device.is_gpu || c->wg.y == 1);
+    if (strcmp(name, "atomic") == 0)
+        return c->problem.op->commutative && (c->problem.in->bytes < 8 || device.has_atomics_64);
+    if (strcmp(name, "lookback") == 0)
+        return device.has_atomics_64 && (!c->in_place || device.has_device_fence);
+    return true;
+}
+
+static void assert_planned(const lineup_t *lineup)
+{
+    static plan_t plan;
+    for (const case_t *c = lineup->cases; c < lineup->cases + lineup->count; c++)
+        if (must_run(c) && make_plan(c, &device, &plan, &fault) != STATUS_OK)
+            fail_msg("%s would be skipped: %s", c->algorithm->name, fault.message);
+}
+
 // Every algorithm and primitive, with the model's other choices.
 static lineup_t line_up_all(case_t model)
 {
     lineup_t lineup = {0};
     for (model.algorithm = algorithms; model.algorithm < algorithms + algorithm_count; model.algorithm++)
         for (model.problem.primitive = REDUCE; model.problem.primitive < BASELINE; model.problem.primitive++)
-            if (!(model.algorithm->traits & IS_BASELINE) &&
+            if (!(model.algorithm->traits & IS_BASELINE) && runs_by_default(model.algorithm, &device) &&
                 planner_for(model.algorithm, model.problem.primitive))
                 lineup.cases[lineup.count++] = model;
+    assert_planned(&lineup);
     return lineup;
 }
 

@@ -7,6 +7,7 @@ source "$(dirname "$0")/support.sh"
 
 expect 0 devices --format csv
 chosen=$(cells out backend index shuffles | awk '/ 8 16 32 64/ { print $1 ":" $2; exit }')
+[[ -n $chosen || -z ${SCANBENCH_SUB_GROUP_VENDORS:-} ]] || fail "no runtime there lets a kernel choose its sub-groups"
 [[ -n $chosen ]] || exit 77
 
 for problem in "u64 affine 128" "f32 sum 64x2" "u8 max 100"; do
