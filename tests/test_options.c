@@ -129,9 +129,10 @@ static void the_grid_has_each_case_once(void **state)
     assert_int_equal(cases_of("check --size 9 --op sum,affine --primitive reduce --algorithm tuned", cpu), 3);
     assert_int_equal(
         cases_of("check --size 9 --op affine --type u8,u64 --primitive reduce --algorithm tuned", cpu), 2);
-    assert_int_equal(cases_of("check --size 9 --type u8 --primitive reduce", cpu), // one reference each
-
-                     cases_of("check --size 9 --type u8 --primitive reduce", invented_hopper(BACKEND_CUDA)));
+    // Each device has one reference, and one with no shuffles also emulates them, in both shapes.
+    assert_int_equal(cases_of("check --size 9 --type u8 --primitive reduce", cpu),
+                     cases_of("check --size 9 --type u8 --primitive reduce", invented_hopper(BACKEND_CUDA)) +
+                         2);
 }
 
 static void a_case_just_over_a_limit_says_by_how_much(void **state)
