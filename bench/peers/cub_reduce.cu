@@ -2,7 +2,7 @@
 
 #include <cub/device/device_reduce.cuh>
 
-using widest_count = std::conditional_t<CUB_VERSION >= 200100, uint64_t, int>;
+using widest_count = std::conditional_t<CUB_VERSION >= 200200, uint64_t, int>;
 
 int cub_reduce(cub_call_t *call)
 {
