@@ -30,17 +30,3 @@ has err "shard 2"
 expect 2 --shard 0/3
 expect 2 --shard 4/3
 has err "K from 1 to N"
-
-# A signal ends the planning of a grid that would take hours to plan. The file is opened just before that.
-timeout -s KILL 60 "$bench_run" --device "$(first_device)" --shard 1/2 --size 1..2^30 --steps 64 --type all --op all \
-    --wg "$(seq -s , 1 99)" --items "$(seq -s , 1 20)" -o huge.csv >out 2>err &
-planning=$!
-until [[ -s huge.csv ]]; do
-    kill -0 $planning || fail "it ended before it was interrupted"
-    sleep 0.1
-done
-kill -TERM $planning
-status=0
-wait $planning || status=$?
-same $status 130
-has err "interrupted with 0 rows saved"

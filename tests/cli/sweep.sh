@@ -46,17 +46,26 @@ has err "No space left on device"
 expect 3 "${grid[@]}" --size 2^44 -o huge.csv
 has out "of device memory; the limit is"
 
+# interrupt SIGNAL FILE LINES ARGUMENTS...: sends the signal to bench-run once its file has so many lines.
+interrupt() {
+    timeout -s KILL 120 "$bench_run" "${@:4}" -o "$2" >out 2>err &
+    local running=$! status=0
+    until [[ -s $2 && $(wc -l <"$2") -ge $3 ]]; do
+        kill -0 $running || fail "it ended before it was interrupted"
+        sleep 0.1
+    done
+    kill -"$1" $running
+    wait $running || status=$?
+    same $status 130
+}
+
+# A grid that takes minutes to plan.
+interrupt TERM unplanned.csv 1 --device "$(first_device)" --shard 1/2 --size 1..2^30 --steps 64 --type all --op all \
+    --wg "$(seq -s , 1 99)" --items "$(seq -s , 1 20)"
+has err "interrupted with 0 rows saved"
+
 # Ctrl-C, while the second size is being checked over and over.
-"$bench_run" check "${cases[@]}" --size 1,2^22 --repeats 1000 -o stopped.csv >out 2>err &
-running=$!
-until [[ -s stopped.csv && $(wc -l <stopped.csv) -gt 1 ]]; do
-    kill -0 $running || fail "it ended before it was interrupted"
-    sleep 0.1
-done
-kill -INT $running
-status=0
-wait $running || status=$?
-same $status 130
+interrupt INT stopped.csv 2 check "${cases[@]}" --size 1,2^22 --repeats 1000
 has err "--resume -o stopped.csv"
 same "$(cells stopped.csv n status | uniq -c | xargs)" "4 1 ok"
 expect 0 check "${cases[@]}" --size 1,2^22 -o stopped.csv --resume
