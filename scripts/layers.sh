@@ -7,7 +7,7 @@ build=$(realpath "${1:-$(dirname "$0")/../build}")
 cd "$(dirname "$0")/../bench"
 
 # From the bottom up. Folders that share a layer may use each other in one direction.
-layers="base problem,device plan library,tuned algorithms,peers,user measure results sweep,document profile,diagnose
+layers="base problem,device plan library,tuned algorithms,peers,user measure results diagnose,document sweep,profile
         compare,report,plot cli"
 
 # Prints "FILE SYMBOL TYPE" for the global symbols of each source that is in the build.

@@ -23,37 +23,31 @@ int restart(void **state)
     return 0;
 }
 
-const entry_t *run_cases(const case_t *cases, size_t count, size_t generator)
+const outcome_t *run_cases(const case_t *cases, size_t count, size_t generator)
 {
     assert_in_range(count, 1, MAX_CASES);
     if (!worker.sheet)
         assert_ok(worker_open(&worker, &device, &settings, MAX_CASES, &fault));
     worksheet_t *sheet = worker.sheet;
-    sheet->batch = (batch_t){&inputs[generator],
-                             cases->problem.in,
-                             cases->problem.op,
-                             cases->problem.n,
-                             cases->offset,
-                             CACHE_HOT,
-                             false};
+    sheet->batch = (batch_t){&inputs[generator], cases->problem, cases->offset, .cache = CACHE_HOT};
     sheet->count = count;
     for (size_t i = 0; i < count; i++)
-        sheet->entries[i] = (entry_t){.c = cases[i]};
+        sheet->outcomes[i] = (outcome_t){.c = cases[i]};
     assert_ok(worker_run(&worker, NULL, NULL, &fault));
-    return sheet->entries;
+    return sheet->outcomes;
 }
 
-void assert_right(const entry_t *entry, bool may_skip)
+void assert_right(const outcome_t *outcome, bool may_skip)
 {
-    const case_t *c = &entry->c;
-    if (entry->status == STATUS_OK || (may_skip && entry->status == STATUS_LIMIT))
+    const case_t *c = &outcome->c;
+    if (outcome->status == STATUS_OK || (may_skip && outcome->status == STATUS_LIMIT))
         return;
     fail_msg("--algorithm %s --primitive %s --type %s --op %s --size %" PRIu64
              " --wg %ux%u --items %u --banks %u "
              "--offset %" PRIu64 " --params '%s'%s: %s",
              c->algorithm->name, primitive_names[c->problem.primitive], c->problem.in->name,
              c->problem.op->name, c->problem.n, c->wg.x, c->wg.y, c->items, c->banks, c->offset,
-             c->params ? c->params : "", c->in_place ? " --in-place" : "", entry->reason.message);
+             c->params ? c->params : "", c->in_place ? " --in-place" : "", outcome->reason.message);
 }
 
 // The device lacks something, or the algorithm is not defined for the operator.
@@ -72,12 +66,12 @@ void check_at(lineup_t *lineup, uint64_t n, uint64_t offset)
         lineup->cases[i].problem.n = n;
         lineup->cases[i].offset = offset;
     }
-    const entry_t *entries = run_cases(lineup->cases, lineup->count, GENERATOR_RANDOM);
+    const outcome_t *outcomes = run_cases(lineup->cases, lineup->count, GENERATOR_RANDOM);
     for (size_t i = 0; i < lineup->count; i++) {
-        assert_right(&entries[i], may_skip(&lineup->cases[i]));
+        assert_right(&outcomes[i], may_skip(&lineup->cases[i]));
         // Our single-pass kernels add in a fixed order.
-        if (entries[i].status == STATUS_OK && has_word("tuned lookback", entries[i].c.algorithm->name))
-            assert_true(entries[i].repeatable);
+        if (outcomes[i].status == STATUS_OK && has_word("tuned lookback", outcomes[i].c.algorithm->name))
+            assert_true(outcomes[i].repeatable);
     }
 }
 

@@ -13,11 +13,11 @@ extern device_facts_t device;
 extern settings_t settings;
 int restart(void **state);
 
-// Runs cases of one type, operator, size and offset as a batch. The entries last until the next call.
-const entry_t *run_cases(const case_t *cases, size_t count, size_t generator);
+// Runs cases of one type, operator, size and offset as a batch. The outcomes last until the next call.
+const outcome_t *run_cases(const case_t *cases, size_t count, size_t generator);
 
 // Fails the test unless the case is right. With `may_skip`, a skipped case passes too.
-void assert_right(const entry_t *entry, bool may_skip);
+void assert_right(const outcome_t *outcome, bool may_skip);
 
 typedef struct {
     case_t cases[64];

@@ -42,7 +42,7 @@ static void check(type_id_t type, op_id_t op, bool in_place, uint64_t n)
     c.algorithm = &altered;
     c.wg.x = 48;
     c.in_place = in_place && device.has_device_fence;
-    const entry_t *entry = run_cases(&c, 1, GENERATOR_RANDOM);
+    const outcome_t *entry = run_cases(&c, 1, GENERATOR_RANDOM);
     assert_right(entry, false);
     assert_true(entry->repeatable);
 }

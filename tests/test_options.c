@@ -104,7 +104,7 @@ static void a_bad_option_names_itself_and_its_values(void **state)
 static size_t cases_of(const char *line, device_facts_t device)
 {
     static device_list_t list = {.count = 1};
-    specimen_t first;
+    replay_t first;
     list.devices[0] = device;
     assert_ok(parse(line));
     return count_cases(&options.grid, &list, NULL, &first);
@@ -142,10 +142,10 @@ static void a_case_just_over_a_limit_says_by_how_much(void **state)
     gpu.max_buffer_bytes = UINT64_C(8) << 30;
     assert_ok(parse("check"));
     case_t c = make_case("tuned", REDUCE, TYPE_U8, OP_SUM, gpu.max_buffer_bytes);
-    static entry_t entry;
-    plan_entry(&entry, &c, &(batch_t){.input = options.grid.inputs}, &gpu, &(sweep_t){.grid = &options.grid});
-    assert_contains(entry.reason.message, "needs 8 GiB + ");
-    assert_contains(entry.reason.message, " KiB of memory in one buffer; the limit is 8 GiB");
+    static outcome_t outcome;
+    admit_case(&outcome, &c, &(batch_t){.input = options.grid.inputs}, &gpu, &(settings_t){0});
+    assert_contains(outcome.reason.message, "needs 8 GiB + ");
+    assert_contains(outcome.reason.message, " KiB of memory in one buffer; the limit is 8 GiB");
 }
 
 int main(void)

@@ -54,7 +54,7 @@ static void check_all_designs(type_id_t type, op_id_t op, bool in_place, uint64_
         cases[i].params = designs[i];
         cases[i].in_place = in_place;
     }
-    const entry_t *entries = run_cases(cases, COUNT_OF(cases), GENERATOR_RANDOM);
+    const outcome_t *entries = run_cases(cases, COUNT_OF(cases), GENERATOR_RANDOM);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         bool for_one_kind_of_device = i == 2 || i == 3;
         assert_right(&entries[i], for_one_kind_of_device || !device.has_atomics_64);

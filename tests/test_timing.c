@@ -122,7 +122,7 @@ static void fake_release_program(program_t *program)
     (void)program;
 }
 
-static rig_t rig;
+static device_context_t dc;
 static stopwatch_t stopwatch;
 static pacing_t pacing;
 
@@ -140,15 +140,15 @@ static void open_fake(double timer_factor)
     memset(&fake, 0, sizeof fake);
     fake.timer_factor = timer_factor;
     pacing = (pacing_t){0};
-    rig = (rig_t){.executor = {&backend, invented_hopper(BACKEND_OPENCL)}};
-    assert_ok(stopwatch_open(&stopwatch, &rig, &fault));
+    dc = (device_context_t){.executor = {&backend, invented_hopper(BACKEND_OPENCL)}};
+    assert_ok(stopwatch_open(&stopwatch, &dc, &fault));
 }
 
 static int close_fake(void **state)
 {
     (void)state;
     stopwatch_close(&stopwatch);
-    rig_close(&rig);
+    device_context_close(&dc);
     return 0;
 }
 

@@ -27,23 +27,23 @@ static PLANNER(plan_from_source)
 static const algorithm_t planted = {.name = "planted", .scan = plan_from_source};
 
 // Runs the kernel between two right ones.
-static const entry_t *run_planted(const char *source, type_id_t type, op_id_t op, uint64_t n)
+static const outcome_t *run_planted(const char *source, type_id_t type, op_id_t op, uint64_t n)
 {
     case_t cases[3];
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         cases[i] = (case_t){&planted, flat_problem(SCAN_INCLUSIVE, &types[type], &ops[op], n),
                             .params = i == 1 ? source : RIGHT_BUT("")};
-    const entry_t *entries = run_cases(cases, COUNT_OF(cases), GENERATOR_RANDOM);
-    assert_right(&entries[0], false);
-    assert_right(&entries[2], false);
-    return &entries[1];
+    const outcome_t *outcomes = run_cases(cases, COUNT_OF(cases), GENERATOR_RANDOM);
+    assert_right(&outcomes[0], false);
+    assert_right(&outcomes[2], false);
+    return &outcomes[1];
 }
 
 static void assert_rejected(const char *source, type_id_t type, op_id_t op, uint64_t n, const char *reason)
 {
-    const entry_t *entry = run_planted(source, type, op, n);
-    assert_contains(entry->reason.message, reason);
-    assert_int_equal(entry->status, STATUS_WRONG);
+    const outcome_t *outcome = run_planted(source, type, op, n);
+    assert_contains(outcome->reason.message, reason);
+    assert_int_equal(outcome->status, STATUS_WRONG);
 }
 
 static void wrong_outputs_are_rejected(void **state)
@@ -104,9 +104,9 @@ static void damage_that_does_not_recur_leaves_no_case_verified(void **state)
     (void)state;
     case_t c = {&planted, flat_problem(SCAN_INCLUSIVE, &types[TYPE_U32], &ops[OP_SUM], 100),
                 .params = RIGHT_BUT("in[42] ^= calls == 1")};
-    const entry_t *entry = run_cases(&c, 1, GENERATOR_RANDOM);
-    assert_int_equal(entry->status, STATUS_WRONG);
-    assert_contains(entry->reason.message, "changed the input, and did not do so again");
+    const outcome_t *outcome = run_cases(&c, 1, GENERATOR_RANDOM);
+    assert_int_equal(outcome->status, STATUS_WRONG);
+    assert_contains(outcome->reason.message, "changed the input, and did not do so again");
 }
 
 static void a_value_left_from_other_data_is_rejected(void **state)
@@ -137,20 +137,20 @@ static void every_sample_is_checked(void **state)
     assert_rejected(SCAN("", "in[i]", "if (calls != 6 || i + 1 < n) out[i] = total", ""), TYPE_U8, OP_SUM,
                     100001, "out[100000] is");
     assert_rejected(RIGHT_BUT("if (calls == 8) out[9] *= 1.01f"), TYPE_F32, OP_SUM, 100, "out[9] is");
-    const entry_t *entry = run_planted(
+    const outcome_t *outcome = run_planted(
         RIGHT_BUT("if (calls == 8) out[n - 1] = from_bits(to_bits(total) + 1)"), TYPE_F32, OP_SUM, 1000);
-    assert_true(entry->status == STATUS_OK && !entry->repeatable);
+    assert_true(outcome->status == STATUS_OK && !outcome->repeatable);
 }
 
 static void no_sample_finds_what_the_last_one_left(void **state)
 {
     restart(state);
     settings.timed = true;
-    const entry_t *entry = run_planted(
+    const outcome_t *outcome = run_planted(
         SCAN("total += out[0] == in[0] || *scratch == 12345", "in[i]", RIGHT_STORE, "*scratch = 12345"),
         TYPE_U32, OP_SUM, 100);
-    assert_right(entry, false);
-    assert_true(entry->time.samples >= MIN_ROUNDS);
+    assert_right(outcome, false);
+    assert_true(outcome->time.samples >= MIN_ROUNDS);
 }
 
 static void a_case_that_spoils_the_input_while_it_is_timed_is_the_one_blamed(void **state)
@@ -163,24 +163,24 @@ static void a_case_that_spoils_the_input_while_it_is_timed_is_the_one_blamed(voi
 static void error_and_repeatability_are_measured(void **state)
 {
     restart(state);
-    const entry_t *entry = run_planted(RIGHT_BUT(""), TYPE_F32, OP_SUM, 1000);
-    assert_true(entry->status == STATUS_OK && entry->repeatable && entry->max_error > 1e-8 &&
-                entry->max_error < 1e-5);
-    entry = run_planted(RIGHT_BUT("if (total > 300) out[n - 1] = from_bits(to_bits(total) + calls % 2)"),
-                        TYPE_F32, OP_SUM, 1000);
-    assert_true(entry->status == STATUS_OK && !entry->repeatable);
+    const outcome_t *outcome = run_planted(RIGHT_BUT(""), TYPE_F32, OP_SUM, 1000);
+    assert_true(outcome->status == STATUS_OK && outcome->repeatable && outcome->max_error > 1e-8 &&
+                outcome->max_error < 1e-5);
+    outcome = run_planted(RIGHT_BUT("if (total > 300) out[n - 1] = from_bits(to_bits(total) + calls % 2)"),
+                          TYPE_F32, OP_SUM, 1000);
+    assert_true(outcome->status == STATUS_OK && !outcome->repeatable);
 }
 
 static void a_kernel_that_does_not_build_or_crashes_costs_one_case(void **state)
 {
     restart(state);
-    const entry_t *entry = run_planted(RIGHT_BUT("misspelt()"), TYPE_U32, OP_SUM, 100);
-    assert_int_equal(entry->status, STATUS_FAILED);
-    assert_contains(entry->reason.message, "misspelt");
+    const outcome_t *outcome = run_planted(RIGHT_BUT("misspelt()"), TYPE_U32, OP_SUM, 100);
+    assert_int_equal(outcome->status, STATUS_FAILED);
+    assert_contains(outcome->reason.message, "misspelt");
     restart(state);
     device = *crash_device(&device);
-    entry = run_planted(RIGHT_BUT("out[n << 36] = 1"), TYPE_U32, OP_SUM, 100);
-    assert_true(entry->status == STATUS_FAILED || entry->status == STATUS_DEVICE);
+    outcome = run_planted(RIGHT_BUT("out[n << 36] = 1"), TYPE_U32, OP_SUM, 100);
+    assert_true(outcome->status == STATUS_FAILED || outcome->status == STATUS_DEVICE);
 }
 
 static void an_endless_kernel_times_out(void **state)
@@ -188,9 +188,9 @@ static void an_endless_kernel_times_out(void **state)
     restart(state);
     device = *crash_device(&device);
     settings.timeout_seconds = 8;
-    const entry_t *entry =
+    const outcome_t *outcome =
         run_planted(RIGHT_BUT("while (*(volatile GLOBAL value_t *)kept == 0) {}"), TYPE_U32, OP_SUM, 100);
-    assert_int_equal(entry->status, STATUS_TIMEOUT);
+    assert_int_equal(outcome->status, STATUS_TIMEOUT);
 }
 
 int main(int argc, char **argv)

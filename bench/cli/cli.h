@@ -2,8 +2,11 @@
 #ifndef SCANBENCH_CLI_H
 #define SCANBENCH_CLI_H
 
+#include "diagnose/diagnose.h"
+#include "measure/child.h"
 #include "profile/profile.h"
 #include "report/report.h"
+#include "sweep/sweep.h"
 
 typedef enum {
     SWEEP,
@@ -121,10 +124,10 @@ void fit_grid_to_kernels(grid_t *grid, bool one_case);
 status_t check_kernels_can_run(const grid_t *grid, const device_list_t *devices, fault_t *fault);
 // Of one algorithm, or of all when that is NULL. Sets `*first`, but for its choices, unless there is none.
 size_t count_cases(const grid_t *grid, const device_list_t *devices, const algorithm_t *algorithm,
-                   specimen_t *first);
+                   replay_t *first);
 // Leaves in the list only the device of the one case that the options make. `asker` is the option that needs
 // it.
-status_t find_only_case(options_t *options, device_list_t *list, const char *asker, specimen_t *only,
+status_t find_only_case(options_t *options, device_list_t *list, const char *asker, replay_t *only,
                         fault_t *fault);
 
 // Leaves in the list only the devices that --device selects, with their limits capped as the options say.

@@ -17,15 +17,15 @@ typedef struct {
     findings_t findings;
 } profiling_t;
 
-static void on_success(void *context, const specimen_t *specimen, size_t row_number)
+static void on_success(void *context, const replay_t *replay, size_t row_number)
 {
     profiling_t *run = context;
-    if (specimen->c.algorithm->traits & IS_BASELINE)
+    if (replay->c.algorithm->traits & IS_BASELINE)
         return;
     run->profiles = grow(run->profiles, run->count, &run->capacity, sizeof(case_profile_t));
     run->row_numbers[run->count] = row_number;
     run->profiles[run->count++] =
-        (case_profile_t){*specimen, .cache = (cache_mode_t)run->options->grid.axes[AXIS_CACHE].values[0]};
+        (case_profile_t){*replay, .cache = (cache_mode_t)run->options->grid.axes[AXIS_CACHE].values[0]};
 }
 
 static void on_failure(void *context, const failure_t *failure)
@@ -90,7 +90,7 @@ static status_t prepare(profiling_t *run, fault_t *fault)
     TRY(find_devices(options, &run->devices, fault));
     if (options->devices.count == 0 && grid->kernel_count == 0)
         run->devices.count = 1;
-    specimen_t first;
+    replay_t first;
     size_t cases = count_cases(grid, &run->devices, NULL, &first);
     if (cases > MAX_PROFILES)
         return FAIL(fault, STATUS_USAGE, "these options make %zu cases, and profile takes at most %d", cases,

@@ -19,7 +19,7 @@ typedef struct {
     bool stdout_is_taken;
     progress_t progress;
     findings_t findings;
-    specimen_t only; // for --values and --print-trace
+    replay_t only; // for --values and --print-trace
 } run_t;
 
 static void on_progress(void *context, double done, const device_facts_t *device, const batch_t *batch)
@@ -45,8 +45,7 @@ static status_t on_rows_replaced(void *context, const table_t *table, fault_t *f
 static void on_failure(void *context, const failure_t *failure)
 {
     run_t *run = context;
-    if (!run->options->settings.bare &&
-        (run->options->command == CHECK || failure->specimen.c.algorithm->user))
+    if (!run->options->settings.bare && (run->options->command == CHECK || failure->replay.c.algorithm->user))
         findings_add(&run->findings, failure);
 }
 

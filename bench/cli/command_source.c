@@ -7,7 +7,7 @@ static status_t write_source(options_t *options, device_list_t *list, text_t *so
 {
     TRY(complete_grid(options, true, fault));
     TRY(find_devices(options, list, fault));
-    specimen_t only;
+    replay_t only;
     TRY(find_only_case(options, list, "source", &only, fault));
 
     // A kernel that the device cannot run is still worth reading.

@@ -150,8 +150,9 @@ static status_t apply_defaults(options_t *options, bool one_case, fault_t *fault
             TRY(apply_default(options, axis, values, fault));
     }
     grid->max_cpu_size = defaults->max_cpu_size;
-    grid->hunts = grid->kernel_count > 0 && options->command == CHECK && !one_case && !options->settings.bare;
-    grid->hunts_all = options->preset == PRESET_FULL;
+    grid->has_edge_cases =
+        grid->kernel_count > 0 && options->command == CHECK && !one_case && !options->settings.bare;
+    grid->has_all_edge_cases = options->preset == PRESET_FULL;
     if (grid->kernel_count > 0)
         fit_grid_to_kernels(grid, narrow);
     // An algorithm with no scan still makes a case.

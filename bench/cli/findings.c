@@ -9,14 +9,13 @@
 void findings_add(findings_t *findings, const failure_t *failure)
 {
     enum { MOST = 12 };
-    const specimen_t *specimen = &failure->specimen;
+    const replay_t *replay = &failure->replay;
     for (const failure_t *known = findings->failures; known < findings->failures + findings->count; known++)
         if ((known->warning ? known->warning == failure->warning
                             : !failure->warning && known->kind == failure->kind) &&
-            known->specimen.c.algorithm == specimen->c.algorithm &&
-            known->specimen.device == specimen->device)
+            known->replay.c.algorithm == replay->c.algorithm && known->replay.device == replay->device)
             return;
-    if (findings->count == MOST || (specimen->c.algorithm->traits & IS_BASELINE))
+    if (findings->count == MOST || (replay->c.algorithm->traits & IS_BASELINE))
         return;
     findings->failures = grow(findings->failures, findings->count, &findings->capacity, sizeof *failure);
     findings->failures[findings->count++] = *failure;
@@ -63,15 +62,15 @@ static void append_shell_word(text_t *out, const char *word)
 
 static void append_replay(const failure_t *failure, const options_t *options, text_t *out)
 {
-    const specimen_t *specimen = &failure->specimen;
+    const replay_t *replay = &failure->replay;
     command_line_t line = {0};
     add_argument(&line, "%s", program_invocation_name);
     add_argument(&line, "check");
-    add_argument(&line, "--device=%s:%u", backends[specimen->device->backend]->name, specimen->device->index);
-    add_case_options(&line, specimen);
+    add_argument(&line, "--device=%s:%u", backends[replay->device->backend]->name, replay->device->index);
+    add_case_options(&line, replay);
     if (failure->kind == FAILURE_TIMEOUT)
         add_argument(&line, "--timeout=%g", options->settings.timeout_seconds);
-    if (failure->kind == FAILURE_FINDING && !specimen->c.algorithm->user)
+    if (failure->kind == FAILURE_FINDING && !replay->c.algorithm->user)
         add_argument(&line, "--sanitize=all");
     text_printf(out, "  replay:");
     for (size_t i = 0; i < line.count; i++)
@@ -81,9 +80,9 @@ static void append_replay(const failure_t *failure, const options_t *options, te
 }
 
 // Which work-item has an element is the kernel's own affair, so both usual layouts are given.
-static void append_position(const specimen_t *specimen, uint64_t index, text_t *out)
+static void append_position(const replay_t *replay, uint64_t index, text_t *out)
 {
-    uint64_t wg = (uint64_t)specimen->choices.wg.x * specimen->choices.wg.y, items = specimen->choices.items;
+    uint64_t wg = (uint64_t)replay->choices.wg.x * replay->choices.wg.y, items = replay->choices.items;
     if (wg * items > 0) {
         uint64_t place = index % (wg * items);
         text_printf(out, ": tile %" PRIu64 ", work-item %" PRIu64, index / (wg * items), place / items);
@@ -95,8 +94,8 @@ static void append_position(const specimen_t *specimen, uint64_t index, text_t *
 
 static void append_wrong_result(const failure_t *failure, bool shrunk, text_t *out)
 {
-    const specimen_t *specimen = &failure->specimen;
-    const case_t *c = &specimen->c;
+    const replay_t *replay = &failure->replay;
+    const case_t *c = &replay->c;
     const comparison_t *comparison = &failure->comparison;
     if (comparison->wrong_count > 0) {
         text_printf(out, "  first wrong index %" PRIu64 ", expected %s, actual %s", comparison->first_wrong,
@@ -105,14 +104,14 @@ static void append_wrong_result(const failure_t *failure, bool shrunk, text_t *o
         if (c->problem.primitive == REDUCE)
             text_printf(out, "\n");
         else
-            append_position(specimen, comparison->first_wrong, out);
+            append_position(replay, comparison->first_wrong, out);
     }
     if (c->problem.n > 0 && (c->problem.primitive == REDUCE || comparison->wrong_count == 0)) {
         if (shrunk && c->problem.n > 1)
             text_printf(out, "  n=%" PRIu64 " is right, so look at", c->problem.n - 1);
         text_printf(out, "%s the last element, in[%" PRIu64 "]", shrunk && c->problem.n > 1 ? "" : " ",
                     c->problem.n - 1);
-        append_position(specimen, c->problem.n - 1, out);
+        append_position(replay, c->problem.n - 1, out);
     }
 }
 
@@ -156,17 +155,17 @@ static void append_pattern(const table_t *table, const user_kernel_t *kernel, te
 
 static void append_failure(const failure_t *failure, const options_t *options, bool shrunk, text_t *out)
 {
-    const specimen_t *specimen = &failure->specimen;
-    const case_t *c = &specimen->c;
+    const replay_t *replay = &failure->replay;
+    const case_t *c = &replay->c;
     fault_t title = {""};
     if (failure->warning)
         fault_describe(&title, "warning: %s: %s\n", c->algorithm->name, warning_summaries[failure->warning]);
     append_text(title.message, sizeof title.message, "%s on %s (%s), %s %s, n=%" PRIu64, c->algorithm->name,
-                specimen->device->name, backends[specimen->device->backend]->name, c->problem.in->name,
+                replay->device->name, backends[replay->device->backend]->name, c->problem.in->name,
                 c->problem.op->name, c->problem.n);
-    if (specimen->choices.items)
+    if (replay->choices.items)
         append_text(title.message, sizeof title.message, " wg=%u items=%u",
-                    specimen->choices.wg.x * specimen->choices.wg.y, specimen->choices.items);
+                    replay->choices.wg.x * replay->choices.wg.y, replay->choices.items);
     append_text(title.message, sizeof title.message, "%s:\n%s",
                 shrunk ? ", shrunk to the least size found" : "", failure->reason.message);
     text_printf(out, "\n");
@@ -183,13 +182,13 @@ status_t explain_findings(findings_t *findings, const options_t *options, const 
                           const table_t *table, text_t *out, fault_t *fault)
 {
     for (failure_t *failure = findings->failures; failure < findings->failures + findings->count; failure++) {
-        bool shrinks = failure->kind == FAILURE_RESULT && failure->specimen.generator &&
+        bool shrinks = failure->kind == FAILURE_RESULT && failure->replay.generator &&
                        !options->prints_trace && !options->settings.values_path;
         if (shrinks)
-            TRY(shrink_failure(sweep, failure, fault));
+            TRY(shrink_failure(&sweep->settings, failure, fault));
         append_failure(failure, options, shrinks, out);
-        if (failure->specimen.c.algorithm->user && failure->kind != FAILURE_TIMEOUT && !failure->warning)
-            append_pattern(table, failure->specimen.c.algorithm->user, out);
+        if (failure->replay.c.algorithm->user && failure->kind != FAILURE_TIMEOUT && !failure->warning)
+            append_pattern(table, failure->replay.c.algorithm->user, out);
     }
     if (findings->unchecked.length > 0)
         text_printf(out, "\n%s", findings->unchecked.chars);

@@ -89,7 +89,7 @@ static status_t explain_no_card(const grid_t *grid, const user_kernel_t *kernel,
 {
     device_list_t *stand_in = allocate_zeroed(1, sizeof *stand_in);
     stand_in->devices[stand_in->count++] = typical_cuda_card;
-    specimen_t first;
+    replay_t first;
     plan_t plan;
     text_t ptx = {0};
     status_t status = count_cases(grid, stand_in, &kernel->algorithm, &first) ? STATUS_OK : STATUS_LIMIT;
@@ -113,7 +113,7 @@ status_t check_kernels_can_run(const grid_t *grid, const device_list_t *devices,
         bool has_device = false;
         for (size_t i = 0; i < devices->count; i++)
             has_device |= devices->devices[i].backend == kernel->backend;
-        specimen_t first;
+        replay_t first;
         if (has_device && !grid->shards && count_cases(grid, devices, &kernel->algorithm, &first) == 0)
             return FAIL(fault, STATUS_USAGE,
                         "the header of %s allows none of these cases; see its types and ops", kernel->path);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 size_t count_cases(const grid_t *grid, const device_list_t *devices, const algorithm_t *algorithm,
-                   specimen_t *first)
+                   replay_t *first)
 {
     size_t total = 0;
     for (const device_facts_t *device = devices->devices; device < devices->devices + devices->count;
@@ -17,7 +17,7 @@ size_t count_cases(const grid_t *grid, const device_list_t *devices, const algor
             for (const case_t *c = cases; c < cases + count; c++)
                 if (c->contender == 0 && (!algorithm || c->algorithm == algorithm) && total++ == 0)
                     *first =
-                        (specimen_t){device, *c, .input = batch->input, .generator = batch->input->generator};
+                        (replay_t){device, *c, .input = batch->input, .generator = batch->input->generator};
             free(cases);
         }
         free(batches);
@@ -25,7 +25,7 @@ size_t count_cases(const grid_t *grid, const device_list_t *devices, const algor
     return total;
 }
 
-status_t find_only_case(options_t *options, device_list_t *list, const char *asker, specimen_t *only,
+status_t find_only_case(options_t *options, device_list_t *list, const char *asker, replay_t *only,
                         fault_t *fault)
 {
     if (count_cases(&options->grid, list, NULL, only) > 0 &&

@@ -69,8 +69,8 @@ void progress_show(progress_t *progress, double done, const device_facts_t *devi
     if (progress->done > 0)
         snprintf(left, sizeof left, "about %u:%02u left", seconds / 60, seconds % 60);
     snprintf(line, sizeof line, "%3.0f%%  %s  %s:%u  n=%s %s %s", 100 * done, left,
-             backends[device->backend]->name, device->index, format_size(batch->n).chars, batch->type->name,
-             batch->op->name);
+             backends[device->backend]->name, device->index, format_size(batch->problem.n).chars,
+             batch->problem.in->name, batch->problem.op->name);
     fprintf(stderr, "\r%.*s\033[K", terminal_width() - 1, line);
     progress->showing = true;
 }

@@ -1,5 +1,7 @@
 // The command line that runs a case again.
-#include "measure/batch.h"
+#include "diagnose.h"
+
+#include "user/user_kernel.h"
 
 #include "base/base.h"
 #include <inttypes.h>
@@ -28,9 +30,9 @@ void command_line_free(command_line_t *line)
 
 #define ADD_OPTION(line, name, ...) (add_argument(line, "--%s", name), add_argument(line, __VA_ARGS__))
 
-static void add_choices(command_line_t *line, const specimen_t *specimen)
+static void add_choices(command_line_t *line, const replay_t *replay)
 {
-    const case_t *c = &specimen->c;
+    const case_t *c = &replay->c;
     unsigned traits = c->algorithm->traits;
     if (traits & TAKES_SHAPE) {
         ADD_OPTION(line, "wg", c->wg.y > 1 ? "%ux%u" : "%u", c->wg.x, c->wg.y);
@@ -41,12 +43,12 @@ static void add_choices(command_line_t *line, const specimen_t *specimen)
     if ((traits & TAKES_SUB_GROUP) && c->sub_group)
         ADD_OPTION(line, "sub-group", "%u", c->sub_group);
     if (traits & TAKES_PARAMS)
-        ADD_OPTION(line, "params", "%s", c->params ? c->params : specimen->choices.params);
+        ADD_OPTION(line, "params", "%s", c->params ? c->params : replay->choices.params);
 }
 
-void add_case_options(command_line_t *line, const specimen_t *specimen)
+void add_case_options(command_line_t *line, const replay_t *replay)
 {
-    const case_t *c = &specimen->c;
+    const case_t *c = &replay->c;
     if (c->algorithm->user) {
         ADD_OPTION(line, "kernel", "%s", c->algorithm->user->path);
     } else {
@@ -55,15 +57,15 @@ void add_case_options(command_line_t *line, const specimen_t *specimen)
     }
     ADD_OPTION(line, "type", "%s", c->problem.in->name);
     ADD_OPTION(line, "op", "%s", c->problem.op->name);
-    add_choices(line, specimen);
-    if (specimen->device->without)
-        ADD_OPTION(line, "without", "%s", format_without(specimen->device->without).chars);
+    add_choices(line, replay);
+    if (replay->device->without)
+        ADD_OPTION(line, "without", "%s", format_without(replay->device->without).chars);
     if (c->in_place)
         add_argument(line, "--in-place");
     if (c->offset)
         ADD_OPTION(line, "offset", "%" PRIu64, c->offset);
-    if (specimen->generator)
+    if (replay->generator)
         ADD_OPTION(line, "size", "%" PRIu64, c->problem.n);
-    ADD_OPTION(line, "input", "%s", specimen->generator ? specimen->generator->name : specimen->input->name);
-    ADD_OPTION(line, "seed", "%" PRIu64, specimen->seed);
+    ADD_OPTION(line, "input", "%s", replay->generator ? replay->generator->name : replay->input->name);
+    ADD_OPTION(line, "seed", "%" PRIu64, replay->seed);
 }

@@ -1,4 +1,6 @@
+#include "diagnose.h"
 #include "measure/child.h"
+#include "user/user_kernel.h"
 
 #include <math.h>
 

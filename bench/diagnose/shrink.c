@@ -1,10 +1,11 @@
 // Finds a small size at which a case still goes wrong.
+#include "diagnose.h"
 #include "measure/worker.h"
 
 #include "base/base.h"
 
 typedef struct {
-    const sweep_t *sweep;
+    const settings_t *settings;
     failure_t *failure;
     worker_t worker;
     input_t input;
@@ -13,20 +14,19 @@ typedef struct {
 // Keeps the failure at this size, if there is one.
 static status_t probe(shrinker_t *shrinker, uint64_t n, bool *fails, fault_t *fault)
 {
-    const device_facts_t *device = shrinker->failure->specimen.device;
+    const device_facts_t *device = shrinker->failure->replay.device;
     worksheet_t *sheet = shrinker->worker.sheet;
-    case_t c = shrinker->failure->specimen.c;
+    case_t c = shrinker->failure->replay.c;
     c.problem.n = n;
-    sheet->batch =
-        (batch_t){&shrinker->input, c.problem.in, c.problem.op, n, c.offset, .quarry = c.algorithm->user};
+    sheet->batch = (batch_t){&shrinker->input, c.problem, c.offset, .edge_kernel = c.algorithm->user};
     sheet->count = 1;
-    plan_entry(sheet->entries, &c, &sheet->batch, device, shrinker->sweep);
+    admit_case(sheet->outcomes, &c, &sheet->batch, device, shrinker->settings);
     TRY(worker_run(&shrinker->worker, NULL, NULL, fault));
-    failure_t found = failure_of(sheet->entries, &sheet->batch, device);
-    *fails = went_wrong(sheet->entries) && found.kind == FAILURE_RESULT;
+    failure_t found = failure_of(sheet->outcomes, &sheet->batch, device);
+    *fails = went_wrong(sheet->outcomes) && found.kind == FAILURE_RESULT;
     if (*fails) {
         found.warning = shrinker->failure->warning;
-        found.specimen.input = shrinker->failure->specimen.input;
+        found.replay.input = shrinker->failure->replay.input;
         *shrinker->failure = found;
     }
     return STATUS_OK;
@@ -35,7 +35,7 @@ static status_t probe(shrinker_t *shrinker, uint64_t n, bool *fails, fault_t *fa
 // Doubling finds a small failing size even where most sizes pass. Halving the gap then finds an edge.
 static status_t search(shrinker_t *shrinker, fault_t *fault)
 {
-    const uint64_t *failing = &shrinker->failure->specimen.c.problem.n;
+    const uint64_t *failing = &shrinker->failure->replay.c.problem.n;
     uint64_t passing = 0;
     for (bool doubling = true; passing + 1 < *failing;) {
         doubling &= 2 * passing < *failing;
@@ -47,18 +47,18 @@ static status_t search(shrinker_t *shrinker, fault_t *fault)
     return STATUS_OK;
 }
 
-status_t shrink_failure(const sweep_t *sweep, failure_t *failure, fault_t *fault)
+status_t shrink_failure(const settings_t *settings, failure_t *failure, fault_t *fault)
 {
-    const generator_t *generator = failure->specimen.generator;
+    const generator_t *generator = failure->replay.generator;
     if (!generator || failure->kind != FAILURE_RESULT)
         return STATUS_OK;
-    sweep_t probing = *sweep;
-    probing.settings.timed = false;
-    probing.settings.values = NULL;
-    probing.settings.tries_edges &= failure->warning == NO_WARNING;
-    probing.settings.seed = failure->specimen.seed;
+    settings_t probing = *settings;
+    probing.timed = false;
+    probing.values = NULL;
+    probing.tries_edges &= failure->warning == NO_WARNING;
+    probing.seed = failure->replay.seed;
     shrinker_t shrinker = {&probing, failure, .input = {generator->name, .generator = generator}};
-    TRY(worker_open(&shrinker.worker, failure->specimen.device, &probing.settings, 1, fault));
+    TRY(worker_open(&shrinker.worker, failure->replay.device, &probing, 1, fault));
     status_t status = search(&shrinker, fault);
     worker_close(&shrinker.worker);
     return status;

@@ -2,6 +2,7 @@
 
 #include "base/base.h"
 #include "measure/child.h"
+#include "results/results.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -108,7 +109,7 @@ static status_t run_with_spools(command_line_t *line, const settings_t *settings
     return status;
 }
 
-status_t run_under_tool(command_line_t *line, const specimen_t *specimen, bool on_own_device,
+status_t run_under_tool(command_line_t *line, const replay_t *replay, bool on_own_device,
                         const settings_t *settings, text_t *log, fault_t *fault)
 {
     char self[PATH_MAX];
@@ -117,9 +118,9 @@ status_t run_under_tool(command_line_t *line, const specimen_t *specimen, bool o
     add_argument(line, "check");
     add_argument(line, "--bare");
     add_argument(line, "--tuning=none");
-    add_argument(line, "--device=%s:%u", on_own_device ? backends[specimen->device->backend]->name : "opencl",
-                 on_own_device ? specimen->device->index : 0);
-    add_case_options(line, specimen);
+    add_argument(line, "--device=%s:%u", on_own_device ? backends[replay->device->backend]->name : "opencl",
+                 on_own_device ? replay->device->index : 0);
+    add_case_options(line, replay);
     status_t status = run_with_spools(line, settings, log, fault);
     command_line_free(line);
     return status;

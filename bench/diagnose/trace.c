@@ -1,14 +1,16 @@
 // Runs a case with TRACE on, and sets out what it recorded.
+#include "diagnose.h"
 #include "measure/bare.h"
 #include "measure/child.h"
+#include "user/user_kernel.h"
 
 #include "base/base.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
 typedef struct {
-    const specimen_t *specimen;
-    rig_t rig;
+    const replay_t *replay;
+    device_context_t dc;
     place_t buffer;
     text_t labels;
     unsigned launches;
@@ -52,23 +54,22 @@ static void write_record(const tracer_t *tracer, const trace_record_t *record, F
     for (uint32_t site = 0; site < record->site && strchr(label, '\n'); site++)
         label = strchr(label, '\n') + 1;
     fprintf(out, "  group %" PRIu64 ", work-item %" PRIu32 ": %.*s = %s\n", record->group, record->work_item,
-            (int)strcspn(label, "\n"), label,
-            format_record(record, tracer->rig.executor.facts.has_f64).chars);
+            (int)strcspn(label, "\n"), label, format_record(record, tracer->dc.executor.facts.has_f64).chars);
 }
 
 static status_t write_launch(void *context, const step_t *step, fault_t *fault)
 {
     tracer_t *tracer = context;
-    rig_t *rig = &tracer->rig;
+    device_context_t *dc = &tracer->dc;
     trace_record_t head;
     tracer->launches++;
-    TRY(ON_DEVICE(rig, read, tracer->buffer, &head, sizeof head, fault));
+    TRY(ON_DEVICE(dc, read, tracer->buffer, &head, sizeof head, fault));
     size_t count = min_u64(head.group, MAX_TRACE_RECORDS);
     if (count == 0)
         return STATUS_OK;
     trace_record_t *records = allocate_zeroed(1 + count, sizeof head);
     const trace_record_t **sorted = allocate_zeroed(count, sizeof(trace_record_t *));
-    status_t status = ON_DEVICE(rig, read, tracer->buffer, records, (1 + count) * sizeof head, fault);
+    status_t status = ON_DEVICE(dc, read, tracer->buffer, records, (1 + count) * sizeof head, fault);
     for (size_t i = 0; i < count; i++)
         sorted[i] = &records[1 + i];
     qsort(sorted, count, sizeof(trace_record_t *), compare_records);
@@ -81,33 +82,32 @@ static status_t write_launch(void *context, const step_t *step, fault_t *fault)
     fflush(tracer->out); // a later launch may crash
     free(sorted);
     free(records);
-    return status != STATUS_OK ? status : ON_DEVICE(rig, fill, tracer->buffer, 0, sizeof head, fault);
+    return status != STATUS_OK ? status : ON_DEVICE(dc, fill, tracer->buffer, 0, sizeof head, fault);
 }
 
 static void turn_tracing_on(void *context, const plan_t *plan, text_t *source)
 {
     tracer_t *tracer = context;
-    add_tracing(source, plan, tracer->specimen->device->backend, &tracer->labels);
+    add_tracing(source, plan, tracer->replay->device->backend, &tracer->labels);
 }
 
 // The process ends after this, which frees what it holds.
 static status_t trace_in_child(void *context, fault_t *fault)
 {
     tracer_t *tracer = context;
-    rig_t *rig = &tracer->rig;
-    TRY(rig_open(rig, tracer->specimen->device, fault));
-    rig->executor.edit_source = turn_tracing_on;
-    rig->executor.edit_context = tracer;
-    TRY(ON_DEVICE(rig, allocate, buffer_bytes, &tracer->buffer.buffer, fault));
-    TRY(ON_DEVICE(rig, fill, tracer->buffer, 0, sizeof(trace_record_t), fault));
-    status_t status =
-        run_bare(rig, tracer->specimen, &(step_hooks_t){tracer, add_buffer, write_launch}, fault);
+    device_context_t *dc = &tracer->dc;
+    TRY(device_context_open(dc, tracer->replay->device, fault));
+    dc->executor.edit_source = turn_tracing_on;
+    dc->executor.edit_context = tracer;
+    TRY(ON_DEVICE(dc, allocate, buffer_bytes, &tracer->buffer.buffer, fault));
+    TRY(ON_DEVICE(dc, fill, tracer->buffer, 0, sizeof(trace_record_t), fault));
+    status_t status = run_bare(dc, tracer->replay, &(step_hooks_t){tracer, add_buffer, write_launch}, fault);
     return status == STATUS_WRONG ? STATUS_OK : status; // the verdict is that of the run with no TRACE
 }
 
-status_t trace_case(const specimen_t *specimen, const settings_t *settings, text_t *out, fault_t *fault)
+status_t trace_case(const replay_t *replay, const settings_t *settings, text_t *out, fault_t *fault)
 {
-    tracer_t tracer = {.specimen = specimen};
+    tracer_t tracer = {.replay = replay};
     TRY(open_spool(&tracer.out, fault));
     status_t status = run_in_child(trace_in_child, &tracer,
                                    &(patience_t){settings->timeout_seconds, settings->interrupted}, fault);

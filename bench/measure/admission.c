@@ -1,8 +1,8 @@
 // Decides whether a case can run, before anything is built or allocated.
-#include "batch.h"
+#include "outcome.h"
 
 #include "base/base.h"
-#include "trial.h"
+#include "prepared.h"
 
 static status_t within(uint64_t needed, const char *what, uint64_t limit, fault_t *fault)
 {
@@ -16,11 +16,11 @@ static status_t within(uint64_t needed, const char *what, uint64_t limit, fault_
 
 // A system that overcommits would grant the memory, and then kill the worker for using it.
 static status_t check_memory(const case_t *c, const plan_t *plan, const batch_t *batch,
-                             const device_facts_t *device, const sweep_t *sweep, fault_t *fault)
+                             const device_facts_t *device, const settings_t *settings, fault_t *fault)
 {
     uint64_t on_device = plan->scratch_bytes + plan->state_bytes, largest = plan->scratch_bytes, on_host = 0;
     // The cases of a batch hold their memory at the same time, so each leaves room for a host scan's output.
-    uint64_t host_copies = sweep->grid->with_baselines || !batch->input->generator ? 2 : 1;
+    uint64_t host_copies = batch->has_baselines || !batch->input->generator ? 2 : 1;
     for (role_t role = 0; role < ROLE_COUNT; role++) {
         operand_t operand = operand_of(&c->problem, role);
         if (operand.is_written)
@@ -31,7 +31,7 @@ static status_t check_memory(const case_t *c, const plan_t *plan, const batch_t 
         on_device += buffer;
         largest = max_u64(largest, buffer);
     }
-    if (sweep->settings.timed)
+    if (settings->timed)
         on_device += eviction_bytes(device, batch->cache);
     TRY(within(on_device, "device memory", device->memory_bytes, fault));
     TRY(within(largest, "memory in one buffer", device->max_buffer_bytes, fault));
@@ -39,16 +39,16 @@ static status_t check_memory(const case_t *c, const plan_t *plan, const batch_t 
                   host_memory_bytes() / 10 * 9, fault);
 }
 
-void plan_entry(entry_t *entry, const case_t *c, const batch_t *batch, const device_facts_t *device,
-                const sweep_t *sweep)
+void admit_case(outcome_t *outcome, const case_t *c, const batch_t *batch, const device_facts_t *device,
+                const settings_t *settings)
 {
     plan_t plan;
     fault_t reason;
     status_t status = make_plan(c, device, &plan, &reason);
     if (status == STATUS_OK)
-        status = check_memory(c, &plan, batch, device, sweep, &reason);
-    *entry = (entry_t){
-        .c = *c, .choices = plan.choices, .generator = batch->input->generator, .seed = sweep->settings.seed};
+        status = check_memory(c, &plan, batch, device, settings, &reason);
+    *outcome = (outcome_t){
+        .c = *c, .choices = plan.choices, .generator = batch->input->generator, .seed = settings->seed};
     if (status != STATUS_OK)
-        settle(entry, status, &reason);
+        settle(outcome, status, &reason);
 }

@@ -3,7 +3,7 @@
 #ifndef SCANBENCH_BARE_H
 #define SCANBENCH_BARE_H
 
-#include "batch.h"
+#include "outcome.h"
 
 // A case's buffers are made in this order, and Oclgrind numbers them so.
 enum { BARE_INPUT = 1, BARE_OUTPUT, BARE_FIRST_SCRATCH };
@@ -15,9 +15,7 @@ typedef struct {
     status_t (*after)(void *context, const step_t *step, fault_t *fault);
 } step_hooks_t;
 
-// Kept until sweep.c has moved.
-#define bare_open rig_open
 // STATUS_WRONG when the result is. `hooks` may be NULL.
-status_t run_bare(rig_t *rig, const specimen_t *specimen, const step_hooks_t *hooks, fault_t *fault);
+status_t run_bare(device_context_t *dc, const replay_t *replay, const step_hooks_t *hooks, fault_t *fault);
 
 #endif

@@ -23,7 +23,7 @@ static status_t check_with(batch_run_t *run, const generator_t *generator, uint6
 static bool tries_edges(const batch_run_t *run)
 {
     enum { LARGE = 1 << 17 };
-    return run->station->settings->tries_edges && (run->batch->quarry || run->batch->n < LARGE);
+    return run->measurer->settings->tries_edges && (run->batch->edge_kernel || run->batch->problem.n < LARGE);
 }
 
 // Inputs that show faults which the batch's own may hide. Each also follows other data through the same
@@ -31,9 +31,9 @@ static bool tries_edges(const batch_run_t *run)
 static status_t check_other_inputs(batch_run_t *run, fault_t *fault)
 {
     const batch_t *batch = run->batch;
-    const settings_t *settings = run->station->settings;
-    test_inputs_t inputs =
-        batch->type->kind == KIND_FLOAT ? batch->op->float_inputs : batch->op->integer_inputs;
+    const settings_t *settings = run->measurer->settings;
+    test_inputs_t inputs = batch->problem.in->kind == KIND_FLOAT ? batch->problem.op->float_inputs
+                                                                 : batch->problem.op->integer_inputs;
     for (size_t i = 0; i < GENERATOR_COUNT; i++) {
         if (&generators[i] == batch->input->generator)
             continue;
@@ -51,44 +51,44 @@ static void skip_references_that_differ(batch_run_t *run)
 {
     const batch_t *batch = run->batch;
     if ((batch->input->generator && batch->input->generator != &generators[GENERATOR_NAN]) ||
-        !batch->op->selects || !reference_input_has_nan(run->reference))
+        !batch->problem.op->selects || !reference_input_has_nan(run->reference))
         return;
     for (size_t i = 0; i < run->count; i++) {
-        const peer_t *peer = run->cases[i].trial.execution.plan.peer;
+        const peer_t *peer = run->cases[i].prepared.execution.plan.peer;
         fault_t fault;
         if (peer && !peer->passes_over_nan && begin_step(run, i))
             end_step(run, i,
                      FAIL(&fault, STATUS_LIMIT,
                           "the input has NaN, which this library's %s does not pass over as fmin and fmax do",
-                          batch->op->name),
+                          batch->problem.op->name),
                      &fault);
     }
 }
 
 static status_t check_own_input(batch_run_t *run, fault_t *fault)
 {
-    const settings_t *settings = run->station->settings;
+    const settings_t *settings = run->measurer->settings;
     if (run->device_lost)
         return STATUS_OK;
     TRY(load_input(run, run->batch->input->generator, settings->seed, fault));
     skip_references_that_differ(run);
     run->context[0] = '\0';
-    run->digester = settings->timed ? &run->station->digester : NULL;
+    run->digester = settings->timed ? &run->measurer->digester : NULL;
     TRY(inspect_all(run, 0, settings->values, fault));
     for (size_t i = 0; i < run->count; i++) {
-        run->cases[i].first_digest = run->entries[i].comparison.digest;
-        run->entries[i].repeatable = true;
+        run->cases[i].first_digest = run->outcomes[i].comparison.digest;
+        run->outcomes[i].repeatable = true;
     }
     copy_text(run->context, sizeof run->context, "though an earlier run was right");
     (settings->timed ? time_all : nudge_all)(run);
 
     // Two runs of a small float sum may well agree by luck.
-    bool needs_more =
-        !settings->timed && is_inexact(run->batch->type, run->batch->op) && run->batch->n <= 1 << 20;
+    bool needs_more = !settings->timed && is_inexact(run->batch->problem.in, run->batch->problem.op) &&
+                      run->batch->problem.n <= 1 << 20;
     for (unsigned rerun = 0; rerun < (needs_more ? 4 : 1); rerun++) {
         TRY(inspect_all(run, rerun ? IS_BASELINE : 0, NULL, fault));
         for (size_t i = 0; i < run->count; i++)
-            note_rerun(run, i, &run->entries[i].comparison);
+            note_rerun(run, i, &run->outcomes[i].comparison);
     }
     return STATUS_OK;
 }
@@ -97,9 +97,9 @@ static void start_trying(batch_run_t *run, warning_id_t warning)
 {
     run->trying = warning;
     for (size_t i = 0; i < run->count; i++) {
-        const case_t *c = &run->entries[i].c;
+        const case_t *c = &run->outcomes[i].c;
         run->cases[i].sits_out = (c->algorithm->traits & (IS_BASELINE | IS_REFERENCE)) ||
-                                 c->algorithm == run->station->activity->fatal[warning] ||
+                                 c->algorithm == run->measurer->activity->fatal[warning] ||
                                  (warning == WARNING_IN_PLACE && c->in_place);
     }
 }
@@ -107,8 +107,8 @@ static void start_trying(batch_run_t *run, warning_id_t warning)
 // What was not asked of the cases, but their users may come to rely on.
 static status_t look_for_warnings(batch_run_t *run, fault_t *fault)
 {
-    uint64_t seed = run->station->settings->seed;
-    if (run->batch->type->kind == KIND_FLOAT) {
+    uint64_t seed = run->measurer->settings->seed;
+    if (run->batch->problem.in->kind == KIND_FLOAT) {
         start_trying(run, WARNING_NAN);
         TRY(check_with(run, &generators[GENERATOR_NAN], seed, 0, fault));
     }
@@ -116,10 +116,10 @@ static status_t look_for_warnings(batch_run_t *run, fault_t *fault)
     for (size_t i = 0; i < run->count; i++) {
         if (!begin_step(run, i))
             continue;
-        case_t in_place = run->entries[i].c;
+        case_t in_place = run->outcomes[i].c;
         in_place.in_place = true;
-        trial_close(&run->cases[i].trial);
-        end_step(run, i, trial_open(&run->cases[i].trial, &run->station->rig, &in_place, fault), fault);
+        close_case(&run->cases[i].prepared);
+        end_step(run, i, open_case(&run->cases[i].prepared, &run->measurer->dc, &in_place, fault), fault);
     }
     return check_with(run, run->batch->input->generator, seed, 0, fault);
 }
@@ -127,33 +127,34 @@ static status_t look_for_warnings(batch_run_t *run, fault_t *fault)
 static status_t run_cases(batch_run_t *run, fault_t *fault)
 {
     for (size_t i = 0; i < run->count; i++) {
-        entry_t *entry = &run->entries[i];
+        outcome_t *outcome = &run->outcomes[i];
         if (begin_step(run, i))
-            entry->built = end_step(
-                run, i, trial_open(&run->cases[i].trial, &run->station->rig, &entry->c, fault), fault);
+            outcome->built = end_step(
+                run, i, open_case(&run->cases[i].prepared, &run->measurer->dc, &outcome->c, fault), fault);
     }
     // Timing must come after every check. Without it the user's own input leads, so that its fault is the one
     // reported and its values are written.
-    bool timed = run->station->settings->timed;
+    bool timed = run->measurer->settings->timed;
     TRY(timed ? check_other_inputs(run, fault) : check_own_input(run, fault));
     TRY(timed ? check_own_input(run, fault) : check_other_inputs(run, fault));
     return tries_edges(run) ? look_for_warnings(run, fault) : STATUS_OK;
 }
 
-bool run_batch(station_t *station, const batch_t *batch, entry_t *entries, size_t count)
+bool run_batch(measurer_t *measurer, const batch_t *batch, outcome_t *outcomes, size_t count)
 {
-    batch_run_t run = {
-        station, batch, entries, allocate_zeroed(count, sizeof(running_case_t)), count, .device_lost = false};
+    batch_run_t run = {measurer, batch,
+                       outcomes, allocate_zeroed(count, sizeof(running_case_t)),
+                       count,    .device_lost = false};
     fault_t fault;
     status_t status = run_cases(&run, &fault);
     if (!run.device_lost)
-        settle_rest(entries, count, status, &fault);
+        settle_rest(outcomes, count, status, &fault);
 
     for (size_t i = 0; i < count; i++)
-        trial_close(&run.cases[i].trial);
+        close_case(&run.cases[i].prepared);
     free(run.cases);
     reference_free(run.reference);
     dataset_free(&run.generated);
-    rig_release_arenas(&station->rig);
+    release_arenas(&measurer->dc);
     return !run.device_lost && status != STATUS_DEVICE;
 }

@@ -7,33 +7,33 @@
 
 bool begin_step(batch_run_t *run, size_t which)
 {
-    activity_t *activity = run->station->activity;
-    entry_t *entry = &run->entries[which];
-    if (run->device_lost || entry->settled || run->cases[which].sits_out)
+    activity_t *activity = run->measurer->activity;
+    outcome_t *outcome = &run->outcomes[which];
+    if (run->device_lost || outcome->settled || run->cases[which].sits_out)
         return false;
-    entry->trying = run->trying;
+    outcome->trying = run->trying;
     run->fatal_before = activity->fatal[run->trying];
-    activity->fatal[run->trying] = entry->c.algorithm; // unless the step ends
+    activity->fatal[run->trying] = outcome->c.algorithm; // unless the step ends
     activity->since = seconds_now();
-    activity->entry = entry;
+    activity->outcome = outcome;
     return true;
 }
 
 bool end_step(batch_run_t *run, size_t which, status_t status, fault_t *fault)
 {
-    entry_t *entry = &run->entries[which];
+    outcome_t *outcome = &run->outcomes[which];
     if (status == STATUS_WRONG && run->context[0])
         fault_describe(fault, "%s, %s", fault->message, run->context);
     run->device_lost |= status == STATUS_DEVICE;
     if (status == STATUS_DEVICE || (status != STATUS_OK && run->trying == NO_WARNING))
-        settle(entry, status, fault);
+        settle(outcome, status, fault);
     else if (status != STATUS_OK && status != STATUS_LIMIT)
-        add_warning(entry, run->trying, status, fault->message);
+        add_warning(outcome, run->trying, status, fault->message);
     run->cases[which].sits_out = status != STATUS_OK;
-    entry->trying = NO_WARNING;
+    outcome->trying = NO_WARNING;
     if (!run->device_lost)
-        run->station->activity->fatal[run->trying] = run->fatal_before;
-    run->station->activity->entry = NULL;
+        run->measurer->activity->fatal[run->trying] = run->fatal_before;
+    run->measurer->activity->outcome = NULL;
     return status == STATUS_OK;
 }
 
@@ -41,50 +41,50 @@ status_t load_input(batch_run_t *run, const generator_t *generator, uint64_t see
 {
     const batch_t *batch = run->batch;
     workload_t *workload = &run->workload;
-    specimen_t specimen = {.c.problem = flat_problem(REDUCE, batch->type, batch->op, batch->n),
-                           .c.offset = batch->offset,
-                           .input = batch->input,
-                           .generator = generator,
-                           .seed = seed};
-    TRY(choose_dataset(workload, &specimen, &run->generated, fault));
-    for (entry_t *entry = run->entries; entry < run->entries + run->count; entry++) {
-        if (!entry->settled) {
-            entry->generator = generator;
-            entry->seed = seed;
+    replay_t replay = {.c.problem = batch->problem,
+                       .c.offset = batch->offset,
+                       .input = batch->input,
+                       .generator = generator,
+                       .seed = seed};
+    TRY(choose_dataset(workload, &replay, &run->generated, fault));
+    for (outcome_t *outcome = run->outcomes; outcome < run->outcomes + run->count; outcome++) {
+        if (!outcome->settled) {
+            outcome->generator = generator;
+            outcome->seed = seed;
         }
     }
     reference_free(run->reference);
-    workload->reference = run->reference = reference_create(workload->dataset, batch->op);
-    return upload_workload(&run->station->rig, &specimen.c, workload, fault);
+    workload->reference = run->reference = reference_create(workload->dataset, batch->problem.op);
+    return upload_workload(&run->measurer->dc, &replay.c, workload, fault);
 }
 
 static void inspect(batch_run_t *run, size_t which, FILE *values, bool with_input)
 {
     running_case_t *running = &run->cases[which];
-    entry_t *entry = &run->entries[which];
+    outcome_t *outcome = &run->outcomes[which];
     fault_t *fault = &running->complaint;
     sample_t sample = {
-        .inspection = {run->digester, values, .values_path = run->station->settings->values_path}};
+        .inspection = {run->digester, values, .values_path = run->measurer->settings->values_path}};
     inspection_t *inspection = &sample.inspection;
     if (values)
-        values_write_header(values, inspection->values_path, entry->c.problem.in,
-                            operand_of(&entry->c.problem, ROLE_OUTPUT).count);
-    trial_begin_range(&running->trial);
-    status_t status = entry->c.algorithm->traits & RUNS_ON_HOST
-                          ? take_host_sample(&running->trial, &run->workload, &sample, fault)
-                          : trial_inspect(&running->trial, &run->workload, inspection, fault);
+        values_write_header(values, inspection->values_path, outcome->c.problem.in,
+                            operand_of(&outcome->c.problem, ROLE_OUTPUT).count);
+    begin_case_range(&running->prepared);
+    status_t status = outcome->c.algorithm->traits & RUNS_ON_HOST
+                          ? take_host_sample(&running->prepared, &run->workload, &sample, fault)
+                          : inspect_case(&running->prepared, &run->workload, inspection, fault);
     range_end();
     fflush(stdout); // a kernel's printf may have gone there
     if (values && (fflush(values) != 0 || ferror(values)))
         status = FAIL(fault, STATUS_USAGE, "cannot write %s: %s", inspection->values_path, strerror(errno));
     if (with_input && (status == STATUS_OK || status == STATUS_WRONG)) {
-        status_t damage = check_input_intact(&run->station->rig, &run->workload, fault);
+        status_t damage = check_input_intact(&run->measurer->dc, &run->workload, fault);
         status = damage == STATUS_OK ? status : damage;
         run->damage_unexplained &= damage == STATUS_OK;
     }
     running->verdict = status;
-    entry->comparison = inspection->comparison;
-    entry->launches = running->trial.launches;
+    outcome->comparison = inspection->comparison;
+    outcome->launches = running->prepared.launches;
     end_step(run, which, status == STATUS_WRONG ? STATUS_OK : status, fault);
 }
 
@@ -95,11 +95,11 @@ status_t inspect_all(batch_run_t *run, unsigned excluded, FILE *values, fault_t 
 {
     for (int one_by_one = 0; one_by_one < 2; one_by_one++) {
         for (size_t i = 0; i < run->count; i++)
-            if (!(run->entries[i].c.algorithm->traits & excluded) && begin_step(run, i))
+            if (!(run->outcomes[i].c.algorithm->traits & excluded) && begin_step(run, i))
                 inspect(run, i, one_by_one ? NULL : values, one_by_one);
         if (run->device_lost)
             return STATUS_OK;
-        status_t damage = check_input_intact(&run->station->rig, &run->workload, fault);
+        status_t damage = check_input_intact(&run->measurer->dc, &run->workload, fault);
         if (damage != STATUS_OK && damage != STATUS_WRONG)
             return damage;
         run->damage_unexplained |= damage == STATUS_WRONG;
@@ -116,7 +116,8 @@ status_t inspect_all(batch_run_t *run, unsigned excluded, FILE *values, fault_t 
         if (!begin_step(run, i))
             continue;
         if (run->trying == NO_WARNING)
-            run->entries[i].max_error = fmax(run->entries[i].max_error, run->entries[i].comparison.max_error);
+            run->outcomes[i].max_error =
+                fmax(run->outcomes[i].max_error, run->outcomes[i].comparison.max_error);
         end_step(run, i, running->verdict, &running->complaint);
         running->verdict = STATUS_OK;
     }
@@ -125,7 +126,7 @@ status_t inspect_all(batch_run_t *run, unsigned excluded, FILE *values, fault_t 
 
 void note_rerun(batch_run_t *run, size_t which, const comparison_t *comparison)
 {
-    entry_t *entry = &run->entries[which];
-    entry->repeatable &= comparison->digest == run->cases[which].first_digest;
-    entry->max_error = fmax(entry->max_error, comparison->max_error);
+    outcome_t *outcome = &run->outcomes[which];
+    outcome->repeatable &= comparison->digest == run->cases[which].first_digest;
+    outcome->max_error = fmax(outcome->max_error, comparison->max_error);
 }

@@ -2,11 +2,11 @@
 #ifndef SCANBENCH_BATCH_RUN_H
 #define SCANBENCH_BATCH_RUN_H
 
-#include "batch.h"
+#include "measurer.h"
 #include "samples.h"
 
 typedef struct {
-    trial_t trial;
+    prepared_t prepared;
     bool sits_out;         // of the present inspection
     uint64_t first_digest; // of its first output from the batch's own input
     status_t verdict;      // of its latest inspection, until the input is known to have been intact
@@ -16,9 +16,9 @@ typedef struct {
 } running_case_t;
 
 typedef struct {
-    station_t *station;
+    measurer_t *measurer;
     const batch_t *batch;
-    entry_t *entries;
+    outcome_t *outcomes;
     running_case_t *cases;
     size_t count;
     bool device_lost;

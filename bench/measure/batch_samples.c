@@ -12,9 +12,9 @@ static status_t take_fair_sample(batch_run_t *run, size_t which, sample_t *sampl
     const sample_t fresh = *sample;
     for (int turn = 0; turn < 2; turn++) {
         *sample = fresh;
-        status_t status = take_sample(&run->cases[which].trial, &run->workload, sample, fault);
+        status_t status = take_sample(&run->cases[which].prepared, &run->workload, sample, fault);
         status_t damage = status == STATUS_WRONG
-                              ? check_input_intact(&run->station->rig, &run->workload, fault)
+                              ? check_input_intact(&run->measurer->dc, &run->workload, fault)
                               : STATUS_OK;
         if (damage != STATUS_WRONG)
             return damage == STATUS_OK ? status : damage;
@@ -25,15 +25,15 @@ static status_t take_fair_sample(batch_run_t *run, size_t which, sample_t *sampl
 
 static bool sample_case(batch_run_t *run, size_t which, sample_t *sample)
 {
-    trial_t *trial = &run->cases[which].trial;
+    prepared_t *prepared = &run->cases[which].prepared;
     if (!begin_step(run, which))
         return false;
     fault_t fault;
-    trial_begin_range(trial);
+    begin_case_range(prepared);
     status_t status = take_fair_sample(run, which, sample, &fault);
     range_end();
-    run->entries[which].comparison = sample->inspection.comparison;
-    if (!is_nudged(trial, &run->workload))
+    run->outcomes[which].comparison = sample->inspection.comparison;
+    if (!is_nudged(prepared, &run->workload))
         note_rerun(run, which, &sample->inspection.comparison);
     return end_step(run, which, status, &fault);
 }
@@ -41,11 +41,11 @@ static bool sample_case(batch_run_t *run, size_t which, sample_t *sample)
 static bool take_timed_sample(void *context, size_t which, double *microseconds, double *cost)
 {
     batch_run_t *run = context;
-    sample_t sample = {&run->station->stopwatch, run->batch->cache, .inspection.digester = run->digester};
+    sample_t sample = {&run->measurer->stopwatch, run->batch->cache, .inspection.digester = run->digester};
     bool taken = sample_case(run, which, &sample);
     *microseconds = sample.microseconds;
     // Or a float scan that does not repeat, whose every output the host compares, would get fewer samples.
-    *cost = seconds_now() - run->station->activity->since - sample.inspection.host_seconds;
+    *cost = seconds_now() - run->measurer->activity->since - sample.inspection.host_seconds;
     run->cases[which].sampled = true;
     return taken;
 }
@@ -53,7 +53,7 @@ static bool take_timed_sample(void *context, size_t which, double *microseconds,
 static void note_throttling(void *context)
 {
     batch_run_t *run = context;
-    uint64_t reasons = throttle_reasons(run->station->throttle);
+    uint64_t reasons = throttle_reasons(run->measurer->throttle);
     for (running_case_t *each = run->cases; each < run->cases + run->count; each++) {
         each->throttle_reasons |= each->sampled ? reasons : 0;
         each->sampled = false;
@@ -62,19 +62,19 @@ static void note_throttling(void *context)
 
 void time_all(batch_run_t *run)
 {
-    const settings_t *settings = run->station->settings;
+    const settings_t *settings = run->measurer->settings;
     rounds_t rounds = {
         run,           take_timed_sample, note_throttling, settings->precision, settings->sample_seconds,
         settings->seed};
     estimate_t *estimates = allocate_zeroed(run->count, sizeof *estimates);
     sample_in_rounds(&rounds, run->count, estimates);
     for (size_t i = 0; i < run->count; i++) {
-        entry_t *entry = &run->entries[i];
+        outcome_t *outcome = &run->outcomes[i];
         const running_case_t *running = &run->cases[i];
-        entry->time = estimates[i];
-        entry->timer = running->trial.pacing.timer;
-        if (run->station->throttle && entry->timer != TIMER_HOST)
-            throttle_describe(running->throttle_reasons, entry->throttling, sizeof entry->throttling);
+        outcome->time = estimates[i];
+        outcome->timer = running->prepared.pacing.timer;
+        if (run->measurer->throttle && outcome->timer != TIMER_HOST)
+            throttle_describe(running->throttle_reasons, outcome->throttling, sizeof outcome->throttling);
     }
     free(estimates);
 }
@@ -82,10 +82,12 @@ void time_all(batch_run_t *run)
 void nudge_all(batch_run_t *run)
 {
     enum { FOR_USERS = 24, FOR_OURS = 4 }; // which sums check too, with the same code
-    for (size_t i = 0; i < run->count && run->batch->op->selects; i++) {
-        if (run->entries[i].settled || run->device_lost || !is_nudged(&run->cases[i].trial, &run->workload))
+    for (size_t i = 0; i < run->count && run->batch->problem.op->selects; i++) {
+        if (run->outcomes[i].settled || run->device_lost ||
+            !is_nudged(&run->cases[i].prepared, &run->workload))
             continue;
-        uint64_t runs = min_u64(run->batch->n, run->entries[i].c.algorithm->user ? FOR_USERS : FOR_OURS);
+        uint64_t runs =
+            min_u64(run->batch->problem.n, run->outcomes[i].c.algorithm->user ? FOR_USERS : FOR_OURS);
         while (runs-- > 0 && sample_case(run, i, &(sample_t){0}))
             continue;
     }

@@ -2,7 +2,9 @@
 #ifndef SCANBENCH_CHILD_H
 #define SCANBENCH_CHILD_H
 
-#include "sweep/run.h"
+#include "device/device.h"
+#include <signal.h>
+#include <stdio.h>
 #include <sys/types.h>
 
 // Zeroed memory that later children share with this process.
@@ -30,5 +32,8 @@ typedef struct {
 // Only its status, its fault, and what it writes to files or shared memory come back.
 typedef status_t (*errand_t)(void *context, fault_t *fault);
 status_t run_in_child(errand_t errand, void *context, const patience_t *patience, fault_t *fault);
+
+// As list_devices, but in a child, which leaves this process free to fork.
+status_t discover_devices(device_list_t *list, fault_t *fault);
 
 #endif

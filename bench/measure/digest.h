@@ -2,16 +2,16 @@
 #ifndef SCANBENCH_DIGEST_H
 #define SCANBENCH_DIGEST_H
 
-#include "rig.h"
+#include "device_context.h"
 
 typedef struct {
-    rig_t *rig;
+    device_context_t *dc;
     command_t command;
     arena_t sums;
 } digester_t;
 
 // After a failure the digester must still be closed.
-status_t digester_open(digester_t *digester, rig_t *rig, fault_t *fault);
+status_t digester_open(digester_t *digester, device_context_t *dc, fault_t *fault);
 void digester_close(digester_t *digester);
 
 // Equal for the same bytes at the same place.

@@ -4,16 +4,16 @@
 #include "base/base.h"
 #include <math.h>
 
-static void run_loop(const trial_t *trial, const workload_t *workload)
+static void run_loop(const prepared_t *prepared, const workload_t *workload)
 {
-    const case_t *c = &trial->execution.c;
+    const case_t *c = &prepared->execution.c;
     const host_loops_t *loops = host_loops(c->problem.in, c->problem.op);
     const void *in = workload->dataset->values;
     bits_t identity = identity_of(c->problem.in, c->problem.op);
     if (c->problem.primitive == REDUCE)
-        set_element(c->problem.in, trial->host_output, 0, loops->reduce(in, c->problem.n, identity));
+        set_element(c->problem.in, prepared->host_output, 0, loops->reduce(in, c->problem.n, identity));
     else
-        loops->scan_inclusive(in, trial->host_output, c->problem.n, identity);
+        loops->scan_inclusive(in, prepared->host_output, c->problem.n, identity);
 }
 
 static void evict_host_cache(cache_mode_t cache, uint64_t input_bytes)
@@ -34,22 +34,22 @@ static void evict_host_cache(cache_mode_t cache, uint64_t input_bytes)
     written = true;
 }
 
-status_t take_host_sample(trial_t *trial, const workload_t *workload, sample_t *sample, fault_t *fault)
+status_t take_host_sample(prepared_t *prepared, const workload_t *workload, sample_t *sample, fault_t *fault)
 {
     const double clock_resolution_us = 1e-3;
-    const problem_t *problem = &trial->execution.c.problem;
+    const problem_t *problem = &prepared->execution.c.problem;
     operand_t output = operand_of(problem, ROLE_OUTPUT);
-    if (!trial->host_output)
-        trial->host_output = allocate_array(output.bytes);
-    if (!trial->host_output)
+    if (!prepared->host_output)
+        prepared->host_output = allocate_array(output.bytes);
+    if (!prepared->host_output)
         return FAIL(fault, STATUS_LIMIT, "host memory has no room for an output of %s",
                     format_bytes((double)output.bytes).chars);
-    memset(trial->host_output, poison_for(trial->checked_runs++), output.bytes);
+    memset(prepared->host_output, poison_for(prepared->checked_runs++), output.bytes);
     if (sample->stopwatch)
         evict_host_cache(sample->cache, operand_of(problem, ROLE_INPUT).bytes);
     double start = seconds_now();
-    run_loop(trial, workload);
+    run_loop(prepared, workload);
     sample->microseconds = fmax((seconds_now() - start) * 1e6, clock_resolution_us);
-    inspect_outputs(trial, workload, &sample->inspection, 0, trial->host_output, output.count);
+    inspect_outputs(prepared, workload, &sample->inspection, 0, prepared->host_output, output.count);
     return comparison_verdict(&sample->inspection.comparison, output.type, fault);
 }

@@ -4,14 +4,14 @@
 #include "user/user_kernel.h"
 #include <inttypes.h>
 
-void inspect_outputs(const trial_t *trial, const workload_t *workload, inspection_t *inspection,
+void inspect_outputs(const prepared_t *prepared, const workload_t *workload, inspection_t *inspection,
                      uint64_t first, const void *outputs, uint64_t count)
 {
-    const case_t *c = &trial->execution.c;
+    const case_t *c = &prepared->execution.c;
     tolerance_t tolerance = {0};
     if (!workload->generator || !workload->generator->sums_exactly)
-        tolerance = tolerance_for(c->problem.in, trial->execution.plan.depth,
-                                  trial->execution.plan.flushes_subnormals);
+        tolerance = tolerance_for(c->problem.in, prepared->execution.plan.depth,
+                                  prepared->execution.plan.flushes_subnormals);
     reference_compare(workload->reference, c->problem.primitive, tolerance, first, count, outputs,
                       &inspection->comparison);
     if (inspection->values)
@@ -19,7 +19,7 @@ void inspect_outputs(const trial_t *trial, const workload_t *workload, inspectio
 }
 
 typedef struct {
-    const trial_t *trial;
+    const prepared_t *prepared;
     const workload_t *workload;
     inspection_t *inspection;
 } result_check_t;
@@ -27,19 +27,19 @@ typedef struct {
 static void take_outputs(void *context, uint64_t offset, const void *piece, uint64_t bytes)
 {
     const result_check_t *check = context;
-    unsigned size = check->trial->execution.c.problem.in->bytes;
-    inspect_outputs(check->trial, check->workload, check->inspection, offset / size, piece, bytes / size);
+    unsigned size = check->prepared->execution.c.problem.in->bytes;
+    inspect_outputs(check->prepared, check->workload, check->inspection, offset / size, piece, bytes / size);
 }
 
-static status_t check_result(trial_t *trial, const workload_t *workload, inspection_t *inspection,
+static status_t check_result(prepared_t *prepared, const workload_t *workload, inspection_t *inspection,
                              fault_t *fault)
 {
     _Static_assert(STAGING_BYTES % (REFERENCE_BLOCK * sizeof(bits_t)) == 0, "pieces start at blocks");
-    region_t outputs = {trial->execution.binding.operands[ROLE_OUTPUT].start,
-                        operand_of(&trial->execution.c.problem, ROLE_OUTPUT).bytes};
-    TRY(rig_download(trial->rig, outputs, take_outputs, &(result_check_t){trial, workload, inspection},
-                     fault));
-    return comparison_verdict(&inspection->comparison, trial->execution.c.problem.in, fault);
+    region_t outputs = {prepared->execution.binding.operands[ROLE_OUTPUT].start,
+                        operand_of(&prepared->execution.c.problem, ROLE_OUTPUT).bytes};
+    TRY(download_region(prepared->dc, outputs, take_outputs,
+                        &(result_check_t){prepared, workload, inspection}, fault));
+    return comparison_verdict(&inspection->comparison, prepared->execution.c.problem.in, fault);
 }
 
 typedef struct {
@@ -68,11 +68,11 @@ static void take_copy(void *context, uint64_t offset, const void *piece, uint64_
 }
 
 // STATUS_WRONG when the region is not the input, bit for bit.
-static status_t check_holds_input(rig_t *rig, region_t region, const dataset_t *input, const char *complaint,
-                                  fault_t *fault)
+static status_t check_holds_input(device_context_t *dc, region_t region, const dataset_t *input,
+                                  const char *complaint, fault_t *fault)
 {
     copy_check_t check = {.expected = input->values};
-    TRY(rig_download(rig, region, take_copy, &check, fault));
+    TRY(download_region(dc, region, take_copy, &check, fault));
     uint64_t first = UINT64_MAX;
     for (size_t part = 0; part < MAX_THREADS; part++)
         if (check.differences[part])
@@ -121,10 +121,10 @@ static void take_checksums(void *context, uint64_t offset, const void *piece, ui
     *(uint32_t *)context += checksum(piece, bytes, offset);
 }
 
-static status_t check_checksums(trial_t *trial, const workload_t *workload, fault_t *fault)
+static status_t check_checksums(prepared_t *prepared, const workload_t *workload, fault_t *fault)
 {
     uint32_t actual = 0;
-    TRY(rig_download(trial->rig, trial->execution.binding.scratch, take_checksums, &actual, fault));
+    TRY(download_region(prepared->dc, prepared->execution.binding.scratch, take_checksums, &actual, fault));
     region_t input = workload->on_device;
     uint32_t expected = checksum(workload->dataset->values, input.bytes, input.start.offset);
     if (actual != expected)
@@ -133,25 +133,25 @@ static status_t check_checksums(trial_t *trial, const workload_t *workload, faul
     return STATUS_OK;
 }
 
-static status_t check_yield(trial_t *trial, const workload_t *workload, inspection_t *inspection,
+static status_t check_yield(prepared_t *prepared, const workload_t *workload, inspection_t *inspection,
                             fault_t *fault)
 {
-    switch (trial->execution.plan.yields) {
+    switch (prepared->execution.plan.yields) {
     case YIELDS_RESULT:
-        return check_result(trial, workload, inspection, fault);
+        return check_result(prepared, workload, inspection, fault);
     case YIELDS_COPY:
-        return check_holds_input(trial->rig, trial->execution.binding.operands[ROLE_OUTPUT],
+        return check_holds_input(prepared->dc, prepared->execution.binding.operands[ROLE_OUTPUT],
                                  workload->dataset, "the copy differs from the input", fault);
     case YIELDS_CHECKSUMS:
-        return check_checksums(trial, workload, fault);
+        return check_checksums(prepared, workload, fault);
     default:
         return STATUS_OK;
     }
 }
 
-status_t check_run(trial_t *trial, const workload_t *workload, inspection_t *inspection, fault_t *fault)
+status_t check_run(prepared_t *prepared, const workload_t *workload, inspection_t *inspection, fault_t *fault)
 {
-    const execution_t *execution = &trial->execution;
+    const execution_t *execution = &prepared->execution;
     uint32_t digest = 0;
     if (execution->plan.yields == YIELDS_NOTHING)
         return STATUS_OK;
@@ -161,67 +161,67 @@ status_t check_run(trial_t *trial, const workload_t *workload, inspection_t *ins
         TRY(digest_region(inspection->digester,
                           execution->plan.yields == YIELDS_CHECKSUMS ? execution->binding.scratch : output,
                           &digest, fault));
-        if (trial->verified.exists && digest == trial->verified.digest) {
-            inspection->comparison = trial->verified.comparison;
+        if (prepared->verified.exists && digest == prepared->verified.digest) {
+            inspection->comparison = prepared->verified.comparison;
             return STATUS_OK;
         }
     }
     double start = seconds_now();
-    TRY(check_yield(trial, workload, inspection, fault));
+    TRY(check_yield(prepared, workload, inspection, fault));
     inspection->host_seconds = seconds_now() - start;
-    trial->verified.exists = inspection->digester != NULL;
-    trial->verified.digest = digest;
-    trial->verified.comparison = inspection->comparison;
+    prepared->verified.exists = inspection->digester != NULL;
+    prepared->verified.digest = digest;
+    prepared->verified.comparison = inspection->comparison;
     return STATUS_OK;
 }
 
 // A user's kernel has a guard band round each of its arrays in scratch.
-static status_t check_inner_guards(trial_t *trial, uint8_t poison, fault_t *fault)
+static status_t check_inner_guards(prepared_t *prepared, uint8_t poison, fault_t *fault)
 {
-    const plan_t *plan = &trial->execution.plan;
+    const plan_t *plan = &prepared->execution.plan;
     for (const step_t *step = plan->steps; plan->user && step < plan->steps + plan->step_count; step++) {
         for (const argument_t *array = step->arguments; array < step->arguments + step->argument_count;
              array++) {
-            region_t region = {trial->execution.binding.scratch.start, array->bytes};
+            region_t region = {prepared->execution.binding.scratch.start, array->bytes};
             region.start.offset += array->value;
             if (array->area == AREA_SCRATCH)
-                TRY(rig_check_guards(
-                    trial->rig, region, poison,
+                TRY(check_region_guards(
+                    prepared->dc, region, poison,
                     plan->user->header.schedule == SCHEDULE_PER_TILE ? "tiles' totals" : "scratch", fault));
         }
     }
     return STATUS_OK;
 }
 
-static status_t check_guards(trial_t *trial, const workload_t *workload, uint8_t poison, fault_t *fault)
+static status_t check_guards(prepared_t *prepared, const workload_t *workload, uint8_t poison, fault_t *fault)
 {
-    rig_t *rig = trial->rig;
-    TRY(rig_check_guards(rig, trial->execution.binding.operands[ROLE_OUTPUT], poison, "output", fault));
-    TRY(rig_check_guards(rig, workload->on_device, poison, "input", fault));
-    TRY(check_inner_guards(trial, poison, fault));
-    TRY(rig_check_guards(rig, trial->execution.binding.scratch, poison, "scratch", fault));
-    return trial->state.buffer
-               ? rig_check_guards(rig, trial->execution.binding.state, STATE_POISON, "scratch", fault)
+    device_context_t *dc = prepared->dc;
+    TRY(check_region_guards(dc, prepared->execution.binding.operands[ROLE_OUTPUT], poison, "output", fault));
+    TRY(check_region_guards(dc, workload->on_device, poison, "input", fault));
+    TRY(check_inner_guards(prepared, poison, fault));
+    TRY(check_region_guards(dc, prepared->execution.binding.scratch, poison, "scratch", fault));
+    return prepared->state.buffer
+               ? check_region_guards(dc, prepared->execution.binding.state, STATE_POISON, "scratch", fault)
                : STATUS_OK;
 }
 
-static status_t run_poisoned(trial_t *trial, const workload_t *workload, uint8_t round_input,
+static status_t run_poisoned(prepared_t *prepared, const workload_t *workload, uint8_t round_input,
                              uint8_t elsewhere, fault_t *fault)
 {
-    TRY(rig_poison(trial->rig, workload->on_device, round_input, false, fault));
-    return trial_run(trial, workload, elsewhere, fault);
+    TRY(poison_region(prepared->dc, workload->on_device, round_input, false, fault));
+    return run_case(prepared, workload, elsewhere, fault);
 }
 
 // Whether a wrong output changes with the guard bands round the input, and changes back with them.
-static bool follows_input_guards(trial_t *trial, const workload_t *workload, const comparison_t *wrong,
+static bool follows_input_guards(prepared_t *prepared, const workload_t *workload, const comparison_t *wrong,
                                  unsigned run)
 {
     for (unsigned turn = 1; turn <= 2; turn++) {
         inspection_t again = {0};
         fault_t unused;
-        if (run_poisoned(trial, workload, poison_for(run + turn), poison_for(run), &unused) != STATUS_OK)
+        if (run_poisoned(prepared, workload, poison_for(run + turn), poison_for(run), &unused) != STATUS_OK)
             return false;
-        check_result(trial, workload, &again, &unused);
+        check_result(prepared, workload, &again, &unused);
         bool same = again.comparison.wrong_count > 0 && again.comparison.first_wrong == wrong->first_wrong &&
                     again.comparison.actual == wrong->actual;
         if (same != (turn == 2))
@@ -230,39 +230,40 @@ static bool follows_input_guards(trial_t *trial, const workload_t *workload, con
     return true;
 }
 
-static const char *guess_cause(trial_t *trial, const workload_t *workload, const comparison_t *wrong,
+static const char *guess_cause(prepared_t *prepared, const workload_t *workload, const comparison_t *wrong,
                                unsigned run)
 {
-    const type_t *type = trial->execution.c.problem.out;
+    const type_t *type = prepared->execution.c.problem.out;
     if (wrong->wrong_count == 0)
         return "";
-    if (follows_input_guards(trial, workload, wrong, run))
+    if (follows_input_guards(prepared, workload, wrong, run))
         return "; it changes with what lies beside the input, so the kernel reads out of bounds";
     bits_t poison = poison_for(run) * UINT64_C(0x0101010101010101) & all_bits(type);
     return wrong->actual == poison && type->bytes > 1 ? "; that is what the buffer held before the run" : "";
 }
 
-status_t trial_inspect(trial_t *trial, const workload_t *workload, inspection_t *inspection, fault_t *fault)
+status_t inspect_case(prepared_t *prepared, const workload_t *workload, inspection_t *inspection,
+                      fault_t *fault)
 {
-    unsigned run = trial->checked_runs++;
+    unsigned run = prepared->checked_runs++;
     uint8_t poison = poison_for(run);
-    TRY(run_poisoned(trial, workload, poison, poison, fault));
+    TRY(run_poisoned(prepared, workload, poison, poison, fault));
 
     // A stray write is reported ahead of a wrong result, which it may have caused.
     fault_t output_fault;
-    status_t output = check_run(trial, workload, inspection, &output_fault);
-    TRY(check_guards(trial, workload, poison, fault));
+    status_t output = check_run(prepared, workload, inspection, &output_fault);
+    TRY(check_guards(prepared, workload, poison, fault));
     if (output == STATUS_OK)
         return output;
     return FAIL(fault, output, "%s%s", output_fault.message,
-                guess_cause(trial, workload, &inspection->comparison, run));
+                guess_cause(prepared, workload, &inspection->comparison, run));
 }
 
-status_t check_input_intact(rig_t *rig, const workload_t *workload, fault_t *fault)
+status_t check_input_intact(device_context_t *dc, const workload_t *workload, fault_t *fault)
 {
     status_t status =
-        check_holds_input(rig, workload->on_device, workload->dataset, "changed its input", fault);
+        check_holds_input(dc, workload->on_device, workload->dataset, "changed its input", fault);
     if (status == STATUS_WRONG)
-        TRY(rig_upload(rig, workload->on_device, workload->dataset->values, fault));
+        TRY(upload_region(dc, workload->on_device, workload->dataset->values, fault));
     return status;
 }

@@ -2,7 +2,7 @@
 #ifndef SCANBENCH_INSPECT_H
 #define SCANBENCH_INSPECT_H
 
-#include "trial.h"
+#include "prepared.h"
 
 // What an inspection does with the output, and what it found.
 typedef struct {
@@ -14,14 +14,16 @@ typedef struct {
 } inspection_t;
 
 // Runs the case between poisoned guards, and checks its output and the guards.
-status_t trial_inspect(trial_t *trial, const workload_t *workload, inspection_t *inspection, fault_t *fault);
+status_t inspect_case(prepared_t *prepared, const workload_t *workload, inspection_t *inspection,
+                      fault_t *fault);
 // Checks the output of the run that has just been queued.
-status_t check_run(trial_t *trial, const workload_t *workload, inspection_t *inspection, fault_t *fault);
+status_t check_run(prepared_t *prepared, const workload_t *workload, inspection_t *inspection,
+                   fault_t *fault);
 // STATUS_WRONG when the device's copy of the input has changed, which this then mends.
-status_t check_input_intact(rig_t *rig, const workload_t *workload, fault_t *fault);
+status_t check_input_intact(device_context_t *dc, const workload_t *workload, fault_t *fault);
 
 // Compares outputs from number `first` on with the reference.
-void inspect_outputs(const trial_t *trial, const workload_t *workload, inspection_t *inspection,
+void inspect_outputs(const prepared_t *prepared, const workload_t *workload, inspection_t *inspection,
                      uint64_t first, const void *outputs, uint64_t count);
 
 #endif

@@ -5,23 +5,23 @@
 
 #define GOLDEN_RATIO_BITS UINT64_C(0x9e3779b97f4a7c15)
 
-static status_t run_once(trial_t *trial, const workload_t *workload, sample_t *sample, fault_t *fault)
+static status_t run_once(prepared_t *prepared, const workload_t *workload, sample_t *sample, fault_t *fault)
 {
-    uint8_t poison = poison_for(trial->checked_runs++);
+    uint8_t poison = poison_for(prepared->checked_runs++);
     if (!sample->stopwatch)
-        return trial_run(trial, workload, poison, fault);
+        return run_case(prepared, workload, poison, fault);
     for (sample->microseconds = 0; sample->microseconds == 0;) {
         command_t commands[MAX_STEPS];
-        TRY(trial_begin_run(trial, workload, poison, commands, fault));
-        TRY(stopwatch_try(sample->stopwatch, commands, trial->execution.plan.step_count, sample->cache,
-                          &trial->pacing, &sample->microseconds, fault));
+        TRY(begin_run(prepared, workload, poison, commands, fault));
+        TRY(stopwatch_try(sample->stopwatch, commands, prepared->execution.plan.step_count, sample->cache,
+                          &prepared->pacing, &sample->microseconds, fault));
     }
     return STATUS_OK;
 }
 
-bool is_nudged(const trial_t *trial, const workload_t *workload)
+bool is_nudged(const prepared_t *prepared, const workload_t *workload)
 {
-    const case_t *c = &trial->execution.c;
+    const case_t *c = &prepared->execution.c;
     const problem_t *problem = &c->problem;
     return problem->primitive == REDUCE && problem->n > 0 && !(c->algorithm->traits & IS_BASELINE) &&
            problem->op->nudge && !is_inexact(problem->in, problem->op) &&
@@ -31,13 +31,13 @@ bool is_nudged(const trial_t *trial, const workload_t *workload)
 // A minimum or a maximum depends on one element alone, so a kernel that skipped most of the input could be
 // right. Here the element that decides moves about, in steps of the golden ratio, which leave no wide gap.
 // And no answer that a reduction kept, wherever it kept it, is of use in the next run.
-static status_t take_nudged_sample(trial_t *trial, const workload_t *workload, sample_t *sample,
+static status_t take_nudged_sample(prepared_t *prepared, const workload_t *workload, sample_t *sample,
                                    fault_t *fault)
 {
-    const problem_t *problem = &trial->execution.c.problem;
+    const problem_t *problem = &prepared->execution.c.problem;
     const type_t *type = problem->in;
     const host_loops_t *loops = host_loops(type, problem->op);
-    uint64_t turn = trial->nudged_runs++;
+    uint64_t turn = prepared->nudged_runs++;
     uint64_t index =
         random_below(random_at(workload->seed, problem->n) + turn * GOLDEN_RATIO_BITS, problem->n);
     bits_t total = reference_total(workload->reference),
@@ -47,13 +47,13 @@ static status_t take_nudged_sample(trial_t *trial, const workload_t *workload, s
 
     place_t place = {workload->on_device.start.buffer,
                      workload->on_device.start.offset + index * type->bytes};
-    TRY(ON_DEVICE(trial->rig, write, place, &changed, type->bytes, fault));
-    status_t status = run_once(trial, workload, sample, fault);
+    TRY(ON_DEVICE(prepared->dc, write, place, &changed, type->bytes, fault));
+    status_t status = run_once(prepared, workload, sample, fault);
     if (status == STATUS_DEVICE)
         return status;
-    TRY(ON_DEVICE(trial->rig, write, place, &usual, type->bytes, fault));
+    TRY(ON_DEVICE(prepared->dc, write, place, &usual, type->bytes, fault));
     TRY(status);
-    TRY(ON_DEVICE(trial->rig, read, trial->execution.binding.operands[ROLE_OUTPUT].start, &actual,
+    TRY(ON_DEVICE(prepared->dc, read, prepared->execution.binding.operands[ROLE_OUTPUT].start, &actual,
                   type->bytes, fault));
     if (actual == expected)
         return STATUS_OK;
@@ -63,12 +63,12 @@ static status_t take_nudged_sample(trial_t *trial, const workload_t *workload, s
                 format_value(type, changed).chars);
 }
 
-status_t take_sample(trial_t *trial, const workload_t *workload, sample_t *sample, fault_t *fault)
+status_t take_sample(prepared_t *prepared, const workload_t *workload, sample_t *sample, fault_t *fault)
 {
-    if (trial->execution.c.algorithm->traits & RUNS_ON_HOST)
-        return take_host_sample(trial, workload, sample, fault);
-    if (is_nudged(trial, workload))
-        return take_nudged_sample(trial, workload, sample, fault);
-    TRY(run_once(trial, workload, sample, fault));
-    return check_run(trial, workload, &sample->inspection, fault);
+    if (prepared->execution.c.algorithm->traits & RUNS_ON_HOST)
+        return take_host_sample(prepared, workload, sample, fault);
+    if (is_nudged(prepared, workload))
+        return take_nudged_sample(prepared, workload, sample, fault);
+    TRY(run_once(prepared, workload, sample, fault));
+    return check_run(prepared, workload, &sample->inspection, fault);
 }

@@ -11,11 +11,11 @@ typedef struct {
     double microseconds;
 } sample_t;
 
-status_t take_sample(trial_t *trial, const workload_t *workload, sample_t *sample, fault_t *fault);
+status_t take_sample(prepared_t *prepared, const workload_t *workload, sample_t *sample, fault_t *fault);
 // Whether each sample changes one element of the input, at another place each time.
-bool is_nudged(const trial_t *trial, const workload_t *workload);
+bool is_nudged(const prepared_t *prepared, const workload_t *workload);
 
 // The same for the host's baselines, which are plain loops on one core.
-status_t take_host_sample(trial_t *trial, const workload_t *workload, sample_t *sample, fault_t *fault);
+status_t take_host_sample(prepared_t *prepared, const workload_t *workload, sample_t *sample, fault_t *fault);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/base.h"
 #include <math.h>
 
+const char *const cache_names[] = {"cold", "dirty", "hot"};
 const char *const timer_names[] = {"device", "device-unheld", "wall", "host"};
 
 uint64_t eviction_bytes(const device_facts_t *device, cache_mode_t cache)
@@ -32,11 +33,11 @@ command_t stopwatch_hold(const stopwatch_t *stopwatch, double microseconds)
 static status_t time_hold(const stopwatch_t *stopwatch, double steps, double *device_us, double *wall_us,
                           fault_t *fault)
 {
-    const rig_t *rig = stopwatch->rig;
+    const device_context_t *dc = stopwatch->dc;
     command_t none = hold_for(stopwatch, 0), spin = hold_for(stopwatch, steps);
     timing_t timing = {0};
     double start = seconds_now();
-    TRY(ON_DEVICE(rig, time, &none, &spin, 1, &timing, fault));
+    TRY(ON_DEVICE(dc, time, &none, &spin, 1, &timing, fault));
     *wall_us = (seconds_now() - start) * 1e6;
     *device_us = timing.microseconds;
     return STATUS_OK;
@@ -62,34 +63,35 @@ static status_t calibrate(stopwatch_t *stopwatch, fault_t *fault)
     return STATUS_OK;
 }
 
-status_t stopwatch_open(stopwatch_t *stopwatch, rig_t *rig, fault_t *fault)
+status_t stopwatch_open(stopwatch_t *stopwatch, device_context_t *dc, fault_t *fault)
 {
-    *stopwatch = (stopwatch_t){.rig = rig};
+    *stopwatch = (stopwatch_t){.dc = dc};
     execution_t hold = {0};
     plan_hold(&hold.plan);
-    TRY(executor_build(&rig->executor, &hold, fault));
-    TRY(rig_reserve(rig, &stopwatch->sink, 0, hold.plan.scratch_bytes, &hold.binding.scratch, fault));
+    TRY(executor_build(&dc->executor, &hold, fault));
+    TRY(reserve_region(dc, &stopwatch->sink, 0, hold.plan.scratch_bytes, &hold.binding.scratch, fault));
     bind_run(&hold, &stopwatch->hold);
     return calibrate(stopwatch, fault);
 }
 
 void stopwatch_close(stopwatch_t *stopwatch)
 {
-    rig_release(stopwatch->rig, &stopwatch->sink);
-    rig_release(stopwatch->rig, &stopwatch->eviction);
-    rig_release(stopwatch->rig, &stopwatch->checksums);
+    release_arena(stopwatch->dc, &stopwatch->sink);
+    release_arena(stopwatch->dc, &stopwatch->eviction);
+    release_arena(stopwatch->dc, &stopwatch->checksums);
 }
 
 static status_t prepare_eviction(stopwatch_t *stopwatch, uint64_t bytes, fault_t *fault)
 {
-    rig_t *rig = stopwatch->rig;
+    device_context_t *dc = stopwatch->dc;
     execution_t evict = {0};
-    TRY(plan_eviction(bytes, &rig->executor.facts, &evict.plan, fault));
-    TRY(executor_build(&rig->executor, &evict, fault));
-    TRY(rig_reserve(rig, &stopwatch->eviction, 0, bytes, &stopwatch->evicted, fault));
-    TRY(rig_reserve(rig, &stopwatch->checksums, 0, evict.plan.scratch_bytes, &evict.binding.scratch, fault));
+    TRY(plan_eviction(bytes, &dc->executor.facts, &evict.plan, fault));
+    TRY(executor_build(&dc->executor, &evict, fault));
+    TRY(reserve_region(dc, &stopwatch->eviction, 0, bytes, &stopwatch->evicted, fault));
+    TRY(reserve_region(dc, &stopwatch->checksums, 0, evict.plan.scratch_bytes, &evict.binding.scratch,
+                       fault));
     // Pages that were never written may all be one page of zeros, which would evict nothing.
-    TRY(rig_poison(rig, stopwatch->evicted, 1, true, fault));
+    TRY(poison_region(dc, stopwatch->evicted, 1, true, fault));
     evict.binding.operands[ROLE_INPUT] = stopwatch->evicted;
     bind_run(&evict, &stopwatch->evict);
     return STATUS_OK;
@@ -97,24 +99,24 @@ static status_t prepare_eviction(stopwatch_t *stopwatch, uint64_t bytes, fault_t
 
 status_t stopwatch_evict(stopwatch_t *stopwatch, cache_mode_t cache, fault_t *fault)
 {
-    rig_t *rig = stopwatch->rig;
+    device_context_t *dc = stopwatch->dc;
     if (cache == CACHE_HOT)
         return STATUS_OK;
     if (stopwatch->evicted.bytes == 0)
-        TRY(prepare_eviction(stopwatch, eviction_bytes(&rig->executor.facts, cache), fault));
+        TRY(prepare_eviction(stopwatch, eviction_bytes(&dc->executor.facts, cache), fault));
     if (cache == CACHE_DIRTY)
-        return ON_DEVICE(rig, fill, stopwatch->evicted.start, 0, stopwatch->evicted.bytes, fault);
-    return ON_DEVICE(rig, enqueue, &stopwatch->evict, fault);
+        return ON_DEVICE(dc, fill, stopwatch->evicted.start, 0, stopwatch->evicted.bytes, fault);
+    return ON_DEVICE(dc, enqueue, &stopwatch->evict, fault);
 }
 
-static status_t time_by_wall_clock(rig_t *rig, const command_t *commands, size_t count, double *microseconds,
-                                   fault_t *fault)
+static status_t time_by_wall_clock(device_context_t *dc, const command_t *commands, size_t count,
+                                   double *microseconds, fault_t *fault)
 {
-    TRY(ON_DEVICE(rig, finish, fault));
+    TRY(ON_DEVICE(dc, finish, fault));
     double start = seconds_now();
     for (size_t i = 0; i < count; i++)
-        TRY(ON_DEVICE(rig, enqueue, &commands[i], fault));
-    TRY(ON_DEVICE(rig, finish, fault));
+        TRY(ON_DEVICE(dc, enqueue, &commands[i], fault));
+    TRY(ON_DEVICE(dc, finish, fault));
     *microseconds = (seconds_now() - start) * 1e6;
     return STATUS_OK;
 }
@@ -138,19 +140,19 @@ status_t stopwatch_try(stopwatch_t *stopwatch, const command_t *commands, size_t
                        pacing_t *pacing, double *microseconds, fault_t *fault)
 {
     enum { MAX_IMPLAUSIBLE = 5 };
-    rig_t *rig = stopwatch->rig;
+    device_context_t *dc = stopwatch->dc;
     *microseconds = 0;
     TRY(stopwatch_evict(stopwatch, cache, fault));
     if (!stopwatch->trusts_device_timer) {
         pacing->timer = TIMER_WALL;
-        return time_by_wall_clock(rig, commands, count, microseconds, fault);
+        return time_by_wall_clock(dc, commands, count, microseconds, fault);
     }
 
     pacing->hold_us = fmax(pacing->hold_us, 30 + 5 * (double)count);
     command_t hold = stopwatch_hold(stopwatch, pacing->hold_us);
     timing_t timing = {0};
     double start = seconds_now();
-    TRY(ON_DEVICE(rig, time, &hold, commands, count, &timing, fault));
+    TRY(ON_DEVICE(dc, time, &hold, commands, count, &timing, fault));
     double wall_us = (seconds_now() - start) * 1e6;
 
     bool plausible = timing.microseconds > 0 && timing.microseconds < 1.02 * wall_us;

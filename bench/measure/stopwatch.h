@@ -2,14 +2,16 @@
 #ifndef SCANBENCH_STOPWATCH_H
 #define SCANBENCH_STOPWATCH_H
 
-#include "rig.h"
-#include "sweep/grid.h"
+#include "device_context.h"
+
+typedef enum { CACHE_COLD, CACHE_DIRTY, CACHE_HOT, CACHE_MODE_COUNT } cache_mode_t;
+extern const char *const cache_names[CACHE_MODE_COUNT];
 
 typedef enum { TIMER_DEVICE, TIMER_DEVICE_UNHELD, TIMER_WALL, TIMER_HOST } timer_kind_t;
 extern const char *const timer_names[TIMER_HOST + 1];
 
 typedef struct {
-    rig_t *rig;
+    device_context_t *dc;
     bool trusts_device_timer;
     double hold_steps_per_us;
     command_t hold, evict;
@@ -20,7 +22,7 @@ typedef struct {
 uint64_t eviction_bytes(const device_facts_t *device, cache_mode_t cache);
 
 // After a failure the stopwatch must still be closed.
-status_t stopwatch_open(stopwatch_t *stopwatch, rig_t *rig, fault_t *fault);
+status_t stopwatch_open(stopwatch_t *stopwatch, device_context_t *dc, fault_t *fault);
 void stopwatch_close(stopwatch_t *stopwatch);
 
 status_t stopwatch_evict(stopwatch_t *stopwatch, cache_mode_t cache, fault_t *fault);

@@ -12,26 +12,25 @@
 static _Noreturn void serve(const worker_t *worker, int socket)
 {
     worksheet_t *sheet = worker->sheet;
-    station_t station;
+    measurer_t measurer;
     fault_t fault;
-    status_t opened = station_open(&station, backends[worker->device->backend], worker->device,
-                                   worker->settings, &sheet->activity, &fault);
+    status_t opened = measurer_open(&measurer, worker->device, worker->settings, &sheet->activity, &fault);
     for (char token = 0; recv(socket, &token, 1, 0) == 1;) {
         if (opened != STATUS_OK)
-            settle_rest(sheet->entries, sheet->count, opened, &fault);
-        else if (!run_batch(&station, &sheet->batch, sheet->entries, sheet->count))
+            settle_rest(sheet->outcomes, sheet->count, opened, &fault);
+        else if (!run_batch(&measurer, &sheet->batch, sheet->outcomes, sheet->count))
             _exit(EXIT_SUCCESS);
         send(socket, &token, 1, MSG_NOSIGNAL);
     }
-    station_close(&station);
+    measurer_close(&measurer);
     _exit(EXIT_SUCCESS);
 }
 
 status_t worker_open(worker_t *worker, const device_facts_t *device, const settings_t *settings,
-                     size_t max_entries, fault_t *fault)
+                     size_t max_outcomes, fault_t *fault)
 {
     *worker =
-        (worker_t){device, settings, .sheet_bytes = sizeof(worksheet_t) + max_entries * sizeof(entry_t)};
+        (worker_t){device, settings, .sheet_bytes = sizeof(worksheet_t) + max_outcomes * sizeof(outcome_t)};
     void *shared = NULL;
     TRY(map_shared(worker->sheet_bytes, &shared, fault));
     worker->sheet = shared;
@@ -93,10 +92,10 @@ static status_t watch_child(worker_t *worker, void (*tick)(void *context), void 
             end_child(worker, true, why);
             return STATUS_INTERRUPTED;
         }
-        entry_t *busy = activity->entry;
+        outcome_t *busy = activity->outcome;
         if (busy && seconds_now() - activity->since > settings->timeout_seconds) {
             end_child(worker, true, why);
-            activity->entry = busy; // it may have moved on in the meantime
+            activity->outcome = busy; // it may have moved on in the meantime
             return FAIL(why, STATUS_TIMEOUT, "did not finish within the --timeout of %g s",
                         settings->timeout_seconds);
         }
@@ -109,7 +108,7 @@ static size_t count_unsettled(const worksheet_t *sheet)
 {
     size_t unsettled = 0;
     for (size_t i = 0; i < sheet->count; i++)
-        unsettled += !sheet->entries[i].settled;
+        unsettled += !sheet->outcomes[i].settled;
     return unsettled;
 }
 
@@ -119,18 +118,18 @@ status_t worker_run(worker_t *worker, void (*tick)(void *context), void *context
     for (size_t unsettled; (unsettled = count_unsettled(sheet)) > 0;) {
         if (is_interrupted(worker))
             return FAIL(fault, STATUS_INTERRUPTED, "interrupted");
-        sheet->activity.entry = NULL;
+        sheet->activity.outcome = NULL;
         if (!worker->child)
             TRY(start_child(worker, fault));
         fault_t why;
         status_t status = watch_child(worker, tick, context, &why);
         if (status != STATUS_OK && is_interrupted(worker)) // the signal may have reached the child too
             return FAIL(fault, STATUS_INTERRUPTED, "interrupted");
-        entry_t *busy = sheet->activity.entry;
+        outcome_t *busy = sheet->activity.outcome;
         if (status != STATUS_OK && busy && !busy->settled)
             settle(busy, status, &why);
         else if (status != STATUS_OK && count_unsettled(sheet) == unsettled) // no case is to blame
-            settle_rest(sheet->entries, sheet->count, status, &why);
+            settle_rest(sheet->outcomes, sheet->count, status, &why);
     }
     return STATUS_OK;
 }

@@ -28,7 +28,7 @@ static bool tell_if_launch_bound(const case_profile_t *profile, text_t *out)
 // Counters are believed over the plan, which does not know what the caches keep.
 static bool tell_if_bandwidth_bound(const case_profile_t *profile, text_t *out)
 {
-    double least = (double)least_traffic(&profile->specimen.c.problem);
+    double least = (double)least_traffic(&profile->replay.c.problem);
     bool is_counted = dram_bytes(profile) > least;
     double bytes = is_counted               ? dram_bytes(profile)
                    : profile->counter_count ? least

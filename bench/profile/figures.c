@@ -42,7 +42,7 @@ double dram_bytes(const case_profile_t *profile)
 
 double traffic_ratio(const case_profile_t *profile, double bytes)
 {
-    uint64_t least = least_traffic(&profile->specimen.c.problem);
+    uint64_t least = least_traffic(&profile->replay.c.problem);
     return least ? bytes / (double)least : NAN;
 }
 
@@ -146,7 +146,7 @@ size_t list_figures(const case_profile_t *profile, const profile_settings_t *wan
         {"launches", "", "measured",
          profile->row->launches == NO_COUNT ? NAN : (double)profile->row->launches},
         {"gaps", "us", "measured", all_gaps(profile)},
-        {"least_traffic", "bytes", "planned", (double)least_traffic(&profile->specimen.c.problem)},
+        {"least_traffic", "bytes", "planned", (double)least_traffic(&profile->replay.c.problem)},
         {"planned_traffic", "bytes", "planned", planned_bytes(profile)},
         {"planned_over_least", "x", "planned", traffic_ratio(profile, planned_bytes(profile))},
     };

@@ -1,7 +1,7 @@
 // Times a case launch by launch, and then reads the card's counters, in a process of its own.
-#include "measure/batch.h"
 #include "measure/child.h"
-#include "measure/trial.h"
+#include "measure/measurer.h"
+#include "measure/prepared.h"
 
 #include "base/base.h"
 #include "profile.h"
@@ -26,8 +26,8 @@ typedef struct {
     case_profile_t *profile;
     const settings_t *settings;
     const profile_settings_t *wanted;
-    station_t station;
-    trial_t trial;
+    measurer_t measurer;
+    prepared_t prepared;
     dataset_t generated;
     workload_t workload;
     command_t commands[MAX_STEPS];
@@ -36,47 +36,46 @@ typedef struct {
 
 static status_t set_up(probe_t *probe, fault_t *fault)
 {
-    const specimen_t *specimen = &probe->profile->specimen;
-    const case_t *c = &specimen->c;
-    rig_t *rig = &probe->station.rig;
+    const replay_t *replay = &probe->profile->replay;
+    const case_t *c = &replay->c;
+    device_context_t *dc = &probe->measurer.dc;
     workload_t *workload = &probe->workload;
-    TRY(station_open(&probe->station, backends[specimen->device->backend], specimen->device, probe->settings,
-                     NULL, fault));
-    TRY(choose_dataset(workload, specimen, &probe->generated, fault));
-    TRY(upload_workload(rig, c, workload, fault));
-    TRY(trial_open(&probe->trial, rig, c, fault));
-    probe->profile->planned_bytes = probe->trial.execution.plan.traffic_bytes;
-    return trial_run(&probe->trial, workload, poison_for(0), fault); // the first run may compile
+    TRY(measurer_open(&probe->measurer, replay->device, probe->settings, NULL, fault));
+    TRY(choose_dataset(workload, replay, &probe->generated, fault));
+    TRY(upload_workload(dc, c, workload, fault));
+    TRY(open_case(&probe->prepared, dc, c, fault));
+    probe->profile->planned_bytes = probe->prepared.execution.plan.traffic_bytes;
+    return run_case(&probe->prepared, workload, poison_for(0), fault); // the first run may compile
 }
 
 static status_t prepare_run(void *context, fault_t *fault)
 {
     probe_t *probe = context;
-    rig_t *rig = &probe->station.rig;
-    TRY(trial_begin_run(&probe->trial, &probe->workload, poison_for(0), probe->commands, fault));
-    TRY(stopwatch_evict(&probe->station.stopwatch, probe->profile->cache, fault));
-    return ON_DEVICE(rig, finish, fault);
+    device_context_t *dc = &probe->measurer.dc;
+    TRY(begin_run(&probe->prepared, &probe->workload, poison_for(0), probe->commands, fault));
+    TRY(stopwatch_evict(&probe->measurer.stopwatch, probe->profile->cache, fault));
+    return ON_DEVICE(dc, finish, fault);
 }
 
 static status_t run_plainly(void *context, fault_t *fault)
 {
     probe_t *probe = context;
-    rig_t *rig = &probe->station.rig;
-    for (unsigned i = 0; i < probe->trial.execution.plan.step_count; i++)
-        TRY(ON_DEVICE(rig, enqueue, &probe->commands[i], fault));
-    return ON_DEVICE(rig, finish, fault);
+    device_context_t *dc = &probe->measurer.dc;
+    for (unsigned i = 0; i < probe->prepared.execution.plan.step_count; i++)
+        TRY(ON_DEVICE(dc, enqueue, &probe->commands[i], fault));
+    return ON_DEVICE(dc, finish, fault);
 }
 
 static status_t time_launches(probe_t *probe, bool by_log, timeline_t *timeline, fault_t *fault)
 {
-    rig_t *rig = &probe->station.rig;
-    unsigned count = probe->trial.execution.plan.step_count;
+    device_context_t *dc = &probe->measurer.dc;
+    unsigned count = probe->prepared.execution.plan.step_count;
     TRY(prepare_run(probe, fault));
     // Far longer than the host needs to queue them, so that no gap is its doing.
-    command_t hold = stopwatch_hold(&probe->station.stopwatch, 1000 + 100 * count);
+    command_t hold = stopwatch_hold(&probe->measurer.stopwatch, 1000 + 100 * count);
     if (!by_log)
-        return ON_DEVICE(rig, time_each, &hold, probe->commands, count, timeline, fault);
-    TRY(ON_DEVICE(rig, enqueue, &hold, fault));
+        return ON_DEVICE(dc, time_each, &hold, probe->commands, count, timeline, fault);
+    TRY(ON_DEVICE(dc, enqueue, &hold, fault));
     TRY(run_plainly(probe, fault));
     kernel_log_take("hold", timeline);
     return STATUS_OK;
@@ -104,8 +103,8 @@ static void take_medians(const timeline_t runs[RUNS], timeline_t *medians)
 // The plan knows more of our own launches than a timer does. CUPTI's log has no span for a copy.
 static void describe_launches(probe_t *probe, bool by_log, timeline_t *timeline)
 {
-    const plan_t *plan = &probe->trial.execution.plan;
-    rig_t *rig = &probe->station.rig;
+    const plan_t *plan = &probe->prepared.execution.plan;
+    device_context_t *dc = &probe->measurer.dc;
     span_t *span = timeline->spans;
     for (unsigned i = 0; i < plan->step_count && span < timeline->spans + timeline->count; i++) {
         const step_t *step = &plan->steps[i];
@@ -117,7 +116,7 @@ static void describe_launches(probe_t *probe, bool by_log, timeline_t *timeline)
                                                : "all the library's launches");
         span->groups = step->groups;
         if (step->kind == COMMAND_KERNEL)
-            ON_DEVICE(rig, describe_kernel, &probe->commands[i].launch, &span->resources);
+            ON_DEVICE(dc, describe_kernel, &probe->commands[i].launch, &span->resources);
         span++;
     }
 }
@@ -125,7 +124,7 @@ static void describe_launches(probe_t *probe, bool by_log, timeline_t *timeline)
 static status_t measure_timeline(probe_t *probe, fault_t *fault)
 {
     bool by_log =
-        probe->station.rig.executor.facts.backend == BACKEND_CUDA && kernel_log_start(fault) == STATUS_OK;
+        probe->measurer.dc.executor.facts.backend == BACKEND_CUDA && kernel_log_start(fault) == STATUS_OK;
     for (unsigned run = 0; run < RUNS; run++) {
         TRY(time_launches(probe, by_log, &probe->runs[run], fault));
         if (by_log && run == 0 && probe->runs[0].count == 0) { // as in some sandboxes
@@ -149,7 +148,7 @@ static status_t measure_counters(probe_t *probe, fault_t *fault)
         profile->counters[i] = (counter_t){
             is_usual ? usual_counters[i] : probe->wanted->metrics[i - USUAL_COUNTERS], !is_usual, NAN};
     }
-    TRY(read_counters(&probe->station.rig.executor.facts, &(counted_work_t){probe, prepare_run, run_plainly},
+    TRY(read_counters(&probe->measurer.dc.executor.facts, &(counted_work_t){probe, prepare_run, run_plainly},
                       profile->counters, count, fault));
     profile->counter_count = count;
     return STATUS_OK;
@@ -160,10 +159,10 @@ static status_t measure_in_child(void *context, fault_t *fault)
 {
     probe_t *probe = context;
     TRY(set_up(probe, fault));
-    trial_begin_range(&probe->trial);
+    begin_case_range(&probe->prepared);
     TRY(measure_timeline(probe, fault));
     range_end();
-    if (probe->station.rig.executor.facts.backend != BACKEND_CUDA)
+    if (probe->measurer.dc.executor.facts.backend != BACKEND_CUDA)
         return FAIL(fault, STATUS_UNAVAILABLE, "they are read on the cuda back end only");
     return measure_counters(probe, fault);
 }

@@ -3,7 +3,8 @@
 #define SCANBENCH_PROFILE_H
 
 #include "device/instruments.h"
-#include "sweep/run.h"
+#include "measure/outcome.h"
+#include "results/results.h"
 
 typedef enum {
     COUNTER_DRAM_READ,
@@ -40,7 +41,7 @@ typedef struct {
 
 // Plain data, since a child process fills it in.
 typedef struct {
-    specimen_t specimen;
+    replay_t replay;
     cache_mode_t cache;
     const row_t *row;   // its verified time
     const row_t *floor; // an empty kernel's; may be NULL
@@ -58,7 +59,7 @@ typedef struct {
     fault_t why_no_simulation;
 } case_profile_t;
 
-// Both complete a profile that has its specimen and cache mode. What cannot be had leaves a reason in it.
+// Both complete a profile that has its replay and cache mode. What cannot be had leaves a reason in it.
 status_t measure_profile(case_profile_t *profile, const settings_t *settings,
                          const profile_settings_t *wanted, fault_t *fault);
 status_t simulate_profile(case_profile_t *profile, const settings_t *settings,

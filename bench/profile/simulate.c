@@ -24,13 +24,13 @@ static bool add_up_launches(const char *log, double totals[SIMULATED_COUNT])
 static status_t simulate(case_profile_t *profile, const settings_t *settings, bool optimised, fault_t *fault)
 {
     enum { MOST_ELEMENTS = 1 << 16 };
-    specimen_t specimen = profile->specimen;
-    const algorithm_t *algorithm = specimen.c.algorithm;
+    replay_t replay = profile->replay;
+    const algorithm_t *algorithm = replay.c.algorithm;
     if ((algorithm->traits & IS_REFERENCE) || (algorithm->user && algorithm->user->backend != BACKEND_OPENCL))
         return FAIL(fault, STATUS_UNAVAILABLE, "only our kernels and users' OpenCL kernels can be simulated");
-    if (specimen.c.problem.n > MOST_ELEMENTS) {
-        specimen.c.problem.n = MOST_ELEMENTS;
-        specimen.generator = specimen.generator ? specimen.generator : &generators[GENERATOR_RANDOM];
+    if (replay.c.problem.n > MOST_ELEMENTS) {
+        replay.c.problem.n = MOST_ELEMENTS;
+        replay.generator = replay.generator ? replay.generator : &generators[GENERATOR_RANDOM];
     }
     char model[32];
     snprintf(model, sizeof model, "%u %u", profile->banks, profile->warp);
@@ -38,20 +38,20 @@ static status_t simulate(case_profile_t *profile, const settings_t *settings, bo
 
     command_line_t line = {0};
     text_t log = {0};
-    add_oclgrind(&line, specimen.device);
+    add_oclgrind(&line, replay.device);
     if (add_plugin(&line, "accesses", fault) != STATUS_OK) {
         command_line_free(&line);
         return STATUS_UNAVAILABLE;
     }
     add_argument(&line, "--build-options");
     add_argument(&line, optimised ? "-w" : "-cl-opt-disable");
-    status_t status = run_under_tool(&line, &specimen, false, settings, &log, fault);
+    status_t status = run_under_tool(&line, &replay, false, settings, &log, fault);
     if (status == STATUS_OK && !add_up_launches(text_chars(&log), profile->simulated))
         status = FAIL(fault, STATUS_FAILED, "the plug-in did not load");
     status = status == STATUS_WRONG ? STATUS_FAILED : status;
     if (status == STATUS_FAILED)
         quote_log("Oclgrind", text_chars(&log), fault);
-    profile->simulated_n = status == STATUS_OK ? specimen.c.problem.n : 0;
+    profile->simulated_n = status == STATUS_OK ? replay.c.problem.n : 0;
     text_free(&log);
     return status;
 }

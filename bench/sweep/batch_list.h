@@ -13,8 +13,8 @@ typedef struct {
 uint64_t take_digit(const axis_t *axis, uint64_t *combination);
 
 void add_batch(batch_list_t *list, const batch_t *batch);
-void add_hunt(const grid_t *grid, const user_kernel_t *kernel, const device_facts_t *device,
-              batch_list_t *list);
+void add_edge_cases(const grid_t *grid, const user_kernel_t *kernel, const device_facts_t *device,
+                    batch_list_t *list);
 
 void keep_batches_of_shard(const grid_t *grid, batch_list_t *list);
 // For a batch that is shared. Returns how many are kept.

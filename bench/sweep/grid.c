@@ -3,8 +3,6 @@
 #include "base/base.h"
 #include <stdlib.h>
 
-const char *const cache_names[] = {"cold", "dirty", "hot"};
-
 void grid_free(grid_t *grid)
 {
     tuning_free(&grid->tuning);
@@ -27,11 +25,11 @@ static void add_batches_of_type(const grid_t *grid, batch_t batch, bool type_is_
         batch.offset = take_digit(&axes[AXIS_OFFSET], &digits);
         bool needs_ceilings = true;
         for (size_t i = 0; i < axes[AXIS_OP].count; i++) {
-            batch.op = &ops[axes[AXIS_OP].values[i]];
-            bool valid = op_takes(batch.op, batch.type);
+            batch.problem.op = &ops[axes[AXIS_OP].values[i]];
+            bool valid = op_takes(batch.problem.op, batch.problem.in);
             // An operator with one type brings that type along, unless the user has fixed the types.
             bool wanted = type_is_fixed ? type_is_listed && (valid || grid->chosen[AXIS_OP])
-                                        : valid && (type_is_listed || batch.op->only_type);
+                                        : valid && (type_is_listed || batch.problem.op->only_type);
             if (!wanted)
                 continue;
             batch.has_ceilings = valid && needs_ceilings;
@@ -51,7 +49,9 @@ static void add_batches_by_size(const grid_t *grid, const device_facts_t *device
                 continue;
             for (const type_t *type = types; type < types + TYPE_COUNT; type++) {
                 const dataset_t *file = &input->files[type->id];
-                batch_t batch = {input, type, .n = input->generator ? sizes->values[size] : file->n};
+                batch_t batch = {
+                    input, flat_problem(REDUCE, type, NULL, input->generator ? sizes->values[size] : file->n),
+                    .has_baselines = grid->with_baselines};
                 bool is_listed =
                     input->generator ? axis_has(&grid->axes[AXIS_TYPE], type->id) : file->values != NULL;
                 add_batches_of_type(grid, batch, is_listed, list);
@@ -63,10 +63,10 @@ static void add_batches_by_size(const grid_t *grid, const device_facts_t *device
 batch_t *grid_batches(const grid_t *grid, const device_facts_t *device, size_t *count)
 {
     batch_list_t list = {0};
-    if (!grid->hunts || grid->axes[AXIS_ALGORITHM].count > 0)
+    if (!grid->has_edge_cases || grid->axes[AXIS_ALGORITHM].count > 0)
         add_batches_by_size(grid, device, &list);
-    for (size_t i = 0; grid->hunts && i < grid->kernel_count; i++)
-        add_hunt(grid, &grid->kernels[i], device, &list);
+    for (size_t i = 0; grid->has_edge_cases && i < grid->kernel_count; i++)
+        add_edge_cases(grid, &grid->kernels[i], device, &list);
     if (grid->shards)
         keep_batches_of_shard(grid, &list);
     *count = list.count;
@@ -118,7 +118,8 @@ static bool header_wants(const grid_t *grid, const case_t *c, const device_facts
     const user_kernel_t *kernel = c->algorithm->user;
     const kernel_header_t *header = &kernel->header;
     const bool *chosen = grid->chosen;
-    return !grid->hunts && kernel->backend == device->backend && c->problem.primitive == header->primitive &&
+    return !grid->has_edge_cases && kernel->backend == device->backend &&
+           c->problem.primitive == header->primitive &&
            (chosen[AXIS_TYPE] || listed_allows(&header->types, c->problem.in->id)) &&
            (chosen[AXIS_OP] || listed_allows(&header->ops, c->problem.op->id)) &&
            (chosen[AXIS_WG] || listed_allows(&header->wg, c->wg.x)) &&
@@ -134,7 +135,8 @@ static bool is_wanted(const grid_t *grid, const batch_t *batch, const device_fac
     bool has_primitive = planner_for(algorithm, primitive) != NULL;
     if (algorithm->traits & IS_BASELINE)
         return (is_listed || grid->with_baselines) && has_primitive && primitive != SCAN_EXCLUSIVE &&
-               (algorithm->traits & IGNORES_OP ? batch->has_ceilings : op_takes(batch->op, batch->type));
+               (algorithm->traits & IGNORES_OP ? batch->has_ceilings
+                                               : op_takes(batch->problem.op, batch->problem.in));
     if (!is_listed || !axis_has(&grid->axes[AXIS_PRIMITIVE], primitive))
         return false;
     if (!has_primitive)
@@ -153,7 +155,9 @@ uint64_t grid_max_cases(const grid_t *grid)
 static case_t case_of(const grid_t *grid, const batch_t *batch, const algorithm_t *algorithm,
                       primitive_t primitive)
 {
-    return (case_t){algorithm,       flat_problem(primitive, batch->type, batch->op, batch->n),
+    problem_t problem = batch->problem;
+    problem.primitive = primitive;
+    return (case_t){algorithm,       problem,
                     batch->offset,   .in_place = grid->in_place && !(algorithm->traits & IS_BASELINE),
                     .wg = batch->wg, .items = batch->items};
 }
@@ -172,10 +176,10 @@ static void add_cases(const grid_t *grid, case_t c, const device_facts_t *device
 case_t *grid_cases(const grid_t *grid, const batch_t *batch, const device_facts_t *device, size_t *count)
 {
     static const unsigned kinds_in_order[] = {IS_BASELINE, IS_REFERENCE, 0};
-    case_t *cases = allocate_zeroed(batch->quarry ? 1 : grid_max_cases(grid), sizeof *cases);
-    *count = batch->quarry != NULL;
-    if (batch->quarry) {
-        *cases = case_of(grid, batch, &batch->quarry->algorithm, batch->quarry->header.primitive);
+    case_t *cases = allocate_zeroed(batch->edge_kernel ? 1 : grid_max_cases(grid), sizeof *cases);
+    *count = batch->edge_kernel != NULL;
+    if (batch->edge_kernel) {
+        *cases = case_of(grid, batch, &batch->edge_kernel->algorithm, batch->edge_kernel->header.primitive);
         return cases;
     }
     for (size_t kind = 0; kind < COUNT_OF(kinds_in_order); kind++) {

@@ -3,12 +3,9 @@
 #define SCANBENCH_GRID_H
 
 #include "algorithms/catalogue.h"
-#include "problem/dataset.h"
+#include "measure/batch.h"
 #include "tuned/tuning.h"
 #include "user/user_kernel.h"
-
-typedef enum { CACHE_COLD, CACHE_DIRTY, CACHE_HOT, CACHE_MODE_COUNT } cache_mode_t;
-extern const char *const cache_names[CACHE_MODE_COUNT];
 
 // Distinct numbers, in the order given. They are table indices on the axes that have names.
 typedef struct {
@@ -23,12 +20,6 @@ static inline uint64_t shape_to_number(shape_t shape)
 {
     return (uint64_t)shape.y << 32 | shape.x;
 }
-
-typedef struct {
-    const char *name;
-    const generator_t *generator; // NULL for a file
-    dataset_t files[TYPE_COUNT];  // the file as each type that it was read as
-} input_t;
 
 typedef enum {
     AXIS_PRIMITIVE,
@@ -60,41 +51,12 @@ typedef struct {
     user_kernel_t kernels[MAX_KERNELS];
     size_t kernel_count;
     bool in_place, with_baselines;
-    bool hunts;             // the kernels get sizes and shapes of their own, picked to show faults
-    bool hunts_all;         // and every combination of those, where a few would cover each
-    unsigned shard, shards; // only part number `shard`, from 1, of so many; 0 for the whole grid
+    bool has_edge_cases;     // the kernels get sizes and shapes of their own, picked to show faults
+    bool has_all_edge_cases; // and every combination of those, where a few would cover each
+    unsigned shard, shards;  // only part number `shard`, from 1, of so many; 0 for the whole grid
 } grid_t;
 
 void grid_free(grid_t *grid);
-
-typedef struct {
-    const input_t *input;
-    const type_t *type;
-    const op_t *op;
-    uint64_t n, offset;
-    cache_mode_t cache;
-    bool has_ceilings; // the baselines that take no operator run with the first one only
-    bool is_shared;    // among the shards, each of which has some of its cases
-
-    // An edge case's batch is one case of this kernel, in this shape.
-    const user_kernel_t *quarry;
-    shape_t wg;
-    unsigned items;
-    bool is_for_sanitizer;
-} batch_t;
-
-// The most elements that a sanitizer is given, since Oclgrind takes about a second for these.
-static inline uint64_t max_sanitized_size(backend_id_t backend)
-{
-    return backend == BACKEND_CUDA ? 1 << 20 : 1 << 14;
-}
-
-// Whole tiles and a ragged one.
-static inline uint64_t size_for_sanitizer(uint64_t tile, backend_id_t backend)
-{
-    uint64_t n = 2 * tile + tile / 2 + 1, most = max_sanitized_size(backend);
-    return n < most ? n : most;
-}
 
 // Both return arrays to free(). Batches go size by size. In a batch, baselines and references come first,
 // and each contender for a baseline's row is a case.

@@ -2,7 +2,7 @@
 #ifndef SCANBENCH_RESUME_H
 #define SCANBENCH_RESUME_H
 
-#include "run.h"
+#include "sweep.h"
 
 // Why a case with a row is run again, or what has changed since a row that is kept.
 typedef enum {

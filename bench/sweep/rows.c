@@ -1,7 +1,7 @@
 #include "rows.h"
 
 #include "base/base.h"
-#include "measure/trial.h"
+#include "measure/prepared.h"
 #include "peers/peers.h"
 #include <inttypes.h>
 #include <time.h>
@@ -21,11 +21,11 @@ short_text_t digest_of(const user_kernel_t *kernel)
     return digest;
 }
 
-void fill_case_columns(row_buffer_t *buffer, const entry_t *entry, const batch_t *batch,
+void fill_case_columns(row_buffer_t *buffer, const outcome_t *outcome, const batch_t *batch,
                        const device_facts_t *device, const settings_t *settings)
 {
-    const case_t *c = &entry->c;
-    const choices_t *choices = &entry->choices;
+    const case_t *c = &outcome->c;
+    const choices_t *choices = &outcome->choices;
     bool is_baseline = c->algorithm->traits & IS_BASELINE;
     row_t *row = &buffer->row;
     *row = empty_row();
@@ -88,57 +88,58 @@ static void fill_context_columns(row_buffer_t *buffer, const algorithm_t *algori
     row->utc_time = buffer->utc_time;
 }
 
-void fill_outcome_columns(row_buffer_t *buffer, const entry_t *entry, const device_facts_t *device,
+void fill_outcome_columns(row_buffer_t *buffer, const outcome_t *outcome, const device_facts_t *device,
                           const settings_t *settings)
 {
-    const case_t *c = &entry->c;
+    const case_t *c = &outcome->c;
     row_t *row = &buffer->row;
     fill_context_columns(buffer, c->algorithm, device, settings->seed);
-    row->status = status_name(entry->status);
-    snprintf(buffer->reason, sizeof buffer->reason, "%.*s", (int)strcspn(entry->reason.message, "\n"),
-             entry->reason.message);
+    row->status = status_name(outcome->status);
+    snprintf(buffer->reason, sizeof buffer->reason, "%.*s", (int)strcspn(outcome->reason.message, "\n"),
+             outcome->reason.message);
     row->reason = buffer->reason;
     row->bytes = strcmp(c->algorithm->name, "empty") == 0 ? 0 : least_traffic(&c->problem);
     bool has_result = !(c->algorithm->traits & IGNORES_OP) && !settings->bare;
     // Other wrong results have no measure of distance, and 0 would say that they were exact.
-    if (has_result && (entry->status == STATUS_OK || (entry->status == STATUS_WRONG && entry->max_error > 0)))
-        row->max_error = entry->max_error;
-    if (entry->status != STATUS_OK)
+    if (has_result &&
+        (outcome->status == STATUS_OK || (outcome->status == STATUS_WRONG && outcome->max_error > 0)))
+        row->max_error = outcome->max_error;
+    if (outcome->status != STATUS_OK)
         return;
     buffer->warning[0] = '\0';
     for (warning_id_t id = 0; id < WARNING_COUNT; id++) {
-        const char *reason = entry->warnings[id].reason;
-        if (entry->warnings[id].status != STATUS_OK)
+        const char *reason = outcome->warnings[id].reason;
+        if (outcome->warnings[id].status != STATUS_OK)
             append_text(buffer->warning, sizeof buffer->warning, "%s%s: %.*s", *buffer->warning ? "; " : "",
                         warning_summaries[id], (int)strcspn(reason, "\n"), reason);
     }
     row->warning = buffer->warning;
-    row->repeatable = has_result ? truth(entry->repeatable) : "";
+    row->repeatable = has_result ? truth(outcome->repeatable) : "";
     if (!settings->timed)
         return;
-    row->samples = entry->time.samples;
-    row->median_us = entry->time.median;
-    row->min_us = entry->time.minimum;
-    row->ci_low_us = entry->time.low;
-    row->ci_high_us = entry->time.high;
-    row->launches = entry->launches == UNKNOWN_LAUNCHES ? NO_COUNT : entry->launches;
-    row->throttling = entry->throttling;
-    row->timer = timer_names[entry->timer];
+    row->samples = outcome->time.samples;
+    row->median_us = outcome->time.median;
+    row->min_us = outcome->time.minimum;
+    row->ci_low_us = outcome->time.low;
+    row->ci_high_us = outcome->time.high;
+    row->launches = outcome->launches == UNKNOWN_LAUNCHES ? NO_COUNT : outcome->launches;
+    row->throttling = outcome->throttling;
+    row->timer = timer_names[outcome->timer];
 }
 
-static int rank_of(const entry_t *entry)
+static int rank_of(const outcome_t *outcome)
 {
-    return entry->status == STATUS_LIMIT ? 2 : entry->status == STATUS_OK;
+    return outcome->status == STATUS_LIMIT ? 2 : outcome->status == STATUS_OK;
 }
 
-const entry_t *pick_contender(const entry_t *contenders, size_t count)
+const outcome_t *pick_contender(const outcome_t *contenders, size_t count)
 {
-    const entry_t *best = contenders;
-    for (const entry_t *entry = contenders + 1; entry < contenders + count; entry++) {
-        bool faster =
-            entry->status == STATUS_OK && best->status == STATUS_OK && entry->time.median < best->time.median;
-        if (faster || rank_of(entry) < rank_of(best))
-            best = entry;
+    const outcome_t *best = contenders;
+    for (const outcome_t *outcome = contenders + 1; outcome < contenders + count; outcome++) {
+        bool faster = outcome->status == STATUS_OK && best->status == STATUS_OK &&
+                      outcome->time.median < best->time.median;
+        if (faster || rank_of(outcome) < rank_of(best))
+            best = outcome;
     }
     return best;
 }

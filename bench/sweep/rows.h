@@ -2,7 +2,7 @@
 #ifndef SCANBENCH_ROWS_H
 #define SCANBENCH_ROWS_H
 
-#include "measure/batch.h"
+#include "sweep.h"
 
 // A row, and room for the text that it points to.
 typedef struct {
@@ -13,14 +13,14 @@ typedef struct {
 
 short_text_t digest_of(const user_kernel_t *kernel);
 
-// The case columns and the digest, which need only the entry's case and choices.
-void fill_case_columns(row_buffer_t *buffer, const entry_t *entry, const batch_t *batch,
+// The case columns and the digest, which need only the outcome's case and choices.
+void fill_case_columns(row_buffer_t *buffer, const outcome_t *outcome, const batch_t *batch,
                        const device_facts_t *device, const settings_t *settings);
 // All the others, but those that derive_columns fills.
-void fill_outcome_columns(row_buffer_t *buffer, const entry_t *entry, const device_facts_t *device,
+void fill_outcome_columns(row_buffer_t *buffer, const outcome_t *outcome, const device_facts_t *device,
                           const settings_t *settings);
 
-// The entry whose outcome stands for a baseline's contenders: one that went wrong, else the fastest.
-const entry_t *pick_contender(const entry_t *contenders, size_t count);
+// The outcome whose outcome stands for a baseline's contenders: one that went wrong, else the fastest.
+const outcome_t *pick_contender(const outcome_t *contenders, size_t count);
 
 #endif

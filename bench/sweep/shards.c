@@ -4,8 +4,8 @@
 // Such batches differ only in their operator, and have one set of ceilings.
 static bool belong_together(const batch_t *a, const batch_t *b)
 {
-    return a->input == b->input && a->type == b->type && a->n == b->n && a->offset == b->offset &&
-           a->cache == b->cache && !a->quarry && !b->quarry;
+    return a->input == b->input && a->problem.in == b->problem.in && a->problem.n == b->problem.n &&
+           a->offset == b->offset && a->cache == b->cache && !a->edge_kernel && !b->edge_kernel;
 }
 
 static bool starts_unit(const batch_list_t *list, size_t index)
@@ -27,7 +27,7 @@ void keep_batches_of_shard(const grid_t *grid, batch_list_t *list)
         // Dealt from the last, which is the largest, there and back again, which evens out the time too.
         size_t turn = units % (2 * (size_t)grid->shards);
         size_t owner = turn < grid->shards ? turn + 1 : 2 * (size_t)grid->shards - turn;
-        batch.is_shared = too_few && !batch.quarry;
+        batch.is_shared = too_few && !batch.edge_kernel;
         if (batch.is_shared || owner == grid->shard)
             list->batches[kept++] = batch;
     }

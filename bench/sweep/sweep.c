@@ -1,6 +1,7 @@
 // Walks the grid: plans each batch, has a worker run what can run, and turns the outcomes into rows.
+#include "sweep.h"
 #include "base/base.h"
-#include "diagnose/tools.h"
+#include "diagnose/diagnose.h"
 #include "measure/bare.h"
 #include "measure/worker.h"
 #include "resume.h"
@@ -17,7 +18,7 @@ typedef struct {
     const batch_t *batch;
     double cost_done, cost_in_all;
     uint64_t rows_in_all; // with those that the table came with
-    rig_t bare_rig;
+    device_context_t bare_device;
 
     // How the present kernel's edge cases have gone.
     batch_t last_failed;
@@ -25,17 +26,17 @@ typedef struct {
     bool timed_out;
 } walk_t;
 
-static bool needs_running(walk_t *walk, const entry_t *entry)
+static bool needs_running(walk_t *walk, const outcome_t *outcome)
 {
     if (walk->resume.earlier_count == 0)
         return true;
     row_buffer_t buffer;
-    fill_case_columns(&buffer, entry, walk->batch, walk->device, &walk->sweep->settings);
+    fill_case_columns(&buffer, outcome, walk->batch, walk->device, &walk->sweep->settings);
     return resume_needs(&walk->resume, &buffer.row);
 }
 
 // Lists the batch's cases that need a row, and settles those that cannot run. Returns how many there are.
-static size_t plan_batch(walk_t *walk, entry_t *entries, bool only_costs)
+static size_t plan_batch(walk_t *walk, outcome_t *outcomes, bool only_costs)
 {
     size_t case_count = 0, count = 0;
     bool only_counts = only_costs && !walk->sweep->observer.progress && walk->resume.earlier_count == 0;
@@ -44,20 +45,20 @@ static size_t plan_batch(walk_t *walk, entry_t *entries, bool only_costs)
         walk->rows_in_all += only_costs && c->contender == 0;
         if (only_counts)
             continue;
-        plan_entry(&entries[count], c, walk->batch, walk->device, walk->sweep);
-        count += needs_running(walk, &entries[count]);
+        admit_case(&outcomes[count], c, walk->batch, walk->device, &walk->sweep->settings);
+        count += needs_running(walk, &outcomes[count]);
     }
     free(cases);
     return count;
 }
 
 // Roughly in proportion to time: a fixed cost for each case, and one for the bytes that are checked.
-static double cost_of(const walk_t *walk, const entry_t *entries, size_t count)
+static double cost_of(const walk_t *walk, const outcome_t *outcomes, size_t count)
 {
     double fixed_bytes = (double)(walk->device->is_gpu ? 64 * MIB : 8 * MIB), cost = 0;
-    for (const entry_t *entry = entries; entry < entries + count; entry++)
-        if (!entry->settled)
-            cost += 1 + (double)operand_of(&entry->c.problem, ROLE_INPUT).bytes / fixed_bytes;
+    for (const outcome_t *outcome = outcomes; outcome < outcomes + count; outcome++)
+        if (!outcome->settled)
+            cost += 1 + (double)operand_of(&outcome->c.problem, ROLE_INPUT).bytes / fixed_bytes;
     return cost;
 }
 
@@ -69,9 +70,23 @@ static void report_progress(void *context)
         observer->progress(observer->context, walk->cost_done / walk->cost_in_all, walk->device, walk->batch);
 }
 
-static bool is_to_blame(const entry_t *entry)
+static bool is_to_blame(const outcome_t *outcome)
 {
-    return went_wrong(entry) && !was_killed_from_outside(entry->reason.message);
+    return went_wrong(outcome) && !was_killed_from_outside(outcome->reason.message);
+}
+
+static void report_failures(const walk_t *walk, const outcome_t *outcome)
+{
+    const observer_t *observer = &walk->sweep->observer;
+    failure_t failure = failure_of(outcome, walk->batch, walk->device);
+    if (is_to_blame(outcome))
+        observer->failure(observer->context, &failure);
+    for (warning_id_t id = 0; id < WARNING_COUNT && outcome->status == STATUS_OK; id++) {
+        if (outcome->warnings[id].status == STATUS_OK)
+            continue;
+        failure = warning_of(outcome, id, walk->batch, walk->device);
+        observer->failure(observer->context, &failure);
+    }
 }
 
 static status_t hand_over_rows(walk_t *walk, size_t first_new, bool replaced, fault_t *fault)
@@ -90,19 +105,19 @@ static status_t hand_over_rows(walk_t *walk, size_t first_new, bool replaced, fa
     return STATUS_OK;
 }
 
-static status_t add_rows(walk_t *walk, const entry_t *entries, size_t count, fault_t *fault)
+static status_t add_rows(walk_t *walk, const outcome_t *outcomes, size_t count, fault_t *fault)
 {
     const sweep_t *sweep = walk->sweep;
     size_t first_new = walk->table->count;
     bool replaced = false;
     for (size_t i = 0; i < count;) {
-        size_t contenders = max_u64(1, entries[i].c.algorithm->contenders);
-        const entry_t *entry = pick_contender(&entries[i], contenders);
-        if (entry->status == STATUS_USAGE) // the fault is the run's, not the case's
-            return FAIL(fault, STATUS_USAGE, "%s", entry->reason.message);
+        size_t contenders = max_u64(1, outcomes[i].c.algorithm->contenders);
+        const outcome_t *outcome = pick_contender(&outcomes[i], contenders);
+        if (outcome->status == STATUS_USAGE) // the fault is the run's, not the case's
+            return FAIL(fault, STATUS_USAGE, "%s", outcome->reason.message);
         row_buffer_t buffer;
-        fill_case_columns(&buffer, entry, walk->batch, walk->device, &sweep->settings);
-        fill_outcome_columns(&buffer, entry, walk->device, &sweep->settings);
+        fill_case_columns(&buffer, outcome, walk->batch, walk->device, &sweep->settings);
+        fill_outcome_columns(&buffer, outcome, walk->device, &sweep->settings);
         if (sweep->grid->shards) {
             buffer.row.shard = sweep->grid->shard;
             buffer.row.shards = sweep->grid->shards;
@@ -110,14 +125,12 @@ static status_t add_rows(walk_t *walk, const entry_t *entries, size_t count, fau
         }
         size_t place = resume_put(&walk->resume, &buffer.row);
         replaced |= place < first_new;
-        if (entry->status == STATUS_OK && sweep->observer.success) {
-            specimen_t specimen = specimen_of(entry, walk->batch, walk->device);
-            sweep->observer.success(sweep->observer.context, &specimen, place);
+        if (outcome->status == STATUS_OK && sweep->observer.success) {
+            replay_t replay = replay_of(outcome, walk->batch, walk->device);
+            sweep->observer.success(sweep->observer.context, &replay, place);
         }
-        if (is_to_blame(entry) && sweep->observer.failure) {
-            failure_t failure = failure_of(entry, walk->batch, walk->device);
-            sweep->observer.failure(sweep->observer.context, &failure);
-        }
+        if (sweep->observer.failure)
+            report_failures(walk, outcome);
         i += contenders;
     }
     return hand_over_rows(walk, first_new, replaced, fault);
@@ -125,16 +138,16 @@ static status_t add_rows(walk_t *walk, const entry_t *entries, size_t count, fau
 
 static bool is_same_variant(const batch_t *a, const batch_t *b)
 {
-    return a->quarry == b->quarry && a->type == b->type && a->op == b->op && a->wg.x == b->wg.x &&
-           a->items == b->items;
+    return a->edge_kernel == b->edge_kernel && a->problem.in == b->problem.in &&
+           a->problem.op == b->problem.op && a->wg.x == b->wg.x && a->items == b->items;
 }
 
 // Faults that are known need not be found again at every size, at a timeout or a crash each.
-static void spare_edge_case(walk_t *walk, entry_t *entry)
+static void spare_edge_case(walk_t *walk, outcome_t *outcome)
 {
     enum { ENOUGH_VARIANTS = 4 };
     const batch_t *batch = walk->batch;
-    if (walk->last_failed.quarry != batch->quarry || entry->settled)
+    if (walk->last_failed.edge_kernel != batch->edge_kernel || outcome->settled)
         return;
     bool same_variant = is_same_variant(&walk->last_failed, batch);
     bool sizes_are_ours = !walk->sweep->grid->chosen[AXIS_SIZE];
@@ -146,31 +159,31 @@ static void spare_edge_case(walk_t *walk, entry_t *entry)
     else if (!same_variant && sizes_are_ours && walk->failed_variants >= ENOUGH_VARIANTS)
         why = "the search ends once four variants have failed";
     if (why) {
-        fault_describe(&entry->reason, "%s", why);
-        settle(entry, STATUS_LIMIT, &entry->reason);
+        fault_describe(&outcome->reason, "%s", why);
+        settle(outcome, STATUS_LIMIT, &outcome->reason);
     }
 }
 
-static void note_edge_case(walk_t *walk, const entry_t *entry)
+static void note_edge_case(walk_t *walk, const outcome_t *outcome)
 {
-    if (!is_to_blame(entry))
+    if (!is_to_blame(outcome))
         return;
-    if (walk->last_failed.quarry != walk->batch->quarry)
+    if (walk->last_failed.edge_kernel != walk->batch->edge_kernel)
         walk->failed_variants = 0;
     walk->failed_variants += !is_same_variant(&walk->last_failed, walk->batch);
     walk->last_failed = *walk->batch;
-    walk->timed_out = entry->status == STATUS_TIMEOUT;
+    walk->timed_out = outcome->status == STATUS_TIMEOUT;
 }
 
-static status_t run_batch_bare(walk_t *walk, entry_t *entries, size_t count, fault_t *fault)
+static status_t run_batch_bare(walk_t *walk, outcome_t *outcomes, size_t count, fault_t *fault)
 {
-    for (entry_t *entry = entries; entry < entries + count; entry++) {
-        if (entry->settled)
+    for (outcome_t *outcome = outcomes; outcome < outcomes + count; outcome++) {
+        if (outcome->settled)
             continue;
-        if (!walk->bare_rig.executor.device)
-            TRY(bare_open(&walk->bare_rig, walk->device, fault));
-        specimen_t specimen = specimen_of(entry, walk->batch, walk->device);
-        settle(entry, run_bare(&walk->bare_rig, &specimen, NULL, fault), fault);
+        if (!walk->bare_device.executor.device)
+            TRY(device_context_open(&walk->bare_device, walk->device, fault));
+        replay_t replay = replay_of(outcome, walk->batch, walk->device);
+        settle(outcome, run_bare(&walk->bare_device, &replay, NULL, fault), fault);
     }
     return STATUS_OK;
 }
@@ -179,14 +192,16 @@ static status_t run_sheet(walk_t *walk, worker_t *worker, fault_t *fault)
 {
     worksheet_t *sheet = worker->sheet;
     if (walk->sweep->settings.bare)
-        return run_batch_bare(walk, sheet->entries, sheet->count, fault);
-    bool is_edge_case = walk->batch->quarry && sheet->count > 0;
+        return run_batch_bare(walk, sheet->outcomes, sheet->count, fault);
+    const observer_t *observer = &walk->sweep->observer;
+    bool is_edge_case = walk->batch->edge_kernel && sheet->count > 0;
     if (is_edge_case)
-        spare_edge_case(walk, sheet->entries);
+        spare_edge_case(walk, sheet->outcomes);
     TRY(worker_run(worker, report_progress, walk, fault));
-    TRY(sanitize_batch(walk->sweep, walk->device, walk->batch, sheet->entries, sheet->count, fault));
+    TRY(sanitize_batch(&walk->sweep->settings, (unchecked_t){observer->context, observer->unchecked},
+                       walk->device, walk->batch, sheet->outcomes, sheet->count, fault));
     if (is_edge_case)
-        note_edge_case(walk, sheet->entries);
+        note_edge_case(walk, sheet->outcomes);
     return STATUS_OK;
 }
 
@@ -197,8 +212,8 @@ static status_t walk_batch(walk_t *walk, worker_t *worker, bool only_costs, faul
         return FAIL(fault, STATUS_INTERRUPTED, "interrupted");
     worksheet_t *sheet = worker->sheet;
     sheet->batch = *walk->batch;
-    sheet->count = plan_batch(walk, sheet->entries, only_costs);
-    double cost = cost_of(walk, sheet->entries, sheet->count);
+    sheet->count = plan_batch(walk, sheet->outcomes, only_costs);
+    double cost = cost_of(walk, sheet->outcomes, sheet->count);
     if (only_costs) {
         walk->cost_in_all += cost;
         return STATUS_OK;
@@ -206,7 +221,7 @@ static status_t walk_batch(walk_t *walk, worker_t *worker, bool only_costs, faul
     report_progress(walk);
     TRY(run_sheet(walk, worker, fault));
     walk->cost_done += cost;
-    return add_rows(walk, sheet->entries, sheet->count, fault);
+    return add_rows(walk, sheet->outcomes, sheet->count, fault);
 }
 
 static status_t walk_devices(walk_t *walk, bool only_costs, fault_t *fault)
@@ -224,9 +239,9 @@ static status_t walk_devices(walk_t *walk, bool only_costs, fault_t *fault)
             status = walk_batch(walk, &worker, only_costs, fault);
         }
         worker_close(&worker);
-        rig_close(&walk->bare_rig);
-        walk->bare_rig = (rig_t){0};
-        walk->last_failed.quarry = NULL;
+        device_context_close(&walk->bare_device);
+        walk->bare_device = (device_context_t){0};
+        walk->last_failed.edge_kernel = NULL;
         free(batches);
     }
     return status;

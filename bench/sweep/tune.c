@@ -1,6 +1,7 @@
 // Searches for a device's fastest shapes. Every candidate is checked and timed as any case is.
 #include "base/base.h"
 #include "measure/worker.h"
+#include "sweep.h"
 #include <stdlib.h>
 
 enum { FINALISTS = 4, KINDS = 2 }; // reduce and scan
@@ -37,7 +38,8 @@ static void enter_candidates(search_t *search)
     unnamed.without = 0;
     sheet->count = 0;
     for (primitive_t primitive = REDUCE; primitive <= SCAN_INCLUSIVE; primitive++) {
-        case_t c = {find_algorithm("tuned"), flat_problem(primitive, batch->type, batch->op, batch->n),
+        case_t c = {find_algorithm("tuned"),
+                    flat_problem(primitive, batch->problem.in, batch->problem.op, batch->problem.n),
                     .offset = 0};
         candidates_t *candidates = &search->candidates[primitive];
         candidates->count = 0;
@@ -45,40 +47,41 @@ static void enter_candidates(search_t *search)
             list_candidates(&c, &unnamed, candidates);
         for (size_t i = 0; i < candidates->count; i++) {
             c.params = candidates->params[i];
-            plan_entry(&sheet->entries[sheet->count++], &c, batch, search->device, &search->tune->sweep);
+            admit_case(&sheet->outcomes[sheet->count++], &c, batch, search->device,
+                       &search->tune->sweep.settings);
         }
     }
 }
 
-static bool is_untuned(const search_t *search, const entry_t *entry)
+static bool is_untuned(const search_t *search, const outcome_t *outcome)
 {
-    return entry->c.params == search->candidates[entry->c.problem.primitive].params[0];
+    return outcome->c.params == search->candidates[outcome->c.problem.primitive].params[0];
 }
 
 static int compare_times(const void *first, const void *second)
 {
-    const entry_t *a = first, *b = second;
+    const outcome_t *a = first, *b = second;
     return (a->time.median > b->time.median) - (a->time.median < b->time.median);
 }
 
 // A candidate that goes wrong is a fault in a kernel that users can run, so it ends the search.
-static status_t run_entries(search_t *search, fault_t *fault)
+static status_t run_candidates(search_t *search, fault_t *fault)
 {
     worksheet_t *sheet = search->worker.sheet;
     TRY(worker_run(&search->worker, tick, search, fault));
     size_t kept = 0;
-    for (const entry_t *entry = sheet->entries; entry < sheet->entries + sheet->count; entry++) {
-        if (entry->status == STATUS_OK)
-            sheet->entries[kept++] = *entry;
-        else if (entry->status != STATUS_LIMIT)
+    for (const outcome_t *outcome = sheet->outcomes; outcome < sheet->outcomes + sheet->count; outcome++) {
+        if (outcome->status == STATUS_OK)
+            sheet->outcomes[kept++] = *outcome;
+        else if (outcome->status != STATUS_LIMIT)
             return FAIL(fault, STATUS_WRONG,
                         "tuned with --primitive %s --type %s --op %s --size %s --params '%s': %s",
-                        primitive_names[entry->c.problem.primitive], entry->c.problem.in->name,
-                        entry->c.problem.op->name, format_size(entry->c.problem.n).chars, entry->c.params,
-                        entry->reason.message);
+                        primitive_names[outcome->c.problem.primitive], outcome->c.problem.in->name,
+                        outcome->c.problem.op->name, format_size(outcome->c.problem.n).chars,
+                        outcome->c.params, outcome->reason.message);
     }
     sheet->count = kept;
-    qsort(sheet->entries, sheet->count, sizeof(entry_t), compare_times);
+    qsort(sheet->outcomes, sheet->count, sizeof(outcome_t), compare_times);
     return STATUS_OK;
 }
 
@@ -87,10 +90,10 @@ static void enter_finalists(search_t *search)
 {
     worksheet_t *sheet = search->worker.sheet;
     size_t kept = 0, ranks[KINDS] = {0};
-    for (const entry_t *entry = sheet->entries; entry < sheet->entries + sheet->count; entry++) {
-        entry_t fresh = {.c = entry->c};
-        if (ranks[entry->c.problem.primitive]++ < FINALISTS || is_untuned(search, entry))
-            sheet->entries[kept++] = fresh;
+    for (const outcome_t *outcome = sheet->outcomes; outcome < sheet->outcomes + sheet->count; outcome++) {
+        outcome_t fresh = {.c = outcome->c};
+        if (ranks[outcome->c.problem.primitive]++ < FINALISTS || is_untuned(search, outcome))
+            sheet->outcomes[kept++] = fresh;
     }
     sheet->count = kept;
 }
@@ -98,10 +101,11 @@ static void enter_finalists(search_t *search)
 static void record_winner(const search_t *search, primitive_t primitive, tuning_table_t *table)
 {
     const worksheet_t *sheet = search->worker.sheet;
-    const entry_t *winner = NULL, *untuned = NULL;
-    for (const entry_t *entry = sheet->entries + sheet->count; entry-- > sheet->entries;) {
-        winner = entry->c.problem.primitive == primitive ? entry : winner;
-        untuned = entry->c.problem.primitive == primitive && is_untuned(search, entry) ? entry : untuned;
+    const outcome_t *winner = NULL, *untuned = NULL;
+    for (const outcome_t *outcome = sheet->outcomes + sheet->count; outcome-- > sheet->outcomes;) {
+        winner = outcome->c.problem.primitive == primitive ? outcome : winner;
+        untuned =
+            outcome->c.problem.primitive == primitive && is_untuned(search, outcome) ? outcome : untuned;
     }
     if (!winner)
         return;
@@ -109,14 +113,14 @@ static void record_winner(const search_t *search, primitive_t primitive, tuning_
         winner = untuned;
 
     // A size stands for the doubling that ends at it; one far beyond any cache, for all that are larger.
-    uint64_t n = sheet->batch.n;
-    tuning_entry_t entry = tuning_entry_for(&winner->c, search->device);
-    entry.first = n / 2 + 1;
-    entry.last = n >= UINT64_C(1) << 28 ? UINT64_MAX : n;
-    copy_text(entry.params, sizeof entry.params, winner->c.params);
-    tuning_set(table, &entry);
+    uint64_t n = sheet->batch.problem.n;
+    tuning_entry_t found = tuning_entry_for(&winner->c, search->device);
+    found.first = n / 2 + 1;
+    found.last = n >= UINT64_C(1) << 28 ? UINT64_MAX : n;
+    copy_text(found.params, sizeof found.params, winner->c.params);
+    tuning_set(table, &found);
     const tune_t *tune = search->tune;
-    tune->found(tune->sweep.observer.context, &entry, n, untuned ? untuned->time.median : 0,
+    tune->found(tune->sweep.observer.context, &found, n, untuned ? untuned->time.median : 0,
                 winner->time.median);
 }
 
@@ -135,7 +139,7 @@ static status_t tune_device(search_t *search, double deadline, tuning_table_t *t
     status_t status = STATUS_OK;
     for (size_t turn = 0; turn < 3 * count && status == STATUS_OK; turn++) {
         const batch_t *batch = &batches[turn % count];
-        if (pass_of(batch->n) != turn / count || batch->n == 0)
+        if (pass_of(batch->problem.n) != turn / count || batch->problem.n == 0)
             continue;
         if (seconds_now() > deadline) {
             ++*left_out;
@@ -143,11 +147,11 @@ static status_t tune_device(search_t *search, double deadline, tuning_table_t *t
         }
         search->worker.sheet->batch = *batch;
         enter_candidates(search);
-        status = run_entries(search, fault);
+        status = run_candidates(search, fault);
         if (status != STATUS_OK)
             break;
         enter_finalists(search);
-        status = run_entries(search, fault);
+        status = run_candidates(search, fault);
         for (primitive_t primitive = REDUCE; primitive <= SCAN_INCLUSIVE && status == STATUS_OK; primitive++)
             record_winner(search, primitive, table);
     }

@@ -1,10 +1,9 @@
 // One case, made ready to run: on the device, or for the host baselines on the CPU.
-#ifndef SCANBENCH_TRIAL_H
-#define SCANBENCH_TRIAL_H
+#ifndef SCANBENCH_PREPARED_H
+#define SCANBENCH_PREPARED_H
 
 #include "digest.h"
-#include "stopwatch.h"
-#include "sweep/run.h"
+#include "outcome.h"
 
 // One input, on the host and on the device, with its reference.
 typedef struct {
@@ -15,17 +14,16 @@ typedef struct {
     uint64_t seed;
 } workload_t;
 
-// Points the workload at the specimen's file, or at `generated`, which this then fills.
-status_t choose_dataset(workload_t *workload, const specimen_t *specimen, dataset_t *generated,
-                        fault_t *fault);
+// Points the workload at the replay's file, or at `generated`, which this then fills.
+status_t choose_dataset(workload_t *workload, const replay_t *replay, dataset_t *generated, fault_t *fault);
 
-status_t upload_workload(rig_t *rig, const case_t *c, workload_t *workload, fault_t *fault);
+status_t upload_workload(device_context_t *dc, const case_t *c, workload_t *workload, fault_t *fault);
 
 #define UNKNOWN_LAUNCHES UINT32_MAX
 
 typedef struct {
     execution_t execution;
-    rig_t *rig;
+    device_context_t *dc;
     unsigned launches;
     pacing_t pacing;
     arena_t state;
@@ -39,22 +37,22 @@ typedef struct {
         uint32_t digest;
         comparison_t comparison;
     } verified;
-} trial_t;
+} prepared_t;
 
 // Plans and builds, and takes no memory on the device.
-status_t trial_build(trial_t *trial, rig_t *rig, const case_t *c, fault_t *fault);
-// After a failure the trial must still be closed.
-status_t trial_open(trial_t *trial, rig_t *rig, const case_t *c, fault_t *fault);
-void trial_close(trial_t *trial);
+status_t build_case(prepared_t *prepared, device_context_t *dc, const case_t *c, fault_t *fault);
+// After a failure the case must still be closed.
+status_t open_case(prepared_t *prepared, device_context_t *dc, const case_t *c, fault_t *fault);
+void close_case(prepared_t *prepared);
 
 // Poisons the output and the scratch, with their guards, so that a run finds nothing of an earlier one there.
 // In place it then copies the input in. It makes a command of each step, and queues none.
-status_t trial_begin_run(trial_t *trial, const workload_t *workload, uint8_t poison, command_t *commands,
-                         fault_t *fault);
+status_t begin_run(prepared_t *prepared, const workload_t *workload, uint8_t poison, command_t *commands,
+                   fault_t *fault);
 // Opens an NVTX range named after the case.
-void trial_begin_range(const trial_t *trial);
+void begin_case_range(const prepared_t *prepared);
 // Runs it once, and waits.
-status_t trial_run(trial_t *trial, const workload_t *workload, uint8_t poison, fault_t *fault);
+status_t run_case(prepared_t *prepared, const workload_t *workload, uint8_t poison, fault_t *fault);
 
 // The bytes that a case's output region takes on the device.
 uint64_t output_bytes(const case_t *c, const plan_t *plan);

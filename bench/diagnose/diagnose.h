@@ -1,0 +1,48 @@
+// Looks into one case: under a sanitizer, at smaller sizes, with TRACE on, or as PTX.
+#ifndef SCANBENCH_DIAGNOSE_H
+#define SCANBENCH_DIAGNOSE_H
+
+#include "measure/outcome.h"
+
+// The most elements that a sanitizer is given, since Oclgrind takes about a second for these.
+static inline uint64_t max_sanitized_size(backend_id_t backend)
+{
+    return backend == BACKEND_CUDA ? 1 << 20 : 1 << 14;
+}
+
+// Whole tiles and a ragged one.
+static inline uint64_t size_for_sanitizer(uint64_t tile, backend_id_t backend)
+{
+    uint64_t n = 2 * tile + tile / 2 + 1, most = max_sanitized_size(backend);
+    return n < most ? n : most;
+}
+
+// Is told what a tool could not check. `tell` may be NULL.
+typedef struct {
+    void *context;
+    void (*tell)(void *context, const char *what_and_why);
+} unchecked_t;
+
+// Runs the outcomes that are due for it under their device's sanitizer, and settles those that it faults.
+status_t sanitize_batch(const settings_t *settings, unchecked_t unchecked, const device_facts_t *device,
+                        const batch_t *batch, outcome_t *outcomes, size_t count, fault_t *fault);
+
+// Replaces a wrong result with one at a size so small that one element fewer is right.
+status_t shrink_failure(const settings_t *settings, failure_t *failure, fault_t *fault);
+
+// The words of a command line; zero-initialise it.
+typedef struct {
+    char **words; // ends with NULL
+    size_t count, capacity;
+} command_line_t;
+
+void add_argument(command_line_t *line, const char *format, ...) PRINTF_LIKE(2);
+// Adds the options that make `check` run this case, on whichever device.
+void add_case_options(command_line_t *line, const replay_t *replay);
+void command_line_free(command_line_t *line);
+
+// Runs the case once with TRACE turned on, and appends what it recorded.
+status_t trace_case(const replay_t *replay, const settings_t *settings, text_t *out, fault_t *fault);
+status_t compile_to_ptx(const device_facts_t *device, const plan_t *plan, text_t *ptx, fault_t *fault);
+
+#endif

@@ -1,0 +1,162 @@
+#include "prepared.h"
+
+#include "base/base.h"
+#include "device/instruments.h"
+#include "peers/peers.h"
+#include "user/user_kernel.h"
+#include <inttypes.h>
+#include <stdlib.h>
+
+status_t choose_dataset(workload_t *workload, const replay_t *replay, dataset_t *generated, fault_t *fault)
+{
+    const case_t *c = &replay->c;
+    const generator_t *generator = replay->generator;
+    workload->generator = generator;
+    workload->seed = replay->seed;
+    if (!generator) {
+        dataset_free(generated);
+        workload->dataset = &replay->input->files[c->problem.in->id];
+        return STATUS_OK;
+    }
+    generated->type = c->problem.in;
+    generated->n = c->problem.n;
+    workload->dataset = generated;
+    return dataset_generate(generated, generator, c->problem.op, replay->seed, fault);
+}
+
+status_t upload_workload(device_context_t *dc, const case_t *c, workload_t *workload, fault_t *fault)
+{
+    operand_t input = operand_of(&c->problem, ROLE_INPUT);
+    TRY(reserve_region(dc, &dc->operands[ROLE_INPUT], c->offset * input.type->bytes, input.bytes,
+                       &workload->on_device, fault));
+    return upload_region(dc, workload->on_device, workload->dataset->values, fault);
+}
+
+uint64_t output_bytes(const case_t *c, const plan_t *plan)
+{
+    if (plan->yields == YIELDS_CHECKSUMS || plan->yields == YIELDS_NOTHING)
+        return 0;
+    return max_u64(operand_of(&c->problem, ROLE_OUTPUT).bytes,
+                   c->in_place ? operand_of(&c->problem, ROLE_INPUT).bytes : 0);
+}
+
+// What a user's kernel needs is known only once it is built.
+static status_t check_local_memory(const prepared_t *prepared, fault_t *fault)
+{
+    const device_context_t *dc = prepared->dc;
+    for (unsigned i = 0; i < prepared->execution.plan.step_count; i++) {
+        resources_t resources = {0};
+        if (prepared->execution.kernels[i])
+            ON_DEVICE(dc, describe_kernel,
+                      &(launch_t){prepared->execution.kernels[i], .shape = prepared->execution.c.wg},
+                      &resources);
+        if (resources.local_bytes > (double)dc->executor.facts.local_bytes)
+            return FAIL(fault, STATUS_LIMIT, "needs %.0f bytes of local memory; the device's limit is %.0f",
+                        resources.local_bytes, (double)dc->executor.facts.local_bytes);
+    }
+    return STATUS_OK;
+}
+
+status_t build_case(prepared_t *prepared, device_context_t *dc, const case_t *c, fault_t *fault)
+{
+    *prepared = (prepared_t){.dc = dc};
+    plan_t *plan = &prepared->execution.plan;
+    status_t status = executor_prepare(&dc->executor, c, &prepared->execution, fault);
+    if (status == STATUS_FAILED && !prepared->execution.program)
+        explain_build_error(plan->user, fault);
+    TRY(status);
+    prepared->launches = plan->peer || plan->step_count == 0 ? UNKNOWN_LAUNCHES : plan->step_count;
+    if (c->algorithm->traits & RUNS_ON_HOST) {
+        prepared->pacing.timer = TIMER_HOST;
+        return STATUS_OK;
+    }
+    if (plan->peer && plan->peer->may_block)
+        prepared->pacing.timer = TIMER_DEVICE_UNHELD;
+    if (plan->peer && plan->peer->prepare)
+        TRY(plan->peer->prepare(c, &plan->state_bytes, fault));
+    return plan->user ? check_local_memory(prepared, fault) : STATUS_OK;
+}
+
+status_t open_case(prepared_t *prepared, device_context_t *dc, const case_t *c, fault_t *fault)
+{
+    const plan_t *plan = &prepared->execution.plan;
+    TRY(build_case(prepared, dc, c, fault));
+    if (plan->state_bytes == 0)
+        return STATUS_OK;
+    region_t *state = &prepared->execution.binding.state;
+    TRY(reserve_region(dc, &prepared->state, 0, plan->state_bytes, state, fault));
+    TRY(poison_region(dc, *state, STATE_POISON, false, fault));
+    return ON_DEVICE(dc, fill, state->start, 0, state->bytes, fault);
+}
+
+void close_case(prepared_t *prepared)
+{
+    release_arena(prepared->dc, &prepared->state);
+    free(prepared->host_output);
+}
+
+// Other cases may have moved the arenas.
+static status_t place_case(prepared_t *prepared, const workload_t *workload, fault_t *fault)
+{
+    device_context_t *dc = prepared->dc;
+    const case_t *c = &prepared->execution.c;
+    binding_t *binding = &prepared->execution.binding;
+    TRY(reserve_region(dc, &dc->operands[ROLE_OUTPUT], c->offset * c->problem.out->bytes,
+                       output_bytes(c, &prepared->execution.plan), &binding->operands[ROLE_OUTPUT], fault));
+    TRY(reserve_region(dc, &dc->scratch, 0, prepared->execution.plan.scratch_bytes, &binding->scratch,
+                       fault));
+    binding->operands[ROLE_INPUT] = c->in_place ? binding->operands[ROLE_OUTPUT] : workload->on_device;
+    return STATUS_OK;
+}
+
+status_t begin_run(prepared_t *prepared, const workload_t *workload, uint8_t poison, command_t *commands,
+                   fault_t *fault)
+{
+    const binding_t *binding = &prepared->execution.binding;
+    TRY(place_case(prepared, workload, fault));
+    TRY(poison_region(prepared->dc, binding->operands[ROLE_OUTPUT], poison, true, fault));
+    TRY(poison_region(prepared->dc, binding->scratch, poison, true, fault));
+    bind_run(&prepared->execution, commands);
+    region_t input = workload->on_device;
+    if (!prepared->execution.c.in_place || input.bytes == 0)
+        return STATUS_OK;
+    command_t restore = {
+        COMMAND_COPY,
+        {input.start, prepared->execution.binding.operands[ROLE_OUTPUT].start, {NULL, input.bytes}},
+        .argument_count = 3};
+    return ON_DEVICE(prepared->dc, enqueue, &restore, fault);
+}
+
+void begin_case_range(const prepared_t *prepared)
+{
+    const case_t *c = &prepared->execution.c;
+    char name[256];
+    snprintf(name, sizeof name, "%s %s %s %s n=%" PRIu64 " wg=%u items=%u", c->algorithm->name,
+             primitive_names[c->problem.primitive], c->problem.in->name, c->problem.op->name, c->problem.n,
+             prepared->execution.plan.choices.wg.x * prepared->execution.plan.choices.wg.y,
+             prepared->execution.plan.choices.items);
+    range_begin(name);
+}
+
+static status_t count_library_launches(const void *context, const native_call_t *call, fault_t *fault)
+{
+    prepared_t *prepared = *(prepared_t *const *)context;
+    return prepared->execution.plan.peer->count_launches(&prepared->execution.c, call, &prepared->launches,
+                                                         fault);
+}
+
+status_t run_case(prepared_t *prepared, const workload_t *workload, uint8_t poison, fault_t *fault)
+{
+    device_context_t *dc = prepared->dc;
+    command_t commands[MAX_STEPS];
+    TRY(begin_run(prepared, workload, poison, commands, fault));
+    for (unsigned i = 0; i < prepared->execution.plan.step_count; i++)
+        TRY(ON_DEVICE(dc, enqueue, &commands[i], fault));
+    if (prepared->execution.plan.peer && prepared->execution.plan.peer->count_launches &&
+        prepared->execution.binding.epoch == 1) {
+        commands[0].library = count_library_launches;
+        commands[0].library_context = &prepared;
+        TRY(ON_DEVICE(dc, enqueue, &commands[0], fault));
+    }
+    return ON_DEVICE(dc, finish, fault);
+}

@@ -1,0 +1,195 @@
+// Picks the cases in which a user's kernel is most likely to go wrong.
+//
+// Each variant (type, operator and shape) costs a build, so only enough are taken to cover each type with
+// each operator, and each shape once. Sizes are cheap, and lie on both sides of every boundary.
+#include "batch_list.h"
+
+#include "base/base.h"
+#include "diagnose/diagnose.h"
+#include <stdlib.h>
+
+enum { TYPES, OPS, WGS, ITEMS, VARIANT_AXES };
+
+typedef struct {
+    const grid_t *grid;
+    const user_kernel_t *kernel;
+    const device_facts_t *device;
+    const input_t *input;
+    axis_t axes[VARIANT_AXES];
+    bool chosen[VARIANT_AXES];
+    text_map_t covered;
+    size_t variants;
+} picker_t;
+
+static void fill_axis(picker_t *picker, unsigned which, axis_id_t option, const listed_t *header,
+                      const listed_t *usual)
+{
+    const axis_t *chosen = &picker->grid->axes[option];
+    const listed_t *list = header->count ? header : usual;
+    picker->chosen[which] = picker->grid->chosen[option];
+    for (size_t i = 0; picker->chosen[which] && i < chosen->count; i++)
+        axis_add(&picker->axes[which], chosen->values[i]);
+    // The common types lead, so that they are the ones that meet every shape.
+    for (unsigned i = 0; !picker->chosen[which] && which == TYPES && i < usual->count; i++)
+        if (listed_allows(header, usual->values[i]))
+            axis_add(&picker->axes[which], usual->values[i]);
+    for (unsigned i = 0; !picker->chosen[which] && i < list->count; i++)
+        if (which != WGS || header->count || list->values[i] <= picker->device->max_wg)
+            axis_add(&picker->axes[which],
+                     which == WGS ? shape_to_number((shape_t){list->values[i], 1}) : list->values[i]);
+}
+
+static void fill_axes(picker_t *picker)
+{
+    static const listed_t usual_types = {{TYPE_U32, TYPE_F32, TYPE_U64, TYPE_I32}, 4};
+    static const listed_t usual_wgs = {{64, 48, 256, 7, 100, 2, 33, 512}, 8}, usual_items = {{4, 1, 3, 2}, 4};
+    const kernel_header_t *header = &picker->kernel->header;
+    fill_axis(picker, TYPES, AXIS_TYPE, &header->types, &usual_types);
+    fill_axis(picker, OPS, AXIS_OP, &header->ops, &header->ops);
+    fill_axis(picker, WGS, AXIS_WG, &header->wg, &usual_wgs);
+    if (picker->axes[WGS].count == 0)
+        axis_add(&picker->axes[WGS], shape_to_number((shape_t){1, 1}));
+    fill_axis(picker, ITEMS, AXIS_ITEMS, &header->items, &usual_items);
+}
+
+// What a variant would be the first to show. A sanitizer is worth its time on the first four.
+enum { NEW_WG, NEW_ITEMS, NEW_TYPE, NEW_OP, NEW_PAIR, NEW_KIND_OF_SHAPE, NEW_CHOICE, NEEDS };
+
+// Returns a bit for each need that the variant meets and no earlier one has; `takes` records them.
+static unsigned find_news(picker_t *picker, const uint64_t variant[VARIANT_AXES], bool takes)
+{
+    uint64_t op = variant[OPS], wg = (uint32_t)variant[WGS], lead = picker->axes[OPS].values[0];
+    uint64_t keys[NEEDS][VARIANT_AXES] = {
+        [NEW_WG] = {variant[WGS]},
+        [NEW_ITEMS] = {variant[ITEMS]},
+        [NEW_OP] = {op},
+        [NEW_TYPE] = {variant[TYPES]},
+        [NEW_PAIR] = {variant[TYPES], op},
+        [NEW_KIND_OF_SHAPE] = {ops[op].commutative, (wg & (wg - 1)) == 0, variant[ITEMS] == 1},
+    };
+    for (size_t axis = 0; axis < VARIANT_AXES; axis++)
+        keys[NEW_CHOICE][axis] = picker->chosen[axis] || picker->grid->has_all_edge_cases ? variant[axis] : 0;
+    unsigned news = 0;
+    for (unsigned need = op == lead ? NEW_WG : NEW_OP; need < NEEDS; need++) {
+        char key[128] = "";
+        for (size_t axis = 0; axis < VARIANT_AXES; axis++)
+            append_text(key, sizeof key, "%u:%llx ", need, (unsigned long long)keys[need][axis]);
+        news |= (unsigned)!text_map_find(&picker->covered, key) << need;
+        if (takes)
+            text_map_add(&picker->covered, key);
+    }
+    return news;
+}
+
+static int compare_sizes(const void *first, const void *second)
+{
+    uint64_t a = *(const uint64_t *)first, b = *(const uint64_t *)second;
+    return (a > b) - (a < b);
+}
+
+// The first variants go far enough for the second pass of a large tile. The rest stay small, to be quick.
+static void list_sizes(const picker_t *picker, uint64_t wg, uint64_t tile, axis_t *sizes)
+{
+    enum { THOROUGH_VARIANTS = 2 };
+    uint64_t scale = picker->device->is_gpu ? 16 : 1;
+    uint64_t limit = scale * (picker->variants < THOROUGH_VARIANTS ? MIB : 64 * KIB);
+    uint64_t boundaries[] = {1, 2, wg, tile, 2 * tile, limit};
+    for (size_t i = 0; i < COUNT_OF(boundaries); i++)
+        for (uint64_t n = boundaries[i] - 1; n <= boundaries[i] + 1; n++)
+            axis_add(sizes, boundaries[i] == limit ? limit + 3 : n);
+    axis_add(sizes, 5 * tile + tile / 3);
+    uint64_t pass = tile;
+    for (unsigned passes = 2; passes <= 4 && tile > 1 && pass <= limit / tile; passes++) {
+        pass *= tile;
+        for (uint64_t n = pass - 1; n <= pass + 1; n++)
+            axis_add(sizes, n);
+    }
+    qsort(sizes->values, sizes->count, sizeof *sizes->values, compare_sizes);
+}
+
+static void add_variant(picker_t *picker, const uint64_t variant[VARIANT_AXES], bool sanitized,
+                        batch_list_t *list)
+{
+    const axis_t *axes = picker->grid->axes;
+    batch_t batch = {
+        picker->input,
+        flat_problem(picker->kernel->header.primitive, &types[variant[TYPES]], &ops[variant[OPS]], 0),
+        .edge_kernel = picker->kernel, .wg = {(uint32_t)variant[WGS], (uint32_t)(variant[WGS] >> 32)},
+        .items = (unsigned)variant[ITEMS]};
+    uint64_t tile = (uint64_t)batch.wg.x * batch.items, most = max_sanitized_size(picker->device->backend);
+    // Or else the largest of the user's own sizes that a sanitizer can take.
+    uint64_t for_sanitizer = size_for_sanitizer(tile, picker->device->backend);
+    axis_t sizes = {0};
+    if (!picker->input->generator) {
+        axis_add(&sizes, picker->input->files[batch.problem.in->id].n);
+    } else if (picker->grid->chosen[AXIS_SIZE]) {
+        for (size_t i = 0; i < axes[AXIS_SIZE].count; i++)
+            axis_add(&sizes, axes[AXIS_SIZE].values[i]);
+    } else {
+        axis_add(&sizes, for_sanitizer);
+        list_sizes(picker, batch.wg.x, tile, &sizes);
+    }
+    if (!axis_has(&sizes, for_sanitizer)) {
+        for (size_t i = 0; i < sizes.count; i++)
+            if (i == 0 ||
+                (sizes.values[i] <= most && (sizes.values[i] > for_sanitizer || for_sanitizer > most)))
+                for_sanitizer = sizes.values[i];
+    }
+    for (size_t i = 0; i < axes[AXIS_OFFSET].count * sizes.count; i++) {
+        batch.offset = axes[AXIS_OFFSET].values[i / sizes.count];
+        batch.problem.n = sizes.values[i % sizes.count];
+        batch.is_for_sanitizer = sanitized && batch.problem.n == for_sanitizer;
+        add_batch(list, &batch);
+    }
+    free(sizes.values);
+    picker->variants++;
+}
+
+// Sets the variant of this number, and returns whether it is worth having. Shapes turn fastest.
+static bool get_variant(const picker_t *picker, uint64_t number, uint64_t variant[VARIANT_AXES])
+{
+    for (size_t axis = VARIANT_AXES; axis-- > 0;)
+        variant[axis] = take_digit(&picker->axes[axis], &number);
+    const type_t *type = &types[variant[TYPES]];
+    return (op_takes(&ops[variant[OPS]], type) || (picker->chosen[TYPES] && picker->chosen[OPS])) &&
+           (picker->input->generator || picker->input->files[type->id].values);
+}
+
+// Takes the variants that show the most first. Each search starts where the last one ended, which spreads
+// the shapes over the types and operators.
+static void add_variants(picker_t *picker, batch_list_t *list)
+{
+    uint64_t count = 1, shapes = picker->axes[WGS].count * picker->axes[ITEMS].count;
+    for (size_t axis = 0; axis < VARIANT_AXES; axis++)
+        count *= picker->axes[axis].count;
+    for (int wanted = NEEDS; wanted > 0; wanted--) {
+        for (uint64_t pair = 0; pair < count; pair += shapes) {
+            uint64_t turn = picker->variants * (picker->axes[ITEMS].count + 1);
+            for (uint64_t shape = 0; shape < shapes; shape++) {
+                uint64_t variant[VARIANT_AXES];
+                if (!get_variant(picker, pair + (shape + turn) % shapes, variant) ||
+                    __builtin_popcount(find_news(picker, variant, false)) < wanted)
+                    continue;
+                unsigned news = find_news(picker, variant, true);
+                // compute-sanitizer starts four times for each case, at seconds each.
+                bool affordable = picker->device->backend != BACKEND_CUDA || picker->variants < 2;
+                add_variant(picker, variant, affordable && news % (1U << NEW_PAIR) != 0, list);
+            }
+        }
+    }
+}
+
+void add_edge_cases(const grid_t *grid, const user_kernel_t *kernel, const device_facts_t *device,
+                    batch_list_t *list)
+{
+    if (kernel->backend != device->backend)
+        return;
+    for (const input_t *input = grid->inputs; input < grid->inputs + grid->input_count; input++) {
+        picker_t picker = {grid, kernel, device, .input = input};
+        fill_axes(&picker);
+        add_variants(&picker, list);
+        text_map_free(&picker.covered);
+        for (size_t axis = 0; axis < VARIANT_AXES; axis++)
+            free(picker.axes[axis].values);
+    }
+}
