@@ -1,4 +1,4 @@
-// The importer for nvbench's CSV.
+// The importer for nvbench's CSV and JSON.
 #include "results/collection.h"
 #include "support.h"
 
@@ -100,6 +100,49 @@ static void skipped_rows_and_further_axes_are_kept(void **state)
     assert_contains(text_chars(&files.notes), "the file says type=u32, so --as type=f32 is not used");
 }
 
+#define JSON(states)                                                                                  \
+    "{\"devices\": [{\"id\": 3, \"name\": \"Card\"}], \"benchmarks\": [{\"name\": \"reduce<a, b>\", " \
+    "\"states\": [" states "]}]}"
+#define STATE(rest)                                                                                   \
+    "{\"device\": 3, \"axis_values\": [{\"name\": \"T{ct}\", \"value\": \"I64\"}, {\"name\": \"N\", " \
+    "\"value\": \"16\"}], " rest "}"
+#define MEAN(value)                                                                          \
+    "\"summaries\": [{\"tag\": \"nv/cold/time/gpu/mean\", \"data\": [{\"name\": \"value\", " \
+    "\"value\": " value "}]}]"
+
+static void json_is_read_as_the_csv_is(void **state)
+{
+    (void)state;
+    static const char *const timed[] = {JSON(STATE(MEAN("\"2.5e-05\""))),
+                                        "\xef\xbb\xbf\r\n " JSON(STATE(MEAN("2.5e-05")))};
+    for (size_t i = 0; i < COUNT_OF(timed); i++) {
+        assert_ok(import(timed[i], NULL));
+        const row_t *row = files.table.rows;
+        assert_true(files.table.count == 1 && fabs(row->median_us - 25) < 1e-9 && row->n == 16 &&
+                    row->bytes == 128);
+        assert_string_equal(row->algorithm, "reduce<a, b>");
+        assert_string_equal(row->device, "Card");
+        assert_string_equal(row->device_id, "nvbench-3");
+    }
+    assert_ok(import(JSON(STATE("\"summaries\": null, \"is_skipped\": true")), NULL));
+    assert_string_equal(files.table.rows[0].status, "skipped");
+
+    static const char *const cases[][2] = {
+        {"{\"devices\": [\n{\"id\": 0", "nv.csv:2: not valid JSON"},
+        {"{\"traceEvents\": []}", "this JSON has no list of benchmarks"},
+        {"{\"benchmarks\": [{\"name\": \"a\", \"real_time\": 1}]}", "no benchmark has nvbench's states"},
+        {"{\"meta\": {\"version\": {\"json\": {\"major\": 2}}}, \"benchmarks\": []}",
+         "version 2 of nvbench's JSON"},
+        {JSON(STATE(MEAN("\"soon\""))), "nv.csv: benchmarks[0].states[0]: GPU Time is 'soon'"},
+        {JSON(STATE("\"is_skipped\": false")), "no 'GPU Time (sec)'"},
+        {"# Benchmark Results\n\n## reduce\n\n| T | Samples | GPU Time |\n|---|---|---|\n| U32 | 9x | 1.0 us "
+         "|\n",
+         "with --csv or --json, but not its Markdown"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_fails(import(cases[i][0], NULL), STATUS_USAGE, cases[i][1]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -107,6 +150,7 @@ int main(void)
         cmocka_unit_test(the_case_is_inferred_from_users_names),
         cmocka_unit_test(what_is_unclear_is_asked_for),
         cmocka_unit_test(skipped_rows_and_further_axes_are_kept),
+        cmocka_unit_test(json_is_read_as_the_csv_is),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     collection_free(&files);

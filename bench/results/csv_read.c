@@ -174,7 +174,7 @@ static status_t take_row(void *state, record_t *record, fault_t *fault)
 
 csv_format_t result_format(result_format_t *state)
 {
-    return (csv_format_t){"schema algorithm median_us", false, take_header, take_row, state};
+    return (csv_format_t){"schema algorithm median_us", false, take_header, take_row, state, NULL};
 }
 
 status_t results_read(const char *path, table_t *table, file_report_t *report, fault_t *fault)

@@ -1,4 +1,4 @@
-// The kinds of CSV file that the commands read.
+// The kinds of file that the commands read.
 #ifndef SCANBENCH_FORMATS_H
 #define SCANBENCH_FORMATS_H
 
@@ -42,6 +42,10 @@ typedef struct {
 csv_format_t result_format(result_format_t *state);
 csv_format_t nvbench_format(nvbench_format_t *state);
 csv_format_t profile_format(profile_format_t *state);
+
+// Hands each state to the format, as the header and the row that nvbench's CSV would have for it. A row's
+// line is its state's number in the file.
+status_t read_nvbench_json(FILE *file, const char *path, const csv_format_t *format, fault_t *fault);
 
 // After a file's rows, from `first` on, are read: imported rows keep `params` only to be told apart.
 void drop_needless_params(table_t *table, size_t first);

@@ -1,4 +1,4 @@
-// Imports nvbench's CSV. Its users name the benchmarks and the axes, so most of a case is inferred.
+// Imports nvbench's results. Its users name the benchmarks and the axes, so most of a case is inferred.
 #include "cells.h"
 #include "formats.h"
 
@@ -349,7 +349,14 @@ void drop_needless_params(table_t *table, size_t first)
     grouping_free(&cases);
 }
 
+static status_t take_json(void *state, FILE *file, const char *path, fault_t *fault)
+{
+    csv_format_t format = {.take_header = take_header, .take_row = take_row, .state = state};
+    return read_nvbench_json(file, path, &format, fault);
+}
+
 csv_format_t nvbench_format(nvbench_format_t *state)
 {
-    return (csv_format_t){"benchmark device_name gpu_time_sec", true, take_header, take_row, state};
+    return (csv_format_t){
+        "benchmark device_name gpu_time_sec", true, take_header, take_row, state, take_json};
 }

@@ -135,7 +135,7 @@ static status_t take_row(void *state, record_t *record, fault_t *fault)
 
 csv_format_t profile_format(profile_format_t *state)
 {
-    return (csv_format_t){"profile_schema metric", false, take_header, take_row, state};
+    return (csv_format_t){"profile_schema metric", false, take_header, take_row, state, NULL};
 }
 
 void describe_profile(const profile_t *profile, text_t *text)

@@ -188,8 +188,9 @@ static size_t count_filled_cells(const char *line)
 static status_t not_a_result_file(reader_t *reader, fault_t *fault)
 {
     reader->record.line = 1;
-    return FAIL(fault, STATUS_USAGE,
-                "not a result file: expected a header with columns such as algorithm and median_us");
+    return FAIL(
+        fault, STATUS_USAGE,
+        "not a result file: expected a header with columns such as algorithm and median_us. " FORMATS_READ);
 }
 
 static status_t look_for_header(reader_t *reader, const char *line, fault_t *fault)
@@ -336,12 +337,28 @@ static status_t too_large(const char *path, fault_t *fault)
                 format_bytes((double)MAX_FILE_BYTES).chars);
 }
 
+// Whether the file opens a JSON object. If so it is left at the brace, and otherwise as it was.
+static bool starts_json(FILE *file)
+{
+    char start[64] = "";
+    size_t length = fread(start, 1, sizeof start - 1, file);
+    size_t brace = strspn(start, "\xef\xbb\xbf \t\r\n");
+    bool is_json =
+        start[brace] == '{' && strchr("\"}", start[brace + 1 + strspn(start + brace + 1, " \t\r\n")]);
+    while (length > (is_json ? brace : 0))
+        ungetc((unsigned char)start[--length], file);
+    return is_json;
+}
+
 static status_t read_lines(reader_t *reader, fault_t *fault)
 {
     line_reader_t *lines = &reader->lines;
     struct stat about;
     if (fstat(fileno(lines->file), &about) == 0 && (uint64_t)about.st_size > MAX_FILE_BYTES)
         return too_large(lines->path, fault);
+    const csv_format_t *last = &reader->formats[reader->format_count - 1];
+    if (last->take_json && starts_json(lines->file))
+        return last->take_json(last->state, lines->file, lines->path, fault);
     status_t status = STATUS_OK;
     while (status == STATUS_OK) {
         TRY(line_reader_next(lines, fault));

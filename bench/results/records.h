@@ -4,9 +4,12 @@
 #define SCANBENCH_RECORDS_H
 
 #include "results.h"
+#include <stdio.h>
 
 enum { MAX_CELLS = 256, MAX_CELL_BYTES = 8 << 10, MAX_FILE_ROWS = 4000000 };
 #define MAX_FILE_BYTES (UINT64_C(2) << 30)
+#define FORMATS_READ \
+    "bench-run reads its own CSV, and what nvbench writes with --csv or --json, but not its Markdown"
 
 typedef struct {
     char *cells[MAX_CELLS]; // trimmed; a row has as many as its header
@@ -30,6 +33,8 @@ typedef struct {
     status_t (*take_header)(void *state, record_t *header, fault_t *fault);
     status_t (*take_row)(void *state, record_t *row, fault_t *fault);
     void *state;
+    // For the last format, if it may also come as JSON; else NULL. A failure names the file.
+    status_t (*take_json)(void *state, FILE *file, const char *path, fault_t *fault);
 } csv_format_t;
 
 // A header goes to the first format that it fits. A failure names the file and the line.
