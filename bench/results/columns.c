@@ -94,15 +94,6 @@ void append_cell(text_t *text, const row_t *row, const column_t *column)
         text_printf(text, "%.7g", CELL(double, row, column));
 }
 
-void row_key(const row_t *row, const char *names, text_t *key)
-{
-    for (const column_t *column = columns; column < columns + column_count; column++) {
-        if (has_word(names, column->name))
-            append_cell(key, row, column);
-        text_add(key, "\n");
-    }
-}
-
 bool same_cell(const row_t *a, const row_t *b, const column_t *column)
 {
     if (column->kind == CELL_COUNT)

@@ -29,8 +29,6 @@ const column_t *find_column(const char *name);
 void append_cell(text_t *text, const row_t *row, const column_t *column);
 bool same_cell(const row_t *a, const row_t *b, const column_t *column);
 
-// The row as a line of a file that has only the first `count` columns.
-void csv_append_columns(text_t *csv, const row_t *row, size_t count);
 void csv_append_cell(text_t *csv, const row_t *row, const column_t *column);
 
 // Whether the text would be a formula to a spreadsheet, with or without apostrophes in front.

@@ -41,15 +41,10 @@ void csv_append_header(text_t *csv)
         text_printf(csv, "%s%s", columns[i].name, i + 1 < column_count ? "," : "\r\n");
 }
 
-void csv_append_columns(text_t *csv, const row_t *row, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        csv_append_cell(csv, row, &columns[i]);
-        text_add(csv, i + 1 < count ? "," : "\r\n");
-    }
-}
-
 void csv_append_row(text_t *csv, const row_t *row)
 {
-    csv_append_columns(csv, row, column_count);
+    for (size_t i = 0; i < column_count; i++) {
+        csv_append_cell(csv, row, &columns[i]);
+        text_add(csv, i + 1 < column_count ? "," : "\r\n");
+    }
 }

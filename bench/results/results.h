@@ -100,10 +100,6 @@ bool rows_match(const row_t *a, const row_t *b, roles_t by);
 // Appends text that is equal for rows that match. Unlike a grouping, it outlasts the row.
 void append_key(text_t *key, const row_t *row, roles_t by);
 
-void row_key(const row_t *row, const char *names, text_t *key);
-#define CONTEST_COLUMNS "device device_id backend primitive type op in_place offset input cache"
-#define describe_contest describe_task
-
 // Rows that own their text; zero-initialise it.
 typedef struct {
     row_t *rows;
