@@ -10,7 +10,8 @@ low = floor(log2(smallest) + 1e-9)
 high = ceil(log2(largest) - 1e-9)
 set xlabel "elements"
 set xrange [low - 0.4:high + 0.4]
-set xtics low, (high - low > 32 ? 4 : high - low > 14 ? 2 : 1) format (in_text ? "2^%.0f" : "2^{%.0f}")
+crowding = (high - low) * (in_text ? 200.0 / text_columns : 1)
+set xtics low, (crowding > 64 ? 8 : crowding > 32 ? 4 : crowding > 14 ? 2 : 1) format (in_text ? "2^%.0f" : "2^{%.0f}")
 
 # `eval log_y` makes the y axis logarithmic, with round labels that suit its range.
 span = highest / lowest
@@ -22,14 +23,28 @@ log_y = "set logscale y; set yrange [lowest / 1.25:highest * 1.25]; set ytics ()
 # Text has no colours, so there each curve has a letter, and no line.
 if (in_text) { set style data points } else { set style data linespoints }
 marker_size = (|$points| > 24 * curves ? 0.7 : 1.1)
+
+# No two curves share a style. Where a newcomer's is taken it gets the next that is free, and if that belongs to a
+# built-in algorithm that is not in this picture, it is dashed.
+styles = words(markers)
+array taken[styles]
+do for [s = 1:styles] { taken[s] = sum [i = 1:curves] (known_place(labels[i]) == s) }
 do for [i = 1:curves] {
     a = labels[i]
+    s = place(a, tints[i])
+    if (known_place(a) == 0 && !is_limit(a)) {
+        # The last four first, then the others from the last down, which leaves tuned's to the end.
+        do for [step = 1:styles] {
+            if (taken[s] > 0) { s = step <= 4 ? styles - (styles - s + 1) % 4 : styles + 1 - step }
+        }
+        taken[s] = 1
+    }
+    dashes = known_place(a) == 0 && s <= words(known) ? 4 : 1
     if (is_limit(a)) {
         set style line i linecolor "black" linewidth 1.5 dashtype 2 pointtype 1 pointsize 0.7
     } else {
-        set style line i linecolor rgb colour(a, tints[i]) linewidth (a eq "tuned" ? 3 : 2) \
-            pointtype int(word(markers, place(a, tints[i]))) pointsize marker_size
+        set style line i linecolor rgb word(colours, s) linewidth (a eq "tuned" ? 3 : 2) \
+            dashtype dashes pointtype int(word(markers, s)) pointsize marker_size
     }
-    letter = is_limit(a) ? "-" : word(letters, place(a, tints[i]))
-    if (in_text) { eval sprintf("set style line %d pointtype '%s'", i, letter) }
+    if (in_text) { eval sprintf("set style line %d pointtype '%s'", i, is_limit(a) ? "-" : word(letters, s)) }
 }

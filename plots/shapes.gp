@@ -25,7 +25,7 @@ set ylabel "items"
 set style fill solid noborder
 figure(v) = sprintf(v >= 100 ? "%.0f" : "%.3g", v)
 
-set multiplot layout ((panels + across - 1) / across), across title heading."\n".subheading noenhanced
+set multiplot layout ((panels + across - 1) / across), across title whole_title noenhanced
 do for [i = 1:panels] {
     set title labels[i] noenhanced offset 0, (in_text ? 0 : -0.7)
     if (in_text) {

@@ -135,11 +135,90 @@ static void rows_are_set_beside_their_ceiling_and_the_same_cards_cub(void **stat
     assert_string_equal(row->reference, "cub");
     for (row++; row < table.rows + table.count; row++)
         assert_true(isnan(row->pct_of_ceiling) && isnan(row->speedup_vs_reference) && !*row->reference);
+}
 
-    text_t summary = {0};
+static void add_case(const char *primitive, const char *algorithm, const char *wg, uint64_t n,
+                     double median_us)
+{
+    row_t row = timed_row("cuda", primitive, algorithm, median_us);
+    row.wg = wg;
+    row.items = *wg ? 4 : NO_COUNT;
+    row.n = n;
+    row.bytes = 8 * n;
+    row.ci_low_us = row.ci_high_us = median_us;
+    row.status = isnan(median_us) ? "wrong" : "ok";
+    table_add(&table, &row);
+}
+
+// Valid until the next call.
+static const char *closing_table(const char *width)
+{
+    static text_t summary;
+    deriver_t deriver = {0};
+    derive_columns(&deriver, &table, 0);
+    deriver_free(&deriver);
+    setenv("COLUMNS", width, 1);
+    text_clear(&summary);
     summarise_winners(&table, &summary);
-    assert_contains(summary.chars, "1000  tuned    -      -       8.00   1.0            50.0%   1.25x\n");
-    text_free(&summary);
+    return summary.chars;
+}
+
+static void a_sweep_closes_with_each_algorithm_at_its_best_shape(void **state)
+{
+    (void)state;
+    const uint64_t large = 1 << 24;
+    add_case("baseline", "copy", "", 1000, 40);
+    add_case("baseline", "copy", "", large, 100);
+    add_case("scan-inclusive", "cub", "", 1000, 50);
+    add_case("scan-inclusive", "cub", "", large, 250);
+    add_case("scan-inclusive", "tuned", "", 1000, 50.5);
+    add_case("scan-inclusive", "tuned", "", large, 125);
+    add_case("scan-inclusive", "mine", "64", 1000, 60);
+    add_case("scan-inclusive", "mine", "32x8", 1000, 70);
+    add_case("scan-inclusive", "mine", "64", large, 300);
+    add_case("scan-inclusive", "mine", "32x8", large, 200);
+    add_case("scan-inclusive", "lazy", "64", 1000, NAN);
+    add_case("scan-inclusive", "lazy", "64", large, 5);
+    const char *text = closing_table("200");
+    assert_contains(text, "  n                 1000         2^24\n"
+                          "  cub              =50.0          250\n"
+                          "  tuned            =50.5         *125\n"
+                          "  mine              60.0  64/4    200  32x8/4\n"
+                          "  lazy             wrong        !5.00  64/4\n"
+                          "  copy (ceiling)    40.0          100\n"
+                          "  fastest: GB/s     0.16         1074\n"
+                          "  of copy ceiling    80%          80%\n"
+                          "  vs cub           1.00x        2.00x\n");
+    assert_contains(
+        text,
+        "mine takes 200 us at n = 2^24 with wg=32x8 items=4, which is 50% of the copy ceiling. It takes "
+        "1.60 times as long as tuned, and is 1.25 times as fast as cub.\n");
+    assert_contains(text, "warning: lazy is far beyond its ceiling in 1 case");
+    for (const row_t *row = table.rows; row < table.rows + table.count; row++)
+        assert_string_equal(
+            row->warning,
+            row->median_us == 5
+                ? "far beyond its ceiling: 20.0 times as fast as copy, so it may be skipping work"
+                : "");
+}
+
+static void the_closing_table_fits_the_terminal_and_loses_no_size(void **state)
+{
+    (void)state;
+    for (uint64_t n = 1001; n <= 1040; n++) {
+        add_case("reduce", "local", "1024", n, (double)n + 4000);
+        add_case("reduce", "a-kernel-with-a-name-that-is-far-too-long", "32x8", n, (double)n + 7000);
+    }
+    static const char *const widths[] = {"50", "80", "120"};
+    for (size_t i = 0; i < COUNT_OF(widths); i++) {
+        const char *text = closing_table(widths[i]);
+        for (const char *line = text; *line; line = strchr(line, '\n') + 1)
+            assert_in_range(strcspn(line, "\n"), 0, strtoul(widths[i], NULL, 10));
+        for (uint64_t n = 1001; n <= 1040; n++) {
+            assert_contains(text, format_size(n + 4000).chars);
+            assert_contains(text, format_size(n + 7000).chars);
+        }
+    }
 }
 
 static void text_for_gnuplot_holds_nothing_that_it_acts_on(void **state)
@@ -160,6 +239,8 @@ int main(void)
         TEST(a_file_from_before_the_shard_columns_is_resumed_in_its_own_layout),
         TEST(a_write_that_fails_leaves_the_earlier_rows_whole),
         TEST(rows_are_set_beside_their_ceiling_and_the_same_cards_cub),
+        TEST(a_sweep_closes_with_each_algorithm_at_its_best_shape),
+        TEST(the_closing_table_fits_the_terminal_and_loses_no_size),
         TEST(text_for_gnuplot_holds_nothing_that_it_acts_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

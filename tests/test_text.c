@@ -40,6 +40,49 @@ static void a_table_keeps_its_shape_whatever_its_cells_hold(void **state)
     text_free(&document.text);
 }
 
+static void a_table_drops_what_is_optional_and_then_cuts_text_to_fit(void **state)
+{
+    (void)state;
+    static const struct {
+        size_t width;
+        const char *line;
+    } cases[] = {{0, "  abcdefghijklmnopqrst  12345  6\n"},
+                 {30, "  abcdefghijklmnopqrst 12345 6\n"},
+                 {29, "  abcdefghijklmnopqrst  6\n"},
+                 {17, "  abcde...pqrst 6\n"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        layout_t layout = {.alignment = "lRr", .width = cases[i].width};
+        text_t text = {0};
+        layout_cells(&layout, "abcdefghijklmnopqrst|12345|6");
+        layout_as_table(&layout, &text);
+        assert_string_equal(text.chars, cases[i].line);
+        text_free(&text);
+    }
+}
+
+static void long_names_stay_apart_when_they_are_shortened(void **state)
+{
+    (void)state;
+    enum { NAMES = 12, LENGTH = 60, MOST = 20 };
+    for (uint64_t round = 0; round < 200; round++) {
+        char chars[NAMES][LENGTH + 1] = {""};
+        const char *names[NAMES];
+        text_t shown[NAMES] = {{0}};
+        for (size_t i = 0; i < NAMES; i++) { // each differs from a common name in one place
+            names[i] = memset(chars[i], 'x', LENGTH);
+            chars[i][random_below(random_at(round, i), LENGTH)] = (char)('a' + i % 2);
+        }
+        for (size_t i = 0; i < NAMES; i++) {
+            append_shortened_apart(&shown[i], names, NAMES, i, MOST);
+            assert_in_range(shown[i].length, MOST / 2, MOST + 2);
+            for (size_t k = 0; k < i; k++)
+                assert_string_not_equal(shown[i].chars, shown[k].chars);
+        }
+        for (size_t i = 0; i < NAMES; i++)
+            text_free(&shown[i]);
+    }
+}
+
 static void a_map_finds_what_was_added_as_it_grows(void **state)
 {
     (void)state;
@@ -72,6 +115,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_style_disarms_its_own_markup),
         cmocka_unit_test(a_table_keeps_its_shape_whatever_its_cells_hold),
+        cmocka_unit_test(a_table_drops_what_is_optional_and_then_cuts_text_to_fit),
+        cmocka_unit_test(long_names_stay_apart_when_they_are_shortened),
         cmocka_unit_test(a_map_finds_what_was_added_as_it_grows),
         cmocka_unit_test(short_decimals_are_read_as_the_c_library_reads_them),
     };

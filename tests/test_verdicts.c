@@ -159,8 +159,42 @@ static void a_winner_changes_only_when_it_is_beaten_or_stops(void **state)
         pointers[i] = &rows[i];
     text_t text = {0};
     describe_winning_algorithms(&(group_t){pointers, COUNT_OF(rows), COUNT_OF(rows)}, 0.02, &text);
-    assert_string_equal(text.chars, "a from 1, b from 4, a from 5 (where b did not run)");
+    assert_string_equal(text.chars,
+                        "a from 1 (a tie at 1 of 2 sizes), b from 4, a from 5 (where b did not run)");
+    text_clear(&text);
+    describe_winning_algorithms(&(group_t){pointers + 2, 2, 2}, 0.02, &text);
+    assert_string_equal(text.chars, "b from 2 (a tie with a)");
     text_free(&text);
+
+    row_t fast = timed("a", 1, 100, 2), slow = timed("b", 1, 300, 2);
+    assert_int_equal(verdict_on(fast, slow), VERDICT_UNCLEAR);
+    assert_false(times_tie(&fast, &slow, 0.02));
+}
+
+static void only_a_large_array_far_beyond_its_ceiling_is_doubted(void **state)
+{
+    (void)state;
+    static const struct {
+        uint64_t bytes;
+        const char *cache, *in_place;
+        double percent, reach;
+        bool doubted;
+    } cases[] = {
+        {128 * MIB, "cold", "false", 1800, 0, true}, {128 * MIB, "dirty", "false", 250, 0, true},
+        {128 * MIB, "cold", "false", 150, 0, false}, {128 * MIB, "cold", "false", 250, 0.5, false},
+        {64 * KIB, "cold", "false", 1800, 0, false}, {128 * MIB, "cold", "true", 250, 0, false},
+        {32 * MIB, "hot", "false", 500, 0, false},   {32 * MIB, "hot", "false", 1800, 0, true},
+        {2048 * MIB, "hot", "false", 250, 0, true},  {128 * MIB, "cold", "false", NAN, 0, false},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        row_t row = timed("a", cases[i].bytes, 100, cases[i].reach),
+              honest = timed("a", cases[i].bytes, 1000, 0);
+        row.cache = cases[i].cache;
+        row.in_place = cases[i].in_place;
+        row.pct_of_ceiling = cases[i].percent;
+        assert_int_equal(row_competes(&row), !cases[i].doubted);
+        assert_int_equal(verdict_on(honest, row), cases[i].doubted ? VERDICT_UNCLEAR : VERDICT_FASTER);
+    }
 }
 
 static void a_shape_is_part_of_a_case_where_the_user_chose_it(void **state)
@@ -174,6 +208,11 @@ static void a_shape_is_part_of_a_case_where_the_user_chose_it(void **state)
         row.params = "rows=8 " PINNED_PARAM;
         assert_string_equal(case_of(&row).params, row.params);
     }
+    row_t tuned = timed("tuned", 1, 1, 0), other = tuned;
+    tuned.params = WITHOUT_PARAM "vendor design=a";
+    assert_false(rows_match(&tuned, &other, BY_CASE));
+    other.params = WITHOUT_PARAM "vendor design=b";
+    assert_true(rows_match(&tuned, &other, BY_CASE));
 }
 
 int main(void)
@@ -186,6 +225,7 @@ int main(void)
         cmocka_unit_test(drift_excuses_a_noisy_machine_but_hides_no_real_change),
         cmocka_unit_test(only_the_slow_card_of_a_model_is_named),
         cmocka_unit_test(a_winner_changes_only_when_it_is_beaten_or_stops),
+        cmocka_unit_test(only_a_large_array_far_beyond_its_ceiling_is_doubted),
         cmocka_unit_test(a_shape_is_part_of_a_case_where_the_user_chose_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -18,16 +18,44 @@ static status_t print_csv(const file_comparison_t *comparison, fault_t *fault)
     return print_text(&csv, fault);
 }
 
+// Filters may choose among devices, and so among files. A run that they empty is an error.
+static status_t drop_emptied_files(collection_t *collection, bool of_runs, fault_t *fault)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < collection->source_count; i++) {
+        const source_t *source = &collection->sources[i];
+        if (source->first < source->end) {
+            collection->sources[kept++] = *source;
+            continue;
+        }
+        fault_describe(fault, "no row of %s passes the filters", source->path);
+        if (of_runs)
+            return STATUS_USAGE;
+        tell(fault->message);
+    }
+    collection->source_count = kept;
+    return STATUS_OK;
+}
+
+static status_t choose_rows(const options_t *options, collection_t *collection, bool *of_runs, fault_t *fault)
+{
+    TRY(read_files(options, collection, fault));
+    tell_notes(&collection->notes);
+    for (size_t i = 0; i < collection->source_count; i++)
+        if (collection->sources[i].first == collection->sources[i].end)
+            return FAIL(fault, STATUS_USAGE, "nothing to compare: %s has no rows",
+                        collection->sources[i].path);
+    *of_runs = options->mode == MODE_AUTO ? files_name_same_devices(collection) : options->mode == MODE_RUNS;
+    collection_derive(collection);
+    TRY(apply_filters(options, collection, fault));
+    return drop_emptied_files(collection, *of_runs, fault);
+}
+
 static status_t compare(const options_t *options, collection_t *collection, file_comparison_t *comparison,
                         fault_t *fault)
 {
     gate_t gate = {options->fail_slower, options->fail_missing};
-    TRY(read_files(options, collection, fault));
-    tell_notes(&collection->notes);
-    comparison->of_runs =
-        options->mode == MODE_AUTO ? files_name_same_devices(collection) : options->mode == MODE_RUNS;
-    if (!comparison->of_runs)
-        collection_derive(collection);
+    TRY(choose_rows(options, collection, &comparison->of_runs, fault));
     if (!comparison->of_runs && options->mode == MODE_AUTO && gate_is_set(gate))
         tell("the files name different devices, so the gate judges one device against another");
     TRY(comparison_make(comparison, collection, fault));
@@ -36,6 +64,7 @@ static status_t compare(const options_t *options, collection_t *collection, file
         TRY(print_csv(comparison, fault));
     } else {
         document_t document = {.style = options->format == FORMAT_MARKDOWN ? STYLE_MARKDOWN : STYLE_PLAIN};
+        document.width = document.style == STYLE_PLAIN ? output_width() : 0;
         comparison_describe(comparison, options->all_cases, &document);
         TRY(print_text(&document.text, fault));
     }

@@ -20,6 +20,8 @@ status_t command_merge(options_t *options, fault_t *fault)
     status_t status = read_files(options, &collection, fault);
     if (status == STATUS_OK)
         status = collection_merge(&collection, fault);
+    if (status == STATUS_OK)
+        status = apply_filters(options, &collection, fault);
     tell_notes(&collection.notes);
     if (status == STATUS_OK)
         status = write_rows(&collection.table, options->output ? options->output : "-", fault);

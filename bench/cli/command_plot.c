@@ -2,6 +2,7 @@
 
 #include "base/base.h"
 #include "plot/pictures.h"
+#include <stdlib.h>
 #include <strings.h>
 
 static const char *const formats[] = {
@@ -27,11 +28,11 @@ static status_t choose_kinds(const words_t *words, bool wanted[PLOT_KINDS], faul
     return STATUS_OK;
 }
 
-static status_t save(const options_t *options, const picture_t *picture, const char *ending,
-                     const text_t *content, text_t *path, fault_t *fault)
+static status_t save(const options_t *options, const char *name, const char *ending, const text_t *content,
+                     text_t *path, fault_t *fault)
 {
     text_clear(path);
-    text_printf(path, "%s/%s.%s", options->output, picture->name.chars, ending);
+    text_printf(path, "%s/%s.%s", options->output, name, ending);
     TRY(protect_inputs(options, path->chars, fault));
     return write_whole_file(path->chars, content, fault);
 }
@@ -51,68 +52,146 @@ static void tidy_lines(text_t *image)
     *image = tidy;
 }
 
-// Prints a picture for the terminal, and the path of any other.
-static status_t draw(const options_t *options, const picture_t *picture, fault_t *fault)
+typedef struct {
+    text_t script, image;
+    status_t status;
+    fault_t fault;
+} drawing_t;
+
+static void draw_some(void *drawings, unsigned part, uint64_t begin, uint64_t end)
 {
-    const char *format = formats[options->image];
-    text_t script = {0}, image = {0}, path = {0};
-    picture_script(picture, format, &script);
-    status_t status = options->output ? save(options, picture, "gp", &script, &path, fault) : STATUS_OK;
-    if (status == STATUS_OK)
-        status = gnuplot_draw(&script, &image, fault);
-    if (status == STATUS_FAILED)
-        fault_describe(fault, "%s: %s", picture->name.chars, fault->message);
-    if (status == STATUS_OK && options->image == IMAGE_TERMINAL) {
-        tidy_lines(&image);
-    } else if (status == STATUS_OK) {
-        status = save(options, picture, format, &image, &path, fault);
-        text_clear(&image);
-        text_append_printable(&image, path.chars);
-        text_add(&image, "\n");
+    (void)part;
+    for (drawing_t *drawing = (drawing_t *)drawings + begin; begin < end; begin++, drawing++)
+        drawing->status = gnuplot_draw(&drawing->script, &drawing->image, &drawing->fault);
+}
+
+// Prints a picture for the terminal, and the path of any other.
+static status_t deliver(const options_t *options, const char *name, drawing_t *drawing, text_t *path,
+                        fault_t *fault)
+{
+    if (options->output)
+        TRY(save(options, name, "gp", &drawing->script, path, fault));
+    if (drawing->status != STATUS_OK)
+        return FAIL(fault, drawing->status, "%s%s%s", drawing->status == STATUS_FAILED ? name : "",
+                    drawing->status == STATUS_FAILED ? ": " : "", drawing->fault.message);
+    if (options->image == IMAGE_TERMINAL) {
+        tidy_lines(&drawing->image);
+    } else {
+        TRY(save(options, name, formats[options->image], &drawing->image, path, fault));
+        text_clear(&drawing->image);
+        text_append_printable(&drawing->image, path->chars);
+        text_add(&drawing->image, "\n");
     }
-    if (status == STATUS_OK)
-        status = print_text(&image, fault);
-    text_free(&script);
-    text_free(&image);
+    return print_text(&drawing->image, fault);
+}
+
+// A gnuplot on each core draws a few pictures at a time, which are delivered in order.
+static status_t draw(const options_t *options, const gallery_t *gallery, fault_t *fault)
+{
+    enum { AT_ONCE = 16 };
+    drawing_t *drawings = allocate_zeroed(AT_ONCE, sizeof *drawings);
+    text_t path = {0};
+    status_t status = STATUS_OK;
+    for (size_t first = 0; first < gallery->count && status == STATUS_OK; first += AT_ONCE) {
+        size_t count = min_u64(AT_ONCE, gallery->count - first);
+        for (size_t i = 0; i < count; i++)
+            picture_script(&gallery->pictures[first + i], formats[options->image], &drawings[i].script);
+        parallel_for(count, 1, draw_some, drawings);
+        for (size_t i = 0; i < count; i++) {
+            if (status == STATUS_OK)
+                status =
+                    deliver(options, gallery->pictures[first + i].name.chars, &drawings[i], &path, fault);
+            text_free(&drawings[i].script);
+            text_free(&drawings[i].image);
+        }
+    }
+    text_free(&path);
+    free(drawings);
+    return status;
+}
+
+// The folder may have an index.html of the user's own.
+static const char *name_index(const char *folder)
+{
+    text_t path = {0};
+    text_printf(&path, "%s/index.html", folder);
+    FILE *file = fopen(path.chars, "r");
+    text_free(&path);
+    char start[1024] = "";
+    bool is_free = !file || fread(start, 1, sizeof start - 1, file) == 0 ||
+                   strstr(start, "<title>" PICTURE_INDEX_TITLE "<");
+    if (file)
+        fclose(file);
+    return is_free ? "index" : "scanbench-index";
+}
+
+static status_t save_index(const options_t *options, const gallery_t *gallery, const text_t *notes,
+                           fault_t *fault)
+{
+    text_t page = {0}, path = {0};
+    write_picture_index(gallery, formats[options->image], notes, &page);
+    status_t status = save(options, name_index(options->output), "html", &page, &path, fault);
+    if (status == STATUS_OK) {
+        fault_describe(fault, "%s shows the pictures, the most useful first", path.chars);
+        tell(fault->message);
+    }
+    text_free(&page);
     text_free(&path);
     return status;
 }
 
-static status_t plot(const options_t *options, collection_t *collection, gallery_t *gallery, fault_t *fault)
+static status_t plot(const options_t *options, const bool wanted[PLOT_KINDS], collection_t *collection,
+                     gallery_t *gallery, fault_t *fault)
 {
-    bool wanted[PLOT_KINDS];
-    TRY(choose_kinds(&options->plots, wanted, fault));
-    TRY(read_files(options, collection, fault));
-    collection_derive(collection);
-    collection_note_overlaps(collection);
+    text_t *notes = &collection->notes;
     for (plot_kind_t kind = 0; kind < PLOT_KINDS; kind++) {
         size_t before = gallery->count;
         if (wanted[kind])
             gallery_add(gallery, collection, kind);
         if (wanted[kind] && options->plots.count > 0 && gallery->count == before)
-            add_note(&collection->notes, "there is no %s picture: it needs %s", plot_names[kind],
-                     plot_needs[kind]);
+            add_note(notes, "there is no %s picture: it needs %s", plot_names[kind], plot_needs[kind]);
     }
-    tell_notes(&collection->notes);
+    note_defied_ceilings(&collection->table, notes);
+    note_series_left_out(gallery->set, gallery->most_series, "drawn", notes);
+    if (gallery->thinned)
+        add_note(notes,
+                 "Curves of more than %zu sizes leave some out; a range given to --size brings them back.",
+                 gallery->most_points);
+    if (wanted[PLOT_LAUNCHES] && collection->profile_count > gallery->most_series)
+        add_note(
+            notes,
+            "Only the first %zu of %zu profiles are drawn; --algorithm and --size bring back the others.",
+            gallery->most_series, collection->profile_count);
+    tell_notes(notes);
     if (gallery->count == 0)
         return FAIL(fault, STATUS_USAGE, "nothing to plot%s",
                     options->plots.count ? "" : ": no scan or reduce row has a time (check measures none)");
     if (options->output)
         TRY(make_folders(options->output, fault));
-    for (size_t i = 0; i < gallery->count; i++)
-        TRY(draw(options, &gallery->pictures[i], fault));
-    return STATUS_OK;
+    TRY(draw(options, gallery, fault));
+    return options->image == IMAGE_TERMINAL ? STATUS_OK : save_index(options, gallery, notes, fault);
 }
 
 status_t command_plot(options_t *options, fault_t *fault)
 {
+    // Where some series must be left out, a few of them say as much as many.
+    enum { MOST_SERIES = 120, SAMPLE_OF_SERIES = 40, MOST_POINTS = 400 };
     if (options->file_count == 0 || (!options->output && options->image != IMAGE_TERMINAL))
         return FAIL(fault, STATUS_USAGE,
                     "plot needs result files and a folder: bench-run plot FILES -o DIR, or --image terminal");
+    bool wanted[PLOT_KINDS];
+    TRY(choose_kinds(&options->plots, wanted, fault));
     collection_t collection = {.takes_profiles = true};
-    gallery_t gallery = {0};
-    status_t status = plot(options, &collection, &gallery, fault);
-    gallery_free(&gallery);
+    status_t status = read_for_showing(options, &collection, fault);
+    if (status == STATUS_OK) {
+        series_set_t set = gather_series(&collection.table);
+        gallery_t gallery = {.set = &set,
+                             .most_series = set.ranked.count > MOST_SERIES ? SAMPLE_OF_SERIES : MOST_SERIES,
+                             .most_points = MOST_POINTS};
+        status = plot(options, wanted, &collection, &gallery, fault);
+        gallery_free(&gallery);
+        series_set_free(&set);
+    }
     collection_free(&collection);
     return status;
 }

@@ -3,9 +3,7 @@
 static status_t report(const options_t *options, collection_t *collection, text_t *page, fault_t *fault)
 {
     TRY(check_output(options, fault));
-    TRY(read_files(options, collection, fault));
-    collection_derive(collection);
-    collection_note_overlaps(collection);
+    TRY(read_for_showing(options, collection, fault));
     tell_notes(&collection->notes);
     TRY(write_page(collection, page, fault));
     TRY(write_whole_file(options->output, page, fault));

@@ -13,6 +13,15 @@ status_t read_files(const options_t *options, collection_t *collection, fault_t 
     return STATUS_OK;
 }
 
+status_t read_for_showing(const options_t *options, collection_t *collection, fault_t *fault)
+{
+    TRY(read_files(options, collection, fault));
+    collection_derive(collection);
+    TRY(apply_filters(options, collection, fault));
+    collection_note_overlaps(collection);
+    return STATUS_OK;
+}
+
 void tell_notes(const text_t *notes)
 {
     text_t copy = {0};

@@ -7,6 +7,10 @@
 
 // Reads the files that the command line names. The collection must be freed even after a failure.
 status_t read_files(const options_t *options, collection_t *collection, fault_t *fault);
+// Drops the rows that the filters refuse, so derive their cells first. Fails if none is left.
+status_t apply_filters(const options_t *options, collection_t *collection, fault_t *fault);
+// Reads, derives and filters, and notes the cases that several files have.
+status_t read_for_showing(const options_t *options, collection_t *collection, fault_t *fault);
 // Tells the user each line.
 void tell_notes(const text_t *notes);
 // Refuses a path that is one of the command's own files.

@@ -165,8 +165,6 @@ static status_t find_sides(file_comparison_t *comparison, size_t *in_first_file,
     const collection_t *collection = comparison->collection;
     for (const source_t *source = collection->sources;
          source < collection->sources + collection->source_count; source++) {
-        if (source->first == source->end)
-            return FAIL(fault, STATUS_USAGE, "nothing to compare: %s has no rows", source->path);
         add_sides(comparison, source);
         *in_first_file = source == collection->sources ? comparison->side_count : *in_first_file;
     }
@@ -191,6 +189,7 @@ status_t comparison_make(file_comparison_t *comparison, const collection_t *coll
         return FAIL(fault, STATUS_USAGE, "the limit is %d cases in one comparison; give fewer files",
                     MAX_PAIRS);
 
+    note_defied_ceilings(&collection->table, &comparison->notes);
     note_slow_cards(&collection->table, comparison->margin, &comparison->notes);
     for (size_t i = 0; i < comparison->matchup_count; i++) {
         match(comparison, &comparison->matchups[i]);

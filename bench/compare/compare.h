@@ -50,6 +50,7 @@ typedef struct {
 
 // Whether there are several files, and each names only the first one's devices, or all of them.
 bool files_name_same_devices(const collection_t *collection);
+// Each file must have rows.
 status_t comparison_make(file_comparison_t *comparison, const collection_t *collection, fault_t *fault);
 void comparison_free(file_comparison_t *comparison);
 
@@ -76,7 +77,7 @@ bool gate_is_set(gate_t gate);
 // fault holds a line that says so.
 status_t comparison_judge(const file_comparison_t *comparison, gate_t gate, fault_t *fault);
 
-// Long lists are cut short, and say so, unless `all` is set.
+// Fills an empty document with one screen, which says what it leaves out, unless `all` is set.
 void comparison_describe(const file_comparison_t *comparison, bool all, document_t *document);
 void comparison_csv_header(text_t *csv);
 void comparison_csv_row(const matchup_t *matchup, const pair_t *pair, text_t *csv);

@@ -7,230 +7,258 @@
 #include <stdlib.h>
 #include <string.h>
 
-void say_what_is_left_out(document_t *document, size_t shown, size_t count)
+static short_text_t letter_of(size_t side)
 {
-    if (count > shown)
-        document_paragraph(document, "And %zu more, which --all or --format csv lists.", count - shown);
+    short_text_t letter = {""};
+    append_text(letter.chars, sizeof letter.chars, side < 26 ? "%c" : "%c%zu", (int)('A' + side % 26),
+                side / 26);
+    return letter;
 }
 
-// Each task and size, with the fastest row first.
-static grouping_t group_winners(const group_t *rows)
+// Each side's winners, as group_winners gives them.
+static grouping_t *find_winners(const file_comparison_t *comparison)
 {
-    grouping_t winners = {.by = BY_TASK | BY_SIZE};
-    for (size_t i = 0; i < rows->count; i++)
-        if (row_competes(rows->rows[i]))
-            grouping_add(&winners, rows->rows[i]);
-    for (size_t i = 0; i < winners.count; i++)
-        sort_by_size_then_time(&winners.groups[i]);
+    grouping_t *winners = allocate_zeroed(comparison->side_count, sizeof *winners);
+    for (size_t side = 0; side < comparison->side_count; side++)
+        winners[side] = group_winners(&comparison->sides[side].rows);
     return winners;
 }
 
-double best_against_best(const matchup_t *matchup)
+static void free_winners(const file_comparison_t *comparison, grouping_t *winners)
 {
-    grouping_t before = group_winners(&matchup->before->rows), after = group_winners(&matchup->after->rows);
-    double log_ratios = 0;
-    size_t count = 0;
-    for (const group_t *own = after.groups; own < after.groups + after.count; own++) {
-        const group_t *other = grouping_find(&before, own->rows[0]);
-        log_ratios += other ? log(own->rows[0]->median_us / other->rows[0]->median_us) : 0;
-        count += other != NULL;
+    for (size_t side = 0; side < comparison->side_count; side++)
+        grouping_free(&winners[side]);
+    free(winners);
+}
+
+// The size that the most devices ran, and of those the largest, for each task that as many ran as any other.
+static group_t choose_sizes(const file_comparison_t *comparison, const grouping_t *winners)
+{
+    grouping_t sizes = {.by = BY_TASK | BY_SIZE}, tasks = {.by = BY_TASK};
+    for (size_t side = 0; side < comparison->side_count; side++)
+        for (size_t i = 0; i < winners[side].count; i++)
+            grouping_add(&sizes, winners[side].groups[i].rows[0]);
+    size_t most = 0;
+    for (size_t i = 0; i < sizes.count; i++)
+        most = max_u64(most, sizes.groups[i].count);
+    for (size_t i = 0; i < sizes.count; i++)
+        if (sizes.groups[i].count == most)
+            grouping_add(&tasks, sizes.groups[i].rows[0]);
+    group_t chosen = {0};
+    for (group_t *task = tasks.groups; task < tasks.groups + tasks.count; task++) {
+        sort_by_size_then_time(task);
+        if (strcmp(task->rows[0]->cache, tasks.groups[0].rows[0]->cache) == 0)
+            group_add(&chosen, task->rows[task->count - 1]);
     }
-    grouping_free(&before);
-    grouping_free(&after);
-    return count ? exp(log_ratios / (double)count) : NAN;
+    grouping_free(&sizes);
+    grouping_free(&tasks);
+    return chosen;
 }
 
-// One device's rows for one task.
+static void best_cell(layout_t *layout, const group_t *at_size, double margin)
+{
+    enum { MOST_IN_NAME = 16 };
+    if (!at_size) {
+        layout_cell(layout, "-");
+        return;
+    }
+    const row_t *row = at_size->rows[0];
+    text_t cell = {0};
+    append_shortened(&cell, row->algorithm, MOST_IN_NAME);
+    text_printf(&cell, "%s %.*f", winner_is_tied(at_size, margin) ? " (tie)" : "", row_bandwidth(row) < 100,
+                row_bandwidth(row));
+    layout_cell(layout, isnan(row->pct_of_ceiling) ? "%s" : "%s %3.0f%%", cell.chars, row->pct_of_ceiling);
+    text_free(&cell);
+}
+
+void describe_best_at_largest(const file_comparison_t *comparison, document_t *document)
+{
+    enum { MOST_TASKS = 4, MOST_DEVICES = 8, MOST_IN_LABEL = 30 };
+    grouping_t *winners = find_winners(comparison);
+    group_t chosen = choose_sizes(comparison, winners);
+    size_t tasks = min_u64(chosen.count, MOST_TASKS), sides = min_u64(comparison->side_count, MOST_DEVICES);
+    char alignment[] = "lrRRR";
+    alignment[1 + tasks] = '\0';
+    layout_t layout = {.alignment = alignment};
+    text_t text = {0};
+    layout_cell(&layout, "task");
+    for (size_t i = 0; i < tasks; i++) {
+        row_t task = *chosen.rows[i];
+        task.cache = ""; // the heading has it
+        text_clear(&text);
+        describe_task(&task, &text);
+        layout_cell(&layout, "%s", text.chars);
+    }
+    layout_cell(&layout, "n");
+    for (size_t i = 0; i < tasks; i++)
+        layout_cell(&layout, "%s", format_size(chosen.rows[i]->n).chars);
+    const char *labels[MOST_DEVICES];
+    for (size_t side = 0; side < sides; side++)
+        labels[side] = comparison->sides[side].label.chars;
+    for (size_t side = 0; side < sides; side++) {
+        text_clear(&text);
+        append_shortened_apart(&text, labels, sides, side,
+                               document->width ? MOST_IN_LABEL + (document->width > 100) * 12U : SIZE_MAX);
+        layout_cell(&layout, "%s", text.chars);
+        for (size_t i = 0; i < tasks; i++)
+            best_cell(&layout, grouping_find(&winners[side], chosen.rows[i]), comparison->margin);
+    }
+    if (tasks > 0) {
+        const char *cache = chosen.rows[0]->cache;
+        document_heading(document, 2, "The best algorithm, its GB/s and its share of the ceiling%s%s%s",
+                         *cache ? ", " : "", cache, *cache ? " cache" : "");
+        document_table(document, &layout);
+    }
+    text_free(&layout.cells);
+    text_free(&text);
+    free(chosen.rows);
+    free_winners(comparison, winners);
+}
+
+// One device's winner at one size of a task.
 typedef struct {
-    size_t task;
-    const side_t *side;
-    group_t rows;
-} part_t;
+    const group_t *at_size;
+    size_t task, side;
+} winner_t;
 
-static int compare_parts(const void *a, const void *b)
+static int compare_winners(const void *a, const void *b)
 {
-    const part_t *x = a, *y = b;
-    return x->task != y->task ? (x->task < y->task ? -1 : 1) : (x->side > y->side) - (x->side < y->side);
+    const winner_t *x = a, *y = b;
+    return x->task != y->task ? (x->task < y->task ? -1 : 1)
+                              : compare_size_then_time(x->at_size->rows, y->at_size->rows);
 }
 
-static int compare_named_rows(const void *a, const void *b)
+static void tabulate_winners(const winner_t *winners, size_t count, double margin, document_t *document)
 {
-    return compare_size_then_time(&((const named_row_t *)a)->row, &((const named_row_t *)b)->row);
-}
-
-static void tabulate_winners(const named_row_t *winners, size_t count, document_t *document)
-{
-    layout_t layout = {.alignment = "rllrrrrrr"};
-    layout_cells(&layout, "n|device|best|" WINNER_HEADINGS "|time ratio");
+    layout_t layout = {.alignment = "rl" WINNER_ALIGNMENT "r"};
+    layout_cells(&layout, "n|on|" WINNER_HEADINGS "|ratio");
     const row_t *fastest = NULL;
-    for (const named_row_t *winner = winners; winner < winners + count; winner++) {
-        fastest = fastest && fastest->n == winner->row->n ? fastest : winner->row;
-        layout_cell(&layout, "%s", fastest == winner->row ? format_size(fastest->n).chars : "");
-        layout_cell(&layout, "%s", winner->name);
-        winner_cells(&layout, winner->row);
-        layout_number(&layout, 2, winner->row->median_us / fastest->median_us, "");
+    for (const winner_t *winner = winners; winner < winners + count; winner++) {
+        const row_t *row = winner->at_size->rows[0];
+        fastest = fastest && fastest->n == row->n ? fastest : row;
+        layout_cell(&layout, "%s", fastest == row ? format_size(row->n).chars : "");
+        layout_cell(&layout, "%s", letter_of(winner->side).chars);
+        winner_cells(&layout, row, winner_is_tied(winner->at_size, margin));
+        layout_number(&layout, 2, row->median_us / fastest->median_us, "");
     }
     document_table(document, &layout);
 }
 
-static void describe_winners(part_t *parts, size_t count, double margin, document_t *document)
+static void list_leaders(const file_comparison_t *comparison, const winner_t *winners, size_t count,
+                         document_t *document)
 {
-    text_t text = {0};
-    describe_task(parts[0].rows.rows[0], &text);
-    document_heading(document, 2, "Best by size: %s", text.chars);
-    text_clear(&text);
-    named_row_t *winners = NULL;
-    size_t winner_count = 0, capacity = 0;
-    for (part_t *part = parts; part < parts + count; part++) {
-        text_add(&text, "Winner on ");
-        text_append_printable(&text, part->side->label.chars);
-        text_add(&text, ": ");
-        describe_winning_algorithms(&part->rows, margin, &text);
-        text_add(&text, "\n");
-        keep_fastest_by_size(&part->rows);
-        for (size_t i = 0; i < part->rows.count; i++) {
-            winners = grow(winners, winner_count, &capacity, sizeof *winners);
-            winners[winner_count++] = (named_row_t){part->rows.rows[i], part->side->label.chars};
-        }
+    group_t *series = allocate_zeroed(comparison->side_count, sizeof *series);
+    named_row_t *devices = allocate_zeroed(count, sizeof *devices);
+    for (size_t i = 0; i < count; i++) {
+        devices[i] =
+            (named_row_t){winners[i].at_size->rows[0], comparison->sides[winners[i].side].label.chars};
+        for (size_t k = 0; k < winners[i].at_size->count; k++)
+            group_add(&series[winners[i].side], winners[i].at_size->rows[k]);
     }
-    if (winners && count > 1) {
-        qsort(winners, winner_count, sizeof *winners, compare_named_rows);
-        text_t leaders = {0};
-        describe_leaders(winners, winner_count, margin, &leaders);
-        add_note(&text, "Fastest device: %s", leaders.chars);
-        text_free(&leaders);
+    text_t lines = {0}, leaders = {0};
+    size_t sides = 0;
+    for (size_t side = 0; side < comparison->side_count; side++) {
+        if (series[side].count == 0)
+            continue;
+        text_clear(&leaders);
+        describe_winning_algorithms(&series[side], comparison->margin, &leaders);
+        add_note(&lines, "Winner on %s: %s", comparison->sides[side].label.chars, leaders.chars);
+        free(series[side].rows);
+        sides++;
     }
-    tabulate_winners(winners, winner_count, document);
-    document_list(document, &text);
-    text_free(&text);
-    free(winners);
+    text_clear(&leaders);
+    describe_leaders(devices, count, comparison->margin, &leaders);
+    if (sides > 1)
+        add_note(&lines, "Fastest device: %s", leaders.chars);
+    document_list(document, &lines);
+    text_free(&lines);
+    text_free(&leaders);
+    free(series);
+    free(devices);
 }
 
 void describe_best_by_size(const file_comparison_t *comparison, document_t *document)
 {
-    grouping_t tasks = {.by = BY_TASK};
-    part_t *parts = NULL;
-    size_t count = 0, capacity = 0;
-    for (const side_t *side = comparison->sides; side < comparison->sides + comparison->side_count; side++) {
-        grouping_t all_series = {.by = BY_TASK};
-        for (size_t i = 0; i < side->rows.count; i++)
-            if (row_competes(side->rows.rows[i]))
-                grouping_add(&all_series, side->rows.rows[i]);
-        for (group_t *series = all_series.groups; series < all_series.groups + all_series.count; series++) {
-            parts = grow(parts, count, &capacity, sizeof *parts);
-            parts[count++] = (part_t){grouping_add(&tasks, series->rows[0]), side, *series};
-            series->rows = NULL;
-        }
-        grouping_free(&all_series);
+    grouping_t *by_side = find_winners(comparison), tasks = {.by = BY_TASK};
+    winner_t *winners = allocate_zeroed(comparison->collection->table.count, sizeof *winners);
+    size_t count = 0;
+    text_t text = {0};
+    for (size_t side = 0; side < comparison->side_count; side++) {
+        add_note(&text, "%s: %s", letter_of(side).chars, comparison->sides[side].label.chars);
+        for (const group_t *at_size = by_side[side].groups;
+             at_size < by_side[side].groups + by_side[side].count; at_size++)
+            winners[count++] = (winner_t){at_size, grouping_add(&tasks, at_size->rows[0]), side};
     }
-    grouping_free(&tasks);
-    if (!parts)
-        return;
-    qsort(parts, count, sizeof *parts, compare_parts);
+    document_heading(document, 2, "Devices");
+    document_list(document, &text);
+    qsort(winners, count, sizeof *winners, compare_winners);
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && parts[end].task == parts[first].task)
+        while (end < count && winners[end].task == winners[first].task)
             end++;
-        describe_winners(parts + first, end - first, comparison->margin, document);
+        text_clear(&text);
+        describe_task(winners[first].at_size->rows[0], &text);
+        document_heading(document, 2, "Best by size: %s", text.chars);
+        tabulate_winners(winners + first, end - first, comparison->margin, document);
+        list_leaders(comparison, winners + first, end - first, document);
     }
-    for (size_t i = 0; i < count; i++)
-        free(parts[i].rows.rows);
-    free(parts);
+    text_free(&text);
+    free(winners);
+    grouping_free(&tasks);
+    free_winners(comparison, by_side);
 }
 
 enum { MOST_COLUMNS = 16 };
 
-typedef struct {
-    size_t count; // of sides
-    grouping_t cases;
-    const row_t **rows; // for each case, a row or NULL for each side
-    size_t capacity;
-} matrix_t;
-
-static void fill_matrix(const file_comparison_t *comparison, matrix_t *matrix)
+// `cases` has each side's rows by case, and `task` a row of each case to list.
+static void tabulate_cases(const group_t *task, const grouping_t *cases, size_t sides, document_t *document)
 {
-    for (size_t side = 0; side < matrix->count; side++) {
-        const group_t *rows = &comparison->sides[side].rows;
-        for (size_t i = 0; i < rows->count; i++) {
-            size_t known = matrix->cases.count, number = grouping_add(&matrix->cases, rows->rows[i]);
-            matrix->rows =
-                grow(matrix->rows, number, &matrix->capacity, matrix->count * sizeof(const row_t *));
-            if (number == known)
-                memset(&matrix->rows[number * matrix->count], 0, matrix->count * sizeof(const row_t *));
-            matrix->rows[number * matrix->count + side] = rows->rows[i];
-        }
-    }
-}
-
-static size_t count_times(const matrix_t *matrix, size_t number)
-{
-    size_t times = 0;
-    for (size_t side = 0; side < matrix->count; side++) {
-        const row_t *row = matrix->rows[number * matrix->count + side];
-        times += row && row_has_time(row);
-    }
-    return times;
-}
-
-// Where not all are shown, the largest size that the most devices ran says the most.
-static uint64_t choose_size(const matrix_t *matrix, size_t *matched)
-{
-    uint64_t n = 0;
-    size_t most = 0;
-    for (size_t i = 0; i < matrix->cases.count; i++) {
-        size_t times = count_times(matrix, i);
-        const row_t *row = matrix->cases.groups[i].rows[0];
-        *matched += times > 1;
-        if (!row_is_baseline(row) && !row_is_reference(row) && strcmp(row->algorithm, "tuned") != 0)
-            times *= 2; // the whole ladder ran here
-        if (count_times(matrix, i) > 1 && (times > most || (times == most && row->n > n))) {
-            most = times;
-            n = row->n;
-        }
-    }
-    return n;
-}
-
-static size_t tabulate_matrix(const matrix_t *matrix, const uint64_t *only_size, document_t *document)
-{
-    char alignment[MOST_COLUMNS + 4] = "llr";
-    memset(alignment + 3, 'r', matrix->count);
+    char alignment[MOST_COLUMNS + 3] = "lr";
+    memset(alignment + 2, 'r', sides);
     layout_t layout = {.alignment = alignment};
-    layout_cells(&layout, CASE_HEADINGS);
-    for (size_t side = 0; side < matrix->count; side++)
-        layout_cell(&layout, "%c (us)", (int)('A' + side));
-    size_t shown = 0;
-    for (size_t i = 0; i < matrix->cases.count && (!only_size || shown < 2 * (size_t)MOST_LISTED); i++) {
-        if (count_times(matrix, i) < 2 || (only_size && matrix->cases.groups[i].rows[0]->n != *only_size))
-            continue;
-        case_cells(&layout, matrix->cases.groups[i].rows[0]);
-        for (size_t side = 0; side < matrix->count; side++)
-            outcome_cell(&layout, matrix->rows[i * matrix->count + side]);
-        shown++;
+    layout_cells(&layout, "algorithm|n");
+    for (size_t side = 0; side < sides; side++)
+        layout_cell(&layout, "%s (us)", letter_of(side).chars);
+    text_t text = {0};
+    for (size_t i = 0; i < task->count; i++) {
+        text_clear(&text);
+        describe_algorithm(task->rows[i], &text);
+        layout_cell(&layout, "%s", text.chars);
+        layout_cell(&layout, "%s", format_size(task->rows[i]->n).chars);
+        for (size_t side = 0; side < sides; side++) {
+            const group_t *own = grouping_find(&cases[side], task->rows[i]);
+            outcome_cell(&layout, own ? own->rows[0] : NULL);
+        }
     }
+    text_clear(&text);
+    describe_task(task->rows[0], &text);
+    document_heading(document, 2, "Matched cases: %s", text.chars);
     document_table(document, &layout);
-    return shown;
+    text_free(&text);
 }
 
-void describe_side_by_side(const file_comparison_t *comparison, bool all, document_t *document)
+void describe_side_by_side(const file_comparison_t *comparison, document_t *document)
 {
-    matrix_t matrix = {.count = min_u64(comparison->side_count, MOST_COLUMNS),
-                       .cases = {.by = BY_CASE & ~BY_DEVICE}};
-    matrix.rows = grow(NULL, 0, &matrix.capacity, matrix.count * sizeof(const row_t *));
-    fill_matrix(comparison, &matrix);
-    size_t matched = 0;
-    uint64_t n = choose_size(&matrix, &matched);
-    if (matched > 0) {
-        document_heading(document, 2, "Matched cases");
-        text_t legend = {0};
-        for (size_t side = 0; side < matrix.count; side++)
-            add_note(&legend, "%c: %s", (int)('A' + side), comparison->sides[side].label.chars);
-        if (comparison->side_count > matrix.count)
-            add_note(&legend, "%zu more devices are in --format csv", comparison->side_count - matrix.count);
-        document_list(document, &legend);
-        text_free(&legend);
-        bool fits = all || matched <= 2 * (size_t)MOST_LISTED;
-        say_what_is_left_out(document, tabulate_matrix(&matrix, fits ? NULL : &n, document), matched);
+    size_t sides = min_u64(comparison->side_count, MOST_COLUMNS);
+    grouping_t cases[MOST_COLUMNS], timed = {.by = BY_CASE & ~BY_DEVICE}, tasks = {.by = BY_TASK};
+    for (size_t side = 0; side < sides; side++) {
+        const group_t *rows = &comparison->sides[side].rows;
+        cases[side] = (grouping_t){.by = timed.by};
+        for (size_t i = 0; i < rows->count; i++) {
+            grouping_add(&cases[side], rows->rows[i]);
+            if (row_has_time(rows->rows[i]))
+                grouping_add(&timed, rows->rows[i]);
+        }
     }
-    grouping_free(&matrix.cases);
-    free(matrix.rows);
+    for (size_t i = 0; i < timed.count; i++)
+        if (timed.groups[i].count > 1)
+            grouping_add(&tasks, timed.groups[i].rows[0]);
+    for (size_t i = 0; i < tasks.count; i++)
+        tabulate_cases(&tasks.groups[i], cases, sides, document);
+    if (comparison->side_count > sides)
+        document_paragraph(document, "The cases of %zu more devices are in --format csv.",
+                           comparison->side_count - sides);
+    for (size_t side = 0; side < sides; side++)
+        grouping_free(&cases[side]);
+    grouping_free(&timed);
+    grouping_free(&tasks);
 }

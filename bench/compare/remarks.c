@@ -75,6 +75,11 @@ static bool was_throttled(const row_t *row)
     return *row->throttling && strcmp(row->throttling, "none") != 0;
 }
 
+static bool has_other_warning(const row_t *row)
+{
+    return *row->warning && !row_defies_ceiling(row);
+}
+
 static bool is_by_wall_clock(const row_t *row)
 {
     return strcmp(row->timer, "wall") == 0;
@@ -98,6 +103,7 @@ void note_caveats(const group_t *rows, const char *label, text_t *notes)
         double least_share; // of the rows, below which it is not worth saying
     } caveats[] = {
         {is_imported, "are imported: nothing checked their results, and their times are means", 0},
+        {has_other_warning, "have a warning, in the column of that name", 0},
         {was_throttled, "ran while the card was throttled", 0},
         {is_by_wall_clock, "were timed by the wall clock, since the device's timer disagreed with it", 0},
         {lacks_interval, "have no interval, so 5% either way is assumed", 0},
@@ -137,7 +143,8 @@ typedef struct {
 
 static bool can_rank(const row_t *row)
 {
-    return *row->device_id && row_has_time(row) && !is_imported(row) && !row_ran_on_host(row);
+    return *row->device_id && row_has_time(row) && !is_imported(row) && !row_ran_on_host(row) &&
+           !row_defies_ceiling(row);
 }
 
 typedef struct {

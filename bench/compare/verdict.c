@@ -59,6 +59,10 @@ void judge_times(pair_t *pair, double drift, double drift_doubt, double margin)
 {
     const row_t *before = pair->before, *after = pair->after;
     pair->ratio = after->median_us / before->median_us;
+    if (row_defies_ceiling(before) || row_defies_ceiling(after)) { // such a time shows nothing
+        *pair = (pair_t){before, after, pair->ratio, 0, INFINITY, VERDICT_UNCLEAR};
+        return;
+    }
     double change = log(pair->ratio), limit = log1p(margin);
     double down = hypot(doubt_to(after, after->ci_low_us), doubt_to(before, before->ci_high_us));
     double up = hypot(doubt_to(after, after->ci_high_us), doubt_to(before, before->ci_low_us));

@@ -6,30 +6,36 @@
 #include <stdlib.h>
 #include <string.h>
 
-void case_cells(layout_t *layout, const row_t *row)
+bool times_tie(const row_t *faster, const row_t *slower, double margin)
 {
-    text_t text = {0};
-    describe_task(row, &text);
-    layout_cell(layout, "%s", text.chars);
-    text_clear(&text);
-    row_t chosen = case_of(row);
-    describe_shape(&chosen, &text);
-    layout_cell(layout, "%s%s", row->algorithm, text.chars);
-    layout_cell(layout, "%s", format_size(row->n).chars);
-    text_free(&text);
+    const double widest_tie = 1.25; // on a noisy machine, even a threefold gap may be unclear
+    return slower->median_us <= widest_tie * faster->median_us &&
+           judge_rows(faster, slower, margin).verdict != VERDICT_SLOWER;
 }
 
-void outcome_cell(layout_t *layout, const row_t *row)
+grouping_t group_winners(const group_t *rows)
 {
-    if (row && row_has_time(row))
-        layout_number(layout, 2, row->median_us, "");
-    else
-        layout_cell(layout, "%s", row ? row->status : "-");
+    grouping_t winners = {.by = BY_TASK | BY_SIZE};
+    for (size_t i = 0; i < rows->count; i++)
+        if (row_competes(rows->rows[i]))
+            grouping_add(&winners, rows->rows[i]);
+    for (size_t i = 0; i < winners.count; i++)
+        sort_by_size_then_time(&winners.groups[i]);
+    return winners;
 }
 
-void winner_cells(layout_t *layout, const row_t *row)
+bool winner_is_tied(const group_t *at_size, double margin)
 {
-    layout_cell(layout, "%s", row->algorithm);
+    const row_t *winner = at_size->rows[0];
+    for (size_t i = 1; i < at_size->count; i++)
+        if (strcmp(at_size->rows[i]->algorithm, winner->algorithm) != 0)
+            return times_tie(winner, at_size->rows[i], margin);
+    return false;
+}
+
+void winner_cells(layout_t *layout, const row_t *row, bool tied)
+{
+    layout_cell(layout, "%s%s", row->algorithm, tied ? " (tie)" : "");
     layout_cell(layout, "%s", *row->wg ? row->wg : "-");
     layout_number(layout, 0, row->items == NO_COUNT ? NAN : (double)row->items, "");
     layout_number(layout, 2, row->median_us, "");
@@ -37,36 +43,91 @@ void winner_cells(layout_t *layout, const row_t *row)
     layout_number(layout, 1, row->pct_of_ceiling, "%");
 }
 
-void describe_leaders(const named_row_t *named_rows, size_t count, double margin, text_t *text)
+void describe_algorithm(const row_t *row, text_t *text)
 {
+    row_t chosen = case_of(row);
+    text_add(text, row->algorithm);
+    describe_shape(&chosen, text);
+}
+
+void outcome_cell(layout_t *layout, const row_t *row)
+{
+    if (row && row_has_time(row))
+        layout_number(layout, 2, row->median_us, row_defies_ceiling(row) ? "!" : "");
+    else
+        layout_cell(layout, "%s", row ? row->status : "-");
+}
+
+// The sizes through which one name leads.
+typedef struct {
+    const char *name, *tied_with;
+    size_t sizes, ties;
+} lead_t;
+
+static const named_row_t *first_row(const named_row_t *rows, const named_row_t *end, const char *name,
+                                    bool same)
+{
+    for (; rows < end; rows++)
+        if ((strcmp(rows->name, name) == 0) == same)
+            return rows;
+    return NULL;
+}
+
+static void close_lead(const lead_t *lead, text_t *text)
+{
+    if (lead->ties > 0 && lead->ties == lead->sizes)
+        text_printf(text, " (a tie with %s)", lead->tied_with);
+    else if (lead->ties > 0)
+        text_printf(text, " (a tie at %zu of %zu sizes)", lead->ties, lead->sizes);
+}
+
+void describe_leaders(const named_row_t *rows, size_t count, double margin, text_t *text)
+{
+    enum { MOST_CHANGES = 8 };
     text_map_t last_places = {0};
     for (size_t i = 0; i < count; i++)
-        text_map_add(&last_places, named_rows[i].name)->value = i;
-    const char *leader = NULL;
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        const row_t *fastest = named_rows[first].row, *leaders_best = NULL;
-        for (; end < count && named_rows[end].row->n == fastest->n; end++)
-            if (leader && !leaders_best && strcmp(named_rows[end].name, leader) == 0)
-                leaders_best = named_rows[end].row;
-        bool retired = leader && text_map_add(&last_places, leader)->value < first;
-        bool beaten = leaders_best && judge_rows(fastest, leaders_best, margin).verdict == VERDICT_SLOWER;
-        if (leader && !retired && !beaten)
-            continue;
-        text_printf(text, "%s%s from %s", leader ? ", " : "", named_rows[first].name,
-                    format_size(fastest->n).chars);
-        if (retired)
-            text_printf(text, " (where %s did not run)", leader);
-        leader = named_rows[first].name;
+        text_map_add(&last_places, rows[i].name)->value = i;
+    lead_t lead = {0};
+    size_t changes = 0;
+    for (const named_row_t *first = rows, *end = rows; first < rows + count; first = end) {
+        while (end < rows + count && end->row->n == first->row->n)
+            end++;
+        const named_row_t *own = lead.name ? first_row(first, end, lead.name, true) : NULL;
+        bool retired = lead.name && rows + text_map_add(&last_places, lead.name)->value < first;
+        if (!lead.name || retired || (own && !times_tie(first->row, own->row, margin))) {
+            close_lead(&lead, text);
+            if (++changes > MOST_CHANGES)
+                break;
+            text_printf(text, "%s%s from %s", lead.name ? ", " : "", first->name,
+                        format_size(first->row->n).chars);
+            if (retired)
+                text_printf(text, " (where %s did not run)", lead.name);
+            lead = (lead_t){.name = first->name};
+            own = first;
+        }
+        const named_row_t *other = own ? first_row(first, end, lead.name, false) : NULL;
+        lead.sizes += own != NULL;
+        if (other && times_tie(own->row, other->row, margin)) {
+            lead.tied_with = other->name;
+            lead.ties++;
+        }
     }
+    if (changes > MOST_CHANGES)
+        text_add(text, ", and so on");
+    else
+        close_lead(&lead, text);
     text_map_free(&last_places);
 }
 
-void describe_winning_algorithms(group_t *series, double margin, text_t *text)
+void describe_winning_algorithms(const group_t *series, double margin, text_t *text)
 {
-    sort_by_size_then_time(series);
-    named_row_t *named_rows = allocate_zeroed(series->count, sizeof *named_rows);
+    named_row_t *rows = allocate_zeroed(series->count, sizeof *rows);
+    size_t count = 0;
     for (size_t i = 0; i < series->count; i++)
-        named_rows[i] = (named_row_t){series->rows[i], series->rows[i]->algorithm};
-    describe_leaders(named_rows, series->count, margin, text);
-    free(named_rows);
+        if (row_competes(series->rows[i]))
+            rows[count++] = (named_row_t){series->rows[i], series->rows[i]->algorithm};
+    qsort(rows, count, sizeof *rows, compare_size_then_time); // each starts with its row
+    describe_leaders(rows, count, margin, text);
+    text_add(text, count ? "" : "none");
+    free(rows);
 }

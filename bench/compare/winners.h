@@ -1,28 +1,36 @@
-// The best algorithm and shape at each size, and the cells that name a case.
+// The best algorithm and shape at each size, and the ties for it.
 #ifndef SCANBENCH_WINNERS_H
 #define SCANBENCH_WINNERS_H
 
 #include "document/document.h"
 
-#define CASE_HEADINGS "case|algorithm|n"
-void case_cells(layout_t *layout, const row_t *row);
+#define USUAL_MARGIN 0.02
 
+// Whether the slower of two times is too close to the faster to be told from it.
+bool times_tie(const row_t *faster, const row_t *slower, double margin);
+
+// The rows that can win, in a group for each task and size, with the fastest first.
+grouping_t group_winners(const group_t *rows);
+// Whether another algorithm of such a group ties with its first.
+bool winner_is_tied(const group_t *at_size, double margin);
+
+#define WINNER_HEADINGS "best|wg|items|us|GB/s|of ceiling"
+#define WINNER_ALIGNMENT "lRRrrr"
+void winner_cells(layout_t *layout, const row_t *row, bool tied);
+// The algorithm, with the shape that the user chose for it.
+void describe_algorithm(const row_t *row, text_t *text);
 // A time, or else why there is none.
 void outcome_cell(layout_t *layout, const row_t *row);
-
-#define WINNER_HEADINGS "wg|items|time (us)|GB/s|of ceiling"
-// The algorithm, and a cell for each of those headings.
-void winner_cells(layout_t *layout, const row_t *row);
 
 typedef struct {
     const row_t *row;
     const char *name;
 } named_row_t;
 
-// As "local from 2^10, tuned from 2^16". The rows are in order of size, then time. A leader keeps its
-// place until it is surely beaten, or noise would make a change of every tie.
-void describe_leaders(const named_row_t *named_rows, size_t count, double margin, text_t *text);
-// The same for the algorithms of a series, which this sorts.
-void describe_winning_algorithms(group_t *series, double margin, text_t *text);
+// As "local from 2^10 (a tie with cub), tuned from 2^16". The rows are in order of size, then time. A leader
+// keeps its place until it is surely beaten, or noise would make a change of every tie.
+void describe_leaders(const named_row_t *rows, size_t count, double margin, text_t *text);
+// The same for the algorithms of a series.
+void describe_winning_algorithms(const group_t *series, double margin, text_t *text);
 
 #endif

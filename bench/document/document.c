@@ -43,6 +43,27 @@ void document_text(document_t *document, const char *chars)
     text_free(&printable);
 }
 
+static void add_wrapped(document_t *document, const char *prefix, const char *chars)
+{
+    if (document->style != STYLE_PLAIN) {
+        text_add(&document->text, prefix);
+        document_text(document, chars);
+        return;
+    }
+    text_t printable = {0};
+    text_append_printable(&printable, chars);
+    append_wrapped(&document->text, prefix, text_chars(&printable), document->width);
+    text_free(&printable);
+}
+
+size_t document_lines(const document_t *document)
+{
+    size_t lines = 0;
+    for (const char *at = text_chars(&document->text); (at = strchr(at, '\n')); at++)
+        lines++;
+    return lines;
+}
+
 static void add_formatted(document_t *document, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
 
@@ -50,7 +71,7 @@ static void add_formatted(document_t *document, const char *format, va_list argu
 {
     text_t text = {0};
     text_vprintf(&text, format, arguments);
-    document_text(document, text_chars(&text));
+    add_wrapped(document, "", text_chars(&text));
     text_free(&text);
 }
 
@@ -88,8 +109,11 @@ void document_list(document_t *document, const text_t *lines)
     text_add(&copy, lines->chars);
     text_add(&document->text, in_html ? "<ul>\n" : "");
     for (char *rest = copy.chars; rest && *rest;) {
-        text_add(&document->text, in_html ? "<li>" : document->style == STYLE_PLAIN ? "  - " : "- ");
-        document_text(document, strsep(&rest, "\n"));
+        add_wrapped(document,
+                    in_html                          ? "<li>"
+                    : document->style == STYLE_PLAIN ? "  - "
+                                                     : "- ",
+                    strsep(&rest, "\n"));
         text_add(&document->text, in_html ? "</li>\n" : "\n");
     }
     text_add(&document->text, in_html ? "</ul>\n" : "\n");
@@ -104,7 +128,8 @@ static void markdown_row(document_t *document, const char *alignment, char **cel
         text_add(&document->text, column[1] ? " " : " |\n");
     }
     for (const char *column = alignment; is_header && *column; column++)
-        text_printf(&document->text, "|%s%s", *column == 'r' ? "--:" : "---", column[1] ? "" : "|\n");
+        text_printf(&document->text, "|%s%s", tolower((unsigned char)*column) == 'r' ? "--:" : "---",
+                    column[1] ? "" : "|\n");
 }
 
 static void html_row(document_t *document, const char *alignment, char **cells, bool is_header)
@@ -112,7 +137,8 @@ static void html_row(document_t *document, const char *alignment, char **cells, 
     const char *tag = is_header ? "th" : "td";
     text_add(&document->text, is_header ? "<div class=\"scroll\"><table>\n<thead><tr>" : "<tr>");
     for (const char *column = alignment; *column; column++) {
-        text_printf(&document->text, "<%s%s>", tag, *column == 'r' ? " class=\"r\"" : "");
+        text_printf(&document->text, "<%s%s>", tag,
+                    tolower((unsigned char)*column) == 'r' ? " class=\"r\"" : "");
         document_text(document, strsep(cells, "\n"));
         text_printf(&document->text, "</%s>", tag);
     }
@@ -121,6 +147,7 @@ static void html_row(document_t *document, const char *alignment, char **cells, 
 
 void document_table(document_t *document, layout_t *layout)
 {
+    layout->width = document->width;
     if (document->style == STYLE_PLAIN)
         layout_as_table(layout, &document->text);
     for (char *cells = layout->cells.chars; cells && *cells;)

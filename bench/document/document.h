@@ -6,7 +6,8 @@
 
 // Cells gathered row by row, to be laid out in columns; zero-initialise it and set `alignment`.
 typedef struct {
-    const char *alignment; // 'l' or 'r' for each column
+    const char *alignment; // 'l' or 'r' for each column; in capitals, it is dropped where there is no room
+    size_t width;          // to fit a table to, by then cutting its longest text too; 0 for no limit
     text_t cells;          // each ends with a newline
 } layout_t;
 
@@ -15,6 +16,8 @@ void layout_cell(layout_t *layout, const char *format, ...) PRINTF_LIKE(2);
 void layout_number(layout_t *layout, int decimals, double value, const char *unit);
 // Adds a cell for each of the words that '|' separates.
 void layout_cells(layout_t *layout, const char *words);
+// The characters in a line of the table, with nothing dropped or cut.
+size_t layout_width(const layout_t *layout);
 // These empty the layout.
 void layout_as_table(layout_t *layout, text_t *out);
 void layout_as_csv(layout_t *layout, text_t *out);
@@ -25,8 +28,21 @@ typedef enum { STYLE_PLAIN, STYLE_MARKDOWN, STYLE_HTML } style_t;
 typedef struct {
     style_t style;
     text_t text;
+    size_t width; // that plain text is wrapped and fitted to; 0 for no limit
 } document_t;
 
+// $COLUMNS, else that of the terminal on standard output, else 80.
+size_t output_width(void);
+size_t count_characters(const char *chars);
+// Appends `chars`, with its middle cut out if it is longer than `most` characters, which is 8 or more.
+void append_shortened(text_t *text, const char *chars, size_t most);
+// The same for one of several names, keeping the part that tells it from the others.
+void append_shortened_apart(text_t *text, const char *const *names, size_t count, size_t which, size_t most);
+// Appends `chars` as lines that fit the width, where its words allow. The first is behind `prefix`, and the
+// others behind as many spaces.
+void append_wrapped(text_t *text, const char *prefix, const char *chars, size_t width);
+
+size_t document_lines(const document_t *document);
 void document_text(document_t *document, const char *chars);
 void document_heading(document_t *document, int level, const char *format, ...) PRINTF_LIKE(3);
 void document_paragraph(document_t *document, const char *format, ...) PRINTF_LIKE(2);

@@ -2,9 +2,12 @@
 #include "document.h"
 
 #include "base/base.h"
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { INDENT = 2, LEAST_CUT_WIDTH = 12 };
 
 void layout_cell(layout_t *layout, const char *format, ...)
 {
@@ -51,29 +54,69 @@ static size_t width_of(const char *cell)
     return width;
 }
 
-void layout_as_table(layout_t *layout, text_t *out)
+// The caller frees them.
+static size_t *measure_columns(const layout_t *layout)
 {
-    static const char spaces[] = "                ";
     size_t columns = strlen(layout->alignment), index = 0;
     size_t *widths = allocate_zeroed(columns, sizeof *widths);
     for (const char *cell = text_chars(&layout->cells); *cell; cell += strcspn(cell, "\n") + 1, index++)
         widths[index % columns] = max_u64(widths[index % columns], width_of(cell));
+    return widths;
+}
 
+// A column of no width takes no gap either.
+static size_t line_width(const size_t *widths, size_t columns, size_t gap)
+{
+    size_t width = INDENT;
+    for (size_t i = 0; i < columns; i++)
+        width += widths[i] + (widths[i] && i ? gap : 0);
+    return width;
+}
+
+size_t layout_width(const layout_t *layout)
+{
+    size_t *widths = measure_columns(layout), width = line_width(widths, strlen(layout->alignment), 1);
+    free(widths);
+    return width;
+}
+
+// Returns the gap between columns.
+static size_t fit_columns(const layout_t *layout, size_t *widths)
+{
+    size_t columns = strlen(layout->alignment), room = layout->width ? layout->width : SIZE_MAX;
+    for (size_t i = columns; i-- > 0 && line_width(widths, columns, 1) > room;)
+        widths[i] = isupper((unsigned char)layout->alignment[i]) ? 0 : widths[i];
+    while (line_width(widths, columns, 1) > room) {
+        size_t *widest = NULL;
+        for (size_t i = 0; i < columns; i++)
+            if (layout->alignment[i] == 'l' && widths[i] > (widest ? *widest : LEAST_CUT_WIDTH))
+                widest = &widths[i];
+        if (!widest)
+            break;
+        --*widest;
+    }
+    return line_width(widths, columns, 2) > room ? 1 : 2;
+}
+
+void layout_as_table(layout_t *layout, text_t *out)
+{
+    size_t columns = strlen(layout->alignment), index = 0;
+    size_t *widths = measure_columns(layout), gap = fit_columns(layout, widths);
     char *rest = layout->cells.chars;
     size_t owed = 0; // spaces are written only when something follows them
-    index = 0;
     for (char *cell; (cell = next_cell(&rest)); index++) {
-        size_t column = index % columns, padding = widths[column] - width_of(cell);
-        bool right = layout->alignment[column] == 'r';
-        owed += 2 + (right ? padding : 0);
-        for (; *cell && owed > 0; owed -= min_u64(owed, sizeof spaces - 1))
-            text_append(out, spaces, min_u64(owed, sizeof spaces - 1));
-        text_add(out, cell);
-        owed += right ? 0 : padding;
-        if (column + 1 == columns) {
-            text_append(out, "\n", 1);
+        size_t column = index % columns, width = widths[column],
+               padding = width - min_u64(width, width_of(cell));
+        bool right = tolower((unsigned char)layout->alignment[column]) == 'r';
+        owed = (column == 0 ? INDENT : width ? owed + gap : owed) + (right ? padding : 0);
+        if (*cell && width > 0) {
+            text_printf(out, "%*s", (int)owed, "");
+            append_shortened(out, cell, width);
             owed = 0;
         }
+        owed += right ? 0 : padding;
+        if (column + 1 == columns)
+            text_append(out, "\n", 1);
     }
     free(widths);
     text_free(&layout->cells);

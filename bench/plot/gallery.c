@@ -3,11 +3,14 @@
 
 #include "base/base.h"
 #include "base/embedded.h"
+#include "document/document.h"
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 const char *const plot_names[] = {"devices", "bandwidth", "time", "speedup", "shapes", "launches"};
+
+enum { MOST_IN_TITLE = 100 };
 
 unsigned tint_of(const char *algorithm)
 {
@@ -27,10 +30,12 @@ static void choose_name(gallery_t *gallery, const char *words, text_t *name)
 picture_t *start_picture(gallery_t *gallery, plot_kind_t kind, const row_t *subject, const char *heading,
                          const char *subheading, size_t height)
 {
-    enum { MOST_IN_TITLE = 100 };
     gallery->pictures = grow(gallery->pictures, gallery->count, &gallery->capacity, sizeof(picture_t));
     picture_t *picture = &gallery->pictures[gallery->count++];
-    *picture = (picture_t){.kind = kind, .subject = subject};
+    const group_t *chosen = kind == PLOT_LAUNCHES ? NULL : grouping_find(&gallery->chosen, subject);
+    *picture = (picture_t){.kind = kind,
+                           .subject = subject,
+                           .rank = chosen ? (size_t)(chosen - gallery->chosen.groups) : SIZE_MAX};
     text_t words = {0};
     text_printf(&words, "%s %.80s %.120s", plot_names[kind], kind == PLOT_DEVICES ? "" : heading, subheading);
     choose_name(gallery, words.chars, &picture->name);
@@ -39,8 +44,21 @@ picture_t *start_picture(gallery_t *gallery, plot_kind_t kind, const row_t *subj
     gnuplot_set_text(&picture->data, "name", text_chars(&picture->name), SIZE_MAX);
     gnuplot_set_text(&picture->data, "heading", heading, MOST_IN_TITLE);
     gnuplot_set_text(&picture->data, "subheading", subheading, MOST_IN_TITLE);
-    text_printf(&picture->data, "height = %zu\n", height);
+    text_printf(&picture->data, "height = %zu\nremarks = \"\"\nremark_count = 0\n", height);
     return picture;
+}
+
+void add_remark(picture_t *picture, const char *format, ...)
+{
+    text_t remark = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&remark, format, arguments);
+    va_end(arguments);
+    gnuplot_set_text(&picture->data, "remark", remark.chars, MOST_IN_TITLE);
+    text_add(&picture->data, "remarks = remarks.\"\\n\".remark\nremark_count = remark_count + 1\n");
+    text_printf(&picture->caption, "; %s", remark.chars);
+    text_free(&remark);
 }
 
 void gallery_free(gallery_t *gallery)
@@ -52,6 +70,7 @@ void gallery_free(gallery_t *gallery)
     }
     free(gallery->pictures);
     text_map_free(&gallery->names);
+    grouping_free(&gallery->chosen);
     *gallery = (gallery_t){0};
 }
 
@@ -60,6 +79,8 @@ void picture_script(const picture_t *picture, const char *format, text_t *script
     text_t path = {0};
     text_printf(&path, "plots/%s.gp", plot_names[picture->kind]);
     gnuplot_set_text(script, "format", format, SIZE_MAX);
+    if (strcmp(format, "terminal") == 0)
+        text_printf(script, "text_columns = %zu\n", (size_t)min_u64(output_width(), 160));
     text_printf(script, "%s\n%s\n", picture->data.chars, embedded_text("plots/style.gp"));
     if (picture->sizes > 0)
         text_printf(script, "%s\n", embedded_text("plots/curves.gp"));

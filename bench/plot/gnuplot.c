@@ -1,5 +1,6 @@
 #include "gnuplot.h"
 
+#include "document/document.h"
 #include <ctype.h>
 #include <errno.h>
 #include <spawn.h>
@@ -24,27 +25,33 @@ void gnuplot_quote(text_t *script, const char *chars)
 
 void gnuplot_set_text(text_t *script, const char *variable, const char *value, size_t most)
 {
-    text_t shown = {0};
+    text_t printable = {0}, shown = {0};
+    text_append_printable(&printable, value);
     text_clear(&shown);
-    text_append_printable(&shown, value);
-    size_t characters = 0, length = 0;
-    for (; length < shown.length; length++)
-        if ((shown.chars[length] & 0xc0) != 0x80 && ++characters > most)
-            break;
-    if (length < shown.length) {
-        shown.length = length;
-        text_add(&shown, "...");
-    }
+    append_shortened(&shown, text_chars(&printable), most);
+    text_free(&printable);
     text_printf(script, "%s = ", variable);
     gnuplot_quote(script, shown.chars);
     text_add(script, "\n");
     text_free(&shown);
 }
 
-void gnuplot_set_element(text_t *script, const char *array, size_t index, const char *value, size_t most)
+static void gnuplot_set_element(text_t *script, const char *array, size_t index, const char *value,
+                                size_t most)
 {
     text_printf(script, "%s[%zu]", array, index + 1);
     gnuplot_set_text(script, "", value, most);
+}
+
+void gnuplot_set_names(text_t *script, const char *array, const char *const *names, size_t count, size_t most)
+{
+    text_t label = {0};
+    for (size_t i = 0; i < count; i++) {
+        text_clear(&label);
+        append_shortened_apart(&label, names, count, i, most);
+        gnuplot_set_element(script, array, i, label.chars, SIZE_MAX);
+    }
+    text_free(&label);
 }
 
 void gnuplot_set_tic(text_t *script, const char *array, size_t index, const char *value, size_t most)

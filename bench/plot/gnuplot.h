@@ -8,9 +8,10 @@
 void gnuplot_quote(text_t *script, const char *chars);
 // Text that is too long for a picture is cut to `most` characters.
 void gnuplot_set_text(text_t *script, const char *variable, const char *value, size_t most);
-// The same for an element of an array. `index` is from 0.
-void gnuplot_set_element(text_t *script, const char *array, size_t index, const char *value, size_t most);
-// The same for the label of a tic, which gnuplot takes for a format.
+// Sets the elements to the names, each shortened so that it can be told from the others.
+void gnuplot_set_names(text_t *script, const char *array, const char *const *names, size_t count,
+                       size_t most);
+// Sets one element, from 0, to the label of a tic, which gnuplot takes for a format.
 void gnuplot_set_tic(text_t *script, const char *array, size_t index, const char *value, size_t most);
 
 // A number that an algorithm's colour comes from, if it has none of its own.
@@ -20,15 +21,12 @@ unsigned tint_of(const char *algorithm);
 picture_t *start_picture(gallery_t *gallery, plot_kind_t kind, const row_t *subject, const char *heading,
                          const char *subheading, size_t height);
 
-// The series, and what stands beside them.
-typedef struct {
-    grouping_t all_series, baselines, models;
-    grouping_t references; // so that CUB stands beside the same card's OpenCL kernels
-} sorted_rows_t;
+// Adds a line under the headings of a picture, to say what it leaves out.
+void add_remark(picture_t *picture, const char *format, ...) PRINTF_LIKE(2);
 
-void add_curve_pictures(gallery_t *gallery, const sorted_rows_t *sorted, plot_kind_t kind);
-void add_device_pictures(gallery_t *gallery, const sorted_rows_t *sorted);
-void add_shape_pictures(gallery_t *gallery, const sorted_rows_t *sorted);
+void add_curve_picture(gallery_t *gallery, const group_t *series, plot_kind_t kind);
+void add_device_pictures(gallery_t *gallery);
+void add_shape_picture(gallery_t *gallery, const group_t *series);
 void add_launch_picture(gallery_t *gallery, const profile_t *profile);
 
 #endif

@@ -3,6 +3,7 @@
 #define SCANBENCH_PICTURES_H
 
 #include "results/collection.h"
+#include "results/series.h"
 
 typedef enum {
     PLOT_DEVICES,
@@ -21,18 +22,24 @@ typedef struct {
     plot_kind_t kind;
     const row_t *subject; // a row of the series, or the profile's case
     size_t sizes;         // along its x axis; 0 if that is not the size
+    size_t rank;          // of its series, or of the first of several; a profile comes after them all
     text_t name;          // lower-case letters, digits and dashes, and no other picture's
     text_t caption, data;
 } picture_t;
 
-// Zero-initialise it.
+// Set the first members, and zero the rest.
 typedef struct {
+    const series_set_t *set;
+    size_t most_series, most_points; // the latter in a curve
+
     picture_t *pictures;
     size_t count, capacity;
     text_map_t names;
+    grouping_t chosen; // the series that are drawn, numbered by rank
+    bool thinned;      // whether a curve had too many points
 } gallery_t;
 
-// Adds each picture of this kind that the files allow.
+// Adds each picture of this kind that the files allow, within the gallery's limits.
 void gallery_add(gallery_t *gallery, const collection_t *collection, plot_kind_t kind);
 void gallery_free(gallery_t *gallery);
 

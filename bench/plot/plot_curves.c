@@ -7,7 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HEIGHT = 560, KEY_LINE_HEIGHT = 24, MOST_IN_LEGEND = 52, MOST_CURVES = 100 };
+enum { HEIGHT = 560, KEY_LINE_HEIGHT = 24, MOST_IN_LEGEND = 32, MOST_IN_DEVICE_LEGEND = 44 };
+// As many as the scripts have styles for.
+enum { MOST_ALGORITHMS = 15, MOST_DEVICES = 12 };
 
 static double value_of(const row_t *row, plot_kind_t kind)
 {
@@ -16,11 +18,31 @@ static double value_of(const row_t *row, plot_kind_t kind)
     return kind == PLOT_TIME ? row->median_us : row_bandwidth(row);
 }
 
+static bool can_draw(const row_t *row, plot_kind_t kind)
+{
+    return row_has_time(row) && !row_defies_ceiling(row) && row->n > 0 &&
+           (row->bytes > 0 || row_is_baseline(row)) && value_of(row, kind) > 0;
+}
+
+static void thin_curves(gallery_t *gallery, picture_t *picture, group_t *curves, size_t count)
+{
+    size_t most = 0;
+    for (size_t i = 0; i < count; i++) {
+        most = max_u64(most, curves[i].count);
+        keep_evenly(&curves[i], gallery->most_points);
+    }
+    if (most > gallery->most_points)
+        add_remark(picture, "%zu of up to %zu sizes are drawn; --size chooses others", gallery->most_points,
+                   most);
+    gallery->thinned |= most > gallery->most_points;
+}
+
 static void write_points(picture_t *picture, const group_t *curves, size_t count)
 {
     text_t *data = &picture->data;
     uint64_t smallest = UINT64_MAX, largest = 0;
     double lowest = INFINITY, highest = 0, lowest_peak = INFINITY;
+    bool has_ceiling = false;
     text_add(data, "$points << END\n");
     for (const group_t *curve = curves; curve < curves + count; curve++) {
         double peak = 0;
@@ -31,6 +53,7 @@ static void write_points(picture_t *picture, const group_t *curves, size_t count
             if (picture->kind == PLOT_DEVICES)
                 text_printf(data, isnan(row->pct_of_ceiling) ? " NaN" : " %.4g", row->pct_of_ceiling);
             text_add(data, "\n");
+            has_ceiling |= !isnan(row->pct_of_ceiling);
             smallest = min_u64(smallest, row->n);
             largest = max_u64(largest, row->n);
             lowest = fmin(lowest, value);
@@ -44,18 +67,16 @@ static void write_points(picture_t *picture, const group_t *curves, size_t count
     text_printf(data, "END\nsmallest = %" PRIu64 ".0\nlargest = %" PRIu64 ".0\nlowest = %#g\nhighest = %#g\n",
                 smallest, largest, lowest, highest);
     if (picture->kind == PLOT_DEVICES)
-        text_printf(data, "lowest_peak = %#g\n", lowest_peak);
+        text_printf(data, "lowest_peak = %#g\nhas_ceiling = %d\n", lowest_peak, has_ceiling);
 }
 
-static void declare_curves(text_t *data, size_t count)
+static void label_curves(text_t *data, const char *const *names, const size_t *tints, size_t count,
+                         size_t most)
 {
     text_printf(data, "curves = %zu\narray labels[curves]\narray tints[curves]\n", count);
-}
-
-static void label_curve(text_t *data, size_t index, const char *label, size_t tint)
-{
-    gnuplot_set_element(data, "labels", index, label, MOST_IN_LEGEND);
-    text_printf(data, "tints[%zu] = %zu\n", index + 1, tint);
+    gnuplot_set_names(data, "labels", names, count, most);
+    for (size_t i = 0; i < count; i++)
+        text_printf(data, "tints[%zu] = %zu\n", i + 1, tints[i]);
 }
 
 // Where some sizes have one reference and some another, the picture is of the first choice.
@@ -64,112 +85,148 @@ static const char *reference_of(const group_t *series)
     const char *reference = "";
     for (size_t i = 0; i < series->count; i++) {
         const row_t *row = series->rows[i];
-        if (row->speedup_vs_reference > 0 && strcmp(row->algorithm, row->reference) != 0 &&
+        if (can_draw(row, PLOT_SPEEDUP) && strcmp(row->algorithm, row->reference) != 0 &&
             strcmp(reference, "cub") != 0)
             reference = row->reference;
     }
     return reference;
 }
 
-static void add_rows(grouping_t *curves, const group_t *group, plot_kind_t kind, const char *reference)
+// Returns how many rows it added.
+static size_t add_rows(grouping_t *curves, const group_t *group, plot_kind_t kind, const char *reference)
 {
+    size_t added = 0;
     for (size_t i = 0; group && i < group->count; i++) {
         const row_t *row = group->rows[i];
-        if (value_of(row, kind) > 0 && (kind != PLOT_SPEEDUP || strcmp(row->reference, reference) == 0))
+        if (can_draw(row, kind) && (kind != PLOT_SPEEDUP || strcmp(row->reference, reference) == 0)) {
             grouping_add(curves, row);
+            added++;
+        }
     }
+    return added;
 }
 
-static grouping_t gather_curves(const sorted_rows_t *sorted, const group_t *series, plot_kind_t kind,
-                                const char *reference)
+// Those that reach the largest size come first, and of them the fastest.
+static int compare_curves(const void *a, const void *b)
 {
-    grouping_t curves = {.by = BY_ALGORITHM};
-    row_t other = *series->rows[0];
-    other.algorithm = kind == PLOT_TIME ? "empty" : ceiling_name(&other);
-    if (kind != PLOT_SPEEDUP)
-        add_rows(&curves, grouping_find(&sorted->baselines, &other), kind, reference);
-    other.algorithm = "cub";
-    add_rows(&curves, grouping_find(&sorted->references, &other), kind, reference);
-    add_rows(&curves, series, kind, reference);
-    for (size_t i = 0; i < curves.count; i++)
-        keep_fastest_by_size(&curves.groups[i]);
-    return curves;
+    const group_t *x = a, *y = b;
+    const row_t *x_last = x->rows[x->count - 1], *y_last = y->rows[y->count - 1];
+    return x_last->n != y_last->n ? (x_last->n > y_last->n ? -1 : 1)
+                                  : compare_size_then_time(&x_last, &y_last);
 }
 
-static void add_curve_picture(gallery_t *gallery, const sorted_rows_t *sorted, const group_t *series,
-                              plot_kind_t kind)
+static void remark_on_ceilings(picture_t *picture, const group_t *series)
+{
+    const row_t *example = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < series->count; i++)
+        if (row_defies_ceiling(series->rows[i]) && count++ == 0)
+            example = series->rows[i];
+    if (example)
+        add_remark(picture, "left out, as far beyond the ceiling: %zu case%s (%.40s)", count,
+                   count == 1 ? "" : "s", example->algorithm);
+}
+
+static void draw_algorithms(gallery_t *gallery, picture_t *picture, grouping_t *curves)
+{
+    size_t limits = row_is_baseline(curves->groups[0].rows[0]), algorithms = curves->count - limits;
+    size_t count = limits + min_u64(algorithms, MOST_ALGORITHMS), tints[MOST_ALGORITHMS + 1];
+    const char *names[MOST_ALGORITHMS + 1];
+    for (size_t i = 0; i < curves->count; i++)
+        keep_fastest_by_size(&curves->groups[i]);
+    if (algorithms > MOST_ALGORITHMS) {
+        qsort(curves->groups + limits, algorithms, sizeof(group_t), compare_curves);
+        add_remark(picture, "the %d fastest of %zu algorithms are drawn; --algorithm chooses others",
+                   MOST_ALGORITHMS, algorithms);
+    }
+    for (size_t i = 0; i < count; i++) {
+        names[i] = curves->groups[i].rows[0]->algorithm;
+        tints[i] = tint_of(names[i]);
+    }
+    label_curves(&picture->data, names, tints, count, MOST_IN_LEGEND);
+    thin_curves(gallery, picture, curves->groups, count);
+    write_points(picture, curves->groups, count);
+}
+
+void add_curve_picture(gallery_t *gallery, const group_t *series, plot_kind_t kind)
 {
     const row_t *first = series->rows[0];
     const char *reference = reference_of(series);
     if (kind == PLOT_SPEEDUP && !*reference)
         return;
-    grouping_t curves = gather_curves(sorted, series, kind, reference);
-    size_t count = min_u64(curves.count, MOST_CURVES);
-    text_t device = {0}, description = {0};
-    describe_device(first, &sorted->models, &device);
-    describe_task(first, &description);
-    if (count < curves.count)
-        text_printf(&description, ", the first %zu of %zu algorithms", count, curves.count);
-    picture_t *picture = start_picture(gallery, kind, first, device.chars, description.chars,
-                                       max_u64(HEIGHT, (count + 6) * KEY_LINE_HEIGHT));
-    if (kind == PLOT_SPEEDUP)
-        gnuplot_set_text(&picture->data, "reference", reference, MOST_IN_LEGEND);
-    declare_curves(&picture->data, count);
-    for (size_t i = 0; i < count; i++)
-        label_curve(&picture->data, i, curves.groups[i].rows[0]->algorithm,
-                    tint_of(curves.groups[i].rows[0]->algorithm));
-    write_points(picture, curves.groups, count);
+    grouping_t curves = {.by = BY_ALGORITHM};
+    if (kind != PLOT_SPEEDUP)
+        add_rows(&curves, rows_beside(gallery->set, first, kind == PLOT_TIME ? "empty" : ceiling_name(first)),
+                 kind, reference);
+    add_rows(&curves, rows_beside(gallery->set, first, "cub"), kind,
+             reference); // beside OpenCL's kernels too
+    if (add_rows(&curves, series, kind, reference) > 0) {
+        text_t device = {0}, task = {0};
+        describe_device(first, &gallery->set->models, &device);
+        describe_task(first, &task);
+        picture_t *picture = start_picture(gallery, kind, first, device.chars, task.chars, HEIGHT);
+        if (kind == PLOT_SPEEDUP)
+            gnuplot_set_text(&picture->data, "reference", reference, MOST_IN_LEGEND);
+        remark_on_ceilings(picture, series);
+        draw_algorithms(gallery, picture, &curves);
+        text_free(&device);
+        text_free(&task);
+    }
     grouping_free(&curves);
-    text_free(&device);
-    text_free(&description);
 }
 
-void add_curve_pictures(gallery_t *gallery, const sorted_rows_t *sorted, plot_kind_t kind)
+static group_t best_curve(const group_t *series)
 {
-    for (size_t i = 0; i < sorted->all_series.count; i++)
-        add_curve_picture(gallery, sorted, &sorted->all_series.groups[i], kind);
+    group_t curve = {0};
+    for (size_t i = 0; i < series->count; i++)
+        if (can_draw(series->rows[i], PLOT_DEVICES))
+            group_add(&curve, series->rows[i]);
+    return curve;
 }
 
 // `task` has one row of each device's series. `cards` numbers the cards, so each keeps its colour
 // throughout.
-static void add_device_picture(gallery_t *gallery, const sorted_rows_t *sorted, const group_t *task,
-                               grouping_t *cards)
+static void add_device_picture(gallery_t *gallery, const group_t *task, grouping_t *cards)
 {
-    size_t count = min_u64(task->count, MOST_CURVES);
-    text_t text = {0};
-    describe_task(task->rows[0], &text);
-    if (count < task->count)
-        text_printf(&text, ", the first %zu of %zu devices", count, task->count);
-    picture_t *picture =
-        start_picture(gallery, PLOT_DEVICES, task->rows[0], "The best algorithm on each device", text.chars,
-                      HEIGHT - 60 + divide_up(count, 2) * KEY_LINE_HEIGHT);
-    declare_curves(&picture->data, count);
-    group_t *curves = allocate_zeroed(count, sizeof *curves);
-    for (size_t i = 0; i < count; i++) {
-        const group_t *series = grouping_find(&sorted->all_series, task->rows[i]);
-        curves[i] =
-            (group_t){allocate_zeroed(series->count, sizeof(const row_t *)), series->count, series->count};
-        memcpy(curves[i].rows, series->rows, series->count * sizeof(const row_t *));
-        keep_fastest_by_size(&curves[i]);
-        text_clear(&text);
-        describe_device(task->rows[i], &sorted->models, &text);
-        label_curve(&picture->data, i, text.chars, grouping_add(cards, task->rows[i]));
+    group_t curves[MOST_DEVICES];
+    text_t labels[MOST_DEVICES] = {{0}}, text = {0};
+    const char *names[MOST_DEVICES];
+    size_t tints[MOST_DEVICES], count = 0, seen = 0;
+    for (; seen < task->count && count < MOST_DEVICES; seen++) {
+        curves[count] = best_curve(grouping_find(&gallery->set->series, task->rows[seen]));
+        if (curves[count].count == 0)
+            continue;
+        keep_fastest_by_size(&curves[count]);
+        describe_device(task->rows[seen], &gallery->set->models, &labels[count]);
+        names[count] = labels[count].chars;
+        tints[count++] = grouping_add(cards, task->rows[seen]);
     }
-    write_points(picture, curves, count);
-    for (size_t i = 0; i < count; i++)
+    if (count > 1) {
+        describe_task(task->rows[0], &text);
+        picture_t *picture =
+            start_picture(gallery, PLOT_DEVICES, task->rows[0], "The best algorithm on each device",
+                          text.chars, HEIGHT - 60 + divide_up(count, 2) * KEY_LINE_HEIGHT);
+        if (seen < task->count)
+            add_remark(picture, "%zu of %zu devices are drawn; --device chooses others", count, task->count);
+        label_curves(&picture->data, names, tints, count, MOST_IN_DEVICE_LEGEND);
+        thin_curves(gallery, picture, curves, count);
+        write_points(picture, curves, count);
+    }
+    for (size_t i = 0; i < count; i++) {
         free(curves[i].rows);
-    free(curves);
+        text_free(&labels[i]);
+    }
     text_free(&text);
 }
 
-void add_device_pictures(gallery_t *gallery, const sorted_rows_t *sorted)
+void add_device_pictures(gallery_t *gallery)
 {
+    const group_t *ranked = &gallery->set->ranked;
     grouping_t tasks = {.by = BY_TASK}, cards = {.by = BY_MODEL | BY_CARD};
-    for (size_t i = 0; i < sorted->all_series.count; i++)
-        grouping_add(&tasks, sorted->all_series.groups[i].rows[0]);
-    for (size_t i = 0; i < tasks.count; i++)
-        if (tasks.groups[i].count > 1)
-            add_device_picture(gallery, sorted, &tasks.groups[i], &cards);
+    for (size_t i = 0; i < ranked->count; i++)
+        grouping_add(&tasks, ranked->rows[i]);
+    for (size_t i = 0; i < tasks.count && grouping_find(&gallery->chosen, tasks.groups[i].rows[0]); i++)
+        add_device_picture(gallery, &tasks.groups[i], &cards);
     grouping_free(&tasks);
     grouping_free(&cards);
 }

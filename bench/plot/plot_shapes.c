@@ -20,7 +20,8 @@ static grouping_t gather_panels(const group_t *series)
     grouping_t shapes = {.by = BY_SIZE | BY_ALGORITHM | BY_WORK_GROUP}, sets = {.by = BY_SIZE | BY_ALGORITHM},
                panels = {.by = BY_ALGORITHM};
     for (size_t i = 0; i < series->count; i++)
-        if (shape_was_chosen_by_user(series->rows[i]))
+        if (shape_was_chosen_by_user(series->rows[i]) && row_competes(series->rows[i]) &&
+            series->rows[i]->bytes > 0)
             grouping_add(&shapes, series->rows[i]);
     for (size_t i = 0; i < shapes.count; i++) {
         keep_fastest_by_size(&shapes.groups[i]);
@@ -92,8 +93,10 @@ static void write_panels(const grouping_t *panels, const tics_t *wgs, const tics
     text_printf(data, "panels = %zu\nwg_count = %zu\nitem_count = %zu\n", panels->count, wgs->count,
                 items->count);
     text_add(data, "array labels[panels]\narray wgs[wg_count]\narray items[item_count]\n");
+    const char *names[MOST_PANELS];
     for (size_t i = 0; i < panels->count; i++)
-        gnuplot_set_element(data, "labels", i, panels->groups[i].rows[0]->algorithm, MOST_IN_LABEL);
+        names[i] = panels->groups[i].rows[0]->algorithm;
+    gnuplot_set_names(data, "labels", names, panels->count, MOST_IN_LABEL);
     for (size_t i = 0; i < wgs->count; i++)
         gnuplot_set_tic(data, "wgs", i, wgs->rows[i]->wg, MOST_IN_LABEL);
     for (size_t i = 0; i < items->count; i++)
@@ -111,14 +114,14 @@ static void write_panels(const grouping_t *panels, const tics_t *wgs, const tics
     text_printf(data, "END\nhighest = %#g\n", highest);
 }
 
-static void add_shape_picture(gallery_t *gallery, const sorted_rows_t *sorted, const grouping_t *panels)
+static void draw_panels(gallery_t *gallery, const grouping_t *panels)
 {
     const row_t *first = panels->groups[0].rows[0];
     tics_t wgs = {.compare = compare_wg}, items = {.compare = compare_items};
     find_tics(&wgs, panels);
     find_tics(&items, panels);
     text_t device = {0}, description = {0};
-    describe_device(first, &sorted->models, &device);
+    describe_device(first, &gallery->set->models, &device);
     describe_task(first, &description);
     text_printf(&description, ", n = %s, in GB/s%s", format_size(first->n).chars,
                 wgs.overflowed || items.overflowed ? " (not every shape fits)" : "");
@@ -131,12 +134,10 @@ static void add_shape_picture(gallery_t *gallery, const sorted_rows_t *sorted, c
     text_free(&description);
 }
 
-void add_shape_pictures(gallery_t *gallery, const sorted_rows_t *sorted)
+void add_shape_picture(gallery_t *gallery, const group_t *series)
 {
-    for (size_t i = 0; i < sorted->all_series.count; i++) {
-        grouping_t panels = gather_panels(&sorted->all_series.groups[i]);
-        if (panels.count > 0)
-            add_shape_picture(gallery, sorted, &panels);
-        grouping_free(&panels);
-    }
+    grouping_t panels = gather_panels(series);
+    if (panels.count > 0)
+        draw_panels(gallery, &panels);
+    grouping_free(&panels);
 }

@@ -11,7 +11,7 @@
 #include <string.h>
 
 // What a browser still handles briskly.
-enum { MOST_CASES = 20000, MOST_RUNS = 200 };
+enum { MOST_CASES = 10000, MOST_RUNS = 200 };
 
 static void case_row(const row_t *row, const grouping_t *models, layout_t *layout)
 {
@@ -32,8 +32,16 @@ static void case_row(const row_t *row, const grouping_t *models, layout_t *layou
     layout_number(layout, 2, row->speedup_vs_reference, "x");
     layout_number(layout, 2, row->ci_low_us, "");
     layout_number(layout, 2, row->ci_high_us, "");
-    layout_number(layout, 0, row->offset == NO_COUNT ? NAN : (double)row->offset, "");
-    const char *const rest[] = {row->cache, row->input, row->in_place, row->params, row->reason, row->path};
+    text_t cell = {0};
+    for (const column_t *column = columns; column < columns + column_count; column++) {
+        text_clear(&cell);
+        if (column->phrase) {
+            append_cell(&cell, row, column);
+            layout_cell(layout, "%s", cell.chars);
+        }
+    }
+    text_free(&cell);
+    const char *const rest[] = {row->cache, row->params, row->reason, row->warning, row->path};
     for (size_t i = 0; i < COUNT_OF(rest); i++)
         layout_cell(layout, "%s", rest[i]);
 }
@@ -43,24 +51,38 @@ static void add_cases(const group_t *rows, const grouping_t *models, document_t 
     text_add(&page->text, "<section id=\"cases\">\n");
     document_heading(page, 2, "Cases");
     if (rows->count > MOST_CASES)
-        document_paragraph(page, "These are the first %d of %zu cases, with those that went wrong in front.",
-                           MOST_CASES, rows->count);
+        document_paragraph(
+            page,
+            "These are the first %d of %zu cases, with those that went wrong or have a warning in front. "
+            "The filters --device, --primitive, --algorithm, --type, --op and --size choose others.",
+            MOST_CASES, rows->count);
     text_add(&page->text, "<p hidden><input type=\"search\" aria-label=\"Filter the cases\" "
                           "placeholder=\"Filter: scan algorithm=tuned n=2^20\"><output></output></p>\n");
-    layout_t layout = {.alignment = "lllllrrrlrrrrrrrllllll"};
-    layout_cells(&layout,
-                 "device|primitive|algorithm|type|op|n|wg|items|status|time (us)|GB/s|of ceiling|speed-up|"
-                 "low (us)|high (us)|offset|cache|input|in_place|params|reason|file");
+    text_t alignment = {0};
+    layout_t layout = {0};
+    text_add(&alignment, "lllllrrrlrrrrrr");
+    layout_cells(&layout, "device|primitive|algorithm|type|op|n|wg|items|status|time (us)|GB/s|of "
+                          "ceiling|speed-up|low (us)|high (us)");
+    for (const column_t *column = columns; column < columns + column_count; column++) {
+        if (column->phrase) {
+            text_add(&alignment, column->kind == CELL_TEXT ? "l" : "r");
+            layout_cell(&layout, "%s", column->name);
+        }
+    }
+    text_add(&alignment, "lllll");
+    layout_cells(&layout, "cache|params|reason|warning|file");
+    layout.alignment = alignment.chars;
     size_t shown = 0;
-    for (int problems = 1; problems >= 0; problems--) {
+    for (int urgency = 2; urgency >= 0; urgency--) {
         for (size_t i = 0; i < rows->count && shown < MOST_CASES; i++) {
-            if (row_is_problem(rows->rows[i]) == problems) {
+            if ((row_is_problem(rows->rows[i]) ? 2 : *rows->rows[i]->warning != '\0') == urgency) {
                 case_row(rows->rows[i], models, &layout);
                 shown++;
             }
         }
     }
     document_table(page, &layout);
+    text_free(&alignment);
     text_add(&page->text, "</section>\n");
 }
 
@@ -106,20 +128,14 @@ static void add_context(const collection_t *collection, document_t *page)
     }
     document_table(page, &layout);
     if (count > MOST_RUNS)
-        document_paragraph(page, "%zu more runs do not fit on this page.", count - MOST_RUNS);
+        document_paragraph(page, "%zu more runs do not fit on this page; --device chooses them.",
+                           count - MOST_RUNS);
     text_add(&page->text, "</section>\n");
 }
 
 static void add_head(const collection_t *collection, document_t *page)
 {
-    text_printf(
-        &page->text,
-        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; "
-        "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
-        "<title>scanbench report</title>\n<style>\n%s</style>\n</head>\n<body>\n<h1>scanbench report</h1>\n",
-        embedded_text("bench/report/page/page.css"));
+    open_page(page, "scanbench report", "data:");
     if (collection->table.count > 0)
         text_printf(
             &page->text,
@@ -135,8 +151,14 @@ static status_t add_sections(const collection_t *collection, const group_t *rows
 {
     add_head(collection, page);
     if (rows->count > 0) {
-        add_answer(collection, rows, models, page);
-        TRY(add_plots(collection, models, page, fault));
+        series_set_t set = gather_series(&collection->table);
+        text_add(&page->text, "<section id=\"answer\">\n");
+        add_trouble(collection, rows, models, page);
+        add_answer(&set, page);
+        text_add(&page->text, "</section>\n");
+        status_t status = add_plots(collection, &set, page, fault);
+        series_set_free(&set);
+        TRY(status);
     }
     if (collection->profile_count > 0)
         TRY(add_profiles(collection, page, fault));
@@ -158,7 +180,7 @@ status_t write_page(const collection_t *collection, text_t *page, fault_t *fault
     for (size_t i = 0; i < table->count; i++)
         rows.rows[i] = &table->rows[i];
     grouping_t models = group_models(&rows);
-    document_t document = {STYLE_HTML, *page};
+    document_t document = {.style = STYLE_HTML, .text = *page};
     status_t status = add_sections(collection, &rows, &models, &document, fault);
     *page = document.text;
     grouping_free(&models);

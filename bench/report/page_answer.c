@@ -4,16 +4,17 @@
 #include "base/base.h"
 #include "compare/remarks.h"
 #include "compare/winners.h"
+#include "standings.h"
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PROBLEMS = 12, MOST_REASONS = 5, MOST_HEADLINES = 12, MOST_SERIES = 500 };
-static const double margin = 0.02;
+enum { MOST_PROBLEMS = 12, MOST_REASONS = 5 };
+enum { MOST_UNFOLDED = 2, MOST_HEADLINES = 12, MOST_SERIES = 200, MOST_SIZES_ABREAST = 14, MOST_SIZES = 100 };
 
 static void list_problems(const group_t *rows, const grouping_t *models, size_t count, document_t *page)
 {
     layout_t layout = {.alignment = "llllrl"};
-    layout_cells(&layout, "status|device|" CASE_HEADINGS "|reason");
+    layout_cells(&layout, "status|device|task|algorithm|n|reason");
     text_t text = {0};
     for (size_t i = 0, shown = 0; i < rows->count && shown < MOST_PROBLEMS; i++) {
         const row_t *row = rows->rows[i];
@@ -23,7 +24,13 @@ static void list_problems(const group_t *rows, const grouping_t *models, size_t 
         text_clear(&text);
         describe_device(row, models, &text);
         layout_cell(&layout, "%s", text.chars);
-        case_cells(&layout, row);
+        text_clear(&text);
+        describe_task(row, &text);
+        layout_cell(&layout, "%s", text.chars);
+        text_clear(&text);
+        describe_algorithm(row, &text);
+        layout_cell(&layout, "%s", text.chars);
+        layout_cell(&layout, "%s", format_size(row->n).chars);
         layout_cell(&layout, "%s", row->reason);
         shown++;
     }
@@ -46,26 +53,32 @@ static void note_skips(const group_t *rows, text_t *notes)
     grouping_free(&reasons);
 }
 
-static void add_trouble(const collection_t *collection, const group_t *rows, const grouping_t *models,
-                        document_t *page)
+void add_trouble(const collection_t *collection, const group_t *rows, const grouping_t *models,
+                 document_t *page)
 {
-    size_t problems = 0, passed = 0;
+    size_t problems = 0, passed = 0, imported = 0;
     for (size_t i = 0; i < rows->count; i++) {
         problems += row_is_problem(rows->rows[i]);
         passed += strcmp(rows->rows[i]->status, "ok") == 0;
+        imported += strcmp(rows->rows[i]->status, "unverified") == 0;
     }
     text_t notes = {0};
     text_add(&notes, text_chars(&collection->notes));
-    note_slow_cards(&collection->table, margin, &notes);
+    note_defied_ceilings(&collection->table, &notes);
+    note_slow_cards(&collection->table, USUAL_MARGIN, &notes);
     note_caveats(rows, "these files", &notes);
     text_printf(&page->text, "<div class=\"%s\">\n",
                 problems || notes.length || !passed ? "trouble" : "well");
     if (problems > 0) {
         document_paragraph(page, "%zu of %zu cases were wrong, failed or timed out.", problems, rows->count);
         list_problems(rows, models, problems, page);
+    } else if (passed == 0) {
+        document_paragraph(page, imported ? "These times were measured by another tool."
+                                          : "Every case was skipped.");
     } else {
-        document_paragraph(page, "No case was wrong, failed or timed out; %zu of %zu were checked and right.",
-                           passed, rows->count);
+        document_paragraph(page,
+                           "No case was wrong, failed or timed out; %zu of %zu%s were checked and right.",
+                           passed, rows->count - imported, imported ? " that bench-run ran" : "");
     }
     note_skips(rows, &notes);
     document_list(page, &notes);
@@ -73,99 +86,128 @@ static void add_trouble(const collection_t *collection, const group_t *rows, con
     text_free(&notes);
 }
 
-// The series with the most rows come first.
-static int compare_series(const void *a, const void *b)
+static int compare_sizes(const void *a, const void *b)
 {
-    const group_t *x = a, *y = b;
-    if (x->count != y->count)
-        return x->count > y->count ? -1 : 1;
-    return (x->rows[0] > y->rows[0]) - (x->rows[0] < y->rows[0]);
+    return compare_size_then_time(((const group_t *)a)->rows, ((const group_t *)b)->rows);
 }
 
-// Leaves only each size's winner in the series.
-static void headline(group_t *series, const grouping_t *models, layout_t *layout)
+// From group_winners, in order of size. Only its groups can then be used.
+static grouping_t winners_by_size(const group_t *series)
+{
+    grouping_t winners = group_winners(series);
+    if (winners.count > 0)
+        qsort(winners.groups, winners.count, sizeof(group_t), compare_sizes);
+    return winners;
+}
+
+static void headline(const series_set_t *set, const row_t *row, layout_t *layout)
+{
+    const group_t *series = grouping_find(&set->series, row);
+    grouping_t winners = winners_by_size(series);
+    text_t text = {0};
+    if (winners.count > 0) {
+        const group_t *largest = &winners.groups[winners.count - 1];
+        describe_series(row, &set->models, &text);
+        layout_cell(layout, "%s", text.chars);
+        text_clear(&text);
+        describe_winning_algorithms(series, USUAL_MARGIN, &text);
+        layout_cell(layout, "%s", text.chars);
+        layout_cell(layout, "%s", format_size(largest->rows[0]->n).chars);
+        winner_cells(layout, largest->rows[0], winner_is_tied(largest, USUAL_MARGIN));
+    }
+    text_free(&text);
+    grouping_free(&winners);
+}
+
+static void add_headlines(const series_set_t *set, size_t first, size_t end, document_t *page)
+{
+    layout_t layout = {.alignment = "llr" WINNER_ALIGNMENT};
+    layout_cells(&layout, "device and task|winner by size|largest n|" WINNER_HEADINGS);
+    for (size_t i = first; i < end; i++)
+        headline(set, set->ranked.rows[i], &layout);
+    document_table(page, &layout);
+}
+
+static void add_winners(const group_t *series, document_t *page)
+{
+    grouping_t winners = winners_by_size(series);
+    size_t shown = min_u64(winners.count, MOST_SIZES);
+    open_fold(page, "The winner at each size", false);
+    layout_t layout = {.alignment = "r" WINNER_ALIGNMENT "rl"};
+    layout_cells(&layout, "n|" WINNER_HEADINGS "|speed-up|over");
+    for (size_t i = 0; i < shown; i++) {
+        const group_t *at_size = &winners.groups[i ? i * (winners.count - 1) / (shown - 1) : 0];
+        layout_cell(&layout, "%s", format_size(at_size->rows[0]->n).chars);
+        winner_cells(&layout, at_size->rows[0], winner_is_tied(at_size, USUAL_MARGIN));
+        layout_number(&layout, 2, at_size->rows[0]->speedup_vs_reference, "x");
+        layout_cell(&layout, "%s", at_size->rows[0]->reference);
+    }
+    document_table(page, &layout);
+    if (shown < winners.count)
+        document_paragraph(page, "These are %zu of the %zu sizes; report --size chooses others.", shown,
+                           winners.count);
+    text_add(&page->text, "</details>\n");
+    grouping_free(&winners);
+}
+
+static void add_series(const series_set_t *set, const row_t *row, bool unfolded, document_t *page)
 {
     text_t text = {0};
-    describe_device(series->rows[0], models, &text);
-    layout_cell(layout, "%s", text.chars);
+    describe_series(row, &set->models, &text);
+    open_fold(page, text.chars, unfolded);
     text_clear(&text);
-    describe_task(series->rows[0], &text);
-    layout_cell(layout, "%s", text.chars);
-    text_clear(&text);
-    describe_winning_algorithms(series, margin, &text);
-    layout_cell(layout, "%s", text.chars);
-    text_free(&text);
-    keep_fastest_by_size(series);
-    const row_t *largest = series->rows[series->count - 1];
-    layout_cell(layout, "%s", format_size(largest->n).chars);
-    winner_cells(layout, largest);
-}
-
-static void add_headlines(group_t *all_series, size_t count, const grouping_t *models, document_t *page)
-{
-    layout_t layout = {.alignment = "lllrlrrrrr"};
-    layout_cells(&layout, "device|case|winner by size|largest n|best there|" WINNER_HEADINGS);
-    for (size_t i = 0; i < count; i++)
-        headline(&all_series[i], models, &layout);
-    document_table(page, &layout);
-}
-
-static void add_winners(const group_t *winners, const grouping_t *models, bool unfolded, document_t *page)
-{
-    text_t title = {0};
-    describe_device(winners->rows[0], models, &title);
-    text_add(&title, ": ");
-    describe_task(winners->rows[0], &title);
-    open_fold(page, title.chars, unfolded);
-    text_free(&title);
-    layout_t layout = {.alignment = "rlrrrrrrl"};
-    layout_cells(&layout, "n|best|" WINNER_HEADINGS "|speed-up|over");
-    for (size_t i = 0; i < winners->count; i++) {
-        const row_t *row = winners->rows[i];
-        layout_cell(&layout, "%s", format_size(row->n).chars);
-        winner_cells(&layout, row);
-        layout_number(&layout, 2, row->speedup_vs_reference, "x");
-        layout_cell(&layout, "%s", row->reference);
-    }
-    document_table(page, &layout);
+    describe_users_kernels(set, row, &text);
+    document_list(page, &text);
+    add_standings(set, row, MOST_SIZES_ABREAST, page);
+    add_winners(grouping_find(&set->series, row), page);
     text_add(&page->text, "</details>\n");
+    text_free(&text);
 }
 
-static void add_series(group_t *all_series, size_t count, const grouping_t *models, document_t *page)
+static bool has_users_kernel(const group_t *series)
 {
-    qsort(all_series, count, sizeof *all_series, compare_series);
-    size_t fitting = min_u64(count, MOST_SERIES);
-    add_headlines(all_series, min_u64(fitting, MOST_HEADLINES), models, page);
-    if (fitting > MOST_HEADLINES) {
-        open_fold(page, "The smaller series", false);
-        add_headlines(all_series + MOST_HEADLINES, fitting - MOST_HEADLINES, models, page);
+    for (size_t i = 0; i < series->count; i++)
+        if (row_is_users_kernel(series->rows[i]))
+            return true;
+    return false;
+}
+
+void add_answer(const series_set_t *set, document_t *page)
+{
+    size_t count = min_u64(set->ranked.count, MOST_SERIES), unfolded = 0;
+    document_heading(page, 2, "What to use");
+    if (count == 0) {
+        document_paragraph(page, "No scan or reduction here has a time.");
+        return;
+    }
+    add_standings_legend(page);
+    // The page opens on the fullest series, or on those with a user's kernel.
+    bool is_shown[MOST_SERIES] = {false};
+    for (int any = 0; any <= 1; any++) {
+        for (size_t i = 0; i < count && unfolded < MOST_UNFOLDED; i++) {
+            if (!is_shown[i] && (any || has_users_kernel(grouping_find(&set->series, set->ranked.rows[i])))) {
+                add_series(set, set->ranked.rows[i], true, page);
+                is_shown[i] = ++unfolded;
+            }
+        }
+    }
+    bool are_many = count > MOST_HEADLINES;
+    if (are_many)
+        open_fold(page, "Other devices and tasks", false);
+    for (size_t i = 0; i < count; i++)
+        if (!is_shown[i])
+            add_series(set, set->ranked.rows[i], false, page);
+    text_add(&page->text, are_many ? "</details>\n" : "");
+
+    document_heading(page, 3, "The winners");
+    add_headlines(set, 0, min_u64(count, MOST_HEADLINES), page);
+    if (are_many) {
+        open_fold(page, "Other devices and tasks", false);
+        add_headlines(set, MOST_HEADLINES, count, page);
         text_add(&page->text, "</details>\n");
     }
-    if (fitting < count)
-        document_paragraph(page, "%zu more series do not fit on this page.", count - fitting);
-    document_heading(page, 3, "The best algorithm and shape at each size");
-    if (fitting > MOST_HEADLINES)
-        open_fold(page, "Choose a device and a case", false);
-    for (size_t i = 0; i < fitting; i++)
-        add_winners(&all_series[i], models, count <= MOST_HEADLINES && i < 2 && all_series[i].count <= 24,
-                    page);
-    text_add(&page->text, fitting > MOST_HEADLINES ? "</details>\n" : "");
-}
-
-void add_answer(const collection_t *collection, const group_t *rows, const grouping_t *models,
-                document_t *page)
-{
-    text_add(&page->text, "<section id=\"answer\">\n");
-    add_trouble(collection, rows, models, page);
-    grouping_t all_series = {.by = BY_SERIES};
-    for (size_t i = 0; i < rows->count; i++)
-        if (row_competes(rows->rows[i]))
-            grouping_add(&all_series, rows->rows[i]);
-    document_heading(page, 2, "What to use");
-    if (all_series.count > 0)
-        add_series(all_series.groups, all_series.count, models, page);
-    else
-        document_paragraph(page, "No scan or reduction here has a time.");
-    grouping_free(&all_series);
-    text_add(&page->text, "</section>\n");
+    text_t notes = {0};
+    note_series_left_out(set, count, "in these tables", &notes);
+    document_list(page, &notes);
+    text_free(&notes);
 }

@@ -1,9 +1,22 @@
-// The report's pictures.
+// The frame of a page, and the report's pictures.
 #include "page.h"
 
+#include "base/embedded.h"
 #include <string.h>
 
-enum { MOST_PICTURED_SERIES = 48 };
+// What a browser still handles briskly.
+enum { MOST_SERIES = 48, MOST_POINTS = 100, MOST_BYTES = 8 << 20 };
+
+void open_page(document_t *page, const char *title, const char *images)
+{
+    text_printf(&page->text,
+                "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+                "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+                "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src %s; "
+                "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+                "<title>%s</title>\n<style>\n%s</style>\n</head>\n<body>\n<h1>%s</h1>\n",
+                images, title, embedded_text("bench/report/page/page.css"), title);
+}
 
 status_t add_picture(const picture_t *picture, document_t *page, fault_t *fault)
 {
@@ -25,64 +38,73 @@ status_t add_picture(const picture_t *picture, document_t *page, fault_t *fault)
     return status;
 }
 
-// With no `models`, the picture of the devices that ran this series; else the series' own pictures.
-static status_t add_pictures_of(const gallery_t *gallery, const row_t *first, const grouping_t *models,
-                                bool unfolded, document_t *page, fault_t *fault)
+// The picture of the devices that ran the task of a series, or else the series' own pictures.
+static status_t add_pictures_of(const gallery_t *gallery, size_t rank, bool of_devices, bool unfolded,
+                                document_t *page, fault_t *fault)
 {
-    bool of_devices = !models;
     text_t title = {0};
-    if (!of_devices)
-        describe_device(first, models, &title);
-    text_add(&title, of_devices ? "Devices side by side: " : ": ");
-    describe_task(first, &title);
+    text_add(&title, of_devices ? "Devices side by side: " : "");
+    if (of_devices)
+        describe_task(gallery->set->ranked.rows[rank], &title);
+    else
+        describe_series(gallery->set->ranked.rows[rank], &gallery->set->models, &title);
     open_fold(page, title.chars, unfolded);
     text_free(&title);
     text_add(&page->text, "<div class=\"pictures\">\n");
     for (const picture_t *picture = gallery->pictures; picture < gallery->pictures + gallery->count;
          picture++)
-        if ((picture->kind == PLOT_DEVICES) == of_devices && rows_match(picture->subject, first, BY_SERIES))
+        if ((picture->kind == PLOT_DEVICES) == of_devices && picture->rank == rank)
             TRY(add_picture(picture, page, fault));
     text_add(&page->text, "</div></details>\n");
     return STATUS_OK;
 }
 
-// A curve of one point says less than the tables do, so those are drawn only where there are no others.
-static status_t add_gallery(const gallery_t *gallery, const grouping_t *models, document_t *page,
-                            fault_t *fault)
+static size_t sizes_in(const gallery_t *gallery, size_t rank, plot_kind_t kind)
 {
-    size_t least_sizes = 1, counts[2] = {0, 0}, left_out = 0; // by whether they are of devices
+    for (size_t i = 0; i < gallery->count; i++)
+        if (gallery->pictures[i].rank == rank && gallery->pictures[i].kind == kind)
+            return gallery->pictures[i].sizes;
+    return 0;
+}
+
+// A curve of one point says less than the tables do, so those are drawn only where there are no others.
+static status_t add_gallery(const gallery_t *gallery, document_t *page, fault_t *fault)
+{
+    size_t least_sizes = 1, start = page->text.length, rank = 0, of_one_size = 0;
+    size_t counts[2] = {0, 0}; // by whether they are of devices
     for (size_t i = 0; i < gallery->count; i++)
         least_sizes = gallery->pictures[i].sizes > 1 ? 2 : least_sizes;
-    for (const picture_t *picture = gallery->pictures; picture < gallery->pictures + gallery->count;
-         picture++) {
-        bool of_devices = picture->kind == PLOT_DEVICES;
-        if (!of_devices && picture->kind != PLOT_BANDWIDTH)
-            continue;
-        if (picture->sizes < least_sizes || counts[of_devices] == MOST_PICTURED_SERIES) {
-            left_out += !of_devices;
-            continue;
+    for (; rank < gallery->chosen.count && page->text.length - start < MOST_BYTES; rank++) {
+        for (int of_devices = 1; of_devices >= 0; of_devices--) {
+            size_t sizes = sizes_in(gallery, rank, of_devices ? PLOT_DEVICES : PLOT_BANDWIDTH);
+            of_one_size += !of_devices && sizes > 0 && sizes < least_sizes;
+            if (sizes >= least_sizes)
+                TRY(add_pictures_of(gallery, rank, of_devices, counts[of_devices]++ < (of_devices ? 2U : 1U),
+                                    page, fault));
         }
-        bool unfolded = counts[of_devices]++ < (of_devices ? 2U : 1U);
-        TRY(add_pictures_of(gallery, picture->subject, of_devices ? NULL : models, unfolded, page, fault));
     }
-    if (left_out > 0)
-        document_paragraph(page,
-                           "%zu more series, of one size or past the first %d, are not drawn here; "
-                           "bench-run plot draws them all.",
-                           left_out, MOST_PICTURED_SERIES);
+    text_t notes = {0};
+    if (of_one_size > 0)
+        add_note(
+            &notes,
+            "Curves of a single size are not drawn here, which leaves out %zu; bench-run plot draws them.",
+            of_one_size);
+    note_series_left_out(gallery->set, rank, "drawn", &notes);
+    document_list(page, &notes);
+    text_free(&notes);
     return STATUS_OK;
 }
 
-status_t add_plots(const collection_t *collection, const grouping_t *models, document_t *page, fault_t *fault)
+status_t add_plots(const collection_t *collection, const series_set_t *set, document_t *page, fault_t *fault)
 {
-    gallery_t gallery = {0};
+    gallery_t gallery = {.set = set, .most_series = MOST_SERIES, .most_points = MOST_POINTS};
     for (plot_kind_t kind = 0; kind < PLOT_LAUNCHES; kind++)
         gallery_add(&gallery, collection, kind);
     text_add(&page->text, "<section id=\"plots\">\n");
     document_heading(page, 2, "Plots");
     if (gallery.count == 0)
         document_paragraph(page, "There are no times to draw.");
-    status_t status = add_gallery(&gallery, models, page, fault);
+    status_t status = add_gallery(&gallery, page, fault);
     text_add(&page->text, "</section>\n");
     gallery_free(&gallery);
     return status;

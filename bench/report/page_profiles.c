@@ -169,7 +169,8 @@ status_t add_profiles(const collection_t *collection, document_t *page, fault_t 
         TRY(add_side_by_side(collection->profiles + first, min_u64(SIDE_BY_SIDE, count - first), page,
                              fault));
     if (count < collection->profile_count)
-        document_paragraph(page, "%zu more profiles do not fit on this page.",
+        document_paragraph(page,
+                           "%zu more profiles do not fit on this page; --algorithm and --size choose them.",
                            collection->profile_count - count);
     text_add(&page->text, "</section>\n");
     return STATUS_OK;

@@ -3,9 +3,9 @@
 #define SCANBENCH_REPORT_H
 
 #include "document/document.h"
-#include "results/collection.h"
+#include "plot/pictures.h"
 
-// The winner at each size, its share of the ceiling and its ratio to the reference.
+// Every algorithm against size, and a sentence for each user's kernel. This and the next fit the terminal.
 void summarise_winners(const table_t *table, text_t *out);
 // How many cases of each algorithm ended in each way.
 void summarise_checks(const table_t *table, text_t *out);
@@ -14,5 +14,9 @@ void summarise_outcomes(const table_t *table, text_t *out);
 
 // Appends the collection as one HTML page that needs no other file.
 status_t write_page(const collection_t *collection, text_t *page, fault_t *fault);
+
+#define PICTURE_INDEX_TITLE "scanbench pictures"
+// Appends a page that shows the gallery's files, which end in `ending` and lie beside it.
+void write_picture_index(const gallery_t *gallery, const char *ending, const text_t *notes, text_t *out);
 
 #endif

@@ -2,61 +2,58 @@
 #include "report.h"
 
 #include "base/base.h"
-#include "compare/winners.h"
+#include "standings.h"
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 static const char *const statuses[] = {"ok", "wrong", "failed", "timeout", "skipped"};
 
-static void summarise_series(group_t *series, text_t *out)
+static bool has_a_time(const group_t *rows)
 {
-    const row_t *first = series->rows[0];
-    const char *reference = "cub";
-    keep_fastest_by_size(series);
-    for (size_t i = 0; i < series->count; i++)
-        if (*series->rows[i]->reference)
-            reference = series->rows[i]->reference;
-
-    text_printf(out, "%s (%s): ", first->device, first->backend);
-    describe_task(first, out);
-    text_printf(out, "\n");
-    layout_t layout = {.alignment = "rlrrrrrr"};
-    layout_cells(&layout, "n|winner|wg|items|time (us)|GB/s");
-    layout_cell(&layout, "of %s ceiling", ceiling_name(first));
-    layout_cell(&layout, "vs %s", reference);
-    for (size_t i = 0; i < series->count; i++) {
-        layout_cell(&layout, "%s", format_size(series->rows[i]->n).chars);
-        winner_cells(&layout, series->rows[i]);
-        layout_number(&layout, 2, series->rows[i]->speedup_vs_reference, "x");
-    }
-    layout_as_table(&layout, out);
-    text_printf(out, "\n");
+    for (size_t i = 0; i < rows->count; i++)
+        if (row_has_time(rows->rows[i]))
+            return true;
+    return false;
 }
 
 void summarise_winners(const table_t *table, text_t *out)
 {
-    grouping_t all_series = {.by = BY_SERIES};
-    for (const row_t *row = table->rows; row < table->rows + table->count; row++)
-        if (row_has_time(row) && !row_is_baseline(row))
-            grouping_add(&all_series, row);
-    for (size_t i = 0; i < all_series.count; i++)
-        summarise_series(&all_series.groups[i], out);
-    grouping_free(&all_series);
+    enum { MOST_SIZES = 200 };
+    series_set_t set = gather_series(table);
+    document_t document = {.text = *out, .width = output_width()};
+    text_t text = {0};
+    if (set.ranked.count > 0)
+        add_standings_legend(&document);
+    for (const group_t *series = set.series.groups; series < set.series.groups + set.series.count; series++) {
+        if (!has_a_time(series))
+            continue;
+        text_clear(&text);
+        describe_series(series->rows[0], &set.models, &text);
+        document_heading(&document, 2, "%s", text.chars);
+        add_standings(&set, series->rows[0], MOST_SIZES, &document);
+        text_clear(&text);
+        describe_users_kernels(&set, series->rows[0], &text);
+        document_list(&document, &text);
+    }
+    text_clear(&text);
+    note_defied_ceilings(table, &text);
+    document_list(&document, &text);
+    *out = document.text;
+    text_free(&text);
+    series_set_free(&set);
 }
 
-void summarise_checks(const table_t *table, text_t *out)
+static void tabulate_checks(const group_t *rows, document_t *document)
 {
-    grouping_t algorithms = {.by = BY_DEVICE | BY_PRIMITIVE | BY_ALGORITHM};
-    for (const row_t *row = table->rows; row < table->rows + table->count; row++)
-        grouping_add(&algorithms, row);
-    layout_t layout = {.alignment = "lllrrrrrr"};
-    layout_cells(&layout, "device|primitive|algorithm|ok|wrong|failed|timeout|skipped|max error");
+    grouping_t algorithms = {.by = BY_PRIMITIVE | BY_ALGORITHM};
+    for (size_t i = 0; i < rows->count; i++)
+        grouping_add(&algorithms, rows->rows[i]);
+    layout_t layout = {.alignment = "llrrrrrR"};
+    layout_cells(&layout, "primitive|algorithm|ok|wrong|failed|timeout|skipped|max error");
     for (const group_t *group = algorithms.groups; group < algorithms.groups + algorithms.count; group++) {
-        const row_t *first = group->rows[0];
-        layout_cell(&layout, "%s (%s)", first->device, first->backend);
-        layout_cell(&layout, "%s", first->primitive);
-        layout_cell(&layout, "%s", first->algorithm);
+        layout_cell(&layout, "%s", group->rows[0]->primitive);
+        layout_cell(&layout, "%s", group->rows[0]->algorithm);
         for (size_t status = 0; status < COUNT_OF(statuses); status++) {
             size_t count = 0;
             for (size_t i = 0; i < group->count; i++)
@@ -68,9 +65,21 @@ void summarise_checks(const table_t *table, text_t *out)
             max_error = fmax(max_error, group->rows[i]->max_error);
         layout_cell(&layout, isnan(max_error) ? "-" : "%.2g", max_error);
     }
-    layout_as_table(&layout, out);
-    text_printf(out, "\n");
+    document_heading(document, 2, "%s (%s)", rows->rows[0]->device, rows->rows[0]->backend);
+    document_table(document, &layout);
     grouping_free(&algorithms);
+}
+
+void summarise_checks(const table_t *table, text_t *out)
+{
+    grouping_t devices = {.by = BY_DEVICE};
+    for (const row_t *row = table->rows; row < table->rows + table->count; row++)
+        grouping_add(&devices, row);
+    document_t document = {.text = *out, .width = output_width()};
+    for (size_t i = 0; i < devices.count; i++)
+        tabulate_checks(&devices.groups[i], &document);
+    *out = document.text;
+    grouping_free(&devices);
 }
 
 static void describe_problem(const row_t *row, text_t *out)

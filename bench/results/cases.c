@@ -3,9 +3,24 @@
 
 #include "base/base.h"
 #include "plan/plan.h"
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+// Those of a pinned case or an imported one, or else what --without added.
+static const char *params_that_user_chose(const char *params)
+{
+    static _Thread_local text_map_t words; // a handful, which must last as long as any row
+    if (strstr(params, PINNED_PARAM) || strncmp(params, "benchmark=", 10) == 0)
+        return params;
+    const char *start = strstr(params, WITHOUT_PARAM);
+    if (!start)
+        return "";
+    char word[64] = "";
+    append_text(word, sizeof word, "%.*s", (int)strcspn(start, " "), start);
+    return text_map_add(&words, word)->key;
+}
 
 row_t case_of(const row_t *row)
 {
@@ -13,9 +28,7 @@ row_t case_of(const row_t *row)
     if (row_is_baseline(row) || row_is_reference(row) || strcmp(row->algorithm, "tuned") == 0) {
         c.wg = "";
         c.items = NO_COUNT;
-        // The user chose a pinned case's params, and an imported one's.
-        if (!strstr(row->params, PINNED_PARAM) && strncmp(row->params, "benchmark=", 10) != 0)
-            c.params = "";
+        c.params = params_that_user_chose(row->params);
     }
     for (const column_t *column = columns; column < columns + column_count; column++) {
         if (column->usual && column->kind == CELL_TEXT && !*CELL(const char *, &c, column))
@@ -105,13 +118,20 @@ void grouping_free(grouping_t *grouping)
     *grouping = (grouping_t){.by = grouping->by};
 }
 
+// Rows with no time to trust come last: one beyond its ceiling, then one that went wrong, then the rest.
+static double time_for_sorting(const row_t *row)
+{
+    if (row_has_time(row))
+        return row_defies_ceiling(row) ? DBL_MAX / 2 : row->median_us;
+    return row_is_problem(row) ? DBL_MAX : INFINITY;
+}
+
 int compare_size_then_time(const void *a, const void *b)
 {
     const row_t *x = *(const row_t *const *)a, *y = *(const row_t *const *)b;
     if (x->n != y->n)
         return x->n < y->n ? -1 : 1;
-    double x_time = isnan(x->median_us) ? INFINITY : x->median_us,
-           y_time = isnan(y->median_us) ? INFINITY : y->median_us;
+    double x_time = time_for_sorting(x), y_time = time_for_sorting(y);
     return x_time != y_time ? (x_time > y_time) - (x_time < y_time) : (x > y) - (x < y);
 }
 
@@ -128,4 +148,11 @@ void keep_fastest_by_size(group_t *group)
         if (kept == 0 || group->rows[i]->n != group->rows[kept - 1]->n)
             group->rows[kept++] = group->rows[i];
     group->count = kept;
+}
+
+void keep_evenly(group_t *group, size_t most)
+{
+    for (size_t i = 0; group->count > most && i < most; i++)
+        group->rows[i] = group->rows[i * (group->count - 1) / (most - 1)];
+    group->count = min_u64(group->count, most);
 }

@@ -97,13 +97,69 @@ status_t collection_read(collection_t *collection, const char *path, fault_t *fa
 void collection_derive(collection_t *collection)
 {
     // A row's own file has the ceiling that was measured beside it.
+    table_t *table = &collection->table;
+    size_t count = table->count;
     for (size_t i = 0; i < collection->source_count; i++) {
         const source_t *source = &collection->sources[i];
-        table_t up_to_here = {.rows = collection->table.rows, .count = source->end};
         deriver_t deriver = {.indexed = source->first};
-        derive_columns(&deriver, &up_to_here, source->first);
+        table->count = source->end;
+        derive_columns(&deriver, table, source->first);
         deriver_free(&deriver);
     }
+    table->count = count;
+}
+
+static size_t keep_rows(table_t *table, size_t kept, size_t first, size_t end, row_test_t keeps,
+                        void *context)
+{
+    for (size_t i = first; i < end; i++)
+        if (keeps(&table->rows[i], context))
+            table->rows[kept++] = table->rows[i];
+    return kept;
+}
+
+void collection_filter(collection_t *collection, row_test_t keeps, void *context)
+{
+    table_t *table = &collection->table;
+    size_t kept = collection->source_count ? 0 : keep_rows(table, 0, 0, table->count, keeps, context);
+    for (source_t *source = collection->sources; source < collection->sources + collection->source_count;
+         source++) {
+        size_t first = kept;
+        kept = keep_rows(table, kept, source->first, source->end, keeps, context);
+        *source = (source_t){source->path, first, kept};
+    }
+    table->count = kept;
+    kept = 0;
+    for (size_t i = 0; i < collection->profile_count; i++) {
+        if (keeps(&collection->profiles[i].subject, context))
+            collection->profiles[kept++] = collection->profiles[i];
+        else
+            free(collection->profiles[i].metrics);
+    }
+    collection->profile_count = kept;
+}
+
+void note_defied_ceilings(const table_t *table, text_t *notes)
+{
+    enum { MOST_NAMED = 5 };
+    grouping_t algorithms = {.by = BY_MODEL | BY_BACKEND | BY_ALGORITHM};
+    for (const row_t *row = table->rows; row < table->rows + table->count; row++)
+        if (row_defies_ceiling(row))
+            grouping_add(&algorithms, row);
+    for (size_t i = 0; i < algorithms.count && i < MOST_NAMED; i++) {
+        const group_t *group = &algorithms.groups[i];
+        const row_t *row = group->rows[0];
+        add_note(notes,
+                 "warning: %s is far beyond its ceiling in %zu case%s on %s (%s), such as %.1f times as fast "
+                 "as %s at "
+                 "n = %s. It may be skipping work, so it is no winner there.",
+                 row->algorithm, group->count, group->count == 1 ? "" : "s", row->device, row->backend,
+                 row->pct_of_ceiling / 100, ceiling_name(row), format_size(row->n).chars);
+    }
+    if (algorithms.count > MOST_NAMED)
+        add_note(notes, "warning: so are %zu more algorithms; merge fills in the warning column of each row.",
+                 algorithms.count - MOST_NAMED);
+    grouping_free(&algorithms);
 }
 
 void collection_note_overlaps(collection_t *collection)

@@ -53,6 +53,9 @@ typedef struct {
 status_t collection_read(collection_t *collection, const char *path, fault_t *fault);
 // Fills in the derived cells that the files left empty.
 void collection_derive(collection_t *collection);
+// Drops the rows and profiles that fail the test.
+typedef bool (*row_test_t)(const row_t *row, void *context);
+void collection_filter(collection_t *collection, row_test_t keeps, void *context);
 // Notes the cases that more than one file has measured.
 void collection_note_overlaps(collection_t *collection);
 // Makes one run of the files, after which `sources` is void. Notes the shards that are absent or short.
@@ -63,6 +66,8 @@ void collection_free(collection_t *collection);
 // shards repeat, unless those are to be kept. Any other second row for a case is an error.
 status_t settle_repeats(table_t *table, size_t first, bool keep_shard_repeats, fault_t *fault);
 
+// Names the algorithms that have rows far beyond their ceilings.
+void note_defied_ceilings(const table_t *table, text_t *notes);
 void add_note(text_t *notes, const char *format, ...) PRINTF_LIKE(2);
 
 #endif

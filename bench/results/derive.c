@@ -2,6 +2,7 @@
 #include "results.h"
 
 #include <math.h>
+#include <string.h>
 
 static const char *const reference_names[] = {"cub", "boost-compute"}; // in order of preference
 
@@ -27,7 +28,18 @@ static const row_t *counterpart(const table_t *table, const text_map_t *map, row
     return entry ? &table->rows[entry->value] : NULL;
 }
 
-static void derive_row(const deriver_t *deriver, const table_t *table, row_t *row)
+static void warn_of_ceiling(table_t *table, row_t *row)
+{
+    if (!row_defies_ceiling(row) || strstr(row->warning, "far beyond its ceiling"))
+        return;
+    text_t warning = {0};
+    text_printf(&warning, "%s%sfar beyond its ceiling: %.1f times as fast as %s, so it may be skipping work",
+                row->warning, *row->warning ? "; " : "", row->pct_of_ceiling / 100, ceiling_name(row));
+    row->warning = table_keep_text(table, warning.chars);
+    text_free(&warning);
+}
+
+static void derive_row(const deriver_t *deriver, table_t *table, row_t *row)
 {
     if (row->bytes > 0 && isnan(row->gb_per_s))
         row->gb_per_s = row_bandwidth(row);
@@ -37,6 +49,7 @@ static void derive_row(const deriver_t *deriver, const table_t *table, row_t *ro
         if (ceiling)
             row->pct_of_ceiling = 100 * ceiling->median_us / row->median_us;
     }
+    warn_of_ceiling(table, row);
     for (size_t i = 0; i < sizeof reference_names / sizeof *reference_names && !*row->reference; i++) {
         const row_t *reference =
             counterpart(table, &deriver->references, *row, reference_names[i], BY_REFERENCE);

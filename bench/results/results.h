@@ -48,12 +48,15 @@ typedef struct {
 
 row_t empty_row(void);
 bool row_has_time(const row_t *row);
-// Whether it is a scan or a reduction with a time.
+// Whether it is so much faster than its ceiling that it cannot have done all of its work.
+bool row_defies_ceiling(const row_t *row);
+// Whether it is a scan or a reduction with a time that can win.
 bool row_competes(const row_t *row);
 bool row_passed(const row_t *row);
 bool row_ran_on_host(const row_t *row);
 bool row_is_baseline(const row_t *row);
 bool row_is_reference(const row_t *row);
+bool row_is_users_kernel(const row_t *row);
 // Whether it was wrong, failed or timed out.
 bool row_is_problem(const row_t *row);
 // In GB/s, for a row that has a time.
@@ -176,6 +179,8 @@ int compare_size_then_time(const void *a, const void *b);
 void sort_by_size_then_time(group_t *group);
 // Sorts by size, and keeps only the fastest row of each size.
 void keep_fastest_by_size(group_t *group);
+// Keeps the first row, the last, and others evenly between them, up to `most` in all, which is 2 or more.
+void keep_evenly(group_t *group, size_t most);
 
 // As "scan-inclusive, u32 sum, cold cache", with whatever else is not usual.
 void describe_task(const row_t *row, text_t *text);

@@ -1,7 +1,9 @@
 // Rows in memory.
 #include "columns.h"
 
+#include "algorithms/catalogue.h"
 #include "base/base.h"
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,9 +22,31 @@ bool row_is_reference(const row_t *row)
     return strcmp(row->algorithm, "cub") == 0 || strcmp(row->algorithm, "boost-compute") == 0;
 }
 
+bool row_is_users_kernel(const row_t *row)
+{
+    return *row->source_digest ||
+           (!find_algorithm(row->algorithm) && strncmp(row->device_id, "nvbench-", 8) != 0 &&
+            strcmp(row->status, "unverified") != 0);
+}
+
+// The ceiling ran at the same size and in the same cache mode, so launch time and the cache help it too. What
+// is left to allow for is a scan in place, which touches half as much memory, and an array that a hot cache
+// holds better for one kernel than for another.
+bool row_defies_ceiling(const row_t *row)
+{
+    const uint64_t least_bytes = 4 * MIB, beyond_any_cache = 1024 * MIB;
+    if (!(row->pct_of_ceiling > 200) || !row_has_time(row) || row_is_baseline(row) ||
+        row->bytes < least_bytes)
+        return false;
+    double allowed = strcmp(row->in_place, "true") == 0 ? 300 : 200;
+    if (strcmp(row->cache, "hot") == 0 && row->bytes < beyond_any_cache)
+        allowed *= 4;
+    return row->pct_of_ceiling * row->median_us / fmax(row->median_us, row->ci_high_us) > allowed;
+}
+
 bool row_competes(const row_t *row)
 {
-    return row_has_time(row) && !row_is_baseline(row);
+    return row_has_time(row) && !row_is_baseline(row) && !row_defies_ceiling(row);
 }
 
 bool row_passed(const row_t *row)

@@ -4,10 +4,11 @@
 source "$(dirname "$0")/rows.sh"
 
 # run TIME_OR_STATUS: tuned chooses another shape each time, and is still the same case.
+shape=0
 run() {
     header
     row copy 1024 100
-    wg=$RANDOM row tuned 1024 200
+    wg=$((shape += 32)) row tuned 1024 200
     row local 1024 "$1"
 }
 run 1000 >before.csv
@@ -78,24 +79,70 @@ has err "after.csv has no rows"
     header && row local 1024 50 && row local 4096 6400 && row mine 8192 1
 ) >cpu.csv
 expect 0 compare gpu.csv cpu.csv
-has_row out "=A|B <i>?[2J (opencl) Card (cuda) 2.000 2.828 1 0 0 1 0 4 0"
-has_row out "Card (cuda) local 256 4 100.00 0.1 50.0% 2.00"
+has out "=A|B <i>?[2J (opencl) against Card (cuda)"
+has_row out "launch-bound, up to 1 MiB 2.83x slower 2.00x slower 1 1"
+has out "Of 6 cases: 4 on one side only."
+expect 0 compare gpu.csv cpu.csv --all
+has out "A: Card (cuda)"
+has_row out "A local 256 4 100.00 0.1 50.0% 2.00"
 has out "Winner on Card (cuda): local from 2^10, tuned from 2^12"
 has out "(opencl) from 2^10, Card (cuda) from 2^12"
 has_row out "local wg=256 items=4 2^12 800.00 6400.00"
-has_row out "mine (opencl) ok 1 2^13"
+has out "mine (opencl), ok, at 2^13"
 expect 0 compare gpu.csv cpu.csv --format markdown
-has out '| \=A\|B &lt;i&gt;?\[2J (opencl) |'
+has out '## \=A\|B &lt;i&gt;?\[2J (opencl) against'
 expect 0 compare gpu.csv cpu.csv --format csv
 same "$(sed -n 2p out | cut -c 1-5)" "'=A|B"
 expect 2 compare gpu.csv cpu.csv --mode runs
 cat gpu.csv cpu.csv >both.csv
 expect 0 compare both.csv
-has_row out "Card (cuda) 2.000 2.828"
+has_row out "2.83x slower 2.00x slower"
+
+# Many small sizes do not outvote a few large ones, and a tie is called one.
+card() {
+    header
+    for n in 256 512 1024 2048 4096; do row tuned $n 10; done
+    row tuned 67108864 "$1"
+}
+card 270 >old.csv
+device=New card 100 >new.csv
+expect 0 compare old.csv new.csv --all
+has_row out "bandwidth-bound, from 64 MiB 2.70x faster 2.70x faster 1 0"
+has_row out "launch-bound, up to 1 MiB a tie a tie 0 0"
+has out "Card (cuda) from 2^8 (a tie with New (cuda)), New (cuda) from 2^26"
+
+rows_with_a_cheat >cheat.csv
+expect 0 compare old.csv cheat.csv --mode devices --all --algorithm tuned,lazy
+has out "warning: lazy is far beyond its ceiling in 1 case"
+has out "in cheat.csv: tuned from 2^10"
+same "$(grep -c "lazy from" out || true)" 0
+
+for width in 80 120; do
+    COLUMNS=$width expect 0 compare h100.csv h200.csv
+    fits out $width 30
+    has_row out "bandwidth-bound, from 64 MiB 1.3"
+    COLUMNS=$width expect 0 compare h100.csv h200.csv pocl.csv --all
+    fits out $width 9999
+    has out "Best by size: reduce, f64 sum, cold cache"
+done
+sed 's/H200/H100 80GB HBM3/' h200.csv >renamed.csv
+COLUMNS=80 expect 1 compare renamed.csv h100.csv --fail-slower 5%
+fits out 80 36
+has out "more cases that changed"
+
+expect 0 compare h100.csv h200.csv pocl.csv --format csv --device h100,H200 --primitive scan --algorithm tuned \
+    --type U32 --op sum --size 2^26,60000000..2^26
+same "$(cells out device backend primitive algorithm n | sort -u | xargs)" \
+    "NVIDIA H200 cuda scan-inclusive tuned 67108864 NVIDIA H200 opencl scan-inclusive tuned 67108864"
+has err "no row of pocl.csv passes the filters"
+expect 2 compare h100.csv h200.csv --algorithm tuned,shufle
+has err "--algorithm: no row matches 'shufle'; the files have read, "
+expect 2 compare h100.csv h200.csv --algorithm atomic --primitive scan
+has err "no row passes all of the filters"
 
 # Each back end meets its own kind, and a real sweep does not differ from itself.
 expect 0 compare h100.csv h200.csv pocl.csv
-has_row out "NVIDIA H200 (opencl) NVIDIA H100 80GB HBM3 (opencl)"
+has out "NVIDIA H200 (opencl) against NVIDIA H100 80GB HBM3 (opencl)"
 has out "In pthread-skylake-avx512-AMD EPYC (opencl), "
 same "$(grep -c "over 20% wide" out)" 1
 expect 0 compare h100.csv h100.csv --fail-slower 0 --format csv

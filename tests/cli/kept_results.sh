@@ -5,9 +5,13 @@ root=$(realpath "$(dirname "$0")/../..")
 source "$(dirname "$0")/support.sh"
 
 "$root/scripts/figures.sh" >tables.md
+(($(wc -l <tables.md) > 20)) || fail "figures.sh printed no tables"
 stale=$(grep -vxF -f "$root/docs/performance.md" -f "$root/docs/ladder.md" tables.md || true)
 same "$stale" ""
 
 command -v gnuplot >/dev/null || exit 77
-expect 0 plot "$root"/results/*.csv -o pictures
-has out "nvidia-h100-80gb-hbm3-opencl-scan-inclusive-u32-sum-cold-cache.png"
+expect 0 plot "$root"/results/*.csv --image svg -o pictures
+has out "nvidia-h100-80gb-hbm3-opencl-scan-inclusive-u32-sum-cold-cache.svg"
+grep -m 2 '<figure>' pictures/index.html >first
+has first 'src="devices-scan-inclusive-u32-sum-cold-cache.svg"'
+has first 'src="bandwidth-'

@@ -56,5 +56,27 @@ same "$(cells out n median_us ci_low_us gb_per_s timer | tr -d '\r')" "$(cells h
 expect 0 merge nvbench-h100.csv
 same "$(cells out primitive algorithm type n status median_us bytes | sed -n '5p;10p' | xargs)" \
     "scan-inclusive cub u32 268435456 unverified 876.6929 2147483648 reduce cub u32 268435456 unverified 359.1072 1073741824"
+sed -n '1,2p;6p;11p' out >from-csv.csv
+expect 0 merge - <nvbench-h100.json
+cmp out from-csv.csv
 expect 2 merge profile.csv
 has err "only plot and report"
+
+expect 0 merge all.csv --algorithm local --size 10242..10243
+same "$(cells out algorithm n | xargs)" "local 10242 local 10243"
+
+rows_with_a_cheat >cheat.csv
+expect 0 merge cheat.csv -o flagged.csv
+same "$(grep -n "far beyond its ceiling" flagged.csv | cut -d , -f 1,6,9,17)" "4:1,lazy,16777216,ok"
+expect 0 merge flagged.csv
+cmp out flagged.csv
+for kept in "$root"/results/*.csv; do
+    expect 0 merge "$kept"
+    same "$(cells out warning | sort -u | wc -c)" 1
+done
+
+# What release 0.1.0 wrote opens whole. Its one shard is complete, so merge empties only the shard columns.
+expect 0 merge released-0.1.0.csv
+same "$(cat err)" ""
+same "$(wc -l <out)" 9
+same "$(sed -E '1d; s/,*\r$//' out)" "$(sed -E '1d; s/,*1,1,8\r$//' released-0.1.0.csv)"

@@ -2,7 +2,7 @@
 #include "support.h"
 
 #include "compare/compare.h"
-#include "plot/pictures.h"
+#include "report/report.h"
 #include <math.h>
 #include <string.h>
 
@@ -31,9 +31,9 @@ static void require_verdicts(const file_comparison_t *comparison)
 static void compare(const collection_t *collection, bool of_runs, style_t style)
 {
     file_comparison_t comparison = {.of_runs = of_runs, .margin = 0.02};
-    if (comparison_make(&comparison, collection, &fault) == STATUS_OK) {
+    if (collection->table.count > 0 && comparison_make(&comparison, collection, &fault) == STATUS_OK) {
         require_verdicts(&comparison);
-        document_t document = {.style = style};
+        document_t document = {.style = style, .width = 60};
         comparison_describe(&comparison, of_runs, &document);
         require_plain(&document.text);
         REQUIRE(style == STYLE_PLAIN || !strchr(document.text.chars, '<'));
@@ -44,7 +44,8 @@ static void compare(const collection_t *collection, bool of_runs, style_t style)
 
 static void plot(const collection_t *collection)
 {
-    gallery_t gallery = {0};
+    series_set_t set = gather_series(&collection->table);
+    gallery_t gallery = {.set = &set, .most_series = 8, .most_points = 4};
     for (plot_kind_t kind = 0; kind < PLOT_KINDS; kind++)
         gallery_add(&gallery, collection, kind);
     for (size_t i = 0; i < gallery.count; i++) {
@@ -52,6 +53,11 @@ static void plot(const collection_t *collection)
         REQUIRE(!strpbrk(gallery.pictures[i].data.chars, "`@;!"));
     }
     gallery_free(&gallery);
+    series_set_free(&set);
+    text_t summary = {0};
+    summarise_winners(&collection->table, &summary);
+    require_plain(&summary);
+    text_free(&summary);
 }
 
 static void write_rows(const table_t *table, text_t *csv)

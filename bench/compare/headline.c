@@ -1,0 +1,127 @@
+// The figures that sum up one side against another. Most sizes of a sweep are small, and their times are
+// those of a launch, so one mean over all sizes would say little about large arrays.
+#include "compare_text.h"
+
+#include "base/base.h"
+#include "winners.h"
+#include <math.h>
+
+enum { LARGE, MIDDLE, SMALL, SIZE_CLASSES };
+static const char *const class_names[] = {"bandwidth-bound, from 64 MiB", "in between",
+                                          "launch-bound, up to 1 MiB"};
+
+static size_t class_of(const row_t *row)
+{
+    return row->bytes >= 64 * MIB ? LARGE : row->bytes > MIB ? MIDDLE : SMALL;
+}
+
+typedef struct {
+    double log_ratios;
+    size_t count;
+} mean_t;
+
+typedef struct {
+    mean_t cases, winners;
+    tally_t tally;
+} size_class_t;
+
+static void add_ratio(mean_t *mean, const row_t *before, const row_t *after)
+{
+    mean->log_ratios += log(after->median_us / before->median_us);
+    mean->count++;
+}
+
+static void add_winners(const matchup_t *matchup, size_class_t *classes)
+{
+    grouping_t before = group_winners(&matchup->before->rows), after = group_winners(&matchup->after->rows);
+    for (const group_t *own = after.groups; own < after.groups + after.count; own++) {
+        const group_t *other = grouping_find(&before, own->rows[0]);
+        if (other)
+            add_ratio(&classes[class_of(own->rows[0])].winners, other->rows[0], own->rows[0]);
+    }
+    grouping_free(&before);
+    grouping_free(&after);
+}
+
+static void speed_cell(layout_t *layout, mean_t mean, double margin)
+{
+    double change = mean.count ? mean.log_ratios / (double)mean.count : 0, times = exp(fabs(change));
+    if (mean.count == 0 || times <= 1 + margin)
+        layout_cell(layout, mean.count ? "a tie" : "-");
+    else
+        layout_cell(layout, "%.*fx %s", times < 10 ? 2 : times < 100, times,
+                    change < 0 ? "faster" : "slower");
+}
+
+static void tabulate(const file_comparison_t *comparison, const size_class_t *classes, document_t *document)
+{
+    layout_t layout = {.alignment = comparison->of_runs ? "lrrrrr" : "lrrRR"};
+    layout_cells(&layout, comparison->of_runs ? "sizes|on average|faster|same|unclear|slower"
+                                              : "sizes|best to best|case by case|faster|slower");
+    size_t header = layout.cells.length;
+    for (size_t i = 0; i < SIZE_CLASSES; i++) {
+        if (classes[i].tally.cases + classes[i].winners.count == 0)
+            continue;
+        layout_cell(&layout, "%s", class_names[i]);
+        if (!comparison->of_runs)
+            speed_cell(&layout, classes[i].winners, comparison->margin);
+        speed_cell(&layout, classes[i].cases, comparison->margin);
+        for (verdict_t verdict = VERDICT_FASTER; verdict <= VERDICT_SLOWER; verdict++)
+            if (comparison->of_runs || verdict == VERDICT_FASTER || verdict == VERDICT_SLOWER)
+                layout_cell(&layout, "%zu", classes[i].tally.verdicts[verdict]);
+    }
+    if (layout.cells.length > header)
+        document_table(document, &layout);
+    text_free(&layout.cells);
+}
+
+static void add_count(text_t *text, size_t count, const char *words)
+{
+    if (count > 0)
+        text_printf(text, "%s%zu %s", text->length ? ", " : "", count, words);
+}
+
+void describe_headline(const file_comparison_t *comparison, const matchup_t *matchup, document_t *document)
+{
+    size_class_t classes[SIZE_CLASSES] = {0};
+    tally_t tally = {0};
+    for (const pair_t *pair = matchup->pairs; pair < matchup->pairs + matchup->count; pair++) {
+        tally_pair(&tally, pair);
+        if (isnan(pair->ratio) || row_ran_on_host(pair->after)) // the host loops time the machine
+            continue;
+        size_class_t *class = &classes[class_of(pair->after)];
+        tally_pair(&class->tally, pair);
+        if (row_competes(pair->before) && row_competes(pair->after))
+            add_ratio(&class->cases, pair->before, pair->after);
+    }
+    if (!comparison->of_runs)
+        add_winners(matchup, classes);
+
+    text_t device = {0}, rest = {0};
+    grouping_t models = comparison->of_runs ? group_models(&matchup->after->rows) : (grouping_t){0};
+    if (models.count == 1 && models.groups[0].count == 1) {
+        text_add(&device, ", on ");
+        describe_device(matchup->after->rows.rows[0], &models, &device);
+    }
+    document_heading(document, 2, "%s against %s%s", matchup->after->label.chars,
+                     matchup->before->label.chars, text_chars(&device));
+    tabulate(comparison, classes, document);
+    add_count(&rest, tally.verdicts[VERDICT_BROKEN], "broken");
+    if (comparison->of_runs) {
+        add_count(&rest, tally.gone, "gone");
+        add_count(&rest, tally.added, "new");
+    } else {
+        add_count(&rest, tally.gone + tally.added, "on one side only");
+    }
+    add_count(&rest, tally.untimed, "untimed");
+    if (rest.length > 0) {
+        bool follows_table =
+            document->style == STYLE_PLAIN && ends_with_any_case(document->text.chars, "\n\n");
+        document->text.length -= follows_table;
+        document_paragraph(document, "%sOf %zu cases: %s.", document->style == STYLE_PLAIN ? "  " : "",
+                           tally.cases, rest.chars);
+    }
+    grouping_free(&models);
+    text_free(&device);
+    text_free(&rest);
+}

@@ -1,0 +1,16 @@
+// Every algorithm of a series against size, at its best shape. It closes a sweep, and opens the report.
+#ifndef SCANBENCH_STANDINGS_H
+#define SCANBENCH_STANDINGS_H
+
+#include "document/document.h"
+#include "results/series.h"
+
+// How to read the tables.
+void add_standings_legend(document_t *document);
+// `row` is any of the series. With more sizes than `most_sizes`, those that the most algorithms ran are
+// shown.
+void add_standings(const series_set_t *set, const row_t *row, size_t most_sizes, document_t *document);
+// A sentence for each user's kernel in the series, one a line.
+void describe_users_kernels(const series_set_t *set, const row_t *row, text_t *lines);
+
+#endif
