@@ -3,7 +3,8 @@
 #define SCANBENCH_TESTS_SUPPORT_H
 
 #include "base/base.h"
-#include "sweep/run.h"
+#include "measure/child.h"
+#include "sweep/sweep.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
