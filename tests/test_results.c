@@ -160,6 +160,7 @@ static const char *closing_table(const char *width)
     setenv("COLUMNS", width, 1);
     text_clear(&summary);
     summarise_winners(&table, &summary);
+    summarise_outcomes(&table, &summary);
     return summary.chars;
 }
 
@@ -194,6 +195,7 @@ static void a_sweep_closes_with_each_algorithm_at_its_best_shape(void **state)
         "mine takes 200 us at n = 2^24 with wg=32x8 items=4, which is 50% of the copy ceiling. It takes "
         "1.60 times as long as tuned, and is 1.25 times as fast as cub.\n");
     assert_contains(text, "warning: lazy is far beyond its ceiling in 1 case");
+    assert_contains(text, "12 cases: 11 ok, 1 wrong, 0 failed, 0 timeout, 0 skipped; 1 with a warning\n");
     for (const row_t *row = table.rows; row < table.rows + table.count; row++)
         assert_string_equal(
             row->warning,

@@ -110,11 +110,16 @@ static void match(const file_comparison_t *comparison, matchup_t *matchup)
         find_partners(before, after, BY_CASE, taken, partners);
     find_partners(before, after, BY_CASE & ~(comparison->of_runs ? BY_CARD : BY_DEVICE), taken, partners);
 
+    const collection_t *files = comparison->collection;
+    bool is_in_earlier_file =
+        files->source_count > 1 && after->rows[0] < files->table.rows + files->sources[0].end;
     matchup->pairs = reallocate(NULL, before->count + after->count, sizeof(pair_t));
     for (size_t i = 0; i < after->count; i++) {
         pair_t pair = judge_rows(partners[i], after->rows[i], comparison->margin);
         if (!comparison->of_runs && pair.verdict == VERDICT_BROKEN && !row_is_problem(pair.after))
             pair.verdict = VERDICT_MISSING; // a device may lack what an algorithm needs
+        if (pair.verdict == VERDICT_BROKEN && is_in_earlier_file && !(pair.before && row_passed(pair.before)))
+            pair.verdict = VERDICT_MISSING; // it is no new fault
         matchup->pairs[matchup->count++] = pair;
     }
     for (size_t i = 0; i < before->count; i++)
@@ -191,12 +196,12 @@ status_t comparison_make(file_comparison_t *comparison, const collection_t *coll
 
     note_defied_ceilings(&collection->table, &comparison->notes);
     note_slow_cards(&collection->table, comparison->margin, &comparison->notes);
+    for (const side_t *side = comparison->sides; side < comparison->sides + comparison->side_count; side++)
+        note_caveats(&side->rows, side->label.chars, &comparison->notes);
     for (size_t i = 0; i < comparison->matchup_count; i++) {
         match(comparison, &comparison->matchups[i]);
         note_methods(&comparison->matchups[i], comparison->of_runs, &comparison->notes);
     }
-    for (const side_t *side = comparison->sides; side < comparison->sides + comparison->side_count; side++)
-        note_caveats(&side->rows, side->label.chars, &comparison->notes);
     return STATUS_OK;
 }
 

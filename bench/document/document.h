@@ -31,7 +31,9 @@ typedef struct {
     size_t width; // that plain text is wrapped and fitted to; 0 for no limit
 } document_t;
 
-// $COLUMNS, else that of the terminal on standard output, else 80.
+// $COLUMNS, else the width of the terminal on standard output, else 0: messages in a log stay on one line.
+size_t stated_width(void);
+// For tables, which need some width: the same, else 80.
 size_t output_width(void);
 size_t count_characters(const char *chars);
 // Appends `chars`, with its middle cut out if it is longer than `most` characters, which is 8 or more.

@@ -7,15 +7,21 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-size_t output_width(void)
+size_t stated_width(void)
 {
-    enum { LEAST = 40, USUAL = 80, MOST = 1000 };
+    enum { LEAST = 40, MOST = 1000 };
     const char *setting = getenv("COLUMNS");
     uint64_t width = 0;
     struct winsize size = {0};
     if (!setting || !parse_count(setting, &width) || width == 0)
-        width = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : USUAL;
-    return min_u64(max_u64(width, LEAST), MOST);
+        width = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+    return width ? min_u64(max_u64(width, LEAST), MOST) : 0;
+}
+
+size_t output_width(void)
+{
+    size_t width = stated_width();
+    return width ? width : 80;
 }
 
 static size_t characters_in(const char *chars, size_t length)

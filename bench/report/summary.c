@@ -36,9 +36,6 @@ void summarise_winners(const table_t *table, text_t *out)
         describe_users_kernels(&set, series->rows[0], &text);
         document_list(&document, &text);
     }
-    text_clear(&text);
-    note_defied_ceilings(table, &text);
-    document_list(&document, &text);
     *out = document.text;
     text_free(&text);
     series_set_free(&set);
@@ -105,7 +102,7 @@ static void summarise_skips(const table_t *table, text_t *out)
     grouping_free(&reasons);
 }
 
-void summarise_outcomes(const table_t *table, text_t *out)
+static void list_outcomes(const table_t *table, text_t *out)
 {
     enum { MOST_SHOWN = 20 };
     size_t counts[COUNT_OF(statuses)] = {0}, problems = 0, throttled = 0, roughly_timed = 0, warned = 0;
@@ -121,6 +118,7 @@ void summarise_outcomes(const table_t *table, text_t *out)
     if (problems > MOST_SHOWN)
         text_printf(out, "and %zu more, which the CSV has\n", problems - MOST_SHOWN);
     summarise_skips(table, out);
+    note_defied_ceilings(table, out);
     if (throttled)
         text_printf(out, "the card was throttled during %zu cases: see the throttling column\n", throttled);
     if (roughly_timed)
@@ -132,4 +130,17 @@ void summarise_outcomes(const table_t *table, text_t *out)
     if (warned)
         text_printf(out, "; %zu with a warning", warned);
     text_printf(out, "\n");
+}
+
+void summarise_outcomes(const table_t *table, text_t *out)
+{
+    text_t lines = {0};
+    list_outcomes(table, &lines);
+    for (char *rest = lines.chars; *rest;) {
+        char *line = strsep(&rest, "\n");
+        size_t indent = *line == ' ' && line[1] == ' ' ? 2 : 0;
+        append_wrapped(out, indent ? "  " : "", line + indent, stated_width());
+        text_add(out, "\n");
+    }
+    text_free(&lines);
 }

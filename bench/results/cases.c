@@ -22,28 +22,53 @@ static const char *params_that_user_chose(const char *params)
     return text_map_add(&words, word)->key;
 }
 
+static bool chooses_for_itself(const row_t *row)
+{
+    return row_is_baseline(row) || row_is_reference(row) || strcmp(row->algorithm, "tuned") == 0;
+}
+
+static const char *text_in_case(const row_t *row, const column_t *column)
+{
+    const char *text = CELL(const char *, row, column);
+    if (*text && column->role & BY_CHOICE && chooses_for_itself(row))
+        return column->role == BY_PARAMS ? params_that_user_chose(text) : "";
+    return *text || !column->usual ? text : column->usual;
+}
+
+static uint64_t count_in_case(const row_t *row, const column_t *column)
+{
+    uint64_t count = CELL(uint64_t, row, column);
+    if (column->role & BY_CHOICE && chooses_for_itself(row))
+        return NO_COUNT;
+    return count == NO_COUNT && column->usual ? 0 : count;
+}
+
 row_t case_of(const row_t *row)
 {
     row_t c = *row;
-    if (row_is_baseline(row) || row_is_reference(row) || strcmp(row->algorithm, "tuned") == 0) {
-        c.wg = "";
-        c.items = NO_COUNT;
-        c.params = params_that_user_chose(row->params);
-    }
     for (const column_t *column = columns; column < columns + column_count; column++) {
-        if (column->usual && column->kind == CELL_TEXT && !*CELL(const char *, &c, column))
-            CELL(const char *, &c, column) = column->usual;
-        if (column->usual && column->kind == CELL_COUNT && CELL(uint64_t, &c, column) == NO_COUNT)
-            CELL(uint64_t, &c, column) = 0;
+        if (column->kind == CELL_TEXT)
+            CELL(const char *, &c, column) = text_in_case(row, column);
+        if (column->kind == CELL_COUNT)
+            CELL(uint64_t, &c, column) = count_in_case(row, column);
     }
     return c;
 }
 
+static bool cells_match(const row_t *a, const row_t *b, const column_t *column)
+{
+    if (column->kind == CELL_COUNT)
+        return count_in_case(a, column) == count_in_case(b, column);
+    if (column->kind == CELL_REAL)
+        return same_cell(a, b, column);
+    const char *x = text_in_case(a, column), *y = text_in_case(b, column);
+    return x == y || strcmp(x, y) == 0; // a table keeps each text once
+}
+
 bool rows_match(const row_t *a, const row_t *b, roles_t by)
 {
-    row_t x = case_of(a), y = case_of(b);
     for (const column_t *column = columns; column < columns + column_count; column++)
-        if (column->role & by && !same_cell(&x, &y, column))
+        if (column->role & by && !cells_match(a, b, column))
             return false;
     return true;
 }
@@ -59,15 +84,16 @@ void append_key(text_t *key, const row_t *row, roles_t by)
     }
 }
 
+// The terms are independent, so that the processor can work on several at once.
 static uint64_t hash_row(const row_t *row, roles_t by)
 {
-    row_t c = case_of(row);
     uint64_t hash = 0;
-    for (const column_t *column = columns; column < columns + column_count; column++) {
-        if (column->role & by && column->kind == CELL_COUNT)
-            hash = random_at(hash, CELL(uint64_t, &c, column));
-        if (column->role & by && column->kind == CELL_TEXT)
-            hash = hash_bytes(CELL(const char *, &c, column), strlen(CELL(const char *, &c, column)), hash);
+    for (size_t i = 0; i < column_count; i++) {
+        const column_t *column = &columns[i];
+        if (!(column->role & by) || column->kind == CELL_REAL)
+            continue;
+        const char *text = column->kind == CELL_TEXT ? text_in_case(row, column) : NULL;
+        hash += text ? hash_bytes(text, strlen(text), i) : random_at(count_in_case(row, column), i);
     }
     return hash;
 }
@@ -91,8 +117,11 @@ static size_t find_group(const grouping_t *grouping, const row_t *row, uint64_t 
 
 size_t grouping_add(grouping_t *grouping, const row_t *row)
 {
-    uint64_t hash = hash_row(row, grouping->by);
-    size_t number = find_group(grouping, row, hash);
+    // Neighbouring rows often match, and a comparison costs less than a hash.
+    bool as_before =
+        grouping->count > 0 && rows_match(grouping->groups[grouping->latest].rows[0], row, grouping->by);
+    uint64_t hash = as_before ? 0 : hash_row(row, grouping->by);
+    size_t number = as_before ? grouping->latest : find_group(grouping, row, hash);
     if (number == NOT_FOUND) {
         number = grouping->count++;
         grouping->groups = grow(grouping->groups, number, &grouping->capacity, sizeof(group_t));
@@ -100,7 +129,7 @@ size_t grouping_add(grouping_t *grouping, const row_t *row)
         hash_index_add(&grouping->index, hash, number);
     }
     group_add(&grouping->groups[number], row);
-    return number;
+    return grouping->latest = number;
 }
 
 group_t *grouping_find(const grouping_t *grouping, const row_t *row)

@@ -50,7 +50,9 @@ static void derive_row(const deriver_t *deriver, table_t *table, row_t *row)
             row->pct_of_ceiling = 100 * ceiling->median_us / row->median_us;
     }
     warn_of_ceiling(table, row);
-    for (size_t i = 0; i < sizeof reference_names / sizeof *reference_names && !*row->reference; i++) {
+    for (size_t i = 0;
+         i < sizeof reference_names / sizeof *reference_names && !*row->reference && !row_is_baseline(row);
+         i++) {
         const row_t *reference =
             counterpart(table, &deriver->references, *row, reference_names[i], BY_REFERENCE);
         if (reference) {

@@ -165,7 +165,7 @@ void group_add(group_t *group, const row_t *row);
 typedef struct {
     roles_t by;
     group_t *groups;
-    size_t count, capacity;
+    size_t count, capacity, latest;
     hash_index_t index;
 } grouping_t;
 
