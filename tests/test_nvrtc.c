@@ -21,12 +21,15 @@ static void compile_plan(const plan_t *plan, const device_facts_t *device)
     text_free(&source);
 }
 
-static void compile_case(case_t c, unsigned arch)
+static void compile_case(case_t c, unsigned arch, unsigned without)
 {
     device_facts_t device = invented_hopper(BACKEND_CUDA);
     device.nvidia_arch = arch;
+    derive_capabilities(&device);
+    restrict_device(&device, without);
     plan_t plan;
-    if (make_plan(&c, &device, &plan, &fault) == STATUS_OK && plan.file)
+    assert_ok(make_plan(&c, &device, &plan, &fault));
+    if (plan.program.file)
         compile_plan(&plan, &device);
 }
 
@@ -38,13 +41,14 @@ static void every_algorithm_compiles(void **state)
     for (const algorithm_t *algorithm = algorithms; algorithm < algorithms + algorithm_count; algorithm++) {
         for (unsigned pair = 0; pair < TYPE_COUNT * OP_COUNT; pair++) {
             case_t c = make_case(algorithm->name, REDUCE, pair / OP_COUNT, pair % OP_COUNT, 1 << 16);
-            if (!op_takes(c.problem.op, c.problem.in))
+            bool needs_order = strcmp(algorithm->name, "atomic") == 0 && !c.problem.op->commutative;
+            if (!op_takes(c.problem.op, c.problem.in) || needs_order || (algorithm->traits & IS_REFERENCE))
                 continue;
             c.problem.primitive = algorithm->scan ? turn++ % PRIMITIVE_COUNT : REDUCE;
             if (!planner_for(algorithm, c.problem.primitive))
                 c.problem.primitive = SCAN_INCLUSIVE;
             c.wg = turn % 2 ? (shape_t){48, 1} : (shape_t){32, 8};
-            compile_case(c, 90);
+            compile_case(c, 90, 0);
         }
     }
 }
@@ -55,8 +59,20 @@ static void large_scans_compile(void **state)
     for (type_id_t type = 0; type < TYPE_COUNT; type++) {
         case_t c = make_case("tuned", SCAN_INCLUSIVE + type % 2, type,
                              type == TYPE_U64 ? OP_AFFINE : type % 3, 1 << 28);
-        compile_case(c, 90);
-        compile_case(c, type % 2 ? 75 : 80);
+        compile_case(c, 90, 0);
+        compile_case(c, type % 2 ? 75 : 80, 0);
+    }
+}
+
+static void tuned_compiles_without_each_feature(void **state)
+{
+    (void)state;
+    static const unsigned missing[] = {WITHOUT_VENDOR, WITHOUT_SHUFFLES, WITHOUT_ATOMICS_64,
+                                       WITHOUT_VENDOR | WITHOUT_ATOMICS_64};
+    for (size_t i = 0; i < COUNT_OF(missing); i++) {
+        compile_case(make_case("tuned", REDUCE, i % 2 ? TYPE_F32 : TYPE_U8, OP_SUM, 1 << 20), 90, missing[i]);
+        compile_case(make_case("tuned", SCAN_INCLUSIVE, i % 2 ? TYPE_U16 : TYPE_F64, OP_MAX, 1 << 20), 90,
+                     missing[i]);
     }
 }
 
@@ -93,7 +109,7 @@ static void no_kernel_was_left_out(void **state)
 {
     (void)state;
     for (const embedded_file_t *file = embedded_files; file->path; file++) {
-        bool for_cpus = strstr(file->path, "chunks") || strstr(file->path, "vector");
+        bool for_cpus = strstr(file->path, "chunk") || strstr(file->path, "vector");
         bool is_unnamed = strstr(file->path, "starter") || strstr(file->path, "trace"); // in the source
         if (ends_with_any_case(file->path, ".cl") && !for_cpus && !is_unnamed &&
             !strstr(text_chars(&all_sources), file->path))
@@ -111,15 +127,14 @@ static void a_bad_kernel_fails_with_its_line(void **state)
 
 int main(void)
 {
-    cuda_image_t image = {0};
-    if (cuda_compile("", 90, &image, &fault) == STATUS_UNAVAILABLE) {
-        puts(fault.message);
+    if (!was_built("cuda"))
         return EXIT_SKIPPED;
-    }
-    free(image.bytes);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_algorithm_compiles),         cmocka_unit_test(large_scans_compile),
-        cmocka_unit_test(starter_kernels_compile),          cmocka_unit_test(no_kernel_was_left_out),
+        cmocka_unit_test(every_algorithm_compiles),
+        cmocka_unit_test(large_scans_compile),
+        cmocka_unit_test(tuned_compiles_without_each_feature),
+        cmocka_unit_test(starter_kernels_compile),
+        cmocka_unit_test(no_kernel_was_left_out),
         cmocka_unit_test(a_bad_kernel_fails_with_its_line),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -23,48 +23,45 @@ static uint64_t epochs_before;
 static status_t plan_altered(const case_t *c, const device_facts_t *facts, plan_t *plan, fault_t *why)
 {
     static char source[1024];
-    TRY(planner_for(find_algorithm(c->params ? "tuned" : "lookback"), c->problem.primitive)(c, facts, plan,
-                                                                                            why));
-    snprintf(source, sizeof source, "%s#include \"%s\"\n", prelude, plan->file);
-    plan->file = "altered.cl";
-    plan->source = source;
-    for (unsigned i = 0; i < plan->steps[0].argument_count; i++)
-        if (plan->steps[0].arguments[i].area == AREA_EPOCH)
-            plan->steps[0].arguments[i].value = epochs_before;
+    TRY(planner_for(find_algorithm("tuned"), c->problem.primitive)(c, facts, plan, why));
+    snprintf(source, sizeof source, "%s#include \"%s\"\n", prelude, plan->program.file);
+    plan->program.file = "altered.cl";
+    plan->program.source = source;
+    for (step_t *step = plan->steps; step < plan->steps + plan->step_count; step++)
+        for (unsigned i = 0; i < step->argument_count; i++)
+            if (step->arguments[i].area == AREA_EPOCH)
+                step->arguments[i].value = epochs_before;
     return STATUS_OK;
 }
 
-static const algorithm_t altered = {"altered", plan_altered, plan_altered, TAKES_SHAPE, .contenders = 1};
+static const algorithm_t altered = {"altered", plan_altered, plan_altered, TAKES_PARAMS, .contenders = 1};
 
 // `repeatable` shows that a total which another group computed has the very bits of its owner's.
 static void check_all_designs(type_id_t type, op_id_t op, bool in_place, uint64_t n)
 {
-    static const char *const designs[] = {
-        NULL,
-        "design=strips workers=64 rows=2 window=2 patience=20",
-        "design=ring workers=64 rows=1 stages=3",
-        "design=chunks rows=128 window=4 patience=20",
-        "design=strips workers=64 rows=2 groups=64",
-    };
-    case_t cases[COUNT_OF(designs)];
-    for (size_t i = 0; i < COUNT_OF(designs); i++) {
-        cases[i] = make_case("tuned", i + 1 == COUNT_OF(designs) ? REDUCE : SCAN_INCLUSIVE, type, op, n);
-        cases[i].algorithm = &altered;
-        cases[i].wg.x = 48;
-        cases[i].params = designs[i];
-        cases[i].in_place = in_place;
+    case_t cases[3];
+    size_t count = 0;
+    for (; count < COUNT_OF(cases); count++) {
+        cases[count] = make_case("tuned", count == 0 ? REDUCE : SCAN_INCLUSIVE, type, op, n);
+        cases[count].algorithm = &altered;
+        cases[count].in_place = in_place;
     }
-    const outcome_t *entries = run_cases(cases, COUNT_OF(cases), GENERATOR_RANDOM);
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        bool for_one_kind_of_device = i == 2 || i == 3;
-        assert_right(&entries[i], for_one_kind_of_device || !device.has_atomics_64);
-        assert_true(entries[i].status != STATUS_OK || entries[i].repeatable);
+    cases[0].params = "design=strips workers=64 rows=2 groups=64";
+    cases[1].params = "design=strips workers=64 rows=2 window=2 patience=20";
+    cases[2].params = device.is_gpu ? "design=ring workers=64 rows=1 stages=3"
+                                    : "design=chunks rows=128 window=4 patience=20";
+    count -= device.is_gpu && !device.has_bulk_copies;
+    const outcome_t *outcomes = run_cases(cases, count, GENERATOR_RANDOM);
+    for (size_t i = 0; i < count; i++) {
+        assert_right(&outcomes[i], false);
+        assert_true(outcomes[i].repeatable);
     }
 }
 
-static void alter(void **state, const char *text, uint64_t epochs)
+static void alter(void **state, const char *text, uint64_t epochs, unsigned without)
 {
     restart(state);
+    restrict_device(&device, without);
     prelude = text;
     epochs_before = epochs;
 }
@@ -72,23 +69,31 @@ static void alter(void **state, const char *text, uint64_t epochs)
 // There are more groups than the device holds at once, so the first to run wait for groups that cannot start.
 static void groups_may_run_in_reverse(void **state)
 {
-    alter(state, in_reverse, 0);
     uint64_t n = device.is_gpu ? 3000001 : 100001;
+    alter(state, in_reverse, 0, 0);
     check_all_designs(TYPE_F32, OP_SUM, false, n);
     check_all_designs(TYPE_U64, OP_AFFINE, true, n);
+    alter(state, in_reverse, 0, WITHOUT_VENDOR | WITHOUT_ATOMICS_64);
+    check_all_designs(TYPE_F32, OP_SUM, false, n);
+    alter(state, in_reverse, 0, WITHOUT_VENDOR);
+    device.has_device_fence = false;
+    check_all_designs(TYPE_F32, OP_SUM, true, n);
 }
 
 static void a_tile_may_post_late(void **state)
 {
-    alter(state, one_post_late, 0);
+    alter(state, one_post_late, 0, 0);
     check_all_designs(TYPE_F32, OP_SUM, true, 100001);
 }
 
+// 32-bit status words keep 16 bits of the epoch, which wrap here too.
 static void the_epoch_may_wrap(void **state)
 {
-    alter(state, "", UINT32_MAX - 3);
-    settings.repeats = 5; // after two runs on the first input, so new data meets epochs 2^32 - 1, 0 and 1
-    check_all_designs(TYPE_U64, OP_SUM, false, 100001);
+    for (int narrow = 0; narrow <= 1; narrow++) {
+        alter(state, "", UINT32_MAX - 3, narrow ? WITHOUT_ATOMICS_64 : 0);
+        settings.repeats = 5; // after two runs on the first input, so new data meets epochs 2^32 - 1, 0 and 1
+        check_all_designs(TYPE_U64, OP_SUM, false, 100001);
+    }
 }
 
 int main(int argc, char **argv)

@@ -1,10 +1,9 @@
 // Plans for the rows that algorithms are measured against. They move bytes, whatever the case's type.
-#include "catalogue.h"
 #include "planners.h"
 
 typedef struct {
     unsigned wg, packs;
-    unsigned groups_per_unit; // 0: as many groups as it takes to give each warp one strip
+    unsigned groups_per_unit; // 0: as many groups as it takes to give each lane its packs once
     bool stream;
 } strips_shape_t;
 
@@ -18,28 +17,33 @@ static status_t no_such_contender(fault_t *fault)
     return FAIL(fault, STATUS_LIMIT, "this way of measuring the baseline does not apply");
 }
 
-// Returns the number of groups.
-static uint64_t use_byte_kernels(const case_t *c, const device_facts_t *device, strips_shape_t shape,
-                                 plan_t *plan)
+static void use_kernels(plan_t *plan, const char *file, type_id_t in, type_id_t out)
 {
-    enum { CPU_CHUNK_BYTES = 1 << 17 };
-    plan->type = &types[TYPE_U8];
-    plan->op = &ops[OP_SUM];
-    if (!device->is_gpu) {
-        plan->file = "baseline/chunks.cl";
-        plan->type = &types[TYPE_U32];
-        plan->choices = (choices_t){{1, 1}, CPU_CHUNK_BYTES, "by=kernel"};
-        return groups_for(input_bytes(c), CPU_CHUNK_BYTES);
-    }
+    plan->program = (program_spec_t){file, .type = &types[in], .out_type = &types[out], .op = &ops[OP_SUM]};
+}
+
+// These two return the number of groups.
+static uint64_t use_chunks(const case_t *c, plan_t *plan)
+{
+    enum { CHUNK_BYTES = 1 << 17 };
+    use_kernels(plan, "baseline/chunks.cl", TYPE_U32, TYPE_U32);
+    plan->choices = (choices_t){{1, 1}, CHUNK_BYTES, "by=kernel"};
+    return groups_for(input_bytes(c), CHUNK_BYTES);
+}
+
+static uint64_t use_strips(const case_t *c, const device_facts_t *device, strips_shape_t shape, plan_t *plan)
+{
+    bool reads = plan->yields == YIELDS_CHECKSUMS;
     unsigned warp = device->warp_width;
     unsigned wg = (unsigned)max_u64(warp, min_u64(shape.wg, device->max_wg) / warp * warp);
-    plan->file = "baseline/strips.cl";
+    use_kernels(plan, reads ? "baseline/read.cl" : "baseline/copy.cl", TYPE_U8, reads ? TYPE_U32 : TYPE_U8);
     plan->choices = (choices_t){{wg, 1}, shape.packs * PACK_BYTES, "by=kernel"};
     if (shape.groups_per_unit)
         add_param(plan, "groups=%u stream=%d", shape.groups_per_unit, shape.stream);
     define(plan, "PACK", PACK_BYTES);
     define(plan, "PACKS", shape.packs);
     define(plan, "STREAM", shape.stream);
+    define(plan, "ORDERS_PACKS", false);
     uint64_t groups = groups_for(packed_bytes(c), tile_size(plan));
     return shape.groups_per_unit ? min_u64(groups, (uint64_t)shape.groups_per_unit * device->compute_units)
                                  : groups;
@@ -54,7 +58,8 @@ PLANNER(plan_copy)
         ADD_STEP(plan, COMMAND_COPY, NULL, 0, INPUT, OUTPUT, NUMBER(bytes));
         return bytes > 0 ? STATUS_OK : no_such_contender(fault);
     }
-    uint64_t groups = use_byte_kernels(c, device, copy_shapes[c->contender], plan);
+    uint64_t groups =
+        device->is_gpu ? use_strips(c, device, copy_shapes[c->contender], plan) : use_chunks(c, plan);
     if (!device->is_gpu) { // which has one shape, with and without streaming stores
         define(plan, "STREAM", c->contender);
         add_param(plan, "stream=%u", c->contender);
@@ -67,19 +72,18 @@ PLANNER(plan_read)
 {
     if (c->contender > 0 && !device->is_gpu)
         return no_such_contender(fault);
-    uint64_t groups = use_byte_kernels(c, device, read_shapes[c->contender], plan);
-    argument_t checksums =
-        reserve_scratch(plan, groups * wg_size(plan) / device->warp_width * sizeof(uint32_t));
     plan->yields = YIELDS_CHECKSUMS;
+    uint64_t groups =
+        device->is_gpu ? use_strips(c, device, read_shapes[c->contender], plan) : use_chunks(c, plan);
+    uint64_t strips = device->warp_width > 1 ? wg_size(plan) / device->warp_width : 1; // in a group
+    argument_t checksums = reserve_scratch(plan, groups * strips * sizeof(uint32_t));
     LAUNCH(plan, "read", groups, INPUT, checksums, NUMBER(input_bytes(c)));
     return STATUS_OK;
 }
 
 static void use_idle_kernels(plan_t *plan)
 {
-    plan->file = "baseline/idle.cl";
-    plan->type = &types[TYPE_U8];
-    plan->op = &ops[OP_SUM];
+    use_kernels(plan, "baseline/idle.cl", TYPE_U8, TYPE_U8);
     plan->choices.wg = (shape_t){1, 1};
     plan->yields = YIELDS_NOTHING;
 }
@@ -110,7 +114,7 @@ void plan_hold(plan_t *plan)
 status_t plan_eviction(uint64_t bytes, const device_facts_t *device, plan_t *plan, fault_t *fault)
 {
     // The first contender's loads stay in the cache, which is what pushes everything else out.
-    case_t c = {find_algorithm("read"), flat_problem(REDUCE, &types[TYPE_U8], &ops[OP_SUM], bytes),
-                .contender = 0};
+    static const algorithm_t read = {"read", plan_read, .traits = IS_BASELINE | IGNORES_OP};
+    case_t c = {&read, flat_problem(REDUCE, &types[TYPE_U8], &ops[OP_SUM], bytes), .contender = 0};
     return make_plan(&c, device, plan, fault);
 }

@@ -4,6 +4,13 @@
 #include <inttypes.h>
 #include <stdlib.h> // EXPERIMENT
 
+static status_t check_atomics_64(const device_facts_t *device, fault_t *fault)
+{
+    if (!device->has_atomics_64)
+        return FAIL(fault, STATUS_LIMIT, "the device has no 64-bit atomics (cl_khr_int64_base_atomics)");
+    return STATUS_OK;
+}
+
 // For the algorithms that keep unfinished results in the output.
 static status_t check_state_is_output(const case_t *c, fault_t *fault)
 {

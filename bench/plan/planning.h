@@ -75,15 +75,6 @@ status_t schedule_tiles(const case_t *c, plan_t *plan, tiling_t tiling, fault_t 
 #define schedule_reduce_by_tiles(c, plan, per_total, per_group, depth, fault) \
     schedule_tiles(c, plan, (tiling_t){"reduce_tiles", NULL, per_total, per_group, depth, .is_plain = false}, fault)
 
-// The slots of kernels/lib/tile_status.cl, whose warps read `window` slots a lane at once.
-argument_t reserve_tile_status(const case_t *c, plan_t *plan, uint64_t slots, unsigned window);
-// Those for kernels/lib/carry.cl. This adds the look-back's own depth to the plan's.
-argument_t reserve_look_back(const case_t *c, plan_t *plan, uint64_t tiles, unsigned team, unsigned window,
-                             unsigned patience);
-// Polls of a few hundred nanoseconds each: far longer than a running group needs to post.
-enum { DEFAULT_PATIENCE = 4096 };
-status_t check_atomics_64(const device_facts_t *device, fault_t *fault);
-
 // `global`, which needs nothing of a device, and so is what `tuned` falls back on.
 PLANNER(plan_global_reduce);
 PLANNER(plan_global_scan);

@@ -20,6 +20,7 @@ static void define_device(text_t *source, const device_facts_t *device)
     define_flag(source, "ON_OCLGRIND", device->is_oclgrind);
     define_flag(source, "SHUFFLES_BY_PTX", device->shuffles == SHUFFLES_PTX);
     define_flag(source, "SHUFFLES_BY_KHR", device->shuffles == SHUFFLES_KHR);
+    define_flag(source, "HAS_DEVICE_FENCE", device->has_device_fence);
     define_flag(source, "HAS_ATOMICS_64", device->has_atomics_64);
     define_flag(source, "HAS_ATOMIC_MIN_MAX_64", device->has_atomic_min_max_64);
 }
@@ -30,14 +31,16 @@ static void define_type(text_t *source, const char *role, const type_t *type)
                 type->kernel_name, role, type_of(KIND_UNSIGNED, type->bytes)->kernel_name, role, type->bytes);
 }
 
-static void define_values(text_t *source, const type_t *in, const type_t *type, const op_t *op)
+static void define_values(text_t *source, const plan_t *plan)
 {
+    const type_t *in = plan->program.type, *type = plan->program.out_type;
+    const op_t *op = plan->program.op;
     define_type(source, "IN", in);
     define_type(source, "OUT", type);
     define_type(source, "VALUE", type);
     text_printf(source, "#define BITS_TYPE %s\n", type_of(KIND_UNSIGNED, type->bytes)->kernel_name);
     define_flag(source, "SAME_TYPES", in == type);
-    define_flag(source, "STATE_BYTES", type->bytes);
+    define_flag(source, "STATE_BYTES", bytes_per_total(plan));
     define_flag(source, "IS_FLOAT", type->kind == KIND_FLOAT);
     define_flag(source, "IS_SIGNED", type->kind == KIND_SIGNED);
     for (const op_t *each = ops; each < ops + OP_COUNT; each++) {
@@ -46,9 +49,11 @@ static void define_values(text_t *source, const type_t *in, const type_t *type, 
             append_text(name, sizeof name, "%c", toupper(*letter));
         define_flag(source, name, each == op);
     }
+    define_flag(source, "COMMUTATIVE", op->commutative);
+    if (op->kernel_text)
+        return;
     text_printf(source, "#define COMBINE(a, b) %s\n",
                 type->kind == KIND_FLOAT ? op->on_floats : op->on_integers);
-    define_flag(source, "COMMUTATIVE", op->commutative);
     text_printf(source, "#define IDENTITY_BITS 0x%" PRIx64 "UL\n", identity_of(type, op));
 }
 
@@ -62,14 +67,18 @@ static void define_shape(text_t *source, const plan_t *plan)
 
 // Each file is included once, at its first #include, whether or not that is inside an #if.
 // NOLINTNEXTLINE(misc-no-recursion): includes nest, and none twice.
-static status_t include(text_t *source, const char *file, const char *text, text_map_t *included,
+static status_t include(text_t *source, const char *file, const program_spec_t *program, text_map_t *included,
                         fault_t *fault)
 {
     char path[256];
     snprintf(path, sizeof path, "kernels/%s", file);
     if (text_map_add(included, path)->value++ > 0)
         return STATUS_OK;
-    text = text ? text : embedded_text(path);
+    const char *text = embedded_text(path);
+    if (program->source && strcmp(file, program->file) == 0)
+        text = program->source;
+    if (program->op->kernel_text && strcmp(file, "lib/operator.cl") == 0)
+        text = program->op->kernel_text;
     if (!text)
         return FAIL(fault, STATUS_FAILED, "there is no %s", path);
 
@@ -81,7 +90,7 @@ static status_t include(text_t *source, const char *file, const char *text, text
             char name[128];
             const char *start = text + sizeof directive - 1;
             copy_text(name, min_u64(sizeof name, strcspn(start, "\"\n") + 1), start);
-            TRY(include(source, name, NULL, included, fault));
+            TRY(include(source, name, program, included, fault));
             text_printf(source, "#line %u \"%s\"\n", line + 1, path);
         } else {
             text_printf(source, "%.*s\n", (int)length, text);
@@ -105,13 +114,13 @@ status_t assemble_source(const plan_t *plan, const device_facts_t *device, text_
 {
     text_clear(source);
     define_device(source, device);
-    define_values(source, plan->type, plan->type, plan->op);
+    define_values(source, plan);
     define_shape(source, plan);
-    text_printf(source, "%s", plan->defines);
+    text_printf(source, "%s", plan->program.defines);
     if (plan->program.user_text)
         prefix_definitions(source);
     text_map_t included = {0};
-    status_t status = include(source, plan->file, plan->source, &included, fault);
+    status_t status = include(source, plan->program.file, &plan->program, &included, fault);
     text_map_free(&included);
     if (plan->program.user_text)
         text_add(source, plan->program.user_text);

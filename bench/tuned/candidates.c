@@ -8,7 +8,7 @@
 typedef struct {
     case_t c;
     const device_facts_t *device;
-    uint64_t bytes;
+    uint64_t bytes, built_in_tile_bytes;
     candidates_t *candidates;
     uint64_t fingerprints[MAX_CANDIDATES];
 } search_t;
@@ -31,8 +31,8 @@ static void offer(search_t *search, const char *format, ...)
     candidates_t *candidates = search->candidates;
     if (candidates->count == MAX_CANDIDATES || make_plan(&c, search->device, &plan, &reason) != STATUS_OK)
         return;
-    uint64_t fingerprint =
-        hash_bytes(plan.defines, strlen(plan.defines), random_at(plan.steps[0].groups, wg_size(&plan)));
+    uint64_t fingerprint = hash_bytes(plan.program.defines, strlen(plan.program.defines),
+                                      random_at(plan.steps[0].groups, wg_size(&plan)));
     for (size_t i = 0; i < candidates->count; i++)
         if (search->fingerprints[i] == fingerprint)
             return;
@@ -47,27 +47,45 @@ static bool suits_size(const search_t *search, unsigned workers, unsigned packs,
     *tiles = groups_for(search->bytes, tile_bytes);
     bool too_wide = tile_bytes > 2 * KIB && tile_bytes >= 2 * search->bytes;
     bool too_few = *tiles > 1 && *tiles < units / 4 && tile_bytes > 16 * KIB;
-    bool too_many = *tiles > 4 * units && tile_bytes < 32 * KIB;
+    bool too_many = *tiles > 4 * units && tile_bytes < min_u64(32 * KIB, search->built_in_tile_bytes / 2);
     return tile_bytes <= 64 * KIB && !too_wide && !too_few && !too_many;
+}
+
+static void offer_scan(search_t *search, unsigned workers, unsigned packs, unsigned ahead, unsigned window,
+                       unsigned stagger)
+{
+    offer(search, "design=strips workers=%u rows=%u ahead=%u window=%u stream=0 stagger=%u", workers, packs,
+          ahead, window, stagger);
+}
+
+static void offer_scans(search_t *search, unsigned workers, unsigned packs, uint64_t tiles)
+{
+    unsigned tile_kib = workers * packs * PACK_BYTES / (unsigned)KIB;
+    if (tiles <= 129) {
+        offer_scan(search, workers, packs, 0, tiles <= 33 ? 1 : tiles <= 65 ? 2 : 4, 0);
+    } else if (search->device->warp_width == 1) {
+        for (unsigned window = 1; window <= 8; window *= 2)
+            offer_scan(search, workers, packs, 0, window, 0);
+    } else { // a stagger for each of a range of memory speeds
+        unsigned ahead = search->bytes > 32 * MIB ? search->device->compute_units : 0;
+        for (unsigned eighths = 3; eighths <= 12; eighths *= 2)
+            offer_scan(search, workers, packs, ahead, tile_kib < 32 ? 8 : 4, tile_kib * eighths / 8);
+    }
 }
 
 static void offer_strips(search_t *search, unsigned workers, unsigned packs)
 {
     uint64_t tiles = 0;
     bool is_large = search->bytes >= 32 * MIB;
-    unsigned warp = search->device->warp_width;
     if (!suits_size(search, workers, packs, &tiles))
         return;
     if (search->c.problem.primitive != REDUCE) {
-        unsigned window = warp == 1 ? 32 : tiles <= 33 ? 1 : tiles <= 129 ? 4 : 8;
-        if (!is_large || warp == 1)
-            offer(search, "design=strips workers=%u rows=%u ahead=0 window=%u stream=0", workers, packs,
-                  window);
+        offer_scans(search, workers, packs, tiles);
         return;
     }
     for (unsigned groups = 2; groups <= 128 && packs <= 8 && (!is_large || workers > 128); groups *= 4)
         offer(search, "design=strips workers=%u rows=%u groups=%u stream=%d", workers, packs, groups,
-              is_large);
+              is_large && search->device->ptx_level);
 }
 
 static void offer_large_scans(search_t *search)
@@ -76,14 +94,13 @@ static void offer_large_scans(search_t *search)
                                         {256, 9, 6}, {384, 5, 6}, {256, 3, 8}};
     for (size_t i = 0; i < COUNT_OF(rings); i++)
         offer(search, "design=ring workers=%u rows=%u stages=%u", rings[i][0], rings[i][1], rings[i][2]);
-    for (unsigned halves = 1; halves <= 4; halves++) // of the number of multiprocessors
-        offer(search, "design=strips workers=128 rows=16 ahead=%u window=4 stream=%d",
-              halves * search->device->compute_units / 2, halves > 3);
+    for (unsigned halves = 1; halves <= 3; halves++) // of the number of multiprocessors
+        offer_scan(search, 128, 16, halves * search->device->compute_units / 2, 4, 16);
 }
 
 void list_candidates(const case_t *c, const device_facts_t *device, candidates_t *candidates)
 {
-    search_t search = {*c, device, input_bytes(c), candidates, {0}};
+    search_t search = {*c, device, input_bytes(c), 0, candidates, {0}};
     search.c.params = search.c.tuning = NULL;
     candidates->count = 0;
     plan_t untuned;
@@ -91,6 +108,7 @@ void list_candidates(const case_t *c, const device_facts_t *device, candidates_t
     if (make_plan(&search.c, device, &untuned, &reason) != STATUS_OK)
         return;
     offer(&search, "%s", untuned.choices.params);
+    search.built_in_tile_bytes = tile_size(&untuned) * c->problem.in->bytes;
 
     if (!device->is_gpu) {
         for (unsigned packs = 1024; packs <= 16384 && packs * (uint64_t)PACK_BYTES < search.bytes; packs *= 2)
@@ -100,7 +118,7 @@ void list_candidates(const case_t *c, const device_facts_t *device, candidates_t
     }
     if (c->problem.primitive != REDUCE && device->ptx_level && search.bytes >= 4 * MIB)
         offer_large_scans(&search);
-    for (unsigned workers = device->ptx_level ? 128 : 64; workers <= 512; workers *= 2)
+    for (unsigned workers = device->warp_width > 1 ? 128 : 64; workers <= 512; workers *= 2)
         for (unsigned packs = 1; packs <= 16; packs *= 2)
             offer_strips(&search, workers, packs);
 }

@@ -13,28 +13,64 @@ typedef struct {
 
 static void set_shape(const job_t *job, const char *file, unsigned wg)
 {
+    const problem_t *problem = &job->c->problem;
     plan_t *plan = job->plan;
-    plan->file = file;
+    plan->program.file = file;
     plan->choices.wg = (shape_t){wg, 1};
-    plan->choices.items = job->tuning.packs * PACK_BYTES / job->c->problem.in->bytes;
-    define(plan, "PACK", PACK_BYTES / job->c->problem.in->bytes);
+    plan->choices.items = job->tuning.packs * pack_length(problem);
+    plan->traffic_bytes = least_traffic(problem);
+    define(plan, "PACK", pack_length(problem));
     define(plan, "PACKS", job->tuning.packs);
     define(plan, "STREAM", job->tuning.stream);
-    if (job->c->problem.primitive != REDUCE)
-        define(plan, "INCLUSIVE", job->c->problem.primitive == SCAN_INCLUSIVE);
+    if (problem->primitive != REDUCE)
+        define(plan, "INCLUSIVE", problem->primitive == SCAN_INCLUSIVE);
 }
 
-static argument_t reserve_tuned_look_back(const job_t *job, uint64_t tiles)
+// Tiles are counted from the boundary before the input, as packs are.
+static uint64_t count_tiles(const job_t *job)
 {
-    return reserve_look_back(job->c, job->plan, tiles, job->device->warp_width, job->tuning.window,
-                             job->tuning.patience);
+    const case_t *c = job->c;
+    return groups_for(c->offset % pack_length(&c->problem) + c->problem.n,
+                      (uint64_t)job->tuning.workers * job->plan->choices.items);
 }
 
-// The depth of a total over one tile of packs.
+// As LANES in kernels/lib/strip.cl.
+static unsigned strip_lanes(const job_t *job)
+{
+    return job->device->warp_width > 1 ? job->device->warp_width : job->tuning.workers;
+}
+
+// The depth of lanes_total in kernels/lib/exchange.cl.
+static uint64_t lanes_depth(const job_t *job)
+{
+    enum { RAKE = 16 };
+    unsigned lanes = strip_lanes(job);
+    return job->device->warp_width > 1 ? ceil_log2(lanes) : RAKE + divide_up(lanes, RAKE);
+}
+
 static uint64_t tile_depth(const job_t *job)
 {
-    unsigned warp = job->device->warp_width;
-    return job->plan->choices.items + (warp > 1 ? 2 * ceil_log2(warp) : job->tuning.workers) + 3;
+    unsigned strips = job->tuning.workers / strip_lanes(job);
+    return pack_length(&job->c->problem) + job->tuning.packs + lanes_depth(job) + strips + 3;
+}
+
+// The slots of kernels/lib/tile_status.cl. Half of each word is the epoch.
+static argument_t reserve_slots(const job_t *job, uint64_t slots, uint64_t per_lane)
+{
+    uint64_t slot_bytes =
+        slot_words(&job->c->problem, job->device) * (job->device->has_atomics_64 ? UINT64_C(8) : 4);
+    define(job->plan, "SLOTS_PER_LANE", per_lane);
+    job->plan->traffic_bytes += slots * slot_bytes;
+    return reserve_state(job->plan, slots * slot_bytes);
+}
+
+// The totals and carries of kernels/lib/carry.cl, where `lanes` work-items look `window` tiles back.
+static argument_t reserve_carries(const job_t *job, uint64_t tiles, unsigned lanes, unsigned window)
+{
+    define(job->plan, "WINDOW", window);
+    define(job->plan, "PATIENCE", job->tuning.patience);
+    job->plan->depth += divide_up(tiles, window) + divide_up(window, lanes);
+    return reserve_slots(job, 2 * tiles, divide_up(window, lanes));
 }
 
 static status_t check_warps(const job_t *job, fault_t *fault)
@@ -59,21 +95,35 @@ static status_t plan_strips_reduce(const job_t *job, fault_t *fault)
     DESCRIBE(job, "workers=%u rows=%u groups=%u stream=%u", tuning->workers, tuning->packs, tuning->groups,
              tuning->stream);
 
-    uint64_t tiles = groups_for(packed_bytes(c), tile_size(plan) * c->problem.in->bytes);
+    uint64_t tiles = count_tiles(job);
     // The collector needs a place beside the others, and takes one of theirs.
     bool extra_collector = tiles > 1 && job->device->ptx_level && job->device->compute_units > 1;
     uint64_t groups = min_u64(tiles, (uint64_t)tuning->groups * job->device->compute_units - extra_collector);
     define(plan, "EXTRA_COLLECTOR", extra_collector);
     define(plan, "ONE_GROUP", groups == 1);
-    argument_t status = reserve_tile_status(c, plan, groups, tuning->window),
+    define(plan, "ORDERS_PACKS", !c->problem.op->commutative);
+    // The collector's wide slots would tempt ptxas past 64 registers, which can halve the resident groups.
+    if (bytes_per_total(plan) == 8 && tuning->packs <= 8)
+        define(plan, "RESIDENT_GROUPS", min_u64(16, 1024 / tuning->workers));
+    argument_t status = reserve_slots(job, groups, tuning->window),
                counter = reserve_state(plan, sizeof(uint32_t));
-    plan->local_bytes = tuning->workers / job->device->warp_width * c->problem.in->bytes + 8;
+    plan->local_bytes = exchange_bytes(c, job->device, tuning) + 8;
     plan->depth = 2 * tile_depth(job) + divide_up(tiles, groups) + tuning->window +
                   divide_up(groups, (uint64_t)tuning->workers * tuning->window);
-    plan->traffic_bytes = least_traffic(&c->problem) + status.bytes;
     LAUNCH(plan, "reduce", groups + extra_collector, INPUT, OUTPUT, status, counter, NUMBER(c->problem.n),
            EPOCH);
     return STATUS_OK;
+}
+
+// Left to itself, ptxas spills part of a tile to fit more groups on a multiprocessor, at up to a third of the
+// speed. This many leave it the registers that the tile needs.
+static uint64_t resident_groups(const job_t *job)
+{
+    enum { REGISTERS = 65536, MOST_GROUPS = 16 };
+    uint64_t words = divide_up(bytes_per_total(job->plan), 4);
+    uint64_t each = job->tuning.packs * (4 + words) + 24 + 16 * words; // the tile, and the rest
+    return max_u64(1,
+                   min_u64(MOST_GROUPS, REGISTERS / (job->tuning.workers * round_up(max_u64(each, 64), 8))));
 }
 
 static status_t plan_strips_scan(const job_t *job, fault_t *fault)
@@ -83,21 +133,30 @@ static status_t plan_strips_scan(const job_t *job, fault_t *fault)
     plan_t *plan = job->plan;
     TRY(check_warps(job, fault));
     set_shape(job, "scan/tuned_strips.cl", tuning->workers);
-    DESCRIBE(job, "workers=%u rows=%u ahead=%u window=%u stream=%u", tuning->workers, tuning->packs,
-             tuning->ahead, tuning->window, tuning->stream);
+    DESCRIBE(job, "workers=%u rows=%u ahead=%u window=%u stream=%u stagger=%u", tuning->workers,
+             tuning->packs, tuning->ahead, tuning->window, tuning->stream, tuning->stagger);
     define(plan, "AHEAD", tuning->ahead);
     if (c->output_is_skewed)
         define(plan, "SKEWED", 1);
-    // Left to itself, ptxas spills a large tile of wide elements to fit more groups in, at up to a third of
-    // the speed. This leaves it 168 registers.
-    if (c->problem.in->bytes == 8 && tuning->packs > 8)
-        define(plan, "RESIDENT_GROUPS", max_u64(1, 384 / tuning->workers));
+    define(plan, "STAGGER", tuning->stagger);
+    define(plan, "RESIDENT_GROUPS", resident_groups(job));
+    define(plan, "FIRST_WAVE", resident_groups(job) * job->device->compute_units);
+    bool totals_first = c->in_place && !job->device->has_device_fence;
+    define(plan, "OVERWRITES_INPUT", c->in_place && !totals_first);
+    define(plan, "TOTALS_FIRST", totals_first);
+    define(plan, "ORDERS_PACKS", true);
 
-    uint64_t tiles = groups_for(packed_bytes(c), tile_size(plan) * c->problem.in->bytes);
-    plan->local_bytes = (tuning->workers / job->device->warp_width + 1) * (uint64_t)c->problem.in->bytes;
-    plan->depth = tile_depth(job);
-    argument_t status = reserve_tuned_look_back(job, tiles);
-    plan->traffic_bytes = least_traffic(&c->problem) + status.bytes;
+    uint64_t tiles = count_tiles(job);
+    if (tiles > INT32_MAX)
+        return FAIL(fault, STATUS_LIMIT, "the limit is 2^31 tiles");
+    define(plan, "ONE_GROUP", tiles == 1);
+    plan->local_bytes = exchange_bytes(c, job->device, tuning);
+    plan->depth = tile_depth(job) + lanes_depth(job);
+    argument_t status = reserve_carries(job, tiles, strip_lanes(job), WINDOW_UNIT * tuning->window);
+    if (totals_first && tiles > 1) {
+        LAUNCH(plan, "post_totals", tiles - 1, INPUT, status, NUMBER(c->problem.n), EPOCH);
+        plan->traffic_bytes += input_bytes(c);
+    }
     LAUNCH(plan, "scan", tiles, INPUT, OUTPUT, status, NUMBER(c->problem.n), EPOCH);
     return STATUS_OK;
 }
@@ -108,12 +167,10 @@ static status_t plan_ring(const job_t *job, fault_t *fault)
     const device_facts_t *device = job->device;
     const tuning_t *tuning = &job->tuning;
     plan_t *plan = job->plan;
-    if (c->problem.primitive == REDUCE || !device->has_cooperative_launch || !device->has_bulk_copies)
-        return FAIL(fault, STATUS_LIMIT,
-                    "the ring is a scan for CUDA devices of compute capability 9.0 and up");
+    const char *refusal = ring_refusal(c, device);
+    if (refusal)
+        return FAIL(fault, STATUS_LIMIT, "%s", refusal);
     TRY(check_warps(job, fault));
-    if (c->output_is_skewed)
-        return FAIL(fault, STATUS_LIMIT, "the ring's bulk copies need the output aligned as the input is");
     if (tuning->packs % 2 == 0)
         return FAIL(fault, STATUS_LIMIT, "the ring needs an odd number of rows");
     unsigned warp = device->warp_width;
@@ -122,7 +179,7 @@ static status_t plan_ring(const job_t *job, fault_t *fault)
 
     // As stage_t, whose size the kernel checks against this.
     uint64_t tile_bytes = (uint64_t)tuning->workers * tuning->packs * PACK_BYTES;
-    uint64_t value_bytes = (tuning->workers + tuning->workers / warp + 1) * (uint64_t)c->problem.in->bytes;
+    uint64_t value_bytes = (tuning->workers + tuning->workers / warp + 1) * bytes_per_total(plan);
     uint64_t stage_bytes = round_up(tile_bytes + round_up(value_bytes, 8) + 3 * sizeof(uint64_t), 128);
     define(plan, "WORKERS", tuning->workers);
     define(plan, "STAGES", tuning->stages);
@@ -130,36 +187,49 @@ static status_t plan_ring(const job_t *job, fault_t *fault)
     plan->dynamic_local_bytes = (unsigned)(tuning->stages * stage_bytes);
     plan->cooperative = true;
 
-    uint64_t tiles = groups_for(packed_bytes(c), tile_bytes), most = device->compute_units;
+    uint64_t tiles = count_tiles(job), most = device->compute_units;
     uint64_t groups = min_u64(tiles, most), per_lane = divide_up(most, warp);
-    argument_t status = reserve_tile_status(c, plan, tiles, (unsigned)per_lane);
-    plan->depth = tile_depth(job) + per_lane + ceil_log2(warp) + divide_up(tiles, groups);
-    plan->traffic_bytes = least_traffic(&c->problem) + status.bytes;
+    argument_t status = reserve_slots(job, tiles, per_lane);
+    plan->depth = plan->choices.items + per_lane + 3 * lanes_depth(job) + 3 + divide_up(tiles, groups);
     LAUNCH(plan, "scan", groups, INPUT, OUTPUT, status, NUMBER(c->problem.n), EPOCH);
     return STATUS_OK;
+}
+
+static void schedule_chunks_reduce(const job_t *job, uint64_t chunks)
+{
+    plan_t *plan = job->plan;
+    argument_t totals = reserve_scratch(plan, chunks * bytes_per_total(plan));
+    plan->depth += ceil_log2(chunks);
+    plan->traffic_bytes += 2 * totals.bytes;
+    LAUNCH(plan, "total_chunks", chunks, INPUT, totals, OUTPUT, NUMBER(job->c->problem.n));
+    if (chunks > 1)
+        LAUNCH(plan, "join_chunks", 1, totals, OUTPUT, NUMBER(chunks));
+}
+
+static void schedule_chunks_scan(const job_t *job, uint64_t chunks)
+{
+    plan_t *plan = job->plan;
+    define(plan, "OVERWRITES_INPUT", job->c->in_place);
+    argument_t status = reserve_carries(job, chunks, 1, job->tuning.window);
+    LAUNCH(plan, "scan", min_u64(chunks, job->device->compute_units), INPUT, OUTPUT, status,
+           reserve_state(plan, sizeof(uint32_t)), NUMBER(job->c->problem.n), EPOCH);
 }
 
 static status_t plan_chunks(const job_t *job, fault_t *fault)
 {
     enum { VECTOR = 16 };
     const case_t *c = job->c;
-    plan_t *plan = job->plan;
-    if (job->device->ptx_level)
+    bool reduces = c->problem.primitive == REDUCE;
+    if (job->device->is_gpu)
         return FAIL(fault, STATUS_LIMIT, "chunks are for CPUs");
-    set_shape(job, c->problem.primitive == REDUCE ? "reduce/tuned_chunks.cl" : "scan/tuned_chunks.cl", 1);
+    set_shape(job, reduces ? "reduce/tuned_chunks.cl" : "scan/tuned_chunks.cl", 1);
     DESCRIBE(job, "rows=%u stream=%u", job->tuning.packs, job->tuning.stream);
-    uint64_t chunk = plan->choices.items, chunk_depth = chunk / VECTOR + 3 * (uint64_t)VECTOR;
-    if (c->problem.primitive == REDUCE)
-        return schedule_reduce_by_tiles(c, plan, chunk, chunk, chunk_depth, fault);
-
-    uint64_t chunks = groups_for(c->problem.n, chunk);
+    uint64_t chunk = job->plan->choices.items, chunks = groups_for(c->problem.n, chunk);
     if (chunks > INT32_MAX)
         return FAIL(fault, STATUS_LIMIT, "the limit is 2^31 chunks");
-    plan->depth = chunk_depth;
-    argument_t status = reserve_tuned_look_back(job, chunks), counter = reserve_state(plan, sizeof(uint32_t));
-    plan->traffic_bytes = least_traffic(&c->problem) + status.bytes;
-    LAUNCH(plan, "scan", min_u64(chunks, job->device->compute_units), INPUT, OUTPUT, status, counter,
-           NUMBER(c->problem.n), EPOCH);
+    bool has_vector_form = c->problem.in == c->problem.out && !c->problem.op->kernel_text;
+    job->plan->depth = chunk / (has_vector_form ? VECTOR : 1) + 3 * (uint64_t)VECTOR;
+    (reduces ? schedule_chunks_reduce : schedule_chunks_scan)(job, chunks);
     return STATUS_OK;
 }
 
@@ -168,6 +238,7 @@ static status_t plan_global(const job_t *job, fault_t *fault)
     enum { MAX_ITEMS = 1024 };
     set_shape(job, NULL, job->tuning.workers);
     DESCRIBE(job, "rows=%u", job->tuning.packs);
+    job->plan->traffic_bytes = 0; // its planner counts every pass
     if (job->plan->choices.items > MAX_ITEMS)
         return FAIL(fault, STATUS_LIMIT, "the limit is %d elements a work-item", MAX_ITEMS);
     planner_t planner = job->c->problem.primitive == REDUCE ? plan_global_reduce : plan_global_scan;
@@ -181,7 +252,6 @@ PLANNER(plan_tuned)
     DESCRIBE(&job, "design=%s", design_names[job.tuning.design]);
     if (job.tuning.design == DESIGN_GLOBAL)
         return plan_global(&job, fault);
-    TRY(check_atomics_64(device, fault));
     if (job.tuning.design == DESIGN_CHUNKS)
         return plan_chunks(&job, fault);
     if (job.tuning.design == DESIGN_RING)

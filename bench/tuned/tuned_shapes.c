@@ -13,7 +13,11 @@ static const struct {
     {"ahead", offsetof(tuning_t, ahead), 0, 4096},          {"stages", offsetof(tuning_t, stages), 2, 32},
     {"groups", offsetof(tuning_t, groups), 1, 256},         {"stream", offsetof(tuning_t, stream), 0, 1},
     {"patience", offsetof(tuning_t, patience), 0, 1 << 24}, {"window", offsetof(tuning_t, window), 1, 32},
+    {"stagger", offsetof(tuning_t, stagger), 0, 1024},
 };
+
+// Polls of a few hundred nanoseconds each: far longer than a running group needs to post.
+enum { DEFAULT_PATIENCE = 4096 };
 
 static status_t set_design(const char *value, tuning_t *tuning, fault_t *fault)
 {
@@ -63,31 +67,68 @@ status_t check_tuned_params(const char *params, fault_t *fault)
     return apply_params(params, &unused, fault);
 }
 
-// The most packs that a work-item of a scan holds to advantage when all tiles are resident at once.
-static unsigned most_resident_packs(const case_t *c)
+unsigned pack_length(const problem_t *problem)
 {
-    return c->problem.in->bytes == 4 ? 16 : 8;
+    unsigned in = problem->in->bytes, out = problem->primitive == REDUCE ? 0 : problem->out->bytes;
+    return PACK_BYTES / (in > out ? in : out);
 }
 
-// Whether 256 work-items a tile, and two tiles a multiprocessor of a large card, hold the whole array.
-static bool fits_in_registers(const case_t *c)
+static unsigned state_size(const problem_t *problem)
 {
-    return input_bytes(c) <= 256 * UINT64_C(256) * PACK_BYTES * most_resident_packs(c);
+    return problem->op->kernel_text ? problem->op->state_bytes : problem->out->bytes;
+}
+
+unsigned slot_words(const problem_t *problem, const device_facts_t *device)
+{
+    return (unsigned)divide_up(state_size(problem), device->has_atomics_64 ? 4 : 2);
+}
+
+const char *ring_refusal(const case_t *c, const device_facts_t *device)
+{
+    if (c->problem.primitive == REDUCE || !device->has_cooperative_launch || !device->has_bulk_copies ||
+        device->warp_width == 1)
+        return "the ring is a scan for CUDA devices of compute capability 9.0 and up";
+    if (c->output_is_skewed || c->problem.in->bytes != c->problem.out->bytes)
+        return "the ring's bulk copies need an output as wide as the input, and aligned as it is";
+    return NULL;
+}
+
+uint64_t exchange_bytes(const case_t *c, const device_facts_t *device, const tuning_t *tuning)
+{
+    enum { RAKE = 16, BANKS = 32 };
+    uint64_t state = state_size(&c->problem);
+    uint64_t cells = tuning->workers / device->warp_width + 1,
+             packs = (uint64_t)tuning->workers * tuning->packs;
+    if (device->warp_width > 1)
+        return cells * state;
+    cells += 2 * divide_up(tuning->workers, RAKE);
+    cells += c->problem.primitive == REDUCE && c->problem.op->commutative
+                 ? 1
+                 : packs + (tuning->packs % 2 ? 0 : packs / BANKS);
+    return cells * round_up(state, 4);
+}
+
+static uint64_t count_packs(const case_t *c)
+{
+    return divide_up(c->problem.n, pack_length(&c->problem));
+}
+
+// The packs in `tiles` tiles of a shape, and in one more. With that one, n = 2^k + 1 has the shape of 2^k.
+static uint64_t packs_in(uint64_t tiles, uint64_t workers, uint64_t packs)
+{
+    return (tiles + 1) * workers * packs;
 }
 
 static design_t best_design(const case_t *c, const device_facts_t *device)
 {
-    if (!device->has_atomics_64)
-        return DESIGN_GLOBAL;
     if (!device->is_gpu)
         return DESIGN_CHUNKS;
-    if (device->local_bytes < 4 * KIB || device->max_wg < (device->ptx_level ? 1024 : 64))
+    if (device->local_bytes < 4 * KIB || device->max_wg < device->warp_width)
         return DESIGN_GLOBAL;
-    bool has_ring =
-        device->has_cooperative_launch && device->has_bulk_copies && device->dynamic_local_bytes >= 227 * KIB;
-    return has_ring && c->problem.primitive != REDUCE && !c->output_is_skewed && !fits_in_registers(c)
-               ? DESIGN_RING
-               : DESIGN_STRIPS;
+    bool has_room = device->dynamic_local_bytes >= 227 * KIB && device->max_wg >= 1024;
+    bool is_large = count_packs(c) > packs_in(512, 256, 16); // a short run never fills the ring
+    return is_large && has_room && state_size(&c->problem) <= 8 && !ring_refusal(c, device) ? DESIGN_RING
+                                                                                            : DESIGN_STRIPS;
 }
 
 static unsigned power_of_two_between(uint64_t least, uint64_t wanted, uint64_t most)
@@ -111,39 +152,95 @@ static void shape_strips_reduce(uint64_t bytes, tuning_t *tuning)
     }
 }
 
-static void shape_strips_scan(const case_t *c, const device_facts_t *device, tuning_t *tuning)
+// The least window with which no tile needs another's carry, if a short one will do.
+static unsigned window_for(uint64_t tiles)
 {
-    uint64_t bytes = input_bytes(c);
-    if (!fits_in_registers(c)) {
+    return power_of_two_between(1, divide_up(max_u64(tiles, 2) - 1, WINDOW_UNIT), 4);
+}
+
+// A very small array is one tile, and needs no look-back. Up to 4 MiB, one window holds all the tiles, about
+// one to a multiprocessor. Beyond that, the tiles follow each other through memory.
+static void shape_scan_by_shuffles(const case_t *c, const device_facts_t *device, tuning_t *tuning)
+{
+    uint64_t all = count_packs(c);
+    bool is_wide = state_size(&c->problem) > 4;
+    uint64_t most_tiles = c->problem.in->bytes == 1 ? 512
+                          : is_wide                 ? 256
+                                                    : 128; // that are fastest at 256 by 8
+    if (all < packs_in(0, 256, 5)) {
+        tuning->workers = all < packs_in(0, 128, 5) ? 128 : 256;
+        tuning->packs = (unsigned)(all / tuning->workers + 1);
+    } else if (all <= packs_in(is_wide ? 128 : 64, 128, 4)) {
+        tuning->workers = 128;
+        tuning->packs = all <= packs_in(32, 128, 2) ? 2 : 4;
+    } else if (all <= packs_in(most_tiles, 256, 8)) {
+        tuning->workers = 256;
+        tuning->packs = (unsigned)min_u64(8, max_u64(4, divide_up(all, packs_in(128, 256, 1))));
+    } else {
         tuning->workers = 128;
         tuning->packs = 16;
-        tuning->ahead = device->compute_units;
-        tuning->window = 4;
-        return;
+        tuning->ahead = all > packs_in(512, 128, 16) ? device->compute_units : 0;
     }
-    // About one tile a multiprocessor, and all within one window, so that one exchange serves them all.
-    // A very small array is one tile, and needs no exchange at all.
-    uint64_t wanted_tiles = bytes <= 16 * KIB ? 1 : bytes <= 256 * KIB ? 32 : 128;
-    tuning->workers = bytes / wanted_tiles <= 8 * KIB && wanted_tiles < 128 ? 128 : 256;
-    uint64_t turn_bytes = (uint64_t)tuning->workers * PACK_BYTES;
-    tuning->packs =
-        power_of_two_between(1, divide_up(bytes, wanted_tiles * turn_bytes), most_resident_packs(c));
-    uint64_t tiles = divide_up(bytes, turn_bytes * tuning->packs);
-    tuning->window = tiles <= 32 ? 1 : tiles <= 128 ? 4 : 8;
+    if (state_size(&c->problem) > 8) // each pack keeps a state in registers
+        tuning->packs = (unsigned)min_u64(tuning->packs, 4);
+    tuning->window = window_for(divide_up(all, (uint64_t)tuning->workers * tuning->packs));
+    // 32 KiB in 18 cycles is about as fast as any memory up to Hopper's; a later card's may be faster. Only
+    // CUDA lets the host say how many groups are resident, and so which ones start at once.
+    if (all > packs_in(128, 256, 8) && device->dialect == DIALECT_CUDA && device->ptx_level <= 90)
+        tuning->stagger = 18;
+}
+
+// The packs that a work-item can hold in registers. OpenCL does not say how many it has, but a GPU that
+// shares the host's memory has few, and so has one whose sub-groups may be made narrow to give their lanes
+// more.
+static unsigned most_packs(const device_facts_t *device)
+{
+    return device->shares_host_memory ? 4 : device->sub_group_sizes % 32 ? 8 : 16;
+}
+
+// A limit of 48 KiB or less is a group's share of a larger memory. A higher one is all that a compute unit
+// has, and two groups must fit in it for one to load while the other waits.
+static void fit_local_memory(const case_t *c, const device_facts_t *device, tuning_t *tuning)
+{
+    enum { SPARE_BYTES = 64 };
+    uint64_t room = device->local_bytes / (device->local_bytes > 48 * KIB ? 2 : 1);
+    while (exchange_bytes(c, device, tuning) + SPARE_BYTES > room && tuning->workers > 1) {
+        if (tuning->packs > 4)
+            tuning->packs -= 4;
+        else
+            tuning->workers /= 2;
+    }
+}
+
+// Each poll is an atomic, and too many of those slow the memory. So tiles are large, and the window is just
+// long enough, at 4 MiB, for the chain of carries to keep up.
+static void shape_by_raking(const case_t *c, const device_facts_t *device, tuning_t *tuning)
+{
+    uint64_t all = count_packs(c);
+    bool reduces = c->problem.primitive == REDUCE;
+    bool is_narrow = c->problem.in->bytes < 4 && slot_words(&c->problem, device) == 1;
+    tuning->workers = (unsigned)min_u64(is_narrow && !reduces ? 128 : 256, device->max_wg);
+    tuning->packs = power_of_two_between(4, divide_up(all, packs_in(128, tuning->workers, 1)),
+                                         min_u64(most_packs(device), reduces ? 8 : 16));
+    fit_local_memory(c, device, tuning);
+    uint64_t tile = (uint64_t)tuning->workers * tuning->packs, tiles = divide_up(all, tile);
+    uint64_t long_enough = 4 * MIB / PACK_BYTES / (slot_words(&c->problem, device) > 2 ? 2 : 1) / tile;
+    tuning->window = reduces ? 4 : window_for(tiles <= 129 ? tiles : long_enough);
+    tuning->groups = 3;
 }
 
 static void shape_strips(const case_t *c, const device_facts_t *device, tuning_t *tuning)
 {
     if (device->warp_width == 1) {
-        // With no shuffles, a work-item reads its own run of packs, and adds up every total before its own.
-        tuning->workers = 64;
-        tuning->packs = 8;
-        tuning->groups = 16;
-    } else if (c->problem.primitive == REDUCE) {
-        shape_strips_reduce(input_bytes(c), tuning);
-    } else {
-        shape_strips_scan(c, device, tuning);
+        shape_by_raking(c, device, tuning);
+        return;
     }
+    if (c->problem.primitive == REDUCE)
+        shape_strips_reduce(input_bytes(c), tuning);
+    else
+        shape_scan_by_shuffles(c, device, tuning);
+    tuning->workers =
+        (unsigned)min_u64(tuning->workers, device->max_wg / device->warp_width * device->warp_width);
 }
 
 // Wider totals take longer to gather, which a larger tile hides. A short run wants the ring to fill quickly.

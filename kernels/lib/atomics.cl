@@ -4,6 +4,7 @@
 #if TARGET_CUDA
 
 #define ADD_32 atomicAdd
+#define EXCHANGE_32 atomicExch
 #define MIN_32 atomicMin
 #define MAX_32 atomicMax
 #define COMPARE_AND_SWAP_32 atomicCAS
@@ -25,6 +26,7 @@ typedef unsigned long long atomic_ulong_t;
 #endif
 
 #define ADD_32 atomic_add
+#define EXCHANGE_32 atomic_xchg
 #define MIN_32 atomic_min
 #define MAX_32 atomic_max
 #define COMPARE_AND_SWAP_32 atomic_cmpxchg
@@ -38,13 +40,18 @@ typedef ulong atomic_ulong_t;
 
 #endif
 
-// Other work-groups see this work-item's earlier accesses before its later ones.
+// Other work-groups see this work-item's earlier accesses before its later ones. OpenCL C 1.2's mem_fence
+// promises that only within a group, so on a GPU the host asks has_device_fence before it relies on this.
 FUNCTION void device_fence(void)
 {
 #if PTX_LEVEL
     asm volatile("membar.gl;" ::: "memory");
 #elif TARGET_CUDA
     __threadfence();
+#elif HAS_CPU_BUILTINS
+    __sync_synchronize();
+#elif HAS_DEVICE_FENCE && __OPENCL_C_VERSION__ >= 200
+    atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acq_rel, memory_scope_device);
 #else
     mem_fence(CLK_GLOBAL_MEM_FENCE);
 #endif

@@ -1,97 +1,128 @@
 // Finds the total of all tiles before a given one, within a single launch, and never hangs.
 //
-// Each tile posts two values: its own total, and later its carry, which is the total of all tiles before it.
-// A tile's carry is the carry of the tile WINDOW places back, followed by the totals from there on. One warp
-// reads all of those at once, so a look-back is one trip to memory. The look-back of Merrill and Garland
-// (2016) stops at whichever carry it finds first; this one always adds in the same order.
+// Each tile posts two states: its own total, and later its carry, which is the total of all tiles before it.
+// A tile's carry is the carry of the tile WINDOW places back, followed by the totals from there on. LANES
+// work-items read all of those at once, so a look-back is one trip to memory. The look-back of Merrill and
+// Garland (2016) stops at whichever carry it finds first; this one always adds in the same order.
 //
-// Nothing promises that an earlier tile's group is running. So a warp that has waited long enough computes
-// what is missing itself (Smith, Levien and Owens, Decoupled Fallback, 2025).
-// The host defines PATIENCE, the number of polls before that, and IN_PLACE.
+// Nothing promises that an earlier tile's group is running. So a lane that has waited long enough computes
+// what it lacks itself (Smith, Levien and Owens, Decoupled Fallback, 2025), with the very bits that the
+// owner would post. For that, the kernel first defines LANES, lone_tile_total and fold_lane.
+// The host defines WINDOW, PATIENCE (the polls before a lane gives up), and OVERWRITES_INPUT.
+#include "lib/pack.cl"
 #include "lib/tile_status.cl"
 
 typedef struct {
     GLOBAL const in_t *in;
-    uint first; // the array is in[first, end)
-    ulong end;
-    ulong tiles;
+    extent_t extent;
+    uint tiles;
     status_t totals; // a slot for each tile; the carries follow
 } scan_job_t;
 
-// Defined by the kernel. One work-item computes exactly the bits that the tile's own group posts.
-RARE_FUNCTION state_t lone_tile_total(GLOBAL const in_t *in, uint first, ulong end, ulong tile);
+// What one lane finds. The carry is the first lane's `before_window`, and then every lane's `share`.
+typedef struct {
+    state_t before_window, share;
+} look_back_t;
 
 FUNCTION status_t carries_of(scan_job_t job)
 {
     return status_from(job.totals, job.tiles);
 }
 
-// The caller must not write the tile's output before this returns.
-FUNCTION void post_tile_total(scan_job_t job, ulong tile, state_t total)
-{
-    post(job.totals, tile, total);
-    if (IN_PLACE)
-        device_fence();
-}
-
-FUNCTION ulong window_start(ulong tile)
+FUNCTION uint window_start(uint tile)
 {
     return tile > WINDOW ? tile - WINDOW : 0;
 }
 
-// Called by one whole warp. If all that the tile's carry is made of is posted within `polls` tries, this
-// computes the carry and posts it too.
-FUNCTION bool try_carry(scan_job_t job, ulong tile, uint polls, state_t *carry)
+// The caller must not write the tile's output before this returns.
+FUNCTION void post_tile_total(scan_job_t job, uint tile, state_t total)
 {
-    ulong start = window_start(tile);
-    slot_t before_window = make_slot(job.totals.epoch, identity());
-    if (start > 0)
-        before_window = load_slot(carries_of(job), start);
-    state_t window;
-    if (!try_fold_window(status_from(job.totals, start), (uint)(tile - start), polls, &window))
-        return false;
-    for (; !warp_all(is_posted(job.totals, before_window)); polls--) {
-        if (polls == 0)
-            return false;
-        before_window = load_slot(carries_of(job), start);
-    }
-    *carry = combine(state_in(before_window), window);
-    if (WARP_LANE == 0 && tile + WINDOW < job.tiles)
-        post(carries_of(job), tile, *carry);
-    return true;
-}
-
-FUNCTION bool has_posted(status_t status, ulong tile)
-{
-    return is_posted(status, load_slot(status, tile));
-}
-
-FUNCTION void post_missing_totals(scan_job_t job, ulong begin, ulong end)
-{
-    NO_UNROLL
-    for (ulong tile = begin + WARP_LANE; tile < end; tile += WARP) {
-        if (has_posted(job.totals, tile))
-            continue;
-        state_t total = lone_tile_total(job.in, job.first, job.end, tile);
-        // In place, the owner may have overwritten what was just read, but then it posted first.
+    post(job.totals, tile, total);
+    if (OVERWRITES_INPUT)
         device_fence();
-        if (!has_posted(job.totals, tile))
-            post(job.totals, tile, total);
-    }
 }
 
-// Steps back a window at a time to a carry that is there, and works forward from it with nobody's help.
-FUNCTION state_t compute_carry_alone(scan_job_t job, ulong tile)
+FUNCTION void post_carry(scan_job_t job, uint tile, state_t carry)
 {
-    ulong next = tile;
-    state_t carry;
-    while (window_start(next) > 0 && !warp_all(has_posted(carries_of(job), window_start(next))))
-        next -= WINDOW;
+    if (tile + WINDOW < job.tiles)
+        post(carries_of(job), tile, carry);
+}
+
+// Whether all that the lane looks for was posted within PATIENCE polls.
+FUNCTION bool try_look_back(scan_job_t job, uint tile, uint lane, look_back_t *found)
+{
+    uint start = window_start(tile);
+    slot_t carry = make_slot(job.totals.epoch, identity());
+    if (lane < WARP && start > 0) // a whole warp, so that its lanes stay together
+        carry = load_slot(carries_of(job), start);
+    bool has_share = try_window(status_from(job.totals, start), (uint)(tile - start), lane, LANES, PATIENCE,
+                                &found->share);
     NO_UNROLL
-    for (; next <= tile; next += WINDOW) {
-        post_missing_totals(job, window_start(next), next);
-        while (!try_carry(job, next, 1, &carry)) { // only until this warp's own posts arrive
+    for (uint polls = PATIENCE; !is_posted(job.totals, carry) && polls > 0; polls--)
+        carry = load_slot(carries_of(job), start);
+    found->before_window = state_in(carry);
+    return has_share && is_posted(job.totals, carry);
+}
+
+FUNCTION state_t total_alone(scan_job_t job, uint tile)
+{
+    slot_t slot = load_slot(job.totals, tile);
+    if (is_posted(job.totals, slot))
+        return state_in(slot);
+    state_t total = lone_tile_total(job.in, job.extent, tile);
+    // In place, the owner may have overwritten what was just read, but then it posted first.
+    if (OVERWRITES_INPUT)
+        device_fence();
+    slot = load_slot(job.totals, tile);
+    if (is_posted(job.totals, slot))
+        return state_in(slot);
+    post(job.totals, tile, total);
+    return total;
+}
+
+// As try_window.
+FUNCTION state_t share_alone(scan_job_t job, uint tile, uint lane)
+{
+    state_t share = identity();
+    NO_UNROLL
+    for (uint turn = 0; turn < SLOTS_PER_LANE; turn++) {
+        uint earlier = window_start(tile) + window_slot(lane, LANES, turn);
+        share = combine(share, earlier < tile ? total_alone(job, earlier) : identity());
+    }
+    return share;
+}
+
+// Steps back a window at a time to a carry that is there, and works forward from it.
+FUNCTION state_t carry_alone(scan_job_t job, uint tile)
+{
+    state_t carry = identity();
+    uint next = tile + WINDOW; // the first tile whose carry is to be computed
+    NO_UNROLL
+    for (; window_start(next) > 0; next -= WINDOW) {
+        slot_t slot = load_slot(carries_of(job), window_start(next));
+        if (is_posted(job.totals, slot)) {
+            carry = state_in(slot);
+            break;
         }
     }
+    NO_UNROLL
+    for (; next <= tile; next += WINDOW) {
+        fold_t fold;
+        state_t window = identity();
+        NO_UNROLL
+        for (uint lane = 0; lane < LANES; lane++)
+            window = fold_lane(&fold, lane, share_alone(job, next, lane));
+        carry = combine(carry, window);
+        post_carry(job, next, carry);
+    }
     return carry;
+}
+
+// What try_look_back would have found, with nobody's help.
+FUNCTION look_back_t look_back_alone(scan_job_t job, uint tile, uint lane)
+{
+    look_back_t found;
+    found.share = share_alone(job, tile, lane);
+    found.before_window = lane == 0 ? carry_alone(job, window_start(tile)) : identity();
+    return found;
 }

@@ -61,6 +61,9 @@ OPERATOR out_t finish(state_t state)
 // needs a test of its own.
 #if SAME_TYPES
 #define NEUTRAL_INPUT IDENTITY
+#define HAS_VECTOR_FORM 1 // COMBINE holds for OpenCL's vectors too
+#elif OP_SUM
+#define NEUTRAL_INPUT 0
 #endif
 
 FUNCTION value_t element_or_identity(GLOBAL const value_t *in, ulong index, ulong n)

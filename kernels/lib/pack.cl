@@ -24,7 +24,8 @@ FUNCTION void set_bits(pack_t *pack, uint i, uint bytes, ulong bits)
     if (bytes == 8)
         pack->wide[i] = bits;
     else
-        pack->word[i * bytes / 4] = (pack->word[i * bytes / 4] & ~(mask << shift)) | ((uint)bits & mask) << shift;
+        pack->word[i * bytes / 4] = (pack->word[i * bytes / 4] & ~(mask << shift)) | ((uint)bits & mask)
+                                                                                         << shift;
 }
 
 typedef union {
@@ -165,47 +166,28 @@ FUNCTION void store_whole_pack(GLOBAL out_t *out, ulong index, pack_t pack)
 #endif
 }
 
-// At most two packs of an array are ragged, so their code is kept out of line.
-RARE_FUNCTION uint4 load_ragged_pack(GLOBAL const in_t *in, uint first, ulong end, ulong index)
+// A pack that may reach outside the array, element by element.
+FUNCTION pack_t load_ragged_pack(GLOBAL const in_t *in, extent_t extent, ulong index)
 {
     pack_t pack = padding_pack();
     UNROLL
-    for (uint i = 0; i < PACK; i++) {
-        ulong place = index * PACK + i;
-        if (place >= first && place < end)
-            set_input(&pack, i, in[place]);
-    }
-    return pack.words;
+    for (uint i = 0; i < PACK; i++)
+        if (is_inside(extent, index * PACK + i))
+            set_input(&pack, i, in[index * PACK + i]);
+    return pack;
 }
 
-RARE_FUNCTION void store_ragged_pack(GLOBAL out_t *out, uint first, ulong end, ulong index, uint4 words)
+FUNCTION void store_ragged_pack(GLOBAL out_t *out, extent_t extent, ulong index, pack_t pack)
 {
-    pack_t pack;
-    pack.words = words;
     UNROLL
-    for (uint i = 0; i < PACK; i++) {
-        ulong place = index * PACK + i;
-        if (place >= first && place < end)
-            out[place] = output_at(pack, i);
-    }
+    for (uint i = 0; i < PACK; i++)
+        if (is_inside(extent, index * PACK + i))
+            out[index * PACK + i] = output_at(pack, i);
 }
 
 FUNCTION pack_t load_pack(GLOBAL const in_t *in, extent_t extent, ulong index)
 {
-    pack_t pack = padding_pack();
-    if (covers(extent, index, 1))
-        pack = load_whole_pack(in, index);
-    else if (index * PACK < extent.end)
-        pack.words = load_ragged_pack(in, extent.first, extent.end, index);
-    return pack;
-}
-
-FUNCTION void store_pack(GLOBAL out_t *out, extent_t extent, ulong index, pack_t pack)
-{
-    if (covers(extent, index, 1))
-        store_whole_pack(out, index, pack);
-    else if (index * PACK < extent.end)
-        store_ragged_pack(out, extent.first, extent.end, index, pack.words);
+    return covers(extent, index, 1) ? load_whole_pack(in, index) : load_ragged_pack(in, extent, index);
 }
 
 // The state of element `i` of pack number `index`. Every input reaches the operator through this.

@@ -30,11 +30,17 @@ typedef unsigned long ulong;
 #define GROUP_ID ((ulong)blockIdx.x)
 #define GROUP_COUNT ((ulong)gridDim.x)
 #define GROUP_BARRIER() __syncthreads()
+#define GLOBAL_BARRIER() __syncthreads()
 
 #else
 
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+// CPU runtimes are built on Clang, whose built-ins reach instructions that OpenCL C has no words for.
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define HAS_CPU_BUILTINS 1
 #endif
 
 #if SUB_GROUP_SIZE
@@ -58,6 +64,7 @@ typedef unsigned long ulong;
 #define GROUP_ID ((ulong)get_group_id(0))
 #define GROUP_COUNT ((ulong)get_num_groups(0))
 #define GROUP_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+#define GLOBAL_BARRIER() barrier(CLK_GLOBAL_MEM_FENCE) // orders the group's accesses to global memory
 
 #endif
 

@@ -1,18 +1,58 @@
-// A strip is what one warp holds in registers: PACKS packs a lane. At each turn the lanes read consecutive
-// packs, so each access of a warp is one 512-byte run.
+// A strip is what LANES work-items hold in registers: PACKS packs each. At each turn the lanes read
+// consecutive packs, so their accesses coalesce. The lanes are a warp where there are shuffles, and otherwise
+// the whole work-group.
 #include "lib/pack.cl"
 #include "lib/warp.cl"
 
-#define STRIP_PACKS (WARP * PACKS)
+#define LANES (WARP > 1 ? WARP : WG_SIZE)
+#define STRIPS (WG_SIZE / LANES) // in a group's tile
+#define LANE (WARP > 1 ? WARP_LANE : LOCAL_ID)
+#define STRIP_ID (STRIPS > 1 ? WARP_ID : 0)
+#define STRIP_PACKS (LANES * PACKS)
 
-FUNCTION ulong pack_in_strip(ulong strip, uint turn)
+FUNCTION ulong pack_in_strip(ulong strip, uint lane, uint turn)
 {
-    return strip * STRIP_PACKS + WARP_LANE + turn * WARP;
+    return strip * STRIP_PACKS + lane + turn * LANES;
 }
 
 FUNCTION ulong count_strips(extent_t extent)
 {
     return divide_up(extent.end, STRIP_PACKS * PACK);
+}
+
+// Only the first and the last pack of an array can be ragged. This is the turn at which this lane meets the
+// one or the other in a strip, and PACKS if it does not.
+FUNCTION uint ragged_turn(extent_t extent, ulong strip, bool last)
+{
+    ulong index = last ? extent.end / PACK : 0, place = index - strip * STRIP_PACKS;
+    bool is_ragged = (last ? extent.end % PACK : extent.first) > 0;
+    return is_ragged && place < STRIP_PACKS && (uint)place % LANES == LANE ? (uint)place / LANES : PACKS;
+}
+
+// The packs of a strip that lie wholly inside the array, as places in the strip.
+typedef struct {
+    uint begin, end;
+} whole_t;
+
+FUNCTION whole_t whole_in_strip(extent_t extent, ulong strip)
+{
+    ulong first = strip * STRIP_PACKS, end = max(first, extent.end / PACK);
+    whole_t whole = {strip == 0 && extent.first > 0, (uint)min(end - first, (ulong)STRIP_PACKS)};
+    return whole;
+}
+
+FUNCTION bool is_whole(whole_t whole, uint turn)
+{
+    return (turn > 0 || LANE >= whole.begin) && turn * LANES + LANE < whole.end;
+}
+
+// An array that is indexed by a variable would leave the registers, so a ragged pack moves by these.
+FUNCTION pack_t select_pack(bool choice, pack_t chosen, pack_t other)
+{
+    UNROLL
+    for (uint i = 0; i < 4; i++)
+        other.word[i] = choice ? chosen.word[i] : other.word[i];
+    return other;
 }
 
 // All the loads are issued before any is used, which is what keeps the memory system full.
@@ -21,39 +61,25 @@ FUNCTION void load_strip(GLOBAL const in_t *in, extent_t extent, ulong strip, pa
     if (covers(extent, strip * STRIP_PACKS, STRIP_PACKS)) {
         UNROLL
         for (uint turn = 0; turn < PACKS; turn++)
-            packs[turn] = stream_whole_pack(in, pack_in_strip(strip, turn));
-    } else {
-        UNROLL
-        for (uint turn = 0; turn < PACKS; turn++)
-            packs[turn] = load_pack(in, extent, pack_in_strip(strip, turn));
+            packs[turn] = stream_whole_pack(in, pack_in_strip(strip, LANE, turn));
+        return;
     }
-}
-
-// A lane's share of a strip's total; finish_total makes the warp's total of it. A commutative operator lets
-// each lane add up its own packs, with no shuffle until the end.
-FUNCTION state_t start_total(const pack_t *packs, extent_t extent, ulong strip)
-{
-    state_t total = identity();
+    whole_t whole = whole_in_strip(extent, strip);
     UNROLL
     for (uint turn = 0; turn < PACKS; turn++) {
-        state_t part = pack_total(packs[turn], extent, pack_in_strip(strip, turn));
-        part = COMMUTATIVE ? part : warp_reduce(part);
-        total = turn == 0 ? part : combine(total, part);
+        packs[turn] = padding_pack();
+        if (is_whole(whole, turn))
+            packs[turn] = load_whole_pack(in, pack_in_strip(strip, LANE, turn));
     }
-    return total;
-}
-
-FUNCTION state_t finish_total(state_t share)
-{
-    return COMMUTATIVE ? warp_reduce(share) : share;
-}
-
-// Leaves each warp's total in `warp_totals`, for the whole group to read.
-FUNCTION void share_warp_totals(LOCAL state_t *warp_totals, state_t mine)
-{
-    if (WARP_LANE == 0)
-        warp_totals[WARP_ID] = mine;
-    GROUP_BARRIER();
+    if (ragged_turn(extent, strip, false) == 0)
+        packs[0] = load_ragged_pack(in, extent, pack_in_strip(strip, LANE, 0));
+    uint last = ragged_turn(extent, strip, true);
+    if (last < PACKS) {
+        pack_t ragged = load_ragged_pack(in, extent, pack_in_strip(strip, LANE, last));
+        UNROLL
+        for (uint turn = 0; turn < PACKS; turn++)
+            packs[turn] = select_pack(turn == last, ragged, packs[turn]);
+    }
 }
 
 FUNCTION void store_strip(GLOBAL out_t *out, extent_t extent, ulong strip, const pack_t *packs)
@@ -61,10 +87,44 @@ FUNCTION void store_strip(GLOBAL out_t *out, extent_t extent, ulong strip, const
     if (covers(extent, strip * STRIP_PACKS, STRIP_PACKS)) {
         UNROLL
         for (uint turn = 0; turn < PACKS; turn++)
-            store_whole_pack(out, pack_in_strip(strip, turn), packs[turn]);
-    } else {
-        UNROLL
-        for (uint turn = 0; turn < PACKS; turn++)
-            store_pack(out, extent, pack_in_strip(strip, turn), packs[turn]);
+            store_whole_pack(out, pack_in_strip(strip, LANE, turn), packs[turn]);
+        return;
     }
+    whole_t whole = whole_in_strip(extent, strip);
+    UNROLL
+    for (uint turn = 0; turn < PACKS; turn++)
+        if (is_whole(whole, turn))
+            store_whole_pack(out, pack_in_strip(strip, LANE, turn), packs[turn]);
+    if (ragged_turn(extent, strip, false) == 0)
+        store_ragged_pack(out, extent, pack_in_strip(strip, LANE, 0), packs[0]);
+    uint last = ragged_turn(extent, strip, true);
+    if (last < PACKS) {
+        pack_t ragged = packs[0];
+        UNROLL
+        for (uint turn = 1; turn < PACKS; turn++)
+            ragged = select_pack(turn == last, packs[turn], ragged);
+        store_ragged_pack(out, extent, pack_in_strip(strip, LANE, last), ragged);
+    }
+}
+
+FUNCTION void total_packs(const pack_t *packs, extent_t extent, ulong strip, state_t *totals)
+{
+    UNROLL
+    for (uint turn = 0; turn < PACKS; turn++)
+        totals[turn] = pack_total(packs[turn], extent, pack_in_strip(strip, LANE, turn));
+}
+
+// The total of a lane's own packs. They are not neighbours, so this is for commutative operators.
+FUNCTION state_t fold_own_packs(const state_t *totals)
+{
+    state_t total = identity();
+    UNROLL
+    for (uint turn = 0; turn < PACKS; turn++)
+        total = combine(total, totals[turn]);
+    return total;
+}
+
+FUNCTION state_t lone_pack_total(GLOBAL const in_t *in, extent_t extent, ulong index)
+{
+    return pack_total(load_pack(in, extent, index), extent, index);
 }

@@ -1,65 +1,133 @@
-// The tile status is where the work-groups of one launch post values for each other.
+// The tile status is where the work-groups of one launch post states for each other.
 //
-// Each 64-bit word holds 32 bits of a state and the launch's epoch; a wider state takes several. A word
-// is read and written whole, so it proves itself: no fence is needed, and no reset between launches.
-// It starts as zeros and the first epoch is 1. Every launch posts to every slot that is ever read,
-// so a stale word is always of the previous epoch, and the epoch may wrap.
+// Half of each word is a piece of a state, and half is the launch's epoch. A word is read and written whole,
+// so it proves itself: no fence is needed, and no reset between launches. Words have 64 bits where the
+// device has such atomics, and otherwise 32, as in Decoupled Fallback (Smith, Levien and Owens, 2025).
+//
+// The words start as zeros and the first epoch is 1. Every launch posts to every slot that is ever read, so a
+// stale word is always of the previous epoch, and the epoch may wrap.
+// The host defines SLOTS_PER_LANE, the most slots that a work-item reads at once.
 #include "lib/atomics.cl"
 #include "lib/warp.cl"
 
-#define WORDS_AT_ONCE (PTX_LEVEL && STATE_WORDS % 2 == 0 ? 2 : 1)
-// The most slots that a warp reads at once. The host defines SLOTS_PER_LANE.
-#define WINDOW (WARP * SLOTS_PER_LANE)
+#if HAS_ATOMICS_64
+typedef atomic_ulong_t status_word_t;
+typedef uint piece_t;
+#define PIECE_BYTES 4
+#define READ_WORD(place) ADD_64(place, 0)
+#define WRITE_WORD EXCHANGE_64
+#define PTX_WORD ".u64"
+#define PTX_REGISTER "l"
+#else
+typedef uint status_word_t;
+typedef ushort piece_t;
+#define PIECE_BYTES 2
+#define READ_WORD(place) ADD_32(place, 0)
+#define WRITE_WORD EXCHANGE_32
+#define PTX_WORD ".u32"
+#define PTX_REGISTER "r"
+#endif
 
-typedef struct {
-    GLOBAL ulong *words;
-    uint epoch;
-} status_t;
+#define PIECE_BITS (8 * PIECE_BYTES)
+#define PIECES_PER_WORD (4 / PIECE_BYTES) // of a state
+#define SLOT_WORDS ((STATE_BYTES + PIECE_BYTES - 1) / PIECE_BYTES)
+#define WORDS_AT_ONCE (PTX_LEVEL && SLOT_WORDS % 2 == 0 ? 2 : 1)
 
 #if PTX_LEVEL >= 70
-#define COHERENT ".relaxed.gpu"
+#define COHERENT ".relaxed.gpu.global"
 #else
-#define COHERENT ".volatile"
+#define COHERENT ".volatile.global"
 #endif
 
 typedef struct {
-    ulong words[STATE_WORDS];
+    GLOBAL status_word_t *words;
+    uint epoch;
+} status_t;
+
+typedef struct {
+    status_word_t words[SLOT_WORDS];
 } slot_t;
+
+FUNCTION status_t status_from(status_t status, ulong slot)
+{
+    status.words += slot * SLOT_WORDS;
+    return status;
+}
 
 FUNCTION slot_t load_slot(status_t status, ulong index)
 {
-    GLOBAL ulong *place = status.words + index * STATE_WORDS;
+    GLOBAL status_word_t *place = status_from(status, index).words;
     slot_t slot;
     UNROLL
-    for (uint i = 0; i < STATE_WORDS; i += WORDS_AT_ONCE) {
+    for (uint i = 0; i < SLOT_WORDS; i += WORDS_AT_ONCE) {
 #if WORDS_AT_ONCE == 2
-        asm volatile("ld" COHERENT ".global.v2.u64 {%0, %1}, [%2];"
-                     : "=l"(slot.words[i]), "=l"(slot.words[i + 1])
+        asm volatile("ld" COHERENT ".v2" PTX_WORD " {%0, %1}, [%2];"
+                     : "=" PTX_REGISTER(slot.words[i]), "=" PTX_REGISTER(slot.words[i + 1])
                      : "l"(place + i)
                      : "memory");
 #elif PTX_LEVEL
-        asm volatile("ld" COHERENT ".global.u64 %0, [%1];" : "=l"(slot.words[i]) : "l"(place + i) : "memory");
+        asm volatile("ld" COHERENT PTX_WORD " %0, [%1];"
+                     : "=" PTX_REGISTER(slot.words[i])
+                     : "l"(place + i)
+                     : "memory");
 #else
-        slot.words[i] = ADD_64((GLOBAL atomic_ulong_t *)place + i, 0);
+        slot.words[i] = READ_WORD(place + i);
 #endif
     }
     return slot;
 }
 
-FUNCTION void store_slot(status_t status, ulong index, slot_t slot)
+FUNCTION slot_t make_slot(uint epoch, state_t state)
 {
-    GLOBAL ulong *place = status.words + index * STATE_WORDS;
+    state_words_t words = words_of(state);
+    slot_t slot;
     UNROLL
-    for (uint i = 0; i < STATE_WORDS; i += WORDS_AT_ONCE) {
+    for (uint i = 0; i < SLOT_WORDS; i++) {
+        piece_t piece = (piece_t)(words.word[i / PIECES_PER_WORD] >> (i % PIECES_PER_WORD * PIECE_BITS));
+        slot.words[i] = (status_word_t)epoch << PIECE_BITS | piece;
+    }
+    return slot;
+}
+
+FUNCTION state_t state_in(slot_t slot)
+{
+    state_words_t words;
+    UNROLL
+    for (uint i = 0; i < SLOT_WORDS; i++) {
+        uint piece = (uint)(piece_t)slot.words[i] << (i % PIECES_PER_WORD * PIECE_BITS);
+        words.word[i / PIECES_PER_WORD] =
+            i % PIECES_PER_WORD ? words.word[i / PIECES_PER_WORD] | piece : piece;
+    }
+    return words.state;
+}
+
+FUNCTION bool is_posted(status_t status, slot_t slot)
+{
+    bool posted = true;
+    UNROLL
+    for (uint i = 0; i < SLOT_WORDS; i++)
+        posted &= (piece_t)(slot.words[i] >> PIECE_BITS) == (piece_t)status.epoch;
+    return posted;
+}
+
+FUNCTION void post(status_t status, ulong index, state_t state)
+{
+    GLOBAL status_word_t *place = status_from(status, index).words;
+    slot_t slot = make_slot(status.epoch, state);
+    UNROLL
+    for (uint i = 0; i < SLOT_WORDS; i += WORDS_AT_ONCE) {
 #if WORDS_AT_ONCE == 2
-        asm volatile("st" COHERENT ".global.v2.u64 [%0], {%1, %2};"
+        asm volatile("st" COHERENT ".v2" PTX_WORD " [%0], {%1, %2};"
                      :
-                     : "l"(place + i), "l"(slot.words[i]), "l"(slot.words[i + 1])
+                     : "l"(place + i), PTX_REGISTER(slot.words[i]), PTX_REGISTER(slot.words[i + 1])
                      : "memory");
 #elif PTX_LEVEL
-        asm volatile("st" COHERENT ".global.u64 [%0], %1;" : : "l"(place + i), "l"(slot.words[i]) : "memory");
+        asm volatile("st" COHERENT PTX_WORD " [%0], %1;"
+                     :
+                     : "l"(place + i), PTX_REGISTER(slot.words[i])
+                     : "memory");
 #else
-        EXCHANGE_64((GLOBAL atomic_ulong_t *)place + i, slot.words[i]);
+        WRITE_WORD(place + i, slot.words[i]);
 #endif
     }
 }
@@ -73,69 +141,31 @@ FUNCTION void prefetch_line(GLOBAL const void *place)
 #endif
 }
 
-FUNCTION status_t status_from(status_t status, ulong slot)
+// Several lanes share out a window of slots. This is the one that a lane reads at each turn: coalesced where
+// the operator allows.
+FUNCTION uint window_slot(uint lane, uint lanes, uint turn)
 {
-    status.words += slot * STATE_WORDS;
-    return status;
+    return COMMUTATIVE ? turn * lanes + lane : lane * SLOTS_PER_LANE + turn;
 }
 
-FUNCTION slot_t make_slot(uint epoch, state_t state)
-{
-    state_words_t words = words_of(state);
-    slot_t slot;
-    UNROLL
-    for (uint i = 0; i < STATE_WORDS; i++)
-        slot.words[i] = (ulong)epoch << 32 | words.word[i];
-    return slot;
-}
-
-FUNCTION void post(status_t status, ulong index, state_t state)
-{
-    store_slot(status, index, make_slot(status.epoch, state));
-}
-
-FUNCTION bool is_posted(status_t status, slot_t slot)
-{
-    bool posted = true;
-    UNROLL
-    for (uint i = 0; i < STATE_WORDS; i++)
-        posted &= (uint)(slot.words[i] >> 32) == status.epoch;
-    return posted;
-}
-
-FUNCTION state_t state_in(slot_t slot)
-{
-    state_words_t words;
-    UNROLL
-    for (uint i = 0; i < STATE_WORDS; i++)
-        words.word[i] = (uint)slot.words[i];
-    return words.state;
-}
-
-// Which slot of a window this lane reads at each turn: coalesced where the operator allows.
-FUNCTION uint window_slot(uint turn)
-{
-    return COMMUTATIVE ? turn * WARP + WARP_LANE : WARP_LANE * SLOTS_PER_LANE + turn;
-}
-
-// The whole warp combines the first `count` slots, if they are all posted within `polls` tries.
+// Combines one lane's share of the first `count` slots, if those are posted within `polls` tries. The
+// lanes of a warp call this together, and succeed or fail together.
 // The order of the additions depends on `count` alone, never on who posted first, so float sums repeat.
-FUNCTION bool try_fold_window(status_t status, uint count, uint polls, state_t *total)
+FUNCTION bool try_window(status_t status, uint count, uint lane, uint lanes, uint polls, state_t *share)
 {
     slot_t slots[SLOTS_PER_LANE];
     UNROLL
     for (uint turn = 0; turn < SLOTS_PER_LANE; turn++) // those past the count start as posted
-        slots[turn] = make_slot(status.epoch - (window_slot(turn) < count), identity());
+        slots[turn] = make_slot(status.epoch - (window_slot(lane, lanes, turn) < count), identity());
 
+    bool all_posted = false;
     NO_UNROLL
-    for (bool all_posted = false; !all_posted; polls--) {
-        if (polls == 0)
-            return false;
+    for (; !all_posted && polls > 0; polls--) {
         // Every load is issued before the first is looked at: one trip to memory, not one a turn.
         UNROLL
         for (uint turn = 0; turn < SLOTS_PER_LANE; turn++)
             if (!is_posted(status, slots[turn]))
-                slots[turn] = load_slot(status, window_slot(turn));
+                slots[turn] = load_slot(status, window_slot(lane, lanes, turn));
         all_posted = true;
         UNROLL
         for (uint turn = 0; turn < SLOTS_PER_LANE; turn++)
@@ -143,19 +173,18 @@ FUNCTION bool try_fold_window(status_t status, uint count, uint polls, state_t *
         all_posted = warp_all(all_posted);
     }
 
-    state_t mine = state_in(slots[0]);
+    *share = identity();
     UNROLL
-    for (uint turn = 1; turn < SLOTS_PER_LANE; turn++)
-        mine = combine(mine, state_in(slots[turn]));
-    *total = warp_reduce(mine);
-    return true;
+    for (uint turn = 0; turn < SLOTS_PER_LANE; turn++)
+        *share = combine(*share, state_in(slots[turn]));
+    return all_posted;
 }
 
 // Only for slots whose posters are known to be running or done.
-FUNCTION state_t fold_window(status_t status, uint count)
+FUNCTION state_t await_window(status_t status, uint count, uint lane, uint lanes)
 {
-    state_t total;
-    while (!try_fold_window(status, count, 0xffffffffu, &total)) {
+    state_t share;
+    while (!try_window(status, count, lane, lanes, 0xffffffffu, &share)) {
     }
-    return total;
+    return share;
 }

@@ -31,11 +31,6 @@ typedef struct __attribute__((packed)) {
 
 #define VECTOR_AT(pointer) (((GLOBAL unaligned_t *)(pointer))->vector)
 
-// CPU runtimes are built on Clang, whose built-ins reach instructions that OpenCL C has no words for.
-#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
-#define HAS_CPU_BUILTINS 1
-#endif
-
 // The hardware's own prefetcher stops at each page, and keeps too few reads in flight to fill the bus.
 #define PREFETCH_BYTES 8192
 
@@ -66,30 +61,4 @@ FUNCTION void finish_streaming(void)
 #if HAS_CPU_BUILTINS && STREAM
     __sync_synchronize();
 #endif
-}
-
-FUNCTION value_t chunk_total(GLOBAL const value_t *in, uint count)
-{
-    uint done = 0;
-    value_t total = IDENTITY;
-    if (COMMUTATIVE) {
-        // Two accumulators, so that one addition need not wait for the last.
-        vector_t even = (vector_t)IDENTITY, odd = even;
-        for (; done + 32 <= count; done += 32) {
-            prefetch_vector(in + done, PREFETCH_BYTES);
-            prefetch_vector(in + done + 16, PREFETCH_BYTES);
-            even = combine_vectors(even, VECTOR_AT(in + done));
-            odd = combine_vectors(odd, VECTOR_AT(in + done + 16));
-        }
-        total = scan_vector(combine_vectors(even, odd)).sf;
-    }
-    for (; done < count; done++)
-        total = combine(total, in[done]);
-    return total;
-}
-
-// The length of chunk number `chunk`, each of ITEMS elements but the last.
-FUNCTION uint chunk_length(ulong chunk, ulong n)
-{
-    return (uint)min((ulong)ITEMS, n - chunk * ITEMS);
 }

@@ -91,27 +91,8 @@ FUNCTION state_t warp_reduce(state_t state)
 #endif
 }
 
-// What warp_reduce makes of a warp's states, computed by one work-item. It overwrites them.
-FUNCTION state_t lone_warp_reduce(state_t *lanes)
-{
-    NO_UNROLL
-    for (uint distance = 1; distance < WARP; distance *= 2) {
-        NO_UNROLL
-        for (uint lane = 0; lane < WARP; lane += 2 * distance)
-            lanes[lane] = combine(lanes[lane], lanes[lane + distance]);
-    }
-    return lanes[0];
-}
-
 // Combines the first `count` of the warps' totals, in order.
 FUNCTION state_t fold_warps(LOCAL const state_t *totals, uint count)
 {
-#if WARP > 1
     return warp_reduce(WARP_LANE < count ? totals[WARP_LANE] : identity());
-#else
-    state_t total = identity();
-    for (uint warp = 0; warp < count; warp++)
-        total = combine(total, totals[warp]);
-    return total;
-#endif
 }

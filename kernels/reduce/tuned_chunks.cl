@@ -1,10 +1,26 @@
 // Reduce for CPUs: a work-group is one work-item, which totals a contiguous chunk with vector instructions.
-// The host launches it again on the totals. Traffic: n.
-#include "lib/vector.cl"
+// A second launch, of one work-item, combines the chunks' totals. Traffic: n.
+#include "lib/chunk.cl"
 
-KERNEL reduce_tiles(ARRAY(const value_t, in), ARRAY(value_t, totals), ulong n)
+KERNEL total_chunks(ARRAY(const in_t, in), ARRAY(state_t, totals), ARRAY(out_t, out), ulong n)
 {
     SEEK(in);
     SEEK(totals);
-    totals[GROUP_ID] = chunk_total(in + GROUP_ID * ITEMS, chunk_length(GROUP_ID, n));
+    SEEK(out);
+    state_t total = chunk_total(in, n, GROUP_ID);
+    if (GROUP_COUNT == 1)
+        *out = finish(total);
+    else
+        totals[GROUP_ID] = total;
+}
+
+// Pairs neighbours level by level, so that the error of a float sum grows only with the tree's height.
+KERNEL join_chunks(ARRAY(state_t, totals), ARRAY(out_t, out), ulong count)
+{
+    SEEK(totals);
+    SEEK(out);
+    for (ulong distance = 1; distance < count; distance *= 2)
+        for (ulong left = 0; left + distance < count; left += 2 * distance)
+            totals[left] = combine(totals[left], totals[left + distance]);
+    *out = finish(totals[0]);
 }

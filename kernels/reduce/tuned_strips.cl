@@ -8,48 +8,53 @@
 // never switch away from a group that spins. There each group takes a ticket, and the last one collects.
 // The host says which with EXTRA_COLLECTOR, and sets ONE_GROUP when there is nothing to collect.
 // Traffic: n. The ticket is that of the threadFenceReduction sample in NVIDIA's CUDA toolkit.
+#include "lib/exchange.cl"
 #include "lib/tile_status.cl"
-#include "lib/strip.cl"
 
-// The total of this warp's strips, such that the warps' totals combine in order.
-FUNCTION state_t reduce_strips(GLOBAL const in_t *in, extent_t extent, uint group, uint groups)
+#define WINDOW (LANES * SLOTS_PER_LANE)
+
+// The total of the strips that fall to these lanes, such that the totals of all combine in order.
+FUNCTION state_t reduce_strips(LOCAL exchange_t *exchange, GLOBAL const in_t *in, extent_t extent, uint group,
+                               uint groups)
 {
-    ulong warp = (ulong)group * WARPS + WARP_ID, warps = (ulong)groups * WARPS, strips = count_strips(extent);
+    ulong me = (ulong)group * STRIPS + STRIP_ID, all = (ulong)groups * STRIPS, strips = count_strips(extent);
 #if COMMUTATIVE
-    ulong begin = warp, end = strips, stride = warps; // the warps move through memory together
+    ulong begin = me, end = strips, stride = all; // the groups move through memory together
 #else
-    ulong share = divide_up(strips, warps);
-    ulong begin = warp * share, end = min(strips, begin + share), stride = 1;
+    ulong share = divide_up(strips, all);
+    ulong begin = me * share, end = min(strips, begin + share), stride = 1;
 #endif
     state_t total = identity();
     NO_UNROLL
     for (ulong strip = begin; strip < end; strip += stride) {
         pack_t packs[PACKS];
+        state_t totals[PACKS];
         load_strip(in, extent, strip, packs);
-        total = combine(total, start_total(packs, extent, strip));
+        total_packs(packs, extent, strip, totals);
+#if COMMUTATIVE
+        total = combine(total, fold_own_packs(totals));
+#else
+        total = combine(total, strip_total(exchange, totals));
+#endif
     }
-    return finish_total(total);
+    return COMMUTATIVE ? lanes_total(exchange, total) : total;
 }
 
-// This warp's run of the groups' totals.
-FUNCTION state_t collect(status_t group_totals, uint groups)
+// These lanes' run of the groups' totals.
+FUNCTION state_t collect(LOCAL exchange_t *exchange, status_t group_totals, uint groups)
 {
-    uint share = (groups + WARPS - 1) / WARPS, end = min(groups, (WARP_ID + 1) * share);
+    uint share = (groups + STRIPS - 1) / STRIPS, end = min(groups, (STRIP_ID + 1) * share);
     state_t total = identity();
     NO_UNROLL
-    for (uint first = WARP_ID * share; first < end; first += WINDOW)
-        total = combine(total, fold_window(status_from(group_totals, first), min(end - first, (uint)WINDOW)));
+    for (uint first = STRIP_ID * share; first < end; first += WINDOW) {
+        state_t mine =
+            await_window(status_from(group_totals, first), min(end - first, (uint)WINDOW), LANE, LANES);
+        total = combine(total, lanes_total(exchange, mine));
+    }
     return total;
 }
 
-// Warp 0 gets the total of one value from each warp.
-FUNCTION state_t reduce_warps(LOCAL state_t *warp_totals, state_t mine)
-{
-    share_warp_totals(warp_totals, mine);
-    return WARP_ID == 0 ? fold_warps(warp_totals, WARPS) : identity();
-}
-
-KERNEL reduce(ARRAY(const in_t, in), ARRAY(out_t, out), ARRAY(ulong, status), ARRAY(uint, counter),
+KERNEL reduce(ARRAY(const in_t, in), ARRAY(out_t, out), ARRAY(status_word_t, status), ARRAY(uint, counter),
               ulong n, ulong epoch)
 {
     extent_t extent = EXTENT_OF(in, n);
@@ -57,20 +62,20 @@ KERNEL reduce(ARRAY(const in_t, in), ARRAY(out_t, out), ARRAY(ulong, status), AR
     SEEK(out);
     SEEK(status);
     SEEK(counter);
-    SHARED state_t warp_totals[WARPS];
+    SHARED exchange_t exchange;
     status_t group_totals = {status, (uint)epoch};
 
 #if EXTRA_COLLECTOR
     uint groups = (uint)GROUP_COUNT - 1, group = (uint)GROUP_ID - 1;
     bool collects = GROUP_ID == 0;
-    state_t total = reduce_warps(warp_totals, collects ? collect(group_totals, groups)
-                                                       : reduce_strips(in, extent, group, groups));
+    state_t total = group_total(&exchange, collects ? collect(&exchange, group_totals, groups)
+                                                    : reduce_strips(&exchange, in, extent, group, groups));
     if (!collects && LOCAL_ID == 0)
         post(group_totals, group, total);
 #else
     SHARED uint drew_last;
     uint groups = (uint)GROUP_COUNT, group = (uint)GROUP_ID;
-    state_t total = reduce_warps(warp_totals, reduce_strips(in, extent, group, groups));
+    state_t total = group_total(&exchange, reduce_strips(&exchange, in, extent, group, groups));
     bool collects = ONE_GROUP;
     if (!ONE_GROUP) {
         if (LOCAL_ID == 0) {
@@ -79,7 +84,7 @@ KERNEL reduce(ARRAY(const in_t, in), ARRAY(out_t, out), ARRAY(ulong, status), AR
         }
         GROUP_BARRIER();
         collects = drew_last;
-        total = reduce_warps(warp_totals, collects ? collect(group_totals, groups) : identity());
+        total = group_total(&exchange, collect(&exchange, group_totals, collects ? groups : 0));
     }
 #endif
     if (collects && LOCAL_ID == 0)

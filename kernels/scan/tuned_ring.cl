@@ -13,9 +13,10 @@
 //
 // All blocks must be resident at once, which the host's cooperative launch guarantees.
 // Traffic: 2n. The single pass is that of Merrill and Garland (2016); the look-back is not.
-#include "lib/tile_status.cl"
 #include "lib/hopper.cl"
 #include "lib/pack.cl"
+#include "lib/tile_status.cl"
+#include "lib/warp.cl"
 
 // The host defines WORKERS, the number of summers and also of scanners. Each takes PACKS consecutive packs.
 #define WORKER_WARPS (WORKERS / WARP)
@@ -101,7 +102,7 @@ FUNCTION void load_edges(ring_t ring, pack_t *mine, ulong first)
     NO_UNROLL
     for (uint turn = 0; turn < PACKS; turn++)
         if (!covers(ring.extent, first + turn, 1))
-            mine[turn] = load_pack(ring.in, ring.extent, first + turn);
+            mine[turn] = load_ragged_pack(ring.in, ring.extent, first + turn);
     fence_before_bulk_copy();
 }
 
@@ -110,7 +111,7 @@ FUNCTION void store_edges(ring_t ring, const pack_t *mine, ulong first)
     NO_UNROLL
     for (uint turn = 0; turn < PACKS; turn++)
         if (!covers(ring.extent, first + turn, 1))
-            store_pack(ring.out, ring.extent, first + turn, mine[turn]);
+            store_ragged_pack(ring.out, ring.extent, first + turn, mine[turn]);
 }
 
 FUNCTION pack_t read_pack(const pack_t *shared)
@@ -156,7 +157,9 @@ FUNCTION void run_carrier(ring_t ring)
         stage_t *stage = &ring.stages[at.stage];
         // The totals come at about the time this tile does; polling sooner would only load L2.
         mbarrier_wait(&stage->landed, at.lap);
-        carry = combine(carry, fold_window(status_from(ring.status, counted), (uint)(at.tile - counted)));
+        state_t share =
+            await_window(status_from(ring.status, counted), (uint)(at.tile - counted), WARP_LANE, WARP);
+        carry = combine(carry, warp_reduce(share));
         counted = at.tile;
         if (WARP_LANE == 0) {
             stage->before_tile = carry;
@@ -176,7 +179,8 @@ FUNCTION void run_scanner(ring_t ring, uint worker)
         prefix_t prefix = make_prefix(stage->before_tile, stage->before_worker[worker]);
         UNROLL
         for (uint turn = 0; turn < PACKS; turn++)
-            mine[turn].words = scan_pack(read_pack(mine + turn), ring.extent, first + turn, &prefix, INCLUSIVE).words;
+            mine[turn].words =
+                scan_pack(read_pack(mine + turn), ring.extent, first + turn, &prefix, INCLUSIVE).words;
         if (!covers(ring.extent, first, PACKS))
             store_edges(ring, mine, first);
         fence_before_bulk_copy();
@@ -192,7 +196,7 @@ FUNCTION void run_scanner(ring_t ring, uint worker)
     }
 }
 
-KERNEL scan(ARRAY(const in_t, in), ARRAY(out_t, out), ARRAY(ulong, status), ulong n, ulong epoch)
+KERNEL scan(ARRAY(const in_t, in), ARRAY(out_t, out), ARRAY(status_word_t, status), ulong n, ulong epoch)
 {
     extent_t extent = EXTENT_OF(in, n);
     SEEK_PACKS(in);
