@@ -164,8 +164,9 @@ static status_t plot(const options_t *options, const bool wanted[PLOT_KINDS], co
             gallery->most_series, collection->profile_count);
     tell_notes(notes);
     if (gallery->count == 0)
-        return FAIL(fault, STATUS_USAGE, "nothing to plot%s",
-                    options->plots.count ? "" : ": no scan or reduce row has a time (check measures none)");
+        return FAIL(
+            fault, STATUS_USAGE, "nothing to plot%s",
+            options->plots.count ? "" : ": no scan or reduce row has a time to draw (check measures none)");
     if (options->output)
         TRY(make_folders(options->output, fault));
     TRY(draw(options, gallery, fault));

@@ -87,7 +87,8 @@ void describe_headline(const file_comparison_t *comparison, const matchup_t *mat
     tally_t tally = {0};
     for (const pair_t *pair = matchup->pairs; pair < matchup->pairs + matchup->count; pair++) {
         tally_pair(&tally, pair);
-        if (isnan(pair->ratio) || row_ran_on_host(pair->after)) // the host loops time the machine
+        // The host loops time the machine, and an empty launch has no size.
+        if (isnan(pair->ratio) || row_ran_on_host(pair->after) || pair->after->bytes == 0)
             continue;
         size_class_t *class = &classes[class_of(pair->after)];
         tally_pair(&class->tally, pair);

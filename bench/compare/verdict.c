@@ -81,14 +81,13 @@ void judge_times(pair_t *pair, double drift, double drift_doubt, double margin)
 pair_t judge_rows(const row_t *before, const row_t *after, double margin)
 {
     pair_t pair = {before, after, NAN, NAN, NAN, VERDICT_MISSING};
-    if (after && row_is_problem(after) && !(before && row_is_problem(before)))
+    bool went_wrong = after && row_is_problem(after) && !(before && row_is_problem(before));
+    if (!went_wrong && (!before || !after))
+        return pair;
+    if (went_wrong || (row_passed(before) && !row_passed(after)))
         pair.verdict = VERDICT_BROKEN;
-    else if (!before || !after)
-        pair.verdict = VERDICT_MISSING;
     else if (row_has_time(before) && row_has_time(after))
         judge_times(&pair, 0, 0, margin);
-    else if (row_passed(before) && !row_passed(after))
-        pair.verdict = VERDICT_BROKEN;
     else if (strcmp(before->status, after->status) == 0 && row_has_time(before) == row_has_time(after))
         pair.verdict = VERDICT_SAME;
     return pair;
