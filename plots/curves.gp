@@ -13,12 +13,14 @@ set xrange [low - 0.4:high + 0.4]
 crowding = (high - low) * (in_text ? 200.0 / text_columns : 1)
 set xtics low, (crowding > 64 ? 8 : crowding > 32 ? 4 : crowding > 14 ? 2 : 1) format (in_text ? "2^%.0f" : "2^{%.0f}")
 
-# `eval log_y` makes the y axis logarithmic, with round labels that suit its range.
+# `eval log_y` makes the y axis logarithmic, with round labels that suit its range. gnuplot 5.2 would draw
+# those outside the range too.
 span = highest / lowest
 steps = span > 1e5 ? "1" : span > 30 ? "1 2 5" : span > 1.6 ? "1 1.5 2 3 5 7" : "1 1.1 1.2 1.5 2 2.5 3 3.5 4 5 6 7 8 9"
 log_y = "set logscale y; set yrange [lowest / 1.25:highest * 1.25]; set ytics (); unset mytics;" \
     . "do for [power = floor(log10(lowest)) - 1:ceil(log10(highest))] { do for [step in steps] {" \
-    . "tic = step * 10.0**power; set ytics add (sprintf('%.10g', tic) tic) } }"
+    . "tic = step * 10.0**power;" \
+    . "if (tic >= lowest / 1.25 && tic <= highest * 1.25) { set ytics add (sprintf('%.10g', tic) tic) } } }"
 
 # Text has no colours, so there each curve has a letter, and no line.
 if (in_text) { set style data points } else { set style data linespoints }
