@@ -55,7 +55,7 @@ device_facts_t invented_cpu(void)
 
 case_t make_case(const char *algorithm, primitive_t primitive, type_id_t type, op_id_t op, uint64_t n)
 {
-    return (case_t){find_algorithm(algorithm), flat_problem(primitive, &types[type], &ops[op], n),
+    return (case_t){find_algorithm(algorithm), flat_problem(primitive, &types[type], ops[op], n),
                     .wg = {256, 1}, .items = 4, .banks = 32};
 }
 

@@ -132,7 +132,7 @@ static void written_values_read_back_bit_for_bit(void **state)
     static const char *const names[] = {"values.txt", "values.npy", "values.bin"};
     for (size_t i = 0; i < TYPE_COUNT * COUNT_OF(names); i++) {
         dataset_t written = {&types[i % TYPE_COUNT], 300, NULL};
-        assert_ok(dataset_generate(&written, &generators[GENERATOR_RANDOM], &ops[OP_MAX], i, &fault));
+        assert_ok(dataset_generate(&written, &generators[GENERATOR_RANDOM], ops[OP_MAX], i, &fault));
         const char *path = write_text(names[i / TYPE_COUNT], "");
         FILE *file = fopen(path, "wb");
         values_write_header(file, path, written.type, written.n);

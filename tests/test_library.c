@@ -60,11 +60,11 @@ static status_t check_one_run(job_t *job, uint64_t seed, uint64_t count, uint64_
     device_t *device = job->user.device;
     const scanbench_problem *problem = &job->problem;
     const type_t *type = job->input.type;
-    const op_t *op = &ops[problem->op];
+    const op_t *op = ops[problem->op];
     fault_t *why = &job->why;
     TRY(dataset_generate(&job->input,
-                         &generators[is_float_sum(type, op) ? GENERATOR_SMALL_INTEGERS : GENERATOR_RANDOM],
-                         op, seed, why));
+                         &generators[is_inexact(type, op) ? GENERATOR_SMALL_INTEGERS : GENERATOR_RANDOM], op,
+                         seed, why));
     TRY(backend->fill(device, (place_t){job->out, 0}, UNTOUCHED, out_bytes, why));
     if (problem->n > 0)
         TRY(backend->write(device, (place_t){job->in, problem->in_offset * type->bytes}, job->input.values,

@@ -37,7 +37,7 @@ static void alter(void **state, const char *text, uint64_t epochs)
 // total.
 static void check(type_id_t type, op_id_t op, bool in_place, uint64_t n)
 {
-    static const algorithm_t altered = {"altered", NULL, plan_altered, TAKES_SHAPE, .contenders = 1};
+    static const algorithm_t altered = {"altered", NULL, plan_altered, TAKES_SHAPE, .ways = 1};
     case_t c = make_case("lookback", SCAN_INCLUSIVE, type, op, n);
     c.algorithm = &altered;
     c.wg.x = 48;

@@ -11,7 +11,7 @@ static comparison_t compare(const dataset_t *input, op_id_t op, primitive_t prim
                             const void *actual)
 {
     comparison_t comparison = {0};
-    reference_t *reference = reference_create(input, &ops[op]);
+    reference_t *reference = reference_create(input, ops[op]);
     reference_compare(reference, primitive, tolerance, 0, primitive == REDUCE ? 1 : input->n, actual,
                       &comparison);
     reference_free(reference);
@@ -28,7 +28,7 @@ static bool accepts(type_id_t type, op_id_t op, primitive_t primitive, uint64_t 
 static dataset_t generate(type_id_t type, op_id_t op, uint64_t n, size_t generator, uint64_t seed)
 {
     dataset_t input = {&types[type], n, NULL};
-    assert_ok(dataset_generate(&input, &generators[generator], &ops[op], seed, &fault));
+    assert_ok(dataset_generate(&input, &generators[generator], ops[op], seed, &fault));
     return input;
 }
 
@@ -135,7 +135,7 @@ static void one_wrong_output_is_found_wherever_it_is(void **state)
     bits_t *out = allocate_zeroed(N, sizeof *out);
     for (unsigned pair = 0; pair < TYPE_COUNT * OP_COUNT; pair++) {
         const type_t *type = &types[pair / OP_COUNT];
-        const op_t *op = &ops[pair % OP_COUNT];
+        const op_t *op = ops[pair % OP_COUNT];
         if (!op_takes(op, type))
             continue;
         dataset_t in = generate(
@@ -178,7 +178,7 @@ static void inputs_for_min_and_max_keep_changing_the_result(void **state)
     bits_t *out = allocate_zeroed(N, sizeof *out);
     for (unsigned pair = 0; pair < 2 * TYPE_COUNT; pair++) {
         const type_t *type = &types[pair / 2];
-        const op_t *op = &ops[OP_MIN + pair % 2];
+        const op_t *op = ops[OP_MIN + pair % 2];
         dataset_t in = generate(type->id, op->id, N, GENERATOR_EXTREME_LAST, 1);
         host_loops(type, op)->scan_inclusive(in.values, out, N, identity_of(type, op));
         uint64_t changes = 0, last_change = 0, longest_lull = 0;
@@ -202,7 +202,7 @@ static void peaks_depend_on_the_seed_and_have_both_signs(void **state)
     (void)state;
     for (unsigned pair = 0; pair < 2 * TYPE_COUNT; pair++) {
         const type_t *type = &types[pair / 2];
-        const op_t *op = &ops[OP_MIN + pair % 2];
+        const op_t *op = ops[OP_MIN + pair % 2];
         bits_t peaks[8][2];
         bool varies = false;
         for (unsigned turn = 0; turn < 2 * COUNT_OF(peaks); turn++) {

@@ -34,7 +34,7 @@ static status_t plan_altered(const case_t *c, const device_facts_t *facts, plan_
     return STATUS_OK;
 }
 
-static const algorithm_t altered = {"altered", plan_altered, plan_altered, TAKES_PARAMS, .contenders = 1};
+static const algorithm_t altered = {"altered", plan_altered, plan_altered, TAKES_PARAMS, .ways = 1};
 
 // `repeatable` shows that a total which another group computed has the very bits of its owner's.
 static void check_all_designs(type_id_t type, op_id_t op, bool in_place, uint64_t n)

@@ -138,8 +138,8 @@ static void the_other_designs_take_a_wide_state(void **state)
 static void a_built_in_sum_may_widen(void **state)
 {
     (void)state;
-    check_design(NULL, 0, SCAN_EXCLUSIVE, TYPE_U8, TYPE_U32, &ops[OP_SUM]);
-    check_design(NULL, 0, REDUCE, TYPE_U16, TYPE_U64, &ops[OP_SUM]);
+    check_design(NULL, 0, SCAN_EXCLUSIVE, TYPE_U8, TYPE_U32, ops[OP_SUM]);
+    check_design(NULL, 0, REDUCE, TYPE_U16, TYPE_U64, ops[OP_SUM]);
 }
 
 int main(int argc, char **argv)

@@ -31,7 +31,7 @@ static const outcome_t *run_planted(const char *source, type_id_t type, op_id_t 
 {
     case_t cases[3];
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        cases[i] = (case_t){&planted, flat_problem(SCAN_INCLUSIVE, &types[type], &ops[op], n),
+        cases[i] = (case_t){&planted, flat_problem(SCAN_INCLUSIVE, &types[type], ops[op], n),
                             .params = i == 1 ? source : RIGHT_BUT("")};
     const outcome_t *outcomes = run_cases(cases, COUNT_OF(cases), GENERATOR_RANDOM);
     assert_right(&outcomes[0], false);
@@ -102,7 +102,7 @@ static void stray_accesses_are_rejected(void **state)
 static void damage_that_does_not_recur_leaves_no_case_verified(void **state)
 {
     (void)state;
-    case_t c = {&planted, flat_problem(SCAN_INCLUSIVE, &types[TYPE_U32], &ops[OP_SUM], 100),
+    case_t c = {&planted, flat_problem(SCAN_INCLUSIVE, &types[TYPE_U32], ops[OP_SUM], 100),
                 .params = RIGHT_BUT("in[42] ^= calls == 1")};
     const outcome_t *outcome = run_cases(&c, 1, GENERATOR_RANDOM);
     assert_int_equal(outcome->status, STATUS_WRONG);

@@ -7,19 +7,19 @@ typedef struct {
     bool stream;
 } strips_shape_t;
 
-// No one shape is the fastest at every size. The copy's last contender is the runtime's own call.
-static const strips_shape_t copy_shapes[COPY_CONTENDERS - 1] = {{256, 1, 0, false}, {256, 2, 0, false}};
-static const strips_shape_t read_shapes[READ_CONTENDERS] = {
+// No one shape is the fastest at every size. The copy's last way is the runtime's own call.
+static const strips_shape_t copy_shapes[COPY_WAYS - 1] = {{256, 1, 0, false}, {256, 2, 0, false}};
+static const strips_shape_t read_shapes[READ_WAYS] = {
     {256, 4, 8, false}, {256, 8, 4, true}, {512, 4, 128, true}};
 
-static status_t no_such_contender(fault_t *fault)
+static status_t no_such_way(fault_t *fault)
 {
     return FAIL(fault, STATUS_LIMIT, "this way of measuring the baseline does not apply");
 }
 
 static void use_kernels(plan_t *plan, const char *file, type_id_t in, type_id_t out)
 {
-    plan->program = (program_spec_t){file, .type = &types[in], .out_type = &types[out], .op = &ops[OP_SUM]};
+    plan->program = (program_spec_t){file, .type = &types[in], .out_type = &types[out], .op = ops[OP_SUM]};
 }
 
 // These two return the number of groups.
@@ -53,16 +53,16 @@ PLANNER(plan_copy)
 {
     uint64_t bytes = input_bytes(c);
     plan->yields = YIELDS_COPY;
-    if (c->contender == COPY_CONTENDERS - 1) {
+    if (c->way == COPY_WAYS - 1) {
         add_param(plan, "by=runtime");
         ADD_STEP(plan, COMMAND_COPY, NULL, 0, INPUT, OUTPUT, NUMBER(bytes));
-        return bytes > 0 ? STATUS_OK : no_such_contender(fault);
+        return bytes > 0 ? STATUS_OK : no_such_way(fault);
     }
     uint64_t groups =
-        device->is_gpu ? use_strips(c, device, copy_shapes[c->contender], plan) : use_chunks(c, plan);
+        device->is_gpu ? use_strips(c, device, copy_shapes[c->way], plan) : use_chunks(c, plan);
     if (!device->is_gpu) { // which has one shape, with and without streaming stores
-        define(plan, "STREAM", c->contender);
-        add_param(plan, "stream=%u", c->contender);
+        define(plan, "STREAM", c->way);
+        add_param(plan, "stream=%u", c->way);
     }
     LAUNCH(plan, "copy", groups, INPUT, OUTPUT, NUMBER(bytes));
     return STATUS_OK;
@@ -70,11 +70,11 @@ PLANNER(plan_copy)
 
 PLANNER(plan_read)
 {
-    if (c->contender > 0 && !device->is_gpu)
-        return no_such_contender(fault);
+    if (c->way > 0 && !device->is_gpu)
+        return no_such_way(fault);
     plan->yields = YIELDS_CHECKSUMS;
     uint64_t groups =
-        device->is_gpu ? use_strips(c, device, read_shapes[c->contender], plan) : use_chunks(c, plan);
+        device->is_gpu ? use_strips(c, device, read_shapes[c->way], plan) : use_chunks(c, plan);
     uint64_t strips = device->warp_width > 1 ? wg_size(plan) / device->warp_width : 1; // in a group
     argument_t checksums = reserve_scratch(plan, groups * strips * sizeof(uint32_t));
     LAUNCH(plan, "read", groups, INPUT, checksums, NUMBER(input_bytes(c)));
@@ -113,8 +113,8 @@ void plan_hold(plan_t *plan)
 
 status_t plan_eviction(uint64_t bytes, const device_facts_t *device, plan_t *plan, fault_t *fault)
 {
-    // The first contender's loads stay in the cache, which is what pushes everything else out.
+    // The first way's loads stay in the cache, which is what pushes everything else out.
     static const algorithm_t read = {"read", plan_read, .traits = IS_BASELINE | IGNORES_OP};
-    case_t c = {&read, flat_problem(REDUCE, &types[TYPE_U8], &ops[OP_SUM], bytes), .contender = 0};
+    case_t c = {&read, flat_problem(REDUCE, &types[TYPE_U8], ops[OP_SUM], bytes), .way = 0};
     return make_plan(&c, device, plan, fault);
 }

@@ -32,9 +32,9 @@ const algorithm_t algorithms[] = {
     {"boost-compute", plan_boost_compute, plan_boost_compute, IS_REFERENCE, .backend = "opencl",
      .summary = "Boost.Compute, the reference on OpenCL", .needs = "OpenCL"},
 
-    {"copy", NULL, plan_copy, IS_BASELINE | IGNORES_OP, COPY_CONTENDERS, .summary = "the ceiling for scan",
+    {"copy", NULL, plan_copy, IS_BASELINE | IGNORES_OP, COPY_WAYS, .summary = "the ceiling for scan",
      .needs = "nothing"},
-    {"read", plan_read, NULL, IS_BASELINE | IGNORES_OP, READ_CONTENDERS, .summary = "the ceiling for reduce",
+    {"read", plan_read, NULL, IS_BASELINE | IGNORES_OP, READ_WAYS, .summary = "the ceiling for reduce",
      .needs = "nothing"},
     {"empty", plan_empty, NULL, IS_BASELINE | IGNORES_OP, .summary = "the launch floor", .needs = "nothing"},
     {"host-scan", NULL, plan_host, IS_BASELINE | RUNS_ON_HOST, .summary = "a plain loop on one CPU core",

@@ -217,11 +217,12 @@ PLANNER(plan_lookback)
     define(plan, "IN_PLACE", c->in_place);
 
     // As accumulator_t, window_t and descriptor_t.
-    uint64_t sum_bytes = bytes_per_total(plan) * (is_float_sum(c->problem.out, c->problem.op) ? 2 : 1);
+    uint64_t sum_bytes = bytes_per_total(plan) *
+                         (is_inexact(c->problem.out, c->problem.op) && c->problem.op->id == OP_SUM ? 2 : 1);
     uint64_t tiles = groups_for(c->problem.n, tile_size(plan));
     argument_t descriptors = reserve_state(plan, tiles * 2 * divide_up(sum_bytes, 4) * sizeof(uint64_t));
     plan->local_bytes += window * sum_bytes + sizeof(uint64_t);
-    plan->depth += is_float_sum(c->problem.out, c->problem.op) ? 3 : tiles;
+    plan->depth += is_inexact(c->problem.out, c->problem.op) && c->problem.op->id == OP_SUM ? 3 : tiles;
     plan->traffic_bytes = least_traffic(&c->problem) + descriptors.bytes;
     LAUNCH(plan, "scan", tiles, INPUT, OUTPUT, descriptors, NUMBER(c->problem.n), EPOCH,
            NUMBER(c->problem.primitive == SCAN_INCLUSIVE));

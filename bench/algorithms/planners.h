@@ -17,7 +17,7 @@ PLANNER(plan_read);
 PLANNER(plan_empty);
 PLANNER(plan_host);
 
-enum { COPY_CONTENDERS = 3, READ_CONTENDERS = 3 };
+enum { COPY_WAYS = 3, READ_WAYS = 3 };
 
 // Helpers that the stopwatch runs. Reading `bytes` of the input is the `read` baseline's plan.
 void plan_hold(plan_t *plan);

@@ -27,7 +27,8 @@ status_t command_list(options_t *options, fault_t *fault)
     for (size_t i = 0; i < TYPE_COUNT; i++)
         text_printf(&out, " %s", types[i].name);
     text_printf(&out, "\noperators:");
-    for (const op_t *op = ops; op < ops + OP_COUNT; op++) {
+    for (op_id_t id = 0; id < OP_COUNT; id++) {
+        const op_t *op = ops[id];
         text_printf(&out, " %s", op->name);
         if (op->only_type)
             text_printf(&out, " (%s only)", op->only_type->name);

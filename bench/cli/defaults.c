@@ -76,7 +76,7 @@ static status_t read_file(input_t *input, const grid_t *grid, fault_t *fault)
     for (size_t i = 0; i < chosen->count; i++)
         TRY(read_file_as(input, &types[chosen->values[i]], &note, fault));
     if (chosen->count == 0)
-        TRY(read_file_as(input, chosen_ops->count == 1 ? ops[chosen_ops->values[0]].only_type : NULL, &note,
+        TRY(read_file_as(input, chosen_ops->count == 1 ? ops[chosen_ops->values[0]]->only_type : NULL, &note,
                          fault));
     tell(note.message);
     return STATUS_OK;

@@ -15,7 +15,7 @@ size_t count_cases(const grid_t *grid, const device_list_t *devices, const algor
             size_t count = 0;
             case_t *cases = grid_cases(grid, batch, device, &count);
             for (const case_t *c = cases; c < cases + count; c++)
-                if (c->contender == 0 && (!algorithm || c->algorithm == algorithm) && total++ == 0)
+                if (c->way == 0 && (!algorithm || c->algorithm == algorithm) && total++ == 0)
                     *first =
                         (replay_t){device, *c, .input = batch->input, .generator = batch->input->generator};
             free(cases);

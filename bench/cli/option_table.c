@@ -27,7 +27,7 @@ static const char *type_choice(size_t index)
 
 static const char *op_choice(size_t index)
 {
-    return index < OP_COUNT ? ops[index].name : NULL;
+    return index < OP_COUNT ? ops[index]->name : NULL;
 }
 
 static const char *cache_choice(size_t index)

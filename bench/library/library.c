@@ -36,7 +36,7 @@ static status_t check_problem(const scanbench_problem *problem, fault_t *fault)
         (unsigned)problem->op >= OP_COUNT)
         return FAIL(fault, STATUS_USAGE,
                     "the problem's primitive, type or operator is none of those in scanbench.h");
-    const op_t *op = &ops[problem->op];
+    const op_t *op = ops[problem->op];
     if (!op_takes(op, &types[problem->type]))
         return FAIL(fault, STATUS_USAGE, "%s is defined for %s only", op->name, op->only_type->name);
     if (problem->n > MAX_ELEMENTS || problem->in_offset > MAX_ELEMENTS || problem->out_offset > MAX_ELEMENTS)
@@ -51,7 +51,7 @@ static case_t case_for(const scanbench_problem *problem)
     static const algorithm_t tuned = {"tuned", plan_tuned, plan_tuned, .traits = TAKES_PARAMS};
     case_t c = {
         &tuned,
-        flat_problem((primitive_t)problem->primitive, &types[problem->type], &ops[problem->op], problem->n),
+        flat_problem((primitive_t)problem->primitive, &types[problem->type], ops[problem->op], problem->n),
         problem->in_offset, .in_place = problem->in_place != 0};
     c.output_is_skewed = c.problem.primitive != REDUCE &&
                          (problem->out_offset - problem->in_offset) * c.problem.in->bytes % PACK_BYTES != 0;

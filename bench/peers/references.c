@@ -49,7 +49,7 @@ PLANNER(plan_boost_compute)
     if (device->is_gpu && c->problem.primitive == REDUCE && (uint64_t)(float)c->problem.n != c->problem.n)
         return FAIL(fault, STATUS_LIMIT,
                     "on a GPU, Boost.Compute's reduce rounds n to a float, and loses elements");
-    if (is_float_sum(c->problem.in, c->problem.op) && !device->is_gpu &&
+    if (is_inexact(c->problem.in, c->problem.op) && c->problem.op->id == OP_SUM && !device->is_gpu &&
         c->problem.n > 2 * MIB * device->compute_units)
         return FAIL(fault, STATUS_LIMIT,
                     "on a CPU, Boost.Compute adds floats in one chain a core, which beyond 2^21 can exceed "

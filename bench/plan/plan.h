@@ -21,7 +21,7 @@ typedef struct {
     unsigned sub_group; // 0: the device's own choice
     const char *params; // overrides of what `tuned` would choose; may be NULL
     const char *tuning; // what a tuning file says `tuned` should choose; may be NULL
-    unsigned contender; // which of a baseline's ways of doing its job
+    unsigned way;       // which of a baseline's ways of doing its job
 } case_t;
 
 typedef enum {
@@ -129,7 +129,7 @@ struct algorithm {
     const char *name;
     planner_t reduce, scan; // NULL for a primitive that it lacks; a baseline has the one it stands beside
     unsigned traits;
-    unsigned contenders; // a baseline's row is the fastest of this many; 0 means 1
+    unsigned ways;       // a baseline's row is the fastest of this many; 0 means 1
     const char *backend; // NULL: any
     const char *summary, *needs;
     const user_kernel_t *user; // NULL for a built-in

@@ -43,11 +43,11 @@ static void define_values(text_t *source, const plan_t *plan)
     define_flag(source, "STATE_BYTES", bytes_per_total(plan));
     define_flag(source, "IS_FLOAT", type->kind == KIND_FLOAT);
     define_flag(source, "IS_SIGNED", type->kind == KIND_SIGNED);
-    for (const op_t *each = ops; each < ops + OP_COUNT; each++) {
+    for (op_id_t id = 0; id < OP_COUNT; id++) {
         char name[32] = "OP_";
-        for (const char *letter = each->name; *letter; letter++)
+        for (const char *letter = ops[id]->name; *letter; letter++)
             append_text(name, sizeof name, "%c", toupper(*letter));
-        define_flag(source, name, each == op);
+        define_flag(source, name, ops[id] == op);
     }
     define_flag(source, "COMMUTATIVE", op->commutative);
     if (op->kernel_text)

@@ -55,7 +55,7 @@ typedef struct {
 
 #define OPERATOR_DECLARATION(ID, name) extern const op_t name##_operator;
 OPERATORS(OPERATOR_DECLARATION)
-extern op_t ops[OP_COUNT];
+extern const op_t *const ops[OP_COUNT];
 // NULL when there is none.
 const op_t *find_op(const char *name);
 
@@ -63,11 +63,6 @@ const op_t *find_op(const char *name);
 static inline bool is_inexact(const type_t *type, const op_t *op)
 {
     return type->kind == KIND_FLOAT && op->rounding;
-}
-
-static inline bool is_float_sum(const type_t *type, const op_t *op)
-{
-    return type->kind == KIND_FLOAT && op->id == OP_SUM;
 }
 
 static inline bool op_takes(const op_t *op, const type_t *type)

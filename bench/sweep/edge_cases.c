@@ -65,7 +65,7 @@ static unsigned find_news(picker_t *picker, const uint64_t variant[VARIANT_AXES]
         [NEW_OP] = {op},
         [NEW_TYPE] = {variant[TYPES]},
         [NEW_PAIR] = {variant[TYPES], op},
-        [NEW_KIND_OF_SHAPE] = {ops[op].commutative, (wg & (wg - 1)) == 0, variant[ITEMS] == 1},
+        [NEW_KIND_OF_SHAPE] = {ops[op]->commutative, (wg & (wg - 1)) == 0, variant[ITEMS] == 1},
     };
     for (size_t axis = 0; axis < VARIANT_AXES; axis++)
         keys[NEW_CHOICE][axis] = picker->chosen[axis] || picker->grid->has_all_edge_cases ? variant[axis] : 0;
@@ -113,7 +113,7 @@ static void add_variant(picker_t *picker, const uint64_t variant[VARIANT_AXES], 
     const axis_t *axes = picker->grid->axes;
     batch_t batch = {
         picker->input,
-        flat_problem(picker->kernel->header.primitive, &types[variant[TYPES]], &ops[variant[OPS]], 0),
+        flat_problem(picker->kernel->header.primitive, &types[variant[TYPES]], ops[variant[OPS]], 0),
         .edge_kernel = picker->kernel, .wg = {(uint32_t)variant[WGS], (uint32_t)(variant[WGS] >> 32)},
         .items = (unsigned)variant[ITEMS]};
     uint64_t tile = (uint64_t)batch.wg.x * batch.items, most = max_sanitized_size(picker->device->backend);
@@ -151,7 +151,7 @@ static bool get_variant(const picker_t *picker, uint64_t number, uint64_t varian
     for (size_t axis = VARIANT_AXES; axis-- > 0;)
         variant[axis] = take_digit(&picker->axes[axis], &number);
     const type_t *type = &types[variant[TYPES]];
-    return (op_takes(&ops[variant[OPS]], type) || (picker->chosen[TYPES] && picker->chosen[OPS])) &&
+    return (op_takes(ops[variant[OPS]], type) || (picker->chosen[TYPES] && picker->chosen[OPS])) &&
            (picker->input->generator || picker->input->files[type->id].values);
 }
 

@@ -25,7 +25,7 @@ static void add_batches_of_type(const grid_t *grid, batch_t batch, bool type_is_
         batch.offset = take_digit(&axes[AXIS_OFFSET], &digits);
         bool needs_ceilings = true;
         for (size_t i = 0; i < axes[AXIS_OP].count; i++) {
-            batch.problem.op = &ops[axes[AXIS_OP].values[i]];
+            batch.problem.op = ops[axes[AXIS_OP].values[i]];
             bool valid = op_takes(batch.problem.op, batch.problem.in);
             // An operator with one type brings that type along, unless the user has fixed the types.
             bool wanted = type_is_fixed ? type_is_listed && (valid || grid->chosen[AXIS_OP])
@@ -80,7 +80,7 @@ static uint64_t count_variants(const grid_t *grid, const algorithm_t *algorithm)
     return (traits & TAKES_SHAPE ? axes[AXIS_WG].count * axes[AXIS_ITEMS].count : 1) *
            (traits & TAKES_BANKS ? axes[AXIS_BANKS].count : 1) *
            (traits & TAKES_SUB_GROUP ? axes[AXIS_SUB_GROUP].count : 1) *
-           (traits & TAKES_PARAMS ? grid->params_count : 1) * max_u64(1, algorithm->contenders);
+           (traits & TAKES_PARAMS ? grid->params_count : 1) * max_u64(1, algorithm->ways);
 }
 
 static case_t variant_of(const grid_t *grid, case_t c, uint64_t variant)
@@ -99,7 +99,7 @@ static case_t variant_of(const grid_t *grid, case_t c, uint64_t variant)
     if (traits & TAKES_PARAMS)
         c.params = grid->params[variant];
     else
-        c.contender = (unsigned)variant;
+        c.way = (unsigned)variant;
     return c;
 }
 

@@ -59,7 +59,7 @@ typedef struct {
 void grid_free(grid_t *grid);
 
 // Both return arrays to free(). Batches go size by size. In a batch, baselines and references come first,
-// and each contender for a baseline's row is a case.
+// and each way for a baseline's row is a case.
 batch_t *grid_batches(const grid_t *grid, const device_facts_t *device, size_t *count);
 case_t *grid_cases(const grid_t *grid, const batch_t *batch, const device_facts_t *device, size_t *count);
 // No batch has more cases.

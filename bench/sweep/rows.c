@@ -132,10 +132,10 @@ static int rank_of(const outcome_t *outcome)
     return outcome->status == STATUS_LIMIT ? 2 : outcome->status == STATUS_OK;
 }
 
-const outcome_t *pick_contender(const outcome_t *contenders, size_t count)
+const outcome_t *pick_way(const outcome_t *ways, size_t count)
 {
-    const outcome_t *best = contenders;
-    for (const outcome_t *outcome = contenders + 1; outcome < contenders + count; outcome++) {
+    const outcome_t *best = ways;
+    for (const outcome_t *outcome = ways + 1; outcome < ways + count; outcome++) {
         bool faster = outcome->status == STATUS_OK && best->status == STATUS_OK &&
                       outcome->time.median < best->time.median;
         if (faster || rank_of(outcome) < rank_of(best))

@@ -20,7 +20,7 @@ void fill_case_columns(row_buffer_t *buffer, const outcome_t *outcome, const bat
 void fill_outcome_columns(row_buffer_t *buffer, const outcome_t *outcome, const device_facts_t *device,
                           const settings_t *settings);
 
-// The outcome whose outcome stands for a baseline's contenders: one that went wrong, else the fastest.
-const outcome_t *pick_contender(const outcome_t *contenders, size_t count);
+// The outcome whose outcome stands for a baseline's ways: one that went wrong, else the fastest.
+const outcome_t *pick_way(const outcome_t *ways, size_t count);
 
 #endif

@@ -42,7 +42,7 @@ static size_t plan_batch(walk_t *walk, outcome_t *outcomes, bool only_costs)
     bool only_counts = only_costs && !walk->sweep->observer.progress && walk->resume.earlier_count == 0;
     case_t *cases = grid_cases(walk->sweep->grid, walk->batch, walk->device, &case_count);
     for (const case_t *c = cases; c < cases + case_count; c++) {
-        walk->rows_in_all += only_costs && c->contender == 0;
+        walk->rows_in_all += only_costs && c->way == 0;
         if (only_counts)
             continue;
         admit_case(&outcomes[count], c, walk->batch, walk->device, &walk->sweep->settings);
@@ -111,8 +111,8 @@ static status_t add_rows(walk_t *walk, const outcome_t *outcomes, size_t count, 
     size_t first_new = walk->table->count;
     bool replaced = false;
     for (size_t i = 0; i < count;) {
-        size_t contenders = max_u64(1, outcomes[i].c.algorithm->contenders);
-        const outcome_t *outcome = pick_contender(&outcomes[i], contenders);
+        size_t ways = max_u64(1, outcomes[i].c.algorithm->ways);
+        const outcome_t *outcome = pick_way(&outcomes[i], ways);
         if (outcome->status == STATUS_USAGE) // the fault is the run's, not the case's
             return FAIL(fault, STATUS_USAGE, "%s", outcome->reason.message);
         row_buffer_t buffer;
@@ -131,7 +131,7 @@ static status_t add_rows(walk_t *walk, const outcome_t *outcomes, size_t count, 
         }
         if (sweep->observer.failure)
             report_failures(walk, outcome);
-        i += contenders;
+        i += ways;
     }
     return hand_over_rows(walk, first_new, replaced, fault);
 }

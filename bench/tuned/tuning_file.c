@@ -46,9 +46,9 @@ static status_t parse_choice(char *rest, tuning_entry_t *entry, fault_t *fault)
             return FAIL(fault, STATUS_USAGE, "'%.40s' is not a type", type);
 
     const char *op = next_word(&rest);
-    for (entry->op = ops; strcmp(entry->op->name, op) != 0; entry->op++)
-        if (entry->op == &ops[OP_COUNT - 1])
-            return FAIL(fault, STATUS_USAGE, "'%.40s' is not an operator", op);
+    entry->op = find_op(op);
+    if (!entry->op)
+        return FAIL(fault, STATUS_USAGE, "'%.40s' is not an operator", op);
 
     char *range = next_word(&rest), *dots = strstr(range, "..");
     entry->last = UINT64_MAX;

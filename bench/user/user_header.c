@@ -37,7 +37,7 @@ static const char *choice_of(header_key_t key, unsigned index)
         return index < COUNT_OF(schedule_names) ? schedule_names[index] : NULL;
     if (key == KEY_TYPES)
         return index < TYPE_COUNT ? types[index].name : NULL;
-    return index < OP_COUNT ? ops[index].name : NULL;
+    return index < OP_COUNT ? ops[index]->name : NULL;
 }
 
 static status_t offer_choices(header_key_t key, fault_t *fault)
@@ -198,7 +198,7 @@ static status_t complete(parser_t *parser, fault_t *fault)
         TRY(parse_list(KEY_OPS, (char[]){"sum, min, max"}, &header->ops, fault));
     parser->line = parser->seen_on[KEY_OPS];
     for (unsigned i = 0; i < header->ops.count; i++) {
-        const op_t *op = &ops[header->ops.values[i]];
+        const op_t *op = ops[header->ops.values[i]];
         if (op->only_type && !listed_allows(&header->types, op->only_type->id))
             return FAIL(fault, STATUS_USAGE, "%s is defined for %s only; add that to types", op->name,
                         op->only_type->name);
