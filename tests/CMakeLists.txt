@@ -69,10 +69,6 @@ endmacro()
 macro(add_programs)
 endmacro()
 add_scripts(host kept_results)
-set(variants_of_own_kernels cl cu)
-set(variants_of_faulty_kernels cl cu)
-set(variants_of_profile launches simulated counters)
-set(variants_of_sanitized oclgrind compute-sanitizer)
 include(reports.cmake)
 
 file(GLOB programs CONFIGURE_DEPENDS test_*.c)
@@ -103,10 +99,9 @@ foreach(file IN LISTS scripts)
         set(labels_of_${name} device)
     endif()
     if(first_line MATCHES "^#!")
-        add_tests_of("${file}" ${name} ${labels_of_${name}} "${variants_of_${name}}" bash "${file}" $<TARGET_FILE:bench-run>)
+        add_tests_of("${file}" ${name} ${labels_of_${name}} "" bash "${file}" $<TARGET_FILE:bench-run>)
     endif()
 endforeach()
-set_tests_properties(profile_counters PROPERTIES RUN_SERIAL ON) # a card has one set of counters
 
 add_labelled_test(beyond_32_bits large bench-run check --type u8 --size 2^31-1,2^32+1 --wg 256 --repeats 0
                   --primitive reduce,scan-inclusive --timeout 600)
