@@ -10,11 +10,11 @@ has_command() {
 }
 
 has_header() {
-    echo "#include <$1>" | "${CC:-cc}" -E -x c - >/dev/null 2>&1
+    "${CC:-cc}" -E -x c - <<<"#include <$1>" >/dev/null 2>&1
 }
 
 has_opencl_loader() {
-    echo "int main(void) { return 0; }" | "${CC:-cc}" -x c - -lOpenCL -o /dev/null 2>/dev/null
+    "${CC:-cc}" -x c - -lOpenCL -o /dev/null <<<"int main(void) { return 0; }" 2>/dev/null
 }
 
 # A machine with a GPU and some runtime for it can do without PoCL.
