@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Tries the kernels on other makers' software, with none of their GPUs:
 #
-#   compile   compiles every kernel for AMD's gfx90a and gfx1030 and for Intel's Xe, and fails if `tuned` spills
+#   compile   compiles every kernel for AMD's gfx90a and gfx1030 and for Intel's Arc, and fails if `tuned` spills
 #   rusticl   runs `check` on Mesa's rusticl, which has no 64-bit atomics
 #   as-gpu    runs the designs that a GPU would get, on PoCL and on rusticl
 #
@@ -68,7 +68,7 @@ save_sources() {
     done
     for problem in "u8 sum" "u16 max" "f32 sum" "u64 affine" "f64 sum"; do
         read -r type op <<<"$problem"
-        [[ $target-$type != Xe-f64 ]] || continue
+        [[ $target-$type != Arc-f64 ]] || continue
         for primitive in reduce scan-inclusive; do
             for size in 2^12 2^20 2^28; do
                 save_source "$target" "tuned-$primitive-$type-$size" --primitive $primitive --type "$type" --op "$op" --size $size
@@ -85,8 +85,8 @@ save_sources() {
 compile() {
     local file=$1 target
     target=$(basename "$(dirname "$file")")
-    if [[ $target == Xe ]]; then
-        LD_LIBRARY_PATH=$libraries "$unpacked/usr/bin/ocloc" compile -file "$file" -device tgllp \
+    if [[ $target == Arc ]]; then
+        LD_LIBRARY_PATH=$libraries "$unpacked/usr/bin/ocloc" compile -file "$file" -device acm-g10 \
             -options -cl-std=CL3.0 --format zebin -out_dir "$file.out" >"$file.log" 2>&1 &&
             cat "$file.out"/*.bin >>"$file.log"
     else
@@ -102,7 +102,7 @@ part_compile() {
     device_libraries=$(dirname "$(dpkg -L rocm-device-libs | grep /ockl.bc)")
     export -f compile
     export libraries unpacked device_libraries
-    for target in gfx90a gfx1030 Xe; do
+    for target in gfx90a gfx1030 Arc; do
         save_sources $target
         # shellcheck disable=SC2016 # the inner shell expands it
         printf '%s\0' "$work/$target"/*.cl | xargs -0 -n 1 -P "$(nproc)" bash -c 'compile "$0"'

@@ -11,7 +11,8 @@
 
 typedef struct {
     const char *platform, *driver, *version, *language, *name, *board, *extensions;
-    cl_ulong units, max_wg, true_max_wg, local_kib, cache_kib, memory_gib, f64, atomics, nvidia_major;
+    cl_ulong units, max_wg, true_max_wg, local_kib, cache_kib, memory_gib, f64, atomics, nvidia_major,
+        unified;
 } described_t;
 
 #define ATOMICS_64 "cl_khr_int64_base_atomics cl_khr_int64_extended_atomics "
@@ -19,20 +20,25 @@ typedef struct {
 #define AMD_EXTENSIONS ATOMICS_64 "cl_khr_subgroups cl_amd_device_attribute_query"
 enum { ANY_SCOPE = 0x7f, WORK_GROUP_SCOPE = 0x13 };
 
+#define NEO "Intel(R) OpenCL HD Graphics", "22.43.24595", "OpenCL 3.0 NEO ", "OpenCL C 1.2 "
+#define INTEL_EXTENSIONS \
+    ATOMICS_64 "cl_khr_subgroups cl_khr_subgroup_shuffle cl_intel_subgroups cl_intel_required_subgroup_size"
+#define NVIDIA_EXTENSIONS ATOMICS_64 "cl_nv_device_attribute_query"
+
+// clang-format off
 static const described_t described[] = {
-    {ROCM, "gfx90a", "AMD Instinct MI210", AMD_EXTENSIONS, 104, 256, 1024, 64, 16, 64, 1, 0, 0},
-    {ROCM, "gfx1030", "AMD Radeon RX 6800", AMD_EXTENSIONS, 30, 256, 1024, 64, 16, 16, 1, 0, 0},
-    {"Intel(R) OpenCL HD Graphics", "22.43.24595", "OpenCL 3.0 NEO ", "OpenCL C 1.2 ",
-     "Intel(R) Iris(R) Xe Graphics", "",
-     ATOMICS_64 "cl_khr_subgroups cl_khr_subgroup_shuffle cl_intel_subgroups", 96, 512, 0, 64, 1024, 12, 0,
-     ANY_SCOPE, 0},
-    {"rusticl", "22.3.6", "OpenCL 3.0 ", "OpenCL C 1.2 ", "Mali-G52", "", "", 2, 256, 0, 32, 0, 4, 0,
-     WORK_GROUP_SCOPE, 0},
+    {ROCM, "gfx90a", "AMD Instinct MI210", AMD_EXTENSIONS, 104, 256, 1024, 64, 16, 64, 1, 0, 0, 0},
+    {ROCM, "gfx1030", "AMD Radeon RX 6800", AMD_EXTENSIONS, 30, 256, 1024, 64, 16, 16, 1, 0, 0, 0},
+    {NEO, "Intel(R) Iris(R) Xe Graphics", "", INTEL_EXTENSIONS, 96, 512, 0, 64, 1024, 12, 0, ANY_SCOPE, 0, 1},
+    {NEO, "Intel(R) Arc(TM) A770", "", INTEL_EXTENSIONS, 512, 1024, 0, 64, 16384, 16, 0, ANY_SCOPE, 0, 0},
+    {"rusticl", "22.3.6", "OpenCL 3.0 ", "OpenCL C 1.2 ", "Mali-G52", "", "",
+     2, 256, 0, 32, 0, 4, 0, WORK_GROUP_SCOPE, 0, 1},
     {"Portable Computing Language", "5.0", "OpenCL 3.0 PoCL", "OpenCL C 1.2 PoCL", "GeForce through PoCL", "",
-     ATOMICS_64 "cl_nv_device_attribute_query", 82, 1024, 0, 48, 0, 24, 1, WORK_GROUP_SCOPE, 8},
+     NVIDIA_EXTENSIONS, 82, 1024, 0, 48, 0, 24, 1, WORK_GROUP_SCOPE, 8, 0},
     {"NVIDIA CUDA", "580.159", "OpenCL 3.0 CUDA", "OpenCL C 1.2 ", "GeForce through NVIDIA", "",
-     ATOMICS_64 "cl_nv_device_attribute_query", 82, 1024, 0, 48, 2296, 24, 1, WORK_GROUP_SCOPE, 8},
+     NVIDIA_EXTENSIONS, 82, 1024, 0, 48, 2296, 24, 1, WORK_GROUP_SCOPE, 8, 0},
 };
+// clang-format on
 enum { COUNT = sizeof described / sizeof *described };
 
 // Each description is both a platform and its one device.
@@ -88,6 +94,7 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info query, size_t
 static cl_int describe(const described_t *device, cl_device_info query, reply_t reply)
 {
     enum { MAX_WORK_GROUP_SIZE_AMD = 0x4031, BOARD_NAME_AMD = 0x4038, COMPUTE_CAPABILITY_MAJOR_NV = 0x4000 };
+    enum { SUB_GROUP_SIZES_INTEL = 0x4108 };
     const struct {
         cl_device_info query;
         const char *text;
@@ -107,11 +114,14 @@ static cl_int describe(const described_t *device, cl_device_info query, reply_t 
         {CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, NULL, device->cache_kib << 10},
         {CL_DEVICE_GLOBAL_MEM_SIZE, NULL, device->memory_gib << 30},
         {CL_DEVICE_MAX_MEM_ALLOC_SIZE, NULL, device->memory_gib << 29},
+        {CL_DEVICE_HOST_UNIFIED_MEMORY, NULL, device->unified},
         {CL_DEVICE_DOUBLE_FP_CONFIG, NULL, device->f64},
         {CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, NULL, device->atomics},
         {CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, NULL, device->atomics},
         {COMPUTE_CAPABILITY_MAJOR_NV, NULL, device->nvidia_major},
     };
+    if (query == SUB_GROUP_SIZES_INTEL)
+        return give(reply, (size_t[]){8, 16, 32}, 3 * sizeof(size_t));
     if (query == CL_DEVICE_MAX_WORK_ITEM_SIZES)
         return give(reply, (size_t[]){1024, 1024, 1024}, 3 * sizeof(size_t));
     for (size_t i = 0; i < sizeof answers / sizeof *answers; i++)
