@@ -2,7 +2,6 @@
 #include "planners.h"
 
 #include <inttypes.h>
-#include <stdlib.h> // EXPERIMENT
 
 static status_t check_atomics_64(const device_facts_t *device, fault_t *fault)
 {
@@ -210,8 +209,6 @@ PLANNER(plan_lookback)
                     "in place it needs a fence between work-groups, which the device lacks");
     // A CPU's runtime hands each core many groups at once, so there a long wait is seldom rewarded.
     uint64_t window = device->is_gpu ? 128 : 8, patience = device->is_gpu ? 4096 : 64;
-    if (getenv("WINDOW"))
-        window = strtoul(getenv("WINDOW"), NULL, 10); // EXPERIMENT
     define(plan, "WINDOW", window);
     define(plan, "PATIENCE", patience);
     define(plan, "IN_PLACE", c->in_place);
