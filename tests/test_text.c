@@ -30,12 +30,12 @@ static void each_style_disarms_its_own_markup(void **state)
 static void a_table_keeps_its_shape_whatever_its_cells_hold(void **state)
 {
     (void)state;
-    layout_t layout = {.alignment = "lr"};
-    layout_cells(&layout, "name|time");
-    layout_cell(&layout, "a|b\nc");
-    layout_number(&layout, 1, 2.25, "x");
+    text_table_t text_table = {.alignment = "lr"};
+    table_cells(&text_table, "name|time");
+    table_cell(&text_table, "a|b\nc");
+    table_number(&text_table, 1, 2.25, "x");
     document_t document = {.style = STYLE_MARKDOWN};
-    document_table(&document, &layout);
+    document_table(&document, &text_table);
     assert_string_equal(document.text.chars, "| name | time |\n|---|--:|\n| a\\|b c | 2.2x |\n\n");
     text_free(&document.text);
 }
@@ -51,10 +51,10 @@ static void a_table_drops_what_is_optional_and_then_cuts_text_to_fit(void **stat
                  {29, "  abcdefghijklmnopqrst  6\n"},
                  {17, "  abcde...pqrst 6\n"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        layout_t layout = {.alignment = "lRr", .width = cases[i].width};
+        text_table_t text_table = {.alignment = "lRr", .width = cases[i].width};
         text_t text = {0};
-        layout_cells(&layout, "abcdefghijklmnopqrst|12345|6");
-        layout_as_table(&layout, &text);
+        table_cells(&text_table, "abcdefghijklmnopqrst|12345|6");
+        table_as_text(&text_table, &text);
         assert_string_equal(text.chars, cases[i].line);
         text_free(&text);
     }

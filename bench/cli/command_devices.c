@@ -15,12 +15,13 @@ static short_text_t describe_shuffles(const device_facts_t *device)
     return text;
 }
 
-static void add_fact(layout_t *layout, format_t format, const char *name, const char *value, bool names_only)
+static void add_fact(text_table_t *text_table, format_t format, const char *name, const char *value,
+                     bool names_only)
 {
     if (format == FORMAT_TABLE || names_only)
-        layout_cell(layout, "%s", name);
+        table_cell(text_table, "%s", name);
     if (!names_only)
-        layout_cell(layout, "%s", value);
+        table_cell(text_table, "%s", value);
 }
 
 static short_text_t number(uint64_t value, bool as_bytes)
@@ -31,10 +32,11 @@ static short_text_t number(uint64_t value, bool as_bytes)
 }
 
 // A table has a line for each fact; CSV has a column.
-static void add_facts(layout_t *layout, format_t format, const device_facts_t *device, bool names_only)
+static void add_facts(text_table_t *text_table, format_t format, const device_facts_t *device,
+                      bool names_only)
 {
     bool units = format == FORMAT_TABLE;
-#define FACT(name, value) add_fact(layout, format, name, value, names_only)
+#define FACT(name, value) add_fact(text_table, format, name, value, names_only)
     if (format == FORMAT_CSV) {
         FACT("backend", backends[device->backend]->name);
         FACT("index", number(device->index, false).chars);
@@ -58,20 +60,20 @@ static void add_facts(layout_t *layout, format_t format, const device_facts_t *d
 static void write_devices(const device_list_t *list, format_t format, text_t *out)
 {
     if (format == FORMAT_CSV) {
-        layout_t layout = {.alignment = "llllllllllllllll"};
-        add_facts(&layout, format, &list->devices[0], true);
+        text_table_t text_table = {.alignment = "llllllllllllllll"};
+        add_facts(&text_table, format, &list->devices[0], true);
         for (size_t i = 0; i < list->count; i++)
-            add_facts(&layout, format, &list->devices[i], false);
-        layout_as_csv(&layout, out);
+            add_facts(&text_table, format, &list->devices[i], false);
+        table_as_csv(&text_table, out);
         return;
     }
     for (const device_facts_t *device = list->devices; device < list->devices + list->count; device++) {
-        layout_t layout = {.alignment = "ll"};
+        text_table_t text_table = {.alignment = "ll"};
         text_printf(out, "%s:%u  ", backends[device->backend]->name, device->index);
         text_append_printable(out, device->name);
         text_printf(out, "\n");
-        add_facts(&layout, format, device, false);
-        layout_as_table(&layout, out);
+        add_facts(&text_table, format, device, false);
+        table_as_text(&text_table, out);
         text_printf(out, "\n");
     }
 }

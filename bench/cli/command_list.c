@@ -13,15 +13,15 @@ status_t command_list(options_t *options, fault_t *fault)
 {
     (void)options;
     text_t out = {0};
-    layout_t layout = {.alignment = "llll"};
-    layout_cells(&layout, "algorithm|primitives|needs|idea");
+    text_table_t text_table = {.alignment = "llll"};
+    table_cells(&text_table, "algorithm|primitives|needs|idea");
     for (const algorithm_t *algorithm = algorithms; algorithm < algorithms + algorithm_count; algorithm++) {
-        layout_cell(&layout, "%s", algorithm->name);
-        layout_cell(&layout, "%s", primitives_of(algorithm));
-        layout_cell(&layout, "%s", algorithm->needs);
-        layout_cell(&layout, "%s", algorithm->summary);
+        table_cell(&text_table, "%s", algorithm->name);
+        table_cell(&text_table, "%s", primitives_of(algorithm));
+        table_cell(&text_table, "%s", algorithm->needs);
+        table_cell(&text_table, "%s", algorithm->summary);
     }
-    layout_as_table(&layout, &out);
+    table_as_text(&text_table, &out);
 
     text_printf(&out, "\ntypes:");
     for (size_t i = 0; i < TYPE_COUNT; i++)
@@ -34,11 +34,11 @@ status_t command_list(options_t *options, fault_t *fault)
             text_printf(&out, " (%s only)", op->only_type->name);
     }
     text_printf(&out, "\ninputs:\n");
-    layout.alignment = "ll";
+    text_table.alignment = "ll";
     for (size_t i = 0; i < GENERATOR_COUNT; i++) {
-        layout_cell(&layout, "%s", generators[i].name);
-        layout_cell(&layout, "%s", generators[i].summary);
+        table_cell(&text_table, "%s", generators[i].name);
+        table_cell(&text_table, "%s", generators[i].summary);
     }
-    layout_as_table(&layout, &out);
+    table_as_text(&text_table, &out);
     return print_text(&out, fault);
 }

@@ -9,7 +9,7 @@ typedef struct {
     device_list_t devices;
     tuning_table_t table; // only what this run has found
     text_t path;
-    layout_t findings;
+    text_table_t findings;
     size_t found;
     progress_t progress;
 } tuning_run_t;
@@ -23,17 +23,17 @@ static void on_found(void *context, const tuning_entry_t *entry, uint64_t n, dou
                      double tuned_us)
 {
     tuning_run_t *run = context;
-    layout_t *layout = &run->findings;
+    text_table_t *text_table = &run->findings;
     if (run->found++ == 0)
-        layout_cells(layout, "device|primitive|type|op|n|untuned (us)|tuned (us)|choices");
-    layout_cell(layout, "%s (%s)", entry->device, backends[entry->backend]->name);
-    layout_cell(layout, "%s", entry->is_scan ? "scan" : "reduce");
-    layout_cell(layout, "%s", entry->type->name);
-    layout_cell(layout, "%s", entry->op->name);
-    layout_cell(layout, "%s", format_size(n).chars);
-    layout_cell(layout, untuned_us > 0 ? "%.2f" : "-", untuned_us);
-    layout_cell(layout, "%.2f", tuned_us);
-    layout_cell(layout, "%s", entry->params);
+        table_cells(text_table, "device|primitive|type|op|n|untuned (us)|tuned (us)|choices");
+    table_cell(text_table, "%s (%s)", entry->device, backends[entry->backend]->name);
+    table_cell(text_table, "%s", entry->is_scan ? "scan" : "reduce");
+    table_cell(text_table, "%s", entry->type->name);
+    table_cell(text_table, "%s", entry->op->name);
+    table_cell(text_table, "%s", format_size(n).chars);
+    table_cell(text_table, untuned_us > 0 ? "%.2f" : "-", untuned_us);
+    table_cell(text_table, "%.2f", tuned_us);
+    table_cell(text_table, "%s", entry->params);
 }
 
 // Shows before the search that the file can be read and written.
@@ -83,7 +83,7 @@ static status_t search(options_t *options, tuning_run_t *run, fault_t *fault)
     // However the search ended, what it had found by then is right.
     TRY(tuning_update(run->path.chars, &run->table, fault));
     text_t out = {0};
-    layout_as_table(&run->findings, &out);
+    table_as_text(&run->findings, &out);
     TRY(print_text(&out, fault));
     if (left_out) {
         fault_describe(fault,

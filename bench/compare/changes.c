@@ -36,25 +36,25 @@ static bool stands_out(const pair_t *pair, bool of_runs, bool all)
     return all || pair->verdict == VERDICT_SLOWER || pair->verdict == VERDICT_FASTER;
 }
 
-static void change_row(const pair_t *pair, const char *algorithm, layout_t *layout)
+static void change_row(const pair_t *pair, const char *algorithm, text_table_t *text_table)
 {
-    layout_cell(layout, "%s", algorithm);
-    layout_cell(layout, "%s", format_size(pair->after->n).chars);
-    outcome_cell(layout, pair->before);
-    outcome_cell(layout, pair->after);
-    layout_number(layout, 3, pair->ratio, "");
+    table_cell(text_table, "%s", algorithm);
+    table_cell(text_table, "%s", format_size(pair->after->n).chars);
+    outcome_cell(text_table, pair->before);
+    outcome_cell(text_table, pair->after);
+    table_number(text_table, 3, pair->ratio, "");
     if (isfinite(pair->high))
-        layout_cell(layout, "%.3f to %.3f", pair->low, pair->high);
+        table_cell(text_table, "%.3f to %.3f", pair->low, pair->high);
     else
-        layout_cell(layout, "-");
-    layout_cell(layout, "%s", verdict_names[pair->verdict]);
+        table_cell(text_table, "-");
+    table_cell(text_table, "%s", verdict_names[pair->verdict]);
 }
 
 static void list_changes(const change_t *changes, size_t count, document_t *document)
 {
-    layout_t layout = {.alignment = "lrrrrRl"};
-    layout_cells(&layout, "algorithm|n|before (us)|after (us)|ratio|interval|verdict");
-    size_t header = layout.cells.length;
+    text_table_t text_table = {.alignment = "lrrrrRl"};
+    table_cells(&text_table, "algorithm|n|before (us)|after (us)|ratio|interval|verdict");
+    size_t header = text_table.cells.length;
     text_t broken = {0}, algorithm = {0};
     for (const change_t *change = changes; change < changes + count; change++) {
         const row_t *row = change->pair->after;
@@ -64,12 +64,12 @@ static void list_changes(const change_t *changes, size_t count, document_t *docu
             add_note(&broken, "%s at %s is broken: %s%s%s%s", algorithm.chars, format_size(row->n).chars,
                      row->reason, *row->reason ? " (" : "", row->status, *row->reason ? ")" : "");
         else
-            change_row(change->pair, algorithm.chars, &layout);
+            change_row(change->pair, algorithm.chars, &text_table);
     }
     document_list(document, &broken);
-    if (layout.cells.length > header)
-        document_table(document, &layout);
-    text_free(&layout.cells);
+    if (text_table.cells.length > header)
+        document_table(document, &text_table);
+    text_free(&text_table.cells);
     text_free(&broken);
     text_free(&algorithm);
 }

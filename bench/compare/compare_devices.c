@@ -55,11 +55,11 @@ static group_t choose_sizes(const file_comparison_t *comparison, const grouping_
     return chosen;
 }
 
-static void best_cell(layout_t *layout, const group_t *at_size, double margin)
+static void best_cell(text_table_t *text_table, const group_t *at_size, double margin)
 {
     enum { MOST_IN_NAME = 16 };
     if (!at_size) {
-        layout_cell(layout, "-");
+        table_cell(text_table, "-");
         return;
     }
     const row_t *row = at_size->rows[0];
@@ -67,7 +67,7 @@ static void best_cell(layout_t *layout, const group_t *at_size, double margin)
     append_shortened(&cell, row->algorithm, MOST_IN_NAME);
     text_printf(&cell, "%s %.*f", winner_is_tied(at_size, margin) ? " (tie)" : "", row_bandwidth(row) < 100,
                 row_bandwidth(row));
-    layout_cell(layout, isnan(row->pct_of_ceiling) ? "%s" : "%s %3.0f%%", cell.chars, row->pct_of_ceiling);
+    table_cell(text_table, isnan(row->pct_of_ceiling) ? "%s" : "%s %3.0f%%", cell.chars, row->pct_of_ceiling);
     text_free(&cell);
 }
 
@@ -79,19 +79,19 @@ void describe_best_at_largest(const file_comparison_t *comparison, document_t *d
     size_t tasks = min_u64(chosen.count, MOST_TASKS), sides = min_u64(comparison->side_count, MOST_DEVICES);
     char alignment[] = "lrRRR";
     alignment[1 + tasks] = '\0';
-    layout_t layout = {.alignment = alignment};
+    text_table_t text_table = {.alignment = alignment};
     text_t text = {0};
-    layout_cell(&layout, "task");
+    table_cell(&text_table, "task");
     for (size_t i = 0; i < tasks; i++) {
         row_t task = *chosen.rows[i];
         task.cache = ""; // the heading has it
         text_clear(&text);
         describe_task(&task, &text);
-        layout_cell(&layout, "%s", text.chars);
+        table_cell(&text_table, "%s", text.chars);
     }
-    layout_cell(&layout, "n");
+    table_cell(&text_table, "n");
     for (size_t i = 0; i < tasks; i++)
-        layout_cell(&layout, "%s", format_size(chosen.rows[i]->n).chars);
+        table_cell(&text_table, "%s", format_size(chosen.rows[i]->n).chars);
     const char *labels[MOST_DEVICES];
     for (size_t side = 0; side < sides; side++)
         labels[side] = comparison->sides[side].label.chars;
@@ -99,17 +99,17 @@ void describe_best_at_largest(const file_comparison_t *comparison, document_t *d
         text_clear(&text);
         append_shortened_apart(&text, labels, sides, side,
                                document->width ? MOST_IN_LABEL + (document->width > 100) * 12U : SIZE_MAX);
-        layout_cell(&layout, "%s", text.chars);
+        table_cell(&text_table, "%s", text.chars);
         for (size_t i = 0; i < tasks; i++)
-            best_cell(&layout, grouping_find(&winners[side], chosen.rows[i]), comparison->margin);
+            best_cell(&text_table, grouping_find(&winners[side], chosen.rows[i]), comparison->margin);
     }
     if (tasks > 0) {
         const char *cache = chosen.rows[0]->cache;
         document_heading(document, 2, "The best algorithm, its GB/s and its share of the ceiling%s%s%s",
                          *cache ? ", " : "", cache, *cache ? " cache" : "");
-        document_table(document, &layout);
+        document_table(document, &text_table);
     }
-    text_free(&layout.cells);
+    text_free(&text_table.cells);
     text_free(&text);
     free(chosen.rows);
     free_winners(comparison, winners);
@@ -130,18 +130,18 @@ static int compare_winners(const void *a, const void *b)
 
 static void tabulate_winners(const winner_t *winners, size_t count, double margin, document_t *document)
 {
-    layout_t layout = {.alignment = "rl" WINNER_ALIGNMENT "r"};
-    layout_cells(&layout, "n|on|" WINNER_HEADINGS "|ratio");
+    text_table_t text_table = {.alignment = "rl" WINNER_ALIGNMENT "r"};
+    table_cells(&text_table, "n|on|" WINNER_HEADINGS "|ratio");
     const row_t *fastest = NULL;
     for (const winner_t *winner = winners; winner < winners + count; winner++) {
         const row_t *row = winner->at_size->rows[0];
         fastest = fastest && fastest->n == row->n ? fastest : row;
-        layout_cell(&layout, "%s", fastest == row ? format_size(row->n).chars : "");
-        layout_cell(&layout, "%s", letter_of(winner->side).chars);
-        winner_cells(&layout, row, winner_is_tied(winner->at_size, margin));
-        layout_number(&layout, 2, row->median_us / fastest->median_us, "");
+        table_cell(&text_table, "%s", fastest == row ? format_size(row->n).chars : "");
+        table_cell(&text_table, "%s", letter_of(winner->side).chars);
+        winner_cells(&text_table, row, winner_is_tied(winner->at_size, margin));
+        table_number(&text_table, 2, row->median_us / fastest->median_us, "");
     }
-    document_table(document, &layout);
+    document_table(document, &text_table);
 }
 
 static void list_leaders(const file_comparison_t *comparison, const winner_t *winners, size_t count,
@@ -214,25 +214,25 @@ static void tabulate_cases(const group_t *task, const grouping_t *cases, size_t 
 {
     char alignment[MOST_COLUMNS + 3] = "lr";
     memset(alignment + 2, 'r', sides);
-    layout_t layout = {.alignment = alignment};
-    layout_cells(&layout, "algorithm|n");
+    text_table_t text_table = {.alignment = alignment};
+    table_cells(&text_table, "algorithm|n");
     for (size_t side = 0; side < sides; side++)
-        layout_cell(&layout, "%s (us)", letter_of(side).chars);
+        table_cell(&text_table, "%s (us)", letter_of(side).chars);
     text_t text = {0};
     for (size_t i = 0; i < task->count; i++) {
         text_clear(&text);
         describe_algorithm(task->rows[i], &text);
-        layout_cell(&layout, "%s", text.chars);
-        layout_cell(&layout, "%s", format_size(task->rows[i]->n).chars);
+        table_cell(&text_table, "%s", text.chars);
+        table_cell(&text_table, "%s", format_size(task->rows[i]->n).chars);
         for (size_t side = 0; side < sides; side++) {
             const group_t *own = grouping_find(&cases[side], task->rows[i]);
-            outcome_cell(&layout, own ? own->rows[0] : NULL);
+            outcome_cell(&text_table, own ? own->rows[0] : NULL);
         }
     }
     text_clear(&text);
     describe_task(task->rows[0], &text);
     document_heading(document, 2, "Matched cases: %s", text.chars);
-    document_table(document, &layout);
+    document_table(document, &text_table);
     text_free(&text);
 }
 

@@ -43,36 +43,36 @@ static void add_winners(const matchup_t *matchup, size_class_t *classes)
     grouping_free(&after);
 }
 
-static void speed_cell(layout_t *layout, mean_t mean, double margin)
+static void speed_cell(text_table_t *text_table, mean_t mean, double margin)
 {
     double change = mean.count ? mean.log_ratios / (double)mean.count : 0, times = exp(fabs(change));
     if (mean.count == 0 || times <= 1 + margin)
-        layout_cell(layout, mean.count ? "a tie" : "-");
+        table_cell(text_table, mean.count ? "a tie" : "-");
     else
-        layout_cell(layout, "%.*fx %s", times < 10 ? 2 : times < 100, times,
-                    change < 0 ? "faster" : "slower");
+        table_cell(text_table, "%.*fx %s", times < 10 ? 2 : times < 100, times,
+                   change < 0 ? "faster" : "slower");
 }
 
 static void tabulate(const file_comparison_t *comparison, const size_class_t *classes, document_t *document)
 {
-    layout_t layout = {.alignment = comparison->of_runs ? "lrrrrr" : "lrrRR"};
-    layout_cells(&layout, comparison->of_runs ? "sizes|on average|faster|same|unclear|slower"
-                                              : "sizes|best to best|case by case|faster|slower");
-    size_t header = layout.cells.length;
+    text_table_t text_table = {.alignment = comparison->of_runs ? "lrrrrr" : "lrrRR"};
+    table_cells(&text_table, comparison->of_runs ? "sizes|on average|faster|same|unclear|slower"
+                                                 : "sizes|best to best|case by case|faster|slower");
+    size_t header = text_table.cells.length;
     for (size_t i = 0; i < SIZE_CLASSES; i++) {
         if (classes[i].tally.cases + classes[i].winners.count == 0)
             continue;
-        layout_cell(&layout, "%s", class_names[i]);
+        table_cell(&text_table, "%s", class_names[i]);
         if (!comparison->of_runs)
-            speed_cell(&layout, classes[i].winners, comparison->margin);
-        speed_cell(&layout, classes[i].cases, comparison->margin);
+            speed_cell(&text_table, classes[i].winners, comparison->margin);
+        speed_cell(&text_table, classes[i].cases, comparison->margin);
         for (verdict_t verdict = VERDICT_FASTER; verdict <= VERDICT_SLOWER; verdict++)
             if (comparison->of_runs || verdict == VERDICT_FASTER || verdict == VERDICT_SLOWER)
-                layout_cell(&layout, "%zu", classes[i].tally.verdicts[verdict]);
+                table_cell(&text_table, "%zu", classes[i].tally.verdicts[verdict]);
     }
-    if (layout.cells.length > header)
-        document_table(document, &layout);
-    text_free(&layout.cells);
+    if (text_table.cells.length > header)
+        document_table(document, &text_table);
+    text_free(&text_table.cells);
 }
 
 static void add_count(text_t *text, size_t count, const char *words)

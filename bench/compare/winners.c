@@ -33,14 +33,14 @@ bool winner_is_tied(const group_t *at_size, double margin)
     return false;
 }
 
-void winner_cells(layout_t *layout, const row_t *row, bool tied)
+void winner_cells(text_table_t *text_table, const row_t *row, bool tied)
 {
-    layout_cell(layout, "%s%s", row->algorithm, tied ? " (tie)" : "");
-    layout_cell(layout, "%s", *row->wg ? row->wg : "-");
-    layout_number(layout, 0, row->items == NO_COUNT ? NAN : (double)row->items, "");
-    layout_number(layout, 2, row->median_us, "");
-    layout_number(layout, 1, row->bytes > 0 ? row_bandwidth(row) : NAN, "");
-    layout_number(layout, 1, row->pct_of_ceiling, "%");
+    table_cell(text_table, "%s%s", row->algorithm, tied ? " (tie)" : "");
+    table_cell(text_table, "%s", *row->wg ? row->wg : "-");
+    table_number(text_table, 0, row->items == NO_COUNT ? NAN : (double)row->items, "");
+    table_number(text_table, 2, row->median_us, "");
+    table_number(text_table, 1, row->bytes > 0 ? row_bandwidth(row) : NAN, "");
+    table_number(text_table, 1, row->pct_of_ceiling, "%");
 }
 
 void describe_algorithm(const row_t *row, text_t *text)
@@ -50,12 +50,12 @@ void describe_algorithm(const row_t *row, text_t *text)
     describe_shape(&chosen, text);
 }
 
-void outcome_cell(layout_t *layout, const row_t *row)
+void outcome_cell(text_table_t *text_table, const row_t *row)
 {
     if (row && row_has_time(row))
-        layout_number(layout, 2, row->median_us, row_defies_ceiling(row) ? "!" : "");
+        table_number(text_table, 2, row->median_us, row_defies_ceiling(row) ? "!" : "");
     else
-        layout_cell(layout, "%s", row ? row->status : "-");
+        table_cell(text_table, "%s", row ? row->status : "-");
 }
 
 // The sizes through which one name leads.

@@ -16,11 +16,11 @@ bool winner_is_tied(const group_t *at_size, double margin);
 
 #define WINNER_HEADINGS "best|wg|items|us|GB/s|of ceiling"
 #define WINNER_ALIGNMENT "lRRrrr"
-void winner_cells(layout_t *layout, const row_t *row, bool tied);
+void winner_cells(text_table_t *text_table, const row_t *row, bool tied);
 // The algorithm, with the shape that the user chose for it.
 void describe_algorithm(const row_t *row, text_t *text);
 // A time, or else why there is none.
-void outcome_cell(layout_t *layout, const row_t *row);
+void outcome_cell(text_table_t *text_table, const row_t *row);
 
 typedef struct {
     const row_t *row;

@@ -145,16 +145,16 @@ static void html_row(document_t *document, const char *alignment, char **cells, 
     text_add(&document->text, is_header ? "</tr></thead>\n<tbody>\n" : "</tr>\n");
 }
 
-void document_table(document_t *document, layout_t *layout)
+void document_table(document_t *document, text_table_t *text_table)
 {
-    layout->width = document->width;
+    text_table->width = document->width;
     if (document->style == STYLE_PLAIN)
-        layout_as_table(layout, &document->text);
-    for (char *cells = layout->cells.chars; cells && *cells;)
-        (document->style == STYLE_HTML ? html_row : markdown_row)(document, layout->alignment, &cells,
-                                                                  cells == layout->cells.chars);
+        table_as_text(text_table, &document->text);
+    for (char *cells = text_table->cells.chars; cells && *cells;)
+        (document->style == STYLE_HTML ? html_row : markdown_row)(document, text_table->alignment, &cells,
+                                                                  cells == text_table->cells.chars);
     text_add(&document->text, document->style == STYLE_HTML ? "</tbody></table></div>\n" : "\n");
-    text_free(&layout->cells);
+    text_free(&text_table->cells);
 }
 
 void open_fold(document_t *page, const char *summary, bool unfolded)

@@ -9,18 +9,18 @@ typedef struct {
     const char *alignment; // 'l' or 'r' for each column; in capitals, it is dropped where there is no room
     size_t width;          // to fit a table to, by then cutting its longest text too; 0 for no limit
     text_t cells;          // each ends with a newline
-} layout_t;
+} text_table_t;
 
-void layout_cell(layout_t *layout, const char *format, ...) PRINTF_LIKE(2);
+void table_cell(text_table_t *text_table, const char *format, ...) PRINTF_LIKE(2);
 // A dash where the value is NaN.
-void layout_number(layout_t *layout, int decimals, double value, const char *unit);
+void table_number(text_table_t *text_table, int decimals, double value, const char *unit);
 // Adds a cell for each of the words that '|' separates.
-void layout_cells(layout_t *layout, const char *words);
+void table_cells(text_table_t *text_table, const char *words);
 // The characters in a line of the table, with nothing dropped or cut.
-size_t layout_width(const layout_t *layout);
-// These empty the layout.
-void layout_as_table(layout_t *layout, text_t *out);
-void layout_as_csv(layout_t *layout, text_t *out);
+size_t table_width(const text_table_t *text_table);
+// These empty the table.
+void table_as_text(text_table_t *text_table, text_t *out);
+void table_as_csv(text_table_t *text_table, text_t *out);
 
 typedef enum { STYLE_PLAIN, STYLE_MARKDOWN, STYLE_HTML } style_t;
 
@@ -50,8 +50,8 @@ void document_heading(document_t *document, int level, const char *format, ...) 
 void document_paragraph(document_t *document, const char *format, ...) PRINTF_LIKE(2);
 // An item for each line.
 void document_list(document_t *document, const text_t *lines);
-// The first row is the header. This empties the layout.
-void document_table(document_t *document, layout_t *layout);
+// The first row is the header. This empties the table.
+void document_table(document_t *document, text_table_t *text_table);
 // In HTML, opens a part that the reader can fold; "</details>" closes it.
 void open_fold(document_t *page, const char *summary, bool unfolded);
 

@@ -19,25 +19,25 @@ static void describe_case(const case_profile_t *profile, text_t *out)
     describe_shape(row, out);
 }
 
-static void figure_cell(layout_t *layout, const figure_t *figure)
+static void figure_cell(text_table_t *text_table, const figure_t *figure)
 {
     double value = figure->value;
     if (isnan(value))
-        layout_cell(layout, "-");
+        table_cell(text_table, "-");
     else if (strcmp(figure->unit, "bytes") == 0 && value >= 1e6)
-        layout_cell(layout, "%s", format_bytes(value).chars);
+        table_cell(text_table, "%s", format_bytes(value).chars);
     else
-        layout_cell(layout, "%.*f",
-                    strcmp(figure->unit, "x") == 0                             ? 2
-                    : value == floor(value) && strcmp(figure->unit, "us") != 0 ? 0
-                                                                               : 1,
-                    value);
+        table_cell(text_table, "%.*f",
+                   strcmp(figure->unit, "x") == 0                             ? 2
+                   : value == floor(value) && strcmp(figure->unit, "us") != 0 ? 0
+                                                                              : 1,
+                   value);
 }
 
-static void heading_cell(layout_t *layout, const figure_t *figure)
+static void heading_cell(text_table_t *text_table, const figure_t *figure)
 {
     bool has_unit = *figure->unit && strcmp(figure->unit, "x") != 0;
-    layout_cell(layout, has_unit ? "%s (%s)" : "%s", figure->metric, figure->unit);
+    table_cell(text_table, has_unit ? "%s (%s)" : "%s", figure->metric, figure->unit);
 }
 
 static void write_launches(const case_profile_t *profile, text_t *out)
@@ -51,23 +51,23 @@ static void write_launches(const case_profile_t *profile, text_t *out)
             shown[i] |= !isnan(figures[i].value);
     }
     char alignment[MAX_FIGURES] = "rl";
-    layout_t layout = {.alignment = alignment};
-    layout_cells(&layout, "launch|kernel");
+    text_table_t text_table = {.alignment = alignment};
+    table_cells(&text_table, "launch|kernel");
     for (size_t i = 0; i < count; i++) {
         if (shown[i]) {
             append_text(alignment, sizeof alignment, "r");
-            heading_cell(&layout, &figures[i]);
+            heading_cell(&text_table, &figures[i]);
         }
     }
     for (unsigned launch = 0; launch < profile->timeline.count; launch++) {
-        layout_cell(&layout, "%u", launch + 1);
-        layout_cell(&layout, "%s", profile->timeline.spans[launch].kernel);
+        table_cell(&text_table, "%u", launch + 1);
+        table_cell(&text_table, "%s", profile->timeline.spans[launch].kernel);
         list_launch_figures(profile, launch, figures);
         for (size_t i = 0; i < count; i++)
             if (shown[i])
-                figure_cell(&layout, &figures[i]);
+                figure_cell(&text_table, &figures[i]);
     }
-    layout_as_table(&layout, out);
+    table_as_text(&text_table, out);
 }
 
 static void write_side_by_side(const profile_set_t *set, size_t first, size_t columns, text_t *out)
@@ -75,13 +75,13 @@ static void write_side_by_side(const profile_set_t *set, size_t first, size_t co
     figure_t figures[MOST_COLUMNS][MAX_FIGURES];
     size_t count = 0;
     char alignment[MOST_COLUMNS + 3] = "ll";
-    layout_t layout = {.alignment = alignment};
-    layout_cells(&layout, "figure|source");
+    text_table_t text_table = {.alignment = alignment};
+    table_cells(&text_table, "figure|source");
     for (size_t column = 0; column < columns; column++) {
         const case_profile_t *profile = &set->profiles[first + column];
         count = list_figures(profile, set->wanted, figures[column]);
         alignment[2 + column] = 'r';
-        layout_cell(&layout, "[%zu] %s", first + column + 1, profile->row->algorithm);
+        table_cell(&text_table, "[%zu] %s", first + column + 1, profile->row->algorithm);
     }
     for (size_t i = 0; i < count; i++) {
         bool known = false;
@@ -89,12 +89,12 @@ static void write_side_by_side(const profile_set_t *set, size_t first, size_t co
             known |= !isnan(figures[column][i].value);
         if (!known)
             continue;
-        heading_cell(&layout, &figures[0][i]);
-        layout_cell(&layout, "%s", figures[0][i].source);
+        heading_cell(&text_table, &figures[0][i]);
+        table_cell(&text_table, "%s", figures[0][i].source);
         for (size_t column = 0; column < columns; column++)
-            figure_cell(&layout, &figures[column][i]);
+            figure_cell(&text_table, &figures[column][i]);
     }
-    layout_as_table(&layout, out);
+    table_as_text(&text_table, out);
     text_printf(out, "\n");
 }
 

@@ -13,37 +13,37 @@
 // What a browser still handles briskly.
 enum { MOST_CASES = 10000, MOST_RUNS = 200 };
 
-static void case_row(const row_t *row, const grouping_t *models, layout_t *layout)
+static void case_row(const row_t *row, const grouping_t *models, text_table_t *text_table)
 {
     text_t device = {0};
     describe_device(row, models, &device);
     const char *const words[] = {device.chars, row->primitive, row->algorithm, row->type, row->op};
     for (size_t i = 0; i < COUNT_OF(words); i++)
-        layout_cell(layout, "%s", words[i]);
+        table_cell(text_table, "%s", words[i]);
     text_free(&device);
     bool timed = row_has_time(row);
-    layout_cell(layout, "%s", format_size(row->n).chars);
-    layout_cell(layout, "%s", *row->wg ? row->wg : "-");
-    layout_number(layout, 0, row->items == NO_COUNT ? NAN : (double)row->items, "");
-    layout_cell(layout, "%s", row->status);
-    layout_number(layout, 2, timed ? row->median_us : NAN, "");
-    layout_number(layout, 2, timed && row->bytes > 0 ? row_bandwidth(row) : NAN, "");
-    layout_number(layout, 1, row->pct_of_ceiling, "%");
-    layout_number(layout, 2, row->speedup_vs_reference, "x");
-    layout_number(layout, 2, row->ci_low_us, "");
-    layout_number(layout, 2, row->ci_high_us, "");
+    table_cell(text_table, "%s", format_size(row->n).chars);
+    table_cell(text_table, "%s", *row->wg ? row->wg : "-");
+    table_number(text_table, 0, row->items == NO_COUNT ? NAN : (double)row->items, "");
+    table_cell(text_table, "%s", row->status);
+    table_number(text_table, 2, timed ? row->median_us : NAN, "");
+    table_number(text_table, 2, timed && row->bytes > 0 ? row_bandwidth(row) : NAN, "");
+    table_number(text_table, 1, row->pct_of_ceiling, "%");
+    table_number(text_table, 2, row->speedup_vs_reference, "x");
+    table_number(text_table, 2, row->ci_low_us, "");
+    table_number(text_table, 2, row->ci_high_us, "");
     text_t cell = {0};
     for (const column_t *column = columns; column < columns + column_count; column++) {
         text_clear(&cell);
         if (column->phrase) {
             append_cell(&cell, row, column);
-            layout_cell(layout, "%s", cell.chars);
+            table_cell(text_table, "%s", cell.chars);
         }
     }
     text_free(&cell);
     const char *const rest[] = {row->cache, row->params, row->reason, row->warning, row->path};
     for (size_t i = 0; i < COUNT_OF(rest); i++)
-        layout_cell(layout, "%s", rest[i]);
+        table_cell(text_table, "%s", rest[i]);
 }
 
 static void add_cases(const group_t *rows, const grouping_t *models, document_t *page)
@@ -59,51 +59,51 @@ static void add_cases(const group_t *rows, const grouping_t *models, document_t 
     text_add(&page->text, "<p hidden><input type=\"search\" aria-label=\"Filter the cases\" "
                           "placeholder=\"Filter: scan algorithm=tuned n=2^20\"><output></output></p>\n");
     text_t alignment = {0};
-    layout_t layout = {0};
+    text_table_t text_table = {0};
     text_add(&alignment, "lllllrrrlrrrrrr");
-    layout_cells(&layout, "device|primitive|algorithm|type|op|n|wg|items|status|time (us)|GB/s|of "
-                          "ceiling|speed-up|low (us)|high (us)");
+    table_cells(&text_table, "device|primitive|algorithm|type|op|n|wg|items|status|time (us)|GB/s|of "
+                             "ceiling|speed-up|low (us)|high (us)");
     for (const column_t *column = columns; column < columns + column_count; column++) {
         if (column->phrase) {
             text_add(&alignment, column->kind == CELL_TEXT ? "l" : "r");
-            layout_cell(&layout, "%s", column->name);
+            table_cell(&text_table, "%s", column->name);
         }
     }
     text_add(&alignment, "lllll");
-    layout_cells(&layout, "cache|params|reason|warning|file");
-    layout.alignment = alignment.chars;
+    table_cells(&text_table, "cache|params|reason|warning|file");
+    text_table.alignment = alignment.chars;
     size_t shown = 0;
     for (int urgency = 2; urgency >= 0; urgency--) {
         for (size_t i = 0; i < rows->count && shown < MOST_CASES; i++) {
             if ((row_is_problem(rows->rows[i]) ? 2 : *rows->rows[i]->warning != '\0') == urgency) {
-                case_row(rows->rows[i], models, &layout);
+                case_row(rows->rows[i], models, &text_table);
                 shown++;
             }
         }
     }
-    document_table(page, &layout);
+    document_table(page, &text_table);
     text_free(&alignment);
     text_add(&page->text, "</section>\n");
 }
 
-static void context_row(const group_t *run, layout_t *layout)
+static void context_row(const group_t *run, text_table_t *text_table)
 {
     static const char *const names[] = {"device", "backend",  "device_id",   "host",
                                         "driver", "compiler", "cub_version", "scanbench_version",
                                         "seed",   "cache",    "throttling",  "timer"};
     text_t values = {0};
-    layout_cell(layout, "%s", run->rows[0]->path);
-    layout_cell(layout, "%zu", run->count);
+    table_cell(text_table, "%s", run->rows[0]->path);
+    table_cell(text_table, "%zu", run->count);
     const char *first = "", *last = "";
     for (size_t i = 0; i < run->count; i++) {
         const char *time = run->rows[i]->utc_time;
         first = *time && (!*first || strcmp(time, first) < 0) ? time : first;
         last = strcmp(time, last) > 0 ? time : last;
     }
-    layout_cell(layout, "%s%s%s", first, *first ? " to " : "", last);
+    table_cell(text_table, "%s%s%s", first, *first ? " to " : "", last);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         list_values(run, names[i], &values);
-        layout_cell(layout, "%s", values.chars);
+        table_cell(text_table, "%s", values.chars);
     }
     text_free(&values);
 }
@@ -112,9 +112,9 @@ static void add_context(const collection_t *collection, document_t *page)
 {
     text_add(&page->text, "<section id=\"context\">\n");
     document_heading(page, 2, "Context");
-    layout_t layout = {.alignment = "lrlllllllllllll"};
-    layout_cells(&layout, "file|cases|when|device|back "
-                          "end|card|host|driver|compiler|CUB|scanbench|seed|cache|throttling|timer");
+    text_table_t text_table = {.alignment = "lrlllllllllllll"};
+    table_cells(&text_table, "file|cases|when|device|back "
+                             "end|card|host|driver|compiler|CUB|scanbench|seed|cache|throttling|timer");
     size_t count = 0;
     for (const source_t *source = collection->sources;
          source < collection->sources + collection->source_count; source++) {
@@ -123,10 +123,10 @@ static void add_context(const collection_t *collection, document_t *page)
             grouping_add(&runs, &collection->table.rows[i]);
         for (size_t i = 0; i < runs.count; i++)
             if (count++ < MOST_RUNS)
-                context_row(&runs.groups[i], &layout);
+                context_row(&runs.groups[i], &text_table);
         grouping_free(&runs);
     }
-    document_table(page, &layout);
+    document_table(page, &text_table);
     if (count > MOST_RUNS)
         document_paragraph(page, "%zu more runs do not fit on this page; --device chooses them.",
                            count - MOST_RUNS);

@@ -13,29 +13,29 @@ enum { MOST_UNFOLDED = 2, MOST_HEADLINES = 12, MOST_SERIES = 200, MOST_SIZES_ABR
 
 static void list_problems(const group_t *rows, const grouping_t *models, size_t count, document_t *page)
 {
-    layout_t layout = {.alignment = "llllrl"};
-    layout_cells(&layout, "status|device|task|algorithm|n|reason");
+    text_table_t text_table = {.alignment = "llllrl"};
+    table_cells(&text_table, "status|device|task|algorithm|n|reason");
     text_t text = {0};
     for (size_t i = 0, shown = 0; i < rows->count && shown < MOST_PROBLEMS; i++) {
         const row_t *row = rows->rows[i];
         if (!row_is_problem(row))
             continue;
-        layout_cell(&layout, "%s", row->status);
+        table_cell(&text_table, "%s", row->status);
         text_clear(&text);
         describe_device(row, models, &text);
-        layout_cell(&layout, "%s", text.chars);
+        table_cell(&text_table, "%s", text.chars);
         text_clear(&text);
         describe_task(row, &text);
-        layout_cell(&layout, "%s", text.chars);
+        table_cell(&text_table, "%s", text.chars);
         text_clear(&text);
         describe_algorithm(row, &text);
-        layout_cell(&layout, "%s", text.chars);
-        layout_cell(&layout, "%s", format_size(row->n).chars);
-        layout_cell(&layout, "%s", row->reason);
+        table_cell(&text_table, "%s", text.chars);
+        table_cell(&text_table, "%s", format_size(row->n).chars);
+        table_cell(&text_table, "%s", row->reason);
         shown++;
     }
     text_free(&text);
-    document_table(page, &layout);
+    document_table(page, &text_table);
     if (count > MOST_PROBLEMS)
         document_paragraph(page, "And %zu more, at the top of the table of cases.", count - MOST_PROBLEMS);
 }
@@ -100,7 +100,7 @@ static grouping_t winners_by_size(const group_t *series)
     return winners;
 }
 
-static void headline(const series_set_t *set, const row_t *row, layout_t *layout)
+static void headline(const series_set_t *set, const row_t *row, text_table_t *text_table)
 {
     const group_t *series = grouping_find(&set->series, row);
     grouping_t winners = winners_by_size(series);
@@ -108,12 +108,12 @@ static void headline(const series_set_t *set, const row_t *row, layout_t *layout
     if (winners.count > 0) {
         const group_t *largest = &winners.groups[winners.count - 1];
         describe_series(row, &set->models, &text);
-        layout_cell(layout, "%s", text.chars);
+        table_cell(text_table, "%s", text.chars);
         text_clear(&text);
         describe_winning_algorithms(series, USUAL_MARGIN, &text);
-        layout_cell(layout, "%s", text.chars);
-        layout_cell(layout, "%s", format_size(largest->rows[0]->n).chars);
-        winner_cells(layout, largest->rows[0], winner_is_tied(largest, USUAL_MARGIN));
+        table_cell(text_table, "%s", text.chars);
+        table_cell(text_table, "%s", format_size(largest->rows[0]->n).chars);
+        winner_cells(text_table, largest->rows[0], winner_is_tied(largest, USUAL_MARGIN));
     }
     text_free(&text);
     grouping_free(&winners);
@@ -121,11 +121,11 @@ static void headline(const series_set_t *set, const row_t *row, layout_t *layout
 
 static void add_headlines(const series_set_t *set, size_t first, size_t end, document_t *page)
 {
-    layout_t layout = {.alignment = "llr" WINNER_ALIGNMENT};
-    layout_cells(&layout, "device and task|winner by size|largest n|" WINNER_HEADINGS);
+    text_table_t text_table = {.alignment = "llr" WINNER_ALIGNMENT};
+    table_cells(&text_table, "device and task|winner by size|largest n|" WINNER_HEADINGS);
     for (size_t i = first; i < end; i++)
-        headline(set, set->ranked.rows[i], &layout);
-    document_table(page, &layout);
+        headline(set, set->ranked.rows[i], &text_table);
+    document_table(page, &text_table);
 }
 
 static void add_winners(const group_t *series, document_t *page)
@@ -133,16 +133,16 @@ static void add_winners(const group_t *series, document_t *page)
     grouping_t winners = winners_by_size(series);
     size_t shown = min_u64(winners.count, MOST_SIZES);
     open_fold(page, "The winner at each size", false);
-    layout_t layout = {.alignment = "r" WINNER_ALIGNMENT "rl"};
-    layout_cells(&layout, "n|" WINNER_HEADINGS "|speed-up|over");
+    text_table_t text_table = {.alignment = "r" WINNER_ALIGNMENT "rl"};
+    table_cells(&text_table, "n|" WINNER_HEADINGS "|speed-up|over");
     for (size_t i = 0; i < shown; i++) {
         const group_t *at_size = &winners.groups[i ? i * (winners.count - 1) / (shown - 1) : 0];
-        layout_cell(&layout, "%s", format_size(at_size->rows[0]->n).chars);
-        winner_cells(&layout, at_size->rows[0], winner_is_tied(at_size, USUAL_MARGIN));
-        layout_number(&layout, 2, at_size->rows[0]->speedup_vs_reference, "x");
-        layout_cell(&layout, "%s", at_size->rows[0]->reference);
+        table_cell(&text_table, "%s", format_size(at_size->rows[0]->n).chars);
+        winner_cells(&text_table, at_size->rows[0], winner_is_tied(at_size, USUAL_MARGIN));
+        table_number(&text_table, 2, at_size->rows[0]->speedup_vs_reference, "x");
+        table_cell(&text_table, "%s", at_size->rows[0]->reference);
     }
-    document_table(page, &layout);
+    document_table(page, &text_table);
     if (shown < winners.count)
         document_paragraph(page, "These are %zu of the %zu sizes; report --size chooses others.", shown,
                            winners.count);

@@ -96,22 +96,22 @@ static int compare_figures(const void *a, const void *b)
                               : (x->order > y->order) - (x->order < y->order);
 }
 
-static void figure_row(const figure_t *figure, size_t count, layout_t *layout)
+static void figure_row(const figure_t *figure, size_t count, text_table_t *text_table)
 {
     const metric_t *example = figure->example;
     if (example->launch != NO_COUNT)
-        layout_cell(layout, "%" PRIu64, example->launch);
-    layout_cell(layout, "%s", example->name);
-    layout_cell(layout, "%s", example->unit);
-    layout_cell(layout, "%s", example->source);
+        table_cell(text_table, "%" PRIu64, example->launch);
+    table_cell(text_table, "%s", example->name);
+    table_cell(text_table, "%s", example->unit);
+    table_cell(text_table, "%s", example->source);
     for (size_t i = 0; i < count; i++) {
         const metric_t *metric = figure->metrics[i];
         if (!metric || isnan(metric->value))
-            layout_cell(layout, "-");
+            table_cell(text_table, "-");
         else
-            layout_cell(layout,
-                        fabs(metric->value) >= 1e4 && fabs(metric->value) < 1e18 ? "%s%s%.0f" : "%s%s%.4g",
-                        metric->kernel, *metric->kernel ? ": " : "", metric->value);
+            table_cell(text_table,
+                       fabs(metric->value) >= 1e4 && fabs(metric->value) < 1e18 ? "%s%s%.0f" : "%s%s%.4g",
+                       metric->kernel, *metric->kernel ? ": " : "", metric->value);
     }
 }
 
@@ -122,15 +122,15 @@ static void add_figures(const figure_t *figures, size_t figure_count, size_t cou
     bool by_launch = figures[0].example->launch != NO_COUNT;
     char alignment[SIDE_BY_SIDE + 5] = "llll";
     memset(alignment + 4, 'r', count);
-    layout_t layout = {.alignment = alignment + !by_launch};
-    layout_cells(&layout, by_launch ? "launch|figure|unit|source" : "figure|unit|source");
+    text_table_t text_table = {.alignment = alignment + !by_launch};
+    table_cells(&text_table, by_launch ? "launch|figure|unit|source" : "figure|unit|source");
     for (size_t i = 0; i < count; i++)
-        layout_cell(&layout, "%c", (int)('A' + i));
+        table_cell(&text_table, "%c", (int)('A' + i));
     for (size_t i = 0; i < figure_count; i++)
-        figure_row(&figures[i], count, &layout);
+        figure_row(&figures[i], count, &text_table);
     if (by_launch)
         open_fold(page, "Launch by launch", figure_count <= 20);
-    document_table(page, &layout);
+    document_table(page, &text_table);
     text_add(&page->text, by_launch ? "</details>\n" : "");
 }
 

@@ -56,14 +56,15 @@ static int decimals_for(double value)
     return value < 9.995 ? 2 : value < 99.95;
 }
 
-static void time_cell(const standings_t *standings, const row_t *row, layout_t *layout)
+static void time_cell(const standings_t *standings, const row_t *row, text_table_t *text_table)
 {
     if (row && row_has_time(row))
-        layout_cell(layout, "%s%.*f", mark_of(standings, row), decimals_for(row->median_us), row->median_us);
+        table_cell(text_table, "%s%.*f", mark_of(standings, row), decimals_for(row->median_us),
+                   row->median_us);
     else if (row && strcmp(row->status, "skipped") == 0)
-        layout_cell(layout, "skip");
+        table_cell(text_table, "skip");
     else
-        layout_cell(layout, "%s", row && row_is_problem(row) ? row->status : "-");
+        table_cell(text_table, "%s", row && row_is_problem(row) ? row->status : "-");
 }
 
 static short_text_t shape_of(const row_t *row, shape_place_t place)
@@ -78,7 +79,7 @@ static short_text_t shape_of(const row_t *row, shape_place_t place)
 }
 
 static void curve_lines(const standings_t *standings, const group_t *curve, const char *name,
-                        const group_t *sizes, shape_place_t place, layout_t *layout)
+                        const group_t *sizes, shape_place_t place, text_table_t *text_table)
 {
     bool has_row = false, has_shape = false;
     for (size_t i = 0; i < sizes->count; i++) {
@@ -88,74 +89,74 @@ static void curve_lines(const standings_t *standings, const group_t *curve, cons
     }
     if (!has_row)
         return;
-    layout_cell(layout, "%s", name);
+    table_cell(text_table, "%s", name);
     for (size_t i = 0; i < sizes->count; i++) {
         const row_t *row = row_at(curve, sizes->rows[i]->n);
-        time_cell(standings, row, layout);
+        time_cell(standings, row, text_table);
         if (place == SHAPES_BESIDE)
-            layout_cell(layout, "%s", shape_of(row, place).chars);
+            table_cell(text_table, "%s", shape_of(row, place).chars);
     }
     for (size_t i = 0; i <= sizes->count && has_shape && place != SHAPES_BESIDE; i++)
-        layout_cell(layout, "%s", i ? shape_of(row_at(curve, sizes->rows[i - 1]->n), place).chars : "");
+        table_cell(text_table, "%s", i ? shape_of(row_at(curve, sizes->rows[i - 1]->n), place).chars : "");
 }
 
 typedef enum { BANDWIDTH, OF_CEILING, SPEEDUP } figure_t;
 
 // `sizes` has each size's best row. `reference` is for SPEEDUP.
 static void figure_line(const group_t *sizes, figure_t figure, const char *reference, shape_place_t place,
-                        layout_t *layout)
+                        text_table_t *text_table)
 {
-    size_t start = layout->cells.length;
+    size_t start = text_table->cells.length;
     bool has_figure = false;
     if (figure == OF_CEILING)
-        layout_cell(layout, "of %s ceiling", ceiling_name(sizes->rows[0]));
+        table_cell(text_table, "of %s ceiling", ceiling_name(sizes->rows[0]));
     else
-        layout_cell(layout, figure == SPEEDUP ? "vs %s" : "fastest: GB/s", reference);
+        table_cell(text_table, figure == SPEEDUP ? "vs %s" : "fastest: GB/s", reference);
     for (size_t i = 0; i < sizes->count; i++) {
         const row_t *row = sizes->rows[i];
         const double values[] = {row_bandwidth(row), row->pct_of_ceiling,
                                  strcmp(row->reference, reference) ? NAN : row->speedup_vs_reference};
         double value = row_competes(row) ? values[figure] : NAN;
-        layout_number(layout, figure == OF_CEILING ? 0 : decimals_for(value), value,
-                      (const char *[]){"", "%", "x"}[figure]);
+        table_number(text_table, figure == OF_CEILING ? 0 : decimals_for(value), value,
+                     (const char *[]){"", "%", "x"}[figure]);
         if (place == SHAPES_BESIDE)
-            layout_cell(layout, "%s", "");
+            table_cell(text_table, "%s", "");
         has_figure |= isfinite(value);
     }
     if (!has_figure)
-        layout->cells.chars[layout->cells.length = start] = '\0';
+        text_table->cells.chars[text_table->cells.length = start] = '\0';
 }
 
-// The layout uses `alignment`.
-static layout_t lay_out(const standings_t *standings, const group_t *sizes, shape_place_t place,
-                        text_t *alignment)
+// The table uses `alignment`.
+static text_table_t lay_out(const standings_t *standings, const group_t *sizes, shape_place_t place,
+                            text_t *alignment)
 {
-    layout_t layout = {0};
+    text_table_t text_table = {0};
     text_clear(alignment);
     text_add(alignment, "l");
-    layout_cell(&layout, "n");
+    table_cell(&text_table, "n");
     const char *reference = "";
     for (size_t i = 0; i < sizes->count; i++) {
         text_add(alignment, place == SHAPES_BESIDE ? "rl" : "r");
-        layout_cell(&layout, "%s", format_size(sizes->rows[i]->n).chars);
+        table_cell(&text_table, "%s", format_size(sizes->rows[i]->n).chars);
         if (place == SHAPES_BESIDE)
-            layout_cell(&layout, "%s", "");
+            table_cell(&text_table, "%s", "");
         reference = *sizes->rows[i]->reference ? sizes->rows[i]->reference : reference;
     }
-    layout.alignment = alignment->chars;
+    text_table.alignment = alignment->chars;
     text_t name = {0};
     for (size_t i = 0; i < standings->shown; i++) {
         text_clear(&name);
         append_shortened_apart(&name, standings->names, standings->shown, i, MOST_IN_NAME);
-        curve_lines(standings, &standings->curves.groups[i], name.chars, sizes, place, &layout);
+        curve_lines(standings, &standings->curves.groups[i], name.chars, sizes, place, &text_table);
     }
     text_clear(&name);
     text_printf(&name, "%s (ceiling)", ceiling_name(sizes->rows[0]));
-    curve_lines(standings, &standings->ceiling, name.chars, sizes, place, &layout);
+    curve_lines(standings, &standings->ceiling, name.chars, sizes, place, &text_table);
     text_free(&name);
     for (figure_t figure = BANDWIDTH; figure <= SPEEDUP; figure++)
-        figure_line(sizes, figure, reference, place, &layout);
-    return layout;
+        figure_line(sizes, figure, reference, place, &text_table);
+    return text_table;
 }
 
 // Adds one table of the sizes if it fits in some way, or if it `must`.
@@ -165,13 +166,13 @@ static bool try_table(const standings_t *standings, group_t sizes, bool must, do
     bool fits = false;
     for (shape_place_t place = document->width ? SHAPES_BESIDE : SHAPES_BELOW;
          place <= CHOSEN_SHAPES_BELOW && !fits; place++) {
-        layout_t layout = lay_out(standings, &sizes, place, &alignment);
+        text_table_t text_table = lay_out(standings, &sizes, place, &alignment);
         // Shapes beside their times need the room of wide gaps.
-        size_t width = layout_width(&layout) + (place == SHAPES_BESIDE ? 2 * sizes.count : 0);
+        size_t width = table_width(&text_table) + (place == SHAPES_BESIDE ? 2 * sizes.count : 0);
         fits = !document->width || width <= document->width || (must && place == CHOSEN_SHAPES_BELOW);
         if (fits)
-            document_table(document, &layout);
-        text_free(&layout.cells);
+            document_table(document, &text_table);
+        text_free(&text_table.cells);
     }
     text_free(&alignment);
     return fits;

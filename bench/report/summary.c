@@ -46,24 +46,24 @@ static void tabulate_checks(const group_t *rows, document_t *document)
     grouping_t algorithms = {.by = BY_PRIMITIVE | BY_ALGORITHM};
     for (size_t i = 0; i < rows->count; i++)
         grouping_add(&algorithms, rows->rows[i]);
-    layout_t layout = {.alignment = "llrrrrrR"};
-    layout_cells(&layout, "primitive|algorithm|ok|wrong|failed|timeout|skipped|max error");
+    text_table_t text_table = {.alignment = "llrrrrrR"};
+    table_cells(&text_table, "primitive|algorithm|ok|wrong|failed|timeout|skipped|max error");
     for (const group_t *group = algorithms.groups; group < algorithms.groups + algorithms.count; group++) {
-        layout_cell(&layout, "%s", group->rows[0]->primitive);
-        layout_cell(&layout, "%s", group->rows[0]->algorithm);
+        table_cell(&text_table, "%s", group->rows[0]->primitive);
+        table_cell(&text_table, "%s", group->rows[0]->algorithm);
         for (size_t status = 0; status < COUNT_OF(statuses); status++) {
             size_t count = 0;
             for (size_t i = 0; i < group->count; i++)
                 count += strcmp(group->rows[i]->status, statuses[status]) == 0;
-            layout_cell(&layout, "%zu", count);
+            table_cell(&text_table, "%zu", count);
         }
         double max_error = NAN;
         for (size_t i = 0; i < group->count; i++)
             max_error = fmax(max_error, group->rows[i]->max_error);
-        layout_cell(&layout, isnan(max_error) ? "-" : "%.2g", max_error);
+        table_cell(&text_table, isnan(max_error) ? "-" : "%.2g", max_error);
     }
     document_heading(document, 2, "%s (%s)", rows->rows[0]->device, rows->rows[0]->backend);
-    document_table(document, &layout);
+    document_table(document, &text_table);
     grouping_free(&algorithms);
 }
 

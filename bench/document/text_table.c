@@ -9,31 +9,31 @@
 
 enum { INDENT = 2, LEAST_CUT_WIDTH = 12 };
 
-void layout_cell(layout_t *layout, const char *format, ...)
+void table_cell(text_table_t *text_table, const char *format, ...)
 {
     text_t cell = {0};
     va_list arguments;
     va_start(arguments, format);
     text_vprintf(&cell, format, arguments);
     va_end(arguments);
-    text_append_printable(&layout->cells, text_chars(&cell));
-    text_append(&layout->cells, "\n", 1);
+    text_append_printable(&text_table->cells, text_chars(&cell));
+    text_append(&text_table->cells, "\n", 1);
     text_free(&cell);
 }
 
-void layout_number(layout_t *layout, int decimals, double value, const char *unit)
+void table_number(text_table_t *text_table, int decimals, double value, const char *unit)
 {
     if (isfinite(value))
-        text_printf(&layout->cells, "%.*f%s\n", decimals, value, unit);
+        text_printf(&text_table->cells, "%.*f%s\n", decimals, value, unit);
     else
-        text_add(&layout->cells, "-\n");
+        text_add(&text_table->cells, "-\n");
 }
 
-void layout_cells(layout_t *layout, const char *words)
+void table_cells(text_table_t *text_table, const char *words)
 {
     for (;; words++) {
         int length = (int)strcspn(words, "|");
-        layout_cell(layout, "%.*s", length, words);
+        table_cell(text_table, "%.*s", length, words);
         words += length;
         if (!*words)
             return;
@@ -55,11 +55,11 @@ static size_t width_of(const char *cell)
 }
 
 // The caller frees them.
-static size_t *measure_columns(const layout_t *layout)
+static size_t *measure_columns(const text_table_t *text_table)
 {
-    size_t columns = strlen(layout->alignment), index = 0;
+    size_t columns = strlen(text_table->alignment), index = 0;
     size_t *widths = allocate_zeroed(columns, sizeof *widths);
-    for (const char *cell = text_chars(&layout->cells); *cell; cell += strcspn(cell, "\n") + 1, index++)
+    for (const char *cell = text_chars(&text_table->cells); *cell; cell += strcspn(cell, "\n") + 1, index++)
         widths[index % columns] = max_u64(widths[index % columns], width_of(cell));
     return widths;
 }
@@ -73,23 +73,24 @@ static size_t line_width(const size_t *widths, size_t columns, size_t gap)
     return width;
 }
 
-size_t layout_width(const layout_t *layout)
+size_t table_width(const text_table_t *text_table)
 {
-    size_t *widths = measure_columns(layout), width = line_width(widths, strlen(layout->alignment), 1);
+    size_t *widths = measure_columns(text_table),
+           width = line_width(widths, strlen(text_table->alignment), 1);
     free(widths);
     return width;
 }
 
 // Returns the gap between columns.
-static size_t fit_columns(const layout_t *layout, size_t *widths)
+static size_t fit_columns(const text_table_t *text_table, size_t *widths)
 {
-    size_t columns = strlen(layout->alignment), room = layout->width ? layout->width : SIZE_MAX;
+    size_t columns = strlen(text_table->alignment), room = text_table->width ? text_table->width : SIZE_MAX;
     for (size_t i = columns; i-- > 0 && line_width(widths, columns, 1) > room;)
-        widths[i] = isupper((unsigned char)layout->alignment[i]) ? 0 : widths[i];
+        widths[i] = isupper((unsigned char)text_table->alignment[i]) ? 0 : widths[i];
     while (line_width(widths, columns, 1) > room) {
         size_t *widest = NULL;
         for (size_t i = 0; i < columns; i++)
-            if (layout->alignment[i] == 'l' && widths[i] > (widest ? *widest : LEAST_CUT_WIDTH))
+            if (text_table->alignment[i] == 'l' && widths[i] > (widest ? *widest : LEAST_CUT_WIDTH))
                 widest = &widths[i];
         if (!widest)
             break;
@@ -98,16 +99,16 @@ static size_t fit_columns(const layout_t *layout, size_t *widths)
     return line_width(widths, columns, 2) > room ? 1 : 2;
 }
 
-void layout_as_table(layout_t *layout, text_t *out)
+void table_as_text(text_table_t *text_table, text_t *out)
 {
-    size_t columns = strlen(layout->alignment), index = 0;
-    size_t *widths = measure_columns(layout), gap = fit_columns(layout, widths);
-    char *rest = layout->cells.chars;
+    size_t columns = strlen(text_table->alignment), index = 0;
+    size_t *widths = measure_columns(text_table), gap = fit_columns(text_table, widths);
+    char *rest = text_table->cells.chars;
     size_t owed = 0; // spaces are written only when something follows them
     for (char *cell; (cell = next_cell(&rest)); index++) {
         size_t column = index % columns, width = widths[column],
                padding = width - min_u64(width, width_of(cell));
-        bool right = tolower((unsigned char)layout->alignment[column]) == 'r';
+        bool right = tolower((unsigned char)text_table->alignment[column]) == 'r';
         owed = (column == 0 ? INDENT : width ? owed + gap : owed) + (right ? padding : 0);
         if (*cell && width > 0) {
             text_printf(out, "%*s", (int)owed, "");
@@ -119,16 +120,16 @@ void layout_as_table(layout_t *layout, text_t *out)
             text_append(out, "\n", 1);
     }
     free(widths);
-    text_free(&layout->cells);
+    text_free(&text_table->cells);
 }
 
-void layout_as_csv(layout_t *layout, text_t *out)
+void table_as_csv(text_table_t *text_table, text_t *out)
 {
-    size_t columns = strlen(layout->alignment), index = 0;
-    char *rest = layout->cells.chars;
+    size_t columns = strlen(text_table->alignment), index = 0;
+    char *rest = text_table->cells.chars;
     for (char *cell; (cell = next_cell(&rest));) {
         csv_append_text(out, cell);
         text_printf(out, "%s", ++index % columns ? "," : "\r\n");
     }
-    text_free(&layout->cells);
+    text_free(&text_table->cells);
 }
