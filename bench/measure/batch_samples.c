@@ -44,8 +44,10 @@ static bool take_timed_sample(void *context, size_t which, double *microseconds,
     sample_t sample = {&run->measurer->stopwatch, run->batch->cache, .inspection.digester = run->digester};
     bool taken = sample_case(run, which, &sample);
     *microseconds = sample.microseconds;
-    // Or a float scan that does not repeat, whose every output the host compares, would get fewer samples.
-    *cost = seconds_now() - run->measurer->activity->since - sample.inspection.host_seconds;
+    *cost = seconds_now() - run->measurer->activity->since;
+    // The first cost decides how a case is sampled, which must not depend on whether its floats repeat.
+    if (run->cases[which].samples++ == 0)
+        *cost -= sample.inspection.host_seconds;
     run->cases[which].sampled = true;
     return taken;
 }

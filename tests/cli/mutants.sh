@@ -59,7 +59,9 @@ for primitive in "${primitives[@]}"; do
     expect 0 new "$primitive.cl" --primitive "$primitive"
     while IFS='|' read -r kind old new; do
         for line in $(places "$primitive.cl" "$old"); do
-            sites+=("$primitive|$line|$kind|$old|$new")
+            # In a scan, the first loop makes only totals, and no output depends on the last element's part in those.
+            [[ $primitive == scan-* && $new == " < n - 1" && $line == $(places "$primitive.cl" "if (first + item < n)") ]] ||
+                sites+=("$primitive|$line|$kind|$old|$new")
         done
     done <<<"$faults"
 done
@@ -116,6 +118,11 @@ for by in sweep check; do
     echo "$by rejected $(grep -c ' rejected$' "by-$by") of $wanted mutants"
     sed -n 's/ passed$//; T; s/^/  passed: /p' "by-$by"
 done
+rm err
 same "$(grep -c ' passed$' by-check)" 0
-# A race need not spoil a result, and a sweep has no sanitizer to see it.
-same "$(grep ' passed$' by-sweep | grep -v '^barrier-' | xargs)" ""
+# A sweep has no sanitizer, and only a few inputs and samples. So it may pass these, and no others:
+#   barrier    the device happens to run the work-items in an order that hides the race
+#   beyond     what is read past the end reaches no output
+#   identity   for an unsigned max, 100 differs from 0 only on an input with smaller values
+#   a min or max reduction that loses one element in 33, if the peak never moves there
+same "$(sed -En '/^(barrier-|beyond-|identity-.*-max-u|(bound|store)-reduce-.*-(min|max)-)/d; s/ passed$//p' by-sweep)" ""
