@@ -135,7 +135,7 @@ static void written_values_read_back_bit_for_bit(void **state)
         assert_ok(dataset_generate(&written, &generators[GENERATOR_RANDOM], ops[OP_MAX], i, &fault));
         const char *path = write_text(names[i / TYPE_COUNT], "");
         FILE *file = fopen(path, "wb");
-        values_write_header(file, path, written.type, written.n);
+        values_write_header(file, path, written.type, (dimensions_t){{written.n}, 1});
         values_write(file, path, written.type, written.values, written.n);
         assert_int_equal(fclose(file), 0);
         assert_ok(read_as(ends_with_any_case(path, ".npy") ? NULL : written.type, path));

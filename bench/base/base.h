@@ -77,5 +77,6 @@ enum { MAX_THREADS = 32 };
 // Splits [0, count) into contiguous parts of at least `grain`, numbered in order, one thread each.
 typedef void (*range_task_t)(void *context, unsigned part, uint64_t begin, uint64_t end);
 void parallel_for(uint64_t count, uint64_t grain, range_task_t task, void *context);
+void parallel_copy(void *to, const void *from, uint64_t bytes);
 
 #endif

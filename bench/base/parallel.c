@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdbool.h>
+#include <string.h>
 
 typedef struct {
     range_task_t task;
@@ -47,4 +48,21 @@ void parallel_for(uint64_t count, uint64_t grain, range_task_t task, void *conte
     for (unsigned i = 0; i < part_count; i++)
         if (parts[i].on_thread)
             pthread_join(parts[i].thread, NULL);
+}
+
+typedef struct {
+    char *to;
+    const char *from;
+} copy_job_t;
+
+static void copy_range(void *context, unsigned part, uint64_t begin, uint64_t end)
+{
+    (void)part;
+    const copy_job_t *job = context;
+    memcpy(job->to + begin, job->from + begin, end - begin);
+}
+
+void parallel_copy(void *to, const void *from, uint64_t bytes)
+{
+    parallel_for(bytes, MIB, copy_range, &(copy_job_t){to, from});
 }

@@ -54,6 +54,7 @@ typedef struct {
 
     grid_t grid;
     words_t devices, sizes, inputs, kernels;
+    words_t shapes, array_axes, segments;
     words_t other_algorithms; // names in --algorithm that must be those of kernels
     uint64_t steps;
     preset_t preset;
@@ -116,6 +117,8 @@ status_t parse_shape(const char *text, shape_t *shape, fault_t *fault);
 // Reads the input files, and gives every axis that the user left alone its default: a single value
 // if the command wants `one_case`.
 status_t complete_grid(options_t *options, bool one_case, fault_t *fault);
+// Once the inputs have been read, and before any size is a default.
+status_t read_layouts(options_t *options, fault_t *fault);
 // Reads the files of --kernel, and checks the names in --algorithm against them.
 status_t read_kernels(options_t *options, fault_t *fault);
 // Narrows or widens the axes that the user left alone to what the kernels' headers allow.

@@ -183,6 +183,7 @@ status_t complete_grid(options_t *options, bool one_case, fault_t *fault)
                       options->inputs.count ? options->inputs.words[i] : generators[GENERATOR_RANDOM].name,
                       fault));
 
+    TRY(read_layouts(options, fault));
     TRY(apply_defaults(options, one_case, fault));
     // A sweep has all the baselines, unless the user has named the ones to have.
     grid->with_baselines = options->command == SWEEP;

@@ -182,8 +182,7 @@ status_t explain_findings(findings_t *findings, const options_t *options, const 
                           const table_t *table, text_t *out, fault_t *fault)
 {
     for (failure_t *failure = findings->failures; failure < findings->failures + findings->count; failure++) {
-        bool shrinks = failure->kind == FAILURE_RESULT && failure->replay.generator &&
-                       !options->prints_trace && !options->settings.values_path;
+        bool shrinks = can_shrink(failure) && !options->prints_trace && !options->settings.values_path;
         if (shrinks)
             TRY(shrink_failure(&sweep->settings, failure, fault));
         append_failure(failure, options, shrinks, out);

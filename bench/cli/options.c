@@ -160,6 +160,9 @@ void options_free(options_t *options)
     grid_free(&options->grid);
     free(options->devices.words);
     free(options->sizes.words);
+    free(options->shapes.words);
+    free(options->array_axes.words);
+    free(options->segments.words);
     free(options->inputs.words);
     free(options->kernels.words);
     free(options->metrics.words);

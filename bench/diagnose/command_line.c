@@ -64,6 +64,13 @@ void add_case_options(command_line_t *line, const replay_t *replay)
         add_argument(line, "--in-place");
     if (c->offset)
         ADD_OPTION(line, "offset", "%" PRIu64, c->offset);
+    const layout_t *layout = &c->problem.layout;
+    if (layout->kind != LAYOUT_FLAT)
+        ADD_OPTION(line, layout->kind == LAYOUT_AXIS ? "shape" : "segments", "%s", layout->spec->name.chars);
+    if (layout->kind == LAYOUT_AXIS)
+        ADD_OPTION(line, "axis", "%u", layout->spec->axis);
+    if (c->problem.reverse)
+        add_argument(line, "--reverse");
     if (replay->generator)
         ADD_OPTION(line, "size", "%" PRIu64, c->problem.n);
     ADD_OPTION(line, "input", "%s", replay->generator ? replay->generator->name : replay->input->name);

@@ -17,7 +17,7 @@ static status_t probe(shrinker_t *shrinker, uint64_t n, bool *fails, fault_t *fa
     const device_facts_t *device = shrinker->failure->replay.device;
     worksheet_t *sheet = shrinker->worker.sheet;
     case_t c = shrinker->failure->replay.c;
-    c.problem.n = n;
+    resize_problem(&c.problem, n);
     sheet->batch = (batch_t){&shrinker->input, c.problem, c.offset, .edge_kernel = c.algorithm->user};
     sheet->count = 1;
     admit_case(sheet->outcomes, &c, &sheet->batch, device, shrinker->settings);
@@ -47,10 +47,17 @@ static status_t search(shrinker_t *shrinker, fault_t *fault)
     return STATUS_OK;
 }
 
+bool can_shrink(const failure_t *failure)
+{
+    uint64_t n = 0;
+    return failure->replay.generator && failure->kind == FAILURE_RESULT &&
+           !spec_sets_size(failure->replay.c.problem.layout.spec, &n);
+}
+
 status_t shrink_failure(const settings_t *settings, failure_t *failure, fault_t *fault)
 {
     const generator_t *generator = failure->replay.generator;
-    if (!generator || failure->kind != FAILURE_RESULT)
+    if (!can_shrink(failure))
         return STATUS_OK;
     settings_t probing = *settings;
     probing.timed = false;

@@ -19,15 +19,15 @@ static status_t check_memory(const case_t *c, const plan_t *plan, const batch_t 
                              const device_facts_t *device, const settings_t *settings, fault_t *fault)
 {
     uint64_t on_device = plan->scratch_bytes + plan->state_bytes, largest = plan->scratch_bytes, on_host = 0;
-    // The cases of a batch hold their memory at the same time, so each leaves room for a host scan's output.
-    uint64_t host_copies = batch->has_baselines || !batch->input->generator ? 2 : 1;
+    // The cases of a batch hold their memory at the same time, so each leaves room for a whole output.
+    uint64_t host_copies = batch->has_baselines || !is_flat(&c->problem) || !batch->input->generator ? 2 : 1;
     for (role_t role = 0; role < ROLE_COUNT; role++) {
         operand_t operand = operand_of(&c->problem, role);
         if (operand.is_written)
             operand.bytes = c->algorithm->traits & RUNS_ON_HOST ? 0 : output_bytes(c, plan);
         else
             on_host += host_copies * operand.bytes;
-        uint64_t buffer = operand.bytes + c->offset * operand.type->bytes + 2 * (uint64_t)GUARD_BYTES;
+        uint64_t buffer = operand.bytes + operand_shift(c, operand) + 2 * (uint64_t)GUARD_BYTES;
         on_device += buffer;
         largest = max_u64(largest, buffer);
     }

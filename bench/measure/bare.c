@@ -8,7 +8,6 @@
 typedef struct {
     device_context_t *dc;
     prepared_t prepared;
-    dataset_t generated;
     workload_t workload;
     region_t operands[ROLE_COUNT], scratch[MAX_SCRATCH_ARRAYS];
 } bare_t;
@@ -49,9 +48,10 @@ static status_t allocate_arrays(bare_t *bare, const case_t *c, fault_t *fault)
     TRY(make_plan(c, &dc->executor.facts, &plan, fault));
     for (role_t role = 0; role < ROLE_COUNT; role++) {
         operand_t operand = operand_of(&c->problem, role);
-        TRY(allocate_region(dc, c->offset * operand.type->bytes,
-                            role == ROLE_OUTPUT ? output_bytes(c, &plan) : operand.bytes,
-                            &bare->operands[role], fault));
+        if (operand.type)
+            TRY(allocate_region(dc, operand_shift(c, operand),
+                                role == ROLE_OUTPUT ? output_bytes(c, &plan) : operand.bytes,
+                                &bare->operands[role], fault));
     }
     for (unsigned i = 0; i < plan.scratch_array_count; i++)
         TRY(allocate_region(dc, 0, plan.scratch_arrays[i].bytes, &bare->scratch[i], fault));
@@ -68,7 +68,10 @@ static status_t bind_arrays(bare_t *bare, fault_t *fault)
     binding->scratch_arrays = bare->scratch;
     TRY(allocate_region(bare->dc, 0, execution->plan.state_bytes, &binding->state, fault));
     TRY(write_whole(bare->dc, binding->state, NULL, fault));
-    return write_whole(bare->dc, binding->operands[ROLE_INPUT], bare->workload.dataset->values, fault);
+    for (role_t role = 0; role < ROLE_COUNT; role++)
+        if (bare->workload.values[role])
+            TRY(write_whole(bare->dc, binding->operands[role], bare->workload.values[role], fault));
+    return STATUS_OK;
 }
 
 static status_t run_steps(bare_t *bare, const step_hooks_t *hooks, fault_t *fault)
@@ -100,12 +103,9 @@ static status_t check_output(bare_t *bare, fault_t *fault)
     status_t status = ON_DEVICE(bare->dc, read, bare->operands[ROLE_OUTPUT].start, outputs, bytes, fault);
     if (status == STATUS_OK) {
         inspection_t inspection = {0};
-        reference_t *reference = reference_create(bare->workload.dataset, c->problem.op);
-        bare->workload.reference = reference;
         inspect_outputs(&bare->prepared, &bare->workload, &inspection, 0, outputs,
                         operand_of(&c->problem, ROLE_OUTPUT).count);
         status = comparison_verdict(&inspection.comparison, c->problem.in, fault);
-        reference_free(reference);
     }
     free(outputs);
     return status;
@@ -115,7 +115,7 @@ static status_t run_and_check(bare_t *bare, const replay_t *replay, const step_h
 {
     if (replay->c.algorithm->traits & IS_BASELINE)
         return FAIL(fault, STATUS_LIMIT, "a baseline is not run bare");
-    TRY(choose_dataset(&bare->workload, replay, &bare->generated, fault));
+    TRY(fill_workload(&bare->workload, replay, fault));
     TRY(allocate_arrays(bare, &replay->c, fault));
     TRY(build_case(&bare->prepared, bare->dc, &replay->c, fault));
     TRY(bind_arrays(bare, fault));
@@ -143,7 +143,7 @@ status_t run_bare(device_context_t *dc, const replay_t *replay, const step_hooks
         release_region(dc, bare->scratch[i]);
     for (role_t role = 0; role < ROLE_COUNT; role++)
         release_region(dc, bare->operands[role]);
-    dataset_free(&bare->generated);
+    workload_free(&bare->workload);
     free(bare);
     return status;
 }

@@ -34,6 +34,7 @@ static status_t check_other_inputs(batch_run_t *run, fault_t *fault)
     const settings_t *settings = run->measurer->settings;
     test_inputs_t inputs = batch->problem.in->kind == KIND_FLOAT ? batch->problem.op->float_inputs
                                                                  : batch->problem.op->integer_inputs;
+    inputs.always |= batch->problem.layout.kind == LAYOUT_FLAT ? 0 : inputs.in_segments;
     for (size_t i = 0; i < GENERATOR_COUNT; i++) {
         if (&generators[i] == batch->input->generator)
             continue;
@@ -51,7 +52,7 @@ static void skip_references_that_differ(batch_run_t *run)
 {
     const batch_t *batch = run->batch;
     if ((batch->input->generator && batch->input->generator != &generators[GENERATOR_NAN]) ||
-        !batch->problem.op->selects || !reference_input_has_nan(run->reference))
+        !batch->problem.op->selects || !reference_input_has_nan(run->workload.reference))
         return;
     for (size_t i = 0; i < run->count; i++) {
         const peer_t *peer = run->cases[i].prepared.execution.plan.peer;
@@ -153,8 +154,7 @@ bool run_batch(measurer_t *measurer, const batch_t *batch, outcome_t *outcomes, 
     for (size_t i = 0; i < count; i++)
         close_case(&run.cases[i].prepared);
     free(run.cases);
-    reference_free(run.reference);
-    dataset_free(&run.generated);
+    workload_free(&run.workload);
     release_arenas(&measurer->dc);
     return !run.device_lost && status != STATUS_DEVICE;
 }

@@ -12,6 +12,15 @@ typedef struct {
     dataset_t files[TYPE_COUNT];  // the file as each type that it was read as
 } input_t;
 
+// As any one of those types; NULL for a generator.
+static inline const dataset_t *file_of(const input_t *input)
+{
+    for (size_t type = 0; type < TYPE_COUNT; type++)
+        if (input->files[type].values)
+            return &input->files[type];
+    return NULL;
+}
+
 typedef struct {
     const input_t *input;
     problem_t problem; // but for the primitive, which is each case's own
@@ -19,7 +28,8 @@ typedef struct {
     cache_mode_t cache;
     bool has_ceilings; // the baselines that take no operator run with the first one only
     bool has_baselines;
-    bool is_shared; // among the shards, each of which has some of its cases
+    bool repeats_size; // an earlier batch differs only in its layout, and has the baselines
+    bool is_shared;    // among the shards, each of which has some of its cases
 
     // An edge case's batch is one case of this kernel, in this shape.
     const user_kernel_t *edge_kernel;

@@ -46,16 +46,14 @@ status_t load_input(batch_run_t *run, const generator_t *generator, uint64_t see
                        .input = batch->input,
                        .generator = generator,
                        .seed = seed};
-    TRY(choose_dataset(workload, &replay, &run->generated, fault));
+    TRY(fill_workload(workload, &replay, fault));
     for (outcome_t *outcome = run->outcomes; outcome < run->outcomes + run->count; outcome++) {
         if (!outcome->settled) {
             outcome->generator = generator;
             outcome->seed = seed;
         }
     }
-    reference_free(run->reference);
-    workload->reference = run->reference = reference_create(workload->dataset, batch->problem.op);
-    return upload_workload(&run->measurer->dc, &replay.c, workload, fault);
+    return upload_workload(workload, &run->measurer->dc, &replay.c, fault);
 }
 
 static void inspect(batch_run_t *run, size_t which, FILE *values, bool with_input)
@@ -67,8 +65,8 @@ static void inspect(batch_run_t *run, size_t which, FILE *values, bool with_inpu
         .inspection = {run->digester, values, .values_path = run->measurer->settings->values_path}};
     inspection_t *inspection = &sample.inspection;
     if (values)
-        values_write_header(values, inspection->values_path, outcome->c.problem.in,
-                            operand_of(&outcome->c.problem, ROLE_OUTPUT).count);
+        values_write_header(values, inspection->values_path, outcome->c.problem.out,
+                            output_shape(&outcome->c.problem));
     begin_case_range(&running->prepared);
     status_t status = outcome->c.algorithm->traits & RUNS_ON_HOST
                           ? take_host_sample(&running->prepared, &run->workload, &sample, fault)

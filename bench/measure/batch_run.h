@@ -12,6 +12,7 @@ typedef struct {
     status_t verdict;      // of its latest inspection, until the input is known to have been intact
     fault_t complaint;
     uint64_t throttle_reasons;
+    uint64_t samples;
     bool sampled; // in the present round
 } running_case_t;
 
@@ -24,8 +25,6 @@ typedef struct {
     bool device_lost;
     bool damage_unexplained; // the input changed, and no case has yet been seen to change it
 
-    dataset_t generated;
-    reference_t *reference;
     workload_t workload;
     digester_t *digester; // once the input is the one to be timed
     char context[96];     // what a reason must say of the present input or moment

@@ -58,24 +58,12 @@ static place_t guard_before(region_t region)
     return (place_t){region.start.buffer, region.start.offset - GUARD_BYTES};
 }
 
-typedef struct {
-    char *to;
-    const char *from;
-} copy_job_t;
-
-static void copy_range(void *context, unsigned part, uint64_t begin, uint64_t end)
-{
-    (void)part;
-    const copy_job_t *job = context;
-    memcpy(job->to + begin, job->from + begin, end - begin);
-}
-
 // Through pinned memory, filled by all cores, which beats the runtime's own staging on one.
 status_t upload_region(device_context_t *dc, region_t to, const void *from, fault_t *fault)
 {
     for (uint64_t done = 0; done < to.bytes; done += STAGING_BYTES) {
         uint64_t bytes = min_u64(STAGING_BYTES, to.bytes - done);
-        parallel_for(bytes, MIB, copy_range, &(copy_job_t){dc->staging, (const char *)from + done});
+        parallel_copy(dc->staging, (const char *)from + done, bytes);
         TRY(ON_DEVICE(dc, write, moved(to.start, done), dc->staging, bytes, fault));
     }
     return STATUS_OK;

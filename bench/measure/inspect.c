@@ -3,6 +3,7 @@
 #include "base/base.h"
 #include "user/user_kernel.h"
 #include <inttypes.h>
+#include <stdlib.h>
 
 void inspect_outputs(const prepared_t *prepared, const workload_t *workload, inspection_t *inspection,
                      uint64_t first, const void *outputs, uint64_t count)
@@ -12,8 +13,11 @@ void inspect_outputs(const prepared_t *prepared, const workload_t *workload, ins
     if (!workload->generator || !workload->generator->sums_exactly)
         tolerance = tolerance_for(c->problem.in, prepared->execution.plan.depth,
                                   prepared->execution.plan.flushes_subnormals);
-    reference_compare(workload->reference, c->problem.primitive, tolerance, first, count, outputs,
-                      &inspection->comparison);
+    if (is_flat(&c->problem))
+        reference_compare(workload->reference, c->problem.primitive, tolerance, first, count, outputs,
+                          &inspection->comparison);
+    else
+        compare_segments(&c->problem, workload->values, tolerance, outputs, &inspection->comparison);
     if (inspection->values)
         values_write(inspection->values, inspection->values_path, c->problem.in, outputs, count);
 }
@@ -22,24 +26,39 @@ typedef struct {
     const prepared_t *prepared;
     const workload_t *workload;
     inspection_t *inspection;
+    char *whole; // if not NULL, the pieces are gathered here
 } result_check_t;
 
 static void take_outputs(void *context, uint64_t offset, const void *piece, uint64_t bytes)
 {
     const result_check_t *check = context;
-    unsigned size = check->prepared->execution.c.problem.in->bytes;
-    inspect_outputs(check->prepared, check->workload, check->inspection, offset / size, piece, bytes / size);
+    unsigned size = check->prepared->execution.c.problem.out->bytes;
+    if (check->whole)
+        parallel_copy(check->whole + offset, piece, bytes);
+    else
+        inspect_outputs(check->prepared, check->workload, check->inspection, offset / size, piece,
+                        bytes / size);
 }
 
 static status_t check_result(prepared_t *prepared, const workload_t *workload, inspection_t *inspection,
                              fault_t *fault)
 {
     _Static_assert(STAGING_BYTES % (REFERENCE_BLOCK * sizeof(bits_t)) == 0, "pieces start at blocks");
-    region_t outputs = {prepared->execution.binding.operands[ROLE_OUTPUT].start,
-                        operand_of(&prepared->execution.c.problem, ROLE_OUTPUT).bytes};
-    TRY(download_region(prepared->dc, outputs, take_outputs,
-                        &(result_check_t){prepared, workload, inspection}, fault));
-    return comparison_verdict(&inspection->comparison, prepared->execution.c.problem.in, fault);
+    const problem_t *problem = &prepared->execution.c.problem;
+    operand_t output = operand_of(problem, ROLE_OUTPUT);
+    result_check_t check = {prepared, workload, inspection, NULL};
+    if (!is_flat(problem) && output.bytes > STAGING_BYTES) {
+        check.whole = allocate_array(output.bytes);
+        if (!check.whole)
+            return FAIL(fault, STATUS_LIMIT, "host memory has no room for an output of %s",
+                        format_bytes((double)output.bytes).chars);
+    }
+    region_t region = {prepared->execution.binding.operands[ROLE_OUTPUT].start, output.bytes};
+    status_t status = download_region(prepared->dc, region, take_outputs, &check, fault);
+    if (status == STATUS_OK && check.whole)
+        inspect_outputs(prepared, workload, inspection, 0, check.whole, output.count);
+    free(check.whole);
+    return status == STATUS_OK ? comparison_verdict(&inspection->comparison, output.type, fault) : status;
 }
 
 typedef struct {
@@ -67,19 +86,18 @@ static void take_copy(void *context, uint64_t offset, const void *piece, uint64_
     parallel_for(bytes, MIB, compare_range, check);
 }
 
-// STATUS_WRONG when the region is not the input, bit for bit.
-static status_t check_holds_input(device_context_t *dc, region_t region, const dataset_t *input,
-                                  const char *complaint, fault_t *fault)
+// STATUS_WRONG when the region does not hold the values, bit for bit.
+static status_t check_holds_input(device_context_t *dc, region_t region, const void *values,
+                                  const type_t *type, const char *complaint, fault_t *fault)
 {
-    copy_check_t check = {.expected = input->values};
+    copy_check_t check = {.expected = values};
     TRY(download_region(dc, region, take_copy, &check, fault));
     uint64_t first = UINT64_MAX;
     for (size_t part = 0; part < MAX_THREADS; part++)
         if (check.differences[part])
             first = min_u64(first, check.differences[part] - 1);
     if (first != UINT64_MAX)
-        return FAIL(fault, STATUS_WRONG, "%s, first at element %" PRIu64, complaint,
-                    first / input->type->bytes);
+        return FAIL(fault, STATUS_WRONG, "%s, first at element %" PRIu64, complaint, first / type->bytes);
     return STATUS_OK;
 }
 
@@ -125,7 +143,7 @@ static status_t check_checksums(prepared_t *prepared, const workload_t *workload
 {
     uint32_t actual = 0;
     TRY(download_region(prepared->dc, prepared->execution.binding.scratch, take_checksums, &actual, fault));
-    region_t input = workload->on_device;
+    region_t input = workload->on_device[ROLE_INPUT];
     uint32_t expected = checksum(workload->dataset->values, input.bytes, input.start.offset);
     if (actual != expected)
         return FAIL(fault, STATUS_WRONG, "the checksum of what was read is %" PRIu32 ", expected %" PRIu32,
@@ -141,7 +159,8 @@ static status_t check_yield(prepared_t *prepared, const workload_t *workload, in
         return check_result(prepared, workload, inspection, fault);
     case YIELDS_COPY:
         return check_holds_input(prepared->dc, prepared->execution.binding.operands[ROLE_OUTPUT],
-                                 workload->dataset, "the copy differs from the input", fault);
+                                 workload->dataset->values, workload->dataset->type,
+                                 "the copy differs from the input", fault);
     case YIELDS_CHECKSUMS:
         return check_checksums(prepared, workload, fault);
     default:
@@ -197,7 +216,10 @@ static status_t check_guards(prepared_t *prepared, const workload_t *workload, u
 {
     device_context_t *dc = prepared->dc;
     TRY(check_region_guards(dc, prepared->execution.binding.operands[ROLE_OUTPUT], poison, "output", fault));
-    TRY(check_region_guards(dc, workload->on_device, poison, "input", fault));
+    for (role_t role = 0; role < ROLE_COUNT; role++)
+        if (workload->on_device[role].start.buffer)
+            TRY(check_region_guards(dc, workload->on_device[role], poison,
+                                    operand_of(&workload->problem, role).name, fault));
     TRY(check_inner_guards(prepared, poison, fault));
     TRY(check_region_guards(dc, prepared->execution.binding.scratch, poison, "scratch", fault));
     return prepared->state.buffer
@@ -208,7 +230,9 @@ static status_t check_guards(prepared_t *prepared, const workload_t *workload, u
 static status_t run_poisoned(prepared_t *prepared, const workload_t *workload, uint8_t round_input,
                              uint8_t elsewhere, fault_t *fault)
 {
-    TRY(poison_region(prepared->dc, workload->on_device, round_input, false, fault));
+    for (role_t role = 0; role < ROLE_COUNT; role++)
+        if (workload->on_device[role].start.buffer)
+            TRY(poison_region(prepared->dc, workload->on_device[role], round_input, false, fault));
     return run_case(prepared, workload, elsewhere, fault);
 }
 
@@ -261,9 +285,19 @@ status_t inspect_case(prepared_t *prepared, const workload_t *workload, inspecti
 
 status_t check_input_intact(device_context_t *dc, const workload_t *workload, fault_t *fault)
 {
-    status_t status =
-        check_holds_input(dc, workload->on_device, workload->dataset, "changed its input", fault);
-    if (status == STATUS_WRONG)
-        TRY(upload_region(dc, workload->on_device, workload->dataset->values, fault));
-    return status;
+    status_t verdict = STATUS_OK;
+    for (role_t role = 0; role < ROLE_COUNT; role++) {
+        operand_t operand = operand_of(&workload->problem, role);
+        if (!workload->on_device[role].start.buffer)
+            continue;
+        char complaint[40];
+        snprintf(complaint, sizeof complaint, "changed its %s", operand.name);
+        status_t status = check_holds_input(dc, workload->on_device[role], workload->values[role],
+                                            operand.type, complaint, fault);
+        verdict = status == STATUS_WRONG ? status : verdict;
+        TRY(status == STATUS_WRONG
+                ? upload_region(dc, workload->on_device[role], workload->values[role], fault)
+                : status);
+    }
+    return verdict;
 }

@@ -7,31 +7,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-status_t choose_dataset(workload_t *workload, const replay_t *replay, dataset_t *generated, fault_t *fault)
-{
-    const case_t *c = &replay->c;
-    const generator_t *generator = replay->generator;
-    workload->generator = generator;
-    workload->seed = replay->seed;
-    if (!generator) {
-        dataset_free(generated);
-        workload->dataset = &replay->input->files[c->problem.in->id];
-        return STATUS_OK;
-    }
-    generated->type = c->problem.in;
-    generated->n = c->problem.n;
-    workload->dataset = generated;
-    return dataset_generate(generated, generator, c->problem.op, replay->seed, fault);
-}
-
-status_t upload_workload(device_context_t *dc, const case_t *c, workload_t *workload, fault_t *fault)
-{
-    operand_t input = operand_of(&c->problem, ROLE_INPUT);
-    TRY(reserve_region(dc, &dc->operands[ROLE_INPUT], c->offset * input.type->bytes, input.bytes,
-                       &workload->on_device, fault));
-    return upload_region(dc, workload->on_device, workload->dataset->values, fault);
-}
-
 uint64_t output_bytes(const case_t *c, const plan_t *plan)
 {
     if (plan->yields == YIELDS_CHECKSUMS || plan->yields == YIELDS_NOTHING)
@@ -105,7 +80,11 @@ static status_t place_case(prepared_t *prepared, const workload_t *workload, fau
                        output_bytes(c, &prepared->execution.plan), &binding->operands[ROLE_OUTPUT], fault));
     TRY(reserve_region(dc, &dc->scratch, 0, prepared->execution.plan.scratch_bytes, &binding->scratch,
                        fault));
-    binding->operands[ROLE_INPUT] = c->in_place ? binding->operands[ROLE_OUTPUT] : workload->on_device;
+    for (role_t role = 0; role < ROLE_COUNT; role++)
+        if (workload->on_device[role].start.buffer)
+            binding->operands[role] = workload->on_device[role];
+    if (c->in_place)
+        binding->operands[ROLE_INPUT] = binding->operands[ROLE_OUTPUT];
     return STATUS_OK;
 }
 
@@ -117,7 +96,7 @@ status_t begin_run(prepared_t *prepared, const workload_t *workload, uint8_t poi
     TRY(poison_region(prepared->dc, binding->operands[ROLE_OUTPUT], poison, true, fault));
     TRY(poison_region(prepared->dc, binding->scratch, poison, true, fault));
     bind_run(&prepared->execution, commands);
-    region_t input = workload->on_device;
+    region_t input = workload->on_device[ROLE_INPUT];
     if (!prepared->execution.c.in_place || input.bytes == 0)
         return STATUS_OK;
     command_t restore = {

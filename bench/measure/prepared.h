@@ -3,21 +3,7 @@
 #define SCANBENCH_PREPARED_H
 
 #include "digest.h"
-#include "outcome.h"
-
-// One input, on the host and on the device, with its reference.
-typedef struct {
-    const dataset_t *dataset;
-    const reference_t *reference;
-    region_t on_device;
-    const generator_t *generator; // NULL for a file
-    uint64_t seed;
-} workload_t;
-
-// Points the workload at the replay's file, or at `generated`, which this then fills.
-status_t choose_dataset(workload_t *workload, const replay_t *replay, dataset_t *generated, fault_t *fault);
-
-status_t upload_workload(device_context_t *dc, const case_t *c, workload_t *workload, fault_t *fault);
+#include "workload.h"
 
 #define UNKNOWN_LAUNCHES UINT32_MAX
 

@@ -23,9 +23,9 @@ bool is_nudged(const prepared_t *prepared, const workload_t *workload)
 {
     const case_t *c = &prepared->execution.c;
     const problem_t *problem = &c->problem;
-    return problem->primitive == REDUCE && problem->n > 0 && !(c->algorithm->traits & IS_BASELINE) &&
-           problem->op->nudge && !is_inexact(problem->in, problem->op) &&
-           workload->generator == &generators[GENERATOR_RANDOM];
+    return problem->primitive == REDUCE && problem->layout.kind == LAYOUT_FLAT && problem->n > 0 &&
+           !(c->algorithm->traits & IS_BASELINE) && problem->op->nudge &&
+           !is_inexact(problem->in, problem->op) && workload->generator == &generators[GENERATOR_RANDOM];
 }
 
 // A minimum or a maximum depends on one element alone, so a kernel that skipped most of the input could be
@@ -45,8 +45,8 @@ static status_t take_nudged_sample(prepared_t *prepared, const workload_t *workl
     bits_t nudge = problem->op->nudge(type, total, random_at(workload->seed, turn));
     bits_t changed = loops->reduce(&nudge, 1, usual), expected = loops->reduce(&nudge, 1, total), actual = 0;
 
-    place_t place = {workload->on_device.start.buffer,
-                     workload->on_device.start.offset + index * type->bytes};
+    place_t place = {workload->on_device[ROLE_INPUT].start.buffer,
+                     workload->on_device[ROLE_INPUT].start.offset + index * type->bytes};
     TRY(ON_DEVICE(prepared->dc, write, place, &changed, type->bytes, fault));
     status_t status = run_once(prepared, workload, sample, fault);
     if (status == STATUS_DEVICE)

@@ -138,6 +138,10 @@ static status_t try_plan(const case_t *c, const device_facts_t *restricted, plan
     if (!op_takes(c->problem.op, c->problem.in) && !(algorithm->traits & IGNORES_OP))
         return FAIL(fault, STATUS_LIMIT, "%s is defined for %s only", c->problem.op->name,
                     c->problem.op->only_type->name);
+    if (!is_flat(&c->problem) && !(algorithm->traits & TAKES_SEGMENTS))
+        return FAIL(fault, STATUS_LIMIT, "%s takes only a flat array, from its start", algorithm->name);
+    if (c->problem.layout.segments > MAX_ELEMENTS)
+        return FAIL(fault, STATUS_LIMIT, "the limit is 2^46 segments");
     planner_t planner = planner_for(algorithm, c->problem.primitive);
     if (!planner)
         return FAIL(fault, STATUS_LIMIT, "%s has no %s", algorithm->name,

@@ -118,6 +118,8 @@ typedef enum {
     IGNORES_OP = 1 << 6,
     RUNS_ON_HOST = 1 << 7,
     STANDS_IN_FOR_SHUFFLES = 1 << 8,
+    TAKES_SEGMENTS = 1 << 9,   // any layout, in either direction
+    IS_FOR_SEGMENTS = 1 << 10, // and so is left out of flat runs, unless it is named
 } trait_t;
 
 // Fails with STATUS_LIMIT, naming the limit, when the case cannot run on the device.

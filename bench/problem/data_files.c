@@ -74,10 +74,10 @@ status_t dataset_read(dataset_t *dataset, const char *path, fault_t *note, fault
     return status;
 }
 
-void values_write_header(FILE *file, const char *path, const type_t *type, uint64_t n)
+void values_write_header(FILE *file, const char *path, const type_t *type, dimensions_t shape)
 {
     if (ends_with_any_case(path, ".npy"))
-        write_npy_header(file, type, n);
+        write_npy_header(file, type, &shape);
 }
 
 void values_write(FILE *file, const char *path, const type_t *type, const void *values, uint64_t count)

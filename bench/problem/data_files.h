@@ -6,7 +6,7 @@
 
 status_t read_text_values(dataset_t *dataset, const char *path, fault_t *note, fault_t *fault);
 status_t read_npy(dataset_t *dataset, FILE *file, uint64_t file_bytes, fault_t *fault);
-void write_npy_header(FILE *file, const type_t *type, uint64_t n);
+void write_npy_header(FILE *file, const type_t *type, const dimensions_t *shape);
 
 // These fail with the cause alone, such as "is not a whole number", for the caller to say where.
 status_t convert_text(const type_t *type, const char *text, bits_t *bits, fault_t *fault);

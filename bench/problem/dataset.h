@@ -9,12 +9,13 @@ typedef struct {
     const type_t *type;
     uint64_t n;
     void *values;
+    dimensions_t shape; // as a .npy file gives it
 } dataset_t;
 
 void dataset_free(dataset_t *dataset);
 
 // Where the input of a minimum or a maximum has its extreme.
-typedef enum { PEAK_LATE, PEAK_FIRST, PEAK_LAST } peak_t;
+typedef enum { PEAK_LATE, PEAK_FIRST, PEAK_LAST, PEAK_ANYWHERE } peak_t;
 
 typedef struct {
     const char *name;
@@ -39,6 +40,7 @@ enum {
     GENERATOR_NEGATIVE_ZERO,
     GENERATOR_LIMITS,
     GENERATOR_NAN,
+    GENERATOR_SCATTERED,
     GENERATOR_COUNT
 };
 extern const generator_t generators[GENERATOR_COUNT];
@@ -46,13 +48,16 @@ extern const generator_t generators[GENERATOR_COUNT];
 // Fills `dataset`, whose type and n are set. STATUS_LIMIT when the host has no room.
 status_t dataset_generate(dataset_t *dataset, const generator_t *generator, const op_t *op, uint64_t seed,
                           fault_t *fault);
+// The same as the problem's input, which sets the type and n.
+status_t generate_input(dataset_t *dataset, const generator_t *generator, const problem_t *problem,
+                        uint64_t seed, fault_t *fault);
 
 // Reads .npy, raw .bin or text into `dataset`. Where its type is NULL, the file decides.
 // `note` gets what the user should know of how the file was read.
 status_t dataset_read(dataset_t *dataset, const char *path, fault_t *note, fault_t *fault);
 
 // Writes .npy or text, by the path's ending. Errors are left in the stream.
-void values_write_header(FILE *file, const char *path, const type_t *type, uint64_t n);
+void values_write_header(FILE *file, const char *path, const type_t *type, dimensions_t shape);
 void values_write(FILE *file, const char *path, const type_t *type, const void *values, uint64_t count);
 
 #endif

@@ -157,6 +157,8 @@ const generator_t generators[] = {
     {"negative-zero", "-0, among values that it beats in a min or max", .element = negative_zero},
     {"limits", "the ends and the middle of the type's range, with their neighbours", .element = limits},
     {"nan", "1 to 100, with NaN among floats", .element = with_nan},
+    {"scattered", "as random, but for min and max in no order, so that each segment has its own anywhere",
+     .peak = PEAK_ANYWHERE},
 };
 
 static void fill_range(void *context, unsigned part, uint64_t begin, uint64_t end)
@@ -172,19 +174,29 @@ static void fill_range(void *context, unsigned part, uint64_t begin, uint64_t en
                     recipe->generator->element(recipe, i) | recipe->op->always_set);
 }
 
-status_t dataset_generate(dataset_t *dataset, const generator_t *generator, const op_t *op, uint64_t seed,
-                          fault_t *fault)
+status_t generate_input(dataset_t *dataset, const generator_t *generator, const problem_t *problem,
+                        uint64_t seed, fault_t *fault)
 {
-    uint64_t n = dataset->n, bytes = n * dataset->type->bytes;
+    uint64_t n = problem->n, bytes = operand_of(problem, ROLE_INPUT).bytes;
+    dataset->type = problem->in;
+    dataset->n = n;
     if (!dataset->values)
         dataset->values = allocate_array(bytes);
     if (!dataset->values)
         return FAIL(fault, STATUS_LIMIT, "host memory has no room for an input of %s",
                     format_bytes((double)bytes).chars);
 
-    recipe_t recipe = {generator, dataset->type, op, n, random_at(seed, n), dataset->values};
+    recipe_t recipe = {generator,          dataset->type,   problem->op, n,
+                       random_at(seed, n), dataset->values, problem};
     parallel_for(n, 1 << 16, fill_range, &recipe);
     return STATUS_OK;
+}
+
+status_t dataset_generate(dataset_t *dataset, const generator_t *generator, const op_t *op, uint64_t seed,
+                          fault_t *fault)
+{
+    problem_t problem = flat_problem(REDUCE, dataset->type, op, dataset->n);
+    return generate_input(dataset, generator, &problem, seed, fault);
 }
 
 void dataset_free(dataset_t *dataset)

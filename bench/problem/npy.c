@@ -15,8 +15,9 @@ typedef struct {
     // Only in Fortran order, where the first axis varies fastest, and only those longer than 1.
     uint64_t axes[MAX_AXES];
     unsigned axis_count;
+    dimensions_t shape; // with no count if it has too many
     uint64_t n, data_offset;
-} layout_t;
+} npy_header_t;
 
 // What follows `'key':`; empty when the key is absent.
 static const char *value_of(const char *header, const char *key)
@@ -25,7 +26,7 @@ static const char *value_of(const char *header, const char *key)
     return found ? found + strlen(key) + strspn(found + strlen(key), "'\": ") : "";
 }
 
-static status_t parse_element(const char *descr, layout_t *layout, fault_t *fault)
+static status_t parse_element(const char *descr, npy_header_t *layout, fault_t *fault)
 {
     bool known = strlen(descr) > 3 && strchr("<>|=", descr[0]) && strchr("uifb", descr[1]) &&
                  strchr(descr[1] == 'f' ? "48" : "1248", descr[2]) && strchr("'\"", descr[3]);
@@ -42,7 +43,7 @@ static status_t parse_element(const char *descr, layout_t *layout, fault_t *faul
     return STATUS_OK;
 }
 
-static status_t parse_shape(const char *header, layout_t *layout, fault_t *fault)
+static status_t parse_shape(const char *header, npy_header_t *layout, fault_t *fault)
 {
     const char *next = value_of(header, "shape");
     if (*next++ != '(')
@@ -56,12 +57,16 @@ static status_t parse_shape(const char *header, layout_t *layout, fault_t *fault
             return FAIL(fault, STATUS_USAGE, "the header's shape is not a list of sizes");
         if (fortran_order && length > 1 && layout->n > 0) // 64 such axes would have overflowed
             layout->axes[layout->axis_count++] = length;
+        if (layout->shape.count++ < MAX_DIMENSIONS)
+            layout->shape.lengths[layout->shape.count - 1] = length;
         next = end;
     }
+    if (layout->shape.count > MAX_DIMENSIONS)
+        layout->shape.count = 0;
     return STATUS_OK;
 }
 
-static status_t read_layout(FILE *file, layout_t *layout, fault_t *fault)
+static status_t read_header(FILE *file, npy_header_t *layout, fault_t *fault)
 {
     unsigned char start[MAGIC_BYTES + 2];
     if (fread(start, sizeof start, 1, file) != 1 || memcmp(start, magic, MAGIC_BYTES) != 0)
@@ -92,7 +97,7 @@ static status_t convert_element(const type_t *from, bits_t stored, const type_t 
 }
 
 // Where the file's element number `index` stands in C order.
-static uint64_t place_of(const layout_t *layout, uint64_t index)
+static uint64_t place_of(const npy_header_t *layout, uint64_t index)
 {
     uint64_t place = 0;
     for (unsigned axis = 0; axis < layout->axis_count; index /= layout->axes[axis++])
@@ -100,7 +105,7 @@ static uint64_t place_of(const layout_t *layout, uint64_t index)
     return place + index;
 }
 
-static status_t read_elements(dataset_t *dataset, FILE *file, const layout_t *layout, fault_t *fault)
+static status_t read_elements(dataset_t *dataset, FILE *file, const npy_header_t *layout, fault_t *fault)
 {
     const type_t *from = &layout->element;
     if (from->kind == dataset->type->kind && from->bytes == dataset->type->bytes && !layout->big_endian &&
@@ -124,8 +129,8 @@ static status_t read_elements(dataset_t *dataset, FILE *file, const layout_t *la
 
 status_t read_npy(dataset_t *dataset, FILE *file, uint64_t file_bytes, fault_t *fault)
 {
-    layout_t layout = {0};
-    TRY(read_layout(file, &layout, fault));
+    npy_header_t layout = {0};
+    TRY(read_header(file, &layout, fault));
     uint64_t data_bytes = file_bytes - layout.data_offset;
     if (data_bytes / layout.element.bytes != layout.n || data_bytes % layout.element.bytes)
         return FAIL(fault, STATUS_USAGE,
@@ -136,18 +141,22 @@ status_t read_npy(dataset_t *dataset, FILE *file, uint64_t file_bytes, fault_t *
     if (!dataset->type)
         dataset->type = &types[TYPE_I32]; // holds int8, int16, and a count of booleans
     dataset->n = layout.n;
+    dataset->shape = layout.shape;
     dataset->values = allocate_array(layout.n * dataset->type->bytes);
     if (!dataset->values)
         return FAIL(fault, STATUS_USAGE, "host memory has no room for its %" PRIu64 " elements", layout.n);
     return read_elements(dataset, file, &layout, fault);
 }
 
-void write_npy_header(FILE *file, const type_t *type, uint64_t n)
+void write_npy_header(FILE *file, const type_t *type, const dimensions_t *shape)
 {
-    enum { DATA_OFFSET = 128, DICTIONARY_BYTES = DATA_OFFSET - MAGIC_BYTES - 4 }; // data aligns to 64
-    char dictionary[DICTIONARY_BYTES];
-    snprintf(dictionary, sizeof dictionary,
-             "{'descr': '%c%c%u', 'fortran_order': False, 'shape': (%" PRIu64 ",), }",
-             type->bytes == 1 ? '|' : '<', (char)type->kind, type->bytes, n);
-    fprintf(file, "%s%c%c%c%c%-*s\n", magic, 1, 0, DICTIONARY_BYTES, 0, DICTIONARY_BYTES - 1, dictionary);
+    enum { ALIGNMENT = 64, LEAD_BYTES = MAGIC_BYTES + 4 };
+    text_t dictionary = {0};
+    text_printf(&dictionary, "{'descr': '%c%c%u', 'fortran_order': False, 'shape': (",
+                type->bytes == 1 ? '|' : '<', (char)type->kind, type->bytes);
+    append_dimensions(&dictionary, shape, ", ");
+    text_printf(&dictionary, "%s), }", shape->count == 1 ? "," : "");
+    int bytes = (int)round_up(LEAD_BYTES + dictionary.length + 1, ALIGNMENT) - LEAD_BYTES;
+    fprintf(file, "%s%c%c%c%c%-*s\n", magic, 1, 0, bytes % 256, bytes / 256, bytes - 1, dictionary.chars);
+    text_free(&dictionary);
 }

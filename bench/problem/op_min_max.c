@@ -46,6 +46,7 @@ typedef struct {
     uint64_t stream;
     uint64_t peak_index, peak_rank;
     uint64_t length, height; // of a stair, in elements and in ranks
+    bool is_mirrored;
 } stairs_t;
 
 // The peak is seeded, and short of the type's limit, so the result cannot be known without reading the data.
@@ -58,7 +59,10 @@ static stairs_t plan_stairs(const recipe_t *recipe)
     stairs_t stairs = {recipe->stream, .peak_rank = top - 3 - random_below(noise, top / 16)};
     if (peak == PEAK_FIRST)
         stairs.peak_rank = 3 + top / 64 + random_below(noise, top / 64);
-    stairs.peak_index = peak == PEAK_FIRST ? 0 : n - 1;
+    // Stairs that go down put the best of every segment near its start.
+    bool descends = peak == PEAK_FIRST && recipe->problem->layout.kind != LAYOUT_FLAT;
+    stairs.is_mirrored = descends != recipe->problem->reverse;
+    stairs.peak_index = peak == PEAK_FIRST && !descends ? 0 : n - 1;
     if (peak == PEAK_LATE)
         stairs.peak_index -= random_below(random_at(recipe->stream, n), n / 8);
     stairs.length = max_u64(2, divide_up(n, stairs.peak_rank - 1));
@@ -99,8 +103,12 @@ static uint64_t rank_at(const stairs_t *stairs, uint64_t index)
 static void fill_random(const recipe_t *recipe, uint64_t begin, uint64_t end)
 {
     stairs_t stairs = plan_stairs(recipe);
-    for (uint64_t i = begin; i < end; i++)
-        set_element(recipe->type, recipe->values, i, from_rank(recipe, rank_at(&stairs, i)));
+    for (uint64_t i = begin; i < end; i++) {
+        uint64_t rank = recipe->generator->peak == PEAK_ANYWHERE
+                            ? 1 + random_below(random_at(stairs.stream, i), stairs.peak_rank)
+                            : rank_at(&stairs, stairs.is_mirrored ? recipe->n - 1 - i : i);
+        set_element(recipe->type, recipe->values, i, from_rank(recipe, rank));
+    }
 }
 
 // The peak's neighbour, which beats it by as little as can be. A float peak wins by its magnitude.
@@ -123,8 +131,9 @@ static bits_t nudge_max(const type_t *type, bits_t total, uint64_t noise)
               [TYPE_U32] = LOOPS(op##_u32), [TYPE_I64] = LOOPS(op##_i64), [TYPE_U64] = LOOPS(op##_u64), \
               [TYPE_F32] = LOOPS(op##_f32), [TYPE_F64] = LOOPS(op##_f64)},                              \
     .commutative = true, .selects = true, .fill_random = fill_random,                                   \
-    .integer_inputs = {PEAKS_AT_THE_ENDS, INTEGER_EDGES},                                               \
-    .float_inputs = {PEAKS_AT_THE_ENDS, FLOAT_EDGES | INPUT_BIT(LIMITS)}, .nudge = nudge_##op
+    .integer_inputs = {PEAKS_AT_THE_ENDS, INTEGER_EDGES, INPUT_BIT(SCATTERED)},                         \
+    .float_inputs = {PEAKS_AT_THE_ENDS, FLOAT_EDGES | INPUT_BIT(LIMITS), INPUT_BIT(SCATTERED)},         \
+    .nudge = nudge_##op
 
 const op_t min_operator = {SELECTING(min), .id = OP_MIN, .identity = highest_of};
 const op_t max_operator = {SELECTING(max), .id = OP_MAX, .identity = lowest_of};

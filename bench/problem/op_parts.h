@@ -47,6 +47,7 @@ struct recipe {
     const op_t *op;
     uint64_t n, stream;
     void *values;
+    const problem_t *problem;
 };
 
 // From 0 up to 1.
@@ -84,7 +85,8 @@ typedef struct {
     const void *in, *actual;
     uint64_t first_output, count;
     uint64_t elements_before;
-    unsigned lead; // 1 in an inclusive scan, else 0
+    unsigned lead;         // 1 in an inclusive scan, else 0
+    uint64_t leading_nans; // of the whole segment, as far as it has been seen
 } stretch_t;
 
 struct rounding {
@@ -93,6 +95,22 @@ struct rounding {
     void (*accumulate)(wide_t *totals, uint64_t count);
     void (*compare)(const stretch_t *stretch, wide_t before, comparison_t *comparison);
 };
+
+// The result of the elements so far: `wide` for floats that round, and otherwise `exact`.
+typedef struct {
+    bits_t exact;
+    wide_t wide;
+} running_t;
+
+running_t start_running(const type_t *type, const op_t *op);
+void advance_running(const type_t *type, const op_t *op, const void *in, uint64_t count, running_t *running);
+void compare_stretch(const op_t *op, const stretch_t *stretch, const running_t *before,
+                     comparison_t *comparison);
+uint64_t count_leading_nans(const type_t *type, const void *in, uint64_t count);
+// Keeps the wrong output of the lowest index.
+void merge_comparison(comparison_t *into, const comparison_t *part);
+// No chain of additions is longer than its segment.
+tolerance_t within_length(tolerance_t tolerance, const type_t *type, uint64_t length);
 
 static inline void note_wrong(comparison_t *comparison, uint64_t index, bits_t expected, bits_t actual)
 {

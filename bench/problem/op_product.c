@@ -129,6 +129,6 @@ const op_t product_operator = {
     .wraps = true,
     .fill_random = fill_random,
     .integer_inputs = {.edges = INTEGER_EDGES},
-    .float_inputs = {INPUT_BIT(RANDOM), FLOAT_EDGES}, // a user's own input may leave the bound loose
+    .float_inputs = {INPUT_BIT(RANDOM), .edges = FLOAT_EDGES}, // a user's own input may leave the bound loose
     .nudge = odd_nudge,
 };

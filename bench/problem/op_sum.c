@@ -43,9 +43,17 @@ tolerance_t tolerance_for(const type_t *type, uint64_t depth, bool flushes_subno
 {
     const unsigned reference_roundings = 3; // REFERENCE_BLOCK additions with 11 more bits, and the carry
     return (tolerance_t){
-        .relative = ldexp((double)min_u64(depth + reference_roundings, MAX_ROUNDINGS), -(int)type->digits),
+        .relative = (double)min_u64(depth + reference_roundings, MAX_ROUNDINGS) /
+                    (double)(UINT64_C(1) << type->digits),
         .per_element = flushes_subnormals && type->id == TYPE_F32 ? 2 * type->least_normal : 0,
     };
+}
+
+tolerance_t within_length(tolerance_t tolerance, const type_t *type, uint64_t length)
+{
+    if (tolerance.relative > 0 && length < MAX_ROUNDINGS)
+        tolerance.relative = fmin(tolerance.relative, tolerance_for(type, length, false).relative);
+    return tolerance;
 }
 
 static bool is_acceptable(const stretch_t *stretch, uint64_t elements, wide_t expected, double actual)
@@ -176,6 +184,6 @@ const op_t sum_operator = {
     .wraps = true,
     .fill_random = fill_random,
     .integer_inputs = {.edges = INTEGER_EDGES},
-    .float_inputs = {INPUT_BIT(SMALL_INTEGERS) | INPUT_BIT(FULL_WIDTH), FLOAT_EDGES},
+    .float_inputs = {INPUT_BIT(SMALL_INTEGERS) | INPUT_BIT(FULL_WIDTH), .edges = FLOAT_EDGES},
     .nudge = odd_nudge,
 };

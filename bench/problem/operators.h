@@ -21,8 +21,9 @@ enum { HOST_FLOAT_CHAIN = 1024 };
 
 // Inputs that show what `random` may hide, as a bit for each generator.
 typedef struct {
-    unsigned always; // every case meets these
-    unsigned edges;  // and `check` adds these
+    unsigned always;      // every case meets these
+    unsigned edges;       // and `check` adds these
+    unsigned in_segments; // every case that is not flat meets these too
 } test_inputs_t;
 
 typedef struct recipe recipe_t;

@@ -2,6 +2,7 @@
 #ifndef SCANBENCH_PROBLEM_H
 #define SCANBENCH_PROBLEM_H
 
+#include "layout.h"
 #include "operators.h"
 
 typedef enum { REDUCE, SCAN_INCLUSIVE, SCAN_EXCLUSIVE, BASELINE } primitive_t;
@@ -14,25 +15,39 @@ typedef struct {
     const op_t *op;
     const type_t *in, *out;
     uint64_t n;
+    layout_t layout;
+    bool reverse; // each segment is taken from its end
 } problem_t;
 
 static inline problem_t flat_problem(primitive_t primitive, const type_t *type, const op_t *op, uint64_t n)
 {
-    return (problem_t){primitive, op, type, type, n};
+    return (problem_t){primitive, op, type, type, .n = n};
 }
 
-typedef enum { ROLE_INPUT, ROLE_OUTPUT, ROLE_COUNT } role_t;
+static inline bool is_flat(const problem_t *problem)
+{
+    return problem->layout.kind == LAYOUT_FLAT && !problem->reverse;
+}
 
-// One of the arrays that a problem reads or writes.
+// Gives the problem another n, unless its shape or its file of offsets sets one.
+bool resize_problem(problem_t *problem, uint64_t n);
+// The output's shape, which for all but an axis has one dimension.
+dimensions_t output_shape(const problem_t *problem);
+
+typedef enum { ROLE_INPUT, ROLE_OUTPUT, ROLE_OFFSETS, ROLE_COUNT } role_t;
+
+// One of the arrays that a problem reads or writes. One that it does not have has no type.
 typedef struct {
     const char *name;
     const type_t *type;
     uint64_t count, bytes; // `bytes` stops at UINT64_MAX
     bool is_written;
+    bool is_shifted; // by --offset
 } operand_t;
 
 operand_t operand_of(const problem_t *problem, role_t role);
-// The bytes of every array moved once, which no algorithm can beat. A reduction's one value is not counted.
+// The bytes of every array moved once, which no algorithm can beat. A flat reduction's one value is not
+// counted.
 uint64_t least_traffic(const problem_t *problem);
 
 #endif

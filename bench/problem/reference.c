@@ -2,7 +2,6 @@
 
 #include "op_parts.h"
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 enum { BLOCKS_PER_THREAD = 32 }; // at least
@@ -49,13 +48,6 @@ static void accumulate_carries(reference_t *reference)
     }
 }
 
-static bool is_nan_at(const dataset_t *input, uint64_t index)
-{
-    if (input->type->id == TYPE_F32)
-        return isnan(((const float *)input->values)[index]);
-    return input->type->id == TYPE_F64 && isnan(((const double *)input->values)[index]);
-}
-
 reference_t *reference_create(const dataset_t *input, const op_t *op)
 {
     reference_t *reference = allocate_zeroed(1, sizeof *reference);
@@ -64,8 +56,7 @@ reference_t *reference_create(const dataset_t *input, const op_t *op)
     reference->loops = host_loops(input->type, op);
     reference->identity = identity_of(input->type, op);
     reference->blocks = divide_up(input->n, REFERENCE_BLOCK);
-    while (reference->leading_nans < input->n && is_nan_at(input, reference->leading_nans))
-        reference->leading_nans++;
+    reference->leading_nans = count_leading_nans(input->type, input->values, input->n);
 
     if (is_inexact(input->type, op))
         reference->wide = allocate_zeroed(reference->blocks + 1, sizeof *reference->wide);
@@ -95,41 +86,11 @@ bits_t reference_total(const reference_t *reference)
 
 bool reference_input_has_nan(const reference_t *reference)
 {
-    for (uint64_t i = 0; i < reference->input->n; i++)
-        if (is_nan_at(reference->input, i))
+    const dataset_t *input = reference->input;
+    for (uint64_t i = 0; i < input->n; i++)
+        if (count_leading_nans(input->type, (const char *)input->values + i * input->type->bytes, 1))
             return true;
     return false;
-}
-
-// Beyond equal bits: -0 equals +0, and NaN is right while nothing but NaN has been seen.
-static bool is_equivalent(const reference_t *reference, uint64_t elements, bits_t expected, bits_t actual)
-{
-    const type_t *type = reference->input->type;
-    if (type->kind != KIND_FLOAT)
-        return false;
-    double value = float_from_bits(type, actual);
-    if (isnan(value))
-        return elements > 0 && elements <= reference->leading_nans;
-    return value == float_from_bits(type, expected);
-}
-
-static void compare_exactly(const reference_t *reference, const stretch_t *stretch, bits_t carry,
-                            comparison_t *comparison)
-{
-    const type_t *type = reference->input->type;
-    bits_t expected[REFERENCE_BLOCK];
-    expected[0] = carry;
-    unsigned given = 1 - stretch->lead; // outputs that are the carry itself
-    reference->loops->scan_inclusive(stretch->in, (char *)expected + (size_t)given * type->bytes,
-                                     stretch->count - given, carry);
-    if (memcmp(expected, stretch->actual, stretch->count * type->bytes) == 0)
-        return;
-    for (uint64_t i = 0; i < stretch->count; i++) {
-        bits_t wanted = element_at(type, expected, i), actual = element_at(type, stretch->actual, i);
-        uint64_t elements = stretch->elements_before + stretch->lead + i;
-        if (wanted != actual && !is_equivalent(reference, elements, wanted, actual))
-            note_wrong(comparison, stretch->first_output + i, wanted, actual);
-    }
 }
 
 typedef struct {
@@ -161,11 +122,11 @@ static void compare_blocks(void *context, unsigned part, uint64_t begin, uint64_
             .count = min_u64(REFERENCE_BLOCK, piece->count - skipped),
             .elements_before = min_u64(block * REFERENCE_BLOCK, reference->input->n),
             .lead = piece->primitive == SCAN_INCLUSIVE,
+            .leading_nans = reference->leading_nans,
         };
-        if (reference->wide)
-            reference->op->rounding->compare(&stretch, reference->wide[block], &found);
-        else
-            compare_exactly(reference, &stretch, reference->carries[block], &found);
+        running_t before = reference->wide ? (running_t){.wide = reference->wide[block]}
+                                           : (running_t){.exact = reference->carries[block]};
+        compare_stretch(reference->op, &stretch, &before, &found);
         if (type->kind == KIND_FLOAT)
             found.digest += hash_bytes(stretch.actual, stretch.count * type->bytes, block);
     }
@@ -177,14 +138,8 @@ void reference_compare(const reference_t *reference, primitive_t primitive, tole
 {
     piece_t piece = {reference, primitive, tolerance, first, count, actual, {{0}}};
     parallel_for(divide_up(count, REFERENCE_BLOCK), BLOCKS_PER_THREAD, compare_blocks, &piece);
-    for (const comparison_t *part = piece.parts; part < piece.parts + MAX_THREADS; part++) {
-        if (part->wrong_count) {
-            note_wrong(comparison, part->first_wrong, part->expected, part->actual);
-            comparison->wrong_count += part->wrong_count - 1;
-        }
-        comparison->max_error = fmax(comparison->max_error, part->max_error);
-        comparison->digest += part->digest;
-    }
+    for (size_t part = 0; part < MAX_THREADS; part++)
+        merge_comparison(comparison, &piece.parts[part]);
 }
 
 status_t comparison_verdict(const comparison_t *comparison, const type_t *type, fault_t *fault)

@@ -43,6 +43,11 @@ typedef struct {
 void reference_compare(const reference_t *reference, primitive_t primitive, tolerance_t tolerance,
                        uint64_t first, uint64_t count, const void *actual, comparison_t *comparison);
 
+// For a problem that is not flat, which needs no reference_t but all of its output at once. `values` has the
+// operands that are read.
+void compare_segments(const problem_t *problem, const void *const values[ROLE_COUNT], tolerance_t tolerance,
+                      const void *actual, comparison_t *comparison);
+
 // STATUS_WRONG, with the first difference, if there was any.
 status_t comparison_verdict(const comparison_t *comparison, const type_t *type, fault_t *fault);
 

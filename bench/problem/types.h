@@ -35,16 +35,24 @@ extern const type_t types[TYPE_COUNT];
 typedef uint64_t bits_t;
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "elements are copied to and from bits_t bytewise");
 
+// A constant size in each branch lets the compiler emit one load or store.
 static inline bits_t element_at(const type_t *type, const void *array, uint64_t index)
 {
     bits_t bits = 0;
-    memcpy(&bits, (const char *)array + index * type->bytes, type->bytes);
+    const char *place = (const char *)array + index * type->bytes;
+    if (type->bytes == 4)
+        memcpy(&bits, place, 4);
+    else if (type->bytes == 8)
+        memcpy(&bits, place, 8);
+    else if (type->bytes == 2)
+        memcpy(&bits, place, 2);
+    else
+        memcpy(&bits, place, 1);
     return bits;
 }
 
 static inline void set_element(const type_t *type, void *array, uint64_t index, bits_t bits)
 {
-    // A constant size in each branch lets the compiler emit one store.
     char *place = (char *)array + index * type->bytes;
     if (type->bytes == 4)
         memcpy(place, &bits, 4);

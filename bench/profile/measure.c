@@ -28,7 +28,6 @@ typedef struct {
     const profile_settings_t *wanted;
     measurer_t measurer;
     prepared_t prepared;
-    dataset_t generated;
     workload_t workload;
     command_t commands[MAX_STEPS];
     timeline_t runs[RUNS];
@@ -41,8 +40,8 @@ static status_t set_up(probe_t *probe, fault_t *fault)
     device_context_t *dc = &probe->measurer.dc;
     workload_t *workload = &probe->workload;
     TRY(measurer_open(&probe->measurer, replay->device, probe->settings, NULL, fault));
-    TRY(choose_dataset(workload, replay, &probe->generated, fault));
-    TRY(upload_workload(dc, c, workload, fault));
+    TRY(fill_workload(workload, replay, fault));
+    TRY(upload_workload(workload, dc, c, fault));
     TRY(open_case(&probe->prepared, dc, c, fault));
     probe->profile->planned_bytes = probe->prepared.execution.plan.traffic_bytes;
     return run_case(&probe->prepared, workload, poison_for(0), fault); // the first run may compile

@@ -57,6 +57,10 @@ const column_t columns[] = {
     {COLUMN(shard_cases), .role = BY_SHARD},
     {COLUMN(source_digest)},
     {COLUMN(warning)},
+    {COLUMN(shape), .role = BY_OPERATION, .phrase = "shape"},
+    {COLUMN(axis), .role = BY_OPERATION, .phrase = "axis"},
+    {COLUMN(segments), .role = BY_OPERATION, .phrase = "segments"},
+    {COLUMN(reverse), .role = BY_OPERATION, .usual = "false", .phrase = "reversed"},
 };
 
 const size_t column_count = COUNT_OF(columns);

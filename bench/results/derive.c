@@ -46,8 +46,8 @@ static void derive_row(const deriver_t *deriver, table_t *table, row_t *row)
     if (row->bytes > 0 && isnan(row->pct_of_ceiling)) {
         const char *name = ceiling_name(row);
         const row_t *ceiling = name ? counterpart(table, &deriver->ceilings, *row, name, BY_BASELINE) : NULL;
-        if (ceiling)
-            row->pct_of_ceiling = 100 * ceiling->median_us / row->median_us;
+        if (ceiling && ceiling->bytes > 0) // the row may move more bytes, such as offsets
+            row->pct_of_ceiling = 100 * row_bandwidth(row) / row_bandwidth(ceiling);
     }
     warn_of_ceiling(table, row);
     for (size_t i = 0;

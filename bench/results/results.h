@@ -41,6 +41,9 @@ typedef struct {
     const char *source_digest;           // of a user's kernel
     const char *warning;                 // a doubt that leaves the status as it is
 
+    const char *shape, *segments, *reverse;
+    uint64_t axis;
+
     // Not columns: where the row was read, if it was. The table does not own the path.
     const char *path;
     uint64_t line;

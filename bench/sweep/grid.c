@@ -8,6 +8,8 @@ void grid_free(grid_t *grid)
     tuning_free(&grid->tuning);
     for (size_t kernel = 0; kernel < grid->kernel_count; kernel++)
         user_kernel_free(&grid->kernels[kernel]);
+    for (size_t layout = 0; layout < grid->layout_count; layout++)
+        layout_spec_free(&grid->layouts[layout].spec);
     for (size_t axis = 0; axis < AXIS_COUNT; axis++)
         free(grid->axes[axis].values);
     for (size_t input = 0; input < grid->input_count; input++)
@@ -15,49 +17,84 @@ void grid_free(grid_t *grid)
             dataset_free(&grid->inputs[input].files[type]);
 }
 
-static void add_batches_of_type(const grid_t *grid, batch_t batch, bool type_is_listed, batch_list_t *list)
+// The layouts that an array of one size has.
+typedef struct {
+    layout_t layouts[MAX_LAYOUTS];
+    size_t count;
+} layouts_t;
+
+static void add_batches_of_layout(const grid_t *grid, batch_t batch, bool type_is_listed, batch_list_t *list)
+{
+    const axis_t *listed_ops = &grid->axes[AXIS_OP];
+    bool type_is_fixed = grid->chosen[AXIS_TYPE] || !batch.input->generator, needs_ceilings = true;
+    for (size_t i = 0; i < listed_ops->count; i++) {
+        batch.problem.op = ops[listed_ops->values[i]];
+        bool valid = op_takes(batch.problem.op, batch.problem.in);
+        // An operator with one type brings that type along, unless the user has fixed the types.
+        bool wanted = type_is_fixed ? type_is_listed && (valid || grid->chosen[AXIS_OP])
+                                    : valid && (type_is_listed || batch.problem.op->only_type);
+        if (!wanted)
+            continue;
+        batch.has_ceilings = valid && needs_ceilings;
+        needs_ceilings &= !valid;
+        add_batch(list, &batch);
+    }
+}
+
+static void add_batches_of_type(const grid_t *grid, batch_t batch, const layouts_t *layouts,
+                                bool type_is_listed, batch_list_t *list)
 {
     const axis_t *axes = grid->axes;
-    bool type_is_fixed = grid->chosen[AXIS_TYPE] || !batch.input->generator;
     for (uint64_t setting = 0; setting < axes[AXIS_OFFSET].count * axes[AXIS_CACHE].count; setting++) {
         uint64_t digits = setting;
         batch.cache = (cache_mode_t)take_digit(&axes[AXIS_CACHE], &digits);
         batch.offset = take_digit(&axes[AXIS_OFFSET], &digits);
-        bool needs_ceilings = true;
-        for (size_t i = 0; i < axes[AXIS_OP].count; i++) {
-            batch.problem.op = ops[axes[AXIS_OP].values[i]];
-            bool valid = op_takes(batch.problem.op, batch.problem.in);
-            // An operator with one type brings that type along, unless the user has fixed the types.
-            bool wanted = type_is_fixed ? type_is_listed && (valid || grid->chosen[AXIS_OP])
-                                        : valid && (type_is_listed || batch.problem.op->only_type);
-            if (!wanted)
-                continue;
-            batch.has_ceilings = valid && needs_ceilings;
-            needs_ceilings &= !valid;
-            add_batch(list, &batch);
+        for (size_t i = 0; i < layouts->count; i++) {
+            batch.problem.layout = layouts->layouts[i];
+            batch.repeats_size = i > 0;
+            add_batches_of_layout(grid, batch, type_is_listed, list);
         }
+    }
+}
+
+// `is_listed` says whether the size is one of --size or a file's, and not only a shape's.
+static void add_batches_of_size(const grid_t *grid, const input_t *input, uint64_t n, bool is_listed,
+                                batch_list_t *list)
+{
+    layouts_t layouts = {.count = grid->layout_count == 0};
+    for (const grid_layout_t *layout = grid->layouts; layout < grid->layouts + grid->layout_count; layout++) {
+        uint64_t own = 0;
+        if ((!layout->only_for || layout->only_for == input) &&
+            (spec_sets_size(&layout->spec, &own) ? own == n : is_listed))
+            layouts.layouts[layouts.count++] = make_layout(&layout->spec, n);
+    }
+    for (const type_t *type = types; type < types + TYPE_COUNT; type++) {
+        batch_t batch = {input, flat_problem(REDUCE, type, NULL, n), .has_baselines = grid->with_baselines};
+        batch.problem.reverse = grid->reverse;
+        bool has_type = input->generator ? axis_has(&grid->axes[AXIS_TYPE], type->id)
+                                         : input->files[type->id].values != NULL;
+        add_batches_of_type(grid, batch, &layouts, has_type, list);
     }
 }
 
 static void add_batches_by_size(const grid_t *grid, const device_facts_t *device, batch_list_t *list)
 {
-    const axis_t *sizes = &grid->axes[AXIS_SIZE];
+    const axis_t *listed = &grid->axes[AXIS_SIZE];
+    axis_t sizes = {0};
+    for (size_t i = 0; i < listed->count; i++)
+        if (device->is_gpu || grid->chosen[AXIS_SIZE] || listed->values[i] <= grid->max_cpu_size)
+            axis_add(&sizes, listed->values[i]);
+    size_t listed_count = sizes.count;
+    for (uint64_t i = 0, own = 0; i < grid->layout_count; i++)
+        if (spec_sets_size(&grid->layouts[i].spec, &own))
+            axis_add(&sizes, own);
     for (const input_t *input = grid->inputs; input < grid->inputs + grid->input_count; input++) {
-        for (size_t size = 0; size < (input->generator ? sizes->count : 1); size++) {
-            if (input->generator && !device->is_gpu && !grid->chosen[AXIS_SIZE] &&
-                sizes->values[size] > grid->max_cpu_size)
-                continue;
-            for (const type_t *type = types; type < types + TYPE_COUNT; type++) {
-                const dataset_t *file = &input->files[type->id];
-                batch_t batch = {
-                    input, flat_problem(REDUCE, type, NULL, input->generator ? sizes->values[size] : file->n),
-                    .has_baselines = grid->with_baselines};
-                bool is_listed =
-                    input->generator ? axis_has(&grid->axes[AXIS_TYPE], type->id) : file->values != NULL;
-                add_batches_of_type(grid, batch, is_listed, list);
-            }
-        }
+        if (!input->generator)
+            add_batches_of_size(grid, input, file_of(input)->n, true, list);
+        for (size_t i = 0; i < sizes.count && input->generator; i++)
+            add_batches_of_size(grid, input, sizes.values[i], i < listed_count, list);
     }
+    free(sizes.values);
 }
 
 batch_t *grid_batches(const grid_t *grid, const device_facts_t *device, size_t *count)
@@ -134,14 +171,17 @@ static bool is_wanted(const grid_t *grid, const batch_t *batch, const device_fac
     bool is_listed = axis_has(&grid->axes[AXIS_ALGORITHM], (uint64_t)(algorithm - algorithms));
     bool has_primitive = planner_for(algorithm, primitive) != NULL;
     if (algorithm->traits & IS_BASELINE)
-        return (is_listed || grid->with_baselines) && has_primitive && primitive != SCAN_EXCLUSIVE &&
+        return (is_listed || grid->with_baselines) && !batch->repeats_size && has_primitive &&
+               primitive != SCAN_EXCLUSIVE &&
                (algorithm->traits & IGNORES_OP ? batch->has_ceilings
                                                : op_takes(batch->problem.op, batch->problem.in));
     if (!is_listed || !axis_has(&grid->axes[AXIS_PRIMITIVE], primitive))
         return false;
     if (!has_primitive)
         return grid->chosen[AXIS_ALGORITHM] && grid->chosen[AXIS_PRIMITIVE];
-    return grid->chosen[AXIS_ALGORITHM] || runs_by_default(algorithm, device);
+    bool suits = is_flat(&batch->problem) ? !(algorithm->traits & IS_FOR_SEGMENTS)
+                                          : algorithm->traits & TAKES_SEGMENTS;
+    return grid->chosen[AXIS_ALGORITHM] || (suits && runs_by_default(algorithm, device));
 }
 
 uint64_t grid_max_cases(const grid_t *grid)
@@ -157,6 +197,8 @@ static case_t case_of(const grid_t *grid, const batch_t *batch, const algorithm_
 {
     problem_t problem = batch->problem;
     problem.primitive = primitive;
+    if (algorithm->traits & IS_BASELINE)
+        problem = flat_problem(primitive, problem.in, problem.op, problem.n);
     return (case_t){algorithm,       problem,
                     batch->offset,   .in_place = grid->in_place && !(algorithm->traits & IS_BASELINE),
                     .wg = batch->wg, .items = batch->items};
@@ -165,7 +207,7 @@ static case_t case_of(const grid_t *grid, const batch_t *batch, const algorithm_
 static void add_cases(const grid_t *grid, case_t c, const device_facts_t *device, case_t *cases,
                       size_t *count)
 {
-    if (c.algorithm->traits & TAKES_PARAMS)
+    if ((c.algorithm->traits & TAKES_PARAMS) && is_flat(&c.problem))
         c.tuning = tuning_find(&grid->tuning, &c, device);
     for (uint64_t variant = 0; variant < count_variants(grid, c.algorithm); variant++) {
         cases[*count] = variant_of(grid, c, variant);

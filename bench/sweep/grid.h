@@ -36,7 +36,12 @@ typedef enum {
     AXIS_COUNT
 } axis_id_t;
 
-enum { MAX_INPUTS = 16, MAX_PARAMS = 64, MAX_KERNELS = 16 };
+enum { MAX_INPUTS = 16, MAX_PARAMS = 64, MAX_KERNELS = 16, MAX_LAYOUTS = 64 };
+
+typedef struct {
+    layout_spec_t spec;
+    const input_t *only_for; // the file whose own shape it is; else NULL
+} grid_layout_t;
 
 typedef struct {
     axis_t axes[AXIS_COUNT];
@@ -50,7 +55,9 @@ typedef struct {
     tuning_table_t tuning;
     user_kernel_t kernels[MAX_KERNELS];
     size_t kernel_count;
-    bool in_place, with_baselines;
+    grid_layout_t layouts[MAX_LAYOUTS]; // with none, arrays are flat
+    size_t layout_count;
+    bool reverse, in_place, with_baselines;
     bool has_edge_cases;     // the kernels get sizes and shapes of their own, picked to show faults
     bool has_all_edge_cases; // and every combination of those, where a few would cover each
     unsigned shard, shards;  // only part number `shard`, from 1, of so many; 0 for the whole grid

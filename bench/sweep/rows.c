@@ -46,6 +46,11 @@ void fill_case_columns(row_buffer_t *buffer, const outcome_t *outcome, const bat
     row->offset = c->offset;
     row->input = batch->input->name;
     row->cache = settings->timed ? cache_names[batch->cache] : "";
+    const layout_t *layout = &c->problem.layout;
+    row->shape = layout->kind == LAYOUT_AXIS ? layout->spec->name.chars : "";
+    row->axis = layout->kind == LAYOUT_AXIS ? layout->spec->axis : NO_COUNT;
+    row->segments = layout->kind == LAYOUT_OFFSETS ? layout->spec->name.chars : "";
+    row->reverse = c->problem.reverse ? "true" : "";
     if (c->algorithm->user) {
         buffer->digest = digest_of(c->algorithm->user);
         row->source_digest = buffer->digest.chars;

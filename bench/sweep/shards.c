@@ -1,7 +1,7 @@
 // Splits a grid into parts, by its options alone, so that every machine splits it the same way.
 #include "batch_list.h"
 
-// Such batches differ only in their operator, and have one set of ceilings.
+// Such batches differ only in their operator and layout, and have one set of ceilings.
 static bool belong_together(const batch_t *a, const batch_t *b)
 {
     return a->input == b->input && a->problem.in == b->problem.in && a->problem.n == b->problem.n &&

@@ -1,0 +1,182 @@
+#include "layout.h"
+
+#include "base/base.h"
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { MAX_TEXT = 256 };
+
+status_t parse_dimensions(const char *text, dimensions_t *dimensions, fault_t *fault)
+{
+    char copy[MAX_TEXT], *rest = copy;
+    copy_text(copy, sizeof copy, text);
+    *dimensions = (dimensions_t){0};
+    uint64_t product = 1; // of the lengths other than 0, so that no part of the shape overflows
+    for (char *item; (item = strsep(&rest, "xX"));) {
+        uint64_t length = 0;
+        if (strlen(text) >= sizeof copy || dimensions->count == MAX_DIMENSIONS ||
+            !parse_size(trim(item), &length))
+            return FAIL(fault, STATUS_USAGE,
+                        "'%.200s' is not a shape; write up to %d lengths, as 256x131072 or 8x2^12x2048", text,
+                        MAX_DIMENSIONS);
+        if (__builtin_mul_overflow(product, max_u64(1, length), &product) || product > INT64_MAX)
+            return FAIL(fault, STATUS_USAGE, "the shape '%s' has more than 2^63 elements", text);
+        dimensions->lengths[dimensions->count++] = length;
+    }
+    return STATUS_OK;
+}
+
+void append_dimensions(text_t *text, const dimensions_t *dimensions, const char *separator)
+{
+    for (unsigned i = 0; i < dimensions->count; i++)
+        text_printf(text, "%s%" PRIu64, i ? separator : "", dimensions->lengths[i]);
+}
+
+static uint64_t multiply_lengths(const dimensions_t *dimensions, unsigned begin, unsigned end)
+{
+    uint64_t product = 1;
+    for (unsigned i = begin; i < end; i++)
+        product *= dimensions->lengths[i];
+    return product;
+}
+
+uint64_t count_elements(const dimensions_t *dimensions)
+{
+    return multiply_lengths(dimensions, 0, dimensions->count);
+}
+
+// One stream for every run, so that a rule gives the same segments on every machine.
+static uint64_t noise_for(uint64_t segment)
+{
+    return random_at(0, segment);
+}
+
+static uint64_t uniform_length(const layout_spec_t *spec, uint64_t segment, uint64_t n)
+{
+    (void)n;
+    return spec->least + random_below(noise_for(segment), spec->most - spec->least + 1);
+}
+
+// Pareto's distribution, with an index of 1.1, as the degrees of many graphs have.
+static uint64_t power_law_length(const layout_spec_t *spec, uint64_t segment, uint64_t n)
+{
+    (void)n;
+    return (uint64_t)fmin((double)spec->most,
+                          pow((double)((noise_for(segment) >> 11) + 1) * 0x1p-53, -1 / 1.1));
+}
+
+static uint64_t half_empty_length(const layout_spec_t *spec, uint64_t segment, uint64_t n)
+{
+    return noise_for(segment) & 1 ? uniform_length(spec, segment, n) : 0;
+}
+
+// Tiny segments, then a run of n / 4 empty ones, then one with half of the array, then tiny ones again.
+static uint64_t lopsided_length(const layout_spec_t *spec, uint64_t segment, uint64_t n)
+{
+    uint64_t first_empty = n / 16, giant = first_empty + n / 4;
+    if (segment >= first_empty && segment <= giant)
+        return segment == giant ? n / 2 : 0;
+    return uniform_length(spec, segment, n);
+}
+
+bool parse_segment_rule(const char *text, layout_spec_t *spec, status_t *status, fault_t *fault)
+{
+    static const struct {
+        const char *name;
+        layout_spec_t spec;
+    } rules[] = {
+        {"power-law", {.length_of = power_law_length, .most = 1 << 22}},
+        {"half-empty", {.length_of = half_empty_length, .least = 1, .most = 256}},
+        {"lopsided", {.length_of = lopsided_length, .least = 1, .most = 4}},
+    };
+    *status = STATUS_OK;
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        if (strcmp(text, rules[i].name) == 0) {
+            *spec = rules[i].spec;
+            text_add(&spec->name, text);
+            return true;
+        }
+    }
+    char copy[MAX_TEXT];
+    copy_text(copy, sizeof copy, text);
+    char *dots = strstr(copy, "..");
+    if (dots)
+        *dots = '\0';
+    *spec = (layout_spec_t){.length_of = uniform_length};
+    if (!parse_size(copy, &spec->least) || !parse_size(dots ? dots + 2 : copy, &spec->most)) {
+        spec->length_of = NULL;
+        return false;
+    }
+    if (spec->least > spec->most)
+        *status =
+            FAIL(fault, STATUS_USAGE, "the range '%s' runs backwards; put the shorter length first", text);
+    else if (spec->most == 0)
+        *status = FAIL(fault, STATUS_USAGE, "segments that are all empty cannot hold an array");
+    text_printf(&spec->name, spec->least == spec->most ? "%" PRIu64 : "%" PRIu64 "..%" PRIu64, spec->least,
+                spec->most);
+    return true;
+}
+
+void layout_spec_free(layout_spec_t *spec)
+{
+    text_free(&spec->name);
+    free(spec->offsets);
+}
+
+bool spec_sets_size(const layout_spec_t *spec, uint64_t *n)
+{
+    if (!spec || spec->length_of)
+        return false;
+    *n = spec->offsets ? spec->offsets[spec->segments] : count_elements(&spec->shape);
+    return true;
+}
+
+// Returns the number of segments. `offsets` may be NULL.
+static uint64_t follow_rule(const layout_spec_t *spec, uint64_t n, uint64_t *offsets)
+{
+    uint64_t segments = 0;
+    for (uint64_t end = 0; end < n; segments++) {
+        if (offsets)
+            offsets[segments] = end;
+        end += spec->length_of(spec, segments, n);
+    }
+    if (offsets)
+        offsets[segments] = n;
+    return segments;
+}
+
+layout_t make_layout(const layout_spec_t *spec, uint64_t n)
+{
+    if (!spec)
+        return (layout_t){0};
+    if (spec->offsets)
+        return (layout_t){LAYOUT_OFFSETS, spec->segments, .spec = spec};
+    // An array that the host cannot hold will be refused, and its segments would take long to count.
+    if (spec->length_of && (spec->least == spec->most || n > host_memory_bytes()))
+        return (layout_t){LAYOUT_OFFSETS, divide_up(n, spec->most), .spec = spec};
+    if (spec->length_of)
+        return (layout_t){LAYOUT_OFFSETS, follow_rule(spec, n, NULL), .spec = spec};
+    const dimensions_t *shape = &spec->shape;
+    uint64_t outer = multiply_lengths(shape, 0, spec->axis),
+             inner = multiply_lengths(shape, spec->axis + 1, shape->count);
+    return (layout_t){LAYOUT_AXIS, outer * inner, shape->lengths[spec->axis], inner, spec};
+}
+
+void write_offsets(const layout_t *layout, uint64_t n, uint64_t *offsets)
+{
+    if (layout->spec->offsets)
+        memcpy(offsets, layout->spec->offsets, (layout->segments + 1) * sizeof *offsets);
+    else
+        follow_rule(layout->spec, n, offsets);
+}
+
+segment_t segment_at(const layout_t *layout, uint64_t n, const uint64_t *offsets, uint64_t number)
+{
+    if (layout->kind == LAYOUT_FLAT)
+        return (segment_t){0, n, 1};
+    if (layout->kind == LAYOUT_OFFSETS)
+        return (segment_t){offsets[number], offsets[number + 1] - offsets[number], 1};
+    uint64_t inner = layout->inner;
+    return (segment_t){number / inner * layout->length * inner + number % inner, layout->length, inner};
+}
