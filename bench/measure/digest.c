@@ -8,7 +8,8 @@ status_t digester_open(digester_t *digester, device_context_t *dc, fault_t *faul
 {
     const device_facts_t *facts = &dc->executor.facts;
     *digester = (digester_t){.dc = dc};
-    execution_t digest = {.plan.program = {"measure/digest.cl", .type = &types[TYPE_U32], .op = ops[OP_SUM]}};
+    execution_t digest = {.plan.program = {"measure/digest.cl", .type = &types[TYPE_U32],
+                                           .out_type = &types[TYPE_U32], .op = ops[OP_SUM]}};
     plan_t *plan = &digest.plan;
     plan->choices.wg = (shape_t){facts->is_gpu ? (unsigned)min_u64(GPU_WG, facts->max_wg) : 1, 1};
     LAUNCH(plan, "digest", 1, INPUT, reserve_scratch(plan, MOST_GROUPS * sizeof(uint32_t)), NUMBER(0),
