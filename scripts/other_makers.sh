@@ -93,8 +93,8 @@ compile() {
         clang-15 -x cl -cl-std=CL2.0 -w -O3 -target amdgcn-amd-amdhsa -mcpu="$target" \
             --rocm-device-lib-path="$device_libraries" -S "$file" -o - >"$file.log" 2>&1
     fi || { cat "$file.log" && echo "$target cannot compile $(basename "$file")" && return 1; }
-    # AMD's compiler counts the registers that it spills. Intel's binary lists the scratch memory that it needs.
-    grep -aE 'vgpr_spill_count: +[1-9]|- type: +scratch' "$file.log" >"$file.spills" || rm "$file.spills"
+    # AMD's compiler counts the registers that it spills. Intel's binary lists any memory that work-items need.
+    grep -aE 'vgpr_spill_count: +[1-9]|per_thread_memory_buffers' "$file.log" >"$file.spills" || rm "$file.spills"
 }
 
 part_compile() {
