@@ -72,8 +72,6 @@ typedef struct {
 
 status_t check_shrinks(uint64_t per_total, fault_t *fault);
 status_t schedule_tiles(const case_t *c, plan_t *plan, tiling_t tiling, fault_t *fault);
-#define schedule_reduce_by_tiles(c, plan, per_total, per_group, depth, fault) \
-    schedule_tiles(c, plan, (tiling_t){"reduce_tiles", NULL, per_total, per_group, depth, .is_plain = false}, fault)
 
 // `global`, which needs nothing of a device, and so is what `tuned` falls back on.
 PLANNER(plan_global_reduce);
