@@ -12,7 +12,7 @@ KERNEL scan_down(ARRAY(const in_t, in), ARRAY(out_t, out), ARRAY(const state_t, 
 {
     SEEK(in);
     SEEK(out);
-    SEEK(carries);
+    SEEK_STATES(carries);
     ulong first = GLOBAL_ID * RADIX;
     if (first >= n)
         return;

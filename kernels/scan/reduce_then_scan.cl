@@ -11,7 +11,7 @@
 KERNEL total_runs(ARRAY(const in_t, in), ARRAY(state_t, totals), ulong n, ulong run)
 {
     SEEK(in);
-    SEEK(totals);
+    SEEK_STATES(totals);
     SHARED state_t tree[WG_SIZE];
     accumulator_t sum = accumulator_of(identity());
     for (ulong step = 0; step < run; step++) {
@@ -35,7 +35,7 @@ KERNEL scan_runs(ARRAY(const in_t, in), ARRAY(out_t, out), ARRAY(const state_t, 
 {
     SEEK(in);
     SEEK(out);
-    SEEK(carries);
+    SEEK_STATES(carries);
     SHARED stage_t stage;
     SHARED state_t tile_total;
     accumulator_t carry = accumulator_of(GROUP_ID == 0 ? identity() : carries[GROUP_ID]);
