@@ -9,47 +9,62 @@
 typedef struct {
     const char *values[AXIS_COUNT]; // as the option takes them; NULL: as in `common`
     uint64_t max_cpu_size;
+    const char *layouts[4]; // as add_preset_layouts takes them
 } defaults_t;
 
 static const char *const axis_options[AXIS_COUNT] = {
     "primitive", "algorithm", "type", "op", "size", "wg", "items", "banks", "sub-group", "offset", "cache"};
 
 static const defaults_t common = {{"all", "all", "u32,f32", "sum", NULL, "256", "4", "32", "0", "0", "cold"},
-                                  0};
+                                  .max_cpu_size = 0};
 
-static const defaults_t for_one_case = {{"scan-inclusive", "tuned", "u32", [AXIS_SIZE] = "2^20"}, UINT64_MAX};
+static const defaults_t for_one_case = {{"scan-inclusive", "tuned", "u32", [AXIS_SIZE] = "2^20"},
+                                        .max_cpu_size = UINT64_MAX};
 
-static const defaults_t for_profile = {{"scan-inclusive", "tuned", "u32", [AXIS_SIZE] = "2^24"}, UINT64_MAX};
+static const defaults_t for_profile = {{"scan-inclusive", "tuned", "u32", [AXIS_SIZE] = "2^24"},
+                                       .max_cpu_size = UINT64_MAX};
 
 static const defaults_t for_sweep[] = {
     [PRESET_DEFAULT] =
         {{"reduce,scan-inclusive", [AXIS_SIZE] = "2^10,2^12,2^14,2^16,2^18,2^20,2^22,2^24,2^26",
           [AXIS_WG] = "64,256,512"},
-         1 << 22},
+         .max_cpu_size = 1 << 22},
     [PRESET_QUICK] = {{"reduce,scan-inclusive", [AXIS_TYPE] = "u32", [AXIS_SIZE] = "2^12,2^16,2^20,2^24"},
-                      1 << 20},
+                      .max_cpu_size = 1 << 20},
     [PRESET_FULL] = {{[AXIS_TYPE] = "all",
                       [AXIS_OP] = "all",
                       [AXIS_SIZE] = "2^8..2^28",
                       [AXIS_WG] = "64,256,1024",
                       [AXIS_ITEMS] = "1,4,8"},
-                     1 << 24},
+                     .max_cpu_size = 1 << 24},
+    [PRESET_SHAPES] = {{"reduce,scan-inclusive", "tuned,cub", [AXIS_SIZE] = "2^22,2^26"},
+                       1 << 22,
+                       {"2^25x2 22369621x3 2^24x4 2^22x16 671088x100 67108x1000 2^16x1024 2^14x4096 "
+                        "1335x50257 64x2^20 4x2^24",
+                        "8x4096x2048@1 64x1024x1024@1 8192x8192@0 65536x1024@0 2^20x64@0 2^24x3@0",
+                        "2^21x2 2^18x16 2^16x64 4096x1024 16x131072 4x2^20 8x256x2048@1 2^16x64@0",
+                        "1..16 1..256 1..8192 power-law half-empty"}},
 };
 
 // A tuning serves every type of its width. Floats stand for the wide ones, since they need more registers.
-static const defaults_t for_tune = {{[AXIS_TYPE] = "u8,u16,f32,f64", [AXIS_SIZE] = "2^8..2^28"}, 1 << 26};
+static const defaults_t for_tune = {{[AXIS_TYPE] = "u8,u16,f32,f64", [AXIS_SIZE] = "2^8..2^28"},
+                                    .max_cpu_size = 1 << 26};
 
 #define AWKWARD_SIZES "0,1,3,5,191,192,193,1023,1024,1025,4099,2^16+1,2^20+1,2^22+3"
 
 static const defaults_t for_check[] = {
-    [PRESET_DEFAULT] = {{[AXIS_SIZE] = AWKWARD_SIZES, [AXIS_WG] = "48,256"}, (1 << 20) + 1},
-    [PRESET_QUICK] = {{[AXIS_TYPE] = "u32", [AXIS_SIZE] = "0,1,1025,2^16+1"}, UINT64_MAX},
+    [PRESET_DEFAULT] = {{[AXIS_SIZE] = AWKWARD_SIZES, [AXIS_WG] = "48,256"}, .max_cpu_size = (1 << 20) + 1},
+    [PRESET_SHAPES] = {{[AXIS_SIZE] = "0,1,1025,2^16+1", [AXIS_WG] = "48"},
+                       UINT64_MAX,
+                       {"0x5 5x0 1025x1 1001x3 67x100 3x20001 1001x3@0 5x37x130@1",
+                        "7 0..16 1..8192 power-law half-empty lopsided"}},
+    [PRESET_QUICK] = {{[AXIS_TYPE] = "u32", [AXIS_SIZE] = "0,1,1025,2^16+1"}, .max_cpu_size = UINT64_MAX},
     [PRESET_FULL] = {{[AXIS_TYPE] = "all",
                       [AXIS_OP] = "all",
                       [AXIS_SIZE] = AWKWARD_SIZES,
                       [AXIS_WG] = "48,256,32x8",
                       [AXIS_ITEMS] = "1,4"},
-                     (1 << 20) + 1},
+                     .max_cpu_size = (1 << 20) + 1},
 };
 
 static status_t read_file_as(input_t *input, const type_t *type, fault_t *note, fault_t *fault)
@@ -150,6 +165,9 @@ static status_t apply_defaults(options_t *options, bool one_case, fault_t *fault
             TRY(apply_default(options, axis, values, fault));
     }
     grid->max_cpu_size = defaults->max_cpu_size;
+    grid->layouts_chosen = grid->layout_count > 0;
+    for (size_t i = 0; i < COUNT_OF(defaults->layouts) && defaults->layouts[i] && !grid->layouts_chosen; i++)
+        TRY(add_preset_layouts(grid, defaults->layouts[i], fault));
     grid->has_edge_cases =
         grid->kernel_count > 0 && options->command == CHECK && !one_case && !options->settings.bare;
     grid->has_all_edge_cases = options->preset == PRESET_FULL;

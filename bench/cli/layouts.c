@@ -92,6 +92,25 @@ static status_t add_segments(grid_t *grid, const char *word, fault_t *fault)
     return FAIL(fault, status, "--segments: %s", fault->message);
 }
 
+status_t add_preset_layouts(grid_t *grid, const char *layouts, fault_t *fault)
+{
+    char copy[200], *rest = copy;
+    copy_text(copy, sizeof copy, layouts);
+    for (char *axis; (axis = strsep(&rest, " "));) {
+        const char *word = strsep(&axis, "@");
+        layout_spec_t spec = {0};
+        if (!strchr(word, 'x')) {
+            TRY(add_segments(grid, word, fault));
+        } else if (!grid->chosen[AXIS_SIZE]) { // a shape would set another
+            TRY(parse_dimensions(word, &spec.shape, fault));
+            append_dimensions(&spec.name, &spec.shape, "x");
+            spec.axis = axis ? (unsigned)(*axis - '0') : spec.shape.count - 1;
+            TRY(add_layout(grid, &spec, NULL, fault));
+        }
+    }
+    return STATUS_OK;
+}
+
 static status_t check_size(const layout_spec_t *spec, uint64_t own, uint64_t n, const char *source,
                            fault_t *fault)
 {

@@ -61,8 +61,11 @@ static const char *sanitize_choice(size_t index)
 
 static const char *preset_choice(size_t index)
 {
-    return (const char *[]){
-        [PRESET_DEFAULT] = "default", [PRESET_QUICK] = "quick", [PRESET_FULL] = "full", NULL}[index];
+    return (const char *[]){[PRESET_DEFAULT] = "default",
+                            [PRESET_QUICK] = "quick",
+                            [PRESET_FULL] = "full",
+                            [PRESET_SHAPES] = "shapes",
+                            NULL}[index];
 }
 
 static const char *without_choice(size_t index)

@@ -61,6 +61,7 @@ const column_t columns[] = {
     {COLUMN(axis), .role = BY_OPERATION, .phrase = "axis"},
     {COLUMN(segments), .role = BY_OPERATION, .phrase = "segments"},
     {COLUMN(reverse), .role = BY_OPERATION, .usual = "false", .phrase = "reversed"},
+    {COLUMN(segment_count)},
 };
 
 const size_t column_count = COUNT_OF(columns);

@@ -42,7 +42,7 @@ typedef struct {
     const char *warning;                 // a doubt that leaves the status as it is
 
     const char *shape, *segments, *reverse;
-    uint64_t axis;
+    uint64_t axis, segment_count;
 
     // Not columns: where the row was read, if it was. The table does not own the path.
     const char *path;

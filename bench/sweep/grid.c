@@ -86,7 +86,8 @@ static void add_batches_by_size(const grid_t *grid, const device_facts_t *device
             axis_add(&sizes, listed->values[i]);
     size_t listed_count = sizes.count;
     for (uint64_t i = 0, own = 0; i < grid->layout_count; i++)
-        if (spec_sets_size(&grid->layouts[i].spec, &own))
+        if (spec_sets_size(&grid->layouts[i].spec, &own) &&
+            (device->is_gpu || grid->layouts_chosen || own <= grid->max_cpu_size))
             axis_add(&sizes, own);
     for (const input_t *input = grid->inputs; input < grid->inputs + grid->input_count; input++) {
         if (!input->generator)

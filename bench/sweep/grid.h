@@ -57,6 +57,7 @@ typedef struct {
     size_t kernel_count;
     grid_layout_t layouts[MAX_LAYOUTS]; // with none, arrays are flat
     size_t layout_count;
+    bool layouts_chosen;
     bool reverse, in_place, with_baselines;
     bool has_edge_cases;     // the kernels get sizes and shapes of their own, picked to show faults
     bool has_all_edge_cases; // and every combination of those, where a few would cover each

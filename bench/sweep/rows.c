@@ -50,6 +50,7 @@ void fill_case_columns(row_buffer_t *buffer, const outcome_t *outcome, const bat
     row->shape = layout->kind == LAYOUT_AXIS ? layout->spec->name.chars : "";
     row->axis = layout->kind == LAYOUT_AXIS ? layout->spec->axis : NO_COUNT;
     row->segments = layout->kind == LAYOUT_OFFSETS ? layout->spec->name.chars : "";
+    row->segment_count = layout->kind == LAYOUT_FLAT ? NO_COUNT : layout->segments;
     row->reverse = c->problem.reverse ? "true" : "";
     if (c->algorithm->user) {
         buffer->digest = digest_of(c->algorithm->user);
