@@ -90,10 +90,13 @@ static void offer_strips(search_t *search, unsigned workers, unsigned packs)
 
 static void offer_large_scans(search_t *search)
 {
-    static const unsigned rings[][3] = {{256, 5, 7}, {256, 7, 7}, {256, 9, 5},
-                                        {256, 9, 6}, {384, 5, 6}, {256, 3, 8}};
+    static const struct {
+        unsigned workers, packs, stages, ahead, stream;
+    } rings[] = {{256, 5, 7, 0, 0},  {256, 7, 7, 0, 0}, {256, 9, 5, 0, 0}, {384, 5, 6, 0, 0},
+                 {256, 5, 10, 3, 1}, {256, 7, 7, 2, 1}, {256, 7, 7, 3, 1}, {256, 9, 5, 2, 1}};
     for (size_t i = 0; i < COUNT_OF(rings); i++)
-        offer(search, "design=ring workers=%u rows=%u stages=%u", rings[i][0], rings[i][1], rings[i][2]);
+        offer(search, "design=ring workers=%u rows=%u stages=%u ahead=%u stream=%u", rings[i].workers,
+              rings[i].packs, rings[i].stages, rings[i].ahead, rings[i].stream);
     for (unsigned halves = 1; halves <= 3; halves++) // of the number of multiprocessors
         offer_scan(search, 128, 16, halves * search->device->compute_units / 2, 4, 16);
 }

@@ -175,13 +175,15 @@ static status_t plan_ring(const job_t *job, fault_t *fault)
         return FAIL(fault, STATUS_LIMIT, "the ring needs an odd number of rows");
     unsigned warp = device->warp_width;
     set_shape(job, "scan/tuned_ring.cl", 2 * tuning->workers + 2 * warp);
-    DESCRIBE(job, "workers=%u rows=%u stages=%u", tuning->workers, tuning->packs, tuning->stages);
+    DESCRIBE(job, "workers=%u rows=%u stages=%u ahead=%u stream=%u", tuning->workers, tuning->packs,
+             tuning->stages, tuning->ahead, tuning->stream);
 
     // As stage_t, whose size the kernel checks against this.
     uint64_t tile_bytes = (uint64_t)tuning->workers * tuning->packs * PACK_BYTES;
     uint64_t value_bytes = (tuning->workers + tuning->workers / warp + 1) * bytes_per_total(plan);
     uint64_t stage_bytes = round_up(tile_bytes + round_up(value_bytes, 8) + 3 * sizeof(uint64_t), 128);
     define(plan, "WORKERS", tuning->workers);
+    define(plan, "AHEAD", tuning->ahead);
     define(plan, "STAGES", tuning->stages);
     define(plan, "STAGE_BYTES", stage_bytes);
     plan->dynamic_local_bytes = (unsigned)(tuning->stages * stage_bytes);

@@ -57,12 +57,19 @@ FUNCTION void fence_before_bulk_copy(void)
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
-// Addresses and sizes are multiples of 16.
-FUNCTION void bulk_load(void *shared, const void *global, uint bytes, mbarrier_t *landed)
+// Addresses and sizes are multiples of 16. L2 drops other lines sooner than those that are `kept`.
+FUNCTION void bulk_load(void *shared, const void *global, uint bytes, bool kept, mbarrier_t *landed)
 {
-    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+    ulong policy;
+    if (kept)
+        asm("createpolicy.fractional.L2::evict_last.b64 %0;" : "=l"(policy));
+    else
+        asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(policy));
+    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint"
+                 " [%0], [%1], %2, [%3], %4;"
                  :
-                 : "r"(shared_address(shared)), "l"(global), "r"(bytes), "r"(shared_address(landed))
+                 : "r"(shared_address(shared)), "l"(global), "r"(bytes), "r"(shared_address(landed)),
+                   "l"(policy)
                  : "memory");
 }
 
