@@ -105,6 +105,15 @@ static void starter_kernels_compile(void **state)
     }
 }
 
+static void the_digest_compiles(void **state)
+{
+    (void)state;
+    plan_t plan = {.choices.wg = {256, 1}};
+    plan.program = (program_spec_t){"measure/digest.cl", .type = &types[TYPE_U32],
+                                    .out_type = &types[TYPE_U32], .op = ops[OP_SUM]};
+    compile_plan(&plan, &typical_cuda_card);
+}
+
 static void no_kernel_was_left_out(void **state)
 {
     (void)state;
@@ -133,6 +142,7 @@ int main(void)
         cmocka_unit_test(every_algorithm_compiles),
         cmocka_unit_test(large_scans_compile),
         cmocka_unit_test(tuned_compiles_without_each_feature),
+        cmocka_unit_test(the_digest_compiles),
         cmocka_unit_test(starter_kernels_compile),
         cmocka_unit_test(no_kernel_was_left_out),
         cmocka_unit_test(a_bad_kernel_fails_with_its_line),

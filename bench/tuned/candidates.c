@@ -68,7 +68,7 @@ static void offer_scans(search_t *search, unsigned workers, unsigned packs, uint
             offer_scan(search, workers, packs, 0, window, 0);
     } else { // a stagger for each of a range of memory speeds
         unsigned ahead = search->bytes > 32 * MIB ? search->device->compute_units : 0;
-        for (unsigned eighths = 3; eighths <= 12; eighths *= 2)
+        for (unsigned eighths = 3; eighths <= 9; eighths += 2)
             offer_scan(search, workers, packs, ahead, tile_kib < 32 ? 8 : 4, tile_kib * eighths / 8);
     }
 }

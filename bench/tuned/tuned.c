@@ -126,6 +126,15 @@ static uint64_t resident_groups(const job_t *job)
                    min_u64(MOST_GROUPS, REGISTERS / (job->tuning.workers * round_up(max_u64(each, 64), 8))));
 }
 
+// Under OpenCL, ptxas cannot be told that. It then fits the registers to the loops of the rare path, and
+// spills the common one, unless nearly all of a tile stays in them.
+static unsigned reloaded_packs(const job_t *job)
+{
+    if (job->device->dialect == DIALECT_CUDA || job->device->warp_width == 1)
+        return job->tuning.packs;
+    return job->tuning.ahead > 0 ? job->tuning.packs / 8 : 0;
+}
+
 static status_t plan_strips_scan(const job_t *job, fault_t *fault)
 {
     const case_t *c = job->c;
@@ -139,6 +148,7 @@ static status_t plan_strips_scan(const job_t *job, fault_t *fault)
     if (c->output_is_skewed)
         define(plan, "SKEWED", 1);
     define(plan, "STAGGER", tuning->stagger);
+    define(plan, "RELOADS", reloaded_packs(job));
     define(plan, "RESIDENT_GROUPS", resident_groups(job));
     define(plan, "FIRST_WAVE", resident_groups(job) * job->device->compute_units);
     bool totals_first = c->in_place && !job->device->has_device_fence;

@@ -158,36 +158,47 @@ static unsigned window_for(uint64_t tiles)
     return power_of_two_between(1, divide_up(max_u64(tiles, 2) - 1, WINDOW_UNIT), 4);
 }
 
-// A very small array is one tile, and needs no look-back. Up to 4 MiB, one window holds all the tiles, about
-// one to a multiprocessor. Beyond that, the tiles follow each other through memory.
-static void shape_scan_by_shuffles(const case_t *c, const device_facts_t *device, tuning_t *tuning)
+// Up to 4 MiB, one window holds all the tiles, about one to a multiprocessor. A very small array is one tile,
+// and needs no look-back at all.
+static void shape_short_scan(const case_t *c, tuning_t *tuning)
 {
     uint64_t all = count_packs(c);
-    bool is_wide = state_size(&c->problem) > 4;
-    uint64_t most_tiles = c->problem.in->bytes == 1 ? 512
-                          : is_wide                 ? 256
-                                                    : 128; // that are fastest at 256 by 8
     if (all < packs_in(0, 256, 5)) {
         tuning->workers = all < packs_in(0, 128, 5) ? 128 : 256;
         tuning->packs = (unsigned)(all / tuning->workers + 1);
-    } else if (all <= packs_in(is_wide ? 128 : 64, 128, 4)) {
+    } else if (all <= packs_in(state_size(&c->problem) > 4 ? 128 : 64, 128, 4)) {
         tuning->workers = 128;
         tuning->packs = all <= packs_in(32, 128, 2) ? 2 : 4;
-    } else if (all <= packs_in(most_tiles, 256, 8)) {
+    } else {
         tuning->workers = 256;
-        tuning->packs = (unsigned)min_u64(8, max_u64(4, divide_up(all, packs_in(128, 256, 1))));
+        tuning->packs = (unsigned)max_u64(4, divide_up(all, packs_in(128, 256, 1)));
+    }
+    tuning->window = window_for(divide_up(all, (uint64_t)tuning->workers * tuning->packs));
+}
+
+// Tiles of 32 KiB follow each other through memory. Elements that cost more to scan are shared among more
+// work-items.
+static void shape_long_scan(const case_t *c, const device_facts_t *device, tuning_t *tuning)
+{
+    // Only CUDA lets the host say how many groups are resident, and so which ones start at once. A tile in 20
+    // cycles is about as fast as Hopper's memory, and a later card's may be faster.
+    bool staggers = device->dialect == DIALECT_CUDA && device->ptx_level <= 90;
+    uint64_t all = count_packs(c), bytes = c->problem.in->bytes;
+    uint64_t most_shared = bytes <= (staggers ? 1 : 2) ? 512 : bytes == 8 || !staggers ? 256 : 0;
+    tuning->stagger = staggers ? 20 : 0;
+    tuning->window = 4;
+    if (all <= packs_in(most_shared, 256, 8)) {
+        tuning->workers = 256;
+        tuning->packs = 8;
+    } else if (!staggers && bytes == 4 && all <= packs_in(256, 256, 16)) { // all resident, and in one window
+        tuning->workers = 256;
+        tuning->packs = 16;
+        tuning->window = 8;
     } else {
         tuning->workers = 128;
         tuning->packs = 16;
         tuning->ahead = all > packs_in(512, 128, 16) ? device->compute_units : 0;
     }
-    if (state_size(&c->problem) > 8) // each pack keeps a state in registers
-        tuning->packs = (unsigned)min_u64(tuning->packs, 4);
-    tuning->window = window_for(divide_up(all, (uint64_t)tuning->workers * tuning->packs));
-    // 32 KiB in 18 cycles is about as fast as any memory up to Hopper's; a later card's may be faster. Only
-    // CUDA lets the host say how many groups are resident, and so which ones start at once.
-    if (all > packs_in(128, 256, 8) && device->dialect == DIALECT_CUDA && device->ptx_level <= 90)
-        tuning->stagger = 18;
 }
 
 // The packs that a work-item can hold in registers. OpenCL does not say how many it has, but a GPU that
@@ -237,19 +248,14 @@ static void shape_strips(const case_t *c, const device_facts_t *device, tuning_t
     }
     if (c->problem.primitive == REDUCE)
         shape_strips_reduce(input_bytes(c), tuning);
+    else if (count_packs(c) <= packs_in(128, 256, 8))
+        shape_short_scan(c, tuning);
     else
-        shape_scan_by_shuffles(c, device, tuning);
+        shape_long_scan(c, device, tuning);
+    if (state_size(&c->problem) > 8) // each pack keeps a state in registers
+        tuning->packs = (unsigned)min_u64(tuning->packs, 4);
     tuning->workers =
         (unsigned)min_u64(tuning->workers, device->max_wg / device->warp_width * device->warp_width);
-}
-
-// Wider totals take longer to gather, which a larger tile hides. A short run wants the ring to fill quickly.
-static void shape_ring(const case_t *c, tuning_t *tuning)
-{
-    tuning->packs = c->problem.in->bytes == 8 ? 9 : 7;
-    if (input_bytes(c) <= 128 * MIB)
-        tuning->packs = 5;
-    tuning->stages = tuning->packs == 9 ? 5 : 7;
 }
 
 static tuning_t best_shape(design_t design, const case_t *c, const device_facts_t *device)
@@ -265,8 +271,11 @@ static tuning_t best_shape(design_t design, const case_t *c, const device_facts_
         tuning.stream =
             c->problem.primitive != REDUCE && !c->in_place && input_bytes(c) > device->cache_bytes / 4;
     }
-    if (design == DESIGN_RING)
-        shape_ring(c, &tuning);
+    if (design == DESIGN_RING) {
+        tuning.packs = 7;
+        tuning.ahead = 2;
+        tuning.stream = true;
+    }
     if (design == DESIGN_STRIPS)
         shape_strips(c, device, &tuning);
     return tuning;

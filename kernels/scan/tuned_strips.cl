@@ -45,6 +45,16 @@ FUNCTION void wait_for_turn(uint tile)
 #endif
 }
 
+// Reading the first RELOADS packs again after a rare path frees their registers for it.
+FUNCTION void reload_packs(GLOBAL const in_t *in, extent_t extent, ulong strip, pack_t *packs)
+{
+    pack_t again[PACKS];
+    load_strip(in, extent, strip, again);
+    UNROLL
+    for (uint turn = 0; turn < RELOADS; turn++)
+        packs[turn] = again[turn];
+}
+
 KERNEL scan(ARRAY(const in_t, in), ARRAY(out_t, out), ARRAY(status_word_t, status), ulong n, ulong epoch)
 {
     extent_t extent = EXTENT_OF(in, n);
@@ -71,10 +81,7 @@ KERNEL scan(ARRAY(const in_t, in), ARRAY(out_t, out), ARRAY(status_word_t, statu
     look_back_t found = {identity(), identity()};
     if (STRIP_ID == 0 && tile > 0 && !try_look_back(job, tile, LANE, &found)) {
         found = look_back_alone(job, tile, LANE);
-        // Reading the strip again frees its registers for that rare path. NVIDIA's OpenCL cannot be told how
-        // many to use, and would answer that by spilling the warps' strips to fit more groups in.
-        if (TARGET_CUDA || WARP == 1)
-            load_strip(in, extent, strip, packs);
+        reload_packs(in, extent, strip, packs);
     }
     if (OVERWRITES_INPUT)
         GLOBAL_BARRIER(); // every work-item's stores follow the first one's fence
