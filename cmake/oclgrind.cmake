@@ -13,7 +13,8 @@ else()
     set(remedy "Install a C++ compiler and Oclgrind with its headers, as docs/install.md describes")
 endif()
 if(remedy)
-    report_missing("Oclgrind plug-ins" "`profile` does not simulate memory accesses" "${remedy}")
+    report_missing("Oclgrind plug-ins"
+                   "`profile` does not simulate memory accesses, and `check` judges uninitialised values less exactly" "${remedy}")
     return()
 endif()
 

@@ -52,19 +52,21 @@ static bool chip_has(const counter_set_t *set, const char *name)
 
 static status_t choose_name(counter_set_t *set, counter_t *counter, fault_t *fault)
 {
-    const char *name = chip_has(set, counter->name) ? counter->name : NULL;
-    if (!name && counter->required)
+    bool has = chip_has(set, counter->name);
+    if (!has && counter->required)
         return FAIL(
             fault, STATUS_USAGE,
             "--metric: the card has no '%.200s'; ncu --query-metrics lists the names, and each needs a "
             "suffix such as .sum",
             counter->name);
-    for (size_t i = 0; !name && i < COUNT_OF(other_names); i++)
-        if (strcmp(counter->name, other_names[i].usual) == 0 && chip_has(set, other_names[i].other))
-            name = other_names[i].other;
-    counter->value = name ? 0 : NAN;
-    if (name)
-        set->names[set->name_count++] = counter->name = name;
+    for (size_t i = 0; !has && i < COUNT_OF(other_names); i++) {
+        has = strcmp(counter->name, other_names[i].usual) == 0 && chip_has(set, other_names[i].other);
+        if (has)
+            counter->name = other_names[i].other;
+    }
+    counter->value = has ? 0 : NAN;
+    if (has)
+        set->names[set->name_count++] = counter->name;
     return STATUS_OK;
 }
 
