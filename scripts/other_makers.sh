@@ -150,7 +150,8 @@ part_as-gpu() {
     OCL_ICD_VENDORS=$vendors check tuned,lookback "${pocl[@]}" "${sizes[@]}" --type f32 --wg 64 --in-place
     OCL_ICD_VENDORS=$vendors check tuned "${pocl[@]}" "${sizes[@]}" --type u8 --offset 3
     OCL_ICD_VENDORS=$vendors check tuned "${pocl[@]}" "${sizes[@]}" --type u64 --op affine --without atomics-64
-    on_rusticl check tuned "${sizes[@]}" --type u32 --in-place
+    # llvmpipe cuts long loops short, so there `strips` must be asked for, and is safe only over a few tiles.
+    on_rusticl check tuned --params design=strips --size 0,1,1025,2^15+1 --primitive reduce,scan-exclusive --type u32,u64 --in-place
     unset LD_PRELOAD CPU_AS_GPU
 }
 

@@ -44,6 +44,7 @@ typedef struct {
     bool flushes_subnormals, atomic_add_flushes_subnormals; // in f32
     bool has_cooperative_launch, has_bulk_copies;
     bool has_device_fence; // one that orders a work-item's accesses as other work-groups see them
+    bool cuts_loops_short; // a work-item's loops all end, in silence, after 65,535 turns between them
     unsigned without;      // what restrict_device took away
 } device_facts_t;
 

@@ -175,6 +175,7 @@ void opencl_describe(cl_device_id device, device_facts_t *facts)
     facts->has_atomic_min_max_64 = has_word(extensions, "cl_khr_int64_extended_atomics");
     identify(device, extensions, facts);
     facts->is_oclgrind = strncmp(facts->name, "Oclgrind", 8) == 0;
+    facts->cuts_loops_short = strncmp(facts->name, "llvmpipe", 8) == 0;
     describe_sub_groups(device, extensions, facts);
     if (facts->is_gpu && has_word(extensions, "cl_nv_device_attribute_query"))
         describe_nvidia(device, facts);
