@@ -70,7 +70,7 @@ endif()
 enable_language(CUDA)
 
 set(remedy "")
-set(cub_sources bench/peers/cub_scan.cu bench/peers/cub_reduce.cu)
+set(cub_sources bench/peers/cub_scan.cu bench/peers/cub_reduce.cu bench/peers/cub_segments.cu)
 probe(cub remedy SOURCES ${cub_sources})
 if(remedy)
     go_without_cub("${remedy}")

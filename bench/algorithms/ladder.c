@@ -45,8 +45,7 @@ PLANNER(plan_local_reduce)
     return schedule_ladder_tiles(c, plan, depth, fault);
 }
 
-// A CPU runtime keeps a whole group's private arrays on one thread's stack, and crashes beyond it.
-static status_t check_private_tile(const plan_t *plan, fault_t *fault)
+status_t check_private_tile(const plan_t *plan, fault_t *fault)
 {
     const uint64_t limit = 512 * KIB;
     uint64_t bytes = tile_size(plan) * bytes_per_total(plan);

@@ -12,10 +12,15 @@ PLANNER(plan_shuffle_emulated);
 PLANNER(plan_hillis_steele);
 PLANNER(plan_reduce_then_scan);
 PLANNER(plan_lookback);
+PLANNER(plan_item_per_segment);
+PLANNER(plan_group_per_segment);
 PLANNER(plan_copy);
 PLANNER(plan_read);
 PLANNER(plan_empty);
 PLANNER(plan_host);
+
+// A CPU runtime keeps a whole group's private arrays on one thread's stack, and crashes beyond it.
+status_t check_private_tile(const plan_t *plan, fault_t *fault);
 
 enum { COPY_WAYS = 3, READ_WAYS = 3 };
 

@@ -20,9 +20,19 @@ static status_t dispatch(const case_t *c, cub_call_t *call, fault_t *fault)
     call->n = c->problem.n;
     call->identity_bits = identity_of(c->problem.in, c->problem.op);
     call->exclusive = c->problem.primitive == SCAN_EXCLUSIVE;
-    int error = c->problem.primitive == REDUCE ? cub_reduce(call) : cub_scan(call);
+    const layout_t *layout = &c->problem.layout;
+    bool has_segments = layout->kind != LAYOUT_FLAT;
+    call->reduces = c->problem.primitive == REDUCE;
+    call->is_ragged = layout->kind == LAYOUT_OFFSETS;
+    call->segments = layout->segments;
+    call->length = layout->length;
+    call->way = (cub_way_t)c->way;
+    int error = has_segments ? cub_segments(call) : call->reduces ? cub_reduce(call) : cub_scan(call);
     if (error == CUB_CALL_UNKNOWN)
-        return FAIL(fault, STATUS_LIMIT, "CUB is not built for %s on %s", call->op, c->problem.in->name);
+        return FAIL(fault, STATUS_LIMIT, "CUB is not built for %s on %s%s", call->op, c->problem.in->name,
+                    has_segments ? " in segments" : "");
+    if (error == CUB_CALL_ABSENT)
+        return FAIL(fault, STATUS_LIMIT, "CUB %s has no such call for these segments", cub_version());
     if (error == CUB_CALL_TOO_LONG)
         return FAIL(fault, STATUS_LIMIT,
                     "CUB %s, as built here, takes at most %" PRIu64 " elements in this case", cub_version(),
@@ -52,7 +62,8 @@ static status_t run(const void *c, const native_call_t *native, fault_t *fault)
                        .out = native->buffers[1],
                        .scratch = native->buffers[2],
                        .scratch_bytes = SIZE_MAX / 2,
-                       .stream = native->queue};
+                       .stream = native->queue,
+                       .offsets = native->buffers[3]};
     return dispatch(c, &call, fault);
 }
 

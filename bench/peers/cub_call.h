@@ -9,6 +9,8 @@
 extern "C" {
 #endif
 
+typedef enum { CUB_BY_OFFSETS, CUB_BY_KEY, CUB_OF_FIXED_SIZE } cub_way_t;
+
 typedef struct {
     const char *type, *op; // by name
     const void *in;
@@ -20,14 +22,21 @@ typedef struct {
     size_t scratch_bytes;
     void *stream;
     uint64_t most_n; // set with CUB_CALL_TOO_LONG
+
+    // For cub_segments, which takes rows of `length` unless they are ragged.
+    int reduces, is_ragged;
+    uint64_t segments, length;
+    const uint64_t *offsets;
+    cub_way_t way;
 } cub_call_t;
 
-// CUB is not compiled for that type and operator, or not for so many elements.
-enum { CUB_CALL_UNKNOWN = -1, CUB_CALL_TOO_LONG = -2 };
+// CUB is not compiled for that type and operator, or not for so many elements; or it has no such call.
+enum { CUB_CALL_UNKNOWN = -1, CUB_CALL_TOO_LONG = -2, CUB_CALL_ABSENT = -3 };
 
 // These return one of those, or a cudaError_t.
 int cub_scan(cub_call_t *call);
 int cub_reduce(cub_call_t *call);
+int cub_segments(cub_call_t *call);
 // Whether the program holds machine code for the current card, not just PTX for an older one.
 int cub_is_native(int *is_native, int *card_arch);
 int cub_library_version(void);

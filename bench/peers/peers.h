@@ -4,7 +4,7 @@
 
 #include "plan/plan.h"
 
-// A call's arguments are the input, the output and the library's own scratch.
+// A call's arguments are the input, the output the library's own scratch, and the offsets if there are any.
 struct peer {
     // May be NULL. Fails with STATUS_LIMIT when the library cannot run the case fairly on the open device.
     status_t (*prepare)(const case_t *c, uint64_t *scratch_bytes, fault_t *fault);
@@ -17,6 +17,7 @@ struct peer {
     bool may_block;       // it may wait for the device in the middle of a call, so the queue cannot be held
 };
 
+enum { CUB_WAYS = 3 }; // of taking segments
 PLANNER(plan_cub);
 PLANNER(plan_boost_compute);
 

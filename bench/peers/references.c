@@ -24,6 +24,8 @@ static status_t use_peer(const case_t *c, plan_t *plan, const peer_t *peer, cons
     plan->depth = c->problem.n; // neither states an order of addition, so only the cap applies
     // The size of the library's scratch is known only once the device is open.
     ADD_STEP(plan, COMMAND_LIBRARY, NULL, 0, INPUT, OUTPUT, reserve_state(plan, 0));
+    if (operand_of(&c->problem, ROLE_OFFSETS).type)
+        plan->steps->arguments[plan->steps->argument_count++] = OPERAND(ROLE_OFFSETS);
     return STATUS_OK;
 }
 
@@ -32,7 +34,20 @@ PLANNER(plan_cub)
     (void)device;
     if (c->problem.primitive == REDUCE && !c->problem.op->commutative)
         return FAIL(fault, STATUS_LIMIT, "CUB's reduce needs a commutative operator");
-    return use_peer(c, plan, cub_peer(), "CUB", fault);
+    static const char *const calls[CUB_WAYS] = {"offsets", "by-key", "fixed-size"}; // as cub_way_t
+    const layout_t *layout = &c->problem.layout;
+    if (c->problem.reverse && c->problem.primitive != REDUCE)
+        return FAIL(fault, STATUS_LIMIT, "CUB is not built for reversed scans");
+    if (layout->kind == LAYOUT_AXIS && layout->inner != 1)
+        return FAIL(fault, STATUS_LIMIT, "CUB has no call for any axis but the last");
+    if (layout->kind != LAYOUT_FLAT && c->problem.primitive == REDUCE && c->in_place)
+        return FAIL(fault, STATUS_LIMIT, "CUB does not reduce segments in place");
+    if (layout->kind == LAYOUT_FLAT && c->way > 0)
+        return FAIL(fault, STATUS_LIMIT, "CUB has one call for a flat array");
+    TRY(use_peer(c, plan, cub_peer(), "CUB", fault));
+    if (layout->kind != LAYOUT_FLAT)
+        add_param(plan, "call=%s", calls[c->way]);
+    return STATUS_OK;
 }
 
 PLANNER(plan_boost_compute)

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const plot_names[] = {"devices", "bandwidth", "time", "speedup", "shapes", "launches"};
+const char *const plot_names[] = {"devices", "lengths", "bandwidth", "time", "speedup", "shapes", "launches"};
 
 enum { MOST_IN_TITLE = 100 };
 

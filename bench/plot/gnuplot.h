@@ -24,6 +24,10 @@ picture_t *start_picture(gallery_t *gallery, plot_kind_t kind, const row_t *subj
 // Adds a line under the headings of a picture, to say what it leaves out.
 void add_remark(picture_t *picture, const char *format, ...) PRINTF_LIKE(2);
 
+// Sets what plots/curves.gp needs of each curve.
+void label_curves(text_t *data, const char *const *names, const size_t *tints, size_t count, size_t most);
+
+void add_length_pictures(gallery_t *gallery);
 void add_curve_picture(gallery_t *gallery, const group_t *series, plot_kind_t kind);
 void add_device_pictures(gallery_t *gallery);
 void add_shape_picture(gallery_t *gallery, const group_t *series);

@@ -7,6 +7,7 @@
 
 typedef enum {
     PLOT_DEVICES,
+    PLOT_LENGTHS,
     PLOT_BANDWIDTH,
     PLOT_TIME,
     PLOT_SPEEDUP,

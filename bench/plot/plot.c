@@ -5,6 +5,7 @@
 
 const char *const plot_needs[] = {
     [PLOT_DEVICES] = "two devices that ran the same primitive, type and operator",
+    [PLOT_LENGTHS] = "several values of --shape or --segments, beside their ceilings",
     [PLOT_BANDWIDTH] = "a scan or reduce row with a time",
     [PLOT_TIME] = "a scan or reduce row with a time",
     [PLOT_SPEEDUP] = "an algorithm that ran beside cub or boost-compute",
@@ -23,8 +24,8 @@ void gallery_add(gallery_t *gallery, const collection_t *collection, plot_kind_t
             add_launch_picture(gallery, &collection->profiles[i]);
         return;
     }
-    if (kind == PLOT_DEVICES) {
-        add_device_pictures(gallery);
+    if (kind == PLOT_DEVICES || kind == PLOT_LENGTHS) {
+        (kind == PLOT_DEVICES ? add_device_pictures : add_length_pictures)(gallery);
         return;
     }
     for (const group_t *series = set->series.groups; series < set->series.groups + set->series.count;

@@ -70,8 +70,7 @@ static void write_points(picture_t *picture, const group_t *curves, size_t count
         text_printf(data, "lowest_peak = %#g\nhas_ceiling = %d\n", lowest_peak, has_ceiling);
 }
 
-static void label_curves(text_t *data, const char *const *names, const size_t *tints, size_t count,
-                         size_t most)
+void label_curves(text_t *data, const char *const *names, const size_t *tints, size_t count, size_t most)
 {
     text_printf(data, "curves = %zu\narray labels[curves]\narray tints[curves]\n", count);
     gnuplot_set_names(data, "labels", names, count, most);

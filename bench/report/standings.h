@@ -13,4 +13,7 @@ void add_standings(const series_set_t *set, const row_t *row, size_t most_sizes,
 // A sentence for each user's kernel in the series, one a line.
 void describe_users_kernels(const series_set_t *set, const row_t *row, text_t *lines);
 
+// `family` is one of gather_families.
+void add_family_table(const series_set_t *set, const group_t *family, document_t *document);
+
 #endif

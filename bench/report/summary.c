@@ -2,6 +2,7 @@
 #include "report.h"
 
 #include "base/base.h"
+#include "results/families.h"
 #include "standings.h"
 #include <inttypes.h>
 #include <math.h>
@@ -23,10 +24,13 @@ void summarise_winners(const table_t *table, text_t *out)
     series_set_t set = gather_series(table);
     document_t document = {.text = *out, .width = output_width()};
     text_t text = {0};
+    families_t families = gather_families(&set);
     if (set.ranked.count > 0)
         add_standings_legend(&document);
+    for (size_t i = 0; i < families.count; i++)
+        add_family_table(&set, &families.groups[i], &document);
     for (const group_t *series = set.series.groups; series < set.series.groups + set.series.count; series++) {
-        if (!has_a_time(series))
+        if (!has_a_time(series) || is_in_family(&families, series->rows[0]))
             continue;
         text_clear(&text);
         describe_series(series->rows[0], &set.models, &text);
@@ -38,6 +42,7 @@ void summarise_winners(const table_t *table, text_t *out)
     }
     *out = document.text;
     text_free(&text);
+    families_free(&families);
     series_set_free(&set);
 }
 
