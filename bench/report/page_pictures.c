@@ -53,7 +53,8 @@ static status_t add_pictures_of(const gallery_t *gallery, size_t rank, bool of_d
     text_add(&page->text, "<div class=\"pictures\">\n");
     for (const picture_t *picture = gallery->pictures; picture < gallery->pictures + gallery->count;
          picture++)
-        if ((picture->kind == PLOT_DEVICES) == of_devices && picture->rank == rank)
+        if ((picture->kind == PLOT_DEVICES) == of_devices && picture->kind != PLOT_LENGTHS &&
+            picture->rank == rank)
             TRY(add_picture(picture, page, fault));
     text_add(&page->text, "</div></details>\n");
     return STATUS_OK;
@@ -74,6 +75,9 @@ static status_t add_gallery(const gallery_t *gallery, document_t *page, fault_t 
     size_t counts[2] = {0, 0}; // by whether they are of devices
     for (size_t i = 0; i < gallery->count; i++)
         least_sizes = gallery->pictures[i].sizes > 1 ? 2 : least_sizes;
+    for (size_t i = 0; i < gallery->count && page->text.length - start < MOST_BYTES; i++)
+        if (gallery->pictures[i].kind == PLOT_LENGTHS) // which is of many series
+            TRY(add_picture(&gallery->pictures[i], page, fault));
     for (; rank < gallery->chosen.count && page->text.length - start < MOST_BYTES; rank++) {
         for (int of_devices = 1; of_devices >= 0; of_devices--) {
             size_t sizes = sizes_in(gallery, rank, of_devices ? PLOT_DEVICES : PLOT_BANDWIDTH);

@@ -25,13 +25,17 @@ void summarise_winners(const table_t *table, text_t *out)
     document_t document = {.text = *out, .width = output_width()};
     text_t text = {0};
     families_t families = gather_families(&set);
-    if (set.ranked.count > 0)
-        add_standings_legend(&document);
+    bool has_legend = false;
+    if (families.count > 0)
+        document_paragraph(&document, "Times are in microseconds, each at the algorithm's best shape.");
     for (size_t i = 0; i < families.count; i++)
         add_family_table(&set, &families.groups[i], &document);
     for (const group_t *series = set.series.groups; series < set.series.groups + set.series.count; series++) {
         if (!has_a_time(series) || is_in_family(&families, series->rows[0]))
             continue;
+        if (!has_legend)
+            add_standings_legend(&document);
+        has_legend = true;
         text_clear(&text);
         describe_series(series->rows[0], &set.models, &text);
         document_heading(&document, 2, "%s", text.chars);

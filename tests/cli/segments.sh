@@ -88,5 +88,5 @@ if command -v gnuplot >/dev/null; then
     expect 0 plot run.csv --plots lengths --image svg -o pictures
     has pictures/lengths-*.svg "ragged segments"
     expect 0 report run.csv -o run.html
-    has run.html "mean length"
+    has run.html "lengths: "
 fi
