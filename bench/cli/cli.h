@@ -55,6 +55,7 @@ typedef struct {
     grid_t grid;
     words_t devices, sizes, inputs, kernels;
     words_t shapes, array_axes, segments;
+    words_t defines, include_folders; // of -D and -I
     words_t other_algorithms; // names in --algorithm that must be those of kernels
     uint64_t steps;
     preset_t preset;

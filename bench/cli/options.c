@@ -83,7 +83,7 @@ static status_t take_options(int argc, char **argv, const struct option *known, 
 {
     const cli_command_t *command = &cli_commands[options->command];
     optind = 0;
-    for (int code; (code = getopt_long(argc, argv, ":ho:", known, NULL)) != -1;) {
+    for (int code; (code = getopt_long(argc, argv, ":ho:D:I:", known, NULL)) != -1;) {
         const option_row_t *row = row_for_code(code);
         if (!row)
             return explain_refusal(code, argv[optind - 1], options->command, fault);
@@ -165,6 +165,8 @@ void options_free(options_t *options)
     free(options->segments.words);
     free(options->inputs.words);
     free(options->kernels.words);
+    free(options->defines.words);
+    free(options->include_folders.words);
     free(options->metrics.words);
     free(options->other_algorithms.words);
     free(options->assumed.words);
