@@ -37,7 +37,8 @@ if(SCANBENCH_SANITIZE)
 endif()
 
 file(GLOB_RECURSE embedded RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS kernels/*.cl tuning/*.tuning)
-file(GLOB templates RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS plots/*.gp bench/report/page/*)
+file(GLOB templates RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS plots/*.gp bench/report/page/*
+     kernels/user/*.c kernels/user/*.cu include/scanbench_program.h)
 list(APPEND embedded ${templates})
 add_custom_command(
     OUTPUT embedded_files.c
@@ -49,7 +50,7 @@ add_custom_command(
 # Everything but main, so that the tests link the same code.
 file(GLOB sources CONFIGURE_DEPENDS bench/*/*.c)
 # The files in cmake/ add the optional parts, or their stand-ins.
-list(FILTER sources EXCLUDE REGEX "/bench/(cli/[a-z_]*main|library/[a-z_]*|device/cu[a-z_]*|peers/(cub|boost)[a-z_]*)\\.c$")
+list(FILTER sources EXCLUDE REGEX "/bench/(cli/[a-z_]*main|library/[a-z_]*|device/(cu[a-z_]*|opencl_interposed)|peers/(cub|boost)[a-z_]*)\\.c$")
 add_library(scanbench STATIC ${sources} embedded_files.c)
 set_target_properties(scanbench PROPERTIES OUTPUT_NAME scanbench_suite POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
                                            OPTIMIZE_DEPENDENCIES ON) # its files need not wait for CUB and Boost
@@ -72,7 +73,7 @@ if(CMAKE_CXX_COMPILER_LOADED AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     endif()
 endif()
 
-add_executable(bench-run bench/cli/main.c)
+add_executable(bench-run bench/cli/main.c bench/device/opencl_interposed.c)
 target_link_libraries(bench-run PRIVATE scanbench)
 include(cmake/oclgrind.cmake)
 add_executable(write-manual bench/cli/manual_main.c)

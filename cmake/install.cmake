@@ -13,7 +13,7 @@ install(TARGETS scanbench_shared EXPORT scanbench)
 install(EXPORT scanbench NAMESPACE scanbench:: FILE scanbenchConfig.cmake DESTINATION "${config_folder}")
 install(FILES "${PROJECT_BINARY_DIR}/scanbenchConfigVersion.cmake" DESTINATION "${config_folder}")
 install(FILES "${PROJECT_BINARY_DIR}/scanbench.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
-install(FILES include/scanbench.h TYPE INCLUDE)
+install(FILES include/scanbench.h include/scanbench_program.h TYPE INCLUDE)
 install(PROGRAMS scripts/slurm.sh TYPE BIN RENAME scanbench-slurm)
 install(FILES "${PROJECT_BINARY_DIR}/bench-run.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES "${PROJECT_BINARY_DIR}/bench-run.bash" DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions"

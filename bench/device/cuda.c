@@ -188,9 +188,23 @@ static status_t call_library(device_t *device, const command_t *command, fault_t
     return command->library(command->library_context, &call, fault);
 }
 
+// The device's two events are left on either side of the call's work.
+static status_t call_watched(device_t *device, const command_t *command, fault_t *fault)
+{
+    TRY(cuda_start_all_streams(device, fault));
+    status_t status = call_library(device, command, fault);
+    TRY(cuda_stop_all_streams(device, fault));
+    return status;
+}
+
 static status_t enqueue(device_t *device, const command_t *command, fault_t *fault)
 {
     const place_t *arguments = command->arguments;
+    if (command->watch) {
+        status_t status = call_watched(device, command, fault);
+        cuda.cuStreamWaitEvent(device->stream, device->stop, 0);
+        return status;
+    }
     if (command->kind == COMMAND_LIBRARY)
         return call_library(device, command, fault);
     if (command->kind == COMMAND_COPY)
@@ -200,17 +214,27 @@ static status_t enqueue(device_t *device, const command_t *command, fault_t *fau
     return cuda_check(launch_kernel(device, command), "launching the kernel", fault);
 }
 
+static status_t enqueue_between_events(device_t *device, const command_t *commands, size_t count,
+                                       fault_t *fault)
+{
+    if (count == 1 && commands->watch)
+        return call_watched(device, commands, fault);
+    TRY(cuda_check(cuda.cuEventRecord(device->start, device->stream), "timing", fault));
+    for (size_t i = 0; i < count; i++)
+        TRY(enqueue(device, &commands[i], fault));
+    return cuda_check(cuda.cuEventRecord(device->stop, device->stream), "timing", fault);
+}
+
 static status_t time_commands(device_t *device, const command_t *hold, const command_t *commands,
                               size_t count, timing_t *timing, fault_t *fault)
 {
     const char *doing = "timing";
     float milliseconds = 0;
     TRY(enqueue(device, hold, fault));
-    TRY(cuda_check(cuda.cuEventRecord(device->start, device->stream), doing, fault));
-    for (size_t i = 0; i < count; i++)
-        TRY(enqueue(device, &commands[i], fault));
-    TRY(cuda_check(cuda.cuEventRecord(device->stop, device->stream), doing, fault));
+    TRY(enqueue_between_events(device, commands, count, fault));
     timing->held = cuda.cuEventQuery(device->start) == CUDA_ERROR_NOT_READY;
+    if (count == 1 && commands->watch)
+        TRY(cuda_check(cuda.cuCtxSynchronize(), "running the kernels", fault));
     TRY(finish(device, fault));
     TRY(cuda_check(cuda.cuEventElapsedTime(&milliseconds, device->start, device->stop), doing, fault));
     timing->microseconds = milliseconds * 1e3;
@@ -274,6 +298,7 @@ const backend_t cuda_backend = {
     .write_ptx = cuda_write_ptx,
     .enqueue = enqueue,
     .finish = finish,
+    .count_allocations = cuda_count_allocations,
     .time = time_commands,
     .time_each = time_each,
 };

@@ -17,7 +17,8 @@
     X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) X(cuMemsetD8Async) X(cuModuleLoadData) \
     X(cuModuleUnload) X(cuModuleGetFunction) X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuLaunchKernel) \
     X(cuLaunchCooperativeKernel) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuCtxGetCurrent) \
-    X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxGetDevice) X(cuStreamGetCtx) X(cuStreamIsCapturing)
+    X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxGetDevice) X(cuStreamGetCtx) X(cuStreamIsCapturing) \
+    X(cuCtxSynchronize) X(cuStreamWaitEvent) X(cuPointerGetAttribute)
 // clang-format on
 
 #define FUNCTION_POINTER(name) __typeof__(name) *(name);
@@ -56,6 +57,11 @@ status_t cuda_borrow(void *stream, device_facts_t *facts, device_t **device, fau
 status_t cuda_enter(device_t *device, fault_t *fault);
 void cuda_leave(device_t *device);
 status_t cuda_locate(place_t place, uint64_t bytes, place_t *located, fault_t *fault);
+uint64_t cuda_count_allocations(device_t *device);
+
+// These record the device's `start` ahead of all later work on any stream, and its `stop` behind all earlier.
+status_t cuda_start_all_streams(device_t *device, fault_t *fault);
+status_t cuda_stop_all_streams(device_t *device, fault_t *fault);
 
 status_t nvrtc_describe(char *version, size_t size, fault_t *fault);
 status_t cuda_write_ptx(const device_facts_t *facts, const char *source, text_t *ptx, fault_t *fault);

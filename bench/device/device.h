@@ -100,16 +100,24 @@ typedef status_t (*library_call_t)(const void *context, const native_call_t *cal
 
 typedef enum { COMMAND_KERNEL, COMMAND_COPY, COMMAND_LIBRARY } command_kind_t;
 
+// How an OpenCL kernel takes a number, if not in 64 bits. CUDA needs telling of neither.
+typedef enum { AS_USUAL, AS_32_BITS, AS_LOCAL_BYTES } passing_t;
+
+typedef struct watch watch_t;
+
 // A kernel takes a place as two parameters, the buffer and the offset. With no buffer, it takes the offset
 // alone, as a 64-bit number. Where `pointer_bytes` is not 0, it takes one pointer, to that many bytes.
 typedef struct {
     command_kind_t kind;
     place_t arguments[MAX_ARGUMENTS]; // COMMAND_COPY: from, to, bytes
     uint64_t pointer_bytes[MAX_ARGUMENTS];
+    passing_t passing[MAX_ARGUMENTS];
     unsigned argument_count;
     launch_t launch;
     library_call_t library;
     const void *library_context;
+    // If not NULL, the call is a user's code, and what it puts on any other queue is part of the command too.
+    watch_t *watch;
 } command_t;
 
 typedef struct {
@@ -139,6 +147,13 @@ typedef struct {
     unsigned count;
     bool has_gaps; // else each span runs up to the next
 } timeline_t;
+
+// What the OpenCL back end saw of the latest call. CUDA's sees none of this.
+struct watch {
+    unsigned launches;
+    fault_t refusal;      // the first error that the runtime gave it; empty if there was none
+    timeline_t *timeline; // if not NULL, this gets each launch, and the command waits for them
+};
 
 #define UNKNOWN_RESOURCES ((resources_t){-1, -1, -1, -1, -1})
 
@@ -178,6 +193,8 @@ typedef struct {
     // STATUS_LIMIT when the device refuses the launch's shape or resources.
     status_t (*enqueue)(device_t *device, const command_t *command, fault_t *fault);
     status_t (*finish)(device_t *device, fault_t *fault);
+    // Rises between two calls if a watched command has allocated device memory. It may wait for the device.
+    uint64_t (*count_allocations)(device_t *device);
     // Times the commands by the device's clock, queued behind `hold`.
     status_t (*time)(device_t *device, const command_t *hold, const command_t *commands, size_t count,
                      timing_t *timing, fault_t *fault);

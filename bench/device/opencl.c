@@ -1,5 +1,5 @@
 // The OpenCL back end: one in-order queue with profiling on.
-#include "opencl_api.h"
+#include "opencl_watch.h"
 
 #include "base/base.h"
 #include "base/text.h"
@@ -69,6 +69,13 @@ static status_t explain_refusal(const device_t *device, const launch_t *launch, 
     return opencl_check(result, "launching the kernel", fault);
 }
 
+static cl_int set_number(cl_kernel kernel, cl_uint index, cl_ulong number, passing_t passing)
+{
+    if (passing == AS_LOCAL_BYTES)
+        return clSetKernelArg(kernel, index, number, NULL);
+    return clSetKernelArg(kernel, index, passing == AS_32_BITS ? sizeof(cl_uint) : sizeof number, &number);
+}
+
 static status_t launch_kernel(device_t *device, const command_t *command, cl_event *event, fault_t *fault)
 {
     const char *doing = "setting the kernel's arguments";
@@ -82,7 +89,7 @@ static status_t launch_kernel(device_t *device, const command_t *command, cl_eve
         if (memory)
             TRY(opencl_check(clSetKernelArg(kernel, index++, sizeof(cl_mem), &memory), doing, fault));
         if (!command->pointer_bytes[i])
-            TRY(opencl_check(clSetKernelArg(kernel, index++, sizeof(cl_ulong), &command->arguments[i].offset),
+            TRY(opencl_check(set_number(kernel, index++, command->arguments[i].offset, command->passing[i]),
                              doing, fault));
     }
     size_t local[] = {launch->shape.x, launch->shape.y}, global[] = {local[0] * launch->groups, local[1]};
@@ -104,10 +111,11 @@ static status_t call_library(device_t *device, const command_t *command, cl_even
     for (unsigned i = 0; i < command->argument_count; i++) {
         cl_mem memory = NULL;
         if (command->arguments[i].buffer)
-            TRY(opencl_view(device, command->arguments[i], 0, &memory, fault));
+            TRY(opencl_view(device, command->arguments[i], command->pointer_bytes[i], &memory, fault));
         call.buffers[i] = memory;
     }
-    TRY(command->library(command->library_context, &call, fault));
+    TRY(command->watch ? opencl_call_watched(device, command, &call, fault)
+                       : command->library(command->library_context, &call, fault));
     return event ? mark(device, event, fault) : STATUS_OK;
 }
 
@@ -247,6 +255,7 @@ const backend_t opencl_backend = {
     .write_ptx = write_ptx,
     .enqueue = enqueue,
     .finish = finish,
+    .count_allocations = opencl_count_allocations,
     .time = time_commands,
     .time_each = time_each,
 };

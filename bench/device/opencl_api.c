@@ -24,6 +24,10 @@ status_t opencl_check(cl_int result, const char *doing, fault_t *fault)
         KNOWN(CL_INVALID_KERNEL_ARGS, STATUS_FAILED),
         KNOWN(CL_INVALID_ARG_INDEX, STATUS_FAILED),
         KNOWN(CL_INVALID_ARG_SIZE, STATUS_FAILED),
+        KNOWN(CL_INVALID_ARG_VALUE, STATUS_FAILED),
+        KNOWN(CL_INVALID_KERNEL, STATUS_FAILED),
+        KNOWN(CL_INVALID_MEM_OBJECT, STATUS_DEVICE),
+        KNOWN(CL_INVALID_VALUE, STATUS_DEVICE),
     };
     if (result == CL_SUCCESS)
         return STATUS_OK;

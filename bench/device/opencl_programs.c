@@ -20,7 +20,7 @@ void opencl_release_program(program_t *program)
     free(program);
 }
 
-static status_t explain_build_failure(const device_t *device, cl_program built, cl_int result, fault_t *fault)
+status_t opencl_explain_build_failure(const device_t *device, cl_program built, cl_int result, fault_t *fault)
 {
     size_t size = 0;
     clGetProgramBuildInfo(built, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
@@ -34,6 +34,12 @@ static status_t explain_build_failure(const device_t *device, cl_program built, 
 
 status_t opencl_build(device_t *device, const char *source, program_t **program, fault_t *fault)
 {
+    return opencl_build_with(device, source, device->build_options, program, fault);
+}
+
+status_t opencl_build_with(device_t *device, const char *source, const char *options, program_t **program,
+                           fault_t *fault)
+{
     cl_int result = CL_SUCCESS;
     cl_uint count = 0;
     cl_program built = clCreateProgramWithSource(device->context, 1, &source, NULL, &result);
@@ -41,7 +47,7 @@ status_t opencl_build(device_t *device, const char *source, program_t **program,
     program_t *made = allocate_zeroed(1, sizeof *made);
     made->built = built;
 
-    result = clBuildProgram(built, 1, &device->id, device->build_options, NULL, NULL);
+    result = clBuildProgram(built, 1, &device->id, options, NULL, NULL);
     if (result == CL_SUCCESS)
         result = clCreateKernelsInProgram(built, 0, NULL, &count);
     made->kernels = allocate_zeroed(count, sizeof(cl_kernel));
@@ -51,7 +57,7 @@ status_t opencl_build(device_t *device, const char *source, program_t **program,
         *program = made;
         return STATUS_OK;
     }
-    status_t status = explain_build_failure(device, built, result, fault);
+    status_t status = opencl_explain_build_failure(device, built, result, fault);
     opencl_release_program(made);
     return status;
 }

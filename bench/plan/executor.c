@@ -104,11 +104,13 @@ static command_t bind_step(const execution_t *execution, unsigned step)
         .launch = {execution->kernels[step], plan->choices.wg, planned->groups, plan->dynamic_local_bytes,
                    plan->cooperative},
         .library = plan->library,
-        .library_context = &execution->c,
+        .library_context = execution->library_context ? execution->library_context : &execution->c,
+        .watch = execution->watch,
     };
     for (unsigned i = 0; i < planned->argument_count; i++) {
         command.arguments[i] = bind_argument(planned->arguments[i], &execution->binding);
         command.pointer_bytes[i] = planned->arguments[i].is_pointer ? planned->arguments[i].bytes : 0;
+        command.passing[i] = planned->arguments[i].passing;
     }
     return command;
 }

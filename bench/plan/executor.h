@@ -27,6 +27,9 @@ typedef struct {
     program_t *program; // NULL when the plan has none, or it did not build
     kernel_t *kernels[MAX_STEPS];
     binding_t binding;
+    // Set for a user's program, whose COMMAND_LIBRARY step is given this in place of the case.
+    void *library_context;
+    watch_t *watch;
 } execution_t;
 
 // Plans the case and builds it. This takes no memory on the device. If the device would refuse the plan's

@@ -38,6 +38,7 @@ typedef struct {
     uint64_t bytes;  // of a reservation, or of what a pointer points to
     bool is_pointer; // as in command_t
     unsigned index;  // an operand's role, or a scratch array's place in the plan's list
+    passing_t passing;
 } argument_t;
 
 typedef struct {
