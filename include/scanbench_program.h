@@ -22,9 +22,9 @@ typedef struct scanbench_call {
     void *state;        /* the program's own; NULL at first */
 
     const struct scanbench_helpers *helpers;
-    const char *primitive, *op;       /* as the options spell them: "scan-inclusive", "sum" */
-    const char *type, *out_type;      /* "u32" */
-    const char *c_type, *out_c_type;  /* as OpenCL C spells them: "uint" */
+    const char *primitive, *op;      /* as the options spell them: "scan-inclusive", "sum" */
+    const char *type, *out_type;     /* "u32" */
+    const char *c_type, *out_c_type; /* as OpenCL C spells them: "uint" */
     unsigned type_bytes, out_type_bytes;
     const void *identity; /* the operator's, as one output element in host memory */
     /* With `// segments: yes`, segment s runs from offsets[s] up to offsets[s + 1]. Otherwise NULL and 0. */
@@ -53,7 +53,8 @@ typedef struct {
 } scanbench_local_memory;
 
 struct scanbench_helpers {
-    int (*stop)(scanbench_call *call, int skips, const char *format, ...) __attribute__((format(printf, 3, 4)));
+    int (*stop)(scanbench_call *call, int skips, const char *format, ...)
+        __attribute__((format(printf, 3, 4)));
     void *(*scratch)(scanbench_call *call, uint64_t bytes);
     int (*build)(scanbench_call *call, const char *file, const char *format, ...)
         __attribute__((format(printf, 3, 4)));
@@ -65,8 +66,8 @@ struct scanbench_helpers {
 #define scanbench_fail(call, ...) (call)->helpers->stop(call, 0, __VA_ARGS__)
 #define scanbench_skip(call, ...) (call)->helpers->stop(call, 1, __VA_ARGS__)
 
-/* In setup: a cl_mem or a device pointer with guard bands, which is filled with poison before each launch, and
- * freed after teardown. */
+/* In setup: a cl_mem or a device pointer with guard bands, which is filled with poison before each launch,
+ * and freed after teardown. */
 #define scanbench_scratch(call, bytes) (call)->helpers->scratch(call, bytes)
 
 /* In setup, for OpenCL: builds a file in the program's folder. The compiler's options are formatted as by

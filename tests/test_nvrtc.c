@@ -83,10 +83,12 @@ static void starter_kernels_compile(void **state)
     for (unsigned turn = 0; turn < TYPE_COUNT; turn++) {
         text_t text = {0}, labels = {0};
         user_kernel_t kernel;
-        write_starter_kernel(turn % PRIMITIVE_COUNT, BACKEND_CUDA, &text);
+        write_starter(STARTER_KERNEL, &(user_kernel_t){.backend = BACKEND_CUDA}, turn % PRIMITIVE_COUNT,
+                      &text);
         text.length -= strlen("}\n");
         text_printf(&text, "TRACE(\"mine\", mine); }");
-        assert_ok(user_kernel_read(&kernel, write_text("starter.cu", text.chars), &fault));
+        assert_ok(
+            user_kernel_read(&kernel, write_text("starter.cu", text.chars), &(source_options_t){0}, &fault));
         case_t c = make_case("local", kernel.header.primitive, turn, turn % OP_AFFINE, 1 << 16);
         c.algorithm = &kernel.algorithm;
         plan_t plan;

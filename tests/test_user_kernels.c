@@ -10,7 +10,7 @@ static user_kernel_t kernel;
 static status_t read_kernel(const char *name, const char *text)
 {
     user_kernel_free(&kernel);
-    return user_kernel_read(&kernel, write_text(name, text), &fault);
+    return user_kernel_read(&kernel, write_text(name, text), &(source_options_t){0}, &fault);
 }
 
 static void headers_are_read(void **state)
@@ -50,7 +50,17 @@ static void mistakes_say_how_to_mend_them(void **state)
         {REDUCE_HEADER "kernel void f(" ARRAYS ") {}",
          ":3: f has 2 parameters, and needs 3; a per-tile reduce is declared as __kernel void f(" ARRAYS
          ", ulong n)"},
-        {REDUCE_HEADER "kernel void f(" ARRAYS ", unsigned int n) {}", "n, is not a 64-bit integer"},
+        {REDUCE_HEADER "kernel void f(" ARRAYS ", short n) {}", "n, is not a 32-bit or 64-bit integer"},
+        {REDUCE_HEADER "kernel void f(" ARRAYS ", int n, local int *row) {}",
+         "add a line such as '// local: "},
+        {REDUCE_HEADER "// local: 4\nkernel void f(" ARRAYS ", int n) {}", "is not a __local pointer"},
+        {REDUCE_HEADER "// local: 4 * GROUP\n", ":3: local has '4 * GROUP'"},
+        {REDUCE_HEADER "// size-multiple: 0\n", "the least is 1"},
+        {REDUCE_HEADER "// in-place: maybe\n", "one of yes, no"},
+        {REDUCE_HEADER "// link: -lm\n", ":3: link is for programs"},
+        {REDUCE_HEADER "// segments: yes\n", "single-launch or host"},
+        {REDUCE_HEADER "// kernel: h\nkernel void f() {} kernel void g() {}", "named h; the file has f, g"},
+        {"// primitive: reduce\n// schedule: host\n", "a program is host code"},
         {REDUCE_HEADER "kernel void f(ulong n, " ARRAYS ") {}", "parameter 1, in, is not a pointer"},
         {REDUCE_HEADER "kernel void f(global value_t *out, global const value_t *in, ulong n) {}",
          "out, is const"},
@@ -62,8 +72,84 @@ static void mistakes_say_how_to_mend_them(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(mistakes); i++)
         assert_fails(read_kernel("k.cl", mistakes[i][0]), STATUS_USAGE, mistakes[i][1]);
-    assert_fails(read_kernel("k.c", ""), STATUS_USAGE, "must end in .cl");
+    assert_fails(read_kernel("k.py", ""), STATUS_USAGE, "must end in .cl");
+    assert_fails(read_kernel("k.c", REDUCE_HEADER), STATUS_USAGE, "needs '// schedule: host'");
+    assert_fails(read_kernel("lone.so", ""), STATUS_USAGE, "a shared object has no header");
     assert_fails(read_kernel("local.cl", ""), STATUS_USAGE, "built-in");
+}
+
+static void all_mistakes_are_told_at_once(void **state)
+{
+    (void)state;
+    assert_fails(read_kernel("k.cu",
+                             REDUCE_HEADER "// types: u31\n// item: 4\n// wg: 0\n"
+                                           "template <int N> __global__ void f(int in, const int *out,\n"
+                                           "float n) { __shared__ extern int row[]; }"),
+                 STATUS_USAGE, "k.cu:3: types has 'u31'");
+    const char *const others[] = {":4: unknown key 'item'",
+                                  ":5: wg has '0'",
+                                  ":6: parameter 1, in, is not a pointer",
+                                  ":6: parameter 2, out, is const",
+                                  ":7: parameter 3, n, is not",
+                                  "a template",
+                                  ":7: this is extern __shared__",
+                                  "// local: ",
+                                  "docs/programs.md"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        assert_contains(fault.message, others[i]);
+}
+
+// Files that were written before these keys existed may have them as remarks.
+static void remarks_stay_remarks(void **state)
+{
+    (void)state;
+    assert_ok(read_kernel("k.cl",
+                          REDUCE_HEADER "//\n// kernel: adds up a tile\n// local: one word each\n//\n"
+                                        "// link: see the paper\nkernel void f(" ARRAYS ", ulong n) {}"));
+    assert_false(kernel.header.has_local);
+    assert_int_equal(kernel.digest, hash_bytes(kernel.sources.files[0]->text.chars,
+                                               kernel.sources.files[0]->text.length, 0));
+}
+
+static void formulas_give_sizes(void **state)
+{
+    (void)state;
+    case_t c = {&kernel.algorithm, .problem.in = &types[TYPE_F64], .wg = {48, 1}, .items = 3};
+    uint64_t value = 0;
+    assert_true(evaluate_formula("(WG_SIZE + WG_SIZE / 32) * sizeof(value_t) - 2^3 * sizeof(unsigned short)",
+                                 &c, &value));
+    assert_int_equal(value, 376);
+    const char *const invalid[] = {"",   "1 / 0", "1 - 2",         "2^64",  "2^63 * 2",
+                                   "(1", "1 2",   "sizeof(thing)", "sizeof"};
+    for (size_t i = 0; i < COUNT_OF(invalid); i++)
+        assert_false(evaluate_formula(invalid[i], &c, &value));
+
+    assert_ok(read_kernel("k.cl", REDUCE_HEADER "// size-multiple: WG_SIZE * ITEMS\n// size-min: 200\n"
+                                                "kernel void f(" ARRAYS ", int n) {}"));
+    sizes_t sizes = sizes_for(&c);
+    assert_int_equal(size_at_most(sizes, 0), 288);
+    assert_int_equal(size_at_most(sizes, 575), 432);
+    assert_int_equal(size_at_least(sizes, 433), 576);
+    assert_int_equal(size_at_least(sizes, UINT64_MAX), INT32_MAX / 144 * 144);
+}
+
+static void includes_count_as_source(void **state)
+{
+    (void)state;
+    static const char *const files[][2] = {
+        {"k.cl", REDUCE_HEADER "// kernel: g\n#include \"outer.h\"\n"},
+        {"k.c", "// primitive: reduce\n// schedule: host\nconst char *path = \"%s/outer.h\";"}};
+    write_text("outer.h", "#pragma once\n#include \"inner.h\" // which includes this\nkernel void f() {}");
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        write_text("inner.h", "#include \"outer.h\"\nkernel void g(" ARRAYS ", ulong n) {}");
+        assert_ok(read_kernel(files[i][0], files[i][1]));
+        uint64_t digest = kernel.digest;
+        write_text("inner.h", "#include \"outer.h\"\nkernel void g(" ARRAYS ", uint n) {}");
+        assert_ok(read_kernel(files[i][0], files[i][1]));
+        assert_int_not_equal(kernel.digest, digest);
+    }
+    write_text("inner.h", "\n\nkernel void g() {}");
+    assert_fails(read_kernel(files[0][0], files[0][1]), STATUS_USAGE, "inner.h:3: g has 0 parameters");
 }
 
 static void kernels_are_found_however_they_are_declared(void **state)
@@ -157,6 +243,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(headers_are_read),
         cmocka_unit_test(mistakes_say_how_to_mend_them),
+        cmocka_unit_test(all_mistakes_are_told_at_once),
+        cmocka_unit_test(remarks_stay_remarks),
+        cmocka_unit_test(formulas_give_sizes),
+        cmocka_unit_test(includes_count_as_source),
         cmocka_unit_test(kernels_are_found_however_they_are_declared),
         cmocka_unit_test(build_errors_have_a_place),
         cmocka_unit_test(compute_sanitizer_logs_are_read),

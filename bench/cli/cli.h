@@ -56,7 +56,7 @@ typedef struct {
     words_t devices, sizes, inputs, kernels;
     words_t shapes, array_axes, segments;
     words_t defines, include_folders; // of -D and -I
-    words_t other_algorithms; // names in --algorithm that must be those of kernels
+    words_t other_algorithms;         // names in --algorithm that must be those of kernels
     uint64_t steps;
     preset_t preset;
     uint64_t max_wg, local_bytes; // caps on the device's own limits
@@ -65,7 +65,7 @@ typedef struct {
     settings_t settings;
     const char *output, *tuning_path;
     double budget_seconds;
-    bool resume, force, strict, prints_trace, wants_ptx;
+    bool resume, force, strict, prints_trace, wants_ptx, wants_program;
     format_t format;
 
     profile_settings_t profile;
@@ -126,7 +126,9 @@ status_t add_preset_layouts(grid_t *grid, const char *layouts, fault_t *fault);
 status_t read_kernels(options_t *options, fault_t *fault);
 // Narrows or widens the axes that the user left alone to what the kernels' headers allow.
 void fit_grid_to_kernels(grid_t *grid, bool one_case);
-// Fails when a kernel has no case on these devices, and says why.
+// For these devices. STATUS_FAILED leaves the compiler's log in the fault.
+status_t compile_program(const user_kernel_t *kernel, const device_list_t *devices, fault_t *fault);
+// Fails when a kernel has no case on these devices, and says why. This compiles those that are programs.
 status_t check_kernels_can_run(const grid_t *grid, const device_list_t *devices, fault_t *fault);
 // Of one algorithm, or of all when that is NULL. Sets `*first`, but for its choices, unless there is none.
 size_t count_cases(const grid_t *grid, const device_list_t *devices, const algorithm_t *algorithm,

@@ -1,28 +1,52 @@
 #include "cli.h"
 
-status_t command_new(options_t *options, fault_t *fault)
+#include <unistd.h>
+
+static status_t save_starter(const options_t *options, starter_t starter, const user_kernel_t *kernel,
+                             const char *path, fault_t *fault)
 {
     const axis_t *primitives = &options->grid.axes[AXIS_PRIMITIVE];
-    if (options->file_count != 1 || primitives->count > 1)
+    text_t text = {0};
+    write_starter(starter, kernel, primitives->count ? (primitive_t)primitives->values[0] : SCAN_INCLUSIVE,
+                  &text);
+    status_t status = save_text(path, &text, options->force, fault);
+    text_free(&text);
+    return status;
+}
+
+static status_t write_files(const options_t *options, const char *path, text_t *kernels, fault_t *fault)
+{
+    user_kernel_t kernel = {0};
+    TRY(name_user_kernel(&kernel, path, fault));
+    bool is_opencl_kernel = ends_with_any_case(path, ".cl");
+    if (ends_with_any_case(path, ".so") || (is_opencl_kernel && options->wants_program))
+        return FAIL(fault, STATUS_USAGE, "%s: a new program's name ends in .c or .cpp for OpenCL, or .cu",
+                    path);
+    bool is_program = options->wants_program || (kernel.backend == BACKEND_OPENCL && !is_opencl_kernel);
+    if (is_program && kernel.backend == BACKEND_OPENCL) {
+        text_printf(kernels, "%.*s" STARTER_KERNELS_ENDING, (int)(strrchr(path, '.') - path), path);
+        if (!options->force && access(kernels->chars, F_OK) == 0)
+            return FAIL(fault, STATUS_USAGE, "%s exists; --force replaces it", kernels->chars);
+    }
+    TRY(save_starter(options, is_program ? STARTER_PROGRAM : STARTER_KERNEL, &kernel, path, fault));
+    if (kernels->length > 0)
+        TRY(save_starter(options, STARTER_PROGRAMS_KERNELS, &kernel, kernels->chars, fault));
+    fault_describe(fault, "wrote %s%s%s; check --kernel looks for its faults, and sweep --kernel times it",
+                   path, kernels->length ? ", with its kernels in " : "", text_chars(kernels));
+    tell(fault->message);
+    return STATUS_OK;
+}
+
+status_t command_new(options_t *options, fault_t *fault)
+{
+    if (options->file_count != 1 || options->grid.axes[AXIS_PRIMITIVE].count > 1)
         return FAIL(fault, STATUS_USAGE,
                     "new takes one name and one primitive, as: bench-run new mine --primitive reduce");
     const char *name = options->files[0];
-    text_t path = {0}, text = {0};
-    text_printf(&path, "%s%s", name,
-                ends_with_any_case(name, ".cl") || ends_with_any_case(name, ".cu") ? "" : ".cl");
-    user_kernel_t kernel = {0};
-    status_t status = name_user_kernel(&kernel, path.chars, fault);
-    if (status == STATUS_OK) {
-        write_starter_kernel(primitives->count ? (primitive_t)primitives->values[0] : SCAN_INCLUSIVE,
-                             kernel.backend, &text);
-        status = save_text(path.chars, &text, options->force, fault);
-    }
-    if (status == STATUS_OK) {
-        fault_describe(fault, "wrote %s; check --kernel looks for its faults, and sweep --kernel times it",
-                       path.chars);
-        tell(fault->message);
-    }
+    text_t path = {0}, kernels = {0};
+    text_printf(&path, "%s%s", name, has_users_ending(name) ? "" : options->wants_program ? ".c" : ".cl");
+    status_t status = write_files(options, path.chars, &kernels, fault);
     text_free(&path);
-    text_free(&text);
+    text_free(&kernels);
     return status;
 }

@@ -5,6 +5,11 @@
 
 static status_t write_source(options_t *options, device_list_t *list, text_t *source, fault_t *fault)
 {
+    for (size_t i = 0; i < options->grid.kernel_count; i++)
+        if (options->grid.kernels[i].program)
+            return FAIL(fault, STATUS_USAGE,
+                        "%s is a program, which is compiled as it stands; source is for kernels",
+                        options->grid.kernels[i].path);
     TRY(complete_grid(options, true, fault));
     TRY(find_devices(options, list, fault));
     replay_t only;
@@ -21,7 +26,7 @@ static status_t write_source(options_t *options, device_list_t *list, text_t *so
         fault_describe(fault, "this case would be skipped: %s", fault->message);
         tell(fault->message);
     }
-    TRY(options->wants_ptx ? compile_to_ptx(only.device, &plan, source, fault)
+    TRY(options->wants_ptx ? compile_to_ptx(&only, &plan, source, fault)
                            : assemble_source(&plan, only.device, source, fault));
     return print_text(source, fault);
 }

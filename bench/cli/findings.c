@@ -83,7 +83,7 @@ static void append_replay(const failure_t *failure, const options_t *options, te
 static void append_position(const replay_t *replay, uint64_t index, text_t *out)
 {
     uint64_t wg = (uint64_t)replay->choices.wg.x * replay->choices.wg.y, items = replay->choices.items;
-    if (wg * items > 0) {
+    if (wg * items > 0 && !(replay->c.algorithm->user && replay->c.algorithm->user->program)) {
         uint64_t place = index % (wg * items);
         text_printf(out, ": tile %" PRIu64 ", work-item %" PRIu64, index / (wg * items), place / items);
         if (place / items != place % wg)
@@ -107,10 +107,11 @@ static void append_wrong_result(const failure_t *failure, bool shrunk, text_t *o
             append_position(replay, comparison->first_wrong, out);
     }
     if (c->problem.n > 0 && (c->problem.primitive == REDUCE || comparison->wrong_count == 0)) {
-        if (shrunk && c->problem.n > 1)
-            text_printf(out, "  n=%" PRIu64 " is right, so look at", c->problem.n - 1);
-        text_printf(out, "%s the last element, in[%" PRIu64 "]", shrunk && c->problem.n > 1 ? "" : " ",
-                    c->problem.n - 1);
+        uint64_t smaller = size_at_most(sizes_for(c), c->problem.n - 1);
+        bool has_edge = shrunk && smaller > 0 && smaller < c->problem.n;
+        if (has_edge)
+            text_printf(out, "  n=%" PRIu64 " is right, so look at", smaller);
+        text_printf(out, "%s the last element, in[%" PRIu64 "]", has_edge ? "" : " ", c->problem.n - 1);
         append_position(replay, c->problem.n - 1, out);
     }
 }
@@ -172,6 +173,9 @@ static void append_failure(const failure_t *failure, const options_t *options, b
     append_lines(out, title.message, "  ");
     if (failure->kind == FAILURE_RESULT)
         append_wrong_result(failure, shrunk, out);
+    if (c->algorithm->user && c->algorithm->user->program && c->problem.n == 0 &&
+        failure->kind == FAILURE_RESULT)
+        text_printf(out, "  if it is not meant for an empty array, add '// size-min: 1' to its header\n");
     append_replay(failure, options, out);
     if (c->algorithm->user && c->algorithm->user->has_trace && failure->kind != FAILURE_BUILD &&
         !options->prints_trace)

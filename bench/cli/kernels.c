@@ -2,7 +2,9 @@
 #include "cli.h"
 
 #include "base/base.h"
+#include "user/program.h"
 #include <stdlib.h>
+#include <sys/stat.h>
 
 static bool has_kernel_named(const grid_t *grid, const char *name)
 {
@@ -12,12 +14,12 @@ static bool has_kernel_named(const grid_t *grid, const char *name)
     return false;
 }
 
-static status_t read_kernel(grid_t *grid, const char *path, fault_t *fault)
+static status_t read_kernel(grid_t *grid, const char *path, const source_options_t *options, fault_t *fault)
 {
     if (grid->kernel_count == MAX_KERNELS)
         return FAIL(fault, STATUS_USAGE, "--kernel: the limit is %d kernels", MAX_KERNELS);
     user_kernel_t *kernel = &grid->kernels[grid->kernel_count++];
-    TRY(user_kernel_read(kernel, path, fault));
+    TRY(user_kernel_read(kernel, path, options, fault));
     for (const user_kernel_t *earlier = grid->kernels; earlier < kernel; earlier++)
         if (strcmp(earlier->name, kernel->name) == 0 && earlier->backend == kernel->backend)
             return FAIL(fault, STATUS_USAGE, "%s and %s would both be named %s in the results; rename one",
@@ -29,11 +31,59 @@ static status_t read_kernel(grid_t *grid, const char *path, fault_t *fault)
     return STATUS_OK;
 }
 
+// What the options say in place of a header; NULL if they are not enough.
+static const char *header_from_options(const grid_t *grid, char *header, size_t size)
+{
+    const axis_t *axes = grid->axes;
+    if (axes[AXIS_PRIMITIVE].count != 1)
+        return NULL;
+    snprintf(header, size, "// schedule: host\n// primitive: %s",
+             primitive_names[axes[AXIS_PRIMITIVE].values[0]]);
+    for (size_t i = 0; i < axes[AXIS_TYPE].count; i++)
+        append_text(header, size, "%s %s", i ? "," : "\n// types:", types[axes[AXIS_TYPE].values[i]].name);
+    for (size_t i = 0; i < axes[AXIS_OP].count; i++)
+        append_text(header, size, "%s %s", i ? "," : "\n// ops:", ops[axes[AXIS_OP].values[i]]->name);
+    return header;
+}
+
+static status_t check_source_options(const options_t *options, fault_t *fault)
+{
+    if (options->kernels.count == 0 && options->defines.count + options->include_folders.count > 0)
+        return FAIL(fault, STATUS_USAGE, "-D and -I are for a --kernel, and there is none");
+    for (size_t i = 0; i < options->include_folders.count; i++) {
+        struct stat folder;
+        if (stat(options->include_folders.words[i], &folder) != 0 || !S_ISDIR(folder.st_mode))
+            return FAIL(fault, STATUS_USAGE, "-I: %s is not a folder", options->include_folders.words[i]);
+    }
+    return STATUS_OK;
+}
+
+// Kernels that take segments cannot run on the flat arrays of the usual grid.
+static void add_usual_segments(options_t *options)
+{
+    static char usual[][12] = {"1..256", "half-empty", "power-law"};
+    bool are_needed = options->grid.kernel_count > 0 && options->segments.count + options->shapes.count == 0;
+    for (size_t i = 0; i < options->grid.kernel_count; i++)
+        are_needed &= options->grid.kernels[i].header.segments == SAID_YES;
+    bool wants_many = options->command == CHECK && !options->settings.values_path && !options->prints_trace;
+    words_t *words = &options->segments;
+    for (size_t i = 0; are_needed && i < (wants_many ? COUNT_OF(usual) : 1); i++) {
+        words->words = grow(words->words, words->count, &words->capacity, sizeof(char *));
+        words->words[words->count++] = usual[i];
+    }
+}
+
 status_t read_kernels(options_t *options, fault_t *fault)
 {
     grid_t *grid = &options->grid;
+    char header[FLAGS_SIZE];
+    source_options_t for_sources = {options->defines.words, options->include_folders.words,
+                                    options->defines.count, options->include_folders.count,
+                                    header_from_options(grid, header, sizeof header)};
+    TRY(check_source_options(options, fault));
     for (size_t i = 0; i < options->kernels.count; i++)
-        TRY(read_kernel(grid, options->kernels.words[i], fault));
+        TRY(read_kernel(grid, options->kernels.words[i], &for_sources, fault));
+    add_usual_segments(options);
     for (size_t i = 0; i < options->other_algorithms.count; i++) {
         const char *name = options->other_algorithms.words[i];
         if (has_kernel_named(grid, name))
@@ -64,6 +114,22 @@ static void fit_axis(const axis_t *usual, axis_id_t id, const listed_t *allowed,
                  id == AXIS_WG ? shape_to_number((shape_t){allowed->values[i], 1}) : allowed->values[i]);
 }
 
+// Where the header allows none of the usual sizes in the first shape, the nearest that it does stand in.
+static void fit_sizes(grid_t *grid, const user_kernel_t *kernel)
+{
+    axis_t *usual = &grid->axes[AXIS_SIZE], fitted = {0};
+    case_t c = {&kernel->algorithm, .problem.in = &types[grid->axes[AXIS_TYPE].values[0]],
+                .wg = {(uint32_t)grid->axes[AXIS_WG].values[0], 1},
+                .items = (unsigned)grid->axes[AXIS_ITEMS].values[0]};
+    bool allows_some = false;
+    for (size_t i = 0; i < usual->count; i++) {
+        axis_add(&fitted, size_at_most(sizes_for(&c), usual->values[i]));
+        allows_some |= axis_has(&fitted, usual->values[i]);
+    }
+    free(allows_some ? fitted.values : usual->values);
+    *usual = allows_some ? *usual : fitted;
+}
+
 void fit_grid_to_kernels(grid_t *grid, bool one_case)
 {
     static const axis_id_t axes[] = {AXIS_PRIMITIVE, AXIS_TYPE, AXIS_OP, AXIS_WG, AXIS_ITEMS};
@@ -81,6 +147,8 @@ void fit_grid_to_kernels(grid_t *grid, bool one_case)
         free(grid->axes[axes[i]].values);
         grid->axes[axes[i]] = fitted;
     }
+    if (!grid->chosen[AXIS_SIZE] && grid->kernel_count == 1)
+        fit_sizes(grid, grid->kernels);
 }
 
 // With no card, a CUDA kernel's author can still be told of build errors.
@@ -95,11 +163,12 @@ static status_t explain_no_card(const grid_t *grid, const user_kernel_t *kernel,
     status_t status = count_cases(grid, stand_in, &kernel->algorithm, &first) ? STATUS_OK : STATUS_LIMIT;
     if (status == STATUS_OK)
         status = make_plan(&first.c, &typical_cuda_card, &plan, fault);
-    if (status == STATUS_OK)
-        status = compile_to_ptx(&typical_cuda_card, &plan, &ptx, fault);
+    if (status == STATUS_OK || kernel->program)
+        status = kernel->program ? compile_program(kernel, stand_in, fault)
+                                 : compile_to_ptx(&first, &plan, &ptx, fault);
     text_free(&ptx);
     free(stand_in);
-    if (status == STATUS_FAILED)
+    if (status == STATUS_FAILED || status == STATUS_USAGE)
         return status;
     return FAIL(fault, STATUS_UNAVAILABLE, "%s %s a CUDA device to run on: %s", kernel->path,
                 status == STATUS_OK ? "compiles, but needs" : "needs", absence->message);
@@ -117,6 +186,12 @@ status_t check_kernels_can_run(const grid_t *grid, const device_list_t *devices,
         if (has_device && !grid->shards && count_cases(grid, devices, &kernel->algorithm, &first) == 0)
             return FAIL(fault, STATUS_USAGE,
                         "the header of %s allows none of these cases; see its types and ops", kernel->path);
+        status_t compiled =
+            has_device && kernel->program ? compile_program(kernel, devices, fault) : STATUS_OK;
+        if (compiled == STATUS_FAILED) // its cases fail, as those of a kernel that does not build
+            kernel->program->failure = *fault;
+        else
+            TRY(compiled);
         if (has_device)
             continue;
         if (!absence->message[0])

@@ -256,6 +256,8 @@ const option_row_t option_table[] = {
     {"kernel", "FILE", CASES, add_files,
      "a kernel (.cl, .cu) or a program (.c, .cpp, .cu, .so) of your own; may be given several times",
      AT(kernels)},
+    {"program", NULL, FOR(NEW), set_flag, "write a program, with host code, in place of a single kernel",
+     AT(wants_program)},
     {"define", "NAME=VALUE", CASES, add_word, "a macro for the compiler of each --kernel", AT(defines),
      .letter = 'D'},
     {"include", "DIR", CASES, add_word, "a folder in which that compiler seeks #include files",

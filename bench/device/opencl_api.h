@@ -61,7 +61,8 @@ status_t opencl_view(device_t *device, place_t place, uint64_t bytes, cl_mem *me
 status_t opencl_build(device_t *device, const char *source, program_t **program, fault_t *fault);
 status_t opencl_build_with(device_t *device, const char *source, const char *options, program_t **program,
                            fault_t *fault);
-status_t opencl_explain_build_failure(const device_t *device, cl_program built, cl_int result, fault_t *fault);
+status_t opencl_explain_build_failure(const device_t *device, cl_program built, cl_int result,
+                                      fault_t *fault);
 status_t opencl_find_kernel(program_t *program, const char *name, kernel_t **kernel, fault_t *fault);
 void opencl_release_program(program_t *program);
 void opencl_describe_kernel(device_t *device, const launch_t *launch, resources_t *resources);

@@ -5,19 +5,19 @@
 #include "base/base.h"
 #include <dlfcn.h>
 
-#define FIND_REAL(name)                \
-    static __typeof__(name) *real;     \
-    if (!real)                         \
+#define FIND_REAL(name)            \
+    static __typeof__(name) *real; \
+    if (!real)                     \
     load_symbol(RTLD_NEXT, #name, &real)
 
 #define WAITS cl_uint wait_count, const cl_event *waits, cl_event *event
 
 // The body of a function that queues a command. The arguments are those between the queue and the waits.
-#define QUEUE(name, what, kernel, groups, ...)                                  \
-    FIND_REAL(name);                                                            \
-    cl_event spare = NULL, *used = opencl_note_queueing(queue, event, &spare);  \
-    cl_int result = real(queue, __VA_ARGS__, wait_count, waits, used);          \
-    opencl_note_queued(what, kernel, groups, used, used != event, result);      \
+#define QUEUE(name, what, kernel, groups, ...)                                 \
+    FIND_REAL(name);                                                           \
+    cl_event spare = NULL, *used = opencl_note_queueing(queue, event, &spare); \
+    cl_int result = real(queue, __VA_ARGS__, wait_count, waits, used);         \
+    opencl_note_queued(what, kernel, groups, used, used != event, result);     \
     return result
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): they differ among OpenCL's headers.

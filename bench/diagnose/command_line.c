@@ -46,15 +46,26 @@ static void add_choices(command_line_t *line, const replay_t *replay)
         ADD_OPTION(line, "params", "%s", c->params ? c->params : replay->choices.params);
 }
 
+static void add_kernel(command_line_t *line, const user_kernel_t *kernel)
+{
+    const source_options_t *options = &kernel->sources.options;
+    ADD_OPTION(line, "kernel", "%s", kernel->path);
+    for (size_t i = 0; i < options->define_count; i++)
+        add_argument(line, "-D%s", options->defines[i]);
+    for (size_t i = 0; i < options->folder_count; i++)
+        add_argument(line, "-I%s", options->folders[i]);
+}
+
 void add_case_options(command_line_t *line, const replay_t *replay)
 {
     const case_t *c = &replay->c;
-    if (c->algorithm->user) {
-        ADD_OPTION(line, "kernel", "%s", c->algorithm->user->path);
-    } else {
+    const user_kernel_t *kernel = c->algorithm->user;
+    if (kernel)
+        add_kernel(line, kernel);
+    else
         ADD_OPTION(line, "algorithm", "%s", c->algorithm->name);
+    if (!kernel || ends_with_any_case(kernel->path, ".so"))
         ADD_OPTION(line, "primitive", "%s", primitive_names[c->problem.primitive]);
-    }
     ADD_OPTION(line, "type", "%s", c->problem.in->name);
     ADD_OPTION(line, "op", "%s", c->problem.op->name);
     add_choices(line, replay);

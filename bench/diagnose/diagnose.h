@@ -3,6 +3,7 @@
 #define SCANBENCH_DIAGNOSE_H
 
 #include "measure/outcome.h"
+#include "user/user_header.h"
 
 // The most elements that a sanitizer is given, since Oclgrind takes about a second for these.
 static inline uint64_t max_sanitized_size(backend_id_t backend)
@@ -10,11 +11,11 @@ static inline uint64_t max_sanitized_size(backend_id_t backend)
     return backend == BACKEND_CUDA ? 1 << 20 : 1 << 14;
 }
 
-// Whole tiles and a ragged one.
-static inline uint64_t size_for_sanitizer(uint64_t tile, backend_id_t backend)
+// Whole tiles and a ragged one, as far as the kernel's header allows.
+static inline uint64_t size_for_sanitizer(const case_t *c, backend_id_t backend)
 {
-    uint64_t n = 2 * tile + tile / 2 + 1, most = max_sanitized_size(backend);
-    return n < most ? n : most;
+    uint64_t tile = (uint64_t)c->wg.x * c->items, n = size_at_least(sizes_for(c), 2 * tile + tile / 2 + 1);
+    return n < max_sanitized_size(backend) ? n : size_at_most(sizes_for(c), max_sanitized_size(backend));
 }
 
 // Is told what a tool could not check. `tell` may be NULL.
@@ -44,6 +45,6 @@ void command_line_free(command_line_t *line);
 
 // Runs the case once with TRACE turned on, and appends what it recorded.
 status_t trace_case(const replay_t *replay, const settings_t *settings, text_t *out, fault_t *fault);
-status_t compile_to_ptx(const device_facts_t *device, const plan_t *plan, text_t *ptx, fault_t *fault);
+status_t compile_to_ptx(const replay_t *only, const plan_t *plan, text_t *ptx, fault_t *fault);
 
 #endif

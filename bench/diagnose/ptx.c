@@ -7,6 +7,7 @@
 typedef struct {
     const device_facts_t *device;
     const plan_t *plan;
+    const user_kernel_t *kernel;
     FILE *out;
 } ptx_order_t;
 
@@ -18,16 +19,16 @@ static status_t compile_in_child(void *context, fault_t *fault)
     if (status == STATUS_OK)
         status = backends[order->device->backend]->write_ptx(order->device, source.chars, &ptx, fault);
     if (status == STATUS_FAILED)
-        explain_build_error(order->plan->user, fault);
+        explain_build_error(order->kernel, fault);
     fputs(text_chars(&ptx), order->out);
     text_free(&source);
     text_free(&ptx);
     return status;
 }
 
-status_t compile_to_ptx(const device_facts_t *device, const plan_t *plan, text_t *ptx, fault_t *fault)
+status_t compile_to_ptx(const replay_t *only, const plan_t *plan, text_t *ptx, fault_t *fault)
 {
-    ptx_order_t order = {device, plan, NULL};
+    ptx_order_t order = {only->device, plan, only->c.algorithm->user, NULL};
     TRY(open_spool(&order.out, fault));
     status_t status = run_in_child(compile_in_child, &order, &(patience_t){INFINITY, NULL}, fault);
     drain_spool(order.out, ptx);

@@ -199,7 +199,7 @@ status_t sanitize_batch(const settings_t *settings, unchecked_t unchecked, const
             outcome->generator = replay.generator;
         }
         if (batch->is_for_sanitizer && batch->problem.n > max_sanitized_size(device->backend)) {
-            replay.c.problem.n = size_for_sanitizer((uint64_t)batch->wg.x * batch->items, device->backend);
+            resize_problem(&replay.c.problem, size_for_sanitizer(&replay.c, device->backend));
             replay.generator = replay.generator ? replay.generator : &generators[GENERATOR_RANDOM];
         }
         if (replay.c.problem.n <= max_sanitized_size(device->backend)) {

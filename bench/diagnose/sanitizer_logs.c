@@ -13,7 +13,7 @@ typedef struct {
 
 // A place in the source, and who was there.
 typedef struct {
-    char file[256];
+    char file[256], quoted[160];
     unsigned long line;
     unsigned long group, work_item;
     bool has_actor, is_atomic, is_compare_and_swap, is_load;
@@ -24,7 +24,8 @@ typedef struct {
     char headline[200];
     access_t accesses[2];
     unsigned access_count;
-    access_t next; // what is known of the one whose place is still to come
+    access_t next;     // what is known of the one whose place is still to come
+    bool awaits_quote; // the next line is the source's, at the latest place
 } report_t;
 
 static const char uninitialised[] = "uninitialised value", misuse[] = "misuse";
@@ -36,24 +37,27 @@ static const char *kind_of(const char *line, const headline_t *headlines)
     return headlines->kind;
 }
 
-static const char *base_name(const char *path)
+// Without its indent. Empty if there is no such line.
+static const char *line_of(const source_file_t *source, unsigned long number)
 {
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
-
-// The tools shorten paths in their own ways.
-static bool is_in_users_file(const access_t *access, const user_kernel_t *kernel)
-{
-    return kernel && strcmp(base_name(access->file), base_name(kernel->path_in_source)) == 0;
-}
-
-static void append_source_line(const user_kernel_t *kernel, unsigned long number, text_t *findings)
-{
-    const char *line = kernel->text.chars;
+    const char *line = text_chars(&source->text);
     for (; number > 1 && strchr(line, '\n'); number--)
         line = strchr(line, '\n') + 1;
-    line += strspn(line, " \t");
-    text_printf(findings, "    %.*s\n", (int)min_u64(160, strcspn(line, "\n")), line);
+    return line + strspn(line, " \t");
+}
+
+// The tools shorten paths in their own ways. Text that a program gives OpenCL itself has no name at all, but
+// Oclgrind quotes the line. NULL if the place is in none of the user's files.
+static const source_file_t *source_of(const access_t *access, const user_kernel_t *kernel)
+{
+    for (size_t i = 0; kernel && i < kernel->sources.count; i++) {
+        const source_file_t *source = kernel->sources.files[i];
+        bool has_line = *access->quoted && strcmp(access->file, "input.cl") == 0 &&
+                        strncmp(line_of(source, access->line), access->quoted, strlen(access->quoted)) == 0;
+        if (has_line || strcmp(basename(access->file), basename(source->path_in_source)) == 0)
+            return source;
+    }
+    return NULL;
 }
 
 static void append_actor(const access_t *access, text_t *findings)
@@ -66,12 +70,12 @@ static void add_finding(const report_t *report, const user_kernel_t *kernel, tex
 {
     enum { ROOM = 1500 };
     const access_t *first = report->accesses, *second = first + 1;
-    if (report->access_count == 2 && !is_in_users_file(first, kernel) && is_in_users_file(second, kernel))
+    if (report->access_count == 2 && !source_of(first, kernel) && source_of(second, kernel))
         first = second--;
-    bool is_users = is_in_users_file(first, kernel);
+    const source_file_t *source = source_of(first, kernel);
     fault_t place = {""};
     if (report->access_count > 0)
-        fault_describe(&place, "%s:%lu: ", is_users ? kernel->path : first->file, first->line);
+        fault_describe(&place, "%s:%lu: ", source ? source->path : first->file, first->line);
     append_text(place.message, sizeof place.message, "%s", report->kind);
     if (strstr(text_chars(findings), place.message) || findings->length > ROOM)
         return;
@@ -82,8 +86,9 @@ static void add_finding(const report_t *report, const user_kernel_t *kernel, tex
         append_actor(second, findings);
     }
     text_printf(findings, "\n");
-    if (is_users)
-        append_source_line(kernel, first->line, findings);
+    const char *line = source ? line_of(source, first->line) : kernel && kernel->program ? first->quoted : "";
+    if (*line)
+        text_printf(findings, "    %.*s\n", (int)min_u64(160, strcspn(line, "\n")), line);
 }
 
 // A bad value spreads, and is reported wherever it goes, so only its first use is kept.
@@ -120,11 +125,13 @@ static bool is_exchange_between_groups(const report_t *report, unsigned long add
                                        const user_kernel_t *kernel)
 {
     const access_t *a = report->accesses, *b = a + 1;
-    if (!kernel || kernel->header.schedule != SCHEDULE_SINGLE_LAUNCH || !kernel->synchronises_groups ||
+    if (!kernel || kernel->header.schedule == SCHEDULE_PER_TILE || !kernel->synchronises_groups ||
         report->access_count < 2 || a->group == b->group)
         return false;
+    unsigned long buffer = address >> BUFFER_SHIFT;
+    unsigned long scratch = BARE_FIRST_SCRATCH + (kernel->header.segments == SAID_YES);
     if (a->is_atomic || b->is_atomic)
-        return address >> BUFFER_SHIFT == BARE_FIRST_SCRATCH;
+        return kernel->program ? buffer >= scratch : buffer == scratch;
     return strstr(report->headline, "read-write") && a->line != b->line;
 }
 
@@ -138,6 +145,11 @@ static bool is_guess_for_swap(const report_t *report)
 static void read_oclgrind_detail(report_t *report, const char *line)
 {
     access_t *next = &report->next;
+    if (report->awaits_quote) {
+        access_t *latest = &report->accesses[report->access_count - 1];
+        copy_text(latest->quoted, sizeof latest->quoted, line + strspn(line, " \t"));
+    }
+    report->awaits_quote = false;
     if (strstr(line, "ntity: ")) // what came before was a line of source, which could say anything
         *next = (access_t){0};
     if (number_after(line, " Local(", 10, &next->work_item))
@@ -153,6 +165,7 @@ static void read_oclgrind_detail(report_t *report, const char *line)
         copy_text(next->file, min_u64(sizeof next->file, strlen(file + 5)),
                   file + 5); // less the closing colon
         report->accesses[report->access_count++] = *next;
+        report->awaits_quote = true;
         *next = (access_t){0};
     }
 }
@@ -218,7 +231,7 @@ static void read_compute_sanitizer_detail(report_t *report, const char *line, co
         return;
     bool is_other_side = strstr(line, " and ") && strstr(line, " access at ");
     access_t *access = &report->accesses[is_other_side];
-    if (access->line > 0 && (!kernel || is_in_users_file(access, kernel)))
+    if (access->line > 0 && (!kernel || source_of(access, kernel)))
         return;
     copy_text(access->file, min_u64(sizeof access->file, (size_t)(colon - file) - 3), file + 4);
     access->line = strtoul(colon + 1, NULL, 10);

@@ -1,6 +1,7 @@
 // Finds a small size at which a case still goes wrong.
 #include "diagnose.h"
 #include "measure/worker.h"
+#include "user/user_header.h"
 
 #include "base/base.h"
 
@@ -36,13 +37,16 @@ static status_t probe(shrinker_t *shrinker, uint64_t n, bool *fails, fault_t *fa
 static status_t search(shrinker_t *shrinker, fault_t *fault)
 {
     const uint64_t *failing = &shrinker->failure->replay.c.problem.n;
-    uint64_t passing = 0;
-    for (bool doubling = true; passing + 1 < *failing;) {
-        doubling &= 2 * passing < *failing;
-        uint64_t n = doubling ? max_u64(1, 2 * passing) : passing + (*failing - passing) / 2;
+    sizes_t sizes = sizes_for(&shrinker->failure->replay.c);
+    // Sizes are counted in their multiple.
+    uint64_t passing = max_u64(1, sizes.least / sizes.multiple) - 1;
+    for (bool doubling = true, is_first = true; passing + 1 < *failing / sizes.multiple; is_first = false) {
+        uint64_t gap = *failing / sizes.multiple - passing;
+        doubling &= is_first || passing < gap;
+        uint64_t count = passing + (is_first ? 1 : doubling ? passing : gap / 2);
         bool fails = false;
-        TRY(probe(shrinker, n, &fails, fault));
-        passing = fails ? passing : n;
+        TRY(probe(shrinker, count * sizes.multiple, &fails, fault));
+        passing = fails ? passing : count;
     }
     return STATUS_OK;
 }

@@ -119,6 +119,8 @@ static status_t run_and_check(bare_t *bare, const replay_t *replay, const step_h
     TRY(allocate_arrays(bare, &replay->c, fault));
     TRY(build_case(&bare->prepared, bare->dc, &replay->c, fault));
     TRY(bind_arrays(bare, fault));
+    if (bare->prepared.program)
+        TRY(set_up_program_case(bare->prepared.program, fault));
     begin_case_range(&bare->prepared);
     status_t status = run_steps(bare, hooks, fault);
     range_end();
@@ -137,6 +139,7 @@ status_t run_bare(device_context_t *dc, const replay_t *replay, const step_hooks
     bare_t *bare = allocate_zeroed(1, sizeof *bare);
     bare->dc = bare->prepared.dc = dc;
     status_t status = run_and_check(bare, replay, hooks, fault);
+    close_program_case(bare->prepared.program);
     fflush(stdout);
     release_region(dc, bare->prepared.execution.binding.state);
     for (size_t i = 0; i < MAX_SCRATCH_ARRAYS; i++)

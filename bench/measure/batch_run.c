@@ -83,6 +83,8 @@ static void inspect(batch_run_t *run, size_t which, FILE *values, bool with_inpu
     running->verdict = status;
     outcome->comparison = inspection->comparison;
     outcome->launches = running->prepared.launches;
+    if (running->prepared.program && !running->prepared.program->is_set_up && run->trying == NO_WARNING)
+        outcome->built = false;
     end_step(run, which, status == STATUS_WRONG ? STATUS_OK : status, fault);
 }
 

@@ -198,7 +198,10 @@ status_t check_run(prepared_t *prepared, const workload_t *workload, inspection_
 static status_t check_inner_guards(prepared_t *prepared, uint8_t poison, fault_t *fault)
 {
     const plan_t *plan = &prepared->execution.plan;
-    for (const step_t *step = plan->steps; plan->user && step < plan->steps + plan->step_count; step++) {
+    const user_kernel_t *kernel = prepared->execution.c.algorithm->user;
+    for (unsigned i = 0; prepared->program && i < prepared->program->scratch_count; i++)
+        TRY(check_region_guards(prepared->dc, prepared->program->scratch[i], poison, "scratch", fault));
+    for (const step_t *step = plan->steps; kernel && step < plan->steps + plan->step_count; step++) {
         for (const argument_t *array = step->arguments; array < step->arguments + step->argument_count;
              array++) {
             region_t region = {prepared->execution.binding.scratch.start, array->bytes};
@@ -206,7 +209,7 @@ static status_t check_inner_guards(prepared_t *prepared, uint8_t poison, fault_t
             if (array->area == AREA_SCRATCH)
                 TRY(check_region_guards(
                     prepared->dc, region, poison,
-                    plan->user->header.schedule == SCHEDULE_PER_TILE ? "tiles' totals" : "scratch", fault));
+                    kernel->header.schedule == SCHEDULE_PER_TILE ? "tiles' totals" : "scratch", fault));
         }
     }
     return STATUS_OK;

@@ -1,6 +1,8 @@
 // What becomes of a case.
 #include "outcome.h"
 
+#include "user/user_kernel.h"
+
 const char *const warning_summaries[] = {
     [WARNING_NAN] = "not right with NaN",
     [WARNING_IN_PLACE] = "not right in place",
@@ -11,6 +13,12 @@ const char *const warning_summaries[] = {
 
 void add_warning(outcome_t *outcome, warning_id_t id, status_t status, const char *reason)
 {
+    if (id == WARNING_IN_PLACE && in_place_answer(outcome->c.algorithm) == SAID_YES) {
+        outcome->c.in_place = outcome->settled = true;
+        outcome->status = status;
+        fault_describe(&outcome->reason, "in place, which the header promises: %s", reason);
+        return;
+    }
     outcome->warnings[id].status = status;
     copy_text(outcome->warnings[id].reason, sizeof outcome->warnings[id].reason, reason);
 }
@@ -20,11 +28,11 @@ void settle(outcome_t *outcome, status_t status, const fault_t *reason)
     // Those tries come last, so the case has passed all else.
     if (status != STATUS_OK && outcome->trying != NO_WARNING) {
         add_warning(outcome, outcome->trying, status, reason->message);
-        status = STATUS_OK;
+    } else {
+        outcome->status = status;
+        if (status != STATUS_OK)
+            outcome->reason = *reason;
     }
-    outcome->status = status;
-    if (status != STATUS_OK)
-        outcome->reason = *reason;
     outcome->settled = true;
 }
 

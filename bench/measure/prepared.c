@@ -3,7 +3,6 @@
 #include "base/base.h"
 #include "device/instruments.h"
 #include "peers/peers.h"
-#include "user/user_kernel.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -38,7 +37,7 @@ status_t build_case(prepared_t *prepared, device_context_t *dc, const case_t *c,
     plan_t *plan = &prepared->execution.plan;
     status_t status = executor_prepare(&dc->executor, c, &prepared->execution, fault);
     if (status == STATUS_FAILED && !prepared->execution.program)
-        explain_build_error(plan->user, fault);
+        explain_build_error(c->algorithm->user, fault);
     TRY(status);
     prepared->launches = plan->peer || plan->step_count == 0 ? UNKNOWN_LAUNCHES : plan->step_count;
     if (c->algorithm->traits & RUNS_ON_HOST) {
@@ -49,13 +48,17 @@ status_t build_case(prepared_t *prepared, device_context_t *dc, const case_t *c,
         prepared->pacing.timer = TIMER_DEVICE_UNHELD;
     if (plan->peer && plan->peer->prepare)
         TRY(plan->peer->prepare(c, &plan->state_bytes, fault));
-    return plan->user ? check_local_memory(prepared, fault) : STATUS_OK;
+    if (plan->peer == &program_peer)
+        return open_program_case(&dc->executor, &prepared->execution, &prepared->program, fault);
+    return c->algorithm->user ? check_local_memory(prepared, fault) : STATUS_OK;
 }
 
 status_t open_case(prepared_t *prepared, device_context_t *dc, const case_t *c, fault_t *fault)
 {
     const plan_t *plan = &prepared->execution.plan;
     TRY(build_case(prepared, dc, c, fault));
+    if (prepared->program)
+        prepared->program->is_guarded = true;
     if (plan->state_bytes == 0)
         return STATUS_OK;
     region_t *state = &prepared->execution.binding.state;
@@ -68,6 +71,7 @@ void close_case(prepared_t *prepared)
 {
     release_arena(prepared->dc, &prepared->state);
     free(prepared->host_output);
+    close_program_case(prepared->program);
 }
 
 // Other cases may have moved the arenas.
@@ -93,6 +97,10 @@ status_t begin_run(prepared_t *prepared, const workload_t *workload, uint8_t poi
 {
     const binding_t *binding = &prepared->execution.binding;
     TRY(place_case(prepared, workload, fault));
+    if (prepared->program)
+        TRY(set_up_program_case(prepared->program, fault));
+    for (unsigned i = 0; prepared->program && i < prepared->program->scratch_count; i++)
+        TRY(poison_region(prepared->dc, prepared->program->scratch[i], poison, true, fault));
     TRY(poison_region(prepared->dc, binding->operands[ROLE_OUTPUT], poison, true, fault));
     TRY(poison_region(prepared->dc, binding->scratch, poison, true, fault));
     bind_run(&prepared->execution, commands);
@@ -137,5 +145,7 @@ status_t run_case(prepared_t *prepared, const workload_t *workload, uint8_t pois
         commands[0].library_context = &prepared;
         TRY(ON_DEVICE(dc, enqueue, &commands[0], fault));
     }
+    if (prepared->program && prepared->program->watch.launches > 0)
+        prepared->launches = prepared->program->watch.launches;
     return ON_DEVICE(dc, finish, fault);
 }

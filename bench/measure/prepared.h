@@ -3,6 +3,7 @@
 #define SCANBENCH_PREPARED_H
 
 #include "digest.h"
+#include "user/program.h"
 #include "workload.h"
 
 #define UNKNOWN_LAUNCHES UINT32_MAX
@@ -14,6 +15,7 @@ typedef struct {
     pacing_t pacing;
     arena_t state;
     void *host_output;
+    program_case_t *program; // NULL but for a user's program
 
     unsigned checked_runs; // successive ones use different poisons
     unsigned nudged_runs;

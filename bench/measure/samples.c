@@ -5,11 +5,37 @@
 
 #define GOLDEN_RATIO_BITS UINT64_C(0x9e3779b97f4a7c15)
 
+// The hold would hide the time that a program spends waiting or allocating. One that does either in each of a
+// few runs is timed with no hold.
+static status_t learn_programs_pace(prepared_t *prepared, const workload_t *workload,
+                                    const stopwatch_t *stopwatch, fault_t *fault)
+{
+    enum { TRIES = 5, SLOW_US = 1000 };
+    device_context_t *dc = prepared->dc;
+    uint64_t (*count_allocations)(device_t *) = dc->executor.backend->count_allocations;
+    command_t launch, hold = stopwatch_hold(stopwatch, 3 * SLOW_US);
+    prepared->pacing.counts_host_time = true;
+    for (unsigned tries = 0; tries < TRIES; tries++) {
+        TRY(begin_run(prepared, workload, poison_for(tries), &launch, fault));
+        uint64_t allocations = count_allocations(dc->executor.device);
+        TRY(ON_DEVICE(dc, enqueue, &hold, fault));
+        TRY(ON_DEVICE(dc, enqueue, &launch, fault));
+        TRY(ON_DEVICE(dc, finish, fault));
+        if (prepared->program->launch_seconds * 1e6 < SLOW_US &&
+            count_allocations(dc->executor.device) == allocations)
+            return STATUS_OK;
+    }
+    prepared->pacing.timer = TIMER_DEVICE_UNHELD;
+    return STATUS_OK;
+}
+
 static status_t run_once(prepared_t *prepared, const workload_t *workload, sample_t *sample, fault_t *fault)
 {
     uint8_t poison = poison_for(prepared->checked_runs++);
     if (!sample->stopwatch)
         return run_case(prepared, workload, poison, fault);
+    if (prepared->program && !prepared->pacing.counts_host_time)
+        TRY(learn_programs_pace(prepared, workload, sample->stopwatch, fault));
     for (sample->microseconds = 0; sample->microseconds == 0;) {
         command_t commands[MAX_STEPS];
         TRY(begin_run(prepared, workload, poison, commands, fault));

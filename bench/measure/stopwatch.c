@@ -149,7 +149,10 @@ status_t stopwatch_try(stopwatch_t *stopwatch, const command_t *commands, size_t
     }
 
     pacing->hold_us = fmax(pacing->hold_us, 30 + 5 * (double)count);
-    command_t hold = stopwatch_hold(stopwatch, pacing->hold_us);
+    bool starts_idle = pacing->counts_host_time && pacing->timer == TIMER_DEVICE_UNHELD;
+    if (starts_idle)
+        TRY(ON_DEVICE(dc, finish, fault));
+    command_t hold = stopwatch_hold(stopwatch, starts_idle ? 0 : pacing->hold_us);
     timing_t timing = {0};
     double start = seconds_now();
     TRY(ON_DEVICE(dc, time, &hold, commands, count, &timing, fault));

@@ -34,6 +34,7 @@ typedef struct {
     double hold_us;
     unsigned implausible; // samples in a row
     timer_kind_t timer;
+    bool counts_host_time; // all of it, once the timer is unheld: the device is then idle at the start
 } pacing_t;
 
 // Sets `*microseconds` to 0 when the sample must be taken again.

@@ -89,7 +89,6 @@ typedef struct {
             char defines[1024];
         };
     };
-    const user_kernel_t *user;
     bool is_yardstick; // a ceiling or a reference, which is the device's own whatever --without hides
 
     // The schedule, which is for one n.

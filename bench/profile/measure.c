@@ -74,9 +74,14 @@ static status_t time_launches(probe_t *probe, bool by_log, timeline_t *timeline,
     command_t hold = stopwatch_hold(&probe->measurer.stopwatch, 1000 + 100 * count);
     if (!by_log)
         return ON_DEVICE(dc, time_each, &hold, probe->commands, count, timeline, fault);
+    if (probe->commands->watch)
+        probe->commands->watch->timeline = timeline;
     TRY(ON_DEVICE(dc, enqueue, &hold, fault));
     TRY(run_plainly(probe, fault));
-    kernel_log_take("hold", timeline);
+    if (probe->commands->watch)
+        probe->commands->watch->timeline = NULL;
+    if (dc->executor.facts.backend == BACKEND_CUDA)
+        kernel_log_take("hold", timeline);
     return STATUS_OK;
 }
 
@@ -112,6 +117,7 @@ static void describe_launches(probe_t *probe, bool by_log, timeline_t *timeline)
         copy_text(span->kernel, sizeof span->kernel,
                   step->kernel                 ? step->kernel
                   : step->kind == COMMAND_COPY ? "copy"
+                  : probe->prepared.program    ? "all the program's launches"
                                                : "all the library's launches");
         span->groups = step->groups;
         if (step->kind == COMMAND_KERNEL)
@@ -122,16 +128,16 @@ static void describe_launches(probe_t *probe, bool by_log, timeline_t *timeline)
 
 static status_t measure_timeline(probe_t *probe, fault_t *fault)
 {
-    bool by_log =
+    // CUPTI keeps a log of launches, and for a user's program the OpenCL back end does.
+    bool by_cupti =
         probe->measurer.dc.executor.facts.backend == BACKEND_CUDA && kernel_log_start(fault) == STATUS_OK;
+    bool by_log = by_cupti || (probe->prepared.program && probe->prepared.program->watch.launches > 0);
     for (unsigned run = 0; run < RUNS; run++) {
         TRY(time_launches(probe, by_log, &probe->runs[run], fault));
-        if (by_log && run == 0 && probe->runs[0].count == 0) { // as in some sandboxes
-            kernel_log_stop();
-            by_log = false;
-        }
+        by_log &=
+            probe->runs[0].count > 0; // it is empty in some sandboxes, and for a queue with no profiling
     }
-    if (by_log)
+    if (by_cupti)
         kernel_log_stop();
     take_medians(probe->runs, &probe->profile->timeline);
     describe_launches(probe, by_log, &probe->profile->timeline);

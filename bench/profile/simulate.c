@@ -29,7 +29,7 @@ static status_t simulate(case_profile_t *profile, const settings_t *settings, bo
     if ((algorithm->traits & IS_REFERENCE) || (algorithm->user && algorithm->user->backend != BACKEND_OPENCL))
         return FAIL(fault, STATUS_UNAVAILABLE, "only our kernels and users' OpenCL kernels can be simulated");
     if (replay.c.problem.n > MOST_ELEMENTS) {
-        if (!resize_problem(&replay.c.problem, MOST_ELEMENTS))
+        if (!resize_problem(&replay.c.problem, size_at_most(sizes_for(&replay.c), MOST_ELEMENTS)))
             return FAIL(fault, STATUS_UNAVAILABLE,
                         "a shape or a file of offsets is simulated only up to 2^16 elements");
         replay.generator = replay.generator ? replay.generator : &generators[GENERATOR_RANDOM];

@@ -142,14 +142,18 @@ static void append_row(const case_profile_t *profile, unsigned launch, const fig
         csv_append_text(out, words);
     else
         text_printf(out, figure->value == floor(figure->value) ? "%.0f" : "%.7g", figure->value);
-    text_printf(out, ",%s,%s\r\n", figure->unit, figure->source);
+    text_printf(out, ",%s,%s,", figure->unit, figure->source);
+    csv_append_text(out, row->shape);
+    text_printf(out, row->axis == NO_COUNT ? ",," : ",%" PRIu64 ",", row->axis);
+    csv_append_text(out, row->segments);
+    text_printf(out, ",%s\r\n", row->reverse);
 }
 
 void write_profile_csv(const profile_set_t *set, text_t *out)
 {
     text_printf(out,
                 "profile_schema,device,backend,primitive,algorithm,type,op,n,wg,items,params,launch,kernel,"
-                "metric,value,unit,source\r\n");
+                "metric,value,unit,source,shape,axis,segments,reverse\r\n");
     for (const case_profile_t *profile = set->profiles; profile < set->profiles + set->count; profile++) {
         figure_t figures[MAX_FIGURES];
         for (unsigned launch = 0; launch <= profile->timeline.count; launch++) {

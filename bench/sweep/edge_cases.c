@@ -50,6 +50,11 @@ static void fill_axes(picker_t *picker)
     if (picker->axes[WGS].count == 0)
         axis_add(&picker->axes[WGS], shape_to_number((shape_t){1, 1}));
     fill_axis(picker, ITEMS, AXIS_ITEMS, &header->items, &usual_items);
+    if (!(picker->kernel->algorithm.traits & TAKES_SHAPE)) {
+        picker->axes[WGS].values[0] = shape_to_number((shape_t){256, 1});
+        picker->axes[ITEMS].values[0] = 4;
+        picker->axes[WGS].count = picker->axes[ITEMS].count = 1;
+    }
 }
 
 // What a variant would be the first to show. A sanitizer is worth its time on the first four.
@@ -87,61 +92,92 @@ static int compare_sizes(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
+// The sizes that the header allows at the boundary, and on each side of it.
+static void add_boundary(sizes_t allowed, uint64_t boundary, axis_t *sizes)
+{
+    axis_add(sizes, size_at_most(allowed, boundary - 1));
+    axis_add(sizes, size_at_most(allowed, boundary));
+    axis_add(sizes, size_at_least(allowed, boundary + 1));
+}
+
 // The first variants go far enough for the second pass of a large tile. The rest stay small, to be quick.
-static void list_sizes(const picker_t *picker, uint64_t wg, uint64_t tile, axis_t *sizes)
+static void list_sizes(const picker_t *picker, const case_t *c, axis_t *sizes)
 {
     enum { THOROUGH_VARIANTS = 2 };
-    uint64_t scale = picker->device->is_gpu ? 16 : 1;
+    uint64_t scale = picker->device->is_gpu ? 16 : 1, tile = (uint64_t)c->wg.x * c->items;
     uint64_t limit = scale * (picker->variants < THOROUGH_VARIANTS ? MIB : 64 * KIB);
-    uint64_t boundaries[] = {1, 2, wg, tile, 2 * tile, limit};
+    sizes_t allowed = sizes_for(c);
+    uint64_t boundaries[] = {1, 2, c->wg.x, tile, 2 * tile, max_u64(1, allowed.least), 2 * allowed.multiple};
     for (size_t i = 0; i < COUNT_OF(boundaries); i++)
-        for (uint64_t n = boundaries[i] - 1; n <= boundaries[i] + 1; n++)
-            axis_add(sizes, boundaries[i] == limit ? limit + 3 : n);
-    axis_add(sizes, 5 * tile + tile / 3);
+        add_boundary(allowed, boundaries[i], sizes);
+    axis_add(sizes, size_at_least(allowed, 5 * tile + tile / 3));
+    axis_add(sizes, size_at_least(allowed, limit + 3));
     uint64_t pass = tile;
-    for (unsigned passes = 2; passes <= 4 && tile > 1 && pass <= limit / tile; passes++) {
-        pass *= tile;
-        for (uint64_t n = pass - 1; n <= pass + 1; n++)
-            axis_add(sizes, n);
-    }
+    for (unsigned passes = 2; passes <= 4 && tile > 1 && pass <= limit / tile; passes++)
+        add_boundary(allowed, pass *= tile, sizes);
+    // A program has tiles of its own, which are most often powers of two.
+    for (uint64_t power = 32;
+         picker->kernel->program && picker->variants < THOROUGH_VARIANTS && power < limit;
+         power *= power < 8 * KIB ? 2 : 4)
+        add_boundary(allowed, power, sizes);
     qsort(sizes->values, sizes->count, sizeof *sizes->values, compare_sizes);
 }
 
-static void add_variant(picker_t *picker, const uint64_t variant[VARIANT_AXES], bool sanitized,
-                        batch_list_t *list)
+// `spec` is NULL for a flat array.
+static void add_sizes(const picker_t *picker, batch_t batch, const layout_spec_t *spec, bool sanitized,
+                      batch_list_t *list)
 {
     const axis_t *axes = picker->grid->axes;
-    batch_t batch = {
-        picker->input,
-        flat_problem(picker->kernel->header.primitive, &types[variant[TYPES]], ops[variant[OPS]], 0),
-        .edge_kernel = picker->kernel, .wg = {(uint32_t)variant[WGS], (uint32_t)(variant[WGS] >> 32)},
-        .items = (unsigned)variant[ITEMS]};
-    uint64_t tile = (uint64_t)batch.wg.x * batch.items, most = max_sanitized_size(picker->device->backend);
+    case_t c = {&picker->kernel->algorithm, batch.problem, .wg = batch.wg, .items = batch.items};
+    uint64_t most = max_sanitized_size(picker->device->backend), own = 0;
     // Or else the largest of the user's own sizes that a sanitizer can take.
-    uint64_t for_sanitizer = size_for_sanitizer(tile, picker->device->backend);
+    uint64_t for_sanitizer = size_for_sanitizer(&c, picker->device->backend);
     axis_t sizes = {0};
     if (!picker->input->generator) {
         axis_add(&sizes, picker->input->files[batch.problem.in->id].n);
+    } else if (spec_sets_size(spec, &own)) {
+        axis_add(&sizes, own);
     } else if (picker->grid->chosen[AXIS_SIZE]) {
         for (size_t i = 0; i < axes[AXIS_SIZE].count; i++)
             axis_add(&sizes, axes[AXIS_SIZE].values[i]);
     } else {
         axis_add(&sizes, for_sanitizer);
-        list_sizes(picker, batch.wg.x, tile, &sizes);
+        list_sizes(picker, &c, &sizes);
     }
     if (!axis_has(&sizes, for_sanitizer)) {
-        for (size_t i = 0; i < sizes.count; i++)
-            if (i == 0 ||
-                (sizes.values[i] <= most && (sizes.values[i] > for_sanitizer || for_sanitizer > most)))
-                for_sanitizer = sizes.values[i];
+        for (size_t i = 0, found = 0; i < sizes.count; i++) {
+            uint64_t n = sizes.values[i];
+            if (size_at_most(sizes_for(&c), n) == n &&
+                (found++ == 0 || (n <= most && (n > for_sanitizer || for_sanitizer > most))))
+                for_sanitizer = n;
+        }
     }
     for (size_t i = 0; i < axes[AXIS_OFFSET].count * sizes.count; i++) {
         batch.offset = axes[AXIS_OFFSET].values[i / sizes.count];
         batch.problem.n = sizes.values[i % sizes.count];
+        batch.problem.layout = make_layout(spec, batch.problem.n);
         batch.is_for_sanitizer = sanitized && batch.problem.n == for_sanitizer;
         add_batch(list, &batch);
     }
     free(sizes.values);
+}
+
+static void add_variant(picker_t *picker, const uint64_t variant[VARIANT_AXES], bool sanitized,
+                        batch_list_t *list)
+{
+    const grid_t *grid = picker->grid;
+    batch_t batch = {
+        picker->input,
+        flat_problem(picker->kernel->header.primitive, &types[variant[TYPES]], ops[variant[OPS]], 0),
+        .edge_kernel = picker->kernel, .wg = {(uint32_t)variant[WGS], (uint32_t)(variant[WGS] >> 32)},
+        .items = (unsigned)variant[ITEMS]};
+    batch.problem.reverse = grid->reverse;
+    if (grid->layout_count == 0)
+        add_sizes(picker, batch, NULL, sanitized, list);
+    for (const grid_layout_t *layout = grid->layouts; layout < grid->layouts + grid->layout_count; layout++)
+        if (!layout->only_for || layout->only_for == picker->input)
+            add_sizes(picker, batch, &layout->spec,
+                      sanitized && (layout == grid->layouts || picker->variants == 0), list);
     picker->variants++;
 }
 

@@ -16,8 +16,7 @@ static const char *truth(bool value)
 short_text_t digest_of(const user_kernel_t *kernel)
 {
     short_text_t digest;
-    snprintf(digest.chars, sizeof digest.chars, "h%016" PRIx64,
-             hash_bytes(text_chars(&kernel->text), kernel->text.length, 0));
+    snprintf(digest.chars, sizeof digest.chars, "h%016" PRIx64, kernel->digest);
     return digest;
 }
 

@@ -59,14 +59,14 @@ static void name_character(const token_t *token, const char *path, text_t *out)
 }
 
 // Only those on the line of the first error are sure to matter: others may be in names, or under an #if 0.
-static void name_foreign_characters(const user_kernel_t *kernel, unsigned long line, text_t *out)
+static void name_foreign_characters(const source_file_t *source, unsigned long line, text_t *out)
 {
     enum { MOST = 4 };
-    token_t *tokens = tokenize(text_chars(&kernel->text));
+    token_t *tokens = tokenize(text_chars(&source->text));
     unsigned named = 0;
     for (const token_t *token = tokens; token->kind != TOKEN_END && named < MOST; token++) {
         if (token->kind == TOKEN_FOREIGN && (named > 0 || line == 0 || token->line == line)) {
-            name_character(token, kernel->path, out);
+            name_character(token, source->path, out);
             named++;
         }
     }
@@ -87,13 +87,14 @@ static unsigned long column_of_caret(const char *message)
 
 // Takes "error: FILE:1:2: what", "FILE:1:2: error: what" and "FILE(1): error: what". Returns the line number,
 // or 0 when the log has no error in the file.
-static unsigned long find_error_in(const user_kernel_t *kernel, const char *log, text_t *out)
+static unsigned long find_error_in(const source_file_t *source, const char *log, text_t *out)
 {
-    const char *path = kernel->path_in_source;
+    const char *path = source->path_in_source;
     for (const char *place = log; (place = strstr(place, path));) {
         bool follows_error = place - log >= 7 && strncmp(place - 7, "error: ", 7) == 0;
+        bool starts_name = place == log || strchr(" /\n\"", place[-1]);
         place += strlen(path);
-        if (*place != ':' && *place != '(')
+        if (!starts_name || (*place != ':' && *place != '('))
             continue;
         char *rest = NULL;
         unsigned long line = strtoul(place + 1, &rest, 10);
@@ -104,7 +105,7 @@ static unsigned long find_error_in(const user_kernel_t *kernel, const char *log,
         if (line == 0 || !(follows_error || label))
             continue;
         const char *what = label ? label + 7 : rest;
-        text_printf(out, "%s:%lu:%lu: %.*s\n", kernel->path, line, column, (int)strcspn(what, "\n"), what);
+        text_printf(out, "%s:%lu:%lu: %.*s\n", source->path, line, column, (int)strcspn(what, "\n"), what);
         return line;
     }
     return 0;
@@ -114,17 +115,23 @@ void explain_build_error(const user_kernel_t *kernel, fault_t *fault)
 {
     const char *log = fault->message;
     text_t error = {0}, characters = {0};
-    unsigned long line = kernel ? find_error_in(kernel, log, &error) : 0;
-    if (kernel)
-        name_foreign_characters(kernel, line, &characters);
+    unsigned long line = 0;
+    size_t count = kernel ? kernel->sources.count : 0, blamed = 0;
+    while (blamed < count && (line = find_error_in(kernel->sources.files[blamed], log, &error)) == 0)
+        blamed++;
+    if (line > 0 || (count > 0 && !kernel->program))
+        name_foreign_characters(kernel->sources.files[line > 0 ? blamed : 0], line, &characters);
     if (line == 0) {
-        const char *start = strstr(log, "error");
+        const char *start = strstr(log, "undefined reference");
+        start = start ? start : strstr(log, "cannot find"); // a linker says "error" only to sum up
+        start = start ? start : strstr(log, "error");
         while (start && start > log && start[-1] != '\n')
             start--;
         start = start ? start : log;
         text_printf(&error, "%.*s\n", (int)strcspn(start, "\n"), start);
     }
-    fault_describe(fault, "the kernel did not build: %sthe compiler's log:\n%s",
+    fault_describe(fault, "the %s did not build: %sthe compiler's log:\n%s",
+                   kernel && kernel->program ? "program" : "kernel",
                    characters.length ? characters.chars : error.chars, log);
     text_free(&error);
     text_free(&characters);

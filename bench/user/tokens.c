@@ -103,3 +103,41 @@ const token_t *next_comma(const token_t *token, const token_t *end)
         token = token_is(token, "( [ {") ? closing_bracket(token) + 1 : token + 1;
     return token < end ? token : end;
 }
+
+void copy_token(char *buffer, size_t size, const token_t *token)
+{
+    copy_text(buffer, min_u64(size, token->length + 1), token->start);
+}
+
+bool is_identifier(const char *chars, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        if (!is_word_character(chars[i]))
+            return false;
+    return length > 0 && !isdigit((unsigned char)*chars);
+}
+
+bool phrase_has(phrase_t phrase, const char *words)
+{
+    for (const token_t *token = phrase.first; token < phrase.end; token++)
+        if (token_is(token, words))
+            return true;
+    return false;
+}
+
+const type_t *spelled_type(phrase_t declaration)
+{
+    static const struct {
+        const char *words;
+        type_id_t type;
+    } spellings[] = {{"float", TYPE_F32},
+                     {"double", TYPE_F64},
+                     {"char uchar uint8_t", TYPE_U8},
+                     {"short ushort uint16_t", TYPE_U16},
+                     {"long ulong size_t int64_t uint64_t", TYPE_U64},
+                     {"int uint unsigned int32_t uint32_t", TYPE_U32}};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        if (phrase_has(declaration, spellings[i].words))
+            return &types[spellings[i].type];
+    return NULL;
+}

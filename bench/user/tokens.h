@@ -2,8 +2,7 @@
 #ifndef SCANBENCH_TOKENS_H
 #define SCANBENCH_TOKENS_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "problem/types.h"
 
 typedef enum { TOKEN_END, TOKEN_WORD, TOKEN_QUOTED, TOKEN_SIGN, TOKEN_FOREIGN } token_kind_t;
 
@@ -24,5 +23,16 @@ bool token_is(const token_t *token, const char *words);
 const token_t *closing_bracket(const token_t *opening);
 // The next comma outside brackets, or `end`.
 const token_t *next_comma(const token_t *token, const token_t *end);
+void copy_token(char *buffer, size_t size, const token_t *token);
+bool is_identifier(const char *chars, size_t length);
+
+typedef struct {
+    const token_t *first, *end;
+} phrase_t;
+
+bool phrase_has(phrase_t phrase, const char *words);
+// The width that a declaration's own words give it, as a float or an unsigned type; NULL when they say
+// nothing sure.
+const type_t *spelled_type(phrase_t declaration);
 
 #endif

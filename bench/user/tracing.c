@@ -18,7 +18,7 @@ typedef struct {
 static const text_entry_t *find_tracer(const editor_t *editor, const token_t *token)
 {
     char name[KERNEL_NAME_SIZE];
-    copy_text(name, min_u64(sizeof name, token->length + 1), token->start);
+    copy_token(name, sizeof name, token);
     return token->kind == TOKEN_WORD ? text_map_find(&editor->tracers, name) : NULL;
 }
 
@@ -51,7 +51,7 @@ static bool find_more_tracers(editor_t *editor)
             if (!find_tracer(editor, token))
                 continue;
             char chars[KERNEL_NAME_SIZE];
-            copy_text(chars, min_u64(sizeof chars, name->length + 1), name->start);
+            copy_token(chars, sizeof chars, name);
             text_map_add(&editor->tracers, chars)->value = !name->directive;
             found = true;
         }

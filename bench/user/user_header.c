@@ -1,6 +1,7 @@
 // Reads the `// key: value` lines that open a user's kernel.
+#include "user_header.h"
 #include "base/base.h"
-#include "user_kernel.h"
+#include "tokens.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -14,11 +15,34 @@ typedef enum {
     KEY_WG,
     KEY_ITEMS,
     KEY_SCRATCH,
+    KEY_KERNEL, // from here on, words that a remark may well start with
+    KEY_LOCAL,
+    KEY_SIZE_MULTIPLE,
+    KEY_SIZE_MIN,
+    KEY_SIZE_MAX,
+    KEY_IN_PLACE,
+    KEY_SEGMENTS,
+    KEY_COMPILE,
+    KEY_LINK,
     KEY_COUNT
 } header_key_t;
 
-static const char *const key_names[] = {"primitive", "schedule", "types", "ops", "wg", "items", "scratch"};
-static const char *const schedule_names[] = {"per-tile", "single-launch"};
+static const char *const key_names[KEY_COUNT] = {
+    "primitive", "schedule",      "types",    "ops",      "wg",       "items",    "scratch", "kernel",
+    "local",     "size-multiple", "size-min", "size-max", "in-place", "segments", "compile", "link"};
+static const char *const schedule_names[] = {"per-tile", "single-launch", "host"};
+
+void add_mistake(fault_t *mistakes, const char *path, unsigned line, const char *format, ...)
+{
+    text_t what = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&what, format, arguments);
+    va_end(arguments);
+    append_text(mistakes->message, sizeof mistakes->message, "%s%s:%u: %s", mistakes->message[0] ? "\n" : "",
+                path, line, what.chars);
+    text_free(&what);
+}
 
 bool listed_allows(const listed_t *list, unsigned value)
 {
@@ -35,6 +59,8 @@ static const char *choice_of(header_key_t key, unsigned index)
         return index < PRIMITIVE_COUNT ? primitive_names[index] : NULL;
     if (key == KEY_SCHEDULE)
         return index < COUNT_OF(schedule_names) ? schedule_names[index] : NULL;
+    if (key == KEY_IN_PLACE || key == KEY_SEGMENTS)
+        return index == 0 ? "yes" : index == 1 ? "no" : NULL;
     if (key == KEY_TYPES)
         return index < TYPE_COUNT ? types[index].name : NULL;
     return index < OP_COUNT ? ops[index]->name : NULL;
@@ -100,72 +126,132 @@ static status_t parse_scratch(char *value, kernel_header_t *header, fault_t *fau
     return STATUS_OK;
 }
 
+static status_t parse_formula(header_key_t key, const char *value, char *formula, fault_t *fault)
+{
+    const case_t usual = {.problem.in = &types[TYPE_U32], .wg = {256, 1}, .items = 4};
+    uint64_t number = 0;
+    if (strlen(value) >= FORMULA_SIZE || !evaluate_formula(value, &usual, &number))
+        return FAIL(
+            fault, STATUS_USAGE,
+            "%s has '%.100s'; write whole numbers, WG_SIZE, ITEMS and sizeof(value_t) with + - * / ^, as "
+            "%s",
+            key_names[key], value, key == KEY_LOCAL ? "4 * WG_SIZE" : "2^20 or 2 * WG_SIZE");
+    if (key == KEY_SIZE_MULTIPLE && number == 0)
+        return FAIL(fault, STATUS_USAGE, "size-multiple is 0; the least is 1");
+    copy_text(formula, FORMULA_SIZE, value);
+    return STATUS_OK;
+}
+
+static status_t parse_text(header_key_t key, const char *value, kernel_header_t *header, fault_t *fault)
+{
+    if (key == KEY_KERNEL) {
+        if (!is_identifier(value, strlen(value)) || strlen(value) >= sizeof header->kernel)
+            return FAIL(fault, STATUS_USAGE,
+                        "kernel has '%.100s'; write the plain name of one kernel function", value);
+        copy_text(header->kernel, sizeof header->kernel, value);
+    } else {
+        if (strlen(value) >= FLAGS_SIZE || strstr(value, "://"))
+            return FAIL(fault, STATUS_USAGE, "%s takes a compiler's flags, of under %d bytes", key_names[key],
+                        FLAGS_SIZE);
+        copy_text(key == KEY_LINK ? header->link : header->compile, FLAGS_SIZE, value);
+    }
+    return STATUS_OK;
+}
+
 static status_t parse_value(header_key_t key, char *value, kernel_header_t *header, fault_t *fault)
 {
     listed_t *lists[KEY_COUNT] = {[KEY_TYPES] = &header->types,
                                   [KEY_OPS] = &header->ops,
                                   [KEY_WG] = &header->wg,
                                   [KEY_ITEMS] = &header->items};
+    char *formulas[KEY_COUNT] = {[KEY_LOCAL] = header->local,
+                                 [KEY_SIZE_MULTIPLE] = header->size_multiple,
+                                 [KEY_SIZE_MIN] = header->size_min,
+                                 [KEY_SIZE_MAX] = header->size_max};
     if (lists[key])
         return parse_list(key, value, lists[key], fault);
+    if (formulas[key])
+        return parse_formula(key, value, formulas[key], fault);
     if (key == KEY_SCRATCH)
         return parse_scratch(value, header, fault);
+    if (key == KEY_KERNEL || key == KEY_COMPILE || key == KEY_LINK)
+        return parse_text(key, value, header, fault);
     unsigned choice = 0;
     TRY(parse_word(key, value, &choice, fault));
     if (key == KEY_PRIMITIVE)
         header->primitive = (primitive_t)choice;
-    else
+    else if (key == KEY_SCHEDULE)
         header->schedule = (schedule_t)choice;
+    else
+        *(key == KEY_IN_PLACE ? &header->in_place : &header->segments) = choice == 0 ? SAID_YES : SAID_NO;
     return STATUS_OK;
 }
 
 typedef struct {
     kernel_header_t *header;
+    const char *path;
+    fault_t *mistakes;
     unsigned line;
     unsigned seen_on[KEY_COUNT];
+    bool is_read[KEY_COUNT], is_apart[KEY_COUNT]; // the latter from the key above it
     unsigned last_key_line;
-    char stranger[40]; // the latest key that is not ours
+    char stranger[40]; // the latest key that is not ours, unless it has been refused
     unsigned stranger_line;
 } parser_t;
 
-static status_t refuse_stranger(parser_t *parser, fault_t *fault)
+static void refuse_stranger(parser_t *parser)
 {
-    parser->line = parser->stranger_line;
-    fault_describe(fault,
-                   "unknown key '%s'; put an empty // line between the header and a remark, or use one of",
-                   parser->stranger);
+    add_mistake(parser->mistakes, parser->path, parser->stranger_line,
+                "unknown key '%s'; put an empty // line between the header and a remark, or use one of",
+                parser->stranger);
     for (size_t key = 0; key < KEY_COUNT; key++)
-        append_text(fault->message, sizeof fault->message, "%s %s", key ? "," : "", key_names[key]);
-    return STATUS_USAGE;
+        append_text(parser->mistakes->message, sizeof parser->mistakes->message, "%s %s", key ? "," : "",
+                    key_names[key]);
+    parser->last_key_line = parser->stranger_line;
+    parser->stranger_line = 0;
+}
+
+static void parse_key(parser_t *parser, header_key_t key, char *value, bool follows_key)
+{
+    fault_t fault;
+    status_t status = parser->seen_on[key]
+                          ? FAIL(&fault, STATUS_USAGE, "%s is also on line %u; keep one of them",
+                                 key_names[key], parser->seen_on[key])
+                          : parse_value(key, value, parser->header, &fault);
+    if (status != STATUS_OK && key >= KEY_KERNEL && !follows_key)
+        return;
+    if (parser->stranger_line && parser->stranger_line + 1 == parser->line)
+        refuse_stranger(parser);
+    if (status != STATUS_OK)
+        add_mistake(parser->mistakes, parser->path, parser->line, "%s", fault.message);
+    parser->is_read[key] |= status == STATUS_OK;
+    parser->is_apart[key] = !follows_key;
+    parser->seen_on[key] = parser->last_key_line = parser->line;
 }
 
 // A lower-case `word:` right beside a key is taken for a mistyped one. Elsewhere it is a remark.
-static status_t parse_comment(parser_t *parser, char *comment, fault_t *fault)
+static void parse_comment(parser_t *parser, char *comment)
 {
     char *name = trim(strsep(&comment, ":"));
     if (!comment || !*name || strpbrk(name, " \t") || strncmp(comment, "//", 2) == 0)
-        return STATUS_OK;
+        return;
     header_key_t key = 0;
     while (key < KEY_COUNT && strcasecmp(name, key_names[key]) != 0)
         key++;
     bool follows_key = parser->last_key_line && parser->last_key_line + 1 == parser->line;
-    if (!islower((unsigned char)*name) && (key == KEY_COUNT || (parser->last_key_line && !follows_key)))
-        return STATUS_OK;
-    if (key == KEY_COUNT) {
-        copy_text(parser->stranger, sizeof parser->stranger, name);
-        parser->stranger_line = parser->line;
-        return follows_key ? refuse_stranger(parser, fault) : STATUS_OK;
+    if (!islower((unsigned char)*name) && (key >= KEY_KERNEL || (parser->last_key_line && !follows_key)))
+        return;
+    if (key < KEY_COUNT) {
+        parse_key(parser, key, trim(comment), follows_key);
+        return;
     }
-    if (parser->stranger_line && parser->stranger_line + 1 == parser->line)
-        return refuse_stranger(parser, fault);
-    if (parser->seen_on[key])
-        return FAIL(fault, STATUS_USAGE, "%s is also on line %u; keep one of them", name,
-                    parser->seen_on[key]);
-    parser->seen_on[key] = parser->last_key_line = parser->line;
-    return parse_value(key, trim(comment), parser->header, fault);
+    copy_text(parser->stranger, sizeof parser->stranger, name);
+    parser->stranger_line = parser->line;
+    if (follows_key)
+        refuse_stranger(parser);
 }
 
-static status_t parse_lines(parser_t *parser, char *text, fault_t *fault)
+static void parse_lines(parser_t *parser, char *text)
 {
     bool in_block_comment = false;
     for (char *line; (line = strsep(&text, "\n"));) {
@@ -174,47 +260,65 @@ static status_t parse_lines(parser_t *parser, char *text, fault_t *fault)
         if (in_block_comment || strncmp(line, "/*", 2) == 0)
             in_block_comment = !strstr(line, "*/");
         else if (strncmp(line, "//", 2) == 0)
-            TRY(parse_comment(parser, line + strspn(line, "/"), fault));
+            parse_comment(parser, line + strspn(line, "/"));
         else if (*line)
             break;
     }
-    return STATUS_OK;
 }
 
-static status_t complete(parser_t *parser, fault_t *fault)
+static void check_keys_agree(parser_t *parser)
+{
+    const kernel_header_t *header = parser->header;
+    bool is_program = header->schedule == SCHEDULE_HOST;
+    for (header_key_t key = KEY_SCRATCH; key < KEY_COUNT && parser->is_read[KEY_SCHEDULE]; key++)
+        if (parser->seen_on[key] && !parser->is_apart[key] &&
+            (is_program ? key == KEY_SCRATCH : key >= KEY_COMPILE))
+            add_mistake(parser->mistakes, parser->path, parser->seen_on[key], "%s is for %s", key_names[key],
+                        is_program ? "single kernels; a program calls scanbench_scratch"
+                                   : "programs, which have '// schedule: host'; a kernel takes -D and -I");
+    if (header->segments == SAID_YES && header->has_contract && header->schedule == SCHEDULE_PER_TILE)
+        add_mistake(parser->mistakes, parser->path, parser->seen_on[KEY_SEGMENTS],
+                    "segments cross tiles, so they need the schedule single-launch or host");
+    for (unsigned i = 0; i < header->ops.count && header->types.count > 0; i++) {
+        const op_t *op = ops[header->ops.values[i]];
+        if (op->only_type && !listed_allows(&header->types, op->only_type->id))
+            add_mistake(parser->mistakes, parser->path, parser->seen_on[KEY_OPS],
+                        "%s is defined for %s only; add that to types", op->name, op->only_type->name);
+    }
+}
+
+static void complete(parser_t *parser)
 {
     kernel_header_t *header = parser->header;
     for (header_key_t key = KEY_PRIMITIVE; key <= KEY_SCHEDULE; key++) {
         if (parser->seen_on[key])
             continue;
-        parser->line = 1;
-        fault_describe(fault, "the header has no %s; above all code, add '// %s: NAME' with one of",
-                       key_names[key], key_names[key]);
-        return offer_choices(key, fault);
+        add_mistake(parser->mistakes, parser->path, 1,
+                    "the header has no %s; above all code, add '// %s: NAME' with one of", key_names[key],
+                    key_names[key]);
+        offer_choices(key, parser->mistakes);
     }
-    if (header->types.count == 0)
-        TRY(parse_list(KEY_TYPES, (char[]){"all"}, &header->types, fault));
-    if (header->ops.count == 0)
-        TRY(parse_list(KEY_OPS, (char[]){"sum, min, max"}, &header->ops, fault));
-    parser->line = parser->seen_on[KEY_OPS];
-    for (unsigned i = 0; i < header->ops.count; i++) {
-        const op_t *op = ops[header->ops.values[i]];
-        if (op->only_type && !listed_allows(&header->types, op->only_type->id))
-            return FAIL(fault, STATUS_USAGE, "%s is defined for %s only; add that to types", op->name,
-                        op->only_type->name);
-    }
-    return STATUS_OK;
+    header->has_contract = parser->is_read[KEY_PRIMITIVE] && parser->is_read[KEY_SCHEDULE];
+    header->has_local = parser->seen_on[KEY_LOCAL];
+    // A kernel is written in terms of value_t and combine. A program has no such help.
+    bool is_program = header->schedule == SCHEDULE_HOST;
+    fault_t unused;
+    if (!parser->seen_on[KEY_TYPES])
+        parse_list(KEY_TYPES, is_program ? (char[]){"u32"} : (char[]){"all"}, &header->types, &unused);
+    if (!parser->seen_on[KEY_OPS])
+        parse_list(KEY_OPS, is_program ? (char[]){"sum"} : (char[]){"sum, min, max"}, &header->ops, &unused);
+    check_keys_agree(parser);
 }
 
 status_t parse_kernel_header(const char *text, const char *path, kernel_header_t *header, fault_t *fault)
 {
     *header = (kernel_header_t){.scratch_per_group = 8};
-    parser_t parser = {.header = header};
+    fault->message[0] = '\0';
+    parser_t parser = {header, path, .mistakes = fault};
     text_t copy = {0};
     text_printf(&copy, "%s\n", text);
-    status_t status = parse_lines(&parser, copy.chars, fault);
+    parse_lines(&parser, copy.chars);
     text_free(&copy);
-    if (status == STATUS_OK)
-        status = complete(&parser, fault);
-    return status == STATUS_OK ? status : FAIL(fault, status, "%s:%u: %s", path, parser.line, fault->message);
+    complete(&parser);
+    return fault->message[0] ? STATUS_USAGE : STATUS_OK;
 }

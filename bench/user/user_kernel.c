@@ -1,19 +1,46 @@
-// Reads a user's kernel file, and writes one to start from.
+// Reads a user's file.
 #include "user_kernel.h"
 
 #include "algorithms/catalogue.h"
 #include "base/base.h"
-#include "base/embedded.h"
-#include "base/line_reader.h"
-#include <ctype.h>
+#include "program.h"
+#include "tokens.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char *const host_endings[] = {".c", ".cpp", ".cc", ".cxx", ".cu"};
+
+static const char *ending_of(const char *path)
+{
+    const char *dot = strrchr(basename(path), '.');
+    return dot ? dot : "";
+}
+
+static bool may_be_program(const char *path)
+{
+    for (size_t i = 0; i < COUNT_OF(host_endings); i++)
+        if (ends_with_any_case(path, host_endings[i]))
+            return true;
+    return ends_with_any_case(path, ".so");
+}
+
+bool has_users_ending(const char *path)
+{
+    return ends_with_any_case(path, ".cl") || may_be_program(path);
+}
 
 status_t name_user_kernel(user_kernel_t *kernel, const char *path, fault_t *fault)
 {
-    const char *slash = strrchr(path, '/'), *file = slash ? slash + 1 : path;
-    if (!ends_with_any_case(file, ".cl") && !ends_with_any_case(file, ".cu"))
-        return FAIL(fault, STATUS_USAGE, "%s: a kernel's file must end in .cl (OpenCL C) or .cu (CUDA)",
-                    path);
-    size_t length = strlen(file) - strlen(".cl");
+    const char *file = basename(path);
+    if (!has_users_ending(file))
+        return FAIL(
+            fault, STATUS_USAGE,
+            "%s: a kernel's file must end in .cl (OpenCL C) or .cu (CUDA), and a program's in .c, .cpp, "
+            ".cu or .so",
+            path);
+    size_t length = strlen(file) - strlen(ending_of(file));
     if (length == 0 || length >= sizeof kernel->name)
         return FAIL(fault, STATUS_USAGE, "%s: a kernel's name must have 1 to %zu bytes", path,
                     sizeof kernel->name - 1);
@@ -22,88 +49,188 @@ status_t name_user_kernel(user_kernel_t *kernel, const char *path, fault_t *faul
         return FAIL(fault, STATUS_USAGE, "%s: %s is the name of a built-in algorithm; give the file another",
                     path, kernel->name);
     kernel->path = path;
-    copy_text(kernel->path_in_source, sizeof kernel->path_in_source,
-              strlen(path) < sizeof kernel->path_in_source ? path : file);
-    for (char *letter = kernel->path_in_source; *letter; letter++)
-        if (!isprint((unsigned char)*letter) || strchr("\"\\?", *letter))
-            *letter = '_';
     kernel->backend = ends_with_any_case(file, ".cu") ? BACKEND_CUDA : BACKEND_OPENCL;
     return STATUS_OK;
 }
 
-static status_t read_lines(line_reader_t *reader, text_t *text, fault_t *fault)
+// A shared object has no comments, so its header is that of the source beside it, or else the options'.
+static status_t find_objects_header(user_kernel_t *kernel, const char **header, fault_t *fault)
 {
-    for (;;) {
-        TRY(line_reader_next(reader, fault));
-        if (!reader->line)
-            return STATUS_OK;
-        text_printf(text, "%s\n", reader->line);
-        if (text->length > 4 * MIB)
-            return FAIL(fault, STATUS_USAGE, "%s: the limit on a kernel's file is 4 MiB", reader->path);
+    text_t bytes = {0}, beside = {0};
+    int descriptor = open(kernel->path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return FAIL(fault, STATUS_USAGE, "cannot read %s: %s", kernel->path, strerror(errno));
+    text_add_file(&bytes, descriptor);
+    close(descriptor);
+    kernel->digest = hash_bytes(text_chars(&bytes), bytes.length, 0);
+    if (memmem(text_chars(&bytes), bytes.length, "libcuda", strlen("libcuda")))
+        kernel->backend = BACKEND_CUDA;
+    text_free(&bytes);
+
+    *header = kernel->sources.options.header;
+    for (size_t i = 0; i < COUNT_OF(host_endings) && kernel->sources.count == 0; i++) {
+        source_file_t *source = NULL;
+        text_clear(&beside);
+        text_printf(&beside, "%.*s%s", (int)(ending_of(kernel->path) - kernel->path), kernel->path,
+                    host_endings[i]);
+        if (add_source(&kernel->sources, beside.chars, &source, fault) == STATUS_OK &&
+            strstr(text_chars(&source->text), "schedule"))
+            *header = source->text.chars;
     }
+    text_free(&beside);
+    if (*header)
+        return STATUS_OK;
+    return FAIL(
+        fault, STATUS_USAGE,
+        "%s: a shared object has no header; keep its source beside it as %s.c, .cpp or .cu, or give one "
+        "--primitive, with its --type and --op",
+        kernel->path, kernel->name);
 }
 
-status_t user_kernel_read(user_kernel_t *kernel, const char *path, fault_t *fault)
+// Returns whether any of the files reads the call's wg or items.
+static bool look_through_sources(user_kernel_t *kernel)
 {
-    *kernel = (user_kernel_t){0};
-    line_reader_t reader;
-    TRY(name_user_kernel(kernel, path, fault));
-    TRY(line_reader_open(&reader, path, fault));
-    status_t status = read_lines(&reader, &kernel->text, fault);
-    line_reader_close(&reader);
-    TRY(status);
-    TRY(parse_kernel_header(text_chars(&kernel->text), path, &kernel->header, fault));
-    bool reduces = kernel->header.primitive == REDUCE;
-    kernel->algorithm = (algorithm_t){kernel->name,
-                                      reduces ? plan_user : NULL,
-                                      reduces ? NULL : plan_user,
-                                      TAKES_SHAPE,
-                                      .backend = backends[kernel->backend]->name,
-                                      .user = kernel};
-    TRY(read_signature(kernel, fault));
-    // The #line makes compilers and sanitizers speak of the user's own file.
+    bool takes_shape = false;
+    for (size_t i = 0; i < kernel->sources.count; i++) {
+        token_t *tokens = tokenize(text_chars(&kernel->sources.files[i]->text));
+        for (const token_t *token = tokens; token->kind != TOKEN_END; token++) {
+            kernel->has_trace |= !kernel->program && token_is(token, "TRACE");
+            kernel->synchronises_groups |=
+                token_is(token, "volatile") || strncmp(token->start, "atom", 4) == 0;
+            takes_shape |= token_is(token, "> .") && token_is(token + 1, "wg items");
+        }
+        free(tokens);
+    }
+    return takes_shape;
+}
+
+// What is linked may be further sources, with includes of their own, or a library in the latest folder of -L.
+static void add_linked_files(user_kernel_t *kernel)
+{
+    char flags[FLAGS_SIZE];
+    copy_text(flags, sizeof flags, kernel->header.link);
+    const char *folder = NULL;
+    text_t name = {0}, path = {0};
+    for (char *rest = flags, *word; (word = strsep(&rest, " \t"));) {
+        folder = strncmp(word, "-L", 2) == 0 ? word + 2 : folder;
+        bool is_library = folder && strncmp(word, "-l", 2) == 0;
+        for (int is_shared = 0; is_shared <= is_library; is_shared++) {
+            source_file_t *source = NULL;
+            fault_t unused;
+            text_clear(&name);
+            if (is_library)
+                text_printf(&name, "%s/lib%s.%s", folder, word + 2, is_shared ? "so" : "a");
+            if (locate_source(&kernel->sources, kernel->sources.files[0], is_library ? name.chars : word,
+                              &path) &&
+                add_source(&kernel->sources, path.chars, &source, &unused) != STATUS_OK)
+                hash_file(path.chars, &kernel->digest);
+        }
+    }
+    text_free(&name);
+    text_free(&path);
+}
+
+static status_t read_program(user_kernel_t *kernel, fault_t *fault)
+{
+    kernel->program = allocate_zeroed(1, sizeof *kernel->program);
+    char folder[PATH_MAX] = "";
+    append_text(folder, sizeof folder, "%.*s.", (int)(basename(kernel->path) - kernel->path), kernel->path);
+    if (!realpath(folder, kernel->program->folder))
+        return FAIL(fault, STATUS_USAGE, "%s: %s", kernel->path, strerror(errno));
+    if (ends_with_any_case(kernel->path, ".so"))
+        text_printf(&kernel->program->object, "%s/%s", kernel->program->folder, basename(kernel->path));
+
+    if (kernel->sources.count > 0)
+        add_linked_files(kernel);
+    kernel->digest ^= add_named_sources(&kernel->sources);
+    return STATUS_OK;
+}
+
+static void write_compiled_text(user_kernel_t *kernel)
+{
     size_t split = min_u64(kernel->needs_linkage_at, kernel->text.length);
-    text_printf(&kernel->compiled, "#line 1 \"%s\"\n%.*s%s%s", kernel->path_in_source, (int)split,
-                kernel->text.chars, split < kernel->text.length ? "extern \"C\" " : "",
-                kernel->text.chars + split);
+    text_printf(&kernel->compiled, "%.*s%s%s", (int)split, kernel->text.chars,
+                split < kernel->text.length ? "extern \"C\" " : "", kernel->text.chars + split);
+}
+
+static status_t check_contract(user_kernel_t *kernel, const char *header_text, fault_t *fault)
+{
+    const kernel_header_t *header = &kernel->header;
+    const char *path = kernel->sources.count > 0 ? kernel->sources.files[0]->path : kernel->path;
+    fault_t mistakes;
+    parse_kernel_header(header_text, path, &kernel->header, &mistakes);
+    bool is_program = header->schedule == SCHEDULE_HOST,
+         may_be_kernel = !may_be_program(kernel->path) || ends_with_any_case(kernel->path, ".cu");
+    bool misfits = may_be_kernel && !header->has_contract;
+    if (is_program && !may_be_program(kernel->path)) {
+        add_mistake(&mistakes, path, 1, "a program is host code, in a .c or .cpp file that loads this one");
+        misfits = true;
+    } else if (header->has_contract && !is_program && !may_be_kernel) {
+        add_mistake(&mistakes, path, 1, "a %s file is a program, and needs '// schedule: host'",
+                    ending_of(kernel->path));
+    } else if (header->has_contract && !is_program) {
+        TRY(expand_includes(&kernel->sources, kernel->sources.files[0], &kernel->text, fault));
+        misfits = read_signature(kernel, &mistakes);
+    }
+    if (misfits && !is_program)
+        append_text(
+            mistakes.message, sizeof mistakes.message,
+            "\ncode with several kernels, or parameters of its own, runs unchanged behind a short program");
+    if (misfits)
+        append_text(
+            mistakes.message, sizeof mistakes.message,
+            ": `bench-run new %s` writes one with '// schedule: host', and docs/programs.md explains it",
+            kernel->backend == BACKEND_CUDA ? "NAME.cu --program" : "NAME.c");
+    return mistakes.message[0] ? FAIL(fault, STATUS_USAGE, "%s", mistakes.message) : STATUS_OK;
+}
+
+status_t user_kernel_read(user_kernel_t *kernel, const char *path, const source_options_t *options,
+                          fault_t *fault)
+{
+    *kernel =
+        (user_kernel_t){.sources.options = *options, .largest_n = INT64_MAX, .needs_linkage_at = SIZE_MAX};
+    const char *header_text = NULL;
+    source_file_t *source = NULL;
+    TRY(name_user_kernel(kernel, path, fault));
+    TRY(ends_with_any_case(path, ".so") ? find_objects_header(kernel, &header_text, fault)
+                                        : add_source(&kernel->sources, path, &source, fault));
+    TRY(check_contract(kernel, source ? text_chars(&source->text) : header_text, fault));
+    TRY(append_defines(options, &kernel->compiled, fault));
+
+    const kernel_header_t *header = &kernel->header;
+    if (header->schedule == SCHEDULE_HOST)
+        TRY(read_program(kernel, fault));
+    for (size_t i = 0; i < kernel->sources.count; i++) {
+        const text_t *text = &kernel->sources.files[i]->text;
+        kernel->digest = hash_bytes(text_chars(text), text->length, kernel->digest);
+    }
+    if (options->define_count > 0)
+        kernel->digest = hash_bytes(kernel->compiled.chars, kernel->compiled.length, kernel->digest);
+    if (!kernel->program)
+        write_compiled_text(kernel);
+
+    bool reduces = header->primitive == REDUCE;
+    bool takes_shape = look_through_sources(kernel) || !kernel->program || !source ||
+                       header->wg.count + header->items.count > 0;
+    kernel->algorithm =
+        (algorithm_t){kernel->name,
+                      reduces ? plan_user : NULL,
+                      reduces ? NULL : plan_user,
+                      (takes_shape ? TAKES_SHAPE : 0U) | (header->segments == SAID_YES ? TAKES_SEGMENTS : 0U),
+                      .backend = backends[kernel->backend]->name,
+                      .user = kernel};
     return STATUS_OK;
 }
 
 void user_kernel_free(user_kernel_t *kernel)
 {
+    sources_free(&kernel->sources);
     text_free(&kernel->text);
     text_free(&kernel->compiled);
-}
-
-void write_starter_kernel(primitive_t primitive, backend_id_t backend, text_t *text)
-{
-    bool cuda = backend == BACKEND_CUDA, exclusive = primitive == SCAN_EXCLUSIVE;
-    const struct {
-        bool applies;
-        const char *written, *wanted;
-    } changes[] = {
-        {cuda, "__kernel", "__global__"},
-        {cuda, "__global ", ""},
-        {cuda, "__local", "__shared__"},
-        {cuda, "get_local_id(0)", "threadIdx.x"},
-        {cuda, "get_group_id(0)", "blockIdx.x"},
-        {cuda, "barrier(CLK_LOCAL_MEM_FENCE)", "__syncthreads()"},
-        {cuda, "FILE.cl", "FILE.cu"},
-        {exclusive, "scan-inclusive", "scan-exclusive"},
-        {exclusive, "] = after;", "] = before;"},
-    };
-    const char *rest = embedded_text(primitive == REDUCE ? "kernels/user/starter_reduce.cl"
-                                                         : "kernels/user/starter_scan.cl");
-    while (*rest) {
-        size_t i = 0;
-        while (i < COUNT_OF(changes) &&
-               !(changes[i].applies && strncmp(rest, changes[i].written, strlen(changes[i].written)) == 0))
-            i++;
-        if (i == COUNT_OF(changes)) {
-            text_append(text, rest++, 1);
-        } else {
-            text_printf(text, "%s", changes[i].wanted);
-            rest += strlen(changes[i].written);
-        }
+    if (kernel->program) {
+        text_free(&kernel->program->object);
+        free(kernel->program->copies);
     }
+    free(kernel->program);
+    kernel->program = NULL;
 }

@@ -1,60 +1,55 @@
-// A kernel from a user's file, which becomes an algorithm like any other. docs/kernels.md has the contract.
+// A kernel or a program from a user's file, which becomes an algorithm like any other. docs/kernels.md and
+// docs/programs.md have the contracts.
 #ifndef SCANBENCH_USER_KERNEL_H
 #define SCANBENCH_USER_KERNEL_H
 
-#include "plan/plan.h"
+#include "sources.h"
+#include "user_header.h"
 
-typedef enum { SCHEDULE_PER_TILE, SCHEDULE_SINGLE_LAUNCH } schedule_t;
-
-enum { MAX_LISTED = 32 };
-
-// With a count of 0, the header allows any value.
-typedef struct {
-    unsigned values[MAX_LISTED];
-    unsigned count;
-} listed_t;
-
-bool listed_allows(const listed_t *list, unsigned value);
-
-// What the file's opening comment says.
-typedef struct {
-    primitive_t primitive;
-    schedule_t schedule;
-    listed_t types, ops; // table indices; never empty
-    listed_t wg, items;
-    uint64_t scratch_in_all, scratch_per_group;
-} kernel_header_t;
-
-status_t parse_kernel_header(const char *text, const char *path, kernel_header_t *header, fault_t *fault);
-
-enum { KERNEL_NAME_SIZE = 128 };
+typedef struct user_program user_program_t;
 
 struct user_kernel {
     algorithm_t algorithm;
     kernel_header_t header;
     backend_id_t backend;
     const char *path;
-    char path_in_source[256];     // as compilers are told it, with nothing that they could trip on
-    char name[KERNEL_NAME_SIZE];  // the file's stem
-    char entry[KERNEL_NAME_SIZE]; // the kernel function's
-    text_t text, compiled;        // as it was written, and as compilers get it
-    size_t needs_linkage_at;      // where extern "C" must go in the text; SIZE_MAX for nowhere
+    char name[KERNEL_NAME_SIZE]; // the file's stem
+    sources_t sources;           // the first is the file with the header
+    uint64_t digest;             // of those, and of -D
+    uint64_t largest_n;          // that its parameter can hold
+    // It has atomics or volatile accesses, as it needs to pass values between groups.
+    bool synchronises_groups;
+
+    user_program_t *program; // NULL for a single kernel, which has the rest
+    text_t text, compiled;   // with its includes in place, and as compilers get it
+    char entry[KERNEL_NAME_SIZE];
+    size_t needs_linkage_at; // where extern "C" must go in the text; SIZE_MAX for nowhere
     bool has_trace;
-    bool
-        synchronises_groups; // it has atomics or volatile accesses, as it needs to pass values between groups
 };
 
+bool has_users_ending(const char *path);
 // Sets the back end and the name that the path stands for.
 status_t name_user_kernel(user_kernel_t *kernel, const char *path, fault_t *fault);
-// Keeps a pointer to the path. After a failure the kernel must still be freed.
-status_t user_kernel_read(user_kernel_t *kernel, const char *path, fault_t *fault);
+// Keeps pointers to the path and to the options' words. After a failure the kernel must still be freed.
+status_t user_kernel_read(user_kernel_t *kernel, const char *path, const source_options_t *options,
+                          fault_t *fault);
 void user_kernel_free(user_kernel_t *kernel);
-// Fills in what the text says of the kernel function, and checks its parameters against the header.
-status_t read_signature(user_kernel_t *kernel, fault_t *fault);
+// Fills in what the text says of the kernel function, and adds each way in which that departs from the
+// header. Returns whether the file's kernels or parameters are other than the contract's.
+bool read_signature(user_kernel_t *kernel, fault_t *mistakes);
 PLANNER(plan_user);
 
-// A correct kernel to start from.
-void write_starter_kernel(primitive_t primitive, backend_id_t backend, text_t *text);
+static inline answer_t in_place_answer(const algorithm_t *algorithm)
+{
+    return algorithm->user ? algorithm->user->header.in_place : UNSAID;
+}
+
+typedef enum { STARTER_KERNEL, STARTER_PROGRAM, STARTER_PROGRAMS_KERNELS } starter_t;
+
+#define STARTER_KERNELS_ENDING "-kernels.cl"
+
+// Correct code to start from. The kernel has been named.
+void write_starter(starter_t starter, const user_kernel_t *kernel, primitive_t primitive, text_t *text);
 
 // Puts the first error's file, line and column ahead of the compiler's log, which the fault holds.
 // `kernel` may be NULL.

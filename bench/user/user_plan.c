@@ -1,16 +1,24 @@
 // Plans for users' kernels, with the helpers of kernels/user/prelude.cl around them.
+#include "peers/peers.h"
 #include "plan/planning.h"
-#include "user_kernel.h"
+#include "program.h"
 
+#include <inttypes.h>
 #include <math.h>
 
-static void launch_reset(plan_t *plan, argument_t scratch, argument_t result, bool sets_identity)
+static void launch_reset(plan_t *plan, argument_t scratch, argument_t result, uint64_t identities)
 {
     enum { MOST_GROUPS = 4096 };
     uint64_t words = scratch.bytes / sizeof(uint32_t);
-    LAUNCH(plan, "scanbench_reset", min_u64(MOST_GROUPS, groups_for(words, wg_size(plan))), scratch,
-           NUMBER(words), result, NUMBER(sets_identity));
+    LAUNCH(plan, "scanbench_reset",
+           min_u64(MOST_GROUPS, groups_for(max_u64(words, identities), wg_size(plan))), scratch,
+           NUMBER(words), result, NUMBER(identities));
     plan->traffic_bytes += scratch.bytes;
+}
+
+static uint64_t count_identities(const problem_t *problem)
+{
+    return problem->primitive == REDUCE ? operand_of(problem, ROLE_OUTPUT).count : 0;
 }
 
 static void plan_single_launch(const case_t *c, plan_t *plan, argument_t out)
@@ -23,7 +31,7 @@ static void plan_single_launch(const case_t *c, plan_t *plan, argument_t out)
     // In place, setting the identity would overwrite the first element before the kernel had read it.
     argument_t result =
         c->problem.primitive == REDUCE && c->in_place ? reserve_guarded(plan, out.bytes) : out;
-    launch_reset(plan, scratch, result, c->problem.primitive == REDUCE);
+    launch_reset(plan, scratch, result, count_identities(&c->problem));
     LAUNCH(plan, kernel->entry, groups, pointer_to(&c->problem, ROLE_INPUT), result, scratch,
            NUMBER(c->problem.n));
     if (result.area != out.area)
@@ -59,39 +67,107 @@ static status_t check_header_allows(const case_t *c, const kernel_header_t *head
                       : !listed_allows(&header->wg, c->wg.x)              ? "wg"
                       : !listed_allows(&header->items, c->items)          ? "number of items"
                                                                           : NULL;
-    return key ? FAIL(fault, STATUS_LIMIT, "the kernel's header does not list this %s", key) : STATUS_OK;
+    if (key)
+        return FAIL(fault, STATUS_LIMIT, "the kernel's header does not list this %s", key);
+    if (c->in_place && header->in_place == SAID_NO)
+        return FAIL(fault, STATUS_LIMIT, "the kernel's header has in-place: no");
+    if (header->segments == SAID_YES && (c->problem.layout.kind != LAYOUT_OFFSETS || c->problem.reverse))
+        return FAIL(fault, STATUS_LIMIT, "the kernel takes the offsets of --segments, and goes forwards");
+    return STATUS_OK;
+}
+
+static status_t check_size(const case_t *c, fault_t *fault)
+{
+    sizes_t sizes = sizes_for(c);
+    uint64_t n = c->problem.n;
+    if (n > c->algorithm->user->largest_n)
+        return FAIL(fault, STATUS_LIMIT, "the kernel's n has 32 bits");
+    if (n % sizes.multiple)
+        return FAIL(fault, STATUS_LIMIT, "the header's size-multiple is %" PRIu64, sizes.multiple);
+    if (n < sizes.least || n > sizes.most)
+        return FAIL(fault, STATUS_LIMIT, "the header's %s allows no size %s %" PRIu64,
+                    n < sizes.least ? "size-min" : "size-max", n < sizes.least ? "below" : "above",
+                    n < sizes.least ? sizes.least : sizes.most);
+    return STATUS_OK;
+}
+
+static void plan_program(const case_t *c, plan_t *plan)
+{
+    plan->peer = &program_peer;
+    plan->library = program_peer.run;
+    plan->depth = c->problem.n; // its order of addition is unknown, so only the cap applies
+    ADD_STEP(plan, COMMAND_LIBRARY, NULL, 0, pointer_to(&c->problem, ROLE_INPUT),
+             pointer_to(&c->problem, ROLE_OUTPUT));
+    if (c->problem.layout.kind == LAYOUT_OFFSETS)
+        plan->steps->arguments[plan->steps->argument_count++] = pointer_to(&c->problem, ROLE_OFFSETS);
+}
+
+// Gives each launch of the user's kernel its n in the width that it has, its segments and its local memory.
+static status_t fit_arguments(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault)
+{
+    const user_kernel_t *kernel = c->algorithm->user;
+    const kernel_header_t *header = &kernel->header;
+    bool is_parameter = header->has_local && device->backend == BACKEND_OPENCL;
+    uint64_t local = 0;
+    if (header->has_local && (!evaluate_formula(header->local, c, &local) || local > INT32_MAX))
+        return FAIL(fault, STATUS_LIMIT, "the header's local comes to no number of bytes that a device has");
+    plan->local_bytes = is_parameter ? local : 0;
+    plan->dynamic_local_bytes = is_parameter ? 0 : (unsigned)local;
+    for (step_t *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        if (step->kernel != kernel->entry)
+            continue;
+        step->arguments[step->argument_count - 1].passing =
+            kernel->largest_n <= UINT32_MAX ? AS_32_BITS : AS_USUAL;
+        if (header->segments == SAID_YES) {
+            step->arguments[step->argument_count++] = pointer_to(&c->problem, ROLE_OFFSETS);
+            step->arguments[step->argument_count++] = NUMBER(c->problem.layout.segments);
+        }
+        if (is_parameter)
+            step->arguments[step->argument_count++] =
+                (argument_t){.value = max_u64(1, local), .passing = AS_LOCAL_BYTES};
+    }
+    return STATUS_OK;
+}
+
+static status_t plan_kernel(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault)
+{
+    const user_kernel_t *kernel = c->algorithm->user;
+    argument_t out = pointer_to(&c->problem, ROLE_OUTPUT);
+    uint64_t tile = tile_size(plan);
+    if (kernel->header.schedule == SCHEDULE_PER_TILE)
+        TRY(check_shrinks(tile, fault));
+    if (c->problem.n == 0) {
+        argument_t unused = reserve_guarded(plan, sizeof(uint64_t));
+        launch_reset(plan, unused, out.bytes > 0 ? out : unused, count_identities(&c->problem));
+    } else if (kernel->header.schedule == SCHEDULE_SINGLE_LAUNCH) {
+        plan_single_launch(c, plan, out);
+    } else {
+        TRY(schedule_tiles(
+            c, plan, (tiling_t){kernel->entry, "scanbench_add_carries", tile, tile, tile, .is_plain = true},
+            fault));
+    }
+    return fit_arguments(c, device, plan, fault);
 }
 
 PLANNER(plan_user)
 {
-    const user_kernel_t *kernel = plan->user = c->algorithm->user;
-    bool per_tile = kernel->header.schedule == SCHEDULE_PER_TILE;
-    plan->program = (program_spec_t){"user/prelude.cl", .user_text = kernel->compiled.chars, c->problem.in,
-                                     c->problem.out, .op = c->problem.op};
-    define_operator(c->problem.in, c->problem.op, &plan->program);
+    const user_kernel_t *kernel = c->algorithm->user;
+    if (!kernel->program) {
+        plan->program = (program_spec_t){"user/prelude.cl", .user_text = kernel->compiled.chars,
+                                         c->problem.in, c->problem.out, .op = c->problem.op};
+        define_operator(c->problem.in, c->problem.op, &plan->program);
+    }
     plan->flushes_subnormals |= device->atomic_add_flushes_subnormals; // which it may use
     if (c->wg.y > 1)
         return FAIL(fault, STATUS_LIMIT, "a user's kernel is launched in 1-D work-groups");
     TRY(check_header_allows(c, &kernel->header, fault));
-    if (per_tile)
-        TRY(check_shrinks(tile_size(plan), fault));
+    TRY(check_size(c, fault));
     if (device->pointer_alignment && c->offset * c->problem.in->bytes % device->pointer_alignment)
         return FAIL(fault, STATUS_LIMIT,
                     "OpenCL can shift a pointer into this device's buffers only by multiples of %u bytes",
                     device->pointer_alignment);
-
-    argument_t out = pointer_to(&c->problem, ROLE_OUTPUT);
-    if (c->problem.n == 0) {
-        argument_t unused = reserve_guarded(plan, sizeof(uint64_t));
-        launch_reset(plan, unused, c->problem.primitive == REDUCE ? out : unused,
-                     c->problem.primitive == REDUCE);
-    } else if (!per_tile) {
-        plan_single_launch(c, plan, out);
-    } else {
-        uint64_t tile = tile_size(plan);
-        return schedule_tiles(
-            c, plan, (tiling_t){kernel->entry, "scanbench_add_carries", tile, tile, tile, .is_plain = true},
-            fault);
-    }
+    if (!kernel->program)
+        return plan_kernel(c, device, plan, fault);
+    plan_program(c, plan);
     return STATUS_OK;
 }

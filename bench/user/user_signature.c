@@ -6,113 +6,168 @@
 #include <stdlib.h>
 
 typedef struct {
-    const token_t *first, *end;
-} phrase_t;
+    user_kernel_t *kernel;
+    const token_t *tokens, *name; // the latter of the kernel to launch; NULL until it is found
+    fault_t *mistakes;
+    bool misfits;
+} search_t;
 
-static bool phrase_has(phrase_t phrase, const char *words)
+// The text has its includes in place, behind #line directives.
+static void blame(const search_t *search, const token_t *token, const char *what)
 {
-    for (const token_t *token = phrase.first; token < phrase.end; token++)
-        if (token_is(token, words))
-            return true;
-    return false;
+    const sources_t *sources = &search->kernel->sources;
+    for (const token_t *mark = token; mark-- > search->tokens;) {
+        if (!token_is(mark, "#") || !token_is(mark + 1, "line") || mark[2].kind != TOKEN_WORD ||
+            mark[3].kind != TOKEN_QUOTED)
+            continue;
+        for (size_t i = 0; i < sources->count; i++) {
+            const source_file_t *source = sources->files[i];
+            if (mark[3].length == strlen(source->path_in_source) + 2 &&
+                strncmp(mark[3].start + 1, source->path_in_source, mark[3].length - 2) == 0) {
+                add_mistake(search->mistakes, source->path,
+                            (unsigned)strtoul(mark[2].start, NULL, 10) + token->line - mark->line - 1, "%s",
+                            what);
+                return;
+            }
+        }
+    }
+    add_mistake(search->mistakes, search->kernel->path, 1, "%s", what);
 }
+
+#define BLAME(search, token, ...)           \
+    do {                                    \
+        fault_t what;                       \
+        fault_describe(&what, __VA_ARGS__); \
+        blame(search, token, what.message); \
+    } while (0)
 
 static bool takes_third_array(const kernel_header_t *header)
 {
     return header->schedule == SCHEDULE_SINGLE_LAUNCH || header->primitive != REDUCE;
 }
 
-// Adds the place and the right parameters to what the fault says is wrong.
-static status_t show_contract(const user_kernel_t *kernel, const token_t *where, fault_t *fault)
+static void show_contract(search_t *search)
 {
+    const user_kernel_t *kernel = search->kernel;
     const kernel_header_t *header = &kernel->header;
     bool cuda = kernel->backend == BACKEND_CUDA, single = header->schedule == SCHEDULE_SINGLE_LAUNCH;
     const char *space = cuda ? "" : "__global ";
-    char third[64] = "";
+    char third[64] = "", further[128] = "";
     if (takes_third_array(header))
         append_text(third, sizeof third, "%s%s, ", space, single ? "uint *scratch" : "value_t *totals");
-    return FAIL(
-        fault, STATUS_USAGE,
-        "%s:%u: %s; a %s %s is declared as %s void %s(%sconst value_t *in, %svalue_t *out, %sulong n)",
-        kernel->path, where->line, fault->message, single ? "single-launch" : "per-tile",
-        primitive_names[header->primitive], cuda ? "__global__" : "__kernel",
-        kernel->entry[0] ? kernel->entry : "name", space, space, third);
+    if (header->segments == SAID_YES)
+        append_text(further, sizeof further, ", %sconst ulong *offsets, ulong segments", space);
+    if (header->has_local && !cuda)
+        append_text(further, sizeof further, ", __local value_t *shared");
+    append_text(search->mistakes->message, sizeof search->mistakes->message,
+                "; a %s %s is declared as %s void %s(%sconst value_t *in, %svalue_t *out, %sulong n%s)",
+                single ? "single-launch" : "per-tile", primitive_names[header->primitive],
+                cuda ? "__global__" : "__kernel", kernel->entry[0] ? kernel->entry : "name", space, space,
+                third, further);
+    search->misfits = true;
 }
 
-// The width and kind that the parameter's own words give its elements; NULL when they say nothing sure.
-static const type_t *spelled_type(phrase_t parameter)
+static void check_elements(const search_t *search, phrase_t parameter)
 {
-    static const struct {
-        const char *words;
-        type_id_t type;
-    } spellings[] = {{"float", TYPE_F32},
-                     {"double", TYPE_F64},
-                     {"char uchar uint8_t", TYPE_U8},
-                     {"short ushort uint16_t", TYPE_U16},
-                     {"long ulong size_t int64_t uint64_t", TYPE_U64},
-                     {"int uint unsigned int32_t uint32_t", TYPE_U32}};
-    for (size_t i = 0; i < COUNT_OF(spellings); i++)
-        if (phrase_has(parameter, spellings[i].words))
-            return &types[spellings[i].type];
-    return NULL;
-}
-
-static status_t check_elements(const user_kernel_t *kernel, phrase_t parameter, const char *role,
-                               fault_t *fault)
-{
+    const listed_t *allowed = &search->kernel->header.types;
     const type_t *spelled = spelled_type(parameter);
-    for (unsigned i = 0; spelled && i < kernel->header.types.count; i++) {
-        const type_t *type = &types[kernel->header.types.values[i]];
-        if (type->bytes != spelled->bytes || (type->kind == KIND_FLOAT) != (spelled->kind == KIND_FLOAT))
-            return FAIL(fault, STATUS_USAGE,
-                        "%s has a fixed element type, but the header allows %s: use value_t, or narrow the "
-                        "header with a line such as '// types: %s'",
-                        role, type->name, spelled->name);
+    for (unsigned i = 0; spelled && i < allowed->count; i++) {
+        const type_t *type = &types[allowed->values[i]];
+        if (type->bytes != spelled->bytes || (type->kind == KIND_FLOAT) != (spelled->kind == KIND_FLOAT)) {
+            BLAME(search, parameter.first,
+                  "in has a fixed element type, but the header allows %s: use value_t, or narrow the header "
+                  "with "
+                  "a line such as '// types: %s'",
+                  type->name, spelled->name);
+            return;
+        }
     }
-    return STATUS_OK;
 }
 
-static status_t check_array(const user_kernel_t *kernel, phrase_t parameter, unsigned position,
-                            fault_t *fault)
+static bool is_local_pointer(const search_t *search, phrase_t parameter)
 {
-    bool is_scratch = position == 2 && kernel->header.schedule == SCHEDULE_SINGLE_LAUNCH;
-    const char *role = is_scratch ? "scratch" : (const char *[]){"in", "out", "totals"}[position];
+    return search->kernel->backend == BACKEND_OPENCL && phrase_has(parameter, "__local local");
+}
+
+static void check_array(const search_t *search, phrase_t parameter, unsigned position, const char *role)
+{
     const token_t *star = parameter.first;
     while (star < parameter.end && !token_is(star, "* ["))
         star++;
-    if (star == parameter.end) { // an unknown name may stand for a pointer
-        bool is_number = spelled_type(parameter) || phrase_has(parameter, "value_t");
-        return is_number ? FAIL(fault, STATUS_USAGE, "parameter %u, %s, is not a pointer", position + 1, role)
-                         : STATUS_OK;
-    }
-    if (kernel->backend == BACKEND_OPENCL && phrase_has(parameter, "__local local __constant constant"))
-        return FAIL(fault, STATUS_USAGE,
-                    "parameter %u, %s, is not in global memory; declare local arrays in the kernel's body",
-                    position + 1, role);
-    if (position > 0 && !is_scratch && phrase_has((phrase_t){parameter.first, star}, "const"))
-        return FAIL(fault, STATUS_USAGE, "parameter %u, %s, is const, but the kernel must write it",
-                    position + 1, role);
-    return position == 0 ? check_elements(kernel, parameter, role, fault) : STATUS_OK;
+    const char *complaint = NULL;
+    if (star == parameter.end) // an unknown name may stand for a pointer
+        complaint = spelled_type(parameter) || phrase_has(parameter, "value_t") ? "is not a pointer" : NULL;
+    else if (is_local_pointer(search, parameter) ||
+             (search->kernel->backend == BACKEND_OPENCL && phrase_has(parameter, "__constant constant")))
+        complaint = "is not in global memory; a __local pointer may only be the last";
+    else if (has_word("out totals", role) && phrase_has((phrase_t){parameter.first, star}, "const"))
+        complaint = "is const, but the kernel must write it";
+    else if (position == 0)
+        check_elements(search, parameter);
+    else if (strcmp(role, "offsets") == 0 && spelled_type(parameter) &&
+             spelled_type(parameter)->id != TYPE_U64)
+        complaint = "does not point to 64-bit integers";
+    if (complaint)
+        BLAME(search, parameter.first, "parameter %u, %s, %s", position + 1, role, complaint);
 }
 
-static status_t check_parameters(const user_kernel_t *kernel, const token_t *opening, fault_t *fault)
+static void check_count(const search_t *search, phrase_t parameter, unsigned position, const char *role)
 {
-    phrase_t parameters[4];
-    unsigned wanted = takes_third_array(&kernel->header) ? 4 : 3, count = 0;
-    const token_t *end = closing_bracket(opening);
+    const type_t *type = spelled_type(parameter);
+    bool is_n = strcmp(role, "n") == 0, is_narrow = is_n && type && type->id == TYPE_U32;
+    if (phrase_has(parameter, "* [ value_t") || (type && type->id != TYPE_U64 && !is_narrow))
+        BLAME(search, parameter.first, "parameter %u, %s, is not a %s integer", position + 1, role,
+              is_n ? "32-bit or 64-bit" : "64-bit");
+    else if (is_narrow)
+        search->kernel->largest_n = phrase_has(parameter, "uint unsigned uint32_t") ? UINT32_MAX : INT32_MAX;
+}
+
+static unsigned list_roles(const kernel_header_t *header, const char *roles[MAX_ARGUMENTS])
+{
+    unsigned count = 0;
+    roles[count++] = "in";
+    roles[count++] = "out";
+    if (takes_third_array(header))
+        roles[count++] = header->schedule == SCHEDULE_SINGLE_LAUNCH ? "scratch" : "totals";
+    roles[count++] = "n";
+    if (header->segments == SAID_YES) {
+        roles[count++] = "offsets";
+        roles[count++] = "segments";
+    }
+    return count;
+}
+
+static void check_parameters(search_t *search)
+{
+    const user_kernel_t *kernel = search->kernel;
+    const token_t *opening = search->name + 1, *end = closing_bracket(opening);
     if (!token_is(end, ")") || phrase_has((phrase_t){opening, end}, "#"))
-        return STATUS_OK; // only the compiler can make sense of it
-    for (const token_t *first = opening + 1; first < end; first = next_comma(first, end) + 1, count++)
+        return; // only the compiler can make sense of it
+    phrase_t parameters[MAX_ARGUMENTS], last = {end, end};
+    const char *roles[MAX_ARGUMENTS];
+    unsigned wanted = list_roles(&kernel->header, roles), count = 0;
+    for (const token_t *first = opening + 1; first < end; first = last.end + 1, count++) {
+        last = (phrase_t){first, next_comma(first, end)};
         if (count < wanted)
-            parameters[count] = (phrase_t){first, next_comma(first, end)};
-    if (count != wanted)
-        return FAIL(fault, STATUS_USAGE, "%s has %u parameters, and needs %u", kernel->entry, count, wanted);
-    for (unsigned i = 0; i + 1 < count; i++)
-        TRY(check_array(kernel, parameters[i], i, fault));
-    const type_t *n_type = spelled_type(parameters[count - 1]);
-    if (phrase_has(parameters[count - 1], "* [ value_t") || (n_type && n_type->id != TYPE_U64))
-        return FAIL(fault, STATUS_USAGE, "the last parameter, n, is not a 64-bit integer");
-    return STATUS_OK;
+            parameters[count] = last;
+    }
+    bool ends_in_local = is_local_pointer(search, last);
+    if (ends_in_local && !kernel->header.has_local)
+        BLAME(search, last.first,
+              "the last parameter is a __local pointer, but the header gives it no size; add a line such as "
+              "'// "
+              "local: WG_SIZE * sizeof(value_t)'");
+    size_t before = strlen(search->mistakes->message);
+    if (!ends_in_local && kernel->header.has_local && kernel->backend == BACKEND_OPENCL)
+        BLAME(search, search->name, "the header has local, but the last parameter is not a __local pointer");
+    if (count != wanted + ends_in_local)
+        BLAME(search, search->name, "%s has %u parameters, and needs %u", kernel->entry, count,
+              wanted + ends_in_local);
+    // With too many or too few, only the first is sure to be what its place says.
+    for (unsigned i = 0; i < (count == wanted + ends_in_local ? wanted : count > 0); i++)
+        (has_word("n segments", roles[i]) ? check_count : check_array)(search, parameters[i], i, roles[i]);
+    if (strlen(search->mistakes->message) > before)
+        show_contract(search);
 }
 
 // The name of the function that the qualifier belongs to; NULL when there is none.
@@ -129,51 +184,76 @@ static const token_t *function_name(const token_t *qualifier)
 }
 
 // A C++ name would be mangled, and the host could not ask for it.
-static status_t note_linkage(user_kernel_t *kernel, const token_t *tokens, const token_t *name,
-                             fault_t *fault)
+static void note_linkage(search_t *search)
 {
-    const token_t *first = name;
-    while (first > tokens && !first[-1].directive && !token_is(first - 1, "; { }"))
+    const token_t *first = search->name;
+    while (first > search->tokens && !first[-1].directive && !token_is(first - 1, "; { }"))
         first--;
-    if (phrase_has((phrase_t){first, name}, "template static"))
-        return FAIL(fault, STATUS_USAGE, "the kernel can be neither a template nor static");
-    if (!phrase_has((phrase_t){first, name}, "extern"))
-        kernel->needs_linkage_at = (size_t)(first->start - kernel->text.chars);
-    return STATUS_OK;
+    if (phrase_has((phrase_t){first, search->name}, "template static")) {
+        BLAME(search, search->name, "the kernel can be neither a template nor static");
+        search->misfits = true;
+    } else if (!phrase_has((phrase_t){first, search->name}, "extern")) {
+        search->kernel->needs_linkage_at = (size_t)(first->start - search->kernel->text.chars);
+    }
 }
 
-static status_t find_kernel(user_kernel_t *kernel, const token_t *tokens, fault_t *fault)
+// Lists the names of all kernels. Returns the first `extern __shared__` outside the others' bodies, or NULL.
+static const token_t *find_kernel(search_t *search, text_t *names, const token_t **second)
 {
-    bool cuda = kernel->backend == BACKEND_CUDA;
-    for (const token_t *token = tokens; token->kind != TOKEN_END; token++) {
-        kernel->has_trace |= token_is(token, "TRACE");
-        kernel->synchronises_groups |= token_is(token, "volatile") || strncmp(token->start, "atom", 4) == 0;
-        bool qualifies = !token->directive && token_is(token, cuda ? "__global__" : "__kernel kernel");
-        const token_t *name = qualifies ? function_name(token) : NULL;
+    user_kernel_t *kernel = search->kernel;
+    const char *wanted = kernel->header.kernel,
+               *qualifiers = kernel->backend == BACKEND_CUDA ? "__global__" : "__kernel kernel";
+    const token_t *dynamic = NULL, *other_until = search->tokens;
+    for (const token_t *token = search->tokens; token->kind != TOKEN_END; token++) {
+        if (!dynamic && token > other_until && token_is(token, "__shared__"))
+            for (const token_t *word = token + 1; word > search->tokens && !token_is(word, "; { }"); word--)
+                dynamic = token_is(word, "extern") ? word : dynamic;
+        const token_t *name = !token->directive && token_is(token, qualifiers) ? function_name(token) : NULL;
         if (!name || token_is(name, kernel->entry))
             continue;
-        if (kernel->entry[0])
-            return FAIL(fault, STATUS_USAGE,
-                        "%s:%u: a file holds one kernel, and this is a second beside %s; move it to its own "
-                        "file, or make it a plain function",
-                        kernel->path, name->line, kernel->entry);
-        copy_text(kernel->entry, min_u64(sizeof kernel->entry, name->length + 1), name->start);
-        if (check_parameters(kernel, name + 1, fault) != STATUS_OK ||
-            (cuda && note_linkage(kernel, tokens, name, fault) != STATUS_OK))
-            return show_contract(kernel, name, fault);
+        text_printf(names, "%s%.*s", names->length ? ", " : "", (int)name->length, name->start);
+        if (!search->name && (!*wanted || token_is(name, wanted))) {
+            search->name = name;
+            copy_token(kernel->entry, sizeof kernel->entry, name);
+            continue;
+        }
+        *second = *second ? *second : name;
+        const token_t *closing = closing_bracket(name + 1);
+        if (token_is(closing, ")") && token_is(closing + 1, "{"))
+            other_until = closing_bracket(closing + 1);
     }
-    if (kernel->entry[0])
-        return STATUS_OK;
-    fault_describe(fault, "there is no %s function (a .cl file is OpenCL C, and a .cu file CUDA)",
-                   cuda ? "__global__" : "__kernel");
-    return show_contract(kernel, tokens, fault);
+    return dynamic;
 }
 
-status_t read_signature(user_kernel_t *kernel, fault_t *fault)
+bool read_signature(user_kernel_t *kernel, fault_t *mistakes)
 {
     token_t *tokens = tokenize(text_chars(&kernel->text));
-    kernel->needs_linkage_at = SIZE_MAX;
-    status_t status = find_kernel(kernel, tokens, fault);
+    search_t search = {kernel, tokens, .mistakes = mistakes};
+    bool cuda = kernel->backend == BACKEND_CUDA;
+    const char *wanted = kernel->header.kernel;
+    text_t names = {0};
+    const token_t *second = NULL, *dynamic = find_kernel(&search, &names, &second);
+    if (!search.name && second) {
+        BLAME(&search, tokens, "there is no kernel named %s; the file has %s", wanted, names.chars);
+    } else if (!search.name) {
+        BLAME(&search, tokens, "there is no %s function (a .cl file is OpenCL C, and a .cu file CUDA)",
+              cuda ? "__global__" : "__kernel");
+        show_contract(&search);
+    } else if (second && !*wanted) {
+        BLAME(&search, second, "a file holds one kernel, unless '// kernel: NAME' picks one of %s",
+              names.chars);
+        search.misfits = true;
+    } else {
+        check_parameters(&search);
+        if (cuda)
+            note_linkage(&search);
+    }
+    if (dynamic && !kernel->header.has_local)
+        BLAME(&search, dynamic,
+              "this is extern __shared__, but the header gives it no size; add a line such as '// local: "
+              "WG_SIZE * "
+              "sizeof(value_t)'");
+    text_free(&names);
     free(tokens);
-    return status;
+    return search.misfits;
 }

@@ -64,13 +64,13 @@ SCANBENCH_FUNCTION value_t combine(value_t earlier, value_t later)
 }
 
 SCANBENCH_KERNEL scanbench_reset(SCANBENCH_GLOBAL uint *scratch, ulong words,
-                                 SCANBENCH_GLOBAL value_t *result, ulong sets_identity)
+                                 SCANBENCH_GLOBAL value_t *result, ulong identities)
 {
     ulong me = SCANBENCH_GROUP_ID * WG_SIZE + SCANBENCH_LOCAL_ID;
     for (ulong word = me; word < words; word += SCANBENCH_GROUP_COUNT * WG_SIZE)
         scratch[word] = 0;
-    if (me == 0 && sets_identity)
-        *result = IDENTITY;
+    for (ulong index = me; index < identities; index += SCANBENCH_GROUP_COUNT * WG_SIZE)
+        result[index] = IDENTITY;
 }
 
 // Puts what lies before each tile but the first in front of its elements.

@@ -1,0 +1,177 @@
+// Loads a user's program, and calls its three functions.
+#include "program.h"
+
+#include "base/base.h"
+#include "device/backends.h"
+#include "peers/peers.h"
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+// The loader gives the same instance for the same file or name, so a further copy is a file in memory that
+// stays open.
+static status_t copy_object(const char *object, char path[PATH_MAX], fault_t *fault)
+{
+    int from = open(object, O_RDONLY | O_CLOEXEC), to = memfd_create(basename(object), MFD_CLOEXEC);
+    ssize_t sent = from < 0 || to < 0 ? -1 : 1;
+    while (sent > 0)
+        sent = sendfile(to, from, NULL, 64 * MIB);
+    if (sent < 0)
+        fault_describe(fault, "cannot copy %s: %s", object, strerror(errno));
+    if (from >= 0)
+        close(from);
+    snprintf(path, PATH_MAX, "/proc/self/fd/%d", to);
+    return sent < 0 ? STATUS_FAILED : STATUS_OK;
+}
+
+// Copies stay loaded, for later cases. Not every library survives being unloaded.
+static status_t take_copy(user_program_t *program, size_t *taken, fault_t *fault)
+{
+    for (*taken = 0; *taken < program->copy_count; ++*taken)
+        if (!program->copies[*taken].is_taken)
+            return STATUS_OK;
+    char path[PATH_MAX];
+    copy_text(path, sizeof path, text_chars(&program->object));
+    if (program->copy_count > 0)
+        TRY(copy_object(program->object.chars, path, fault));
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return FAIL(fault, STATUS_FAILED, "the program did not load: %s", dlerror());
+    program_copy_t copy = {0};
+    load_symbol(library, "scanbench_setup", &copy.setup);
+    load_symbol(library, "scanbench_teardown", &copy.teardown);
+    load_symbol(library, "scanbench_take_cuda_error", &copy.take_cuda_error);
+    if (!load_symbol(library, "scanbench_launch", &copy.launch))
+        return FAIL(fault, STATUS_FAILED,
+                    "the program has no scanbench_launch; include <scanbench_program.h>, and define it as "
+                    "int scanbench_launch(scanbench_call *call)");
+    program->copies = grow(program->copies, program->copy_count, &program->copy_capacity, sizeof copy);
+    program->copies[program->copy_count++] = copy;
+    return STATUS_OK;
+}
+
+static program_copy_t *copy_of(const program_case_t *program)
+{
+    return &program->execution->c.algorithm->user->program->copies[program->copy];
+}
+
+// Programs tend to return the runtime's error, or a mere 1 where the runtime has said more.
+static status_t judge_call(program_case_t *program, const char *function, int returned, fault_t *fault)
+{
+    const executor_t *executor = program->executor;
+    const char *cuda_error = copy_of(program)->take_cuda_error ? copy_of(program)->take_cuda_error() : NULL;
+    if (returned == 0 && !cuda_error && program->helpers_status == STATUS_OK)
+        return STATUS_OK;
+    TRY(executor->backend->finish(executor->device, fault)); // a kernel's crash may be the true cause
+    if (program->helpers_status != STATUS_OK)
+        return FAIL(fault, program->helpers_status, "%s", program->helpers_fault.message);
+    fault_describe(fault, "%s returned %d", function, returned);
+    if (cuda_error)
+        fault_describe(fault, "%s, and CUDA's last error was: %s", fault->message, cuda_error);
+    else if (program->watch.refusal.message[0])
+        fault_describe(fault, "%s after this error: %s", fault->message, program->watch.refusal.message);
+    return STATUS_FAILED;
+}
+
+static status_t launch(const void *context, const native_call_t *native, fault_t *fault)
+{
+    (void)native; // setup has given it the same
+    program_case_t *program = (program_case_t *)context;
+    double start = seconds_now();
+    int returned = copy_of(program)->launch(&program->call);
+    program->launch_seconds = seconds_now() - start;
+    return judge_call(program, "scanbench_launch", returned, fault);
+}
+
+const peer_t program_peer = {.run = launch, .passes_over_nan = true};
+
+status_t open_program_case(const executor_t *executor, execution_t *execution, program_case_t **opened,
+                           fault_t *fault)
+{
+    user_program_t *loaded = execution->c.algorithm->user->program;
+    size_t copy = 0;
+    if (loaded->failure.message[0])
+        return FAIL(fault, STATUS_FAILED, "%s", loaded->failure.message);
+    TRY(take_copy(loaded, &copy, fault));
+    loaded->copies[copy].is_taken = true;
+    program_case_t *program = *opened = allocate_zeroed(1, sizeof *program);
+    *program = (program_case_t){.executor = executor, .execution = execution, .copy = copy};
+    execution->library_context = program;
+    execution->watch = &program->watch;
+    return STATUS_OK;
+}
+
+static void tear_down(program_case_t *program)
+{
+    const executor_t *executor = program->executor;
+    fault_t unused;
+    // On a device that is lost, its errors would only make the program end the process.
+    bool is_alive = executor->backend->finish(executor->device, &unused) == STATUS_OK;
+    if (program->is_set_up && copy_of(program)->teardown && is_alive)
+        copy_of(program)->teardown(&program->call);
+    if (copy_of(program)->take_cuda_error)
+        copy_of(program)->take_cuda_error();
+    release_helpers_memory(program);
+    program->is_set_up = false;
+    program->helpers_status = STATUS_OK;
+}
+
+static status_t set_up(const void *context, const native_call_t *native, fault_t *fault)
+{
+    program_case_t *program = (program_case_t *)context;
+    const case_t *c = &program->execution->c;
+    const problem_t *problem = &c->problem;
+    scanbench_call *call = &program->call;
+    void *const *arrays = native->buffers;
+    for (unsigned i = 0; i < program->execution->plan.steps->argument_count; i++)
+        keep_handle(program, arrays[i]);
+    program->identity = identity_of(problem->out, problem->op);
+    *call = (scanbench_call){.queue = native->queue,
+                             .in = arrays[0],
+                             .out = arrays[1],
+                             .n = problem->n,
+                             .wg = c->wg.x ? c->wg.x : 256,
+                             .items = c->items ? c->items : 4,
+                             .folder = c->algorithm->user->program->folder,
+                             .helpers = &program_helpers,
+                             .primitive = primitive_names[problem->primitive],
+                             .op = problem->op->name,
+                             .type = problem->in->name,
+                             .out_type = problem->out->name,
+                             .c_type = problem->in->kernel_name,
+                             .out_c_type = problem->out->kernel_name,
+                             .type_bytes = problem->in->bytes,
+                             .out_type_bytes = problem->out->bytes,
+                             .identity = &program->identity,
+                             .offsets = arrays[2],
+                             .segments = problem->layout.segments};
+    int returned = copy_of(program)->setup ? copy_of(program)->setup(call) : 0;
+    program->is_set_up = returned == 0 && program->helpers_status == STATUS_OK;
+    return judge_call(program, "scanbench_setup", returned, fault);
+}
+
+status_t set_up_program_case(program_case_t *program, fault_t *fault)
+{
+    command_t command;
+    bind_run(program->execution, &command);
+    if (program->is_set_up && memcmp(program->bound, command.arguments, sizeof program->bound) == 0)
+        return STATUS_OK;
+    tear_down(program);
+    memcpy(program->bound, command.arguments, sizeof program->bound);
+    command.library = set_up;
+    return program->executor->backend->enqueue(program->executor->device, &command, fault);
+}
+
+void close_program_case(program_case_t *program)
+{
+    if (!program)
+        return;
+    tear_down(program);
+    copy_of(program)->is_taken = false;
+    free(program);
+}

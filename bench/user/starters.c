@@ -1,0 +1,65 @@
+// Correct kernels and programs to start from. Each is kept as an inclusive scan, or as OpenCL, and edited
+// into the others.
+#include "base/base.h"
+#include "base/embedded.h"
+#include "user_kernel.h"
+
+static const char *starter_file(starter_t starter, bool cuda, primitive_t primitive)
+{
+    if (starter == STARTER_KERNEL)
+        return primitive == REDUCE ? "kernels/user/starter_reduce.cl" : "kernels/user/starter_scan.cl";
+    if (starter == STARTER_PROGRAMS_KERNELS)
+        return "kernels/user/starter_kernels.cl";
+    return cuda ? "kernels/user/starter_program.cu" : "kernels/user/starter_program.c";
+}
+
+// A byte that would mean something in a string is written in octal.
+static void quote_for_c(const char *name, text_t *quoted)
+{
+    for (; *name; name++)
+        text_printf(quoted, (unsigned char)*name < 32 || strchr("\"\\?", *name) ? "\\%03o" : "%c",
+                    (unsigned char)*name);
+}
+
+void write_starter(starter_t starter, const user_kernel_t *kernel, primitive_t primitive, text_t *text)
+{
+    bool cuda = kernel->backend == BACKEND_CUDA, exclusive = primitive == SCAN_EXCLUSIVE;
+    bool ports = cuda && starter == STARTER_KERNEL, reduces = primitive == REDUCE;
+    text_t name = {0};
+    quote_for_c(kernel->name, &name);
+    text_add(&name, STARTER_KERNELS_ENDING);
+    const struct {
+        bool applies;
+        const char *written, *wanted;
+    } changes[] = {
+        {ports, "__kernel", "__global__"},
+        {ports, "__global ", ""},
+        {ports, "__local", "__shared__"},
+        {ports, "get_local_id(0)", "threadIdx.x"},
+        {ports, "get_group_id(0)", "blockIdx.x"},
+        {ports, "barrier(CLK_LOCAL_MEM_FENCE)", "__syncthreads()"},
+        {ports, "FILE.cl", "FILE.cu"},
+        {true, "KERNELS.cl", name.chars},
+        {true, "scan-inclusive", primitive_names[primitive]},
+        {exclusive, "] = after;", "] = before;"},
+        {exclusive, "last = get_local_id(0);", "last = (int)get_local_id(0) - 1;"},
+        {exclusive, "last = threadIdx.x;", "last = int(threadIdx.x) - 1;"},
+        {reduces, "\"scan_tiles\", tiles, call->wg, call->in, call->out, totals, call->n, row",
+         "\"take_total\", 1, 1, call->out, totals, tiles"},
+        {reduces, "scan_tiles<<<tiles, call->wg, 0, stream>>>(in, out, totals, call->n)",
+         "cudaMemcpyAsync(out, totals + tiles - 1, sizeof(T), cudaMemcpyDeviceToDevice, stream)"},
+    };
+    for (const char *rest = embedded_text(starter_file(starter, cuda, primitive)); *rest;) {
+        size_t i = 0;
+        while (i < COUNT_OF(changes) &&
+               !(changes[i].applies && strncmp(rest, changes[i].written, strlen(changes[i].written)) == 0))
+            i++;
+        if (i == COUNT_OF(changes)) {
+            text_append(text, rest++, 1);
+        } else {
+            text_add(text, changes[i].wanted);
+            rest += strlen(changes[i].written);
+        }
+    }
+    text_free(&name);
+}

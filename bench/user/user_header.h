@@ -1,0 +1,54 @@
+// The `// key: value` lines that open a user's file. docs/kernels.md says what each means.
+#ifndef SCANBENCH_USER_HEADER_H
+#define SCANBENCH_USER_HEADER_H
+
+#include "plan/plan.h"
+
+typedef enum { SCHEDULE_PER_TILE, SCHEDULE_SINGLE_LAUNCH, SCHEDULE_HOST } schedule_t;
+typedef enum { UNSAID, SAID_YES, SAID_NO } answer_t;
+
+enum { MAX_LISTED = 32, KERNEL_NAME_SIZE = 128, FORMULA_SIZE = 128, FLAGS_SIZE = 1024 };
+
+// With a count of 0, the header allows any value.
+typedef struct {
+    unsigned values[MAX_LISTED];
+    unsigned count;
+} listed_t;
+
+bool listed_allows(const listed_t *list, unsigned value);
+
+// Texts are empty where the header lacks the key.
+typedef struct {
+    bool has_contract; // the primitive and the schedule were read, whatever else is amiss
+    primitive_t primitive;
+    schedule_t schedule;
+    listed_t types, ops; // table indices; never empty
+    listed_t wg, items;
+    uint64_t scratch_in_all, scratch_per_group;
+    answer_t in_place, segments;
+    char kernel[KERNEL_NAME_SIZE];
+    bool has_local; // even if its formula is amiss
+    char local[FORMULA_SIZE], size_multiple[FORMULA_SIZE], size_min[FORMULA_SIZE], size_max[FORMULA_SIZE];
+    char compile[FLAGS_SIZE], link[FLAGS_SIZE];
+} kernel_header_t;
+
+// The fault gets a line for each mistake.
+status_t parse_kernel_header(const char *text, const char *path, kernel_header_t *header, fault_t *fault);
+void add_mistake(fault_t *mistakes, const char *path, unsigned line, const char *format, ...) PRINTF_LIKE(4);
+
+// Whole numbers, WG_SIZE, ITEMS and sizeof(TYPE), with + - * / ^ and brackets. False if the text is none of
+// that, or a step of it falls outside 0 to 2^64 - 1.
+bool evaluate_formula(const char *formula, const case_t *c, uint64_t *value);
+
+// The multiples from `least` to `most`, which are multiples themselves. There is none if `least` is greater.
+typedef struct {
+    uint64_t multiple, least, most;
+} sizes_t;
+
+// Every size, for a built-in algorithm.
+sizes_t sizes_for(const case_t *c);
+// The nearest of them on that side of n, or else the nearest of all.
+uint64_t size_at_most(sizes_t sizes, uint64_t n);
+uint64_t size_at_least(sizes_t sizes, uint64_t n);
+
+#endif
