@@ -50,37 +50,6 @@ void assert_right(const outcome_t *outcome, bool may_skip)
              c->params ? c->params : "", c->in_place ? " --in-place" : "", outcome->reason.message);
 }
 
-// The device lacks something, or the algorithm is not defined for the operator.
-static bool may_skip(const case_t *c)
-{
-    plan_t plan;
-    bool is_reference = c->algorithm->traits & IS_REFERENCE;
-    bool runs_anywhere = has_word("global tuned", c->algorithm->name) && !c->params &&
-                         (c->problem.in->id != TYPE_F64 || device.has_f64);
-    return is_reference || (!runs_anywhere && make_plan(c, &device, &plan, &fault) == STATUS_LIMIT);
-}
-
-void check_at(lineup_t *lineup, uint64_t n, uint64_t offset)
-{
-    for (size_t i = 0; i < lineup->count; i++) {
-        lineup->cases[i].problem.n = n;
-        lineup->cases[i].offset = offset;
-    }
-    const outcome_t *outcomes = run_cases(lineup->cases, lineup->count, GENERATOR_RANDOM);
-    for (size_t i = 0; i < lineup->count; i++) {
-        assert_right(&outcomes[i], may_skip(&lineup->cases[i]));
-        // Our single-pass kernels add in a fixed order.
-        if (outcomes[i].status == STATUS_OK && has_word("tuned lookback", outcomes[i].c.algorithm->name))
-            assert_true(outcomes[i].repeatable);
-    }
-}
-
-void check_around(lineup_t *lineup, uint64_t n)
-{
-    for (uint64_t near = n - 1; near <= n + 1; near++)
-        check_at(lineup, near, 0);
-}
-
 int run_on_devices(int argc, char **argv, const struct CMUnitTest *tests, size_t count)
 {
     static device_list_t list;

@@ -24,9 +24,4 @@ typedef struct {
     size_t count;
 } lineup_t;
 
-// Fails the test unless each case is right on random data, or is skipped for something that the device lacks.
-void check_at(lineup_t *lineup, uint64_t n, uint64_t offset);
-// At n - 1, n and n + 1.
-void check_around(lineup_t *lineup, uint64_t n);
-
 #endif

@@ -1,7 +1,4 @@
-# The tests of what reads result files, and the fuzzers.
-
-add_programs(host results reader nvbench verdicts text)
-add_scripts(host compare merge plot report browser)
+# The fuzzers.
 
 # scripts/fuzz.sh links the targets with libFuzzer. Any other build replays their seeds.
 option(SCANBENCH_FUZZ "Link the fuzz targets with libFuzzer; scripts/fuzz.sh sets it" OFF)

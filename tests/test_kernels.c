@@ -19,12 +19,26 @@ static bool must_run(const case_t *c)
     return true;
 }
 
-static void assert_planned(const lineup_t *lineup)
+static void check_at(lineup_t *lineup, uint64_t n, uint64_t offset)
 {
-    static plan_t plan;
-    for (const case_t *c = lineup->cases; c < lineup->cases + lineup->count; c++)
-        if (must_run(c) && make_plan(c, &device, &plan, &fault) != STATUS_OK)
-            fail_msg("%s would be skipped: %s", c->algorithm->name, fault.message);
+    for (size_t i = 0; i < lineup->count; i++) {
+        lineup->cases[i].problem.n = n;
+        lineup->cases[i].offset = offset;
+    }
+    const outcome_t *outcomes = run_cases(lineup->cases, lineup->count, GENERATOR_RANDOM);
+    for (size_t i = 0; i < lineup->count; i++) {
+        assert_right(&outcomes[i], !must_run(&lineup->cases[i]));
+        // Our single-pass kernels add in a fixed order.
+        if (outcomes[i].status == STATUS_OK && has_word("tuned lookback", outcomes[i].c.algorithm->name))
+            assert_true(outcomes[i].repeatable);
+    }
+}
+
+// At n - 1, n and n + 1.
+static void check_around(lineup_t *lineup, uint64_t n)
+{
+    for (uint64_t near = n - 1; near <= n + 1; near++)
+        check_at(lineup, near, 0);
 }
 
 // Every algorithm and primitive, with the model's other choices.
@@ -33,10 +47,10 @@ static lineup_t line_up_all(case_t model)
     lineup_t lineup = {0};
     for (model.algorithm = algorithms; model.algorithm < algorithms + algorithm_count; model.algorithm++)
         for (model.problem.primitive = REDUCE; model.problem.primitive < BASELINE; model.problem.primitive++)
-            if (!(model.algorithm->traits & IS_BASELINE) && runs_by_default(model.algorithm, &device) &&
+            if (!(model.algorithm->traits & (IS_BASELINE | IS_FOR_SEGMENTS)) &&
+                runs_by_default(model.algorithm, &device) &&
                 planner_for(model.algorithm, model.problem.primitive))
                 lineup.cases[lineup.count++] = model;
-    assert_planned(&lineup);
     return lineup;
 }
 

@@ -47,6 +47,9 @@ static void every_algorithm_compiles(void **state)
             c.problem.primitive = algorithm->scan ? turn++ % PRIMITIVE_COUNT : REDUCE;
             if (!planner_for(algorithm, c.problem.primitive))
                 c.problem.primitive = SCAN_INCLUSIVE;
+            static const layout_spec_t columns = {.shape = {{256, 256}, 2}};
+            if (algorithm->traits & IS_FOR_SEGMENTS)
+                c.problem.layout = make_layout(&columns, c.problem.n);
             c.wg = turn % 2 ? (shape_t){48, 1} : (shape_t){32, 8};
             compile_case(c, 90, 0);
         }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The report in headless Chromium, with text in its rows that would be markup if it were let be.
+# ctest-labels: host
 # shellcheck source=tests/cli/rows.sh
 source "$(dirname "$0")/rows.sh"
 browser=$(command -v chromium || command -v google-chrome) || exit 77

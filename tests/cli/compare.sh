@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # compare, of runs and of devices.
+# ctest-labels: host
 # shellcheck source=tests/cli/rows.sh
 source "$(dirname "$0")/rows.sh"
 

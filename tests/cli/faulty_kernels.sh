@@ -36,7 +36,7 @@ line() {
 }
 
 if [[ $language == cu ]]; then
-    "$bench_run" devices --device cuda &>/dev/null && command -v compute-sanitizer >/dev/null || exit 77
+    has_cuda_card && command -v compute-sanitizer >/dev/null || exit 77
     rejects bad-divergent-barrier "divergent barrier"
     rejects bad-reads-output "$(line bad-reads-output 'combine(out') uninitialised value"
     rejects_where_safe bad-crash "n=41 " "$(line bad-crash '1UL << 44') overrun"

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # The files in results/ still open, and the documentation's tables are the ones that they give.
 root=$(realpath "$(dirname "$0")/../..")
+# ctest-labels: host
 # shellcheck source=tests/cli/support.sh
 source "$(dirname "$0")/support.sh"
 

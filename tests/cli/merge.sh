@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # merge: shards, older files and nvbench's, with nothing lost.
+# ctest-labels: host
 # shellcheck source=tests/cli/rows.sh
 source "$(dirname "$0")/rows.sh"
 
@@ -26,7 +27,7 @@ same "$(sort out)" "$(sort all.csv)"
 shard=2,3,3
 { header && row copy 1024 wrong && tail -n 2 2.csv; } >bad.csv
 expect 0 merge 1.csv bad.csv 3.csv
-same "$(cells out algorithm status | head -n 1)" "copy wrong"
+same "$(cells out algorithm status | sed -n 1p)" "copy wrong"
 
 sed 's/,20,20,20,/,21,21,21,/' 1.csv >again.csv
 expect 2 merge 1.csv again.csv -o never.csv

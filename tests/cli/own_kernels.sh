@@ -5,7 +5,7 @@ kernels=$(realpath "$(dirname "$0")/../kernels")
 # shellcheck source=tests/cli/support.sh
 source "$(dirname "$0")/support.sh"
 language=${2:?give cl or cu}
-[[ $language == cl ]] || "$bench_run" devices --device cuda &>/dev/null || exit 77
+[[ $language == cl ]] || has_cuda_card || exit 77
 few=(--type u32 --op sum --wg 48 --items 3)
 
 if [[ $language == cl ]]; then

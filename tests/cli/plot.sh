@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Pictures, from rows whose text would run commands if gnuplot were given it as it is.
+# ctest-labels: host
 # shellcheck source=tests/cli/rows.sh
 source "$(dirname "$0")/rows.sh"
 command -v gnuplot >/dev/null || exit 77

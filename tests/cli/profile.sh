@@ -47,7 +47,7 @@ launches)
     has err "replay:"
     ;;
 simulated)
-    command -v oclgrind >/dev/null && [[ -e $(dirname "$bench_run")/scanbench_accesses.so ]] || exit 77
+    command -v oclgrind >/dev/null && was_built oclgrind || exit 77
     write_strided cl ""
     # 64 groups and then 1, of two warps each. A warp reads 4 transactions, and a group writes 1.
     expect 0 profile "${strided[@]}" --algorithm by-1 --size 4096 --format csv
@@ -66,11 +66,13 @@ simulated)
     has out "contended atomics: 512 of its 512 go to one address (simulated)"
     ;;
 counters)
-    "$bench_run" devices --device cuda &>/dev/null || exit 77
+    has_cuda_card || exit 77
     write_strided cu "s/__kernel/__global__/; s/__global //g; s/__local/__shared__/; s/get_local_id(0)/threadIdx.x/;
         s/get_global_id(0)/blockIdx.x * WG_SIZE + me/; s/get_group_id(0)/blockIdx.x/; s/barrier(.*)/__syncthreads()/"
     expect 0 profile "${strided[@]}" --algorithm by-1 --size 2^18 --metric sm__ctas_launched.sum --format csv
-    ! grep "no hardware counters" err || exit 77
+    was_built cupti || exit 77
+    # The driver may keep the counters from all but root with CAP_SYS_ADMIN, which a container seldom has.
+    ! grep "Many machines keep counters" err || grep -qx "RmProfilingAdminOnly: 0" /proc/driver/nvidia/params || exit 77
     same "$(figure by-1 sm__ctas_launched.sum)" $((4096 + 64 + 1))
     for pair in "1 2" "3 2" "2 8" "8 32"; do
         holds "$(figure "by-${pair% *}" bank_conflicts) < $(figure "by-${pair#* }" bank_conflicts)"

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The report's content and its file. browser.sh has its behaviour.
+# ctest-labels: host
 # shellcheck source=tests/cli/rows.sh
 source "$(dirname "$0")/rows.sh"
 command -v gnuplot >/dev/null || exit 77

@@ -37,7 +37,7 @@ if [[ ${2:?give oclgrind or compute-sanitizer} == oclgrind ]]; then
     expect 0 check --device opencl --algorithm local,atomic --primitive reduce --type u32 --size 1000 --wg 48 --sanitize all
     ! grep unchecked out || fail "a case went unchecked"
 else
-    "$bench_run" devices --device cuda &>/dev/null && command -v compute-sanitizer >/dev/null || exit 77
+    has_cuda_card && command -v compute-sanitizer >/dev/null || exit 77
     # initcheck does not see a bulk copy write the output, and would fault the host for reading it.
     for check in memcheck racecheck "initcheck --check-api-memory-access no" synccheck; do
         read -ra check <<<"$check"

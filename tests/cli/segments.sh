@@ -13,8 +13,7 @@ if [[ ${2:?give options or kernels} == kernels ]]; then
         --wg 7 --items 2 --offset 3 --strict
     has out " 0 skipped"
 
-    if "$bench_run" devices --device cuda &>/dev/null && expect 0 check --algorithm cub,tuned --size 1 --format csv &&
-        [[ $(cells out algorithm status) == *"cub ok"* ]]; then
+    if has_cuda_card && was_built cub; then
         expect 0 check --device cuda --algorithm cub --shape 1000x3,5x70001 --segments 0..16,lopsided --size 100003 \
             --type u32,f32 --format csv
         same "$(cells out status | sort | uniq -c | xargs)" "24 ok"

@@ -6,7 +6,7 @@ source "$(dirname "$0")/support.sh"
 [[ -z ${SCANBENCH_SUB_GROUP_VENDORS:-} ]] || export OCL_ICD_VENDORS=$SCANBENCH_SUB_GROUP_VENDORS
 
 expect 0 devices --format csv
-chosen=$(cells out backend index shuffles | awk '/ 8 16 32 64/ { print $1 ":" $2; exit }')
+chosen=$(cells out backend index shuffles | awk '/ 8 16 32 64/ && !found++ { print $1 ":" $2 }')
 [[ -n $chosen || -z ${SCANBENCH_SUB_GROUP_VENDORS:-} ]] || fail "no runtime there lets a kernel choose its sub-groups"
 [[ -n $chosen ]] || exit 77
 
