@@ -142,12 +142,42 @@ static void a_built_in_sum_may_widen(void **state)
     check_design(NULL, 0, REDUCE, TYPE_U16, TYPE_U64, ops[OP_SUM]);
 }
 
+static void check_ladder(const char *names, primitive_t primitive, const op_t *op)
+{
+    executor_t executor = {backends[device.backend], device};
+    assert_ok(executor.backend->open(&executor.facts, &executor.device, &fault));
+    for (const algorithm_t *algorithm = algorithms; algorithm < algorithms + algorithm_count; algorithm++) {
+        case_t c = make_case(algorithm->name, primitive, TYPE_U8, OP_SUM, 5003);
+        c.problem.out = &types[TYPE_U64];
+        c.problem.op = op;
+        c.wg.x = 32;
+        c.items = 2;
+        if (has_word(names, algorithm->name))
+            check_case(&executor, &c);
+    }
+    executor_close(&executor);
+}
+
+// The scans by tiles, and `atomic`, keep unfinished states in the output, so those can only widen.
+static void the_ladder_takes_other_types(void **state)
+{
+    (void)state;
+    check_ladder(device.shuffles ? "global local shuffle" : "global local shuffle-emulated", REDUCE, &wide);
+    check_ladder("global reduce-then-scan", SCAN_EXCLUSIVE, &wide);
+    check_ladder("local hillis-steele shuffle-emulated", SCAN_INCLUSIVE, ops[OP_SUM]);
+    if (device.has_atomics_64) {
+        check_ladder("lookback", SCAN_INCLUSIVE, &wide);
+        check_ladder("atomic", REDUCE, ops[OP_SUM]);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(strips_take_a_wide_state),
         cmocka_unit_test(the_other_designs_take_a_wide_state),
         cmocka_unit_test(a_built_in_sum_may_widen),
+        cmocka_unit_test(the_ladder_takes_other_types),
     };
     return run_on_devices(argc, argv, tests, COUNT_OF(tests));
 }

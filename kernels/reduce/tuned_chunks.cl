@@ -1,11 +1,12 @@
 // Reduce for CPUs: a work-group is one work-item, which totals a contiguous chunk with vector instructions.
 // A second launch, of one work-item, combines the chunks' totals. Traffic: n.
 #include "lib/chunk.cl"
+#include "lib/level.cl"
 
 KERNEL total_chunks(ARRAY(const in_t, in), ARRAY(state_t, totals), ARRAY(out_t, out), ulong n)
 {
     SEEK(in);
-    SEEK(totals);
+    SEEK_STATES(totals);
     SEEK(out);
     state_t total = chunk_total(in, n, GROUP_ID);
     if (GROUP_COUNT == 1)
@@ -17,7 +18,7 @@ KERNEL total_chunks(ARRAY(const in_t, in), ARRAY(state_t, totals), ARRAY(out_t, 
 // Pairs neighbours level by level, so that the error of a float sum grows only with the tree's height.
 KERNEL join_chunks(ARRAY(state_t, totals), ARRAY(out_t, out), ulong count)
 {
-    SEEK(totals);
+    SEEK_STATES(totals);
     SEEK(out);
     for (ulong distance = 1; distance < count; distance *= 2)
         for (ulong left = 0; left + distance < count; left += 2 * distance)
