@@ -1,7 +1,7 @@
 // The shapes that `bench-run tune` tries.
 #include "tuning.h"
 
-#include "plan/planning.h"
+#include "tuned_shapes.h"
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -94,7 +94,7 @@ static void offer_large_scans(search_t *search)
         unsigned workers, packs, stages, ahead, stream;
     } rings[] = {{256, 5, 7, 0, 0},  {256, 7, 7, 0, 0}, {256, 9, 5, 0, 0}, {384, 5, 6, 0, 0},
                  {256, 5, 10, 3, 1}, {256, 7, 7, 2, 1}, {256, 7, 7, 3, 1}, {256, 9, 5, 2, 1}};
-    for (size_t i = 0; i < COUNT_OF(rings); i++)
+    for (size_t i = 0; i < COUNT_OF(rings) && (!rings[i].stream || may_keep_input(&search->c)); i++)
         offer(search, "design=ring workers=%u rows=%u stages=%u ahead=%u stream=%u", rings[i].workers,
               rings[i].packs, rings[i].stages, rings[i].ahead, rings[i].stream);
     for (unsigned halves = 1; halves <= 3; halves++) // of the number of multiprocessors

@@ -126,13 +126,14 @@ static uint64_t resident_groups(const job_t *job)
                    min_u64(MOST_GROUPS, REGISTERS / (job->tuning.workers * round_up(max_u64(each, 64), 8))));
 }
 
-// Under OpenCL, ptxas cannot be told that. It then fits the registers to the loops of the rare path, and
-// spills the common one, unless nearly all of a tile stays in them.
+// Under OpenCL, ptxas cannot be told that. Given a whole tile to free for the rare path, it spills the common
+// one, except in a long scan of elements of 4 bytes or more.
 static unsigned reloaded_packs(const job_t *job)
 {
+    unsigned packs = job->tuning.packs;
     if (job->device->dialect == DIALECT_CUDA || job->device->warp_width == 1)
-        return job->tuning.packs;
-    return job->tuning.ahead > 0 ? job->tuning.packs / 8 : 0;
+        return packs;
+    return job->tuning.ahead == 0 ? 0 : job->c->problem.in->bytes < 4 ? packs / 8 : packs;
 }
 
 static status_t plan_strips_scan(const job_t *job, fault_t *fault)

@@ -258,6 +258,19 @@ static void shape_strips(const case_t *c, const device_facts_t *device, tuning_t
         (unsigned)min_u64(tuning->workers, device->max_wg / device->warp_width * device->warp_width);
 }
 
+bool may_keep_input(const case_t *c)
+{
+    return count_packs(c) > packs_in(2048, 256, 16);
+}
+
+// A short run wants the ring to fill quickly.
+static void shape_ring(const case_t *c, tuning_t *tuning)
+{
+    tuning->stream = may_keep_input(c);
+    tuning->packs = tuning->stream ? 7 : 5;
+    tuning->ahead = tuning->stream ? 2 : 0;
+}
+
 static tuning_t best_shape(design_t design, const case_t *c, const device_facts_t *device)
 {
     tuning_t tuning = {design,      .workers = 256, .packs = 4,
@@ -271,11 +284,8 @@ static tuning_t best_shape(design_t design, const case_t *c, const device_facts_
         tuning.stream =
             c->problem.primitive != REDUCE && !c->in_place && input_bytes(c) > device->cache_bytes / 4;
     }
-    if (design == DESIGN_RING) {
-        tuning.packs = 7;
-        tuning.ahead = 2;
-        tuning.stream = true;
-    }
+    if (design == DESIGN_RING)
+        shape_ring(c, &tuning);
     if (design == DESIGN_STRIPS)
         shape_strips(c, device, &tuning);
     return tuning;

@@ -22,6 +22,9 @@ unsigned pack_length(const problem_t *problem);
 unsigned slot_words(const problem_t *problem, const device_facts_t *device);
 // Why the ring cannot run the case in any shape; NULL when it can.
 const char *ring_refusal(const case_t *c, const device_facts_t *device);
+// Whether the ring may ask L2 to keep its input. Some of that outlasts the eviction before a cold sample.
+// Only in an array of over 128 MiB is it gone by the time that the next sample reads so far.
+bool may_keep_input(const case_t *c);
 // As exchange_t in kernels/lib/exchange.cl, for `strips` in this shape.
 uint64_t exchange_bytes(const case_t *c, const device_facts_t *device, const tuning_t *tuning);
 
