@@ -198,6 +198,9 @@ static void shape_long_scan(const case_t *c, const device_facts_t *device, tunin
         tuning->workers = 128;
         tuning->packs = 16;
         tuning->ahead = all > packs_in(512, 128, 16) ? device->compute_units : 0;
+        // In this one shape, OpenCL's compiler was found to leave as many groups resident as CUDA's.
+        if (!staggers && tuning->ahead && bytes >= 4 && device->ptx_level == 90)
+            tuning->stagger = 22;
     }
 }
 
