@@ -157,3 +157,20 @@ status_t save_text(const char *path, const text_t *text, bool force, fault_t *fa
     return file_close(&file, is_stream ? file_append(&file, text, fault) : file_replace(&file, text, fault),
                       fault);
 }
+
+bool text_add_path(text_t *text, const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    bool is_read = descriptor >= 0 && text_add_file(text, descriptor);
+    if (descriptor >= 0)
+        close(descriptor);
+    return is_read;
+}
+
+void hash_file(const char *path, uint64_t *hash)
+{
+    text_t bytes = {0};
+    text_add_path(&bytes, path);
+    *hash = hash_bytes(text_chars(&bytes), bytes.length, *hash);
+    text_free(&bytes);
+}

@@ -23,6 +23,11 @@ bool is_stdout(const char *path);
 // -1 for a pipe, a terminal or a device.
 off_t regular_file_size(int descriptor);
 
+// Appends all that the file holds. False, with errno set, if it cannot be read.
+bool text_add_path(text_t *text, const char *path);
+// Adds what the file holds, if anything, to the hash.
+void hash_file(const char *path, uint64_t *hash);
+
 status_t open_for_writing(const char *path, open_mode_t mode, int *descriptor, fault_t *fault);
 // Writes all of the text or none.
 status_t file_append(const file_t *file, const text_t *text, fault_t *fault);

@@ -126,8 +126,6 @@ status_t add_preset_layouts(grid_t *grid, const char *layouts, fault_t *fault);
 status_t read_kernels(options_t *options, fault_t *fault);
 // Narrows or widens the axes that the user left alone to what the kernels' headers allow.
 void fit_grid_to_kernels(grid_t *grid, bool one_case);
-// For these devices. STATUS_FAILED leaves the compiler's log in the fault.
-status_t compile_program(const user_kernel_t *kernel, const device_list_t *devices, fault_t *fault);
 // Fails when a kernel has no case on these devices, and says why. This compiles those that are programs.
 status_t check_kernels_can_run(const grid_t *grid, const device_list_t *devices, fault_t *fault);
 // Of one algorithm, or of all when that is NULL. Sets `*first`, but for its choices, unless there is none.

@@ -164,7 +164,7 @@ static status_t explain_no_card(const grid_t *grid, const user_kernel_t *kernel,
     if (status == STATUS_OK)
         status = make_plan(&first.c, &typical_cuda_card, &plan, fault);
     if (status == STATUS_OK || kernel->program)
-        status = kernel->program ? compile_program(kernel, stand_in, fault)
+        status = kernel->program ? compile_program(kernel, stand_in, tell, fault)
                                  : compile_to_ptx(&first, &plan, &ptx, fault);
     text_free(&ptx);
     free(stand_in);
@@ -187,7 +187,7 @@ status_t check_kernels_can_run(const grid_t *grid, const device_list_t *devices,
             return FAIL(fault, STATUS_USAGE,
                         "the header of %s allows none of these cases; see its types and ops", kernel->path);
         status_t compiled =
-            has_device && kernel->program ? compile_program(kernel, devices, fault) : STATUS_OK;
+            has_device && kernel->program ? compile_program(kernel, devices, tell, fault) : STATUS_OK;
         if (compiled == STATUS_FAILED) // its cases fail, as those of a kernel that does not build
             kernel->program->failure = *fault;
         else

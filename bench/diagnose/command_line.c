@@ -5,28 +5,6 @@
 
 #include "base/base.h"
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdlib.h>
-
-void add_argument(command_line_t *line, const char *format, ...)
-{
-    char *word = NULL;
-    va_list arguments;
-    va_start(arguments, format);
-    if (vasprintf(&word, format, arguments) < 0)
-        abort();
-    va_end(arguments);
-    line->words = grow(line->words, line->count + 1, &line->capacity, sizeof word);
-    line->words[line->count++] = word;
-    line->words[line->count] = NULL;
-}
-
-void command_line_free(command_line_t *line)
-{
-    for (size_t i = 0; i < line->count; i++)
-        free(line->words[i]);
-    free(line->words);
-}
 
 #define ADD_OPTION(line, name, ...) (add_argument(line, "--%s", name), add_argument(line, __VA_ARGS__))
 

@@ -2,6 +2,7 @@
 #ifndef SCANBENCH_DIAGNOSE_H
 #define SCANBENCH_DIAGNOSE_H
 
+#include "base/command.h"
 #include "measure/outcome.h"
 #include "user/user_header.h"
 
@@ -32,16 +33,8 @@ bool can_shrink(const failure_t *failure);
 // Replaces a wrong result with one at a size so small that one element fewer is right.
 status_t shrink_failure(const settings_t *settings, failure_t *failure, fault_t *fault);
 
-// The words of a command line; zero-initialise it.
-typedef struct {
-    char **words; // ends with NULL
-    size_t count, capacity;
-} command_line_t;
-
-void add_argument(command_line_t *line, const char *format, ...) PRINTF_LIKE(2);
 // Adds the options that make `check` run this case, on whichever device.
 void add_case_options(command_line_t *line, const replay_t *replay);
-void command_line_free(command_line_t *line);
 
 // Runs the case once with TRACE turned on, and appends what it recorded.
 status_t trace_case(const replay_t *replay, const settings_t *settings, text_t *out, fault_t *fault);

@@ -1,6 +1,7 @@
 #include "tools.h"
 
 #include "base/base.h"
+#include "measure/child.h"
 #include "results/results.h"
 #include <errno.h>
 #include <inttypes.h>
@@ -53,38 +54,13 @@ void add_spool_path(command_line_t *line, FILE *spool)
 
 typedef struct {
     const command_line_t *line;
-    const char *folder;
     FILE *log;
 } launch_order_t;
 
 static status_t become_tool(void *context, fault_t *fault)
 {
     const launch_order_t *order = context;
-    char **words = order->line->words;
-    dup2(fileno(order->log), STDOUT_FILENO);
-    dup2(fileno(order->log), STDERR_FILENO);
-    if (order->folder && chdir(order->folder) != 0)
-        return FAIL(fault, STATUS_UNAVAILABLE, "cannot enter %s: %s", order->folder, strerror(errno));
-    execvp(words[0], words);
-    // The CUDA toolkit is often not on the PATH.
-    const char *toolkit = getenv("CUDA_HOME");
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/bin/%s", toolkit ? toolkit : "/usr/local/cuda", words[0]);
-    if (errno == ENOENT)
-        execv(path, words);
-    if (errno == ENOENT)
-        return FAIL(fault, STATUS_UNAVAILABLE, "%s is not installed", words[0]);
-    return FAIL(fault, STATUS_UNAVAILABLE, "%s cannot be run: %s", words[0], strerror(errno));
-}
-
-status_t run_tool(const command_line_t *line, const char *folder, const patience_t *patience, text_t *log,
-                  fault_t *fault)
-{
-    launch_order_t order = {line, folder, NULL};
-    TRY(open_spool(&order.log, fault));
-    status_t status = run_in_child(become_tool, &order, patience, fault);
-    drain_spool(order.log, log);
-    return status;
+    return become_command(order->line, fileno(order->log), fault);
 }
 
 // The exit status does not tell a wrong result from a case that failed to build, but its row does.
@@ -105,11 +81,16 @@ static status_t run_with_spools(command_line_t *line, const settings_t *settings
 {
     enum { LEAST_SECONDS = 30 }; // a tool is far slower than the device that --timeout is meant for
     patience_t patience = {fmax(settings->timeout_seconds, LEAST_SECONDS), settings->interrupted};
+    launch_order_t order = {line, NULL};
     FILE *row = NULL;
     TRY(open_spool(&row, fault));
     add_argument(line, "--output");
     add_spool_path(line, row);
-    status_t status = run_tool(line, NULL, &patience, log, fault);
+    status_t status = open_spool(&order.log, fault);
+    if (status == STATUS_OK) {
+        status = run_in_child(become_tool, &order, &patience, fault);
+        drain_spool(order.log, log);
+    }
     if (status == STATUS_FAILED)
         status = judge_row(line->words[line->count - 1], fault);
     fclose(row);

@@ -3,13 +3,7 @@
 #define SCANBENCH_TOOLS_H
 
 #include "diagnose.h"
-#include "measure/child.h"
 #include "user/user_kernel.h"
-
-// Runs it in the folder, if that is not NULL. `log` gets all that it prints. STATUS_UNAVAILABLE when it is
-// not installed, and STATUS_FAILED when it fails.
-status_t run_tool(const command_line_t *line, const char *folder, const patience_t *patience, text_t *log,
-                  fault_t *fault);
 
 // The start of a command line for Oclgrind as a stand-in for the device.
 void add_oclgrind(command_line_t *line, const device_facts_t *device);

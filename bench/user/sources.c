@@ -1,10 +1,10 @@
 #include "sources.h"
 
 #include "base/base.h"
+#include "base/files.h"
 #include "base/line_reader.h"
 #include "tokens.h"
 #include <ctype.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -159,18 +159,6 @@ status_t append_defines(const source_options_t *options, text_t *text, fault_t *
                     define, define[name] ? define + name + 1 : "1");
     }
     return STATUS_OK;
-}
-
-bool hash_file(const char *path, uint64_t *hash)
-{
-    text_t bytes = {0};
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    bool is_read = descriptor >= 0 && text_add_file(&bytes, descriptor);
-    if (descriptor >= 0)
-        close(descriptor);
-    *hash = hash_bytes(text_chars(&bytes), bytes.length, *hash);
-    text_free(&bytes);
-    return is_read;
 }
 
 // Whether this is a string that names a file of code. A folder's place, as in "%s/scan.cl", is left off.

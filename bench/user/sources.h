@@ -39,7 +39,5 @@ status_t append_defines(const source_options_t *options, text_t *text, fault_t *
 // Adds what the files include, and each file of source that they name in a string, as a program does to load
 // it. Returns a hash of those among them that are not text.
 uint64_t add_named_sources(sources_t *sources);
-// Adds a file's bytes to the hash. False if it cannot be read.
-bool hash_file(const char *path, uint64_t *hash);
 
 #endif

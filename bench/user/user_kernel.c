@@ -3,12 +3,11 @@
 
 #include "algorithms/catalogue.h"
 #include "base/base.h"
+#include "base/files.h"
 #include "program.h"
 #include "tokens.h"
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 static const char *const host_endings[] = {".c", ".cpp", ".cc", ".cxx", ".cu"};
 
@@ -57,11 +56,8 @@ status_t name_user_kernel(user_kernel_t *kernel, const char *path, fault_t *faul
 static status_t find_objects_header(user_kernel_t *kernel, const char **header, fault_t *fault)
 {
     text_t bytes = {0}, beside = {0};
-    int descriptor = open(kernel->path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
+    if (!text_add_path(&bytes, kernel->path))
         return FAIL(fault, STATUS_USAGE, "cannot read %s: %s", kernel->path, strerror(errno));
-    text_add_file(&bytes, descriptor);
-    close(descriptor);
     kernel->digest = hash_bytes(text_chars(&bytes), bytes.length, 0);
     if (memmem(text_chars(&bytes), bytes.length, "libcuda", strlen("libcuda")))
         kernel->backend = BACKEND_CUDA;

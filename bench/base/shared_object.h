@@ -1,0 +1,25 @@
+// Compiles a user's host code into a shared object, or finds that in the cache.
+#ifndef SCANBENCH_SHARED_OBJECT_H
+#define SCANBENCH_SHARED_OBJECT_H
+
+#include "command.h"
+
+typedef enum { LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_CUDA } language_t;
+
+// Symbols are hidden, unless the source gives them the default visibility.
+typedef struct {
+    language_t language;
+    const char *folder; // an absolute path, in which the compiler runs
+    const char *file;   // in that folder; NULL compiles our own file instead
+    // A file of ours, which is put on the include path.
+    const char *our_name, *our_text;
+    command_line_t flags, link_flags;
+    uint64_t digest;                   // of what the linker reads; includes are counted without it
+    void (*tell)(const char *message); // that the compiler is about to run; may be NULL
+} object_recipe_t;
+
+// Sets the object's path. STATUS_FAILED leaves the compiler's log in the fault, and STATUS_UNAVAILABLE says
+// that there is no compiler.
+status_t build_shared_object(const object_recipe_t *recipe, text_t *object, fault_t *fault);
+
+#endif
