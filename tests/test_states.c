@@ -2,8 +2,7 @@
 #include "on_device.h"
 #include "plan/executor.h"
 
-// One text, for the device and for the host. The state has 160 bits, does not commute, and depends on the
-// index.
+// One text serves the device and the host. Its state has 160 bits, does not commute, and uses the index.
 #define ON_BOTH(...) \
     __VA_ARGS__      \
     static const char wide_text[] = #__VA_ARGS__;

@@ -31,9 +31,9 @@ static void check_all(lineup_t *lineup, uint64_t n, uint64_t offset)
 }
 
 // Tiles of 2 KiB reach every boundary at small n: of a pack, a tile, a window and several windows.
-static void check_boundaries(lineup_t *lineup)
+static void check_boundaries(lineup_t *lineup, type_id_t type)
 {
-    uint64_t tile = 2048 / lineup->cases->problem.in->bytes;
+    uint64_t tile = 2048 / types[type].bytes;
     static const uint64_t tile_counts[] = {1, 2, 3, 4, 7, 64, 65, 66, 129, 132, 700};
     for (size_t k = 0; k < COUNT_OF(tile_counts); k++) {
         for (uint64_t n = tile_counts[k] * tile - 1; n <= tile_counts[k] * tile + 1; n++)
@@ -62,7 +62,7 @@ static void tuned_designs_round_their_boundaries(void **state)
         lineup_t lineup = {0};
         for (size_t k = 0; k < COUNT_OF(designs); k++)
             add_design(&lineup, designs[k], SCAN_INCLUSIVE + i % 2, problems[i].type, problems[i].op, i == 1);
-        check_boundaries(&lineup);
+        check_boundaries(&lineup, problems[i].type);
     }
 }
 
@@ -75,7 +75,7 @@ static void strips_need_no_shuffles_no_wide_atomics_and_no_fence(void **state)
     for (size_t i = 0; i < COUNT_OF(problems); i++) {
         lineup_t lineup = {0};
         add_design(&lineup, strips, SCAN_EXCLUSIVE - i % 2, problems[i].type, problems[i].op, i > 0);
-        check_boundaries(&lineup);
+        check_boundaries(&lineup, problems[i].type);
 
         plan_t plan;
         lineup.cases->problem.n = 1 << 20;

@@ -58,8 +58,7 @@ PLANNER(plan_copy)
         ADD_STEP(plan, COMMAND_COPY, NULL, 0, INPUT, OUTPUT, NUMBER(bytes));
         return bytes > 0 ? STATUS_OK : no_such_way(fault);
     }
-    uint64_t groups =
-        device->is_gpu ? use_strips(c, device, copy_shapes[c->way], plan) : use_chunks(c, plan);
+    uint64_t groups = device->is_gpu ? use_strips(c, device, copy_shapes[c->way], plan) : use_chunks(c, plan);
     if (!device->is_gpu) { // which has one shape, with and without streaming stores
         define(plan, "STREAM", c->way);
         add_param(plan, "stream=%u", c->way);
@@ -73,8 +72,7 @@ PLANNER(plan_read)
     if (c->way > 0 && !device->is_gpu)
         return no_such_way(fault);
     plan->yields = YIELDS_CHECKSUMS;
-    uint64_t groups =
-        device->is_gpu ? use_strips(c, device, read_shapes[c->way], plan) : use_chunks(c, plan);
+    uint64_t groups = device->is_gpu ? use_strips(c, device, read_shapes[c->way], plan) : use_chunks(c, plan);
     uint64_t strips = device->warp_width > 1 ? wg_size(plan) / device->warp_width : 1; // in a group
     argument_t checksums = reserve_scratch(plan, groups * strips * sizeof(uint32_t));
     LAUNCH(plan, "read", groups, INPUT, checksums, NUMBER(input_bytes(c)));

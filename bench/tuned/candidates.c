@@ -113,6 +113,8 @@ void list_candidates(const case_t *c, const device_facts_t *device, candidates_t
     offer(&search, "%s", untuned.choices.params);
     search.built_in_tile_bytes = tile_size(&untuned) * c->problem.in->bytes;
 
+    if (device->cuts_loops_short) // where only `global` is safe
+        return;
     if (!device->is_gpu) {
         for (unsigned packs = 1024; packs <= 16384 && packs * (uint64_t)PACK_BYTES < search.bytes; packs *= 2)
             for (int stream = 0; stream <= (c->problem.primitive != REDUCE); stream++)

@@ -69,8 +69,8 @@ status_t check_tuned_params(const char *params, fault_t *fault)
 
 unsigned pack_length(const problem_t *problem)
 {
-    unsigned in = problem->in->bytes, out = problem->primitive == REDUCE ? 0 : problem->out->bytes;
-    return PACK_BYTES / (in > out ? in : out);
+    bool stores_wider = problem->primitive != REDUCE && problem->out->bytes > problem->in->bytes;
+    return PACK_BYTES / (stores_wider ? problem->out : problem->in)->bytes;
 }
 
 static unsigned state_size(const problem_t *problem)
@@ -121,6 +121,8 @@ static uint64_t packs_in(uint64_t tiles, uint64_t workers, uint64_t packs)
 
 static design_t best_design(const case_t *c, const device_facts_t *device)
 {
+    if (device->cuts_loops_short) // the others wait in loops, or run through a long chunk in one
+        return DESIGN_GLOBAL;
     if (!device->is_gpu)
         return DESIGN_CHUNKS;
     if (device->local_bytes < 4 * KIB || device->max_wg < device->warp_width)
@@ -204,9 +206,9 @@ static void shape_long_scan(const case_t *c, const device_facts_t *device, tunin
     }
 }
 
-// The packs that a work-item can hold in registers. OpenCL does not say how many it has, but a GPU that
-// shares the host's memory has few, and so has one whose sub-groups may be made narrow to give their lanes
-// more.
+// The packs that a work-item can hold in registers. OpenCL does not say how many registers there are. A GPU
+// that shares the host's memory has few, and so has one whose sub-groups can be narrowed to give their lanes
+// a larger share.
 static unsigned most_packs(const device_facts_t *device)
 {
     return device->shares_host_memory ? 4 : device->sub_group_sizes % 32 ? 8 : 16;

@@ -32,8 +32,8 @@ FUNCTION void prefetch_later_tile(scan_job_t job, uint tile)
 }
 
 // The FIRST_WAVE of groups all start at once. Their reads would then all end together, and nothing could be
-// written until they had. So each waits STAGGER cycles longer than the one before: about a tile's time in
-// DRAM.
+// written until they had. So each waits STAGGER cycles longer than the one before, which is about the time
+// that DRAM takes to deliver a tile.
 FUNCTION void wait_for_turn(uint tile)
 {
 #if PTX_LEVEL && STAGGER
