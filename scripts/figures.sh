@@ -131,9 +131,9 @@ echo "| Scan | Time (µs) | Of a copy | Launches | DRAM traffic | Bank conflicts
 echo "|---|--:|--:|--:|--:|--:|--:|"
 for algorithm in global local local-padded hillis-steele shuffle reduce-then-scan lookback tuned cub; do
     awk -F, -v algorithm=$algorithm '
-        $5 == algorithm && $12 == "" { figure[$14] = $15 }
+        $5 == algorithm && $12 == "" { figure[$14] = $15; wg = $9; items = $10 }
         END {
-            printf "| `%s` | %.0f | %.0f%% | %d | %.2fn | %.1f | %.0f%% |\n", algorithm, figure["median_time"],
+            printf "| `%s` | %s | %s | %.0f | %.0f%% | %d | %.2fn | %.1f | %.0f%% |\n", algorithm, wg, items, figure["median_time"],
                 figure["of_ceiling"], figure["launches"], 2 * figure["dram_over_least"],
                 figure["bank_conflicts"] / 1e6, figure["achieved_occupancy"]
         }' results/profiles/h100-ladder.csv

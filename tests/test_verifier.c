@@ -15,8 +15,8 @@
 static PLANNER(plan_from_source)
 {
     (void)device, (void)fault;
-    plan->file = "planted.cl";
-    plan->source = c->params;
+    plan->program.file = "planted.cl";
+    plan->program.source = c->params;
     plan->choices.wg = (shape_t){1, 1};
     plan->depth = c->problem.n;
     LAUNCH(plan, "scan", 1, INPUT, OUTPUT, reserve_scratch(plan, c->problem.in->bytes),

@@ -18,7 +18,7 @@ static status_t write_source(options_t *options, device_list_t *list, text_t *so
     // A kernel that the device cannot run is still worth reading.
     plan_t plan;
     status_t status = make_plan(&only.c, &list->devices[0], &plan, fault);
-    if (!plan.file)
+    if (!plan.program.file)
         return status != STATUS_OK
                    ? status
                    : FAIL(fault, STATUS_USAGE, "%s runs no kernel of ours", only.c.algorithm->name);

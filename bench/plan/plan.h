@@ -80,15 +80,7 @@ typedef struct {
 
 typedef struct {
     choices_t choices;
-    union {
-        program_spec_t program;
-        struct { // the same fields, until their users have moved
-            const char *file, *source, *user_text;
-            const type_t *type, *out_type;
-            const op_t *op;
-            char defines[1024];
-        };
-    };
+    program_spec_t program;
     bool is_yardstick; // a ceiling or a reference, which is the device's own whatever --without hides
 
     // The schedule, which is for one n.
