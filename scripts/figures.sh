@@ -35,37 +35,6 @@ row() {
         "$(span speedup_vs_reference %.2fx "$2" "$rows") |"
 }
 
-# goal TITLE FILE ceiling|reference LEAST CONDITION
-goal() {
-    local rows="algorithm == \"tuned\" && cache == \"cold\" && $5" column=pct_of_ceiling format=%.1f%% aim="$4% of the ceiling"
-    [[ $3 == ceiling ]] || column=speedup_vs_reference format=%.2fx aim="$4x the reference"
-    echo "| $1 | $aim | $(span $column $format "$2" "$rows") |" \
-        "$(span $column count "$2" "$rows && value >= $4") of $(span $column count "$2" "$rows") |"
-}
-
-scan='primitive ~ /scan/' reduce='primitive == "reduce"' cuda='backend == "cuda"' opencl='backend == "opencl"'
-echo "| Cases | Goal: at least | Measured | Cases that meet it |"
-echo "|---|---|--:|--:|"
-goal "H100, CUDA scans of 2^28, 4 and 8 bytes, sum, min and max" h100-operators ceiling 97 'type !~ /u8|u16/'
-goal "The same, u8 and u16" h100-operators ceiling 90 'type ~ /u8|u16/'
-goal "H200, CUDA scan of 2^28 u32" h200 reference 1.25 "$cuda && $scan && type == \"u32\" && n == 2^28"
-for card in h100 h200; do
-    goal "${card^}, CUDA scan, 2^10 to 2^20" $card reference 1.3 "$cuda && $scan && n >= 2^10 && n <= 2^20"
-    goal "${card^}, CUDA reduce, up to 2^22" $card reference 1.15 "$cuda && $reduce && n <= 2^22"
-    goal "${card^}, CUDA, every size from 2^8 to 2^30" $card reference 0.99 "$cuda"
-    goal "${card^}, OpenCL, every size" $card reference 0.99 "$opencl"
-done
-goal "H100, OpenCL scan of 2^28 u32" h100 ceiling 93 "$opencl && $scan && type == \"u32\" && n == 2^28"
-goal "H100, OpenCL reduce of 2^28 u32" h100 ceiling 97 "$opencl && $reduce && type == \"u32\" && n == 2^28"
-goal "PoCL, scan and reduce of 2^26 u32" pocl reference 1.5 'type == "u32" && n == 2^26'
-goal "PoCL, scan of 2^26 u32" pocl ceiling 75 "$scan && type == \"u32\" && n == 2^26"
-for file in h100 h100-operators h200; do
-    rows='algorithm == "tuned" && type ~ /^f/ && op == "sum"'
-    echo "| Float sums in \`$file.csv\` | repeatable | | $(span n count $file "$rows && repeatable == \"true\"") of" \
-        "$(span n count $file "$rows") |"
-done
-
-echo
 echo "| Device | Primitive | Type | n | Time (µs) | Of the ceiling | Against the reference |"
 echo "|---|---|---|---|--:|--:|--:|"
 for primitive in scan reduce; do

@@ -204,6 +204,9 @@ static void random_cases_have_a_plan_within_bounds_or_a_limit(void **state)
                              DRAW(2, TYPE_COUNT), DRAW(3, OP_COUNT), random_at(stream, 4) >> DRAW(5, 64));
         c.wg = (shape_t){1 + (unsigned)DRAW(6, 1 << DRAW(7, 12)), 1 + (unsigned)DRAW(8, 2)};
         c.items = 1 + (unsigned)DRAW(9, 1 << DRAW(10, 6));
+        static const layout_spec_t hundreds = {.least = 100, .most = 100};
+        if (c.algorithm->traits & IS_FOR_SEGMENTS)
+            c.problem.layout = (layout_t){LAYOUT_OFFSETS, c.problem.n / 100 + 1, .spec = &hundreds};
         status_t status = plan_on(*device, c);
         if (status != STATUS_OK) {
             assert_int_equal(status, STATUS_LIMIT);
