@@ -20,13 +20,14 @@ typedef struct {
     text_t *object;
 } build_t;
 
+// Warnings are off, since they could crowd the first error out of a fault.
 static const struct {
     const char *variable, *compiler, *flags;
 } languages[] = {
-    [LANGUAGE_C] = {"CC", "cc", "-O2 -g -fPIC -fvisibility=hidden"},
-    [LANGUAGE_CXX] = {"CXX", "c++", "-O2 -g -fPIC -fvisibility=hidden"},
+    [LANGUAGE_C] = {"CC", "cc", "-w -O2 -g -fPIC -fvisibility=hidden"},
+    [LANGUAGE_CXX] = {"CXX", "c++", "-w -O2 -g -fPIC -fvisibility=hidden"},
     [LANGUAGE_CUDA] = {"CUDACXX", "nvcc",
-                       "-O3 -lineinfo -Xcompiler=-fPIC,-fvisibility=hidden -Wno-deprecated-gpu-targets"},
+                       "-w -O3 -lineinfo -Xcompiler=-fPIC,-fvisibility=hidden -Wno-deprecated-gpu-targets"},
 };
 
 // Frees the line.

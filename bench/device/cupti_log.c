@@ -3,6 +3,7 @@
 #include "cupti_api.h"
 
 #include "base/base.h"
+#include <ctype.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,12 @@ static struct {
 static void copy_short_name(char *name, size_t size, const char *mangled)
 {
     copy_text(name, size, mangled);
+    if (strncmp(mangled, "_Z", 2) == 0 && isdigit((unsigned char)mangled[2])) { // a name in no namespace
+        char *word = NULL;
+        size_t length = strtoul(mangled + 2, &word, 10);
+        copy_text(name, min_u64(size, length + 1), word);
+        return;
+    }
     for (const char *rest = mangled;
          strncmp(mangled, "_Z", 2) == 0 && *(rest += strcspn(rest, "123456789"));) {
         char *word = NULL;

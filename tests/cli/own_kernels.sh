@@ -20,8 +20,25 @@ if [[ $language == cl ]]; then
     PATH=$work/tools expect 0 check --kernel "$kernels/bad-unused-read.cl" --size 33
     has out "divergent barriers went unchecked: oclgrind is not installed"
     PATH=$work/tools expect 3 check --kernel "$kernels/bad-unused-read.cl" --size 33 --sanitize all
+
+    # Code of someone else's, behind a header: one kernel of several, a 32-bit n and a __local pointer.
+    mkdir wrapper
+    printf '// %s\n' "primitive: reduce" "schedule: per-tile" "types: u32" "ops: sum" "items: 1" "kernel: add_tile" \
+        "local: sizeof(uint) * WG_SIZE" >wrapper/wrapped.cl
+    echo '#include "several.cl"' >>wrapper/wrapped.cl
+    wrapped=(check --kernel wrapper/wrapped.cl -I "$kernels" --wg 48 --size 1000)
+    expect 0 "${wrapped[@]}" -D FIRST=0 --strict
+    expect 1 "${wrapped[@]}" -D FIRST=1 --sanitize none
+    has out "-DFIRST=1"
+    expect 1 "${wrapped[@]}"
+    has out "several.cl:17:"
+    expect 3 "${wrapped[@]}" -D FIRST=0 --local-memory 100
+    cp "$kernels/several.cl" wrapper
+    expect 3 check --kernel wrapper/wrapped.cl --wg 48 --size 2^31
+    has out "n has 32 bits"
 else
     expect 0 check --kernel "$kernels/good-warp-atomic.cu"
+    expect 0 check --kernel "$kernels/good-dynamic-shared.cu" --wg 48
 fi
 
 for primitive in reduce scan-inclusive scan-exclusive; do
