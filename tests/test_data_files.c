@@ -138,7 +138,8 @@ static void written_values_read_back_bit_for_bit(void **state)
         values_write_header(file, path, written.type, (dimensions_t){{written.n}, 1});
         values_write(file, path, written.type, written.values, written.n);
         assert_int_equal(fclose(file), 0);
-        assert_ok(read_as(ends_with_any_case(path, ".npy") ? NULL : written.type, path));
+        bool says_type = ends_with_any_case(path, ".npy") && !has_word("i8 i16 bf16", written.type->name);
+        assert_ok(read_as(says_type ? NULL : written.type, path));
         assert_ptr_equal(dataset.type, written.type);
         assert_holds(written.values, written.n * written.type->bytes);
         dataset_free(&written);

@@ -81,8 +81,8 @@ static void every_type_and_operator(void **state)
     (void)state;
     static const shape_t shapes[] = {{1, 1}, {7, 1}, {32, 1}, {48, 1}, {100, 1}, {256, 1}, {32, 8}, {5, 13}};
     size_t turn = 0;
-    for (unsigned pair = 0; pair < TYPE_COUNT * OP_COUNT; pair++) {
-        case_t model = make_case("tuned", REDUCE, pair / OP_COUNT, pair % OP_COUNT, 0);
+    for (unsigned pair = 0; pair < BASIC_TYPE_COUNT * BASIC_OP_COUNT; pair++) {
+        case_t model = make_case("tuned", REDUCE, pair / BASIC_OP_COUNT, pair % BASIC_OP_COUNT, 0);
         if (!op_takes(model.problem.op, model.problem.in))
             continue;
         uint64_t stream = random_at(2, pair);

@@ -39,8 +39,9 @@ static void every_algorithm_compiles(void **state)
     (void)state;
     unsigned turn = 0;
     for (const algorithm_t *algorithm = algorithms; algorithm < algorithms + algorithm_count; algorithm++) {
-        for (unsigned pair = 0; pair < TYPE_COUNT * OP_COUNT; pair++) {
-            case_t c = make_case(algorithm->name, REDUCE, pair / OP_COUNT, pair % OP_COUNT, 1 << 16);
+        for (unsigned pair = 0; pair < BASIC_TYPE_COUNT * BASIC_OP_COUNT; pair++) {
+            case_t c =
+                make_case(algorithm->name, REDUCE, pair / BASIC_OP_COUNT, pair % BASIC_OP_COUNT, 1 << 16);
             bool needs_order = strcmp(algorithm->name, "atomic") == 0 && !c.problem.op->commutative;
             if (!op_takes(c.problem.op, c.problem.in) || needs_order || (algorithm->traits & IS_REFERENCE))
                 continue;
@@ -59,11 +60,34 @@ static void every_algorithm_compiles(void **state)
 static void large_scans_compile(void **state)
 {
     (void)state;
-    for (type_id_t type = 0; type < TYPE_COUNT; type++) {
+    for (type_id_t type = 0; type < BASIC_TYPE_COUNT; type++) {
         case_t c = make_case("tuned", SCAN_INCLUSIVE + type % 2, type,
                              type == TYPE_U64 ? OP_AFFINE : type % 3, 1 << 28);
         compile_case(c, 90, 0);
         compile_case(c, type % 2 ? 75 : 80, 0);
+    }
+}
+
+// Small and large, so that each design meets them.
+static void other_types_and_states_compile(void **state)
+{
+    (void)state;
+    static const struct {
+        type_id_t in, out;
+        op_id_t op;
+    } cases[] = {{TYPE_U8, TYPE_U32, OP_SUM},         {TYPE_I8, TYPE_I8, OP_MIN},
+                 {TYPE_F16, TYPE_F16, OP_SUM},        {TYPE_BF16, TYPE_F32, OP_MAX},
+                 {TYPE_F32, TYPE_BF16, OP_PRODUCT},   {TYPE_I16, TYPE_F64, OP_SUM},
+                 {TYPE_BF16, TYPE_I64, OP_ARGMAX},    {TYPE_I64, TYPE_I64, OP_ARGMIN},
+                 {TYPE_F32, TYPE_F32, OP_LOGADDEXP},  {TYPE_F64, TYPE_F64, OP_LOGADDEXP},
+                 {TYPE_F32, TYPE_F32, OP_RECURRENCE}, {TYPE_BF16, TYPE_BF16, OP_RECURRENCE}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        case_t c = make_case("tuned", SCAN_INCLUSIVE + i % 2, cases[i].in, cases[i].op, 1 << 28);
+        c.problem.out = &types[cases[i].out];
+        compile_case(c, i % 4 == 3 ? 75 : 90, 0);
+        c.problem.primitive = REDUCE;
+        c.problem.n = 1 << 20;
+        compile_case(c, 90, i % 3 ? 0 : WITHOUT_VENDOR);
     }
 }
 
@@ -83,7 +107,7 @@ static void tuned_compiles_without_each_feature(void **state)
 static void starter_kernels_compile(void **state)
 {
     (void)state;
-    for (unsigned turn = 0; turn < TYPE_COUNT; turn++) {
+    for (unsigned turn = 0; turn < BASIC_TYPE_COUNT; turn++) {
         text_t text = {0}, labels = {0};
         user_kernel_t kernel;
         write_starter(STARTER_KERNEL, &(user_kernel_t){.backend = BACKEND_CUDA}, turn % PRIMITIVE_COUNT,
@@ -146,6 +170,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_algorithm_compiles),
         cmocka_unit_test(large_scans_compile),
+        cmocka_unit_test(other_types_and_states_compile),
         cmocka_unit_test(tuned_compiles_without_each_feature),
         cmocka_unit_test(the_digest_compiles),
         cmocka_unit_test(starter_kernels_compile),

@@ -67,7 +67,7 @@ static void a_bad_option_names_itself_and_its_values(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {"--type u32,f16", "--type: 'f16' is not one of u8, u16, i32, u32, i64, u64, f32, f64"},
+        {"--type u32,f8", "--type: 'f8' is not one of u8, u16, i32, u32, i64, u64, f32, f64"},
         {"--cache warm", "--cache: 'warm' is not one of cold, dirty, hot"},
         {"--items 0", "--items: '0' is not a whole number from 1 to"},
         {"--wg 32x", "--wg: '32x' is not a shape"},

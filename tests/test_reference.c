@@ -133,9 +133,9 @@ static void one_wrong_output_is_found_wherever_it_is(void **state)
     (void)state;
     enum { N = 70 * REFERENCE_BLOCK + 5 };
     bits_t *out = allocate_zeroed(N, sizeof *out);
-    for (unsigned pair = 0; pair < TYPE_COUNT * OP_COUNT; pair++) {
-        const type_t *type = &types[pair / OP_COUNT];
-        const op_t *op = ops[pair % OP_COUNT];
+    for (unsigned pair = 0; pair < BASIC_TYPE_COUNT * BASIC_OP_COUNT; pair++) {
+        const type_t *type = &types[pair / BASIC_OP_COUNT];
+        const op_t *op = ops[pair % BASIC_OP_COUNT];
         if (!op_takes(op, type))
             continue;
         dataset_t in = generate(
@@ -176,7 +176,7 @@ static void inputs_for_min_and_max_keep_changing_the_result(void **state)
     (void)state;
     enum { N = 1 << 18 };
     bits_t *out = allocate_zeroed(N, sizeof *out);
-    for (unsigned pair = 0; pair < 2 * TYPE_COUNT; pair++) {
+    for (unsigned pair = 0; pair < 2 * BASIC_TYPE_COUNT; pair++) {
         const type_t *type = &types[pair / 2];
         const op_t *op = ops[OP_MIN + pair % 2];
         dataset_t in = generate(type->id, op->id, N, GENERATOR_EXTREME_LAST, 1);
@@ -200,7 +200,7 @@ static void inputs_for_min_and_max_keep_changing_the_result(void **state)
 static void peaks_depend_on_the_seed_and_have_both_signs(void **state)
 {
     (void)state;
-    for (unsigned pair = 0; pair < 2 * TYPE_COUNT; pair++) {
+    for (unsigned pair = 0; pair < 2 * BASIC_TYPE_COUNT; pair++) {
         const type_t *type = &types[pair / 2];
         const op_t *op = ops[OP_MIN + pair % 2];
         bits_t peaks[8][2];

@@ -35,7 +35,13 @@ OPERATOR out_t finish(state_t s)
 )
 // clang-format on
 
-static const op_t wide = {"wide", OP_COUNT, .kernel_text = wide_text, .state_bytes = sizeof(state_t)};
+static unsigned wide_bytes(const op_t *op, const type_t *in, const type_t *out)
+{
+    (void)op, (void)in, (void)out;
+    return sizeof(state_t);
+}
+
+static const op_t wide = {"wide", OP_COUNT, .kernel_text = wide_text, .state_bytes = wide_bytes};
 
 static void check_outputs(const problem_t *problem, const void *in, const void *out)
 {

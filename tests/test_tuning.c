@@ -126,7 +126,7 @@ static void bad_files_get_file_line_and_cause(void **state)
         {"scanbench-tuning 2\n", "a.tuning:1: the format is '2'"},
         {"scanbench-tuning 1\nscan u8 sum 0.. rows=1\n", "a.tuning:2: a device line must come first"},
         {"scanbench-tuning 1\ndevice metal - card\n", "a.tuning:2: a device line is as"},
-        {START "scan f16 sum 0.. rows=1\n", "a.tuning:3: 'f16' is not a type"},
+        {START "scan f8 sum 0.. rows=1\n", "a.tuning:3: 'f8' is not a type"},
         {START "scan u8 sum 9..3 rows=1\n", "a.tuning:3: the sizes are not a range"},
         {START "scan u8 sum 0.. rows=0\n", "a.tuning:3: rows is '0'"},
     };

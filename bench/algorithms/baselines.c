@@ -22,16 +22,35 @@ static void use_kernels(plan_t *plan, const char *file, type_id_t in, type_id_t 
     plan->program = (program_spec_t){file, .type = &types[in], .out_type = &types[out], .op = ops[OP_SUM]};
 }
 
+typedef struct {
+    argument_t array;
+    uint64_t bytes, skew; // the latter from a 16-byte boundary
+} source_t;
+
+// The input, unless the case's other operands make for more bytes or fewer. The ballast is then aligned as
+// the output is.
+static source_t choose_source(const case_t *c, plan_t *plan)
+{
+    uint64_t bytes = least_traffic(&c->problem) / (plan->yields == YIELDS_COPY ? 2 : 1);
+    if (bytes == input_bytes(c))
+        return (source_t){INPUT, bytes, c->offset * c->problem.in->bytes % PACK_BYTES};
+    uint64_t skew = c->offset * c->problem.out->bytes % PACK_BYTES;
+    source_t ballast = {reserve_state(plan, skew + bytes), bytes, skew};
+    ballast.array.value += skew;
+    plan->ballast_bytes = bytes;
+    return ballast;
+}
+
 // These two return the number of groups.
-static uint64_t use_chunks(const case_t *c, plan_t *plan)
+static uint64_t use_chunks(source_t source, plan_t *plan)
 {
     enum { CHUNK_BYTES = 1 << 17 };
     use_kernels(plan, "baseline/chunks.cl", TYPE_U32, TYPE_U32);
     plan->choices = (choices_t){{1, 1}, CHUNK_BYTES, "by=kernel"};
-    return groups_for(input_bytes(c), CHUNK_BYTES);
+    return groups_for(source.bytes, CHUNK_BYTES);
 }
 
-static uint64_t use_strips(const case_t *c, const device_facts_t *device, strips_shape_t shape, plan_t *plan)
+static uint64_t use_strips(source_t source, const device_facts_t *device, strips_shape_t shape, plan_t *plan)
 {
     bool reads = plan->yields == YIELDS_CHECKSUMS;
     unsigned warp = device->warp_width;
@@ -44,26 +63,27 @@ static uint64_t use_strips(const case_t *c, const device_facts_t *device, strips
     define(plan, "PACKS", shape.packs);
     define(plan, "STREAM", shape.stream);
     define(plan, "ORDERS_PACKS", false);
-    uint64_t groups = groups_for(packed_bytes(c), tile_size(plan));
+    uint64_t groups = groups_for(source.skew + source.bytes, tile_size(plan));
     return shape.groups_per_unit ? min_u64(groups, (uint64_t)shape.groups_per_unit * device->compute_units)
                                  : groups;
 }
 
 PLANNER(plan_copy)
 {
-    uint64_t bytes = input_bytes(c);
     plan->yields = YIELDS_COPY;
+    source_t source = choose_source(c, plan);
     if (c->way == COPY_WAYS - 1) {
         add_param(plan, "by=runtime");
-        ADD_STEP(plan, COMMAND_COPY, NULL, 0, INPUT, OUTPUT, NUMBER(bytes));
-        return bytes > 0 ? STATUS_OK : no_such_way(fault);
+        ADD_STEP(plan, COMMAND_COPY, NULL, 0, source.array, OUTPUT, NUMBER(source.bytes));
+        return source.bytes > 0 ? STATUS_OK : no_such_way(fault);
     }
-    uint64_t groups = device->is_gpu ? use_strips(c, device, copy_shapes[c->way], plan) : use_chunks(c, plan);
+    uint64_t groups =
+        device->is_gpu ? use_strips(source, device, copy_shapes[c->way], plan) : use_chunks(source, plan);
     if (!device->is_gpu) { // which has one shape, with and without streaming stores
         define(plan, "STREAM", c->way);
         add_param(plan, "stream=%u", c->way);
     }
-    LAUNCH(plan, "copy", groups, INPUT, OUTPUT, NUMBER(bytes));
+    LAUNCH(plan, "copy", groups, source.array, OUTPUT, NUMBER(source.bytes));
     return STATUS_OK;
 }
 
@@ -72,10 +92,12 @@ PLANNER(plan_read)
     if (c->way > 0 && !device->is_gpu)
         return no_such_way(fault);
     plan->yields = YIELDS_CHECKSUMS;
-    uint64_t groups = device->is_gpu ? use_strips(c, device, read_shapes[c->way], plan) : use_chunks(c, plan);
+    source_t source = choose_source(c, plan);
+    uint64_t groups =
+        device->is_gpu ? use_strips(source, device, read_shapes[c->way], plan) : use_chunks(source, plan);
     uint64_t strips = device->warp_width > 1 ? wg_size(plan) / device->warp_width : 1; // in a group
     argument_t checksums = reserve_scratch(plan, groups * strips * sizeof(uint32_t));
-    LAUNCH(plan, "read", groups, INPUT, checksums, NUMBER(input_bytes(c)));
+    LAUNCH(plan, "read", groups, source.array, checksums, NUMBER(source.bytes));
     return STATUS_OK;
 }
 

@@ -16,6 +16,9 @@ static status_t check_state_is_output(const case_t *c, fault_t *fault)
     if (c->problem.op->kernel_text)
         return FAIL(fault, STATUS_LIMIT, "%s cannot take an operator with a state of its own",
                     c->algorithm->name);
+    if (total_type(c->problem.in, c->problem.out) != c->problem.out)
+        return FAIL(fault, STATUS_LIMIT, "%s keeps unfinished totals in the output, which %s would round",
+                    c->algorithm->name, c->problem.out->name);
     return STATUS_OK;
 }
 
@@ -186,6 +189,8 @@ PLANNER(plan_reduce_then_scan)
     // Enough runs to fill the device several times over, and few enough for one group to scan their totals.
     uint64_t tiles = groups_for(c->problem.n, tile_size(plan));
     uint64_t run = divide_up(tiles, 32 * (uint64_t)device->compute_units), runs = divide_up(tiles, run);
+    if (c->problem.op->rounds) // which nothing compensates
+        plan->depth += 2 * run + divide_up(runs, tile_size(plan));
     argument_t totals = reserve_scratch(plan, runs * bytes_per_total(plan));
     plan->traffic_bytes = least_traffic(&c->problem) +
                           (runs > 1 ? operand_of(&c->problem, ROLE_INPUT).bytes + 4 * totals.bytes : 0);

@@ -1,7 +1,8 @@
 // Plans for the two plain ways to take segments. Their kernels say how they work, and where they are slow.
 #include "planners.h"
 
-static status_t walk_segments(const case_t *c, plan_t *plan, uint64_t segments_per_group, fault_t *fault)
+static status_t walk_segments(const case_t *c, plan_t *plan, uint64_t segments_per_group, uint64_t step,
+                              fault_t *fault)
 {
     enum { MOST_GROUPS = 1 << 24, KAHAN_ROUNDINGS = 4 };
     const problem_t *problem = &c->problem;
@@ -14,6 +15,8 @@ static status_t walk_segments(const case_t *c, plan_t *plan, uint64_t segments_p
     define(plan, "REDUCES", problem->primitive == REDUCE);
     define(plan, "INCLUSIVE", problem->primitive == SCAN_INCLUSIVE);
     plan->depth += KAHAN_ROUNDINGS + (problem->n >> 22); // the compensation's own error grows with n
+    if (problem->op->rounds)                             // which nothing compensates
+        plan->depth += longest_segment(layout, problem->n) / step;
     plan->traffic_bytes = least_traffic(problem);
 
     // In place, one segment's total would overwrite the elements of another.
@@ -32,7 +35,7 @@ PLANNER(plan_item_per_segment)
 {
     (void)device;
     plan->program.file = "segments/per_item.cl";
-    return walk_segments(c, plan, wg_size(plan), fault);
+    return walk_segments(c, plan, wg_size(plan), 1, fault);
 }
 
 PLANNER(plan_group_per_segment)
@@ -41,5 +44,5 @@ PLANNER(plan_group_per_segment)
     plan->program.file = "segments/per_group.cl";
     plan->local_bytes = wg_size(plan) * bytes_per_total(plan);
     plan->depth = 2 * plan->choices.items + ceil_log2(wg_size(plan)) + 1;
-    return walk_segments(c, plan, 1, fault);
+    return walk_segments(c, plan, 1, tile_size(plan), fault);
 }

@@ -26,7 +26,7 @@ typedef enum {
 typedef enum { FORMAT_TABLE, FORMAT_CSV, FORMAT_MARKDOWN } format_t;
 typedef enum { MODE_AUTO, MODE_DEVICES, MODE_RUNS } compare_mode_t;
 typedef enum { IMAGE_PNG, IMAGE_SVG, IMAGE_TERMINAL } image_t;
-typedef enum { PRESET_DEFAULT, PRESET_QUICK, PRESET_FULL, PRESET_SHAPES } preset_t;
+typedef enum { PRESET_DEFAULT, PRESET_QUICK, PRESET_FULL, PRESET_SHAPES, PRESET_OPERATORS } preset_t;
 
 // Strings that last as long as the command line; zero-initialise it.
 typedef struct {
@@ -63,7 +63,7 @@ typedef struct {
     unsigned without;             // as restrict_device takes it
 
     settings_t settings;
-    const char *output, *tuning_path;
+    const char *output, *tuning_path, *gates;
     double budget_seconds;
     bool resume, force, strict, prints_trace, wants_ptx, wants_program;
     format_t format;
@@ -122,6 +122,10 @@ status_t complete_grid(options_t *options, bool one_case, fault_t *fault);
 status_t read_layouts(options_t *options, fault_t *fault);
 // Spaces part them. Each is a value of --segments, a shape, or a shape and its axis, as "64x64@0".
 status_t add_preset_layouts(grid_t *grid, const char *layouts, fault_t *fault);
+// Once the axes have their defaults: reads --gates, and refuses an --out-type that suits no case.
+status_t complete_operators(options_t *options, fault_t *fault);
+// Adds the file to the input's, as this type, or as its own if that is NULL.
+status_t read_file_as(input_t *input, const type_t *type, fault_t *note, fault_t *fault);
 // Reads the files of --kernel, and checks the names in --algorithm against them.
 status_t read_kernels(options_t *options, fault_t *fault);
 // Narrows or widens the axes that the user left alone to what the kernels' headers allow.

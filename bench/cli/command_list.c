@@ -32,6 +32,8 @@ status_t command_list(options_t *options, fault_t *fault)
         text_printf(&out, " %s", op->name);
         if (op->only_type)
             text_printf(&out, " (%s only)", op->only_type->name);
+        if (op->refused_types)
+            text_add(&out, " (floats only)");
     }
     text_printf(&out, "\ninputs:\n");
     text_table.alignment = "ll";

@@ -12,8 +12,9 @@ typedef struct {
     const char *layouts[4]; // as add_preset_layouts takes them
 } defaults_t;
 
-static const char *const axis_options[AXIS_COUNT] = {
-    "primitive", "algorithm", "type", "op", "size", "wg", "items", "banks", "sub-group", "offset", "cache"};
+static const char *const axis_options[AXIS_COUNT] = {"primitive", "algorithm", "type",  "op",
+                                                     "size",      "wg",        "items", "banks",
+                                                     "sub-group", "offset",    "cache", "out-type"};
 
 static const defaults_t common = {{"all", "all", "u32,f32", "sum", NULL, "256", "4", "32", "0", "0", "cold"},
                                   .max_cpu_size = 0};
@@ -24,6 +25,9 @@ static const defaults_t for_one_case = {{"scan-inclusive", "tuned", "u32", [AXIS
 static const defaults_t for_profile = {{"scan-inclusive", "tuned", "u32", [AXIS_SIZE] = "2^24"},
                                        .max_cpu_size = UINT64_MAX};
 
+#define BASIC_TYPES "u8,u16,i32,u32,i64,u64,f32,f64"
+#define BASIC_OPS "sum,min,max,affine,product"
+
 static const defaults_t for_sweep[] = {
     [PRESET_DEFAULT] =
         {{"reduce,scan-inclusive", [AXIS_SIZE] = "2^10,2^12,2^14,2^16,2^18,2^20,2^22,2^24,2^26",
@@ -31,8 +35,8 @@ static const defaults_t for_sweep[] = {
          .max_cpu_size = 1 << 22},
     [PRESET_QUICK] = {{"reduce,scan-inclusive", [AXIS_TYPE] = "u32", [AXIS_SIZE] = "2^12,2^16,2^20,2^24"},
                       .max_cpu_size = 1 << 20},
-    [PRESET_FULL] = {{[AXIS_TYPE] = "all",
-                      [AXIS_OP] = "all",
+    [PRESET_FULL] = {{[AXIS_TYPE] = BASIC_TYPES,
+                      [AXIS_OP] = BASIC_OPS,
                       [AXIS_SIZE] = "2^8..2^28",
                       [AXIS_WG] = "64,256,1024",
                       [AXIS_ITEMS] = "1,4,8"},
@@ -59,15 +63,15 @@ static const defaults_t for_check[] = {
                        {"0x5 5x0 1025x1 1001x3 67x100 3x20001 1001x3@0 5x37x130@1",
                         "7 0..16 1..8192 power-law half-empty lopsided"}},
     [PRESET_QUICK] = {{[AXIS_TYPE] = "u32", [AXIS_SIZE] = "0,1,1025,2^16+1"}, .max_cpu_size = UINT64_MAX},
-    [PRESET_FULL] = {{[AXIS_TYPE] = "all",
-                      [AXIS_OP] = "all",
+    [PRESET_FULL] = {{[AXIS_TYPE] = BASIC_TYPES,
+                      [AXIS_OP] = BASIC_OPS,
                       [AXIS_SIZE] = AWKWARD_SIZES,
                       [AXIS_WG] = "48,256,32x8",
                       [AXIS_ITEMS] = "1,4"},
                      .max_cpu_size = (1 << 20) + 1},
 };
 
-static status_t read_file_as(input_t *input, const type_t *type, fault_t *note, fault_t *fault)
+status_t read_file_as(input_t *input, const type_t *type, fault_t *note, fault_t *fault)
 {
     dataset_t dataset = {.type = type};
     TRY(dataset_read(&dataset, input->name, note, fault));
@@ -90,9 +94,16 @@ static status_t read_file(input_t *input, const grid_t *grid, fault_t *fault)
     fault_t note = {""};
     for (size_t i = 0; i < chosen->count; i++)
         TRY(read_file_as(input, &types[chosen->values[i]], &note, fault));
+    const op_t *only_op = chosen_ops->count == 1 ? ops[chosen_ops->values[0]] : NULL;
     if (chosen->count == 0)
-        TRY(read_file_as(input, chosen_ops->count == 1 ? ops[chosen_ops->values[0]]->only_type : NULL, &note,
-                         fault));
+        TRY(read_file_as(input, only_op ? only_op->only_type : NULL, &note, fault));
+    // As whole numbers in text are, for an operator that needs floats.
+    const type_t *own = file_of(input)->type;
+    if (chosen->count == 0 && only_op && !op_takes(only_op, own)) {
+        dataset_free(&input->files[own->id]);
+        TRY(read_file_as(input, op_takes(only_op, &types[TYPE_F64]) ? &types[TYPE_F64] : only_op->usual_type,
+                         &note, fault));
+    }
     tell(note.message);
     return STATUS_OK;
 }
@@ -106,9 +117,7 @@ static status_t add_input(grid_t *grid, const char *name, fault_t *fault)
         return FAIL(fault, STATUS_USAGE, "--input: the limit is %d inputs", MAX_INPUTS);
     input_t *input = &grid->inputs[grid->input_count++];
     input->name = name;
-    for (size_t i = 0; i < GENERATOR_COUNT; i++)
-        if (strcmp(name, generators[i].name) == 0)
-            input->generator = &generators[i];
+    input->generator = find_generator(name);
     return input->generator ? STATUS_OK : read_file(input, grid, fault);
 }
 
@@ -203,6 +212,7 @@ status_t complete_grid(options_t *options, bool one_case, fault_t *fault)
 
     TRY(read_layouts(options, fault));
     TRY(apply_defaults(options, one_case, fault));
+    TRY(complete_operators(options, fault));
     // A sweep has all the baselines, unless the user has named the ones to have.
     grid->with_baselines = options->command == SWEEP;
     for (size_t i = 0; i < grid->axes[AXIS_ALGORITHM].count; i++)

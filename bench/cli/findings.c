@@ -99,8 +99,8 @@ static void append_wrong_result(const failure_t *failure, bool shrunk, text_t *o
     const comparison_t *comparison = &failure->comparison;
     if (comparison->wrong_count > 0) {
         text_printf(out, "  first wrong index %" PRIu64 ", expected %s, actual %s", comparison->first_wrong,
-                    format_value(c->problem.in, comparison->expected).chars,
-                    format_value(c->problem.in, comparison->actual).chars);
+                    format_value(c->problem.out, comparison->expected).chars,
+                    format_value(c->problem.out, comparison->actual).chars);
         if (c->problem.primitive == REDUCE)
             text_printf(out, "\n");
         else

@@ -61,11 +61,9 @@ static const char *sanitize_choice(size_t index)
 
 static const char *preset_choice(size_t index)
 {
-    return (const char *[]){[PRESET_DEFAULT] = "default",
-                            [PRESET_QUICK] = "quick",
-                            [PRESET_FULL] = "full",
-                            [PRESET_SHAPES] = "shapes",
-                            NULL}[index];
+    return (const char *[]){
+        [PRESET_DEFAULT] = "default", [PRESET_QUICK] = "quick",         [PRESET_FULL] = "full",
+        [PRESET_SHAPES] = "shapes",   [PRESET_OPERATORS] = "operators", NULL}[index];
 }
 
 static const char *without_choice(size_t index)
@@ -264,6 +262,9 @@ const option_row_t option_table[] = {
      AT(include_folders), .letter = 'I'},
     {"type", "LIST", FOR(TUNE) | CASES | READERS, set_axis, "", AXIS(AXIS_TYPE), .filter = FILTER_TYPE,
      .choice = type_choice},
+    {"out-type", "LIST", CASES, set_axis,
+     "the output's type, which totals are kept in. Default: the input's.", AXIS(AXIS_OUT_TYPE),
+     .choice = type_choice},
     {"op", "LIST", FOR(TUNE) | CASES | READERS, set_axis, "", AXIS(AXIS_OP), .filter = FILTER_OP,
      .choice = op_choice},
     {"size", "LIST", FOR(TUNE) | CASES | READERS, add_word,
@@ -303,6 +304,9 @@ const option_row_t option_table[] = {
     {"input", "LIST", RUNS | FOR(PROFILE), add_files,
      "a generator (see list) or a file: .npy, raw .bin, or text with a number a line. A file sets the size",
      AT(inputs)},
+    {"gates", "WHAT", RUNS | FOR(PROFILE), set_text,
+     "the a of --op recurrence, h = a * h + b, where --input is the b: a number, a generator or a file",
+     AT(gates)},
     {"values", "FILE", FOR(CHECK), set_text,
      "save what the device computed for one case, as .npy, .bin or text", AT(settings.values_path)},
     {"sanitize", "WHAT", FOR(CHECK), set_small,
@@ -361,7 +365,8 @@ const option_row_t option_table[] = {
     {"all", NULL, FOR(COMPARE), set_flag, "print every table, where the default is one screen",
      AT(all_cases)},
     {"plots", "LIST", FOR(PLOT), add_word,
-     "the pictures to draw: bandwidth, time, speedup, shapes, devices, launches. Default: all that the files "
+     "the pictures to draw: bandwidth, time, speedup, shapes, lengths, devices, launches. Default: all that "
+     "the files "
      "allow",
      AT(plots), .is_list = true},
     {"image", "NAME", FOR(PLOT), set_small, "the kind of picture:", AT(image), .choice = image_choice},

@@ -80,7 +80,7 @@ typedef struct {
     unsigned x, y;
 } shape_t;
 
-enum { MAX_ARGUMENTS = 8 };
+enum { MAX_ARGUMENTS = 10 };
 
 typedef struct {
     kernel_t *kernel;

@@ -45,7 +45,11 @@ void add_case_options(command_line_t *line, const replay_t *replay)
     if (!kernel || ends_with_any_case(kernel->path, ".so"))
         ADD_OPTION(line, "primitive", "%s", primitive_names[c->problem.primitive]);
     ADD_OPTION(line, "type", "%s", c->problem.in->name);
+    if (c->problem.out != usual_output(c->problem.op, c->problem.in))
+        ADD_OPTION(line, "out-type", "%s", c->problem.out->name);
     ADD_OPTION(line, "op", "%s", c->problem.op->name);
+    if (gates_of(replay))
+        ADD_OPTION(line, "gates", "%s", gates_of(replay)->name);
     add_choices(line, replay);
     if (replay->device->without)
         ADD_OPTION(line, "without", "%s", format_without(replay->device->without).chars);

@@ -54,7 +54,8 @@ static status_t search(shrinker_t *shrinker, fault_t *fault)
 bool can_shrink(const failure_t *failure)
 {
     uint64_t n = 0;
-    return failure->replay.generator && failure->kind == FAILURE_RESULT &&
+    const input_t *gates = gates_of(&failure->replay);
+    return failure->replay.generator && !(gates && file_of(gates)) && failure->kind == FAILURE_RESULT &&
            !spec_sets_size(failure->replay.c.problem.layout.spec, &n);
 }
 
@@ -68,7 +69,9 @@ status_t shrink_failure(const settings_t *settings, failure_t *failure, fault_t 
     probing.values = NULL;
     probing.tries_edges &= failure->warning == NO_WARNING;
     probing.seed = failure->replay.seed;
-    shrinker_t shrinker = {&probing, failure, .input = {generator->name, .generator = generator}};
+    shrinker_t shrinker = {
+        &probing, failure,
+        .input = {generator->name, .generator = generator, .gates = gates_of(&failure->replay)}};
     TRY(worker_open(&shrinker.worker, failure->replay.device, &probing, 1, fault));
     status_t status = search(&shrinker, fault);
     worker_close(&shrinker.worker);

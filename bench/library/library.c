@@ -32,8 +32,8 @@ static scanbench_status outcome(status_t status)
 
 static status_t check_problem(const scanbench_problem *problem, fault_t *fault)
 {
-    if ((unsigned)problem->primitive >= PRIMITIVE_COUNT || (unsigned)problem->type >= TYPE_COUNT ||
-        (unsigned)problem->op >= OP_COUNT)
+    if ((unsigned)problem->primitive >= PRIMITIVE_COUNT || (unsigned)problem->type >= BASIC_TYPE_COUNT ||
+        (unsigned)problem->op >= BASIC_OP_COUNT)
         return FAIL(fault, STATUS_USAGE,
                     "the problem's primitive, type or operator is none of those in scanbench.h");
     const op_t *op = ops[problem->op];

@@ -32,8 +32,8 @@ static status_t check_other_inputs(batch_run_t *run, fault_t *fault)
 {
     const batch_t *batch = run->batch;
     const settings_t *settings = run->measurer->settings;
-    test_inputs_t inputs = batch->problem.in->kind == KIND_FLOAT ? batch->problem.op->float_inputs
-                                                                 : batch->problem.op->integer_inputs;
+    bool has_floats = batch->problem.in->kind == KIND_FLOAT || batch->problem.out->kind == KIND_FLOAT;
+    test_inputs_t inputs = has_floats ? batch->problem.op->float_inputs : batch->problem.op->integer_inputs;
     inputs.always |= batch->problem.layout.kind == LAYOUT_FLAT ? 0 : inputs.in_segments;
     for (size_t i = 0; i < GENERATOR_COUNT; i++) {
         if (&generators[i] == batch->input->generator)
@@ -84,7 +84,7 @@ static status_t check_own_input(batch_run_t *run, fault_t *fault)
     (settings->timed ? time_all : nudge_all)(run);
 
     // Two runs of a small float sum may well agree by luck.
-    bool needs_more = !settings->timed && is_inexact(run->batch->problem.in, run->batch->problem.op) &&
+    bool needs_more = !settings->timed && is_inexact(run->batch->problem.out, run->batch->problem.op) &&
                       run->batch->problem.n <= 1 << 20;
     for (unsigned rerun = 0; rerun < (needs_more ? 4 : 1); rerun++) {
         TRY(inspect_all(run, rerun ? IS_BASELINE : 0, NULL, fault));

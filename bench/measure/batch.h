@@ -6,11 +6,15 @@
 #include "stopwatch.h"
 #include <signal.h>
 
-typedef struct {
+typedef struct input input_t;
+
+struct input {
     const char *name;
     const generator_t *generator; // NULL for a file
     dataset_t files[TYPE_COUNT];  // the file as each type that it was read as
-} input_t;
+    const input_t *gates;         // those that the user gave to go with it; else NULL
+    double constant;              // every value of gates that have neither a generator nor a file
+};
 
 // As any one of those types; NULL for a generator.
 static inline const dataset_t *file_of(const input_t *input)
@@ -26,7 +30,7 @@ typedef struct {
     problem_t problem; // but for the primitive, which is each case's own
     uint64_t offset;
     cache_mode_t cache;
-    bool has_ceilings; // the baselines that take no operator run with the first one only
+    bool has_ceilings; // the baselines that take no operator run with the first one of these operands only
     bool has_baselines;
     bool repeats_size; // an earlier batch differs only in its layout, and has the baselines
     bool is_shared;    // among the shards, each of which has some of its cases

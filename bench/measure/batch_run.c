@@ -94,9 +94,12 @@ static void inspect(batch_run_t *run, size_t which, FILE *values, bool with_inpu
 status_t inspect_all(batch_run_t *run, unsigned excluded, FILE *values, fault_t *fault)
 {
     for (int one_by_one = 0; one_by_one < 2; one_by_one++) {
-        for (size_t i = 0; i < run->count; i++)
-            if (!(run->outcomes[i].c.algorithm->traits & excluded) && begin_step(run, i))
-                inspect(run, i, one_by_one ? NULL : values, one_by_one);
+        for (size_t i = 0; i < run->count; i++) {
+            if (!(run->outcomes[i].c.algorithm->traits & excluded) && begin_step(run, i)) {
+                inspect(run, i, values, one_by_one);
+                values = NULL;
+            }
+        }
         if (run->device_lost)
             return STATUS_OK;
         status_t damage = check_input_intact(&run->measurer->dc, &run->workload, fault);

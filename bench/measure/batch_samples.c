@@ -84,7 +84,7 @@ void time_all(batch_run_t *run)
 void nudge_all(batch_run_t *run)
 {
     enum { FOR_USERS = 24, FOR_OURS = 4 }; // which sums check too, with the same code
-    for (size_t i = 0; i < run->count && run->batch->problem.op->selects; i++) {
+    for (size_t i = 0; i < run->count && picks_a_winner(run->batch->problem.op); i++) {
         if (run->outcomes[i].settled || run->device_lost ||
             !is_nudged(&run->cases[i].prepared, &run->workload))
             continue;

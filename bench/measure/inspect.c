@@ -10,8 +10,8 @@ void inspect_outputs(const prepared_t *prepared, const workload_t *workload, ins
 {
     const case_t *c = &prepared->execution.c;
     tolerance_t tolerance = {0};
-    if (!workload->generator || !workload->generator->sums_exactly)
-        tolerance = tolerance_for(c->problem.in, prepared->execution.plan.depth,
+    if (!workload->is_exact)
+        tolerance = tolerance_for(total_type(c->problem.in, c->problem.out), prepared->execution.plan.depth,
                                   prepared->execution.plan.flushes_subnormals);
     if (is_flat(&c->problem))
         reference_compare(workload->reference, c->problem.primitive, tolerance, first, count, outputs,
@@ -19,7 +19,7 @@ void inspect_outputs(const prepared_t *prepared, const workload_t *workload, ins
     else
         compare_segments(&c->problem, workload->values, tolerance, outputs, &inspection->comparison);
     if (inspection->values)
-        values_write(inspection->values, inspection->values_path, c->problem.in, outputs, count);
+        values_write(inspection->values, inspection->values_path, c->problem.out, outputs, count);
 }
 
 typedef struct {
@@ -139,33 +139,44 @@ static void take_checksums(void *context, uint64_t offset, const void *piece, ui
     *(uint32_t *)context += checksum(piece, bytes, offset);
 }
 
-static status_t check_checksums(prepared_t *prepared, const workload_t *workload, fault_t *fault)
+static status_t check_checksums(prepared_t *prepared, const void *values, region_t input, fault_t *fault)
 {
     uint32_t actual = 0;
     TRY(download_region(prepared->dc, prepared->execution.binding.scratch, take_checksums, &actual, fault));
-    region_t input = workload->on_device[ROLE_INPUT];
-    uint32_t expected = checksum(workload->dataset->values, input.bytes, input.start.offset);
+    uint32_t expected = checksum(values, input.bytes, input.start.offset);
     if (actual != expected)
         return FAIL(fault, STATUS_WRONG, "the checksum of what was read is %" PRIu32 ", expected %" PRIu32,
                     actual, expected);
     return STATUS_OK;
 }
 
+static status_t check_ceiling(prepared_t *prepared, const void *values, const type_t *type, region_t source,
+                              fault_t *fault)
+{
+    if (prepared->execution.plan.yields == YIELDS_CHECKSUMS)
+        return check_checksums(prepared, values, source, fault);
+    return check_holds_input(prepared->dc, prepared->execution.binding.operands[ROLE_OUTPUT], values, type,
+                             "the copy differs from the input", fault);
+}
+
 static status_t check_yield(prepared_t *prepared, const workload_t *workload, inspection_t *inspection,
                             fault_t *fault)
 {
-    switch (prepared->execution.plan.yields) {
-    case YIELDS_RESULT:
+    const plan_t *plan = &prepared->execution.plan;
+    if (plan->yields == YIELDS_RESULT)
         return check_result(prepared, workload, inspection, fault);
-    case YIELDS_COPY:
-        return check_holds_input(prepared->dc, prepared->execution.binding.operands[ROLE_OUTPUT],
-                                 workload->dataset->values, workload->dataset->type,
-                                 "the copy differs from the input", fault);
-    case YIELDS_CHECKSUMS:
-        return check_checksums(prepared, workload, fault);
-    default:
-        return STATUS_OK;
-    }
+    if (plan->ballast_bytes == 0)
+        return check_ceiling(prepared, workload->dataset->values, workload->dataset->type,
+                             workload->on_device[ROLE_INPUT], fault);
+    void *ballast = allocate_array(plan->ballast_bytes);
+    if (!ballast)
+        return FAIL(fault, STATUS_LIMIT, "host memory has no room for %s more",
+                    format_bytes((double)plan->ballast_bytes).chars);
+    memset(ballast, BALLAST_BYTE, plan->ballast_bytes);
+    region_t source = {{NULL, plan->state_bytes - plan->ballast_bytes}, plan->ballast_bytes};
+    status_t status = check_ceiling(prepared, ballast, &types[TYPE_U8], source, fault);
+    free(ballast);
+    return status;
 }
 
 status_t check_run(prepared_t *prepared, const workload_t *workload, inspection_t *inspection, fault_t *fault)
@@ -176,7 +187,8 @@ status_t check_run(prepared_t *prepared, const workload_t *workload, inspection_
         return STATUS_OK;
     if (inspection->digester) {
         region_t output = execution->binding.operands[ROLE_OUTPUT];
-        output.bytes = operand_of(&execution->c.problem, ROLE_OUTPUT).bytes;
+        if (execution->plan.yields == YIELDS_RESULT)
+            output.bytes = operand_of(&execution->c.problem, ROLE_OUTPUT).bytes;
         TRY(digest_region(inspection->digester,
                           execution->plan.yields == YIELDS_CHECKSUMS ? execution->binding.scratch : output,
                           &digest, fault));

@@ -16,6 +16,14 @@ typedef struct {
     uint64_t seed;
 } replay_t;
 
+// The user's gates go with the user's input. NULL stands for the operator's own.
+static inline const input_t *gates_of(const replay_t *replay)
+{
+    return replay->c.problem.op->takes_gates && replay->generator == replay->input->generator
+               ? replay->input->gates
+               : NULL;
+}
+
 typedef enum { FAILURE_BUILD, FAILURE_RESULT, FAILURE_TIMEOUT, FAILURE_FINDING } failure_kind_t;
 
 // A warning is about a case that is right as it was asked for.

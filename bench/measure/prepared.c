@@ -10,6 +10,8 @@ uint64_t output_bytes(const case_t *c, const plan_t *plan)
 {
     if (plan->yields == YIELDS_CHECKSUMS || plan->yields == YIELDS_NOTHING)
         return 0;
+    if (plan->ballast_bytes > 0)
+        return plan->ballast_bytes;
     return max_u64(operand_of(&c->problem, ROLE_OUTPUT).bytes,
                    c->in_place ? operand_of(&c->problem, ROLE_INPUT).bytes : 0);
 }
@@ -64,7 +66,7 @@ status_t open_case(prepared_t *prepared, device_context_t *dc, const case_t *c, 
     region_t *state = &prepared->execution.binding.state;
     TRY(reserve_region(dc, &prepared->state, 0, plan->state_bytes, state, fault));
     TRY(poison_region(dc, *state, STATE_POISON, false, fault));
-    return ON_DEVICE(dc, fill, state->start, 0, state->bytes, fault);
+    return ON_DEVICE(dc, fill, state->start, plan->ballast_bytes ? BALLAST_BYTE : 0, state->bytes, fault);
 }
 
 void close_case(prepared_t *prepared)

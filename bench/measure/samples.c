@@ -51,7 +51,26 @@ bool is_nudged(const prepared_t *prepared, const workload_t *workload)
     const problem_t *problem = &c->problem;
     return problem->primitive == REDUCE && problem->layout.kind == LAYOUT_FLAT && problem->n > 0 &&
            !(c->algorithm->traits & IS_BASELINE) && problem->op->nudge &&
-           !is_inexact(problem->in, problem->op) && workload->generator == &generators[GENERATOR_RANDOM];
+           (has_one_type(problem) || picks_a_winner(problem->op)) && !is_inexact(problem->in, problem->op) &&
+           workload->generator == &generators[GENERATOR_RANDOM];
+}
+
+// Sets the element that stands in for the usual one at `index`, and returns the result that it leads to.
+static bits_t nudge_element(const workload_t *workload, uint64_t index, uint64_t noise, bits_t *element)
+{
+    const problem_t *problem = &workload->problem;
+    const op_t *op = problem->op;
+    const type_t *type = problem->in;
+    bits_t total = reference_total(workload->reference);
+    if (picks_a_winner(op)) {
+        bits_t winner = op->finds_index ? element_at(type, workload->dataset->values, total)
+                                        : cast_bits(problem->out, total, type);
+        *element = op->nudge(type, winner, noise);
+        return op->finds_index ? index : cast_bits(type, *element, problem->out);
+    }
+    bits_t nudge = op->nudge(type, total, noise);
+    *element = host_loops(type, op)->reduce(&nudge, 1, *element);
+    return host_loops(type, op)->reduce(&nudge, 1, total);
 }
 
 // A minimum or a maximum depends on one element alone, so a kernel that skipped most of the input could be
@@ -61,15 +80,12 @@ static status_t take_nudged_sample(prepared_t *prepared, const workload_t *workl
                                    fault_t *fault)
 {
     const problem_t *problem = &prepared->execution.c.problem;
-    const type_t *type = problem->in;
-    const host_loops_t *loops = host_loops(type, problem->op);
+    const type_t *type = problem->in, *out = problem->out;
     uint64_t turn = prepared->nudged_runs++;
     uint64_t index =
         random_below(random_at(workload->seed, problem->n) + turn * GOLDEN_RATIO_BITS, problem->n);
-    bits_t total = reference_total(workload->reference),
-           usual = element_at(type, workload->dataset->values, index);
-    bits_t nudge = problem->op->nudge(type, total, random_at(workload->seed, turn));
-    bits_t changed = loops->reduce(&nudge, 1, usual), expected = loops->reduce(&nudge, 1, total), actual = 0;
+    bits_t usual = element_at(type, workload->dataset->values, index), changed = usual, actual = 0;
+    bits_t expected = nudge_element(workload, index, random_at(workload->seed, turn), &changed);
 
     place_t place = {workload->on_device[ROLE_INPUT].start.buffer,
                      workload->on_device[ROLE_INPUT].start.offset + index * type->bytes};
@@ -80,12 +96,12 @@ static status_t take_nudged_sample(prepared_t *prepared, const workload_t *workl
     TRY(ON_DEVICE(prepared->dc, write, place, &usual, type->bytes, fault));
     TRY(status);
     TRY(ON_DEVICE(prepared->dc, read, prepared->execution.binding.operands[ROLE_OUTPUT].start, &actual,
-                  type->bytes, fault));
+                  out->bytes, fault));
     if (actual == expected)
         return STATUS_OK;
     sample->inspection.comparison = (comparison_t){1, 0, expected, actual, .max_error = 0};
     return FAIL(fault, STATUS_WRONG, "out[0] is %s, expected %s, with in[%" PRIu64 "] changed to %s",
-                format_value(type, actual).chars, format_value(type, expected).chars, index,
+                format_value(out, actual).chars, format_value(out, expected).chars, index,
                 format_value(type, changed).chars);
 }
 

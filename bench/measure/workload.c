@@ -3,6 +3,25 @@
 #include "base/base.h"
 #include <stdlib.h>
 
+static status_t fill_gates(workload_t *workload, const replay_t *replay, fault_t *fault)
+{
+    const problem_t *problem = &workload->problem;
+    const input_t *given = gates_of(replay);
+    if (given && file_of(given)) {
+        workload->values[ROLE_GATES] = given->files[problem->in->id].values;
+        return STATUS_OK;
+    }
+    const generator_t *own = workload->is_exact ? &sign_gates : &fading_gates;
+    dataset_t *gates = &workload->generated_gates;
+    TRY(generate_input(gates, given && given->generator ? given->generator : own, problem, ~replay->seed,
+                       fault));
+    bits_t constant = given ? float_to_bits(problem->in, given->constant) : 0;
+    for (uint64_t i = 0; given && !given->generator && i < problem->n; i++)
+        set_element(problem->in, gates->values, i, constant);
+    workload->values[ROLE_GATES] = gates->values;
+    return STATUS_OK;
+}
+
 status_t fill_workload(workload_t *workload, const replay_t *replay, fault_t *fault)
 {
     const problem_t *problem = &replay->c.problem;
@@ -15,8 +34,12 @@ status_t fill_workload(workload_t *workload, const replay_t *replay, fault_t *fa
         dataset_free(&workload->generated);
     workload->dataset = replay->generator ? &workload->generated : &replay->input->files[problem->in->id];
     workload->values[ROLE_INPUT] = workload->dataset->values;
+    workload->is_exact = replay->generator && replay->generator->sums_exactly &&
+                         (problem->op->id == OP_SUM || (problem->op->takes_gates && !gates_of(replay)));
+    if (problem->op->takes_gates)
+        TRY(fill_gates(workload, replay, fault));
     reference_free(workload->reference);
-    workload->reference = reference_create(workload->dataset, problem->op);
+    workload->reference = reference_for(problem, workload->values);
 
     operand_t offsets = operand_of(problem, ROLE_OFFSETS);
     if (!offsets.type || workload->offsets)
@@ -46,5 +69,6 @@ void workload_free(workload_t *workload)
 {
     reference_free(workload->reference);
     dataset_free(&workload->generated);
+    dataset_free(&workload->generated_gates);
     free(workload->offsets);
 }

@@ -10,11 +10,12 @@ typedef struct {
     const dataset_t *dataset;
     const generator_t *generator; // NULL for a file
     uint64_t seed;
+    bool is_exact; // no order of evaluation rounds
     const void *values[ROLE_COUNT];
     region_t on_device[ROLE_COUNT];
     reference_t *reference; // of the input as one flat array
 
-    dataset_t generated;
+    dataset_t generated, generated_gates;
     uint64_t *offsets;
 } workload_t;
 
@@ -26,7 +27,7 @@ void workload_free(workload_t *workload);
 // In bytes, from the start of its buffer.
 static inline uint64_t operand_shift(const case_t *c, operand_t operand)
 {
-    return operand.is_shifted ? c->offset * operand.type->bytes : 0;
+    return operand.type && operand.is_shifted ? c->offset * operand.type->bytes : 0;
 }
 
 #endif

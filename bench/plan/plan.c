@@ -54,11 +54,15 @@ void add_param(plan_t *plan, const char *format, ...)
 void add_step(plan_t *plan, command_kind_t kind, const char *kernel, uint64_t groups,
               const argument_t *arguments, size_t count)
 {
-    assert(plan->step_count < MAX_STEPS && count <= MAX_ARGUMENTS);
+    assert(plan->step_count < MAX_STEPS && count < MAX_ARGUMENTS);
     step_t *step = &plan->steps[plan->step_count++];
-    *step = (step_t){.kind = kind, .kernel = kernel, .groups = groups, .argument_count = (unsigned)count};
-    for (size_t i = 0; i < count; i++)
-        step->arguments[i] = arguments[i];
+    *step = (step_t){.kind = kind, .kernel = kernel, .groups = groups};
+    for (size_t i = 0; i < count; i++) {
+        step->arguments[step->argument_count++] = arguments[i];
+        if (i == 0 && kind == COMMAND_KERNEL && plan->program.op->takes_gates &&
+            arguments->area == AREA_OPERAND && arguments->index == ROLE_INPUT)
+            step->arguments[step->argument_count++] = OPERAND(ROLE_GATES);
+    }
 }
 
 planner_t planner_for(const algorithm_t *algorithm, primitive_t primitive)
@@ -117,12 +121,48 @@ device_facts_t facts_for(const plan_t *plan, const device_facts_t *device)
     return facts;
 }
 
+static status_t check_operator(const case_t *c, fault_t *fault)
+{
+    const algorithm_t *algorithm = c->algorithm;
+    const problem_t *problem = &c->problem;
+    if (algorithm->traits & IGNORES_OP)
+        return STATUS_OK;
+    TRY(check_types(problem, fault));
+    if (c->in_place && problem->in->bytes != problem->out->bytes && problem->primitive != REDUCE)
+        return FAIL(fault, STATUS_LIMIT, "a scan in place needs an output as wide as its input");
+    if (c->in_place && problem->in->bytes != problem->out->bytes && c->offset > 0)
+        return FAIL(fault, STATUS_LIMIT, "in place, an offset needs an output as wide as the input");
+    if (problem->op->takes_gates && !(algorithm->traits & TAKES_GATES))
+        return FAIL(fault, STATUS_LIMIT, "%s takes no gates", algorithm->name);
+    if (!algorithm->user && !(algorithm->traits & (IS_REFERENCE | RUNS_ON_HOST)))
+        return STATUS_OK;
+    if (problem->op->kernel_text)
+        return FAIL(fault, STATUS_LIMIT, "%s takes no operator with a state of its own", algorithm->name);
+    if (problem->in != problem->out)
+        return FAIL(fault, STATUS_LIMIT, "%s takes no output of another type", algorithm->name);
+    if (is_half(problem->in) ||
+        ((unsigned)problem->in->id >= BASIC_TYPE_COUNT && !(algorithm->traits & RUNS_ON_HOST)))
+        return FAIL(fault, STATUS_LIMIT, "%s does not take %s", algorithm->name, problem->in->name);
+    return STATUS_OK;
+}
+
+// A float sum can be compensated. Other states that round lose their digits in a long chain.
+static status_t check_depth(const case_t *c, const plan_t *plan, fault_t *fault)
+{
+    enum { LONGEST_CHAIN = 8192 };
+    if (c->problem.op->rounds && plan->depth > LONGEST_CHAIN && !(c->algorithm->traits & TAKES_PARAMS))
+        return FAIL(fault, STATUS_LIMIT,
+                    "%s may round %" PRIu64 " times in one chain here; the limit for %s is %d",
+                    c->algorithm->name, plan->depth, c->problem.op->name, LONGEST_CHAIN);
+    return STATUS_OK;
+}
+
 static status_t try_plan(const case_t *c, const device_facts_t *restricted, plan_t *plan, fault_t *fault)
 {
     const algorithm_t *algorithm = c->algorithm;
-    *plan = (plan_t){.program = {.type = arithmetic_type(c->problem.in, c->problem.op),
-                                 .out_type = arithmetic_type(c->problem.out, c->problem.op),
-                                 .op = c->problem.op}};
+    const type_t *in = c->problem.in, *out = arithmetic_type(c->problem.out, c->problem.op);
+    *plan =
+        (plan_t){.program = {.type = in == c->problem.out ? out : in, .out_type = out, .op = c->problem.op}};
     plan->is_yardstick = algorithm->traits & (IS_REFERENCE | IS_BASELINE);
     const device_facts_t facts = facts_for(plan, restricted), *device = &facts;
     plan->flushes_subnormals = device->flushes_subnormals;
@@ -135,9 +175,7 @@ static status_t try_plan(const case_t *c, const device_facts_t *restricted, plan
     if (algorithm->backend && strcmp(algorithm->backend, backends[device->backend]->name) != 0)
         return FAIL(fault, STATUS_LIMIT, "%s runs on the %s back end only", algorithm->name,
                     algorithm->backend);
-    if (!op_takes(c->problem.op, c->problem.in) && !(algorithm->traits & IGNORES_OP))
-        return FAIL(fault, STATUS_LIMIT, "%s is defined for %s only", c->problem.op->name,
-                    c->problem.op->only_type->name);
+    TRY(check_operator(c, fault));
     if (!is_flat(&c->problem) && !(algorithm->traits & TAKES_SEGMENTS))
         return FAIL(fault, STATUS_LIMIT, "%s takes only a flat array, from its start", algorithm->name);
     if (c->problem.layout.segments > MAX_ELEMENTS)
@@ -148,7 +186,9 @@ static status_t try_plan(const case_t *c, const device_facts_t *restricted, plan
                     primitive_names[c->problem.primitive]);
 
     TRY(planner(c, device, plan, fault));
-    if ((plan->program.file || plan->peer) && plan->program.type->id == TYPE_F64 && !device->has_f64)
+    TRY(check_depth(c, plan, fault));
+    bool has_doubles = plan->program.type == &types[TYPE_F64] || plan->program.out_type == &types[TYPE_F64];
+    if ((plan->program.file || plan->peer) && has_doubles && !device->has_f64)
         return FAIL(fault, STATUS_LIMIT, "the device has no double precision");
     return check_launches(plan, device, fault);
 }

@@ -90,6 +90,9 @@ typedef struct {
     library_call_t library; // runs the COMMAND_LIBRARY step, and is given the case
     const peer_t *peer;     // whose call that is
     uint64_t scratch_bytes, state_bytes;
+    // A ceiling moves as many bytes as the case. Where the input has another number, it reads these, which
+    // end its state.
+    uint64_t ballast_bytes;
     uint64_t traffic_bytes; // that its launches must read and write in global memory; 0 when unknown
     uint64_t local_bytes;
     unsigned dynamic_local_bytes;
@@ -112,6 +115,7 @@ typedef enum {
     STANDS_IN_FOR_SHUFFLES = 1 << 8,
     TAKES_SEGMENTS = 1 << 9,   // any layout, in either direction
     IS_FOR_SEGMENTS = 1 << 10, // and so is left out of flat runs, unless it is named
+    TAKES_GATES = 1 << 11,
 } trait_t;
 
 // Fails with STATUS_LIMIT, naming the limit, when the case cannot run on the device.

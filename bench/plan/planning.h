@@ -21,6 +21,7 @@ argument_t reserve_state(plan_t *plan, uint64_t bytes);
 void define(plan_t *plan, const char *name, uint64_t value);
 void add_param(plan_t *plan, const char *format, ...) PRINTF_LIKE(2);
 
+// A kernel whose first argument is INPUT gets the gates after it, if the operator has any.
 void add_step(plan_t *plan, command_kind_t kind, const char *kernel, uint64_t groups,
               const argument_t *arguments, size_t count);
 #define ADD_STEP(plan, kind, kernel, groups, ...) \
@@ -35,7 +36,7 @@ static inline argument_t pointer_to(const problem_t *problem, role_t role)
 // Of what the kernels combine, and keep between launches.
 static inline uint64_t bytes_per_total(const plan_t *plan)
 {
-    return plan->program.op->kernel_text ? plan->program.op->state_bytes : plan->program.out_type->bytes;
+    return state_bytes_of(plan->program.op, plan->program.type, plan->program.out_type);
 }
 
 static inline uint64_t wg_size(const plan_t *plan)
@@ -55,8 +56,6 @@ static inline uint64_t groups_for(uint64_t n, uint64_t per_group)
 }
 
 #define input_bytes(c) (operand_of(&(c)->problem, ROLE_INPUT).bytes)
-// The bytes from the 16-byte boundary before the input to its end, as in kernels/lib/pack.cl.
-#define packed_bytes(c) ((c)->offset * (c)->problem.in->bytes % PACK_BYTES + input_bytes(c))
 
 // A kernel that handles one tile, and is launched again on the tiles' totals.
 typedef struct {

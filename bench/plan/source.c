@@ -25,21 +25,31 @@ static void define_device(text_t *source, const device_facts_t *device)
     define_flag(source, "HAS_ATOMIC_MIN_MAX_64", device->has_atomic_min_max_64);
 }
 
-static void define_type(text_t *source, const char *role, const type_t *type)
+static void define_type(text_t *source, const char *role, const type_t *type, const device_facts_t *device)
 {
-    text_printf(source, "#define %s_TYPE %s\n#define %s_BITS_TYPE %s\n#define %s_BYTES %u\n", role,
-                type->kernel_name, role, type_of(KIND_UNSIGNED, type->bytes)->kernel_name, role, type->bytes);
+    // CUDA's plain char has the sign of the host's.
+    const char *name =
+        type->id == TYPE_I8 && device->dialect == DIALECT_CUDA ? "signed char" : type->kernel_name;
+    text_printf(source, "#define %s_TYPE %s\n#define %s_BITS_TYPE %s\n#define %s_BYTES %u\n", role, name,
+                role, type_of(KIND_UNSIGNED, type->bytes)->kernel_name, role, type->bytes);
 }
 
-static void define_values(text_t *source, const plan_t *plan)
+static void define_values(text_t *source, const plan_t *plan, const device_facts_t *device)
 {
-    const type_t *in = plan->program.type, *type = plan->program.out_type;
+    const type_t *in = plan->program.type, *out = plan->program.out_type, *type = total_type(in, out);
     const op_t *op = plan->program.op;
-    define_type(source, "IN", in);
-    define_type(source, "OUT", type);
-    define_type(source, "VALUE", type);
+    define_type(source, "IN", in, device);
+    define_type(source, "OUT", out, device);
+    define_type(source, "VALUE", type, device);
+    define_flag(source, "IN_IS_FLOAT", in->kind == KIND_FLOAT);
+    define_flag(source, "IN_IS_SIGNED", in->kind == KIND_SIGNED);
+    if (is_half(in))
+        text_printf(source, "#define IN_IS_HALF 1\n#define WIDEN widen_%s\n", in->name);
+    if (is_half(out))
+        text_printf(source, "#define OUT_IS_HALF 1\n#define ROUND round_to_%s\n", out->name);
+    define_flag(source, "TAKES_GATES", op->takes_gates);
     text_printf(source, "#define BITS_TYPE %s\n", type_of(KIND_UNSIGNED, type->bytes)->kernel_name);
-    define_flag(source, "SAME_TYPES", in == type);
+    define_flag(source, "SAME_TYPES", in == out && out == type);
     define_flag(source, "STATE_BYTES", bytes_per_total(plan));
     define_flag(source, "IS_FLOAT", type->kind == KIND_FLOAT);
     define_flag(source, "IS_SIGNED", type->kind == KIND_SIGNED);
@@ -114,7 +124,7 @@ status_t assemble_source(const plan_t *plan, const device_facts_t *device, text_
 {
     text_clear(source);
     define_device(source, device);
-    define_values(source, plan);
+    define_values(source, plan, device);
     define_shape(source, plan);
     text_printf(source, "%s", plan->program.defines);
     if (plan->program.user_text)

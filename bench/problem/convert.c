@@ -19,12 +19,19 @@ static status_t not_whole(const type_t *type, fault_t *fault)
                 type->name);
 }
 
+static status_t round_to_float(const type_t *type, double value, bits_t *bits, fault_t *fault)
+{
+    *bits = float_to_bits(type, value);
+    double stored = float_from_bits(type, *bits);
+    bool lost = (isinf(stored) && !isinf(value)) || (stored == 0 && value != 0);
+    return lost ? out_of_range(type, fault) : STATUS_OK;
+}
+
 status_t convert_whole(const type_t *type, bool negative, uint64_t magnitude, bits_t *bits, fault_t *fault)
 {
     if (type->kind == KIND_FLOAT) {
         double rounded = type->id == TYPE_F32 ? (float)magnitude : (double)magnitude;
-        *bits = float_to_bits(type, negative ? -rounded : rounded);
-        return STATUS_OK;
+        return round_to_float(type, negative ? -rounded : rounded, bits, fault);
     }
     uint64_t limit = negative ? 0 : all_bits(type);
     if (type->kind == KIND_SIGNED)
@@ -37,12 +44,8 @@ status_t convert_whole(const type_t *type, bool negative, uint64_t magnitude, bi
 
 status_t convert_real(const type_t *type, double value, bits_t *bits, fault_t *fault)
 {
-    if (type->kind == KIND_FLOAT) {
-        *bits = float_to_bits(type, value);
-        double stored = float_from_bits(type, *bits);
-        bool lost = (isinf(stored) && !isinf(value)) || (stored == 0 && value != 0);
-        return lost ? out_of_range(type, fault) : STATUS_OK;
-    }
+    if (type->kind == KIND_FLOAT)
+        return round_to_float(type, value, bits, fault);
     if (!isfinite(value) || value != trunc(value))
         return not_whole(type, fault);
     if (fabs(value) >= 0x1p64)
@@ -73,6 +76,5 @@ status_t convert_text(const type_t *type, const char *text, bits_t *bits, fault_
         return not_whole(type, fault);
     if (errno == ERANGE && (isinf(value) || value == 0))
         return out_of_range(type, fault);
-    *bits = float_to_bits(type, value);
-    return STATUS_OK;
+    return round_to_float(type, value, bits, fault);
 }

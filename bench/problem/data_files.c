@@ -74,18 +74,27 @@ status_t dataset_read(dataset_t *dataset, const char *path, fault_t *note, fault
     return status;
 }
 
+// NumPy has no bf16.
+static const type_t *type_in_file(const char *path, const type_t *type)
+{
+    return type->id == TYPE_BF16 && ends_with_any_case(path, ".npy") ? &types[TYPE_F32] : type;
+}
+
 void values_write_header(FILE *file, const char *path, const type_t *type, dimensions_t shape)
 {
     if (ends_with_any_case(path, ".npy"))
-        write_npy_header(file, type, &shape);
+        write_npy_header(file, type_in_file(path, type), &shape);
 }
 
 void values_write(FILE *file, const char *path, const type_t *type, const void *values, uint64_t count)
 {
-    if (ends_with_any_case(path, ".npy") || ends_with_any_case(path, ".bin")) {
+    const type_t *stored = type_in_file(path, type);
+    if (stored != type)
+        for (uint64_t i = 0; i < count; i++)
+            fwrite(&(bits_t){cast_bits(type, element_at(type, values, i), stored)}, stored->bytes, 1, file);
+    else if (ends_with_any_case(path, ".npy") || ends_with_any_case(path, ".bin"))
         fwrite(values, type->bytes, count, file);
-        return;
-    }
-    for (uint64_t i = 0; i < count; i++)
-        fprintf(file, "%s\n", format_value(type, element_at(type, values, i)).chars);
+    else
+        for (uint64_t i = 0; i < count; i++)
+            fprintf(file, "%s\n", format_value(type, element_at(type, values, i)).chars);
 }

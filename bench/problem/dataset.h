@@ -45,6 +45,13 @@ enum {
 };
 extern const generator_t generators[GENERATOR_COUNT];
 
+// NULL when there is none.
+const generator_t *find_generator(const char *name);
+
+// A recurrence's gates where the user gives none: signs for an input that sums exactly, and else just
+// below 1.
+extern const generator_t sign_gates, fading_gates;
+
 // Fills `dataset`, whose type and n are set. STATUS_LIMIT when the host has no room.
 status_t dataset_generate(dataset_t *dataset, const generator_t *generator, const op_t *op, uint64_t seed,
                           fault_t *fault);

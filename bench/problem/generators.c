@@ -5,11 +5,19 @@
 #include <stdlib.h>
 
 // A sum of n of these has a standard deviation of 2.2 sqrt(n): at n = 2^36, f32's limit of 2^24 for exact
-// integers is still 30 deviations away.
+// integers is still 30 deviations away. Unsigned ones cannot cancel, so a float's sum gets at most 2^22 of
+// them. Where the output has few digits, the second half cancels the first, so that it too shows every
+// element.
 static bits_t small_integer(const recipe_t *recipe, uint64_t index)
 {
     static const int8_t choices[] = {-3, -2, -1, 1, 2, 3};
-    return integer_to_bits(recipe->type, choices[random_below(random_at(recipe->stream, index), 6)]);
+    const type_t *type = recipe->type, *out = recipe->problem->out;
+    bool cancels = is_half(out) && index > recipe->n - 1 - index;
+    int64_t value =
+        choices[random_below(random_at(recipe->stream, cancels ? recipe->n - 1 - index : index), 6)];
+    if (type->kind == KIND_UNSIGNED && out->kind == KIND_FLOAT)
+        return is_spread(recipe, 1 << 22, index) ? (bits_t)llabs(value) : 0;
+    return integer_to_bits(type, cancels ? -value : value);
 }
 
 static bits_t one(const recipe_t *recipe, uint64_t index)
@@ -62,10 +70,15 @@ static double odd_of_width(uint64_t noise, unsigned width)
 static bits_t full_width(const recipe_t *recipe, uint64_t index)
 {
     const type_t *type = recipe->type;
-    if (type->kind != KIND_FLOAT)
-        return random_at(recipe->stream, index);
-    unsigned digits = type->digits, room = digits - 5;
     uint64_t noise = random_at(recipe->stream, index);
+    if (type->kind != KIND_FLOAT)
+        return recipe->problem->out->kind == KIND_FLOAT ? small_integer(recipe, index) : noise;
+    unsigned digits = type->digits, room = digits - 5;
+    if (is_half(type)) // f32 has room for 4096 that have every digit
+        return is_spread(recipe, 4096, index)
+                   ? float_to_bits(type,
+                                   (noise & 1 ? -1 : 1) * ldexp(odd_of_width(noise, digits), -(int)digits))
+                   : 0;
     uint64_t count = min_u64(recipe->n, UINT64_C(1) << 2 * (room - digits / 2 - 1));
     double units = 0;
     if (index == random_below(random_at(recipe->stream, recipe->n), recipe->n))
@@ -120,7 +133,7 @@ static bits_t limits(const recipe_t *recipe, uint64_t index)
     return (bits_t[]){0, 1, middle - 1, middle, middle + 1, top - 1, top}[rank] ^ lowest_of(type);
 }
 
-// A minimum or a maximum must find its winner between two NaN. For other operators one NaN is enough.
+// A minimum or a maximum must find its winner between two NaN. An index is that of the first of two.
 static bits_t with_nan(const recipe_t *recipe, uint64_t index)
 {
     const type_t *type = recipe->type;
@@ -128,7 +141,9 @@ static bits_t with_nan(const recipe_t *recipe, uint64_t index)
     if (type->kind != KIND_FLOAT)
         return positive(recipe, index);
     if (!recipe->op->selects)
-        return index == middle ? float_to_bits(type, NAN) : positive(recipe, index);
+        return index == middle || (recipe->op->finds_index && index == recipe->n - 1)
+                   ? float_to_bits(type, NAN)
+                   : positive(recipe, index);
     if (index == middle)
         return integer_to_bits(type, 1000 * winning_sign(recipe));
     bool is_nan = index + 1 == middle || index == middle + 1 || random_at(~recipe->stream, index) % 4 == 0;
@@ -160,6 +175,14 @@ const generator_t generators[] = {
     {"scattered", "as random, but for min and max in no order, so that each segment has its own anywhere",
      .peak = PEAK_ANYWHERE},
 };
+
+const generator_t *find_generator(const char *name)
+{
+    for (const generator_t *generator = generators; generator < generators + GENERATOR_COUNT; generator++)
+        if (strcmp(name, generator->name) == 0)
+            return generator;
+    return NULL;
+}
 
 static void fill_range(void *context, unsigned part, uint64_t begin, uint64_t end)
 {

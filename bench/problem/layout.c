@@ -180,3 +180,11 @@ segment_t segment_at(const layout_t *layout, uint64_t n, const uint64_t *offsets
     uint64_t inner = layout->inner;
     return (segment_t){number / inner * layout->length * inner + number % inner, layout->length, inner};
 }
+
+uint64_t longest_segment(const layout_t *layout, uint64_t n)
+{
+    if (layout->kind != LAYOUT_OFFSETS)
+        return layout->kind == LAYOUT_AXIS ? layout->length : n;
+    const layout_spec_t *spec = layout->spec;
+    return spec && spec->most && spec->length_of != lopsided_length ? min_u64(spec->most, n) : n;
+}

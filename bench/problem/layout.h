@@ -61,6 +61,8 @@ static inline uint64_t count_segments(const layout_t *layout)
     return layout->kind == LAYOUT_FLAT ? 1 : layout->segments;
 }
 
+// No segment is longer.
+uint64_t longest_segment(const layout_t *layout, uint64_t n);
 segment_t segment_at(const layout_t *layout, uint64_t n, const uint64_t *offsets, uint64_t number);
 
 #endif

@@ -10,7 +10,7 @@ static const char magic[] = "\x93NUMPY";
 enum { MAGIC_BYTES = sizeof magic - 1, MAX_HEADER_BYTES = 4096, MAX_AXES = 64 };
 
 typedef struct {
-    type_t element; // may be one, such as int8, that is not a type of ours
+    const type_t *element;
     bool big_endian, is_boolean;
     // Only in Fortran order, where the first axis varies fastest, and only those longer than 1.
     uint64_t axes[MAX_AXES];
@@ -29,17 +29,15 @@ static const char *value_of(const char *header, const char *key)
 static status_t parse_element(const char *descr, npy_header_t *layout, fault_t *fault)
 {
     bool known = strlen(descr) > 3 && strchr("<>|=", descr[0]) && strchr("uifb", descr[1]) &&
-                 strchr(descr[1] == 'f' ? "48" : "1248", descr[2]) && strchr("'\"", descr[3]);
+                 strchr(descr[1] == 'f' ? "248" : "1248", descr[2]) && strchr("'\"", descr[3]);
     if (!known)
-        return FAIL(fault, STATUS_USAGE, "dtype '%.*s' is not supported: save integers, float32 or float64",
+        return FAIL(fault, STATUS_USAGE,
+                    "dtype '%.*s' is not supported: save integers, float16, float32 or float64",
                     (int)min_u64(strcspn(descr, "'\""), 20), descr);
     layout->big_endian = descr[0] == '>';
     layout->is_boolean = descr[1] == 'b';
-    layout->element.kind = layout->is_boolean ? KIND_UNSIGNED : (kind_t)descr[1];
-    layout->element.bytes = (unsigned)(descr[2] - '0');
-    const type_t *ours = type_of(layout->element.kind, layout->element.bytes);
-    if (ours)
-        layout->element = *ours;
+    layout->element =
+        type_of(layout->is_boolean ? KIND_UNSIGNED : (kind_t)descr[1], (unsigned)(descr[2] - '0'));
     return STATUS_OK;
 }
 
@@ -107,9 +105,8 @@ static uint64_t place_of(const npy_header_t *layout, uint64_t index)
 
 static status_t read_elements(dataset_t *dataset, FILE *file, const npy_header_t *layout, fault_t *fault)
 {
-    const type_t *from = &layout->element;
-    if (from->kind == dataset->type->kind && from->bytes == dataset->type->bytes && !layout->big_endian &&
-        layout->axis_count < 2) {
+    const type_t *from = layout->element;
+    if (from == dataset->type && !layout->big_endian && layout->axis_count < 2) {
         bool whole = fread(dataset->values, from->bytes, dataset->n, file) == dataset->n;
         return whole ? STATUS_OK : FAIL(fault, STATUS_USAGE, "cannot read the elements");
     }
@@ -132,14 +129,14 @@ status_t read_npy(dataset_t *dataset, FILE *file, uint64_t file_bytes, fault_t *
     npy_header_t layout = {0};
     TRY(read_header(file, &layout, fault));
     uint64_t data_bytes = file_bytes - layout.data_offset;
-    if (data_bytes / layout.element.bytes != layout.n || data_bytes % layout.element.bytes)
+    if (data_bytes / layout.element->bytes != layout.n || data_bytes % layout.element->bytes)
         return FAIL(fault, STATUS_USAGE,
                     "the header says %" PRIu64 " elements of %u bytes, but %" PRIu64 " bytes follow it",
-                    layout.n, layout.element.bytes, data_bytes);
-    if (!dataset->type && !layout.is_boolean)
-        dataset->type = type_of(layout.element.kind, layout.element.bytes);
+                    layout.n, layout.element->bytes, data_bytes);
+    // Sums of int8, int16 and booleans would soon wrap.
+    bool widens = layout.is_boolean || (layout.element->kind == KIND_SIGNED && layout.element->bytes < 4);
     if (!dataset->type)
-        dataset->type = &types[TYPE_I32]; // holds int8, int16, and a count of booleans
+        dataset->type = widens ? &types[TYPE_I32] : layout.element;
     dataset->n = layout.n;
     dataset->shape = layout.shape;
     dataset->values = allocate_array(layout.n * dataset->type->bytes);

@@ -6,6 +6,8 @@
 #define MAX(total, x) ((x) > (total) ? (x) : (total))
 
 #define DEFINE_BOTH(name, T) DEFINE_LOOPS(min_##name, T, MIN) DEFINE_LOOPS(max_##name, T, MAX)
+DEFINE_BOTH(i8, int8_t)
+DEFINE_BOTH(i16, int16_t)
 DEFINE_BOTH(u8, uint8_t)
 DEFINE_BOTH(u16, uint16_t)
 DEFINE_BOTH(i32, int32_t)
@@ -30,7 +32,7 @@ static uint64_t top_rank(const type_t *type)
 static bits_t from_rank(const recipe_t *recipe, uint64_t rank)
 {
     const type_t *type = recipe->type;
-    if (recipe->op->id == OP_MIN)
+    if (recipe->op->identity == highest_of)
         rank = top_rank(type) - rank;
     if (type->kind != KIND_FLOAT)
         return type->kind == KIND_SIGNED ? rank ^ sign_bit(type) : rank;
@@ -100,7 +102,7 @@ static uint64_t rank_at(const stairs_t *stairs, uint64_t index)
     return index == record ? 1 + floor + random_below(noise, stairs->height) : random_below(noise, floor);
 }
 
-static void fill_random(const recipe_t *recipe, uint64_t begin, uint64_t end)
+void fill_stairs(const recipe_t *recipe, uint64_t begin, uint64_t end)
 {
     stairs_t stairs = plan_stairs(recipe);
     for (uint64_t i = begin; i < end; i++) {
@@ -112,25 +114,25 @@ static void fill_random(const recipe_t *recipe, uint64_t begin, uint64_t end)
 }
 
 // The peak's neighbour, which beats it by as little as can be. A float peak wins by its magnitude.
-static bits_t nudge_min(const type_t *type, bits_t total, uint64_t noise)
+bits_t nudge_min(const type_t *type, bits_t total, uint64_t noise)
 {
     (void)noise;
     return type->kind == KIND_FLOAT ? total + 1 : total - 1;
 }
 
-static bits_t nudge_max(const type_t *type, bits_t total, uint64_t noise)
+bits_t nudge_max(const type_t *type, bits_t total, uint64_t noise)
 {
     (void)type, (void)noise;
     return total + 1;
 }
 
-#define PEAKS_AT_THE_ENDS (INPUT_BIT(EXTREME_FIRST) | INPUT_BIT(EXTREME_LAST))
 #define SELECTING(op)                                                                                   \
     .name = #op, .on_integers = #op "(a, b)", .on_floats = "f" #op "(a, b)",                            \
     .loops = {[TYPE_U8] = LOOPS(op##_u8),   [TYPE_U16] = LOOPS(op##_u16), [TYPE_I32] = LOOPS(op##_i32), \
               [TYPE_U32] = LOOPS(op##_u32), [TYPE_I64] = LOOPS(op##_i64), [TYPE_U64] = LOOPS(op##_u64), \
-              [TYPE_F32] = LOOPS(op##_f32), [TYPE_F64] = LOOPS(op##_f64)},                              \
-    .commutative = true, .selects = true, .fill_random = fill_random,                                   \
+              [TYPE_F32] = LOOPS(op##_f32), [TYPE_F64] = LOOPS(op##_f64), [TYPE_I8] = LOOPS(op##_i8),   \
+              [TYPE_I16] = LOOPS(op##_i16)},                                                            \
+    .commutative = true, .selects = true, .fill_random = fill_stairs,                                   \
     .integer_inputs = {PEAKS_AT_THE_ENDS, INTEGER_EDGES, INPUT_BIT(SCATTERED)},                         \
     .float_inputs = {PEAKS_AT_THE_ENDS, FLOAT_EDGES | INPUT_BIT(LIMITS), INPUT_BIT(SCATTERED)},         \
     .nudge = nudge_##op

@@ -38,6 +38,8 @@
 #define INPUT_BIT(name) (1U << GENERATOR_##name)
 #define USUAL_EDGES (INPUT_BIT(NEGATIVE) | INPUT_BIT(POSITIVE) | INPUT_BIT(INFINITE) | INPUT_BIT(ZEROS))
 #define INTEGER_EDGES (USUAL_EDGES | INPUT_BIT(LIMITS))
+#define PEAKS_AT_THE_ENDS (INPUT_BIT(EXTREME_FIRST) | INPUT_BIT(EXTREME_LAST))
+#define ALL_BUT_FLOATS (~(1U << TYPE_F16 | 1U << TYPE_BF16 | 1U << TYPE_F32 | 1U << TYPE_F64))
 #define FLOAT_EDGES (USUAL_EDGES | INPUT_BIT(NEGATIVE_ZERO))
 
 // An input that is being generated. Each element is a function of its index, so threads fill it in any order.
@@ -64,6 +66,21 @@ static inline bool is_spread(const recipe_t *recipe, uint64_t count, uint64_t in
     return ((index ^ random_at(~recipe->stream, index >> shift)) & within) == 0;
 }
 
+// The `random` input of a minimum or a maximum, and a value that just beats its peak.
+void fill_stairs(const recipe_t *recipe, uint64_t begin, uint64_t end);
+bits_t nudge_min(const type_t *type, bits_t total, uint64_t noise);
+bits_t nudge_max(const type_t *type, bits_t total, uint64_t noise);
+// The `random` input of a sum.
+void fill_addends(const recipe_t *recipe, uint64_t begin, uint64_t end);
+bits_t zero_of(const type_t *type);
+
+// The state of logaddexp, and that of a recurrence.
+static inline unsigned two_totals(const op_t *op, const type_t *in, const type_t *out)
+{
+    (void)op;
+    return 2 * total_type(in, out)->bytes;
+}
+
 // For integer sums and products: odd, and neither's identity.
 static inline bits_t odd_nudge(const type_t *type, bits_t total, uint64_t noise)
 {
@@ -80,14 +97,29 @@ typedef struct {
 
 // A run of outputs within one block. Output i combines `elements_before + lead + i` elements.
 typedef struct {
-    const type_t *type;
+    const problem_t *problem;
     tolerance_t tolerance;
-    const void *in, *actual;
+    const type_t *type; // of `in`. For a rounding_t, both arrays have been cast to the total's.
+    const void *in, *gates, *actual;
     uint64_t first_output, count;
     uint64_t elements_before;
     unsigned lead;         // 1 in an inclusive scan, else 0
     uint64_t leading_nans; // of the whole segment, as far as it has been seen
+    uint64_t length;       // of the segment
 } stretch_t;
+
+// The elements that the outputs depend on.
+static inline uint64_t count_inputs(const stretch_t *stretch)
+{
+    return stretch->count - 1 + stretch->lead;
+}
+
+// Counted from the start of the segment, whichever way it is walked.
+static inline uint64_t index_in_segment(const stretch_t *stretch, uint64_t i)
+{
+    uint64_t step = stretch->elements_before + i;
+    return stretch->problem->reverse ? stretch->length - 1 - step : step;
+}
 
 struct rounding {
     wide_t (*total)(const type_t *type, const void *in, uint64_t count);
@@ -96,16 +128,55 @@ struct rounding {
     void (*compare)(const stretch_t *stretch, wide_t before, comparison_t *comparison);
 };
 
-// The result of the elements so far: `wide` for floats that round, and otherwise `exact`.
-typedef struct {
+enum { MAX_STATE_BYTES = 32 };
+
+// The state of a run of elements, for the operators that have one of their own.
+typedef union {
+    struct {
+        long double value;
+        int64_t index;
+    } winner;
+    struct {
+        long double top, scaled;
+    } exponentials;
+    struct {
+        long double gain, h;
+        long double magnitude, weighted; // of the terms of h: summed, and with each times its rounding gates
+        long double roundings, growth, peak; // the last two bound the gain and the magnitude of any prefix
+    } recurrence;
+    struct {
+        char state[MAX_STATE_BYTES];
+        double largest; // of the elements' magnitudes
+    } user;
+} fold_t;
+
+struct folding {
+    fold_t (*total)(const stretch_t *stretch); // of its `count` elements
+    fold_t (*join)(const problem_t *problem, const fold_t *earlier, const fold_t *later);
+    void (*compare)(const stretch_t *stretch, const fold_t *before, comparison_t *comparison);
+};
+
+// The result of a run of elements: a `fold` for an operator with a folding, `wide` for other floats that
+// round, and otherwise `exact`.
+typedef union {
     bits_t exact;
     wide_t wide;
+    fold_t fold;
 } running_t;
 
-running_t start_running(const type_t *type, const op_t *op);
-void advance_running(const type_t *type, const op_t *op, const void *in, uint64_t count, running_t *running);
-void compare_stretch(const op_t *op, const stretch_t *stretch, const running_t *before,
-                     comparison_t *comparison);
+// The size of the member that the problem uses.
+size_t running_bytes(const problem_t *problem);
+// Of the stretch's `count` elements, which may be none.
+running_t total_of_stretch(const stretch_t *stretch);
+// Replaces each total with the result of those before it. Each takes running_bytes.
+void accumulate_totals(const problem_t *problem, void *totals, uint64_t count);
+void advance_running(const stretch_t *stretch, running_t *running);
+void compare_stretch(const stretch_t *stretch, const running_t *before, comparison_t *comparison);
+// An output of a narrow type stands for every total that rounds to it. This is the one nearest `expected`.
+long double before_rounding(const problem_t *problem, double actual, long double expected);
+// Notes output `i` as wrong unless it is within `bound` of `expected`. Its error counts against `scale`.
+void judge_float(const stretch_t *stretch, uint64_t i, long double expected, long double bound,
+                 long double scale, comparison_t *comparison);
 uint64_t count_leading_nans(const type_t *type, const void *in, uint64_t count);
 // Keeps the wrong output of the lowest index.
 void merge_comparison(comparison_t *into, const comparison_t *part);

@@ -47,7 +47,7 @@ static void accumulate(wide_t *totals, uint64_t count)
 
 // Unlike a sum's, a product's roundings add up whatever the shape of the tree. A partial product that
 // underflows loses less than the least normal number, which the other factors may then magnify.
-static bool is_acceptable(const type_t *type, wide_t expected, double actual)
+static bool is_acceptable(const type_t *type, wide_t expected, long double actual)
 {
     long double relative = expm1l(ldexpl((long double)expected.roundings * 1.001L, -(int)type->digits));
     bool may_leave_range = expected.magnitude * (1 + relative) > type->largest;
@@ -71,11 +71,12 @@ static void compare(const stretch_t *stretch, wide_t expected, comparison_t *com
             accepted = factor.roundings ? NAN : accepted * (double)factor.value;
         }
         bits_t bits = element_at(type, stretch->actual, i);
-        double actual = float_from_bits(type, bits);
-        if (actual == accepted)
+        double output = float_from_bits(type, bits);
+        if (output == accepted)
             continue;
+        long double actual = before_rounding(stretch->problem, output, expected.value);
         if (is_acceptable(type, expected, actual))
-            accepted = actual;
+            accepted = output;
         else
             note_wrong(comparison, stretch->first_output + i, float_to_bits(type, (double)expected.value),
                        bits);
@@ -100,7 +101,14 @@ static double random_float(const recipe_t *recipe, uint64_t index, uint64_t nois
     return (noise & 1 ? -1 : 1) * (noise & 2 ? scale : 1 / scale);
 }
 
-// Integers are odd, since a few even ones would make every later product 0.
+// Integers whose product is a float are 1 or -1, but for so few that it fits f16.
+static bits_t random_factor(const recipe_t *recipe, uint64_t index, uint64_t noise)
+{
+    int64_t sign = recipe->type->kind == KIND_SIGNED && noise & 1 ? -1 : 1;
+    return integer_to_bits(recipe->type, sign * (is_spread(recipe, 8, index) ? 3 : 1));
+}
+
+// Other integers are odd, since a few even ones would make every later product 0.
 static void fill_random(const recipe_t *recipe, uint64_t begin, uint64_t end)
 {
     const type_t *type = recipe->type;
@@ -108,7 +116,8 @@ static void fill_random(const recipe_t *recipe, uint64_t begin, uint64_t end)
         uint64_t noise = random_at(recipe->stream, i);
         set_element(type, recipe->values, i,
                     type->kind == KIND_FLOAT ? float_to_bits(type, random_float(recipe, i, noise))
-                                             : noise | 1);
+                    : recipe->problem->out->kind == KIND_FLOAT ? random_factor(recipe, i, noise)
+                                                               : noise | 1);
     }
 }
 

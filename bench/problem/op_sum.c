@@ -56,7 +56,7 @@ tolerance_t within_length(tolerance_t tolerance, const type_t *type, uint64_t le
     return tolerance;
 }
 
-static bool is_acceptable(const stretch_t *stretch, uint64_t elements, wide_t expected, double actual)
+static bool is_acceptable(const stretch_t *stretch, uint64_t elements, wide_t expected, long double actual)
 {
     // Once the magnitudes exceed the type, some order of addition may overflow.
     bool may_overflow = expected.magnitude * (1 + stretch->tolerance.relative) > stretch->type->largest;
@@ -72,9 +72,10 @@ static bool is_acceptable(const stretch_t *stretch, uint64_t elements, wide_t ex
 
 // The slow path, for an output that is not finite or has the largest error so far.
 // Returns the relative error up to which later outputs need no second look.
-static double judge_output(const stretch_t *stretch, uint64_t i, wide_t expected, double actual,
+static double judge_output(const stretch_t *stretch, uint64_t i, wide_t expected, double output,
                            comparison_t *comparison)
 {
+    long double actual = before_rounding(stretch->problem, output, expected.value);
     if (!is_acceptable(stretch, stretch->elements_before + stretch->lead + i, expected, actual))
         note_wrong(comparison, stretch->first_output + i,
                    float_to_bits(stretch->type, (double)expected.value),
@@ -150,19 +151,21 @@ static void compare(const stretch_t *stretch, wide_t before, comparison_t *compa
 
 static const rounding_t rounding = {total, accumulate, compare};
 
-static bits_t zero(const type_t *type)
+bits_t zero_of(const type_t *type)
 {
     return integer_to_bits(type, 0);
 }
 
 // Floats are mostly positive: with no cancellation to hide in, an error stands out against the magnitudes.
-static void fill_random(const recipe_t *recipe, uint64_t begin, uint64_t end)
+// But a sum that drifts would soon overflow f16.
+void fill_addends(const recipe_t *recipe, uint64_t begin, uint64_t end)
 {
     const type_t *type = recipe->type;
+    double least = recipe->problem->out->id == TYPE_F16 ? -0.625 : -0.25;
     for (uint64_t i = begin; i < end; i++) {
         uint64_t noise = random_at(recipe->stream, i);
         set_element(type, recipe->values, i,
-                    type->kind == KIND_FLOAT ? float_to_bits(type, random_fraction(noise) * 1.25 - 0.25)
+                    type->kind == KIND_FLOAT ? float_to_bits(type, random_fraction(noise) * 1.25 + least)
                                              : noise);
     }
 }
@@ -172,7 +175,7 @@ const op_t sum_operator = {
     .id = OP_SUM,
     .on_integers = "(a) + (b)",
     .on_floats = "(a) + (b)",
-    .identity = zero,
+    .identity = zero_of,
     .loops = {[TYPE_U8] = LOOPS(u8),
               [TYPE_U16] = LOOPS(u16),
               [TYPE_U32] = LOOPS(u32),
@@ -182,7 +185,7 @@ const op_t sum_operator = {
     .rounding = &rounding,
     .commutative = true,
     .wraps = true,
-    .fill_random = fill_random,
+    .fill_random = fill_addends,
     .integer_inputs = {.edges = INTEGER_EDGES},
     .float_inputs = {INPUT_BIT(SMALL_INTEGERS) | INPUT_BIT(FULL_WIDTH), .edges = FLOAT_EDGES},
     .nudge = odd_nudge,

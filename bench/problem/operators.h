@@ -5,10 +5,15 @@
 #include "types.h"
 
 // New ones go at the end: scanbench.h promises these numbers.
-#define OPERATORS(X) X(SUM, sum) X(MIN, min) X(MAX, max) X(AFFINE, affine) X(PRODUCT, product)
+#define OPERATORS(X)                                                                                  \
+    X(SUM, sum)                                                                                       \
+    X(MIN, min) X(MAX, max) X(AFFINE, affine) X(PRODUCT, product) X(ARGMIN, argmin) X(ARGMAX, argmax) \
+        X(LOGADDEXP, logaddexp) X(RECURRENCE, recurrence)
 
 #define OPERATOR_ID(ID, name) OP_##ID,
 typedef enum { OPERATORS(OPERATOR_ID) OP_COUNT } op_id_t;
+// The operators whose state is one value, which users' kernels and the reference libraries take.
+enum { BASIC_OP_COUNT = OP_PRODUCT + 1 };
 
 // Plain sequential loops, which define the result. Both start from `carry` and return the total.
 typedef struct {
@@ -28,22 +33,33 @@ typedef struct {
 
 typedef struct recipe recipe_t;
 typedef struct rounding rounding_t;
+typedef struct folding folding_t;
+typedef struct op op_t;
 
-typedef struct {
+struct op {
     const char *name;
     op_id_t id;
     // Kernel expressions in `a`, the earlier value, and `b`. They hold for vectors too.
     const char *on_integers, *on_floats;
-    const char *kernel_text; // stands in for kernels/lib/operator.cl, if not NULL
-    unsigned state_bytes;    // of that text's state_t
+    // An operator with a state of its own has a text in place of kernels/lib/operator.cl, and a folding in
+    // place of loops.
+    const char *kernel_text;
+    unsigned (*state_bytes)(const op_t *op, const type_t *in, const type_t *out);
+    const folding_t *folding;
     bits_t (*identity)(const type_t *type);
     host_loops_t loops[TYPE_COUNT]; // by arithmetic_type
     const rounding_t *rounding;     // how its float results are judged; NULL where they are exact
 
-    const type_t *only_type; // NULL: every type
+    const type_t *only_type;    // NULL: every type
+    unsigned refused_types;     // a bit for each
+    const type_t *usual_type;   // brought along where it takes none of the default ones; may be NULL
+    const type_t *usual_output; // NULL: the input's type
     bool commutative;
-    bool wraps;   // signed integers give the same bits as unsigned ones
-    bool selects; // the result is one of the elements, and NaN is passed over
+    bool rounds; // its folding's float results depend on the order of evaluation
+    bool takes_gates;
+    bool finds_index; // of the element that wins
+    bool wraps;       // signed integers give the same bits as unsigned ones
+    bool selects;     // the result is one of the elements, and NaN is passed over
 
     // Fills elements [begin, end) of the `random` input, such that each of them tells in the result.
     void (*fill_random)(const recipe_t *recipe, uint64_t begin, uint64_t end);
@@ -52,7 +68,7 @@ typedef struct {
     // A value that changes the total of `random` when it is combined in. May be NULL, and is not used where
     // results are inexact. Only for an operator that commutes.
     bits_t (*nudge)(const type_t *type, bits_t total, uint64_t noise);
-} op_t;
+};
 
 #define OPERATOR_DECLARATION(ID, name) extern const op_t name##_operator;
 OPERATORS(OPERATOR_DECLARATION)
@@ -63,12 +79,29 @@ const op_t *find_op(const char *name);
 // Whether the result depends on the order of evaluation.
 static inline bool is_inexact(const type_t *type, const op_t *op)
 {
-    return type->kind == KIND_FLOAT && op->rounding;
+    return type->kind == KIND_FLOAT && (op->rounding || op->rounds);
+}
+
+// Whether one element alone decides the result.
+static inline bool picks_a_winner(const op_t *op)
+{
+    return op->selects || op->finds_index;
 }
 
 static inline bool op_takes(const op_t *op, const type_t *type)
 {
-    return !op->only_type || op->only_type == type;
+    return (!op->only_type || op->only_type == type) && !(op->refused_types >> type->id & 1);
+}
+
+static inline const type_t *usual_output(const op_t *op, const type_t *in)
+{
+    return op && op->usual_output ? op->usual_output : in;
+}
+
+// Of what the kernels combine.
+static inline unsigned state_bytes_of(const op_t *op, const type_t *in, const type_t *out)
+{
+    return op->kernel_text ? op->state_bytes(op, in, out) : total_type(in, out)->bytes;
 }
 
 // C promises that arithmetic wraps only in unsigned types, so a signed one is computed as its unsigned twin.

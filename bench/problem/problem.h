@@ -21,7 +21,7 @@ typedef struct {
 
 static inline problem_t flat_problem(primitive_t primitive, const type_t *type, const op_t *op, uint64_t n)
 {
-    return (problem_t){primitive, op, type, type, .n = n};
+    return (problem_t){primitive, op, type, usual_output(op, type), .n = n};
 }
 
 static inline bool is_flat(const problem_t *problem)
@@ -29,12 +29,20 @@ static inline bool is_flat(const problem_t *problem)
     return problem->layout.kind == LAYOUT_FLAT && !problem->reverse;
 }
 
+// Whether its input, its state and its output are all of one type.
+static inline bool has_one_type(const problem_t *problem)
+{
+    return problem->in == problem->out && !is_half(problem->in) && !problem->op->kernel_text;
+}
+
+// STATUS_LIMIT, with the reason, if the operator and the two types make no sense together.
+status_t check_types(const problem_t *problem, fault_t *fault);
 // Gives the problem another n, unless its shape or its file of offsets sets one.
 bool resize_problem(problem_t *problem, uint64_t n);
 // The output's shape, which for all but an axis has one dimension.
 dimensions_t output_shape(const problem_t *problem);
 
-typedef enum { ROLE_INPUT, ROLE_OUTPUT, ROLE_OFFSETS, ROLE_COUNT } role_t;
+typedef enum { ROLE_INPUT, ROLE_OUTPUT, ROLE_OFFSETS, ROLE_GATES, ROLE_COUNT } role_t;
 
 // One of the arrays that a problem reads or writes. One that it does not have has no type.
 typedef struct {

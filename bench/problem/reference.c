@@ -7,21 +7,33 @@
 enum { BLOCKS_PER_THREAD = 32 }; // at least
 
 struct reference {
-    const dataset_t *input;
-    const op_t *op;
-    const host_loops_t *loops;
-    bits_t identity;
+    problem_t problem;
+    const char *in, *gates;
     uint64_t blocks;
     uint64_t leading_nans;
-    // The result before each block and, last, the total: in `wide` for floats that round, else in `carries`.
-    wide_t *wide;
-    bits_t *carries;
+    char *results; // before each block and, last, the total
+    size_t result_bytes;
 };
 
-static const void *block_input(const reference_t *reference, uint64_t block)
+static stretch_t stretch_of_block(const reference_t *reference, uint64_t block)
 {
-    uint64_t first = min_u64(block * REFERENCE_BLOCK, reference->input->n);
-    return (const char *)reference->input->values + first * reference->input->type->bytes;
+    const problem_t *problem = &reference->problem;
+    uint64_t first = min_u64(block * REFERENCE_BLOCK, problem->n), skipped = first * problem->in->bytes;
+    return (stretch_t){problem,
+                       .type = problem->in,
+                       .in = reference->in + skipped,
+                       .gates = reference->gates ? reference->gates + skipped : NULL,
+                       .count = min_u64(REFERENCE_BLOCK, problem->n - first),
+                       .elements_before = first,
+                       .leading_nans = reference->leading_nans,
+                       .length = problem->n};
+}
+
+static running_t result_before(const reference_t *reference, uint64_t block)
+{
+    running_t result = {0};
+    memcpy(&result, reference->results + block * reference->result_bytes, reference->result_bytes);
+    return result;
 }
 
 static void total_blocks(void *context, unsigned part, uint64_t begin, uint64_t end)
@@ -29,66 +41,59 @@ static void total_blocks(void *context, unsigned part, uint64_t begin, uint64_t 
     (void)part;
     reference_t *reference = context;
     for (uint64_t block = begin; block < end; block++) {
-        const void *in = block_input(reference, block);
-        uint64_t count = min_u64(REFERENCE_BLOCK, reference->input->n - block * REFERENCE_BLOCK);
-        if (reference->wide)
-            reference->wide[block] = reference->op->rounding->total(reference->input->type, in, count);
-        else
-            reference->carries[block] = reference->loops->reduce(in, count, reference->identity);
+        stretch_t stretch = stretch_of_block(reference, block);
+        running_t total = total_of_stretch(&stretch);
+        memcpy(reference->results + block * reference->result_bytes, &total, reference->result_bytes);
     }
 }
 
-static void accumulate_carries(reference_t *reference)
+reference_t *reference_for(const problem_t *problem, const void *const values[ROLE_COUNT])
 {
-    bits_t running = reference->identity;
-    for (uint64_t block = 0; block <= reference->blocks; block++) {
-        bits_t total = reference->carries[block];
-        reference->carries[block] = running;
-        running = reference->loops->reduce(&total, 1, running);
-    }
+    reference_t *reference = allocate_zeroed(1, sizeof *reference);
+    *reference = (reference_t){*problem,
+                               values[ROLE_INPUT],
+                               values[ROLE_GATES],
+                               divide_up(problem->n, REFERENCE_BLOCK),
+                               count_leading_nans(problem->in, values[ROLE_INPUT], problem->n),
+                               .result_bytes = running_bytes(problem)};
+    reference->problem.reverse = false;
+    if (problem->layout.kind != LAYOUT_FLAT)
+        return reference;
+    reference->results = allocate_zeroed(reference->blocks + 1, reference->result_bytes);
+    parallel_for(reference->blocks, BLOCKS_PER_THREAD, total_blocks, reference);
+    accumulate_totals(problem, reference->results, reference->blocks + 1);
+    return reference;
 }
 
 reference_t *reference_create(const dataset_t *input, const op_t *op)
 {
-    reference_t *reference = allocate_zeroed(1, sizeof *reference);
-    reference->input = input;
-    reference->op = op;
-    reference->loops = host_loops(input->type, op);
-    reference->identity = identity_of(input->type, op);
-    reference->blocks = divide_up(input->n, REFERENCE_BLOCK);
-    reference->leading_nans = count_leading_nans(input->type, input->values, input->n);
-
-    if (is_inexact(input->type, op))
-        reference->wide = allocate_zeroed(reference->blocks + 1, sizeof *reference->wide);
-    else
-        reference->carries = allocate_zeroed(reference->blocks + 1, sizeof *reference->carries);
-    parallel_for(reference->blocks, BLOCKS_PER_THREAD, total_blocks, reference);
-    if (reference->wide)
-        op->rounding->accumulate(reference->wide, reference->blocks + 1);
-    else
-        accumulate_carries(reference);
-    return reference;
+    problem_t problem = flat_problem(REDUCE, input->type, op, input->n);
+    return reference_for(&problem, (const void *[ROLE_COUNT]){[ROLE_INPUT] = input->values});
 }
 
 void reference_free(reference_t *reference)
 {
     if (!reference)
         return;
-    free(reference->wide);
-    free(reference->carries);
+    free(reference->results);
     free(reference);
 }
 
 bits_t reference_total(const reference_t *reference)
 {
-    return reference->carries[reference->blocks] & all_bits(reference->input->type);
+    const problem_t *problem = &reference->problem;
+    running_t total = result_before(reference, reference->blocks);
+    if (problem->op->finds_index)
+        return (bits_t)total.fold.winner.index;
+    const type_t *type = total_type(problem->in, problem->out);
+    return cast_bits(type, total.exact & all_bits(type), problem->out);
 }
 
 bool reference_input_has_nan(const reference_t *reference)
 {
-    const dataset_t *input = reference->input;
-    for (uint64_t i = 0; i < input->n; i++)
-        if (count_leading_nans(input->type, (const char *)input->values + i * input->type->bytes, 1))
+    const type_t *type = reference->problem.in;
+    for (uint64_t i = 0; i < reference->problem.n; i++)
+        if (count_leading_nans(type, reference->in + i * type->bytes, 1))
             return true;
     return false;
 }
@@ -106,27 +111,21 @@ static void compare_blocks(void *context, unsigned part, uint64_t begin, uint64_
 {
     piece_t *piece = context;
     const reference_t *reference = piece->reference;
-    const type_t *type = reference->input->type;
+    const type_t *type = reference->problem.out;
     comparison_t found = {0};
     for (uint64_t skipped = begin * REFERENCE_BLOCK; skipped < end * REFERENCE_BLOCK;
          skipped += REFERENCE_BLOCK) {
         // A reduction is the output of an exclusive scan just past the end.
         uint64_t block =
             piece->primitive == REDUCE ? reference->blocks : (piece->first + skipped) / REFERENCE_BLOCK;
-        stretch_t stretch = {
-            .type = type,
-            .tolerance = piece->tolerance,
-            .in = block_input(reference, block),
-            .actual = piece->actual + skipped * type->bytes,
-            .first_output = piece->first + skipped,
-            .count = min_u64(REFERENCE_BLOCK, piece->count - skipped),
-            .elements_before = min_u64(block * REFERENCE_BLOCK, reference->input->n),
-            .lead = piece->primitive == SCAN_INCLUSIVE,
-            .leading_nans = reference->leading_nans,
-        };
-        running_t before = reference->wide ? (running_t){.wide = reference->wide[block]}
-                                           : (running_t){.exact = reference->carries[block]};
-        compare_stretch(reference->op, &stretch, &before, &found);
+        stretch_t stretch = stretch_of_block(reference, block);
+        stretch.tolerance = piece->tolerance;
+        stretch.actual = piece->actual + skipped * type->bytes;
+        stretch.first_output = piece->first + skipped;
+        stretch.count = min_u64(REFERENCE_BLOCK, piece->count - skipped);
+        stretch.lead = piece->primitive == SCAN_INCLUSIVE;
+        running_t before = result_before(reference, block);
+        compare_stretch(&stretch, &before, &found);
         if (type->kind == KIND_FLOAT)
             found.digest += hash_bytes(stretch.actual, stretch.count * type->bytes, block);
     }

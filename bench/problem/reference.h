@@ -14,7 +14,9 @@ enum { MAX_ROUNDINGS = 2048 };
 
 typedef struct reference reference_t;
 
-// Keeps a pointer to the dataset.
+// Keeps pointers to the operands that are read. Only that of a flat array has results, taken from its start.
+reference_t *reference_for(const problem_t *problem, const void *const values[ROLE_COUNT]);
+// The same, with the operator's usual output.
 reference_t *reference_create(const dataset_t *input, const op_t *op);
 void reference_free(reference_t *reference);
 // Of the whole input. Not for an inexact operator.

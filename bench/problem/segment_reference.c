@@ -3,7 +3,7 @@
 
 typedef struct {
     const problem_t *problem;
-    const void *in, *actual;
+    const void *in, *gates, *actual;
     const uint64_t *offsets;
     tolerance_t tolerance;
     comparison_t parts[MAX_THREADS];
@@ -31,30 +31,34 @@ static void compare_segment(const walk_t *walk, uint64_t number, comparison_t *f
     const type_t *type = problem->in;
     bool reduces = problem->primitive == REDUCE;
     segment_t segment = segment_at(&problem->layout, problem->n, walk->offsets, number);
-    bits_t in_room[REFERENCE_BLOCK], actual_room[REFERENCE_BLOCK];
-    running_t running = start_running(type, problem->op);
+    bits_t in_room[REFERENCE_BLOCK], gates_room[REFERENCE_BLOCK], actual_room[REFERENCE_BLOCK];
     comparison_t here = {.max_error = found->max_error};
-    stretch_t stretch = {type, within_length(walk->tolerance, type, segment.count),
-                         .lead = problem->primitive == SCAN_INCLUSIVE};
+    stretch_t stretch = {problem,
+                         within_length(walk->tolerance, total_type(type, problem->out), segment.count), type,
+                         .lead = problem->primitive == SCAN_INCLUSIVE, .length = segment.count};
+    running_t running = total_of_stretch(&stretch);
     for (uint64_t done = 0; done < segment.count; done += stretch.count) {
         stretch.count = min_u64(REFERENCE_BLOCK, segment.count - done);
         stretch.in = gather(walk, type, walk->in, segment, done, stretch.count, in_room);
+        if (walk->gates)
+            stretch.gates = gather(walk, type, walk->gates, segment, done, stretch.count, gates_room);
         stretch.first_output = stretch.elements_before = done;
         if (stretch.leading_nans == done)
             stretch.leading_nans += count_leading_nans(type, stretch.in, stretch.count);
         if (!reduces) {
             stretch.actual =
                 gather(walk, problem->out, walk->actual, segment, done, stretch.count, actual_room);
-            compare_stretch(problem->op, &stretch, &running, &here);
+            compare_stretch(&stretch, &running, &here);
         }
         if (reduces || done + stretch.count < segment.count)
-            advance_running(type, problem->op, stretch.in, stretch.count, &running);
+            advance_running(&stretch, &running);
     }
     if (reduces) { // as the output of an exclusive scan just past the end
         stretch.actual = (const char *)walk->actual + number * problem->out->bytes;
         stretch.count = 1;
+        stretch.first_output = 0;
         stretch.elements_before = segment.count;
-        compare_stretch(problem->op, &stretch, &running, &here);
+        compare_stretch(&stretch, &running, &here);
     }
     if (here.wrong_count > 0)
         here.first_wrong = reduces ? number : index_in(walk, segment, here.first_wrong);
@@ -74,7 +78,8 @@ void compare_segments(const problem_t *problem, const void *const values[ROLE_CO
                       const void *actual, comparison_t *comparison)
 {
     enum { ELEMENTS_PER_THREAD = 1 << 17 }; // at least
-    walk_t walk = {problem, values[ROLE_INPUT], actual, values[ROLE_OFFSETS], tolerance, {{0}}};
+    walk_t walk = {problem, values[ROLE_INPUT], values[ROLE_GATES], actual, values[ROLE_OFFSETS], tolerance,
+                   {{0}}};
     uint64_t segments = count_segments(&problem->layout);
     uint64_t threads = max_u64(1, (problem->n + segments) / ELEMENTS_PER_THREAD);
     parallel_for(segments, max_u64(1, segments / threads), compare_range, &walk);

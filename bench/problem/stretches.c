@@ -3,23 +3,127 @@
 
 #include <math.h>
 
-running_t start_running(const type_t *type, const op_t *op)
+static const type_t *total_type_of(const problem_t *problem)
 {
-    running_t running = {.exact = identity_of(type, op)};
-    if (is_inexact(type, op))
-        running.wide = op->rounding->total(type, NULL, 0);
-    return running;
+    return total_type(problem->in, problem->out);
 }
 
-void advance_running(const type_t *type, const op_t *op, const void *in, uint64_t count, running_t *running)
+static bool has_wide_totals(const problem_t *problem)
 {
-    if (!is_inexact(type, op)) {
-        running->exact = host_loops(type, op)->reduce(in, count, running->exact);
-        return;
+    return is_inexact(total_type_of(problem), problem->op);
+}
+
+// Returns the elements as `to`: where they lie, or else in `room`.
+static const void *cast_elements(const type_t *from, const void *elements, uint64_t count, const type_t *to,
+                                 bits_t *room)
+{
+    for (uint64_t i = 0; from != to && i < count; i++)
+        set_element(to, room, i, cast_bits(from, element_at(from, elements, i), to));
+    return from == to ? elements : room;
+}
+
+size_t running_bytes(const problem_t *problem)
+{
+    return problem->op->folding ? sizeof(fold_t) : has_wide_totals(problem) ? sizeof(wide_t) : sizeof(bits_t);
+}
+
+running_t total_of_stretch(const stretch_t *stretch)
+{
+    const op_t *op = stretch->problem->op;
+    if (op->folding)
+        return (running_t){.fold = op->folding->total(stretch)};
+    const type_t *type = total_type_of(stretch->problem);
+    bits_t room[REFERENCE_BLOCK];
+    const void *in = cast_elements(stretch->type, stretch->in, stretch->count, type, room);
+    if (is_inexact(type, op))
+        return (running_t){.wide = op->rounding->total(type, in, stretch->count)};
+    return (running_t){.exact = host_loops(type, op)->reduce(in, stretch->count, identity_of(type, op))};
+}
+
+// By Brent and Kung's tree, since a user's state has no more digits here than on the device.
+static void accumulate_folds(const problem_t *problem, fold_t *folds, uint64_t count)
+{
+    const folding_t *folding = problem->op->folding;
+    memmove(folds + 1, folds, (count - 1) * sizeof *folds);
+    folds[0] = folding->total(&(stretch_t){problem, .type = problem->in});
+    uint64_t stride = 1;
+    for (; stride < count; stride *= 2)
+        for (uint64_t i = 2 * stride - 1; i < count; i += 2 * stride)
+            folds[i] = folding->join(problem, &folds[i - stride], &folds[i]);
+    for (; stride > 0; stride /= 2)
+        for (uint64_t i = 3 * stride - 1; i < count; i += 2 * stride)
+            folds[i] = folding->join(problem, &folds[i - stride], &folds[i]);
+}
+
+static void accumulate_exactly(const type_t *type, const op_t *op, bits_t *totals, uint64_t count)
+{
+    bits_t running = identity_of(type, op);
+    for (uint64_t i = 0; i < count; i++) {
+        bits_t total = totals[i];
+        totals[i] = running;
+        running = host_loops(type, op)->reduce(&total, 1, running);
     }
-    wide_t totals[] = {running->wide, op->rounding->total(type, in, count), running->wide};
-    op->rounding->accumulate(totals, COUNT_OF(totals));
-    running->wide = totals[2];
+}
+
+void accumulate_totals(const problem_t *problem, void *totals, uint64_t count)
+{
+    if (problem->op->folding)
+        accumulate_folds(problem, totals, count);
+    else if (has_wide_totals(problem))
+        problem->op->rounding->accumulate(totals, count);
+    else
+        accumulate_exactly(total_type_of(problem), problem->op, totals, count);
+}
+
+void advance_running(const stretch_t *stretch, running_t *running)
+{
+    const problem_t *problem = stretch->problem;
+    running_t total = total_of_stretch(stretch);
+    if (problem->op->folding) {
+        running->fold = problem->op->folding->join(problem, &running->fold, &total.fold);
+    } else if (has_wide_totals(problem)) {
+        wide_t totals[] = {running->wide, total.wide, running->wide};
+        problem->op->rounding->accumulate(totals, COUNT_OF(totals));
+        running->wide = totals[2];
+    } else {
+        running->exact =
+            host_loops(total_type_of(problem), problem->op)->reduce(&total.exact, 1, running->exact);
+    }
+}
+
+// Past the largest number, where an infinity stands, lies the next power of two.
+static long double magnitude_at(const type_t *type, bits_t magnitude)
+{
+    double value = float_from_bits(type, magnitude);
+    return isinf(value) ? ldexp(1, ilogb(type->largest) + 1) : value;
+}
+
+long double before_rounding(const problem_t *problem, double actual, long double expected)
+{
+    const type_t *out = problem->out;
+    if (out == total_type_of(problem) || isnan(actual) || !isfinite(expected))
+        return actual;
+    bits_t magnitude = float_to_bits(out, fabs(actual));
+    long double here = magnitude_at(out, magnitude), sign = signbit(actual) ? -1 : 1;
+    long double most = isinf(actual) ? INFINITY : (here + magnitude_at(out, magnitude + 1)) / 2;
+    long double least = magnitude == 0 ? -most : (here + magnitude_at(out, magnitude - 1)) / 2;
+    long double wanted = sign * expected;
+    return sign * (wanted < least ? least : wanted > most ? most : wanted);
+}
+
+void judge_float(const stretch_t *stretch, uint64_t i, long double expected, long double bound,
+                 long double scale, comparison_t *comparison)
+{
+    const type_t *out = stretch->problem->out;
+    bits_t bits = element_at(out, stretch->actual, i);
+    double actual = float_from_bits(out, bits);
+    if (actual == expected || (isnan(actual) && isnan(expected)))
+        return;
+    long double error = fabsl(before_rounding(stretch->problem, actual, expected) - expected);
+    if (!isfinite(error) || error > bound)
+        note_wrong(comparison, stretch->first_output + i, float_to_bits(out, (double)expected), bits);
+    if (isfinite(error) && scale > 0 && error > comparison->max_error * scale)
+        comparison->max_error = (double)(error / scale);
 }
 
 uint64_t count_leading_nans(const type_t *type, const void *in, uint64_t count)
@@ -61,13 +165,29 @@ static void compare_exactly(const op_t *op, const stretch_t *stretch, bits_t car
     }
 }
 
-void compare_stretch(const op_t *op, const stretch_t *stretch, const running_t *before,
-                     comparison_t *comparison)
+void compare_stretch(const stretch_t *stretch, const running_t *before, comparison_t *comparison)
 {
-    if (is_inexact(stretch->type, op))
-        op->rounding->compare(stretch, before->wide, comparison);
+    const op_t *op = stretch->problem->op;
+    if (op->folding) {
+        op->folding->compare(stretch, &before->fold, comparison);
+        return;
+    }
+    const type_t *out = stretch->problem->out;
+    bits_t in_room[REFERENCE_BLOCK], actual_room[REFERENCE_BLOCK];
+    stretch_t cast = *stretch;
+    cast.type = total_type_of(stretch->problem);
+    cast.in = cast_elements(stretch->type, stretch->in, count_inputs(stretch), cast.type, in_room);
+    cast.actual = cast_elements(out, stretch->actual, stretch->count, cast.type, actual_room);
+    bool was_right = comparison->wrong_count == 0;
+    if (is_inexact(cast.type, op))
+        op->rounding->compare(&cast, before->wide, comparison);
     else
-        compare_exactly(op, stretch, before->exact, comparison);
+        compare_exactly(op, &cast, before->exact, comparison);
+    if (was_right && comparison->wrong_count > 0) {
+        comparison->expected = cast_bits(cast.type, comparison->expected, out);
+        comparison->actual =
+            element_at(out, stretch->actual, comparison->first_wrong - stretch->first_output);
+    }
 }
 
 void merge_comparison(comparison_t *into, const comparison_t *part)

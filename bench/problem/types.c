@@ -15,6 +15,10 @@ const type_t types[] = {
     {"u64", "ulong", TYPE_U64, KIND_UNSIGNED, .bytes = 8},
     {"f32", "float", TYPE_F32, KIND_FLOAT, 4, FLT_MANT_DIG, FLT_MIN, FLT_MAX},
     {"f64", "double", TYPE_F64, KIND_FLOAT, 8, DBL_MANT_DIG, DBL_MIN, DBL_MAX},
+    {"i8", "char", TYPE_I8, KIND_SIGNED, .bytes = 1},
+    {"i16", "short", TYPE_I16, KIND_SIGNED, .bytes = 2},
+    {"f16", "ushort", TYPE_F16, KIND_FLOAT, 2, 11, 0x1p-14, 65504},
+    {"bf16", "ushort", TYPE_BF16, KIND_FLOAT, 2, 8, FLT_MIN, 0x1.fep127},
 };
 
 const type_t *type_of(kind_t kind, unsigned bytes)
@@ -42,27 +46,116 @@ bits_t integer_to_bits(const type_t *type, int64_t value)
     return type->kind == KIND_FLOAT ? float_to_bits(type, (double)value) : (bits_t)value & all_bits(type);
 }
 
-bits_t float_to_bits(const type_t *type, double value)
+static bits_t bits_of_double(double value)
 {
     bits_t bits = 0;
-    if (type->id == TYPE_F32)
-        memcpy(&bits, &(float){(float)value}, sizeof(float));
-    else if (type->id == TYPE_F64)
-        memcpy(&bits, &value, sizeof value);
-    else
+    memcpy(&bits, &value, sizeof value);
+    return bits;
+}
+
+// A normal half is a double with fewer digits and another bias.
+typedef struct {
+    unsigned dropped; // digits
+    bits_t bias, infinity;
+    double quantum; // the least subnormal number
+} half_format_t;
+
+static half_format_t half_format(const type_t *type)
+{
+    unsigned fraction = type->digits - 1;
+    return (half_format_t){DBL_MANT_DIG - type->digits,
+                           bits_of_double(type->least_normal) - bits_of_double(DBL_MIN),
+                           0x7fffU >> fraction << fraction, type->least_normal / (1U << fraction)};
+}
+
+// C11 has neither kind of half. Ties go to the even one.
+static bits_t round_to_half(const type_t *type, double value)
+{
+    half_format_t format = half_format(type);
+    bits_t sign = signbit(value) ? sign_bit(type) : 0;
+    if (isnan(value))
+        return format.infinity | format.infinity >> 1;
+    if (fabs(value) < type->least_normal)
+        return sign | (bits_t)rint(fabs(value) / format.quantum);
+    bits_t bits = bits_of_double(fabs(value)) - format.bias;
+    bits =
+        (bits + (UINT64_C(1) << (format.dropped - 1)) - 1 + (bits >> format.dropped & 1)) >> format.dropped;
+    return sign | (bits < format.infinity ? bits : format.infinity);
+}
+
+static double widen_half(const type_t *type, bits_t bits)
+{
+    half_format_t format = half_format(type);
+    bits_t magnitude = bits & (sign_bit(type) - 1), wide = (magnitude << format.dropped) + format.bias;
+    double value = (double)magnitude * format.quantum;
+    if (magnitude >= format.infinity)
+        value = magnitude == format.infinity ? INFINITY : NAN;
+    else if (value >= type->least_normal)
+        memcpy(&value, &wide, sizeof value);
+    return bits & sign_bit(type) ? -value : value;
+}
+
+bits_t float_to_bits(const type_t *type, double value)
+{
+    if (type->kind != KIND_FLOAT)
         abort();
+    if (type->id != TYPE_F32)
+        return is_half(type) ? round_to_half(type, value) : bits_of_double(value);
+    bits_t bits = 0;
+    memcpy(&bits, &(float){(float)value}, sizeof(float));
     return bits;
 }
 
 double float_from_bits(const type_t *type, bits_t bits)
 {
+    if (type->kind != KIND_FLOAT)
+        abort();
+    if (is_half(type))
+        return widen_half(type, bits);
     float narrow = 0;
     double wide = 0;
     memcpy(&narrow, &bits, sizeof narrow);
     memcpy(&wide, &bits, sizeof wide);
-    if (type->id != TYPE_F32 && type->id != TYPE_F64)
-        abort();
     return type->id == TYPE_F32 ? narrow : wide;
+}
+
+static bits_t extend_sign(const type_t *type, bits_t bits)
+{
+    return type->kind == KIND_SIGNED ? (bits ^ sign_bit(type)) - sign_bit(type) : bits;
+}
+
+long double value_of_bits(const type_t *type, bits_t bits)
+{
+    if (type->kind == KIND_FLOAT)
+        return float_from_bits(type, bits);
+    return type->kind == KIND_SIGNED ? (long double)(int64_t)extend_sign(type, bits) : (long double)bits;
+}
+
+bits_t cast_bits(const type_t *from, bits_t bits, const type_t *to)
+{
+    if (from == to)
+        return bits;
+    if (from->kind == KIND_FLOAT && to->kind != KIND_FLOAT)
+        return integer_to_bits(to, (int64_t)float_from_bits(from, bits));
+    if (to->kind != KIND_FLOAT)
+        return extend_sign(from, bits) & all_bits(to);
+    long double value = value_of_bits(from, bits);
+    return float_to_bits(to, to->id == TYPE_F32 ? (float)value : (double)value);
+}
+
+// The binary digits of a magnitude.
+static unsigned digits_of(const type_t *type)
+{
+    return type->kind == KIND_FLOAT ? type->digits : 8 * type->bytes - (type->kind == KIND_SIGNED);
+}
+
+bool type_holds(const type_t *outer, const type_t *inner)
+{
+    if (inner->kind == KIND_FLOAT)
+        return outer->kind == KIND_FLOAT && outer->digits >= inner->digits &&
+               outer->largest >= inner->largest;
+    return digits_of(outer) >= digits_of(inner) &&
+           (outer->kind != KIND_UNSIGNED || inner->kind == KIND_UNSIGNED);
 }
 
 short_text_t format_value(const type_t *type, bits_t bits)

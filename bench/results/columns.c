@@ -62,6 +62,8 @@ const column_t columns[] = {
     {COLUMN(segments), .role = BY_OPERATION, .phrase = "segments"},
     {COLUMN(reverse), .role = BY_OPERATION, .usual = "false", .phrase = "reversed"},
     {COLUMN(segment_count)},
+    {COLUMN(out_type), .role = BY_TYPE, .phrase = "to"},
+    {COLUMN(gates), .role = BY_PLACEMENT, .phrase = "gates"},
 };
 
 const size_t column_count = COUNT_OF(columns);

@@ -41,7 +41,7 @@ typedef struct {
     const char *source_digest;           // of a user's kernel
     const char *warning;                 // a doubt that leaves the status as it is
 
-    const char *shape, *segments, *reverse;
+    const char *shape, *segments, *reverse, *out_type, *gates;
     uint64_t axis, segment_count;
 
     // Not columns: where the row was read, if it was. The table does not own the path.

@@ -12,9 +12,11 @@ void grid_free(grid_t *grid)
         layout_spec_free(&grid->layouts[layout].spec);
     for (size_t axis = 0; axis < AXIS_COUNT; axis++)
         free(grid->axes[axis].values);
-    for (size_t input = 0; input < grid->input_count; input++)
-        for (size_t type = 0; type < TYPE_COUNT; type++)
+    for (size_t type = 0; type < TYPE_COUNT; type++) {
+        dataset_free(&grid->gates.files[type]);
+        for (size_t input = 0; input < grid->input_count; input++)
             dataset_free(&grid->inputs[input].files[type]);
+    }
 }
 
 // The layouts that an array of one size has.
@@ -23,20 +25,35 @@ typedef struct {
     size_t count;
 } layouts_t;
 
+bool brings_type(const grid_t *grid, const op_t *op, const type_t *type)
+{
+    const axis_t *listed = &grid->axes[AXIS_TYPE];
+    for (size_t i = 0; i < listed->count; i++)
+        if (op_takes(op, &types[listed->values[i]]))
+            return false;
+    return !grid->chosen[AXIS_TYPE] && type == (op->only_type ? op->only_type : op->usual_type);
+}
+
 static void add_batches_of_layout(const grid_t *grid, batch_t batch, bool type_is_listed, batch_list_t *list)
 {
-    const axis_t *listed_ops = &grid->axes[AXIS_OP];
-    bool type_is_fixed = grid->chosen[AXIS_TYPE] || !batch.input->generator, needs_ceilings = true;
-    for (size_t i = 0; i < listed_ops->count; i++) {
-        batch.problem.op = ops[listed_ops->values[i]];
-        bool valid = op_takes(batch.problem.op, batch.problem.in);
-        // An operator with one type brings that type along, unless the user has fixed the types.
-        bool wanted = type_is_fixed ? type_is_listed && (valid || grid->chosen[AXIS_OP])
-                                    : valid && (type_is_listed || batch.problem.op->only_type);
+    const axis_t *listed_ops = &grid->axes[AXIS_OP], *outputs = &grid->axes[AXIS_OUT_TYPE];
+    problem_t *problem = &batch.problem;
+    bool type_is_fixed = grid->chosen[AXIS_TYPE] || !batch.input->generator;
+    bool has_ceilings[TYPE_COUNT][2] = {{false}}; // by the operands: the output's type, and any gates
+    for (size_t i = 0; i < listed_ops->count * max_u64(1, outputs->count); i++) {
+        problem->op = ops[listed_ops->values[i % listed_ops->count]];
+        problem->out = outputs->count ? &types[outputs->values[i / listed_ops->count]]
+                                      : usual_output(problem->op, problem->in);
+        fault_t unused;
+        bool valid = check_types(problem, &unused) == STATUS_OK;
+        bool wanted = type_is_fixed
+                          ? type_is_listed && (valid || grid->chosen[AXIS_OP] || grid->chosen[AXIS_OUT_TYPE])
+                          : valid && (type_is_listed || brings_type(grid, problem->op, problem->in));
         if (!wanted)
             continue;
-        batch.has_ceilings = valid && needs_ceilings;
-        needs_ceilings &= !valid;
+        bool *has_them = &has_ceilings[problem->out->id][problem->op->takes_gates];
+        batch.has_ceilings = valid && !*has_them;
+        *has_them |= valid;
         add_batch(list, &batch);
     }
 }
@@ -175,7 +192,8 @@ static bool is_wanted(const grid_t *grid, const batch_t *batch, const device_fac
         return (is_listed || grid->with_baselines) && !batch->repeats_size && has_primitive &&
                primitive != SCAN_EXCLUSIVE &&
                (algorithm->traits & IGNORES_OP ? batch->has_ceilings
-                                               : op_takes(batch->problem.op, batch->problem.in));
+                                               : op_takes(batch->problem.op, batch->problem.in) &&
+                                                     (is_listed || has_one_type(&batch->problem)));
     if (!is_listed || !axis_has(&grid->axes[AXIS_PRIMITIVE], primitive))
         return false;
     if (!has_primitive)
@@ -199,7 +217,7 @@ static case_t case_of(const grid_t *grid, const batch_t *batch, const algorithm_
     problem_t problem = batch->problem;
     problem.primitive = primitive;
     if (algorithm->traits & IS_BASELINE)
-        problem = flat_problem(primitive, problem.in, problem.op, problem.n);
+        problem = (problem_t){primitive, problem.op, problem.in, problem.out, .n = problem.n};
     return (case_t){algorithm,       problem,
                     batch->offset,   .in_place = grid->in_place && !(algorithm->traits & IS_BASELINE),
                     .wg = batch->wg, .items = batch->items};
@@ -208,7 +226,8 @@ static case_t case_of(const grid_t *grid, const batch_t *batch, const algorithm_
 static void add_cases(const grid_t *grid, case_t c, const device_facts_t *device, case_t *cases,
                       size_t *count)
 {
-    if ((c.algorithm->traits & TAKES_PARAMS) && is_flat(&c.problem))
+    if ((c.algorithm->traits & TAKES_PARAMS) && is_flat(&c.problem) &&
+        c.problem.out == usual_output(c.problem.op, c.problem.in))
         c.tuning = tuning_find(&grid->tuning, &c, device);
     for (uint64_t variant = 0; variant < count_variants(grid, c.algorithm); variant++) {
         cases[*count] = variant_of(grid, c, variant);

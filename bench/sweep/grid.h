@@ -33,6 +33,7 @@ typedef enum {
     AXIS_SUB_GROUP,
     AXIS_OFFSET,
     AXIS_CACHE,
+    AXIS_OUT_TYPE, // with no values, each operator has its usual output
     AXIS_COUNT
 } axis_id_t;
 
@@ -50,6 +51,7 @@ typedef struct {
     uint64_t max_cpu_size; // larger sizes are left out on a CPU, unless chosen
     input_t inputs[MAX_INPUTS];
     size_t input_count;
+    input_t gates;
     const char *params[MAX_PARAMS]; // NULL is `tuned` with its own choices
     size_t params_count;
     tuning_table_t tuning;
@@ -65,6 +67,8 @@ typedef struct {
 } grid_t;
 
 void grid_free(grid_t *grid);
+// An operator that takes none of the default types brings one along.
+bool brings_type(const grid_t *grid, const op_t *op, const type_t *type);
 
 // Both return arrays to free(). Batches go size by size. In a batch, baselines and references come first,
 // and each way for a baseline's row is a case.

@@ -35,6 +35,9 @@ void fill_case_columns(row_buffer_t *buffer, const outcome_t *outcome, const bat
     row->primitive = primitive_names[is_baseline ? BASELINE : c->problem.primitive];
     row->algorithm = c->algorithm->name;
     row->type = c->problem.in->name;
+    row->out_type = c->problem.out == c->problem.in ? "" : c->problem.out->name;
+    if (c->problem.op->takes_gates)
+        row->gates = batch->input->gates ? batch->input->gates->name : fading_gates.name;
     row->op = c->algorithm->traits & IGNORES_OP ? "" : c->problem.op->name;
     row->n = c->problem.n;
     snprintf(buffer->wg, sizeof buffer->wg, choices->wg.y > 1 ? "%ux%u" : "%u", choices->wg.x, choices->wg.y);

@@ -103,7 +103,7 @@ static status_t plan_strips_reduce(const job_t *job, fault_t *fault)
     define(plan, "ONE_GROUP", groups == 1);
     define(plan, "ORDERS_PACKS", !c->problem.op->commutative);
     // The collector's wide slots would tempt ptxas past 64 registers, which can halve the resident groups.
-    if (bytes_per_total(plan) == 8 && tuning->packs <= 8)
+    if (bytes_per_total(plan) == 8 && tuning->packs <= 8 && !c->problem.op->takes_gates)
         define(plan, "RESIDENT_GROUPS", min_u64(16, 1024 / tuning->workers));
     argument_t status = reserve_slots(job, groups, tuning->window),
                counter = reserve_state(plan, sizeof(uint32_t));
@@ -121,7 +121,8 @@ static uint64_t resident_groups(const job_t *job)
 {
     enum { REGISTERS = 65536, MOST_GROUPS = 16 };
     uint64_t words = divide_up(bytes_per_total(job->plan), 4);
-    uint64_t each = job->tuning.packs * (4 + words) + 24 + 16 * words; // the tile, and the rest
+    uint64_t each = job->tuning.packs * ((job->c->problem.op->takes_gates ? 8 : 4) + words) + 24 +
+                    16 * words; // the tile, and the rest
     return max_u64(1,
                    min_u64(MOST_GROUPS, REGISTERS / (job->tuning.workers * round_up(max_u64(each, 64), 8))));
 }
@@ -230,7 +231,7 @@ static void schedule_chunks_scan(const job_t *job, uint64_t chunks)
 
 static status_t plan_chunks(const job_t *job, fault_t *fault)
 {
-    enum { VECTOR = 16 };
+    enum { VECTOR = 16, RUN = 128 };
     const case_t *c = job->c;
     bool reduces = c->problem.primitive == REDUCE;
     if (job->device->is_gpu)
@@ -240,8 +241,8 @@ static status_t plan_chunks(const job_t *job, fault_t *fault)
     uint64_t chunk = job->plan->choices.items, chunks = groups_for(c->problem.n, chunk);
     if (chunks > INT32_MAX)
         return FAIL(fault, STATUS_LIMIT, "the limit is 2^31 chunks");
-    bool has_vector_form = c->problem.in == c->problem.out && !c->problem.op->kernel_text;
-    job->plan->depth = chunk / (has_vector_form ? VECTOR : 1) + 3 * (uint64_t)VECTOR;
+    job->plan->depth =
+        (has_one_type(&c->problem) ? chunk / VECTOR : RUN + chunk / RUN) + 3 * (uint64_t)VECTOR;
     (reduces ? schedule_chunks_reduce : schedule_chunks_scan)(job, chunks);
     return STATUS_OK;
 }
@@ -254,6 +255,8 @@ static status_t plan_global(const job_t *job, fault_t *fault)
     job->plan->traffic_bytes = 0; // its planner counts every pass
     if (job->plan->choices.items > MAX_ITEMS)
         return FAIL(fault, STATUS_LIMIT, "the limit is %d elements a work-item", MAX_ITEMS);
+    if (job->c->problem.op->takes_gates)
+        return FAIL(fault, STATUS_LIMIT, "the global design takes no gates");
     planner_t planner = job->c->problem.primitive == REDUCE ? plan_global_reduce : plan_global_scan;
     return planner(job->c, job->device, job->plan, fault);
 }

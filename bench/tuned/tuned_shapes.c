@@ -75,7 +75,7 @@ unsigned pack_length(const problem_t *problem)
 
 static unsigned state_size(const problem_t *problem)
 {
-    return problem->op->kernel_text ? problem->op->state_bytes : problem->out->bytes;
+    return state_bytes_of(problem->op, problem->in, problem->out);
 }
 
 unsigned slot_words(const problem_t *problem, const device_facts_t *device)
@@ -90,6 +90,8 @@ const char *ring_refusal(const case_t *c, const device_facts_t *device)
         return "the ring is a scan for CUDA devices of compute capability 9.0 and up";
     if (c->output_is_skewed || c->problem.in->bytes != c->problem.out->bytes)
         return "the ring's bulk copies need an output as wide as the input, and aligned as it is";
+    if (c->problem.op->takes_gates)
+        return "the ring takes no gates";
     return NULL;
 }
 
@@ -236,8 +238,9 @@ static void shape_by_raking(const case_t *c, const device_facts_t *device, tunin
     bool reduces = c->problem.primitive == REDUCE;
     bool is_narrow = c->problem.in->bytes < 4 && slot_words(&c->problem, device) == 1;
     tuning->workers = (unsigned)min_u64(is_narrow && !reduces ? 128 : 256, device->max_wg);
-    tuning->packs = power_of_two_between(4, divide_up(all, packs_in(128, tuning->workers, 1)),
-                                         min_u64(most_packs(device), reduces ? 8 : 16));
+    tuning->packs =
+        power_of_two_between(4, divide_up(all, packs_in(128, tuning->workers, 1)),
+                             min_u64(most_packs(device), reduces || c->problem.op->takes_gates ? 8 : 16));
     fit_local_memory(c, device, tuning);
     uint64_t tile = (uint64_t)tuning->workers * tuning->packs, tiles = divide_up(all, tile);
     uint64_t long_enough = 4 * MIB / PACK_BYTES / (slot_words(&c->problem, device) > 2 ? 2 : 1) / tile;
@@ -257,6 +260,8 @@ static void shape_strips(const case_t *c, const device_facts_t *device, tuning_t
         shape_short_scan(c, tuning);
     else
         shape_long_scan(c, device, tuning);
+    if (c->problem.op->takes_gates) // which double a pack
+        tuning->packs = (unsigned)min_u64(tuning->packs, 8);
     if (state_size(&c->problem) > 8) // each pack keeps a state in registers
         tuning->packs = (unsigned)min_u64(tuning->packs, 4);
     tuning->workers =

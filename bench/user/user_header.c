@@ -62,8 +62,8 @@ static const char *choice_of(header_key_t key, unsigned index)
     if (key == KEY_IN_PLACE || key == KEY_SEGMENTS)
         return index == 0 ? "yes" : index == 1 ? "no" : NULL;
     if (key == KEY_TYPES)
-        return index < TYPE_COUNT ? types[index].name : NULL;
-    return index < OP_COUNT ? ops[index]->name : NULL;
+        return index < BASIC_TYPE_COUNT ? types[index].name : NULL;
+    return index < BASIC_OP_COUNT ? ops[index]->name : NULL;
 }
 
 static status_t offer_choices(header_key_t key, fault_t *fault)

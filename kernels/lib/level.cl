@@ -2,9 +2,6 @@
 // and the levels above it hold states. Where the types are the same, the compiler drops the difference.
 #include "lib/value.cl"
 
-// SEEK counts in elements, and a state's size need not divide an offset.
-#define SEEK_STATES(name) ((name) = (GLOBAL state_t *)((GLOBAL uchar *)(name) + name##_offset))
-
 // Past the end lies the identity.
 FUNCTION state_t load_state(GLOBAL const in_t *in, ulong index, ulong n, ulong level)
 {

@@ -1,5 +1,6 @@
-// The built-in operators, whose state is one value of the output's type. An operator with a state of its own
-// is a text that stands in for this file, and defines state_t and the same four functions.
+// The built-in operators, whose state is one value: of the output's type, or a float for a half. An operator
+// with a state of its own is a text that stands in for this file, and defines state_t and the same four
+// functions.
 //
 // The host defines VALUE_TYPE, BITS_TYPE (the unsigned integer of the same width), VALUE_BYTES, IS_FLOAT,
 // IS_SIGNED, OP_<NAME>, COMBINE and IDENTITY_BITS.

@@ -7,11 +7,16 @@
 #include "lib/value.cl"
 
 // Given an array of narrow elements, compilers keep each in a register of its own. Shifts leave them packed.
+// Gates take a second 16 bytes, laid out as the first.
+#define PACK_WORDS (TAKES_GATES ? 8 : 4)
+
 typedef union {
     uint4 words;
-    uint word[4];
-    ulong wide[2];
+    uint word[PACK_WORDS];
+    ulong wide[PACK_WORDS / 2];
 } pack_t;
+
+#define GATE(i) (16 / IN_BYTES + (i)) // the place of element i's
 
 FUNCTION ulong bits_at(pack_t pack, uint i, uint bytes)
 {
@@ -67,6 +72,9 @@ FUNCTION void set_output(pack_t *pack, uint i, out_t value)
 typedef struct {
     uint first;
     ulong end;
+#if TAKES_GATES
+    GLOBAL const in_t *gates; // from their boundary, which is as far before them
+#endif
 } extent_t;
 
 // As SEEK, but stopping at the boundary.
@@ -80,11 +88,13 @@ typedef struct {
 #define SEEK_OUTPUT(name, extent) SEEK_PACKS(name)
 #endif
 
-#define EXTENT_OF(name, n) make_extent((uint)(name##_offset / IN_BYTES % PACK), n)
+#define EXTENT_OF(name, n)                               \
+    make_extent((uint)(name##_offset / IN_BYTES % PACK), \
+                n AND_GATES(gates + gates_offset / (PACK * IN_BYTES) * PACK))
 
-FUNCTION extent_t make_extent(uint first, ulong n)
+FUNCTION extent_t make_extent(uint first, ulong n AND_GATES(GLOBAL const in_t *gates))
 {
-    extent_t extent = {first, first + n};
+    extent_t extent = {first, first + n AND_GATES(gates)};
     return extent;
 }
 
@@ -103,6 +113,9 @@ FUNCTION pack_t blank_pack(void)
 {
     pack_t pack;
     pack.words.x = pack.words.y = pack.words.z = pack.words.w = 0;
+#if TAKES_GATES
+    pack.wide[2] = pack.wide[3] = 0;
+#endif
     return pack;
 }
 
@@ -148,6 +161,18 @@ FUNCTION pack_t stream_whole_pack(GLOBAL const in_t *in, ulong index)
 #endif
 }
 
+// Completes a whole pack of the input.
+FUNCTION pack_t with_gates(pack_t pack, extent_t extent, ulong index)
+{
+#if TAKES_GATES
+    pack_t gates = stream_whole_pack(extent.gates, index);
+    UNROLL
+    for (uint i = 0; i < 4; i++)
+        pack.word[4 + i] = gates.word[i];
+#endif
+    return pack;
+}
+
 FUNCTION void store_whole_pack(GLOBAL out_t *out, ulong index, pack_t pack)
 {
 #if SKEWED
@@ -171,9 +196,14 @@ FUNCTION pack_t load_ragged_pack(GLOBAL const in_t *in, extent_t extent, ulong i
 {
     pack_t pack = padding_pack();
     UNROLL
-    for (uint i = 0; i < PACK; i++)
-        if (is_inside(extent, index * PACK + i))
+    for (uint i = 0; i < PACK; i++) {
+        if (is_inside(extent, index * PACK + i)) {
             set_input(&pack, i, in[index * PACK + i]);
+#if TAKES_GATES
+            set_input(&pack, GATE(i), extent.gates[index * PACK + i]);
+#endif
+        }
+    }
     return pack;
 }
 
@@ -187,7 +217,13 @@ FUNCTION void store_ragged_pack(GLOBAL out_t *out, extent_t extent, ulong index,
 
 FUNCTION pack_t load_pack(GLOBAL const in_t *in, extent_t extent, ulong index)
 {
-    return covers(extent, index, 1) ? load_whole_pack(in, index) : load_ragged_pack(in, extent, index);
+    return covers(extent, index, 1) ? with_gates(load_whole_pack(in, index), extent, index)
+                                    : load_ragged_pack(in, extent, index);
+}
+
+FUNCTION state_t lift_from(pack_t pack, uint i, long index)
+{
+    return LIFT(input_at(pack, i), input_at(pack, GATE(i)), index);
 }
 
 // The state of element `i` of pack number `index`. Every input reaches the operator through this.
@@ -198,7 +234,7 @@ FUNCTION state_t lift_at(pack_t pack, extent_t extent, ulong index, uint i)
     if (!is_inside(extent, place))
         return identity();
 #endif
-    return lift(input_at(pack, i), (long)(place - extent.first));
+    return lift_from(pack, i, (long)(place - extent.first));
 }
 
 FUNCTION state_t pack_total(pack_t pack, extent_t extent, ulong index)

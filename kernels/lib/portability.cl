@@ -13,6 +13,9 @@ typedef unsigned char uchar;
 typedef unsigned short ushort;
 typedef unsigned int uint;
 typedef unsigned long ulong;
+#ifndef INFINITY
+#define INFINITY __int_as_float(0x7f800000)
+#endif
 
 // The host may define RESIDENT_GROUPS, the number on one multiprocessor that registers must be rationed for.
 #if RESIDENT_GROUPS

@@ -50,7 +50,7 @@ FUNCTION bool is_whole(whole_t whole, uint turn)
 FUNCTION pack_t select_pack(bool choice, pack_t chosen, pack_t other)
 {
     UNROLL
-    for (uint i = 0; i < 4; i++)
+    for (uint i = 0; i < PACK_WORDS; i++)
         other.word[i] = choice ? chosen.word[i] : other.word[i];
     return other;
 }
@@ -61,7 +61,8 @@ FUNCTION void load_strip(GLOBAL const in_t *in, extent_t extent, ulong strip, pa
     if (covers(extent, strip * STRIP_PACKS, STRIP_PACKS)) {
         UNROLL
         for (uint turn = 0; turn < PACKS; turn++)
-            packs[turn] = stream_whole_pack(in, pack_in_strip(strip, LANE, turn));
+            packs[turn] = with_gates(stream_whole_pack(in, pack_in_strip(strip, LANE, turn)), extent,
+                                     pack_in_strip(strip, LANE, turn));
         return;
     }
     whole_t whole = whole_in_strip(extent, strip);
@@ -69,7 +70,8 @@ FUNCTION void load_strip(GLOBAL const in_t *in, extent_t extent, ulong strip, pa
     for (uint turn = 0; turn < PACKS; turn++) {
         packs[turn] = padding_pack();
         if (is_whole(whole, turn))
-            packs[turn] = load_whole_pack(in, pack_in_strip(strip, LANE, turn));
+            packs[turn] = with_gates(load_whole_pack(in, pack_in_strip(strip, LANE, turn)), extent,
+                                     pack_in_strip(strip, LANE, turn));
     }
     if (ragged_turn(extent, strip, false) == 0)
         packs[0] = load_ragged_pack(in, extent, pack_in_strip(strip, LANE, 0));

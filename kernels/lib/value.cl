@@ -6,14 +6,56 @@
 //   finish(state)            the output
 //
 // The host defines IN_TYPE, IN_BITS_TYPE (the unsigned integer of the same width) and IN_BYTES, the same
-// for OUT, and SAME_TYPES, STATE_BYTES and COMMUTATIVE.
-#include "lib/portability.cl"
+// for OUT, and SAME_TYPES, STATE_BYTES, COMMUTATIVE and TAKES_GATES.
+#include "lib/half.cl"
 
 typedef IN_TYPE in_t;
 typedef OUT_TYPE out_t;
 
+// A recurrence has a second input, its gates. They go wherever the input goes, and lift takes one of each.
+// For any other operator these drop every mention of them.
+#if TAKES_GATES
+#define AND_GATES(...) , __VA_ARGS__
+#define SEEK_INPUTS() (SEEK(in), SEEK(gates))
+#else
+#define AND_GATES(...)
+#define SEEK_INPUTS() SEEK(in)
+#endif
+#define INPUT_ARRAYS ARRAY(const in_t, in) AND_GATES(ARRAY(const in_t, gates))
+#define LIFT(value, gate, index) lift(value AND_GATES(gate), index)
+
+// The operator sees a float where the arrays hold a half. The host defines WIDEN and ROUND from half.cl.
+#if IN_IS_HALF
+#define in_t float
+#define lift lift_float
+#endif
+#if OUT_IS_HALF
+#define out_t float
+#define finish finish_float
+#endif
+
 #define OPERATOR FUNCTION
 #include "lib/operator.cl"
+
+#undef in_t
+#undef lift
+#undef out_t
+#undef finish
+#if IN_IS_HALF
+OPERATOR state_t lift(in_t value AND_GATES(in_t gate), long index)
+{
+    return lift_float(WIDEN(value) AND_GATES(WIDEN(gate)), index);
+}
+#endif
+#if OUT_IS_HALF
+OPERATOR out_t finish(state_t state)
+{
+    return ROUND(finish_float(state));
+}
+#endif
+
+// SEEK counts in elements, and a state's size need not divide an offset.
+#define SEEK_STATES(name) ((name) = (GLOBAL state_t *)((GLOBAL uchar *)(name) + name##_offset))
 
 typedef char the_host_knows_the_size_of_a_state[sizeof(state_t) == STATE_BYTES ? 1 : -1];
 

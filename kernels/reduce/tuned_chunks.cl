@@ -1,14 +1,13 @@
 // Reduce for CPUs: a work-group is one work-item, which totals a contiguous chunk with vector instructions.
 // A second launch, of one work-item, combines the chunks' totals. Traffic: n.
 #include "lib/chunk.cl"
-#include "lib/level.cl"
 
-KERNEL total_chunks(ARRAY(const in_t, in), ARRAY(state_t, totals), ARRAY(out_t, out), ulong n)
+KERNEL total_chunks(INPUT_ARRAYS, ARRAY(state_t, totals), ARRAY(out_t, out), ulong n)
 {
-    SEEK(in);
+    SEEK_INPUTS();
     SEEK_STATES(totals);
     SEEK(out);
-    state_t total = chunk_total(in, n, GROUP_ID);
+    state_t total = chunk_total(in AND_GATES(gates), n, GROUP_ID);
     if (GROUP_COUNT == 1)
         *out = finish(total);
     else

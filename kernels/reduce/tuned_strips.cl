@@ -54,8 +54,8 @@ FUNCTION state_t collect(LOCAL exchange_t *exchange, status_t group_totals, uint
     return total;
 }
 
-KERNEL reduce(ARRAY(const in_t, in), ARRAY(out_t, out), ARRAY(status_word_t, status), ARRAY(uint, counter),
-              ulong n, ulong epoch)
+KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), ARRAY(status_word_t, status), ARRAY(uint, counter), ulong n,
+              ulong epoch)
 {
     extent_t extent = EXTENT_OF(in, n);
     SEEK_PACKS(in);

@@ -9,13 +9,14 @@
 
 // What carry.cl asks for. One lane looks back, so there is nothing to fold.
 #define LANES 1
-#define lone_tile_total(in, extent, tile) chunk_total(in, (extent).end, tile)
+#define lone_tile_total(in, extent, tile) chunk_total(in AND_GATES((extent).gates), (extent).end, tile)
 #define fold_lane(fold, lane, state) (state)
 typedef char fold_t;
 
 #include "lib/carry.cl"
 
-FUNCTION void scan_chunk(GLOBAL const in_t *in, GLOBAL out_t *out, ulong n, ulong chunk, state_t carry)
+FUNCTION void scan_chunk(GLOBAL const in_t *in AND_GATES(GLOBAL const in_t *gates), GLOBAL out_t *out,
+                         ulong n, ulong chunk, state_t carry)
 {
     uint count = chunk_length(chunk, n), done = 0;
     state_t running = identity();
@@ -34,29 +35,36 @@ FUNCTION void scan_chunk(GLOBAL const in_t *in, GLOBAL out_t *out, ulong n, ulon
     running = vectors_before.s0;
 #endif
     for (; done < count; done++) {
-        state_t after = combine(running, lift(in[done], (long)(chunk * ITEMS + done)));
+#if !HAS_VECTOR_FORM
+        if (done % CHUNK_RUN == 0) {
+            carry = combine(carry, running);
+            running = identity();
+        }
+#endif
+        state_t after =
+            combine(running, LIFT(in[done], gates[chunk * ITEMS + done], (long)(chunk * ITEMS + done)));
         out[done] = finish(combine(carry, INCLUSIVE ? after : running));
         running = after;
     }
 }
 
-KERNEL scan(ARRAY(const in_t, in), ARRAY(out_t, out), ARRAY(status_word_t, status), ARRAY(uint, counter),
-            ulong n, ulong epoch)
+KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), ARRAY(status_word_t, status), ARRAY(uint, counter), ulong n,
+            ulong epoch)
 {
-    SEEK(in);
+    SEEK_INPUTS();
     SEEK(out);
     SEEK(status);
     SEEK(counter);
-    scan_job_t job = {in, {0, n}, (uint)divide_up(n, ITEMS), {status, (uint)epoch}};
+    scan_job_t job = {in, {0, n AND_GATES(gates)}, (uint)divide_up(n, ITEMS), {status, (uint)epoch}};
     uint tickets = (uint)(job.tiles + GROUP_COUNT); // each group draws one blank
     for (uint chunk; (chunk = take_ticket(counter, tickets)) < job.tiles;) {
         if (chunk + 1 < job.tiles)
-            post_tile_total(job, chunk, chunk_total(in, n, chunk));
+            post_tile_total(job, chunk, chunk_total(in AND_GATES(gates), n, chunk));
         look_back_t found;
         if (!try_look_back(job, chunk, 0, &found))
             found = look_back_alone(job, chunk, 0);
         state_t carry = combine(found.before_window, found.share);
         post_carry(job, chunk, carry);
-        scan_chunk(in, out, n, chunk, carry);
+        scan_chunk(in AND_GATES(gates), out, n, chunk, carry);
     }
 }

@@ -26,8 +26,12 @@ FUNCTION void prefetch_later_tile(scan_job_t job, uint tile)
 {
     if (AHEAD > 0 && tile + AHEAD + 1 < job.tiles) { // the last tile may be short
         UNROLL
-        for (uint line = LOCAL_ID; line < TILE / LINE_ELEMENTS; line += WG_SIZE)
+        for (uint line = LOCAL_ID; line < TILE / LINE_ELEMENTS; line += WG_SIZE) {
             prefetch_line(job.in + (ulong)(tile + AHEAD) * TILE + line * LINE_ELEMENTS);
+#if TAKES_GATES
+            prefetch_line(job.extent.gates + (ulong)(tile + AHEAD) * TILE + line * LINE_ELEMENTS);
+#endif
+        }
     }
 }
 
@@ -55,7 +59,7 @@ FUNCTION void reload_packs(GLOBAL const in_t *in, extent_t extent, ulong strip, 
         packs[turn] = again[turn];
 }
 
-KERNEL scan(ARRAY(const in_t, in), ARRAY(out_t, out), ARRAY(status_word_t, status), ulong n, ulong epoch)
+KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), ARRAY(status_word_t, status), ulong n, ulong epoch)
 {
     extent_t extent = EXTENT_OF(in, n);
     SEEK_PACKS(in);
@@ -102,7 +106,7 @@ KERNEL scan(ARRAY(const in_t, in), ARRAY(out_t, out), ARRAY(status_word_t, statu
 // In place, a group that totals another's tile needs a fence to know that the owner was not writing it. On a
 // device with none, this launch posts every total first, and no group of the scan reads another's tile.
 // Traffic: n more.
-KERNEL post_totals(ARRAY(const in_t, in), ARRAY(status_word_t, status), ulong n, ulong epoch)
+KERNEL post_totals(INPUT_ARRAYS, ARRAY(status_word_t, status), ulong n, ulong epoch)
 {
     extent_t extent = EXTENT_OF(in, n);
     SEEK_PACKS(in);

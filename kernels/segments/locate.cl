@@ -23,9 +23,11 @@ FUNCTION ulong index_at(segment_t segment, ulong step)
 }
 
 // Past the end lies the identity.
-FUNCTION state_t state_at(GLOBAL const in_t *in, segment_t segment, ulong step)
+FUNCTION state_t state_at(GLOBAL const in_t *in AND_GATES(GLOBAL const in_t *gates), segment_t segment,
+                          ulong step)
 {
     if (step >= segment.count)
         return identity();
-    return lift(in[index_at(segment, step)], REVERSE ? segment.count - 1 - step : step);
+    return LIFT(in[index_at(segment, step)], gates[index_at(segment, step)],
+                REVERSE ? segment.count - 1 - step : step);
 }

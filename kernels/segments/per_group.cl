@@ -23,10 +23,10 @@ FUNCTION void scan_group(LOCAL state_t *totals, state_t mine)
     GROUP_BARRIER();
 }
 
-KERNEL walk_segments(ARRAY(const in_t, in), ARRAY(out_t, out), ARRAY(const ulong, offsets), ulong segments,
+KERNEL walk_segments(INPUT_ARRAYS, ARRAY(out_t, out), ARRAY(const ulong, offsets), ulong segments,
                      ulong length, ulong inner)
 {
-    SEEK(in);
+    SEEK_INPUTS();
     SEEK(out);
     SEEK(offsets);
     SHARED state_t totals[WG_SIZE];
@@ -38,7 +38,7 @@ KERNEL walk_segments(ARRAY(const in_t, in), ARRAY(out_t, out), ARRAY(const ulong
             state_t mine[ITEMS], total = identity();
             UNROLL
             for (uint item = 0; item < ITEMS; item++) {
-                mine[item] = state_at(in, segment, first + item);
+                mine[item] = state_at(in AND_GATES(gates), segment, first + item);
                 total = combine(total, mine[item]);
             }
             scan_group(totals, total);

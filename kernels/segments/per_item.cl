@@ -8,10 +8,10 @@
 // Implementing Sparse Matrix-Vector Multiplication on Throughput-Oriented Processors (2009).
 #include "segments/locate.cl"
 
-KERNEL walk_segments(ARRAY(const in_t, in), ARRAY(out_t, out), ARRAY(const ulong, offsets), ulong segments,
+KERNEL walk_segments(INPUT_ARRAYS, ARRAY(out_t, out), ARRAY(const ulong, offsets), ulong segments,
                      ulong length, ulong inner)
 {
-    SEEK(in);
+    SEEK_INPUTS();
     SEEK(out);
     SEEK(offsets);
     for (ulong number = GLOBAL_ID; number < segments; number += GROUP_COUNT * WG_SIZE) {
@@ -22,7 +22,7 @@ KERNEL walk_segments(ARRAY(const in_t, in), ARRAY(out_t, out), ARRAY(const ulong
             state_t mine[ITEMS];
             UNROLL
             for (uint item = 0; item < ITEMS; item++)
-                mine[item] = state_at(in, segment, done + item);
+                mine[item] = state_at(in AND_GATES(gates), segment, done + item);
             UNROLL
             for (uint item = 0; item < ITEMS; item++) {
                 state_t before = running.total;

@@ -19,8 +19,8 @@ expect 0 source --algorithm local-padded --type f64 --wg 32x8 --banks 16
 has out "#define BANKS 16"
 has out "KERNEL scan_tiles"
 
-expect 2 --type f16
-has err "--type: 'f16' is not one of"
+expect 2 --type f8
+has err "--type: 'f8' is not one of"
 expect 3 --device no-such-card
 has err "nothing matches 'no-such-card'"
 mkdir no-runtimes
