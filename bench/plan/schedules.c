@@ -10,8 +10,11 @@ typedef struct {
 static level_t first_level(const problem_t *problem, bool as_pointers)
 {
     return (level_t){as_pointers ? pointer_to(problem, ROLE_INPUT) : INPUT,
-                     as_pointers ? pointer_to(problem, ROLE_OUTPUT) : OUTPUT, problem->n,
-                     operand_of(problem, ROLE_INPUT).bytes, operand_of(problem, ROLE_OUTPUT).bytes, 0};
+                     as_pointers ? pointer_to(problem, ROLE_OUTPUT) : OUTPUT,
+                     problem->n,
+                     operand_of(problem, ROLE_INPUT).bytes,
+                     operand_of(problem, ROLE_OUTPUT).bytes,
+                     0};
 }
 
 static level_t level_above(plan_t *plan, const level_t *below, uint64_t per_total, bool as_pointers)
