@@ -96,8 +96,8 @@ for primitive in scan reduce; do
 done
 
 echo
-echo "| Scan | Time (µs) | Of a copy | Launches | DRAM traffic | Bank conflicts (millions) | Occupancy |"
-echo "|---|--:|--:|--:|--:|--:|--:|"
+echo "| Scan | Work-group | Items | Time (µs) | Of a copy | Launches | DRAM traffic | Bank conflicts (millions) | Occupancy |"
+echo "|---|--:|--:|--:|--:|--:|--:|--:|--:|"
 for algorithm in global local local-padded hillis-steele shuffle reduce-then-scan lookback tuned cub; do
     awk -F, -v algorithm=$algorithm '
         $5 == algorithm && $12 == "" { figure[$14] = $15; wg = $9; items = $10 }
