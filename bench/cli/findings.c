@@ -2,6 +2,7 @@
 #include "cli.h"
 
 #include "base/base.h"
+#include "document/document.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -182,20 +183,37 @@ static void append_failure(const failure_t *failure, const options_t *options, b
         text_printf(out, "  add --print-trace to that to see its TRACE lines\n");
 }
 
+// A command must stay whole, and so must a line of code, which is indented further than the sentences.
+static void append_fitted(text_t *out, const text_t *lines)
+{
+    for (char *rest = lines->chars, *line; rest && *rest; text_add(out, "\n")) {
+        line = strsep(&rest, "\n");
+        size_t indent = strspn(line, " ");
+        if (indent > 2 || strncmp(line, "  replay:", strlen("  replay:")) == 0)
+            text_add(out, line);
+        else
+            append_wrapped(out, &"  "[2 - indent], line + indent, stated_width());
+    }
+}
+
 status_t explain_findings(findings_t *findings, const options_t *options, const sweep_t *sweep,
                           const table_t *table, text_t *out, fault_t *fault)
 {
+    text_t lines = {0};
+    status_t status = STATUS_OK;
     for (failure_t *failure = findings->failures; failure < findings->failures + findings->count; failure++) {
         bool shrinks = can_shrink(failure) && !options->prints_trace && !options->settings.values_path;
-        if (shrinks)
-            TRY(shrink_failure(&sweep->settings, failure, fault));
-        append_failure(failure, options, shrinks, out);
+        if (shrinks && (status = shrink_failure(&sweep->settings, failure, fault)) != STATUS_OK)
+            break;
+        append_failure(failure, options, shrinks, &lines);
         if (failure->replay.c.algorithm->user && failure->kind != FAILURE_TIMEOUT && !failure->warning)
-            append_pattern(table, failure->replay.c.algorithm->user, out);
+            append_pattern(table, failure->replay.c.algorithm->user, &lines);
     }
     if (findings->unchecked.length > 0)
-        text_printf(out, "\n%s", findings->unchecked.chars);
-    return STATUS_OK;
+        text_printf(&lines, "\n%s", findings->unchecked.chars);
+    append_fitted(out, &lines);
+    text_free(&lines);
+    return status;
 }
 
 status_t judge_run(const table_t *table, fault_t *fault)

@@ -20,18 +20,6 @@ void opencl_release_program(program_t *program)
     free(program);
 }
 
-status_t opencl_explain_build_failure(const device_t *device, cl_program built, cl_int result, fault_t *fault)
-{
-    size_t size = 0;
-    clGetProgramBuildInfo(built, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    char *log = allocate_zeroed(size + 1, 1);
-    clGetProgramBuildInfo(built, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    status_t status = *trim(log) ? refuse_build(trim(log), fault)
-                                 : FAIL(fault, STATUS_FAILED, "OpenCL error %d, with no log", result);
-    free(log);
-    return status;
-}
-
 status_t opencl_build(device_t *device, const char *source, program_t **program, fault_t *fault)
 {
     return opencl_build_with(device, source, device->build_options, program, fault);
@@ -73,21 +61,6 @@ status_t opencl_find_kernel(program_t *program, const char *name, kernel_t **ker
         }
     }
     return FAIL(fault, STATUS_FAILED, "the program has no kernel named %s", name);
-}
-
-static double kernel_figure(const device_t *device, const launch_t *launch, cl_kernel_work_group_info which)
-{
-    cl_ulong value = 0;
-    cl_int result =
-        clGetKernelWorkGroupInfo((cl_kernel)launch->kernel, device->id, which, sizeof value, &value, NULL);
-    return result == CL_SUCCESS ? (double)value : -1;
-}
-
-void opencl_describe_kernel(device_t *device, const launch_t *launch, resources_t *resources)
-{
-    *resources = (resources_t){kernel_figure(device, launch, CL_KERNEL_LOCAL_MEM_SIZE),
-                               kernel_figure(device, launch, CL_KERNEL_PRIVATE_MEM_SIZE), -1,
-                               kernel_figure(device, launch, QUERY_SPILL_MEM_SIZE_INTEL), -1};
 }
 
 // NVIDIA's runtime keeps a program's binary as PTX.

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_COLUMNS = 6 };
+enum { MOST_COLUMNS = 8 };
 
 static void describe_case(const case_profile_t *profile, text_t *out)
 {
@@ -40,83 +40,116 @@ static void heading_cell(text_table_t *text_table, const figure_t *figure)
     table_cell(text_table, has_unit ? "%s (%s)" : "%s", figure->metric, figure->unit);
 }
 
+// Fills a table with the first `count` of some columns.
+typedef void (*fill_table_t)(const void *subject, const size_t *columns, size_t count,
+                             text_table_t *text_table);
+
+// Writes as many tables as the columns need to fit the width.
+static void write_in_parts(fill_table_t fill, const void *subject, const size_t *columns, size_t count,
+                           const char *labels_alignment, text_t *out)
+{
+    for (size_t taken = min_u64(count, MOST_COLUMNS); count > 0;) {
+        char alignment[MOST_COLUMNS + 3];
+        snprintf(alignment, sizeof alignment, "%s%.*s", labels_alignment, (int)taken, "rrrrrrrr");
+        text_table_t text_table = {.alignment = alignment, .width = output_width()};
+        fill(subject, columns, taken, &text_table);
+        if (taken > 1 && table_width(&text_table) > text_table.width) {
+            text_free(&text_table.cells);
+            taken--;
+            continue;
+        }
+        table_as_text(&text_table, out);
+        text_add(out, "\n");
+        columns += taken;
+        count -= taken;
+        taken = min_u64(count, MOST_COLUMNS);
+    }
+}
+
+static void fill_launches(const void *subject, const size_t *columns, size_t count, text_table_t *text_table)
+{
+    const case_profile_t *profile = subject;
+    figure_t figures[MAX_FIGURES];
+    table_cells(text_table, "launch|kernel");
+    list_launch_figures(profile, 0, figures);
+    for (size_t i = 0; i < count; i++)
+        heading_cell(text_table, &figures[columns[i]]);
+    for (unsigned launch = 0; launch < profile->timeline.count; launch++) {
+        table_cell(text_table, "%u", launch + 1);
+        table_cell(text_table, "%s", profile->timeline.spans[launch].kernel);
+        list_launch_figures(profile, launch, figures);
+        for (size_t i = 0; i < count; i++)
+            figure_cell(text_table, &figures[columns[i]]);
+    }
+}
+
 static void write_launches(const case_profile_t *profile, text_t *out)
 {
     figure_t figures[MAX_FIGURES];
-    bool shown[MAX_FIGURES] = {false};
-    size_t count = 0;
-    for (unsigned launch = 0; launch < profile->timeline.count; launch++) {
-        count = list_launch_figures(profile, launch, figures);
-        for (size_t i = 0; i < count; i++)
-            shown[i] |= !isnan(figures[i].value);
-    }
-    char alignment[MAX_FIGURES] = "rl";
-    text_table_t text_table = {.alignment = alignment};
-    table_cells(&text_table, "launch|kernel");
-    for (size_t i = 0; i < count; i++) {
-        if (shown[i]) {
-            append_text(alignment, sizeof alignment, "r");
-            heading_cell(&text_table, &figures[i]);
-        }
-    }
-    for (unsigned launch = 0; launch < profile->timeline.count; launch++) {
-        table_cell(&text_table, "%u", launch + 1);
-        table_cell(&text_table, "%s", profile->timeline.spans[launch].kernel);
-        list_launch_figures(profile, launch, figures);
-        for (size_t i = 0; i < count; i++)
-            if (shown[i])
-                figure_cell(&text_table, &figures[i]);
-    }
-    table_as_text(&text_table, out);
+    bool is_known[MAX_FIGURES] = {false};
+    for (unsigned launch = 0; launch < profile->timeline.count; launch++)
+        for (size_t i = 0, count = list_launch_figures(profile, launch, figures); i < count; i++)
+            is_known[i] |= !isnan(figures[i].value);
+    size_t columns[MAX_FIGURES], count = 0;
+    for (size_t i = 0; i < MAX_FIGURES; i++)
+        if (is_known[i])
+            columns[count++] = i;
+    write_in_parts(fill_launches, profile, columns, count, "rl", out);
 }
 
-static void write_side_by_side(const profile_set_t *set, size_t first, size_t columns, text_t *out)
+static void fill_side_by_side(const void *subject, const size_t *columns, size_t count,
+                              text_table_t *text_table)
 {
+    const profile_set_t *set = subject;
     figure_t figures[MOST_COLUMNS][MAX_FIGURES];
-    size_t count = 0;
-    char alignment[MOST_COLUMNS + 3] = "ll";
-    text_table_t text_table = {.alignment = alignment};
-    table_cells(&text_table, "figure|source");
-    for (size_t column = 0; column < columns; column++) {
-        const case_profile_t *profile = &set->profiles[first + column];
-        count = list_figures(profile, set->wanted, figures[column]);
-        alignment[2 + column] = 'r';
-        table_cell(&text_table, "[%zu] %s", first + column + 1, profile->row->algorithm);
+    size_t figure_count = 0;
+    table_cells(text_table, "figure|source");
+    for (size_t column = 0; column < count; column++) {
+        const case_profile_t *profile = &set->profiles[columns[column]];
+        figure_count = list_figures(profile, set->wanted, figures[column]);
+        table_cell(text_table, "[%zu] %s", columns[column] + 1, profile->row->algorithm);
     }
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < figure_count; i++) {
         bool known = false;
-        for (size_t column = 0; column < columns; column++)
+        for (size_t column = 0; column < count; column++)
             known |= !isnan(figures[column][i].value);
         if (!known)
             continue;
-        heading_cell(&text_table, &figures[0][i]);
-        table_cell(&text_table, "%s", figures[0][i].source);
-        for (size_t column = 0; column < columns; column++)
-            figure_cell(&text_table, &figures[column][i]);
+        heading_cell(text_table, &figures[0][i]);
+        table_cell(text_table, "%s", figures[0][i].source);
+        for (size_t column = 0; column < count; column++)
+            figure_cell(text_table, &figures[column][i]);
     }
-    table_as_text(&text_table, out);
-    text_printf(out, "\n");
+}
+
+static void write_title(size_t which, const char *title, text_t *out)
+{
+    char number[24];
+    snprintf(number, sizeof number, "[%zu] ", which + 1);
+    append_wrapped(out, number, title, output_width());
+    text_add(out, "\n");
 }
 
 void write_profile_table(const profile_set_t *set, text_t *out)
 {
+    size_t *columns = allocate_zeroed(set->count, sizeof *columns);
+    text_t words = {0};
     for (size_t i = 0; i < set->count; i++) {
-        text_printf(out, "[%zu] ", i + 1);
-        describe_case(&set->profiles[i], out);
-        text_printf(out, "\n");
+        text_clear(&words);
+        describe_case(&set->profiles[i], &words);
+        write_title(columns[i] = i, words.chars, out);
         write_launches(&set->profiles[i], out);
-        text_printf(out, "\n");
     }
-    for (size_t first = 0; first < set->count; first += MOST_COLUMNS)
-        write_side_by_side(set, first, min_u64(MOST_COLUMNS, set->count - first), out);
+    write_in_parts(fill_side_by_side, set, columns, set->count, "ll", out);
     for (size_t i = 0; i < set->count; i++) {
-        text_t sentences = {0};
-        diagnose(&set->profiles[i], &sentences);
-        text_printf(out, "[%zu] %s\n", i + 1, set->profiles[i].row->algorithm);
-        for (char *rest = sentences.chars; *rest;)
-            text_printf(out, "  %s\n", strsep(&rest, "\n"));
-        text_free(&sentences);
+        text_clear(&words);
+        diagnose(&set->profiles[i], &words);
+        write_title(i, set->profiles[i].row->algorithm, out);
+        for (char *rest = words.chars; *rest; text_add(out, "\n"))
+            append_wrapped(out, "  ", strsep(&rest, "\n"), output_width());
     }
+    text_free(&words);
+    free(columns);
 }
 
 // Launch 0 is the whole case.

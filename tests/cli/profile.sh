@@ -38,6 +38,14 @@ launches)
     same "$(figure local least_traffic)" $((2 * 4 << 18))
     holds "$(figure local local_memory | cut -d ' ' -f 2) >= 4096"
     same "$(grep -c '"ph": "X"' t.json)" 6
+    COLUMNS=80 expect 0 profile --device "$device" --algorithm global,local,local-padded,reduce-then-scan,tuned \
+        --size 2^10
+    same "$(awk 'length > 80' out)" ""
+    has out "[5] tuned"
+    has out "private_memory"
+    expect 0 profile --device "$device" --kernel "$kernels/../../examples/programs/segment-sums.cl" --segments 7 \
+        --algorithm segment-sums --size 100 --format csv
+    same "$(cells out segments | sort -u)" 7
     expect 2 profile --trace t.json
     has err "t.json exists"
 

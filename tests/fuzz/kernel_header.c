@@ -1,7 +1,7 @@
 // The comment that opens a user's kernel.
 #include "support.h"
 
-#include "user/user_kernel.h"
+#include "user/user_header.h"
 #include <stdlib.h>
 
 static void require_within(const listed_t *list, unsigned least, unsigned limit)
