@@ -103,6 +103,25 @@ static void tuned_compiles_without_each_feature(void **state)
     }
 }
 
+// Each kernel meets each direction and primitive, with narrow and wide elements, on old cards and new.
+static void tuned_compiles_for_segments(void **state)
+{
+    (void)state;
+    static const layout_t layouts[] = {{LAYOUT_AXIS, 4000, 1000, 1}, {LAYOUT_OFFSETS, 5000},
+                                       {LAYOUT_AXIS, 1000, 4000, 1000}, {LAYOUT_AXIS, 5, 800000, 5},
+                                       {LAYOUT_AXIS, 7, 0, 1}};
+    static const type_id_t some_types[] = {TYPE_F32, TYPE_U8, TYPE_U64};
+    for (unsigned turn = 0; turn < 3 * COUNT_OF(layouts); turn++) {
+        const layout_t *layout = &layouts[turn / 3];
+        type_id_t type = some_types[(turn + turn / 3) % 3];
+        case_t c = make_case("tuned", turn % PRIMITIVE_COUNT, type, type == TYPE_U64 ? OP_AFFINE : OP_SUM,
+                             layout->kind == LAYOUT_AXIS ? layout->segments * layout->length : 4000000);
+        c.problem.layout = *layout;
+        c.problem.reverse = turn % 2;
+        compile_case(c, turn % 4 == 1 ? 75 : 90, turn % 4 == 2 ? WITHOUT_VENDOR | WITHOUT_ATOMICS_64 : 0);
+    }
+}
+
 // Each type of value is traced too.
 static void starter_kernels_compile(void **state)
 {
@@ -147,7 +166,7 @@ static void no_kernel_was_left_out(void **state)
 {
     (void)state;
     for (const embedded_file_t *file = embedded_files; file->path; file++) {
-        bool for_cpus = strstr(file->path, "chunk") || strstr(file->path, "vector");
+        bool for_cpus = strstr(file->path, "chunk") || strstr(file->path, "vector") || strstr(file->path, "panels");
         bool is_unnamed = strstr(file->path, "starter") || strstr(file->path, "trace"); // in the source
         if (ends_with_any_case(file->path, ".cl") && !for_cpus && !is_unnamed &&
             !strstr(text_chars(&all_sources), file->path))
@@ -173,6 +192,7 @@ int main(void)
         cmocka_unit_test(other_types_and_states_compile),
         cmocka_unit_test(tuned_compiles_without_each_feature),
         cmocka_unit_test(the_digest_compiles),
+        cmocka_unit_test(tuned_compiles_for_segments),
         cmocka_unit_test(starter_kernels_compile),
         cmocka_unit_test(no_kernel_was_left_out),
         cmocka_unit_test(a_bad_kernel_fails_with_its_line),

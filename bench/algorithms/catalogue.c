@@ -31,7 +31,7 @@ const algorithm_t algorithms[] = {
     {"group-per-segment", plan_group_per_segment, plan_group_per_segment,
      TAKES_SHAPE | TAKES_SEGMENTS | IS_FOR_SEGMENTS | TAKES_GATES, .summary = "one work-group walks each",
      .needs = "local memory"},
-    {"tuned", plan_tuned, plan_tuned, TAKES_PARAMS | TAKES_GATES,
+    {"tuned", plan_tuned, plan_tuned, TAKES_PARAMS | TAKES_SEGMENTS | TAKES_GATES,
      .summary = "our fastest for the device, type and size", .needs = "nothing"},
     {"cub", plan_cub, plan_cub, IS_REFERENCE | TAKES_SEGMENTS, CUB_WAYS, .backend = "cuda",
      .summary = "NVIDIA's CUB, the reference on CUDA", .needs = "CUDA"},

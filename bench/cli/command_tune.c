@@ -27,7 +27,10 @@ static void on_found(void *context, const tuning_entry_t *entry, uint64_t n, dou
     if (run->found++ == 0)
         table_cells(text_table, "device|primitive|type|op|n|untuned (us)|tuned (us)|choices");
     table_cell(text_table, "%s (%s)", entry->device, backends[entry->backend]->name);
-    table_cell(text_table, "%s", entry->is_scan ? "scan" : "reduce");
+    text_t primitive = {0};
+    append_tuned_primitive(&primitive, entry);
+    table_cell(text_table, "%s", primitive.chars);
+    text_free(&primitive);
     table_cell(text_table, "%s", entry->type->name);
     table_cell(text_table, "%s", entry->op->name);
     table_cell(text_table, "%s", format_size(n).chars);

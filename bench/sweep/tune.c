@@ -38,9 +38,8 @@ static void enter_candidates(search_t *search)
     unnamed.without = 0;
     sheet->count = 0;
     for (primitive_t primitive = REDUCE; primitive <= SCAN_INCLUSIVE; primitive++) {
-        case_t c = {find_algorithm("tuned"),
-                    flat_problem(primitive, batch->problem.in, batch->problem.op, batch->problem.n),
-                    .offset = 0};
+        case_t c = {find_algorithm("tuned"), batch->problem, .offset = 0};
+        c.problem.primitive = primitive;
         candidates_t *candidates = &search->candidates[primitive];
         candidates->count = 0;
         if (wants(search->tune->sweep.grid, primitive))
@@ -64,6 +63,16 @@ static int compare_times(const void *first, const void *second)
     return (a->time.median > b->time.median) - (a->time.median < b->time.median);
 }
 
+static status_t blame_candidate(const outcome_t *outcome, fault_t *fault)
+{
+    const problem_t *problem = &outcome->c.problem;
+    const layout_spec_t *spec = problem->layout.spec;
+    return FAIL(fault, STATUS_WRONG, "tuned with --primitive %s --type %s --op %s --size %s --params '%s'%s%s%s: %s",
+                primitive_names[problem->primitive], problem->in->name, problem->op->name,
+                format_size(problem->n).chars, outcome->c.params, problem->reverse ? " --reverse" : "",
+                spec ? ", on " : "", spec ? spec->name.chars : "", outcome->reason.message);
+}
+
 // A candidate that goes wrong is a fault in a kernel that users can run, so it ends the search.
 static status_t run_candidates(search_t *search, fault_t *fault)
 {
@@ -74,11 +83,7 @@ static status_t run_candidates(search_t *search, fault_t *fault)
         if (outcome->status == STATUS_OK)
             sheet->outcomes[kept++] = *outcome;
         else if (outcome->status != STATUS_LIMIT)
-            return FAIL(fault, STATUS_WRONG,
-                        "tuned with --primitive %s --type %s --op %s --size %s --params '%s': %s",
-                        primitive_names[outcome->c.problem.primitive], outcome->c.problem.in->name,
-                        outcome->c.problem.op->name, format_size(outcome->c.problem.n).chars,
-                        outcome->c.params, outcome->reason.message);
+            return blame_candidate(outcome, fault);
     }
     sheet->count = kept;
     qsort(sheet->outcomes, sheet->count, sizeof(outcome_t), compare_times);

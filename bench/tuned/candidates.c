@@ -1,7 +1,7 @@
 // The shapes that `bench-run tune` tries.
 #include "tuning.h"
 
-#include "tuned_shapes.h"
+#include "segment_shapes.h"
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -32,7 +32,7 @@ static void offer(search_t *search, const char *format, ...)
     if (candidates->count == MAX_CANDIDATES || make_plan(&c, search->device, &plan, &reason) != STATUS_OK)
         return;
     uint64_t fingerprint = hash_bytes(plan.program.defines, strlen(plan.program.defines),
-                                      random_at(plan.steps[0].groups, wg_size(&plan)));
+                                      random_at(plan.steps[0].groups, tile_size(&plan) << 11 | wg_size(&plan)));
     for (size_t i = 0; i < candidates->count; i++)
         if (search->fingerprints[i] == fingerprint)
             return;
@@ -101,6 +101,53 @@ static void offer_large_scans(search_t *search)
         offer_scan(search, 128, 16, halves * search->device->compute_units / 2, 4, 16);
 }
 
+static void offer_tiles(search_t *search, unsigned workers, unsigned packs)
+{
+    uint64_t tiles = 0;
+    if (!suits_size(search, workers, packs, &tiles))
+        return;
+    unsigned units = search->device->compute_units;
+    bool may_prefetch = search->device->ptx_level && tiles > 4 * (uint64_t)units;
+    for (unsigned ahead = 0; ahead <= (may_prefetch ? 2 * units : 0); ahead += units)
+        offer(search, "design=strips workers=%u rows=%u ahead=%u", workers, packs, ahead);
+}
+
+static void offer_columns(search_t *search, unsigned workers, unsigned lines)
+{
+    bool reduces = search->c.problem.primitive == REDUCE;
+    uint64_t inner = search->c.problem.layout.inner;
+    lines -= inner < FEW_COLUMNS && inner % 32 != 0; // staged lines should be odd in number
+    for (unsigned width = inner < FEW_COLUMNS ? FEW_COLUMNS : 32; width <= 128; width *= 2)
+        for (unsigned times = 1; times <= 4; times *= 4)
+            offer(search, "design=strips workers=%u rows=%u width=%u %s=%u", workers, lines, width,
+                  reduces ? "groups" : "window", (reduces ? 4 : 1) * times);
+}
+
+static void offer_segments(search_t *search)
+{
+    for (unsigned workers = 128; workers <= 256; workers *= 2) {
+        if (has_columns(&search->c.problem))
+            for (unsigned lines = 16; lines <= 32; lines *= 2)
+                offer_columns(search, workers, lines);
+        else
+            for (unsigned packs = 2; packs <= 16; packs *= 2)
+                offer_tiles(search, workers, packs);
+    }
+}
+
+static void offer_for_cpu(search_t *search)
+{
+    const problem_t *problem = &search->c.problem;
+    if (has_columns(problem)) {
+        for (unsigned width = 256; width <= 4096 && width / 2 < problem->layout.inner; width *= 2)
+            offer(search, "design=chunks width=%u", width);
+        return;
+    }
+    for (unsigned packs = 1024; packs <= 16384 && packs * (uint64_t)PACK_BYTES < search->bytes; packs *= 2)
+        for (int stream = 0; stream <= (problem->primitive != REDUCE); stream++)
+            offer(search, "design=chunks rows=%u stream=%d", packs, stream);
+}
+
 void list_candidates(const case_t *c, const device_facts_t *device, candidates_t *candidates)
 {
     search_t search = {*c, device, input_bytes(c), 0, candidates, {0}};
@@ -115,10 +162,8 @@ void list_candidates(const case_t *c, const device_facts_t *device, candidates_t
 
     if (device->cuts_loops_short) // where only `global` is safe
         return;
-    if (!device->is_gpu) {
-        for (unsigned packs = 1024; packs <= 16384 && packs * (uint64_t)PACK_BYTES < search.bytes; packs *= 2)
-            for (int stream = 0; stream <= (c->problem.primitive != REDUCE); stream++)
-                offer(&search, "design=chunks rows=%u stream=%d", packs, stream);
+    if (!device->is_gpu || !is_flat(&c->problem)) {
+        (device->is_gpu ? offer_segments : offer_for_cpu)(&search);
         return;
     }
     if (c->problem.primitive != REDUCE && device->ptx_level && search.bytes >= 4 * MIB)

@@ -1,15 +1,5 @@
 // Plans for the designs behind `tuned`. Their kernels say how they work.
-#include "tuned_shapes.h"
-
-typedef struct {
-    const case_t *c;
-    const device_facts_t *device;
-    tuning_t tuning;
-    plan_t *plan;
-} job_t;
-
-// A pinned case keeps the user's own words as its params.
-#define DESCRIBE(job, ...) ((job)->c->params ? (void)0 : add_param((job)->plan, __VA_ARGS__))
+#include "job.h"
 
 static void set_shape(const job_t *job, const char *file, unsigned wg)
 {
@@ -64,13 +54,12 @@ static argument_t reserve_slots(const job_t *job, uint64_t slots, uint64_t per_l
     return reserve_state(job->plan, slots * slot_bytes);
 }
 
-// The totals and carries of kernels/lib/carry.cl, where `lanes` work-items look `window` tiles back.
-static argument_t reserve_carries(const job_t *job, uint64_t tiles, unsigned lanes, unsigned window)
+argument_t reserve_carries(const job_t *job, uint64_t chains, uint64_t tiles, unsigned lanes, unsigned window)
 {
     define(job->plan, "WINDOW", window);
     define(job->plan, "PATIENCE", job->tuning.patience);
     job->plan->depth += divide_up(tiles, window) + divide_up(window, lanes);
-    return reserve_slots(job, 2 * tiles, divide_up(window, lanes));
+    return reserve_slots(job, 2 * chains * tiles, divide_up(window, lanes));
 }
 
 static status_t check_warps(const job_t *job, fault_t *fault)
@@ -164,7 +153,7 @@ static status_t plan_strips_scan(const job_t *job, fault_t *fault)
     define(plan, "ONE_GROUP", tiles == 1);
     plan->local_bytes = exchange_bytes(c, job->device, tuning);
     plan->depth = tile_depth(job) + lanes_depth(job);
-    argument_t status = reserve_carries(job, tiles, strip_lanes(job), WINDOW_UNIT * tuning->window);
+    argument_t status = reserve_carries(job, 1, tiles, strip_lanes(job), WINDOW_UNIT * tuning->window);
     if (totals_first && tiles > 1) {
         LAUNCH(plan, "post_totals", tiles - 1, INPUT, status, NUMBER(c->problem.n), EPOCH);
         plan->traffic_bytes += input_bytes(c);
@@ -224,7 +213,7 @@ static void schedule_chunks_scan(const job_t *job, uint64_t chunks)
 {
     plan_t *plan = job->plan;
     define(plan, "OVERWRITES_INPUT", job->c->in_place);
-    argument_t status = reserve_carries(job, chunks, 1, job->tuning.window);
+    argument_t status = reserve_carries(job, 1, chunks, 1, job->tuning.window);
     LAUNCH(plan, "scan", min_u64(chunks, job->device->compute_units), INPUT, OUTPUT, status,
            reserve_state(plan, sizeof(uint32_t)), NUMBER(job->c->problem.n), EPOCH);
 }
@@ -266,6 +255,8 @@ PLANNER(plan_tuned)
     job_t job = {.c = c, .device = device, .plan = plan};
     TRY(choose_tuning(c, device, &job.tuning, fault));
     DESCRIBE(&job, "design=%s", design_names[job.tuning.design]);
+    if (!is_flat(&c->problem))
+        return plan_segments(&job, fault);
     if (job.tuning.design == DESIGN_GLOBAL)
         return plan_global(&job, fault);
     if (job.tuning.design == DESIGN_CHUNKS)

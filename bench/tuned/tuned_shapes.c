@@ -1,5 +1,6 @@
 #include "tuned_shapes.h"
 
+#include "segment_shapes.h"
 #include <stddef.h>
 
 const char *const design_names[] = {"global", "chunks", "strips", "ring"};
@@ -13,7 +14,7 @@ static const struct {
     {"ahead", offsetof(tuning_t, ahead), 0, 4096},          {"stages", offsetof(tuning_t, stages), 2, 32},
     {"groups", offsetof(tuning_t, groups), 1, 256},         {"stream", offsetof(tuning_t, stream), 0, 1},
     {"patience", offsetof(tuning_t, patience), 0, 1 << 24}, {"window", offsetof(tuning_t, window), 1, 32},
-    {"stagger", offsetof(tuning_t, stagger), 0, 1024},
+    {"stagger", offsetof(tuning_t, stagger), 0, 1024}, {"width", offsetof(tuning_t, width), 1, 4096},
 };
 
 // Polls of a few hundred nanoseconds each: far longer than a running group needs to post.
@@ -73,7 +74,7 @@ unsigned pack_length(const problem_t *problem)
     return PACK_BYTES / (stores_wider ? problem->out : problem->in)->bytes;
 }
 
-static unsigned state_size(const problem_t *problem)
+unsigned state_size(const problem_t *problem)
 {
     return state_bytes_of(problem->op, problem->in, problem->out);
 }
@@ -127,6 +128,8 @@ static design_t best_design(const case_t *c, const device_facts_t *device)
         return DESIGN_GLOBAL;
     if (!device->is_gpu)
         return DESIGN_CHUNKS;
+    if (!is_flat(&c->problem))
+        return DESIGN_STRIPS;
     if (device->local_bytes < 4 * KIB || device->max_wg < device->warp_width)
         return DESIGN_GLOBAL;
     bool has_room = device->dynamic_local_bytes >= 227 * KIB && device->max_wg >= 1024;
@@ -135,7 +138,7 @@ static design_t best_design(const case_t *c, const device_facts_t *device)
                                                                                             : DESIGN_STRIPS;
 }
 
-static unsigned power_of_two_between(uint64_t least, uint64_t wanted, uint64_t most)
+unsigned power_of_two_between(uint64_t least, uint64_t wanted, uint64_t most)
 {
     return (unsigned)max_u64(least, min_u64(most, UINT64_C(1) << ceil_log2(wanted)));
 }
@@ -208,10 +211,10 @@ static void shape_long_scan(const case_t *c, const device_facts_t *device, tunin
     }
 }
 
-// The packs that a work-item can hold in registers. OpenCL does not say how many registers there are. A GPU
+// OpenCL does not say how many registers a work-item has. A GPU
 // that shares the host's memory has few, and so has one whose sub-groups can be narrowed to give their lanes
 // a larger share.
-static unsigned most_packs(const device_facts_t *device)
+unsigned most_packs(const device_facts_t *device)
 {
     return device->shares_host_memory ? 4 : device->sub_group_sizes % 32 ? 8 : 16;
 }
@@ -296,7 +299,9 @@ static tuning_t best_shape(design_t design, const case_t *c, const device_facts_
     }
     if (design == DESIGN_RING)
         shape_ring(c, &tuning);
-    if (design == DESIGN_STRIPS)
+    if (!is_flat(&c->problem))
+        shape_segments(c, device, &tuning);
+    else if (design == DESIGN_STRIPS)
         shape_strips(c, device, &tuning);
     return tuning;
 }

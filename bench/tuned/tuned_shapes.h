@@ -13,11 +13,15 @@ enum { WINDOW_UNIT = 32 }; // a scan in strips looks back this many tiles for ea
 // docs/tuning.md says what each means to each design. The key of `packs` is `rows`.
 typedef struct {
     unsigned design;
-    unsigned workers, packs, ahead, stages, groups, stream, patience, window, stagger;
+    unsigned workers, packs, ahead, stages, groups, stream, patience, window, stagger, width;
 } tuning_t;
 
 // Elements in a pack of kernels/lib/pack.cl: 16 bytes of the wider of the arrays that are moved in packs.
 unsigned pack_length(const problem_t *problem);
+unsigned state_size(const problem_t *problem);
+// The packs that a work-item can hold in registers.
+unsigned most_packs(const device_facts_t *device);
+unsigned power_of_two_between(uint64_t least, uint64_t wanted, uint64_t most);
 // As SLOT_WORDS in kernels/lib/tile_status.cl.
 unsigned slot_words(const problem_t *problem, const device_facts_t *device);
 // Why the ring cannot run the case in any shape; NULL when it can.

@@ -7,11 +7,25 @@
 #define TUNING_SIGNATURE "scanbench-tuning"
 enum { TUNING_FORMAT = 1 };
 
+typedef enum { TUNED_FLAT, TUNED_ROWS, TUNED_COLUMNS, TUNED_RAGGED, TUNED_KIND_COUNT } tuned_kind_t;
+extern const char *const tuned_kind_names[TUNED_KIND_COUNT];
+
+// Layouts that are alike enough to share a tuning.
+typedef struct {
+    tuned_kind_t kind;
+    uint64_t measure; // the length of rows, the mean length of ragged segments, or the number of columns
+} tuned_layout_t;
+
+// Rounds the measure up to a power of two, unless it is a number of columns that the kernel is built for.
+tuned_layout_t make_tuned_layout(tuned_kind_t kind, uint64_t measure);
+int compare_tuned_layouts(tuned_layout_t a, tuned_layout_t b);
+
 typedef struct {
     backend_id_t backend;
     unsigned nvidia_arch;
     char device[128];
     bool is_scan;
+    tuned_layout_t layout;
     const type_t *type;
     const op_t *op;       // a shape that suits one operator can run out of registers with another
     uint64_t first, last; // the sizes that it is for; `last` may be UINT64_MAX
@@ -27,8 +41,10 @@ typedef struct {
 
 void tuning_free(tuning_table_t *table);
 
-// An entry for the case's device, primitive, type and operator, with no sizes or params yet.
+// An entry for the case's device, primitive, layout, type and operator, with no sizes or params yet.
 tuning_entry_t tuning_entry_for(const case_t *c, const device_facts_t *device);
+// The first word of its line: "scan", or "reduce/rows:2^12".
+void append_tuned_primitive(text_t *text, const tuning_entry_t *entry);
 bool same_tuned_device(const tuning_entry_t *a, const tuning_entry_t *b);
 // Whether some case falls under both.
 bool tunings_overlap(const tuning_entry_t *a, const tuning_entry_t *b);

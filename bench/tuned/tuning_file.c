@@ -38,6 +38,22 @@ static status_t parse_device(char *rest, tuning_entry_t *entry, fault_t *fault)
     return STATUS_OK;
 }
 
+// Reads what follows the slash of "scan/rows:2^12". With no slash, `text` is NULL.
+static status_t parse_layout(char *text, tuned_layout_t *layout, fault_t *fault)
+{
+    *layout = (tuned_layout_t){0};
+    if (!text)
+        return STATUS_OK;
+    const char *name = strsep(&text, ":");
+    uint64_t measure = 0;
+    for (tuned_kind_t kind = TUNED_ROWS; kind < TUNED_KIND_COUNT; kind++)
+        if (strcmp(name, tuned_kind_names[kind]) == 0 && text && parse_size(text, &measure) && measure > 0)
+            *layout = make_tuned_layout(kind, measure);
+    if (layout->kind == TUNED_FLAT)
+        return FAIL(fault, STATUS_USAGE, "a layout is as in scan/rows:2^12, scan/columns:3 or scan/ragged:16");
+    return STATUS_OK;
+}
+
 static status_t parse_choice(char *rest, tuning_entry_t *entry, fault_t *fault)
 {
     const char *type = next_word(&rest);
@@ -73,7 +89,7 @@ static status_t parse_line(parser_t *parser, char *line, fault_t *fault)
         memmove(space + 1, space + 2, strlen(space + 1));
     }
     char *rest = trim(line);
-    const char *word = next_word(&rest);
+    char *word = next_word(&rest);
     parser->kind = LINE_OTHER;
     if (!*word || *word == '#')
         return STATUS_OK;
@@ -93,12 +109,15 @@ static status_t parse_line(parser_t *parser, char *line, fault_t *fault)
         parser->kind = LINE_DEVICE;
         return parse_device(rest, &parser->entry, fault);
     }
+    char *layout = word;
+    strsep(&layout, "/");
     if (!has_word("scan reduce", word))
         return FAIL(fault, STATUS_USAGE, "a line starts with device, scan or reduce, not '%.40s'", word);
     if (!parser->has_device)
         return FAIL(fault, STATUS_USAGE, "a device line must come first");
     parser->entry.is_scan = strcmp(word, "scan") == 0;
     parser->kind = LINE_CHOICE;
+    TRY(parse_layout(layout, &parser->entry.layout, fault));
     return parse_choice(rest, &parser->entry, fault);
 }
 

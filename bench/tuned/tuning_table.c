@@ -1,7 +1,41 @@
 #include "tuning.h"
 
 #include "base/base.h"
+#include "segment_shapes.h"
 #include <stdlib.h>
+
+const char *const tuned_kind_names[] = {"flat", "rows", "columns", "ragged"};
+
+tuned_layout_t make_tuned_layout(tuned_kind_t kind, uint64_t measure)
+{
+    bool is_exact = kind == TUNED_COLUMNS && measure < FEW_COLUMNS;
+    return (tuned_layout_t){kind, is_exact ? measure : UINT64_C(1) << ceil_log2(min_u64(measure, MAX_ELEMENTS))};
+}
+
+int compare_tuned_layouts(tuned_layout_t a, tuned_layout_t b)
+{
+    return a.kind != b.kind ? (int)a.kind - (int)b.kind : (a.measure > b.measure) - (a.measure < b.measure);
+}
+
+// A reversed flat array is one row.
+static tuned_layout_t layout_of(const problem_t *problem)
+{
+    const layout_t *layout = &problem->layout;
+    if (is_flat(problem))
+        return (tuned_layout_t){0};
+    if (has_columns(problem))
+        return make_tuned_layout(TUNED_COLUMNS, layout->inner);
+    return make_tuned_layout(layout->kind == LAYOUT_OFFSETS ? TUNED_RAGGED : TUNED_ROWS,
+                             groups_for(problem->n, max_u64(1, count_segments(layout))));
+}
+
+void append_tuned_primitive(text_t *text, const tuning_entry_t *entry)
+{
+    text_add(text, entry->is_scan ? "scan" : "reduce");
+    if (entry->layout.kind != TUNED_FLAT)
+        text_printf(text, "/%s:%s", tuned_kind_names[entry->layout.kind],
+                    format_size(entry->layout.measure).chars);
+}
 
 void tuning_free(tuning_table_t *table)
 {
@@ -27,6 +61,7 @@ tuning_entry_t tuning_entry_for(const case_t *c, const device_facts_t *device)
 {
     tuning_entry_t entry = entry_for_device(device);
     entry.is_scan = c->problem.primitive != REDUCE;
+    entry.layout = layout_of(&c->problem);
     entry.type = c->problem.in;
     entry.op = c->problem.op;
     return entry;
@@ -46,7 +81,7 @@ static bool serves(const tuning_entry_t *entry, const tuning_entry_t *wanted)
 bool tunings_overlap(const tuning_entry_t *a, const tuning_entry_t *b)
 {
     return a->first <= b->last && a->last >= b->first && a->type == b->type && a->op == b->op &&
-           a->is_scan == b->is_scan && same_tuned_device(a, b);
+           a->is_scan == b->is_scan && compare_tuned_layouts(a->layout, b->layout) == 0 && same_tuned_device(a, b);
 }
 
 bool tuning_covers(const tuning_table_t *table, const device_facts_t *device)
@@ -91,7 +126,7 @@ const char *tuning_find(const tuning_table_t *table, const case_t *c, const devi
          entry++) {
         if (entry->is_scan != wanted.is_scan || entry->op != c->problem.op ||
             entry->type->bytes != c->problem.in->bytes || c->problem.n < entry->first ||
-            c->problem.n > entry->last)
+            c->problem.n > entry->last || compare_tuned_layouts(entry->layout, wanted.layout) != 0)
             continue;
         int nearness =
             4 * same_tuned_device(entry, &wanted) + 2 * !entry->shipped + (entry->type == c->problem.in);

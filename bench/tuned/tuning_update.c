@@ -18,6 +18,8 @@ static void insert_choice(tuning_lines_t *file, size_t place, tuning_entry_t ent
 
 static bool comes_before(const tuning_entry_t *a, const tuning_entry_t *b)
 {
+    if (compare_tuned_layouts(a->layout, b->layout) != 0)
+        return compare_tuned_layouts(a->layout, b->layout) < 0;
     if (a->is_scan != b->is_scan)
         return a->is_scan;
     if (a->type != b->type)
@@ -90,8 +92,11 @@ static void write_choice(const tuning_entry_t *entry, text_t *out)
     else
         append_text(range, sizeof range, "%s", format_size(entry->first).chars);
     append_text(range, sizeof range, "..%s", entry->last == UINT64_MAX ? "" : format_size(entry->last).chars);
-    text_printf(out, "%-6s %-3s %s %-12s %s\n", entry->is_scan ? "scan" : "reduce", entry->type->name,
-                entry->op->name, range, entry->params);
+    text_t primitive = {0};
+    append_tuned_primitive(&primitive, entry);
+    text_printf(out, "%-6s %-3s %s %-12s %s\n", primitive.chars, entry->type->name, entry->op->name, range,
+                entry->params);
+    text_free(&primitive);
 }
 
 static void write_lines(const tuning_lines_t *file, text_t *out)

@@ -9,6 +9,7 @@
 // what it lacks itself (Smith, Levien and Owens, Decoupled Fallback, 2025), with the very bits that the
 // owner would post. For that, the kernel first defines LANES, lone_tile_total and fold_lane.
 // The host defines WINDOW, PATIENCE (the polls before a lane gives up), and OVERWRITES_INPUT.
+#include "lib/item.cl"
 #include "lib/pack.cl"
 #include "lib/tile_status.cl"
 
@@ -17,7 +18,29 @@ typedef struct {
     extent_t extent;
     uint tiles;
     status_t totals; // a slot for each tile; the carries follow
+    long stride;     // from one element to the next, where the kernel does not know it to be 1
 } scan_job_t;
+
+FUNCTION inputs_t inputs_of(scan_job_t job)
+{
+    return make_inputs(job.in AND_GATES(job.extent.gates));
+}
+
+FUNCTION scan_job_t make_job(inputs_t inputs, ulong n, long stride, uint tiles, status_t totals)
+{
+    scan_job_t job = {inputs.values, make_extent(0, n AND_GATES(inputs.gates)), tiles, totals, stride};
+    return job;
+}
+
+// The job of scanning places [begin, end) alone. Its tiles are counted from the one that holds `begin`.
+FUNCTION scan_job_t job_within(scan_job_t job, uint tile_length, ulong begin, ulong end)
+{
+    ulong skipped = begin / tile_length * tile_length;
+    job = make_job(inputs_from(inputs_of(job), (long)skipped * job.stride), end - skipped, job.stride, job.tiles,
+                   status_from(job.totals, begin / tile_length));
+    job.extent.first = (uint)(begin - skipped);
+    return job;
+}
 
 // What one lane finds. The carry is the first lane's `before_window`, and then every lane's `share`.
 typedef struct {

@@ -87,6 +87,7 @@ typedef unsigned long ulong;
 #define UNROLL
 #endif
 #define NO_UNROLL _Pragma("unroll 1")
+#define UNROLL_BY_4 _Pragma("unroll 4")
 
 FUNCTION ulong divide_up(ulong value, ulong divisor)
 {

@@ -8,6 +8,7 @@
 // stale word is always of the previous epoch, and the epoch may wrap.
 // The host defines SLOTS_PER_LANE, the most slots that a work-item reads at once.
 #include "lib/atomics.cl"
+#include "lib/pacing.cl"
 #include "lib/warp.cl"
 
 #if HAS_ATOMICS_64
@@ -26,6 +27,10 @@ typedef ushort piece_t;
 #define WRITE_WORD EXCHANGE_32
 #define PTX_WORD ".u32"
 #define PTX_REGISTER "r"
+#endif
+
+#ifndef SLOT_STRIDE // a kernel may interleave the slots of several scans
+#define SLOT_STRIDE 1
 #endif
 
 #define PIECE_BITS (8 * PIECE_BYTES)
@@ -50,7 +55,7 @@ typedef struct {
 
 FUNCTION status_t status_from(status_t status, ulong slot)
 {
-    status.words += slot * SLOT_WORDS;
+    status.words += slot * (SLOT_STRIDE * SLOT_WORDS);
     return status;
 }
 
@@ -130,15 +135,6 @@ FUNCTION void post(status_t status, ulong index, state_t state)
         WRITE_WORD(place + i, slot.words[i]);
 #endif
     }
-}
-
-// Asks for the cache line to be brought into L2. Posting to a line that is not there makes its first reader
-// wait for DRAM, so posters fetch theirs alongside the input.
-FUNCTION void prefetch_line(GLOBAL const void *place)
-{
-#if PTX_LEVEL
-    asm volatile("prefetch.global.L2 [%0];" : : "l"(place));
-#endif
 }
 
 // Several lanes share out a window of slots. This is the one that a lane reads at each turn: coalesced where

@@ -12,8 +12,7 @@
 
 #include "lib/carry.cl"
 
-#define LINE_ELEMENTS (128 / IN_BYTES)
-
+// Posting to a line that is not in L2 makes its first reader wait for DRAM, so posters fetch theirs early.
 FUNCTION void prefetch_status(scan_job_t job, uint tile)
 {
     if (LOCAL_ID == 0 && tile + 1 < job.tiles)
@@ -24,29 +23,8 @@ FUNCTION void prefetch_status(scan_job_t job, uint tile)
 
 FUNCTION void prefetch_later_tile(scan_job_t job, uint tile)
 {
-    if (AHEAD > 0 && tile + AHEAD + 1 < job.tiles) { // the last tile may be short
-        UNROLL
-        for (uint line = LOCAL_ID; line < TILE / LINE_ELEMENTS; line += WG_SIZE) {
-            prefetch_line(job.in + (ulong)(tile + AHEAD) * TILE + line * LINE_ELEMENTS);
-#if TAKES_GATES
-            prefetch_line(job.extent.gates + (ulong)(tile + AHEAD) * TILE + line * LINE_ELEMENTS);
-#endif
-        }
-    }
-}
-
-// The FIRST_WAVE of groups all start at once. Their reads would then all end together, and nothing could be
-// written until they had. So each waits STAGGER cycles longer than the one before, which is about the time
-// that DRAM takes to deliver a tile.
-FUNCTION void wait_for_turn(uint tile)
-{
-#if PTX_LEVEL && STAGGER
-    uint start, now;
-    asm volatile("mov.u32 %0, %%clock;" : "=r"(start));
-    do
-        asm volatile("mov.u32 %0, %%clock;" : "=r"(now) : : "memory");
-    while (tile < FIRST_WAVE && now - start < tile * STAGGER);
-#endif
+    if (AHEAD > 0 && tile + AHEAD + 1 < job.tiles) // the last tile may be short
+        prefetch_tile(inputs_from(inputs_of(job), (long)(tile + AHEAD) * TILE), TILE);
 }
 
 // Reading the first RELOADS packs again after a rare path frees their registers for it.

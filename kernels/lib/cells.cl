@@ -1,0 +1,89 @@
+// Moves a group's tile between global memory, where neighbouring work-items take neighbouring packs, and cells
+// of local memory, where each work-item takes PACKS consecutive ones. The cells are in the order of the scan.
+//
+// The host defines DIRECT_LOADS where the card can load into local memory without passing through registers,
+// as NVIDIA's can from Ampere on. More groups then fit on a multiprocessor.
+#include "lib/cuts.cl"
+#include "lib/strip.cl"
+
+#define TILE_PACKS (WG_SIZE * PACKS)
+#define CELL(pack) ((pack) + (PACKS % 2 ? 0 : (pack) / PACKS)) // runs start an odd number of cells apart
+#define CELL_OF_TURN(turn) CELL(MIRROR((turn)*WG_SIZE + LOCAL_ID, TILE_PACKS))
+#define TILE_IN_MEMORY MIRROR(GROUP_ID, GROUP_COUNT)
+
+#if DIRECT_LOADS
+
+FUNCTION void load_directly(LOCAL uint *to, GLOBAL const in_t *from)
+{
+#if TARGET_CUDA
+    uint address = (uint)__cvta_generic_to_shared(to);
+#else
+    uint address = (uint)(size_t)to;
+#endif
+#if STREAM
+    asm volatile("{ .reg .b64 policy; createpolicy.fractional.L2::evict_first.b64 policy;"
+                 "cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, policy; }"
+                 :
+                 : "r"(address), "l"(from)
+                 : "memory");
+#else
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" : : "r"(address), "l"(from) : "memory");
+#endif
+}
+
+FUNCTION void start_loads(LOCAL pack_t *cells, GLOBAL const in_t *in, extent_t extent, pack_t *packs)
+{
+    if (!covers(extent, TILE_IN_MEMORY * TILE_PACKS, TILE_PACKS)) {
+        UNROLL_BY_4
+        for (uint turn = 0; turn < PACKS; turn++)
+            cells[CELL_OF_TURN(turn)] = load_pack(in, extent, pack_in_strip(TILE_IN_MEMORY, LOCAL_ID, turn));
+        return;
+    }
+    UNROLL
+    for (uint turn = 0; turn < PACKS; turn++) {
+        ulong place = pack_in_strip(TILE_IN_MEMORY, LOCAL_ID, turn) * PACK;
+        load_directly(cells[CELL_OF_TURN(turn)].word, in + place);
+#if TAKES_GATES
+        load_directly(cells[CELL_OF_TURN(turn)].word + 4, extent.gates + place);
+#endif
+    }
+}
+
+FUNCTION void finish_loads(LOCAL pack_t *cells, const pack_t *packs)
+{
+    asm volatile("cp.async.wait_all;" ::: "memory");
+}
+
+#else
+
+FUNCTION void start_loads(LOCAL pack_t *cells, GLOBAL const in_t *in, extent_t extent, pack_t *packs)
+{
+    load_strip(in, extent, TILE_IN_MEMORY, packs);
+}
+
+FUNCTION void finish_loads(LOCAL pack_t *cells, const pack_t *packs)
+{
+    UNROLL
+    for (uint turn = 0; turn < PACKS; turn++)
+        cells[CELL_OF_TURN(turn)] = packs[turn];
+}
+
+#endif
+
+FUNCTION void store_cells(LOCAL const pack_t *cells, GLOBAL out_t *out, extent_t extent)
+{
+    if (covers(extent, TILE_IN_MEMORY * TILE_PACKS, TILE_PACKS)) {
+        UNROLL
+        for (uint turn = 0; turn < PACKS; turn++)
+            store_whole_pack(out, pack_in_strip(TILE_IN_MEMORY, LOCAL_ID, turn), cells[CELL_OF_TURN(turn)]);
+        return;
+    }
+    NO_UNROLL
+    for (uint turn = 0; turn < PACKS; turn++)
+        store_ragged_pack(out, extent, pack_in_strip(TILE_IN_MEMORY, LOCAL_ID, turn), cells[CELL_OF_TURN(turn)]);
+}
+
+FUNCTION out_t output_in_cells(LOCAL const pack_t *cells, uint place)
+{
+    return ((LOCAL const out_t *)&cells[CELL(place / PACK)])[MIRROR(place % PACK, PACK)];
+}

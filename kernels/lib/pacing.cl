@@ -1,0 +1,42 @@
+// Two ways to keep DRAM busy while the groups of a single-pass scan wait for each other. Both need PTX.
+#include "lib/item.cl"
+
+#define LINE_ELEMENTS (128 / IN_BYTES)
+
+// Asks for the cache line to be brought into L2.
+FUNCTION void prefetch_line(GLOBAL const void *place)
+{
+#if PTX_LEVEL
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(place));
+#endif
+}
+
+FUNCTION void prefetch_inputs(inputs_t inputs, long place)
+{
+    prefetch_line(inputs.values + place);
+#if TAKES_GATES
+    prefetch_line(inputs.gates + place);
+#endif
+}
+
+// The whole group calls this, for `count` elements.
+FUNCTION void prefetch_tile(inputs_t first, uint count)
+{
+    UNROLL
+    for (uint line = LOCAL_ID; line < count / LINE_ELEMENTS; line += WG_SIZE)
+        prefetch_inputs(first, line * LINE_ELEMENTS);
+}
+
+// The FIRST_WAVE of groups all start at once. Their reads would then all end together, and nothing could be
+// written until they had. So each waits STAGGER cycles longer than the one before, which is about the time
+// that DRAM takes to deliver a tile.
+FUNCTION void wait_for_turn(uint tile)
+{
+#if PTX_LEVEL && STAGGER
+    uint start, now;
+    asm volatile("mov.u32 %0, %%clock;" : "=r"(start));
+    do
+        asm volatile("mov.u32 %0, %%clock;" : "=r"(now) : : "memory");
+    while (tile < FIRST_WAVE && now - start < tile * STAGGER);
+#endif
+}

@@ -1,0 +1,89 @@
+// A work-item's walk along ITEMS consecutive elements, among which any number of segments may end.
+#include "lib/bands.cl"
+#include "lib/cuts.cl"
+#include "lib/pack.cl"
+
+#if ITEMS <= 32
+typedef uint ends_t;
+#else
+typedef ulong ends_t;
+#endif
+
+#if TARGET_CUDA
+#define popcount __popcll
+#endif
+
+// How the elements lie among the segments.
+typedef struct {
+    ends_t ends; // a bit for each, set if it is the last of its segment
+    // The index that lift gets for the first. In reverse indices count down to each end, and this is only for
+    // the segment of the last element, as if that reached back to the first.
+    ulong index;
+} course_t;
+
+FUNCTION ends_t first_bits(uint count)
+{
+    return count < 8 * sizeof(ends_t) ? ((ends_t)1 << count) - 1 : ~(ends_t)0;
+}
+
+// For segments of one length, where the first element is `past_cut` places into one.
+FUNCTION course_t even_course(ulong length, ulong past_cut)
+{
+    uint first = (uint)min(length - 1 - past_cut, (ulong)ITEMS);
+    ends_t ends = first < ITEMS ? (ends_t)1 << first : 0;
+    for (uint period = (uint)min(length, (ulong)ITEMS); period < ITEMS; period *= 2)
+        ends |= ends << period;
+    course_t course = {ends & first_bits(ITEMS),
+                       REVERSE ? length + ITEMS - 2 - (past_cut + ITEMS - 1) % length : past_cut};
+    return course;
+}
+
+typedef struct {
+    prefix_t prefix;
+    course_t ahead;
+} walk_t;
+
+// `carry` is what precedes the tile, and `before` what precedes the work-item in the tile.
+FUNCTION walk_t start_walk(course_t course, state_t carry, part_t before)
+{
+    walk_t walk = {make_prefix(before.is_cut ? identity() : carry, before.state), course};
+    return walk;
+}
+
+// A walk that only works out the work-item's own part, which part_after then gives.
+FUNCTION walk_t start_first_walk(course_t course)
+{
+    walk_t walk = {{identity(), identity()}, course};
+    return walk;
+}
+
+FUNCTION part_t part_after(const walk_t *walk, course_t course)
+{
+    return make_part(walk->prefix.running, course.ends != 0);
+}
+
+FUNCTION bool is_at_end(const walk_t *walk)
+{
+    return (uint)walk->ahead.ends & 1;
+}
+
+FUNCTION long next_index(const walk_t *walk)
+{
+    ends_t ends = walk->ahead.ends;
+    return REVERSE && ends ? (long)popcount(~ends & (ends - 1)) : (long)walk->ahead.index;
+}
+
+// Takes in the next element's state, and returns the scan there. An end replaces the totals and never
+// subtracts from them, so an infinity or a NaN stays in its segment.
+FUNCTION state_t take_step(walk_t *walk, state_t element)
+{
+    prefix_t *prefix = &walk->prefix;
+    bool is_end = is_at_end(walk);
+    state_t after = combine(prefix->running, element), result = INCLUSIVE ? after : prefix->running;
+    result = CARRY_APART ? combine(prefix->carry, result) : result;
+    prefix->running = is_end ? identity() : after;
+    prefix->carry = is_end ? identity() : prefix->carry;
+    walk->ahead.index = is_end && !REVERSE ? 0 : walk->ahead.index + DIRECTION;
+    walk->ahead.ends >>= 1;
+    return result;
+}

@@ -1,0 +1,312 @@
+// Scan and reduce of rows and ragged segments, for any GPU. The array is cut into equal tiles, wherever its
+// segments fall, so every group has the same work.
+//
+// A group loads its tile as a flat scan does, and lays it in local memory. Each work-item then walks along
+// ITEMS consecutive elements, with a bit for each that says whether a segment ends there. The first walk gives
+// its part, the parts are scanned across the group, and the second walk writes the outputs over the inputs.
+// A scan looks back for the one segment that is open at the tile's start, and stores the whole tile.
+// A reduction picks out the value at each end, and leaves the open segment to a second launch (edges.cl).
+// Traffic: 2n for a scan, n for a reduction, and the offsets once.
+// Sengupta, Harris, Zhang and Owens, Scan Primitives for GPU Computing (2007); Baxter, moderngpu (2013).
+#undef WARP_WIDTH
+#define WARP_WIDTH 1 // only one state for each work-item is exchanged, so shuffles would save little
+#include "lib/brackets.cl"
+#include "lib/cells.cl"
+#include "lib/pacing.cl"
+#include "lib/walk.cl"
+#if REDUCES
+#include "lib/edges.cl"
+#else
+#include "lib/segment_carry.cl"
+#endif
+
+#define END_WORDS ((ITEMS + 31) / 32)
+#define SEGMENTS_AT_ONCE 4 // for each work-item, whose offsets are in flight together
+
+#if RAGGED
+#define LAYOUT_PARAMETERS CUTS_PARAMETERS, ARRAY(range_t, ranges)
+#define RANGES SEEK(ranges)
+#else
+#define LAYOUT_PARAMETERS CUTS_PARAMETERS, ulong no_ranges
+#define RANGES 0
+#endif
+
+#if TARGET_CUDA
+#define atomic_or atomicOr
+#endif
+
+typedef struct {
+    pack_t cells[CELL(TILE_PACKS)];
+    bands_t exchange;
+#if RAGGED
+    uint ends[WG_SIZE * END_WORDS];
+    ulong open_segment;
+    range_t open;
+#endif
+} stage_t;
+
+typedef struct {
+    ulong base;         // the place of its first element
+    range_t range;      // has every segment that ends in it
+    ulong open_segment; // the one that comes in from an earlier tile,
+    range_t open;       // and its places, which begin at `base` if there is none
+    course_t course;    // this work-item's
+} tile_t;
+
+FUNCTION ulong count_tiles(extent_t extent)
+{
+    return divide_up(extent.end, TILE);
+}
+
+// Tiles keep their places in memory, so in reverse it is the first that may be short.
+FUNCTION uint first_place(extent_t extent)
+{
+    return REVERSE ? (uint)(count_tiles(extent) * TILE - extent.end) : extent.first;
+}
+
+typedef struct {
+    ulong start[SEGMENTS_AT_ONCE], end[SEGMENTS_AT_ONCE];
+    ulong segment; // the first; the others are WG_SIZE apart
+} batch_t;
+
+// Takes this work-item's next segments from the range. Those beyond it seem empty.
+FUNCTION batch_t take_batch(cuts_t cuts, range_t *range)
+{
+#if RAGGED
+    if (range->end - range->begin > 2 * TILE)
+        range->begin = skip_empty_brackets(cuts, GROUP_COUNT, *range);
+#endif
+    batch_t batch;
+    batch.segment = range->begin + LOCAL_ID;
+    UNROLL
+    for (uint i = 0; i < SEGMENTS_AT_ONCE; i++) {
+        ulong segment = batch.segment + i * WG_SIZE;
+        batch.start[i] = cut_at(cuts, min(segment, range->end));
+        batch.end[i] = cut_at(cuts, min(segment + 1, range->end));
+    }
+    range->begin += SEGMENTS_AT_ONCE * WG_SIZE;
+    return batch;
+}
+
+#if RAGGED
+FUNCTION void mark_end(LOCAL stage_t *stage, uint place)
+{
+    atomic_or(&stage->ends[place / ITEMS * END_WORDS + place % ITEMS / 32], 1u << place % ITEMS % 32);
+}
+
+FUNCTION void mark_ends(LOCAL stage_t *stage, cuts_t cuts, tile_t tile)
+{
+    UNROLL
+    for (uint i = 0; i < END_WORDS; i++)
+        stage->ends[i * WG_SIZE + LOCAL_ID] = 0;
+    if (LOCAL_ID == 0)
+        stage->open.begin = stage->open.end = tile.base, stage->open_segment = 0;
+    GROUP_BARRIER();
+    if (LOCAL_ID == 0 && tile.base < cuts.first) // what precedes the array is cut off as a segment is
+        mark_end(stage, cuts.first - 1);
+    NO_UNROLL
+    while (tile.range.begin < tile.range.end) {
+        batch_t batch = take_batch(cuts, &tile.range);
+        UNROLL
+        for (uint i = 0; i < SEGMENTS_AT_ONCE; i++) {
+            if (batch.start[i] < batch.end[i] && batch.end[i] - 1 - tile.base < TILE)
+                mark_end(stage, (uint)(batch.end[i] - 1 - tile.base));
+            if (batch.start[i] < tile.base && tile.base < batch.end[i]) {
+                stage->open_segment = batch.segment + i * WG_SIZE;
+                stage->open.begin = batch.start[i], stage->open.end = batch.end[i];
+            }
+        }
+    }
+}
+
+FUNCTION void find_ends(LOCAL stage_t *stage, cuts_t cuts, tile_t *tile)
+{
+    ulong place = tile->base + LOCAL_ID * ITEMS;
+    tile->open = stage->open;
+    tile->open_segment = stage->open_segment;
+    tile->course.ends = 0;
+    UNROLL
+    for (uint i = 0; i < END_WORDS; i++)
+        tile->course.ends |= (ends_t)stage->ends[LOCAL_ID * END_WORDS + i] << 32 * i;
+    // Compilers drop this search for an operator that ignores the index.
+    ulong segment = segment_holding(cuts, tile->range, place + (REVERSE ? ITEMS - 1 : 0));
+    tile->course.index = index_in(places_of(cuts, segment), place);
+}
+#else
+FUNCTION void find_ends(LOCAL stage_t *stage, cuts_t cuts, tile_t *tile)
+{
+    ulong place = tile->base + LOCAL_ID * ITEMS;
+    tile->range.begin = tile->open_segment = segment_holding(cuts, tile->range, tile->base);
+    tile->range.end = min(cuts.segments, segment_holding(cuts, tile->range, tile->base + TILE));
+    tile->open = places_of(cuts, tile->open_segment);
+    tile->open.begin = min(tile->open.begin, tile->base);
+    // The rows are continued backwards over what precedes the array.
+    ulong past_cut = place >= cuts.first ? place - cuts.first : (cuts.first - place) * (cuts.length - 1);
+    tile->course = even_course(cuts.length, past_cut % cuts.length);
+}
+#endif
+
+// The offsets are read while the elements are on their way.
+FUNCTION tile_t stage_tile(LOCAL stage_t *stage, GLOBAL const in_t *in, extent_t extent, cuts_t cuts,
+                           GLOBAL const range_t *ranges)
+{
+    tile_t tile = {GROUP_ID * TILE};
+    pack_t packs[PACKS];
+#if RAGGED
+    tile.range = read_range(cuts, ranges, GROUP_ID);
+#endif
+    wait_for_turn((uint)GROUP_ID);
+    start_loads(stage->cells, in, extent, packs);
+    if (AHEAD > 0 && GROUP_ID + AHEAD + 1 < GROUP_COUNT) // the last tile may be short
+        prefetch_tile(inputs_from(make_inputs(in AND_GATES(extent.gates)), MIRROR(GROUP_ID + AHEAD, GROUP_COUNT) * TILE), TILE);
+#if RAGGED
+    mark_ends(stage, cuts, tile);
+#else
+    find_ends(stage, cuts, &tile);
+#endif
+    finish_loads(stage->cells, packs);
+    GROUP_BARRIER();
+#if RAGGED
+    find_ends(stage, cuts, &tile);
+#endif
+    return tile;
+}
+
+FUNCTION scanned_t scan_parts(LOCAL stage_t *stage, tile_t tile)
+{
+    LOCAL const pack_t *cells = stage->cells + CELL(LOCAL_ID * PACKS);
+    walk_t walk = start_first_walk(tile.course);
+    UNROLL_BY_4
+    for (uint turn = 0; turn < PACKS; turn++) {
+        pack_t pack = cells[turn];
+        UNROLL
+        for (uint i = 0; i < PACK; i++)
+            take_step(&walk, lift_from(pack, MIRROR(i, PACK), next_index(&walk)));
+    }
+    return scan_bands(&stage->exchange, part_after(&walk, tile.course));
+}
+
+// Replaces this work-item's inputs with outputs, and returns the scan at its first end.
+FUNCTION state_t write_outputs(LOCAL stage_t *stage, walk_t walk)
+{
+    LOCAL pack_t *cells = stage->cells + CELL(LOCAL_ID * PACKS);
+    state_t leading = identity();
+    bool is_leading = true;
+    UNROLL_BY_4
+    for (uint turn = 0; turn < PACKS; turn++) {
+        pack_t pack = cells[turn], outputs = blank_pack();
+        UNROLL
+        for (uint i = 0; i < PACK; i++) {
+            bool is_end = is_at_end(&walk);
+            state_t result = take_step(&walk, lift_from(pack, MIRROR(i, PACK), next_index(&walk)));
+            if (!REDUCES || STATE_BYTES <= OUT_BYTES || is_end) // a wide state may be costly to finish
+                set_output(&outputs, MIRROR(i, PACK), finish(result));
+            leading = is_leading ? result : leading;
+            is_leading &= !is_end;
+        }
+        cells[turn] = outputs;
+    }
+    return leading;
+}
+
+#if RAGGED
+KERNEL find_ranges(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS)
+{
+    extent_t extent = EXTENT_OF(in, n);
+    cuts_t cuts = CUTS_FROM(first_place(extent));
+    write_ranges(cuts, count_tiles(extent), RANGES, SEEK(out));
+}
+#endif
+
+#if REDUCES
+
+FUNCTION void pick_outputs(LOCAL const stage_t *stage, cuts_t cuts, tile_t tile, GLOBAL out_t *out)
+{
+#if RAGGED
+    NO_UNROLL
+    while (tile.range.begin < tile.range.end) {
+        batch_t batch = take_batch(cuts, &tile.range);
+        UNROLL
+        for (uint i = 0; i < SEGMENTS_AT_ONCE; i++) {
+            ulong segment = batch.segment + i * WG_SIZE, start = batch.start[i], end = batch.end[i];
+            // An empty segment between two tiles is the earlier one's.
+            bool is_mine = end - 1 - tile.base < TILE || (end == 0 && tile.base == 0);
+            if (segment < tile.range.end && is_mine && start >= tile.base)
+                out[MIRROR(segment, cuts.segments)] =
+                    start < end ? output_in_cells(stage->cells, (uint)(end - 1 - tile.base)) : finish(identity());
+        }
+    }
+#else
+    ulong first = tile.range.begin + (tile.open.begin < tile.base);
+    uint count = first < tile.range.end ? (uint)(tile.range.end - first) : 0;
+    uint first_end = (uint)(cut_at(cuts, first + 1) - 1 - tile.base);
+    out += MIRROR(first, cuts.segments);
+    for (uint row = LOCAL_ID; row < count; row += WG_SIZE)
+        out[DIRECTION * row] = output_in_cells(stage->cells, first_end + row * (uint)cuts.length);
+#endif
+}
+
+KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS, ARRAY(opening_t, scratch))
+{
+    extent_t extent = EXTENT_OF(in, n);
+    cuts_t cuts = CUTS_FROM(first_place(extent));
+    SHARED stage_t stage;
+    edges_t edges = edges_in(SEEK(scratch), GROUP_COUNT);
+
+    tile_t tile = stage_tile(&stage, SEEK_PACKS(in), extent, cuts, RANGES);
+    scanned_t parts = scan_parts(&stage, tile);
+    if (tile.course.ends) {
+        state_t leading = write_outputs(&stage, start_walk(tile.course, identity(), parts.before));
+        if (CROSSES_TILES && !parts.before.is_cut)
+            edges.leading[GROUP_ID] = leading;
+    }
+    if (CROSSES_TILES && LOCAL_ID == 0)
+        record_edges(edges, GROUP_ID, MIRROR(tile.open_segment, segments), tile.open.begin / TILE, parts.all);
+    GROUP_BARRIER();
+    pick_outputs(&stage, cuts, tile, SEEK(out));
+}
+
+#else
+
+KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS, ARRAY(status_word_t, status),
+            ulong epoch)
+{
+    extent_t extent = EXTENT_OF(in, n);
+    cuts_t cuts = CUTS_FROM(first_place(extent));
+    SEEK_PACKS(in);
+    SEEK_OUTPUT(out, extent);
+    SHARED stage_t stage;
+    status_t totals = {SEEK(status), (uint)epoch};
+    inputs_t inputs = inputs_from(make_inputs(in AND_GATES(extent.gates)), MIRROR(0, GROUP_COUNT * TILE));
+    scan_job_t job = make_job(inputs, n, DIRECTION, (uint)GROUP_COUNT, totals);
+    if (CROSSES_TILES && LOCAL_ID < 2)
+        prefetch_line(status_from(job.totals, LOCAL_ID * GROUP_COUNT + GROUP_ID).words);
+
+    tile_t tile = stage_tile(&stage, in, extent, cuts, RANGES);
+    scanned_t parts = scan_parts(&stage, tile);
+    state_t carry = identity();
+#if CROSSES_TILES
+    if (LOCAL_ID == 0)
+        post_tile_total(job, (uint)GROUP_ID, parts.all.state);
+    carry = find_carry(&stage.exchange, job, (uint)GROUP_ID, tile.open, true);
+#endif
+    write_outputs(&stage, start_walk(tile.course, carry, parts.before));
+    GROUP_BARRIER();
+    store_cells(stage.cells, out, extent);
+}
+
+#if TOTALS_FIRST // as in scan/tuned_strips.cl
+KERNEL post_totals(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS, ARRAY(status_word_t, status),
+                   ulong epoch)
+{
+    extent_t extent = EXTENT_OF(in, n);
+    cuts_t cuts = CUTS_FROM(first_place(extent));
+    SHARED stage_t stage;
+    status_t totals = {SEEK(status), (uint)epoch};
+    scanned_t parts = scan_parts(&stage, stage_tile(&stage, SEEK_PACKS(in), extent, cuts, RANGES));
+    if (LOCAL_ID == 0)
+        post(totals, GROUP_ID, parts.all.state);
+}
+#endif
+
+#endif

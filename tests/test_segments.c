@@ -1,0 +1,177 @@
+// The designs behind `tuned` for rows, columns, ragged segments and reversed arrays, on a device.
+// ctest-variants: designs schedules
+#include "on_device.h"
+
+// Small tiles reach every boundary at small n: of a pack, a walk, a rake, a tile, and several windows.
+// A CPU runs one group at a time on each core, so there a long patience only wastes time.
+#define TILES "design=strips workers=20 rows=2 ahead=3 patience=20"
+#define COLUMNS "design=strips workers=70 rows=3 width=4 window=1 groups=2 patience=20"
+#define CHUNKS "design=chunks rows=40 window=3 width=24 stream=1 patience=20"
+
+typedef struct {
+    primitive_t scan;
+    type_id_t type;
+    op_id_t op;
+    bool reverse, in_place;
+    uint64_t offset;
+} task_t;
+
+static const algorithm_t *algorithm; // NULL for `tuned` itself
+
+// Runs the reduction and the scan in the design for GPUs, and on a CPU in its own too. None may be skipped.
+static void check_layout(const task_t *task, const layout_spec_t *spec, uint64_t n, bool is_built_in)
+{
+    spec_sets_size(spec, &n);
+    layout_t layout = make_layout(spec, n);
+    const char *designs[] = {layout.inner > 1 ? COLUMNS : TILES, CHUNKS};
+    case_t cases[4];
+    size_t count = device.is_gpu || is_built_in ? 2 : 4;
+    for (size_t i = 0; i < count; i++) {
+        case_t *c = &cases[i];
+        *c = make_case("tuned", i % 2 ? task->scan : REDUCE, task->type, task->op, n);
+        c->algorithm = algorithm ? algorithm : c->algorithm;
+        c->problem.layout = layout;
+        c->problem.reverse = task->reverse;
+        c->in_place = task->in_place;
+        c->offset = task->offset;
+        c->params = is_built_in ? NULL : designs[i / 2];
+    }
+    const outcome_t *outcomes = run_cases(cases, count, GENERATOR_RANDOM);
+    for (size_t i = 0; i < count; i++) {
+        if (outcomes[i].status != STATUS_OK || !outcomes[i].repeatable)
+            print_error("in %s%s\n", spec ? spec->name.chars : "a flat array", task->reverse ? ", reversed" : "");
+        assert_right(&outcomes[i], false);
+        assert_true(outcomes[i].repeatable);
+    }
+}
+
+// The worker sees only what was there when it started, so every layout is made first.
+static layout_spec_t specs[64];
+static size_t spec_count;
+
+// A shape's axis is 1.
+static const layout_spec_t *spec_of(const char *text)
+{
+    for (size_t i = 0; i < spec_count; i++)
+        if (strcmp(specs[i].name.chars, text) == 0)
+            return &specs[i];
+    layout_spec_t *spec = &specs[spec_count++];
+    status_t status = STATUS_OK;
+    if (!parse_segment_rule(text, spec, &status, &fault)) {
+        *spec = (layout_spec_t){.axis = 1};
+        text_add(&spec->name, text);
+        status = parse_dimensions(text, &spec->shape, &fault);
+    }
+    assert_ok(status);
+    return spec;
+}
+
+static void check_layouts(const task_t *task, const char *layouts, uint64_t n, bool is_built_in)
+{
+    device_facts_t restricted = device;
+    restart(NULL);
+    device = restricted;
+    const layout_spec_t *chosen[COUNT_OF(specs)];
+    size_t count = 0;
+    char words[512], *rest = words;
+    copy_text(words, sizeof words, layouts);
+    for (char *word; (word = strsep(&rest, " "));)
+        chosen[count++] = strcmp(word, "flat") == 0 ? NULL : spec_of(word);
+    for (size_t i = 0; i < count; i++)
+        check_layout(task, chosen[i], n, is_built_in);
+}
+
+// Between them they have each direction with each kind of arithmetic, every width of walk, and the indices.
+static const task_t tasks[] = {
+    {SCAN_INCLUSIVE, TYPE_F32, OP_SUM, .offset = 1},
+    {SCAN_EXCLUSIVE, TYPE_U64, OP_AFFINE, .reverse = true, .in_place = true, .offset = 1},
+    {SCAN_EXCLUSIVE, TYPE_U8, OP_SUM, .reverse = true, .offset = 7},
+};
+
+static void rows_may_have_any_length(void **state)
+{
+    restart(state);
+    for (size_t i = 0; i < COUNT_OF(tasks); i++)
+        check_layouts(&tasks[i], "3x0 999x1 777x2 500x3 90x16 31x159 30x160 9x161 5x641 3x20001 flat", 30011, false);
+}
+
+static void ragged_segments_may_have_any_lengths(void **state)
+{
+    restart(state);
+    for (size_t i = 0; i < COUNT_OF(tasks); i++)
+        check_layouts(&tasks[i], "1 160 0..1 0..16 1..700 9000..20000 half-empty power-law lopsided", 40003, false);
+}
+
+static void columns_may_have_any_length_and_width(void **state)
+{
+    restart(state);
+    for (size_t i = 0; i < COUNT_OF(tasks); i++) {
+        check_layouts(&tasks[i], "2x0x5 300x1x5 99x2x9 7x52x50 2x3001x6", 0, false);
+        if (i < 2) // whole lines, which pass through local memory
+            check_layouts(&tasks[i], "400x2x3 9x70x3 1x30001x3", 0, false);
+    }
+}
+
+static void the_built_in_shapes_are_right(void **state)
+{
+    restart(state);
+    static const task_t task = {SCAN_EXCLUSIVE, TYPE_F32, OP_SUM, .offset = 0};
+    check_layouts(&task, "4096x256 20x50257 1..256 lopsided 2x4100x130 1x300001x3 1x2x500001", 1 << 20, true);
+}
+
+// Set before the worker starts. It goes in front of a kernel's text.
+static const char *prelude;
+
+static status_t plan_altered(const case_t *c, const device_facts_t *facts, plan_t *plan, fault_t *why)
+{
+    static char source[1024];
+    TRY(planner_for(find_algorithm("tuned"), c->problem.primitive)(c, facts, plan, why));
+    snprintf(source, sizeof source, "%s#include \"%s\"\n", prelude, plan->program.file);
+    plan->program.file = "altered.cl";
+    plan->program.source = source;
+    return STATUS_OK;
+}
+
+// The first groups to run wait for groups that cannot start, and then compute what those would have posted.
+// That the results repeat shows that they get the very same bits.
+static void groups_may_run_in_reverse(void **state)
+{
+    static const algorithm_t altered = {"altered", plan_altered, plan_altered, TAKES_PARAMS | TAKES_SEGMENTS,
+                                        .ways = 1};
+    restart(state);
+    algorithm = &altered;
+    prelude = "#include \"lib/portability.cl\"\n"
+              "FUNCTION ulong reversed_id(void) { return GROUP_COUNT - 1 - GROUP_ID; }\n"
+              "#undef GROUP_ID\n#define GROUP_ID reversed_id()\n";
+    for (size_t i = 0; i < 2; i++)
+        check_layouts(&tasks[i], device.is_gpu ? "1..90000 2x300001x6" : "1..9000 2x3001x6",
+                      device.is_gpu ? 3000001 : 30001, false);
+    algorithm = NULL;
+}
+
+// With no fence, a scan in place takes one launch more.
+static void no_wide_atomics_and_no_fence_are_needed(void **state)
+{
+    restart(state);
+    restrict_device(&device, WITHOUT_VENDOR | WITHOUT_SHUFFLES | WITHOUT_ATOMICS_64);
+    device.has_device_fence = false;
+    static const task_t task = {SCAN_INCLUSIVE, TYPE_F32, OP_SUM, .reverse = true, .in_place = true};
+    check_layouts(&task, "1..9000 2x3001x6", 30001, false);
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest designs[] = {
+        cmocka_unit_test(rows_may_have_any_length),
+        cmocka_unit_test(ragged_segments_may_have_any_lengths),
+        cmocka_unit_test(columns_may_have_any_length_and_width),
+    };
+    const struct CMUnitTest schedules[] = {
+        cmocka_unit_test(the_built_in_shapes_are_right),
+        cmocka_unit_test(groups_may_run_in_reverse),
+        cmocka_unit_test(no_wide_atomics_and_no_fence_are_needed),
+    };
+    if (strcmp(argv[argc - 1], "designs") == 0)
+        return run_on_devices(argc - 1, argv, designs, COUNT_OF(designs));
+    return run_on_devices(argc - 1, argv, schedules, COUNT_OF(schedules));
+}
