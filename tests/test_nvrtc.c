@@ -91,6 +91,34 @@ static void other_types_and_states_compile(void **state)
     }
 }
 
+// The text uses what the suite promises of the system's headers.
+static void users_operators_compile(void **state)
+{
+    (void)state;
+    static const char plain_c[] =
+        "#include <stdint.h>\n"
+        "typedef struct { float top; int16_t low; } state_t;\n"
+        "OPERATOR state_t identity(void) { return (state_t){-FLT_MAX, INT16_MAX}; }\n"
+        "OPERATOR state_t lift(in_t x, int64_t i) { state_t s = {expf(x), (int16_t)min(i, INT64_C(9))}; return s; }\n"
+        "OPERATOR state_t combine(state_t a, state_t b) { a.top = fmaxf(a.top, b.top); return a; }\n"
+        "OPERATOR out_t finish(state_t s) { return isnan(s.top) ? NAN : sqrt(s.top); }\n";
+    char *here = realpath(".", NULL); // keeps the host's half out of the user's cache
+    setenv("XDG_CACHE_HOME", here, 1);
+    free(here);
+    const char *texts[] = {plain_c, embedded_text("kernels/operators/starter.cl")};
+    for (size_t i = 0; i < 2 * COUNT_OF(texts); i++) {
+        static user_operator_t user;
+        user = (user_operator_t){0};
+        const type_t *type = &types[i % 2 ? TYPE_BF16 : TYPE_F32];
+        assert_ok(user_operator_read(&user, write_text("mine.h", texts[i / 2]), &(source_options_t){0}, &fault));
+        assert_ok(compile_user_operator(&user, type, type, &fault));
+        case_t c = make_case("tuned", i % 2 ? REDUCE : SCAN_INCLUSIVE, type->id, OP_SUM, 1 << 28);
+        c.problem.op = &user.op;
+        compile_case(c, 90, 0);
+        user_operator_free(&user);
+    }
+}
+
 static void tuned_compiles_without_each_feature(void **state)
 {
     (void)state;
@@ -190,6 +218,7 @@ int main(void)
         cmocka_unit_test(every_algorithm_compiles),
         cmocka_unit_test(large_scans_compile),
         cmocka_unit_test(other_types_and_states_compile),
+        cmocka_unit_test(users_operators_compile),
         cmocka_unit_test(tuned_compiles_without_each_feature),
         cmocka_unit_test(the_digest_compiles),
         cmocka_unit_test(tuned_compiles_for_segments),

@@ -53,7 +53,7 @@ typedef struct {
     size_t file_count;
 
     grid_t grid;
-    words_t devices, sizes, inputs, kernels;
+    words_t devices, sizes, inputs, kernels, operators;
     words_t shapes, array_axes, segments;
     words_t defines, include_folders; // of -D and -I
     words_t other_algorithms;         // names in --algorithm that must be those of kernels
@@ -122,7 +122,10 @@ status_t complete_grid(options_t *options, bool one_case, fault_t *fault);
 status_t read_layouts(options_t *options, fault_t *fault);
 // Spaces part them. Each is a value of --segments, a shape, or a shape and its axis, as "64x64@0".
 status_t add_preset_layouts(grid_t *grid, const char *layouts, fault_t *fault);
-// Once the axes have their defaults: reads --gates, and refuses an --out-type that suits no case.
+// Reads the files that --op names.
+status_t read_operators(options_t *options, fault_t *fault);
+// Once the axes have their defaults: reads --gates, refuses an --out-type that suits no case, and compiles
+// users' operators and tests their laws.
 status_t complete_operators(options_t *options, fault_t *fault);
 // Adds the file to the input's, as this type, or as its own if that is NULL.
 status_t read_file_as(input_t *input, const type_t *type, fault_t *note, fault_t *fault);

@@ -1,5 +1,6 @@
 #include "cli.h"
 
+#include "base/embedded.h"
 #include <unistd.h>
 
 static status_t save_starter(const options_t *options, starter_t starter, const user_kernel_t *kernel,
@@ -37,12 +38,29 @@ static status_t write_files(const options_t *options, const char *path, text_t *
     return STATUS_OK;
 }
 
+static status_t write_operator(const options_t *options, const char *path, fault_t *fault)
+{
+    text_t name = {0}, text = {0};
+    text_add(&text, embedded_text("kernels/operators/starter.cl"));
+    status_t status = name_user_operator(path, &name, fault);
+    if (status == STATUS_OK)
+        status = save_text(path, &text, options->force, fault);
+    text_free(&name);
+    text_free(&text);
+    TRY(status);
+    fault_describe(fault, "wrote %s; check --op tests it, and sweep --op times it", path);
+    tell(fault->message);
+    return STATUS_OK;
+}
+
 status_t command_new(options_t *options, fault_t *fault)
 {
     if (options->file_count != 1 || options->grid.axes[AXIS_PRIMITIVE].count > 1)
         return FAIL(fault, STATUS_USAGE,
                     "new takes one name and one primitive, as: bench-run new mine --primitive reduce");
     const char *name = options->files[0];
+    if (names_operator_file(name))
+        return write_operator(options, name, fault);
     text_t path = {0}, kernels = {0};
     text_printf(&path, "%s%s", name, has_users_ending(name) ? "" : options->wants_program ? ".c" : ".cl");
     status_t status = write_files(options, path.chars, &kernels, fault);

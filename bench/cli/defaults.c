@@ -41,6 +41,8 @@ static const defaults_t for_sweep[] = {
                       [AXIS_WG] = "64,256,1024",
                       [AXIS_ITEMS] = "1,4,8"},
                      .max_cpu_size = 1 << 24},
+    [PRESET_OPERATORS] = {{"all", "tuned,cub", "u8,f16,bf16,f32", "sum,argmax,logaddexp,recurrence", "2^20,2^26"},
+                          .max_cpu_size = 1 << 20},
     [PRESET_SHAPES] = {{"reduce,scan-inclusive", "tuned,cub", [AXIS_SIZE] = "2^22,2^26"},
                        1 << 22,
                        {"2^25x2 22369621x3 2^24x4 2^22x16 671088x100 67108x1000 2^16x1024 2^14x4096 "
@@ -58,6 +60,8 @@ static const defaults_t for_tune = {{[AXIS_TYPE] = "u8,u16,f32,f64", [AXIS_SIZE]
 
 static const defaults_t for_check[] = {
     [PRESET_DEFAULT] = {{[AXIS_SIZE] = AWKWARD_SIZES, [AXIS_WG] = "48,256"}, .max_cpu_size = (1 << 20) + 1},
+    [PRESET_OPERATORS] = {{"all", "tuned", "i8,i16,f16,bf16,f32", "sum,min,argmin,argmax,logaddexp,recurrence", "0,1,1025,2^16+1"},
+                          .max_cpu_size = UINT64_MAX},
     [PRESET_SHAPES] = {{[AXIS_SIZE] = "0,1,1025,2^16+1", [AXIS_WG] = "48"},
                        UINT64_MAX,
                        {"0x5 5x0 1025x1 1001x3 67x100 3x20001 1001x3@0 5x37x130@1",
@@ -179,6 +183,7 @@ static status_t apply_defaults(options_t *options, bool one_case, fault_t *fault
         TRY(add_preset_layouts(grid, defaults->layouts[i], fault));
     grid->has_edge_cases =
         grid->kernel_count > 0 && options->command == CHECK && !one_case && !options->settings.bare;
+    grid->widens_sums = options->preset == PRESET_OPERATORS && !grid->chosen[AXIS_OUT_TYPE];
     grid->has_all_edge_cases = options->preset == PRESET_FULL;
     if (grid->kernel_count > 0)
         fit_grid_to_kernels(grid, narrow);

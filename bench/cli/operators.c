@@ -1,4 +1,4 @@
-// What --out-type and --gates do to a grid.
+// What --op FILE, --out-type and --gates do to a grid.
 #include "cli.h"
 
 #include "base/base.h"
@@ -84,9 +84,71 @@ static status_t read_gates(grid_t *grid, const char *name, fault_t *fault)
     return file_of(gates) ? fit_sizes_to_gates(grid, fault) : STATUS_OK;
 }
 
+status_t read_operators(options_t *options, fault_t *fault)
+{
+    grid_t *grid = &options->grid;
+    source_options_t for_sources = {options->defines.words, options->include_folders.words,
+                                    options->defines.count, options->include_folders.count, NULL};
+    grid->operators = allocate_zeroed(options->operators.count, sizeof *grid->operators);
+    while (grid->operator_count < options->operators.count) {
+        size_t number = grid->operator_count++;
+        user_operator_t *user = &grid->operators[number];
+        TRY(user_operator_read(user, options->operators.words[number], &for_sources, fault));
+        user->op.id = (op_id_t)(OP_COUNT + number);
+        ops[user->op.id] = &user->op;
+        for (const user_operator_t *earlier = grid->operators; earlier < user; earlier++)
+            if (strcmp(earlier->op.name, user->op.name) == 0)
+                return FAIL(fault, STATUS_USAGE, "%s and %s would both be named %s in the results; rename one",
+                            earlier->op.path, user->op.path, user->op.name);
+    }
+    return STATUS_OK;
+}
+
+typedef struct {
+    problem_t problem;
+    uint64_t seed;
+} law_job_t;
+
+static status_t try_laws(void *context, fault_t *fault)
+{
+    const law_job_t *job = context;
+    return check_laws(&job->problem, job->seed, fault);
+}
+
+// In a child, since the user's code may crash or never end.
+static status_t prepare_pair(user_operator_t *user, const type_t *in, const type_t *out,
+                             const settings_t *settings, fault_t *fault)
+{
+    TRY(compile_user_operator(user, in, out, fault));
+    law_job_t job = {{REDUCE, &user->op, in, out, .n = 0}, settings->seed};
+    status_t status = run_in_child(try_laws, &job, &(patience_t){settings->timeout_seconds, NULL}, fault);
+    if (status == STATUS_OK || status == STATUS_WRONG)
+        return status;
+    return FAIL(fault, STATUS_FAILED, "%s: on the host, for %s: %s", user->op.path, in->name, fault->message);
+}
+
+static status_t prepare_operator(user_operator_t *user, const options_t *options, fault_t *fault)
+{
+    const grid_t *grid = &options->grid;
+    const axis_t *outputs = &grid->axes[AXIS_OUT_TYPE];
+    // A text that does not say which types it takes may well compile for only one of the default ones.
+    bool has_files = false;
+    for (size_t i = 0; i < grid->input_count; i++)
+        has_files |= !grid->inputs[i].generator;
+    if (!user->lists_types && !grid->chosen[AXIS_TYPE] && !has_files)
+        user->op.refused_types = ~(1U << user->op.usual_type->id);
+    for (const type_t *in = types; in < types + TYPE_COUNT; in++)
+        for (size_t i = 0; i < max_u64(1, outputs->count) && op_takes(&user->op, in) && has_type(grid, &user->op, in); i++)
+            TRY(prepare_pair(user, in, outputs->count ? &types[outputs->values[i]] : usual_output(&user->op, in),
+                             &options->settings, fault));
+    return STATUS_OK;
+}
+
 status_t complete_operators(options_t *options, fault_t *fault)
 {
     if (options->gates && read_gates(&options->grid, options->gates, fault) != STATUS_OK)
         return FAIL(fault, STATUS_USAGE, "--gates: %s", fault->message);
+    for (size_t i = 0; i < options->grid.operator_count; i++)
+        TRY(prepare_operator(&options->grid.operators[i], options, fault));
     return check_outputs(&options->grid, fault);
 }

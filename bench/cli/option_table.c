@@ -194,6 +194,24 @@ SETTER(add_algorithm)
                                                              : add_word(row, options, value, fault);
 }
 
+SETTER(add_operator)
+{
+    if (!names_operator_file(value))
+        return set_axis(row, options, value, fault) == STATUS_OK
+                   ? STATUS_OK
+                   : FAIL(fault, STATUS_USAGE, "%s, nor a file whose name ends in .h", fault->message);
+    if (options->command == TUNE)
+        return FAIL(fault, STATUS_USAGE, "a tuning file names only built-in operators; for %s, sweep --params compares choices", value);
+    words_t *files = &options->operators;
+    for (size_t i = 0; i < files->count; i++)
+        if (strcmp(files->words[i], value) == 0)
+            return STATUS_OK;
+    if (files->count == MAX_USER_OPERATORS)
+        return FAIL(fault, STATUS_USAGE, "the limit is %d files", MAX_USER_OPERATORS);
+    axis_add(&options->grid.axes[AXIS_OP], OP_COUNT + files->count);
+    return push_word(files, value, fault);
+}
+
 SETTER(set_shard)
 {
     (void)row;
@@ -265,7 +283,7 @@ const option_row_t option_table[] = {
     {"out-type", "LIST", CASES, set_axis,
      "the output's type, which totals are kept in. Default: the input's.", AXIS(AXIS_OUT_TYPE),
      .choice = type_choice},
-    {"op", "LIST", FOR(TUNE) | CASES | READERS, set_axis, "", AXIS(AXIS_OP), .filter = FILTER_OP,
+    {"op", "LIST", FOR(TUNE) | CASES | READERS, add_operator, "a file NAME.h with an operator of your own, or", AXIS(AXIS_OP), .filter = FILTER_OP,
      .choice = op_choice},
     {"size", "LIST", FOR(TUNE) | CASES | READERS, add_word,
      "elements: 1000, 1e6, 2^20+1, or a doubling range, 2^10..2^28", AT(sizes), .is_list = true,
@@ -399,5 +417,9 @@ status_t set_option(const option_row_t *row, options_t *options, char *value, fa
     uint64_t first = 0, last = 0;
     if (row->filter == FILTER_SIZE)
         TRY(parse_size_range(value, &first, &last, fault));
+    if (row->filter == FILTER_OP && names_operator_file(value)) { // whose rows have its stem
+        value[strlen(value) - strlen(".h")] = '\0';
+        value = basename(value);
+    }
     return push_word(&options->filters[row->filter], value, fault);
 }

@@ -152,7 +152,10 @@ status_t parse_options(int argc, char **argv, options_t *options, fault_t *fault
     // A kernel's edge cases are small, and one that never ends must not use up its minute.
     if (options->settings.timeout_seconds == 0)
         options->settings.timeout_seconds = options->command == CHECK && options->kernels.count > 0 ? 15 : 60;
-    return status == STATUS_OK && !options->wants_help ? read_kernels(options, fault) : status;
+    if (status != STATUS_OK || options->wants_help)
+        return status;
+    TRY(read_operators(options, fault));
+    return read_kernels(options, fault);
 }
 
 void options_free(options_t *options)
@@ -165,6 +168,7 @@ void options_free(options_t *options)
     free(options->segments.words);
     free(options->inputs.words);
     free(options->kernels.words);
+    free(options->operators.words);
     free(options->defines.words);
     free(options->include_folders.words);
     free(options->metrics.words);

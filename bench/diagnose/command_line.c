@@ -2,11 +2,20 @@
 #include "diagnose.h"
 
 #include "user/user_kernel.h"
+#include "user/user_operator.h"
 
 #include "base/base.h"
 #include <inttypes.h>
 
 #define ADD_OPTION(line, name, ...) (add_argument(line, "--%s", name), add_argument(line, __VA_ARGS__))
+
+static void add_source_options(command_line_t *line, const source_options_t *options)
+{
+    for (size_t i = 0; i < options->define_count; i++)
+        add_argument(line, "-D%s", options->defines[i]);
+    for (size_t i = 0; i < options->folder_count; i++)
+        add_argument(line, "-I%s", options->folders[i]);
+}
 
 static void add_choices(command_line_t *line, const replay_t *replay)
 {
@@ -26,12 +35,8 @@ static void add_choices(command_line_t *line, const replay_t *replay)
 
 static void add_kernel(command_line_t *line, const user_kernel_t *kernel)
 {
-    const source_options_t *options = &kernel->sources.options;
     ADD_OPTION(line, "kernel", "%s", kernel->path);
-    for (size_t i = 0; i < options->define_count; i++)
-        add_argument(line, "-D%s", options->defines[i]);
-    for (size_t i = 0; i < options->folder_count; i++)
-        add_argument(line, "-I%s", options->folders[i]);
+    add_source_options(line, &kernel->sources.options);
 }
 
 void add_case_options(command_line_t *line, const replay_t *replay)
@@ -47,7 +52,9 @@ void add_case_options(command_line_t *line, const replay_t *replay)
     ADD_OPTION(line, "type", "%s", c->problem.in->name);
     if (c->problem.out != usual_output(c->problem.op, c->problem.in))
         ADD_OPTION(line, "out-type", "%s", c->problem.out->name);
-    ADD_OPTION(line, "op", "%s", c->problem.op->name);
+    ADD_OPTION(line, "op", "%s", c->problem.op->path ? c->problem.op->path : c->problem.op->name);
+    if (c->problem.op->path)
+        add_source_options(line, &user_operator_of(c->problem.op)->sources.options);
     if (gates_of(replay))
         ADD_OPTION(line, "gates", "%s", gates_of(replay)->name);
     add_choices(line, replay);

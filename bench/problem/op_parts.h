@@ -146,7 +146,7 @@ typedef union {
     } recurrence;
     struct {
         char state[MAX_STATE_BYTES];
-        double largest; // of the elements' magnitudes
+        double scale; // what the tolerance is a share of, where the output itself is smaller
     } user;
 } fold_t;
 

@@ -1,7 +1,7 @@
 #include "operators.h"
 
 #define OPERATOR_ROW(ID, name) &name##_operator,
-const op_t *const ops[OP_COUNT] = {OPERATORS(OPERATOR_ROW)};
+const op_t *ops[OP_COUNT + MAX_USER_OPERATORS] = {OPERATORS(OPERATOR_ROW)};
 
 const op_t *find_op(const char *name)
 {

@@ -39,6 +39,8 @@ typedef struct op op_t;
 struct op {
     const char *name;
     op_id_t id;
+    const char *path; // of a user's file; NULL for a built-in
+    uint64_t digest; // of that file
     // Kernel expressions in `a`, the earlier value, and `b`. They hold for vectors too.
     const char *on_integers, *on_floats;
     // An operator with a state of its own has a text in place of kernels/lib/operator.cl, and a folding in
@@ -72,8 +74,10 @@ struct op {
 
 #define OPERATOR_DECLARATION(ID, name) extern const op_t name##_operator;
 OPERATORS(OPERATOR_DECLARATION)
-extern const op_t *const ops[OP_COUNT];
-// NULL when there is none.
+// Users' operators take the places after the built-in ones, for as long as their grid lasts.
+enum { MAX_USER_OPERATORS = 16 };
+extern const op_t *ops[OP_COUNT + MAX_USER_OPERATORS];
+// NULL when there is no such built-in.
 const op_t *find_op(const char *name);
 
 // Whether the result depends on the order of evaluation.

@@ -38,7 +38,7 @@ static status_t refuse_input(const op_t *op, fault_t *fault)
 // NULL if nothing is wrong with it.
 static const char *fault_of_pair(const op_t *op, const type_t *in, const type_t *out)
 {
-    if (out == usual_output(op, in) || op->id >= OP_COUNT) // a user's operator converts as it likes
+    if (out == usual_output(op, in) || op->path) // a user's operator converts as it likes
         return NULL;
     if (op->finds_index)
         return "an index is an i64";

@@ -8,6 +8,9 @@ void grid_free(grid_t *grid)
     tuning_free(&grid->tuning);
     for (size_t kernel = 0; kernel < grid->kernel_count; kernel++)
         user_kernel_free(&grid->kernels[kernel]);
+    for (size_t i = 0; i < grid->operator_count; i++)
+        user_operator_free(&grid->operators[i]);
+    free(grid->operators);
     for (size_t layout = 0; layout < grid->layout_count; layout++)
         layout_spec_free(&grid->layouts[layout].spec);
     for (size_t axis = 0; axis < AXIS_COUNT; axis++)
@@ -55,6 +58,11 @@ static void add_batches_of_layout(const grid_t *grid, batch_t batch, bool type_i
         batch.has_ceilings = valid && !*has_them;
         *has_them |= valid;
         add_batch(list, &batch);
+        if (grid->widens_sums && problem->op->id == OP_SUM && problem->in->bytes < 4) {
+            problem->out = type_of(problem->in->kind, 4);
+            batch.has_ceilings = true;
+            add_batch(list, &batch);
+        }
     }
 }
 

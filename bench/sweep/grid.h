@@ -6,6 +6,7 @@
 #include "measure/batch.h"
 #include "tuned/tuning.h"
 #include "user/user_kernel.h"
+#include "user/user_operator.h"
 
 // Distinct numbers, in the order given. They are table indices on the axes that have names.
 typedef struct {
@@ -57,10 +58,13 @@ typedef struct {
     tuning_table_t tuning;
     user_kernel_t kernels[MAX_KERNELS];
     size_t kernel_count;
+    user_operator_t *operators;
+    size_t operator_count;
     grid_layout_t layouts[MAX_LAYOUTS]; // with none, arrays are flat
     size_t layout_count;
     bool layouts_chosen;
     bool reverse, in_place, with_baselines;
+    bool widens_sums; // narrow types are also summed into 32 bits
     bool has_edge_cases;     // the kernels get sizes and shapes of their own, picked to show faults
     bool has_all_edge_cases; // and every combination of those, where a few would cover each
     unsigned shard, shards;  // only part number `shard`, from 1, of so many; 0 for the whole grid

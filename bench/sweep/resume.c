@@ -13,7 +13,10 @@ static bool has_other_source(const row_t *row, const grid_t *grid)
     for (const user_kernel_t *kernel = grid->kernels; kernel < grid->kernels + grid->kernel_count; kernel++)
         if (strcmp(row->algorithm, kernel->name) == 0 &&
             strcmp(row->backend, backends[kernel->backend]->name) == 0)
-            return strcmp(row->source_digest, digest_of(kernel).chars) != 0;
+            return strcmp(row->source_digest, format_digest(kernel->digest).chars) != 0;
+    for (const user_operator_t *user = grid->operators; user < grid->operators + grid->operator_count; user++)
+        if (strcmp(row->op, user->op.name) == 0)
+            return strcmp(row->source_digest, format_digest(user->op.digest).chars) != 0;
     return false;
 }
 
@@ -73,7 +76,7 @@ bool resume_needs(resume_t *resume, const row_t *planned)
 
 static void describe_change(change_t change, const row_t *first, uint64_t seed, text_t *text)
 {
-    const char *name = first->algorithm;
+    const char *name = *first->op && !find_op(first->op) ? first->op : first->algorithm;
     if (change == AGAIN_EDITED)
         text_printf(text, "run again, since the source of %s has changed", name);
     else if (change == AGAIN_NO_DIGEST)

@@ -13,10 +13,10 @@ static const char *truth(bool value)
 }
 
 // The letter in front keeps a spreadsheet from taking it for a number.
-short_text_t digest_of(const user_kernel_t *kernel)
+short_text_t format_digest(uint64_t hash)
 {
     short_text_t digest;
-    snprintf(digest.chars, sizeof digest.chars, "h%016" PRIx64, kernel->digest);
+    snprintf(digest.chars, sizeof digest.chars, "h%016" PRIx64, hash);
     return digest;
 }
 
@@ -54,8 +54,8 @@ void fill_case_columns(row_buffer_t *buffer, const outcome_t *outcome, const bat
     row->segments = layout->kind == LAYOUT_OFFSETS ? layout->spec->name.chars : "";
     row->segment_count = layout->kind == LAYOUT_FLAT ? NO_COUNT : layout->segments;
     row->reverse = c->problem.reverse ? "true" : "";
-    if (c->algorithm->user) {
-        buffer->digest = digest_of(c->algorithm->user);
+    if (c->algorithm->user || (c->problem.op->path && *row->op)) {
+        buffer->digest = format_digest(c->algorithm->user ? c->algorithm->user->digest : c->problem.op->digest);
         row->source_digest = buffer->digest.chars;
     }
 }

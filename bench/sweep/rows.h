@@ -11,7 +11,7 @@ typedef struct {
     short_text_t digest;
 } row_buffer_t;
 
-short_text_t digest_of(const user_kernel_t *kernel);
+short_text_t format_digest(uint64_t hash);
 
 // The case columns and the digest, which need only the outcome's case and choices.
 void fill_case_columns(row_buffer_t *buffer, const outcome_t *outcome, const batch_t *batch,
