@@ -15,10 +15,10 @@ typedef OUT_TYPE out_t;
 // A recurrence has a second input, its gates. They go wherever the input goes, and lift takes one of each.
 // For any other operator these drop every mention of them.
 #if TAKES_GATES
-#define AND_GATES(...) , __VA_ARGS__
+#define AND_GATES(gates) , gates
 #define SEEK_INPUTS() (SEEK(in), SEEK(gates))
 #else
-#define AND_GATES(...)
+#define AND_GATES(gates)
 #define SEEK_INPUTS() SEEK(in)
 #endif
 #define INPUT_ARRAYS ARRAY(const in_t, in) AND_GATES(ARRAY(const in_t, gates))
