@@ -106,6 +106,19 @@ static void start_trying(batch_run_t *run, warning_id_t warning)
     }
 }
 
+// A user's teardown may crash or hang too, and its case is then to blame.
+static void tear_down_programs(batch_run_t *run)
+{
+    activity_t *activity = run->measurer->activity;
+    for (size_t i = 0; i < run->count && !run->device_lost; i++) {
+        activity->since = seconds_now();
+        activity->outcome = &run->outcomes[i];
+        close_program_case(run->cases[i].prepared.program);
+        run->cases[i].prepared.program = NULL;
+        activity->outcome = NULL;
+    }
+}
+
 // What was not asked of the cases, but their users may come to rely on.
 static status_t look_for_warnings(batch_run_t *run, fault_t *fault)
 {
@@ -114,6 +127,7 @@ static status_t look_for_warnings(batch_run_t *run, fault_t *fault)
         start_trying(run, WARNING_NAN);
         TRY(check_with(run, &generators[GENERATOR_NAN], seed, 0, fault));
     }
+    tear_down_programs(run);
     start_trying(run, WARNING_IN_PLACE);
     for (size_t i = 0; i < run->count; i++) {
         if (!begin_step(run, i))
@@ -149,6 +163,7 @@ bool run_batch(measurer_t *measurer, const batch_t *batch, outcome_t *outcomes, 
                        count,    .device_lost = false};
     fault_t fault;
     status_t status = run_cases(&run, &fault);
+    tear_down_programs(&run);
     if (!run.device_lost)
         settle_rest(outcomes, count, status, &fault);
 

@@ -93,6 +93,7 @@ faulty() {
 }
 faulty OVERRUN=1 "wrote past the end of the scratch" "n=12,"
 faulty HABIT=CRASHES "n=42," "killed by signal 6" "n=39 is right"
+faulty HABIT=CRASHES_AT_THE_END "1 failed" "killed by signal 6"
 faulty HABIT=RETURNS_7 "scanbench_launch returned 7"
 faulty HABIT=WRONG_WIDTH "parameter 3 of add_sums does not take 8 bytes"
 faulty HABIT=NO_SUCH_KERNEL "a kernel named add_tile"

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { NONE, WAITS, SLEEPS, ALLOCATES, OWN_QUEUE, SLOW_SETUP, LOSES_TAIL, NEEDS_OWN_OUTPUT, CRASHES, RETURNS_7,
+enum { NONE, WAITS, SLEEPS, ALLOCATES, OWN_QUEUE, SLOW_SETUP, LOSES_TAIL, NEEDS_OWN_OUTPUT, CRASHES, CRASHES_AT_THE_END, RETURNS_7,
        SKIPS, WRONG_WIDTH, NO_SUCH_KERNEL, UNDEFINED };
 #ifndef HABIT
 #define HABIT NONE
@@ -64,5 +64,7 @@ int scanbench_launch(scanbench_call *call)
 
 void scanbench_teardown(scanbench_call *call)
 {
+    if (HABIT == CRASHES_AT_THE_END)
+        abort();
     clReleaseCommandQueue(own);
 }
