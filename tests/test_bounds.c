@@ -55,11 +55,14 @@ static bool accepts(op_id_t op, type_id_t in, type_id_t out, unsigned generator,
     double total = op == OP_LOGADDEXP ? -INFINITY : 0;
     for (uint64_t i = 0; i < N; i++)
         if (i != flaw.lost)
-            total = round_in(flaw.precision, take(op, total, (double)value_of_bits(problem.in, element_at(problem.in, input.values, i)),
-                                                  (double)value_of_bits(problem.in, element_at(problem.in, gates.values, i))));
+            total = round_in(
+                flaw.precision,
+                take(op, total, (double)value_of_bits(problem.in, element_at(problem.in, input.values, i)),
+                     (double)value_of_bits(problem.in, element_at(problem.in, gates.values, i))));
     bits_t output = float_to_bits(problem.out, total);
     const void *values[ROLE_COUNT] = {[ROLE_INPUT] = input.values, [ROLE_GATES] = gates.values};
-    tolerance_t tolerance = is_exact ? (tolerance_t){0} : tolerance_for(total_type(problem.in, problem.out), DEPTH, false);
+    tolerance_t tolerance =
+        is_exact ? (tolerance_t){0} : tolerance_for(total_type(problem.in, problem.out), DEPTH, false);
     comparison_t flat = {0}, walked = {0};
     reference_t *reference = reference_for(&problem, values);
     reference_compare(reference, REDUCE, tolerance, 0, 1, &output, &flat);
@@ -86,7 +89,8 @@ static void a_lost_element_shows(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const uint64_t lost[] = {N, 0, N - 1};
         for (size_t k = 0; k < COUNT_OF(lost); k++)
-            assert_int_equal(accepts(cases[i].op, cases[i].in, cases[i].out, cases[i].generator, (flaw_t){lost[k], &types[TYPE_F64]}),
+            assert_int_equal(accepts(cases[i].op, cases[i].in, cases[i].out, cases[i].generator,
+                                     (flaw_t){lost[k], &types[TYPE_F64]}),
                              lost[k] == N);
     }
 }
@@ -97,13 +101,16 @@ static void a_lower_precision_shows(void **state)
     static const struct {
         op_id_t op;
         type_id_t type, enough, too_few;
-    } cases[] = {{OP_SUM, TYPE_BF16, TYPE_F32, TYPE_F16},        {OP_LOGADDEXP, TYPE_F32, TYPE_F64, TYPE_F16},
-                 {OP_LOGADDEXP, TYPE_F64, TYPE_F64, TYPE_F32},   {OP_RECURRENCE, TYPE_F32, TYPE_F32, TYPE_F16},
+    } cases[] = {{OP_SUM, TYPE_BF16, TYPE_F32, TYPE_F16},
+                 {OP_LOGADDEXP, TYPE_F32, TYPE_F64, TYPE_F16},
+                 {OP_LOGADDEXP, TYPE_F64, TYPE_F64, TYPE_F32},
+                 {OP_RECURRENCE, TYPE_F32, TYPE_F32, TYPE_F16},
                  {OP_RECURRENCE, TYPE_F64, TYPE_F64, TYPE_F32}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         type_id_t type = cases[i].type;
         assert_true(accepts(cases[i].op, type, type, GENERATOR_RANDOM, (flaw_t){N, &types[cases[i].enough]}));
-        assert_false(accepts(cases[i].op, type, type, GENERATOR_RANDOM, (flaw_t){N, &types[cases[i].too_few]}));
+        assert_false(
+            accepts(cases[i].op, type, type, GENERATOR_RANDOM, (flaw_t){N, &types[cases[i].too_few]}));
     }
 }
 

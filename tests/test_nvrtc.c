@@ -99,7 +99,8 @@ static void users_operators_compile(void **state)
         "#include <stdint.h>\n"
         "typedef struct { float top; int16_t low; } state_t;\n"
         "OPERATOR state_t identity(void) { return (state_t){-FLT_MAX, INT16_MAX}; }\n"
-        "OPERATOR state_t lift(in_t x, int64_t i) { state_t s = {expf(x), (int16_t)min(i, INT64_C(9))}; return s; }\n"
+        "OPERATOR state_t lift(in_t x, int64_t i) { state_t s = {expf(x), (int16_t)min(i, INT64_C(9))}; "
+        "return s; }\n"
         "OPERATOR state_t combine(state_t a, state_t b) { a.top = fmaxf(a.top, b.top); return a; }\n"
         "OPERATOR out_t finish(state_t s) { return isnan(s.top) ? NAN : sqrt(s.top); }\n";
     char *here = realpath(".", NULL); // keeps the host's half out of the user's cache
@@ -110,7 +111,8 @@ static void users_operators_compile(void **state)
         static user_operator_t user;
         user = (user_operator_t){0};
         const type_t *type = &types[i % 2 ? TYPE_BF16 : TYPE_F32];
-        assert_ok(user_operator_read(&user, write_text("mine.h", texts[i / 2]), &(source_options_t){0}, &fault));
+        assert_ok(
+            user_operator_read(&user, write_text("mine.h", texts[i / 2]), &(source_options_t){0}, &fault));
         assert_ok(compile_user_operator(&user, type, type, &fault));
         case_t c = make_case("tuned", i % 2 ? REDUCE : SCAN_INCLUSIVE, type->id, OP_SUM, 1 << 28);
         c.problem.op = &user.op;
@@ -135,8 +137,10 @@ static void tuned_compiles_without_each_feature(void **state)
 static void tuned_compiles_for_segments(void **state)
 {
     (void)state;
-    static const layout_t layouts[] = {{LAYOUT_AXIS, 4000, 1000, 1}, {LAYOUT_OFFSETS, 5000},
-                                       {LAYOUT_AXIS, 1000, 4000, 1000}, {LAYOUT_AXIS, 5, 800000, 5},
+    static const layout_t layouts[] = {{LAYOUT_AXIS, 4000, 1000, 1},
+                                       {LAYOUT_OFFSETS, 5000},
+                                       {LAYOUT_AXIS, 1000, 4000, 1000},
+                                       {LAYOUT_AXIS, 5, 800000, 5},
                                        {LAYOUT_AXIS, 7, 0, 1}};
     static const type_id_t some_types[] = {TYPE_F32, TYPE_U8, TYPE_U64};
     for (unsigned turn = 0; turn < 3 * COUNT_OF(layouts); turn++) {
@@ -194,7 +198,8 @@ static void no_kernel_was_left_out(void **state)
 {
     (void)state;
     for (const embedded_file_t *file = embedded_files; file->path; file++) {
-        bool for_cpus = strstr(file->path, "chunk") || strstr(file->path, "vector") || strstr(file->path, "panels");
+        bool for_cpus =
+            strstr(file->path, "chunk") || strstr(file->path, "vector") || strstr(file->path, "panels");
         bool is_unnamed = strstr(file->path, "starter") || strstr(file->path, "trace"); // in the source
         if (ends_with_any_case(file->path, ".cl") && !for_cpus && !is_unnamed &&
             !strstr(text_chars(&all_sources), file->path))

@@ -41,7 +41,8 @@ static const defaults_t for_sweep[] = {
                       [AXIS_WG] = "64,256,1024",
                       [AXIS_ITEMS] = "1,4,8"},
                      .max_cpu_size = 1 << 24},
-    [PRESET_OPERATORS] = {{"all", "tuned,cub", "u8,f16,bf16,f32", "sum,argmax,logaddexp,recurrence", "2^20,2^26"},
+    [PRESET_OPERATORS] = {{"all", "tuned,cub", "u8,f16,bf16,f32", "sum,argmax,logaddexp,recurrence",
+                           "2^20,2^26"},
                           .max_cpu_size = 1 << 20},
     [PRESET_SHAPES] = {{"reduce,scan-inclusive", "tuned,cub", [AXIS_SIZE] = "2^22,2^26"},
                        1 << 22,
@@ -60,7 +61,8 @@ static const defaults_t for_tune = {{[AXIS_TYPE] = "u8,u16,f32,f64", [AXIS_SIZE]
 
 static const defaults_t for_check[] = {
     [PRESET_DEFAULT] = {{[AXIS_SIZE] = AWKWARD_SIZES, [AXIS_WG] = "48,256"}, .max_cpu_size = (1 << 20) + 1},
-    [PRESET_OPERATORS] = {{"all", "tuned", "i8,i16,f16,bf16,f32", "sum,min,argmin,argmax,logaddexp,recurrence", "0,1,1025,2^16+1"},
+    [PRESET_OPERATORS] = {{"all", "tuned", "i8,i16,f16,bf16,f32",
+                           "sum,min,argmin,argmax,logaddexp,recurrence", "0,1,1025,2^16+1"},
                           .max_cpu_size = UINT64_MAX},
     [PRESET_SHAPES] = {{[AXIS_SIZE] = "0,1,1025,2^16+1", [AXIS_WG] = "48"},
                        UINT64_MAX,

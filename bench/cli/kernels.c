@@ -48,7 +48,8 @@ static const char *header_from_options(const grid_t *grid, char *header, size_t 
 
 static status_t check_source_options(const options_t *options, fault_t *fault)
 {
-    if (options->kernels.count + options->operators.count == 0 && options->defines.count + options->include_folders.count > 0)
+    if (options->kernels.count + options->operators.count == 0 &&
+        options->defines.count + options->include_folders.count > 0)
         return FAIL(fault, STATUS_USAGE, "-D and -I are for a --kernel or an --op file, and there is none");
     for (size_t i = 0; i < options->include_folders.count; i++) {
         struct stat folder;

@@ -98,8 +98,9 @@ status_t read_operators(options_t *options, fault_t *fault)
         ops[user->op.id] = &user->op;
         for (const user_operator_t *earlier = grid->operators; earlier < user; earlier++)
             if (strcmp(earlier->op.name, user->op.name) == 0)
-                return FAIL(fault, STATUS_USAGE, "%s and %s would both be named %s in the results; rename one",
-                            earlier->op.path, user->op.path, user->op.name);
+                return FAIL(fault, STATUS_USAGE,
+                            "%s and %s would both be named %s in the results; rename one", earlier->op.path,
+                            user->op.path, user->op.name);
     }
     return STATUS_OK;
 }
@@ -138,8 +139,10 @@ static status_t prepare_operator(user_operator_t *user, const options_t *options
     if (!user->lists_types && !grid->chosen[AXIS_TYPE] && !has_files)
         user->op.refused_types = ~(1U << user->op.usual_type->id);
     for (const type_t *in = types; in < types + TYPE_COUNT; in++)
-        for (size_t i = 0; i < max_u64(1, outputs->count) && op_takes(&user->op, in) && has_type(grid, &user->op, in); i++)
-            TRY(prepare_pair(user, in, outputs->count ? &types[outputs->values[i]] : usual_output(&user->op, in),
+        for (size_t i = 0;
+             i < max_u64(1, outputs->count) && op_takes(&user->op, in) && has_type(grid, &user->op, in); i++)
+            TRY(prepare_pair(user, in,
+                             outputs->count ? &types[outputs->values[i]] : usual_output(&user->op, in),
                              &options->settings, fault));
     return STATUS_OK;
 }

@@ -201,7 +201,9 @@ SETTER(add_operator)
                    ? STATUS_OK
                    : FAIL(fault, STATUS_USAGE, "%s, nor a file whose name ends in .h", fault->message);
     if (options->command == TUNE)
-        return FAIL(fault, STATUS_USAGE, "a tuning file names only built-in operators; for %s, sweep --params compares choices", value);
+        return FAIL(fault, STATUS_USAGE,
+                    "a tuning file names only built-in operators; for %s, sweep --params compares choices",
+                    value);
     words_t *files = &options->operators;
     for (size_t i = 0; i < files->count; i++)
         if (strcmp(files->words[i], value) == 0)
@@ -283,7 +285,8 @@ const option_row_t option_table[] = {
     {"out-type", "LIST", CASES, set_axis,
      "the output's type, which totals are kept in. Default: the input's.", AXIS(AXIS_OUT_TYPE),
      .choice = type_choice},
-    {"op", "LIST", FOR(TUNE) | CASES | READERS, add_operator, "a file NAME.h with an operator of your own, or", AXIS(AXIS_OP), .filter = FILTER_OP,
+    {"op", "LIST", FOR(TUNE) | CASES | READERS, add_operator,
+     "a file NAME.h with an operator of your own, or", AXIS(AXIS_OP), .filter = FILTER_OP,
      .choice = op_choice},
     {"size", "LIST", FOR(TUNE) | CASES | READERS, add_word,
      "elements: 1000, 1e6, 2^20+1, or a doubling range, 2^10..2^28", AT(sizes), .is_list = true,

@@ -5,9 +5,10 @@
 #include "types.h"
 
 // New ones go at the end: scanbench.h promises these numbers.
-#define OPERATORS(X)                                                                                  \
-    X(SUM, sum)                                                                                       \
-    X(MIN, min) X(MAX, max) X(AFFINE, affine) X(PRODUCT, product) X(ARGMIN, argmin) X(ARGMAX, argmax) \
+#define OPERATORS(X)                                                                      \
+    X(SUM, sum)                                                                           \
+    X(MIN, min)                                                                           \
+    X(MAX, max) X(AFFINE, affine) X(PRODUCT, product) X(ARGMIN, argmin) X(ARGMAX, argmax) \
         X(LOGADDEXP, logaddexp) X(RECURRENCE, recurrence)
 
 #define OPERATOR_ID(ID, name) OP_##ID,
@@ -40,7 +41,7 @@ struct op {
     const char *name;
     op_id_t id;
     const char *path; // of a user's file; NULL for a built-in
-    uint64_t digest; // of that file
+    uint64_t digest;  // of that file
     // Kernel expressions in `a`, the earlier value, and `b`. They hold for vectors too.
     const char *on_integers, *on_floats;
     // An operator with a state of its own has a text in place of kernels/lib/operator.cl, and a folding in

@@ -64,7 +64,7 @@ typedef struct {
     size_t layout_count;
     bool layouts_chosen;
     bool reverse, in_place, with_baselines;
-    bool widens_sums; // narrow types are also summed into 32 bits
+    bool widens_sums;        // narrow types are also summed into 32 bits
     bool has_edge_cases;     // the kernels get sizes and shapes of their own, picked to show faults
     bool has_all_edge_cases; // and every combination of those, where a few would cover each
     unsigned shard, shards;  // only part number `shard`, from 1, of so many; 0 for the whole grid

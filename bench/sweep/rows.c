@@ -55,7 +55,8 @@ void fill_case_columns(row_buffer_t *buffer, const outcome_t *outcome, const bat
     row->segment_count = layout->kind == LAYOUT_FLAT ? NO_COUNT : layout->segments;
     row->reverse = c->problem.reverse ? "true" : "";
     if (c->algorithm->user || (c->problem.op->path && *row->op)) {
-        buffer->digest = format_digest(c->algorithm->user ? c->algorithm->user->digest : c->problem.op->digest);
+        buffer->digest =
+            format_digest(c->algorithm->user ? c->algorithm->user->digest : c->problem.op->digest);
         row->source_digest = buffer->digest.chars;
     }
 }

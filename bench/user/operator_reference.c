@@ -65,7 +65,8 @@ static fold_t join(const problem_t *problem, const fold_t *earlier, const fold_t
 static void take_element(const stretch_t *stretch, uint64_t i, fold_t *run)
 {
     char one[MAX_STATE_BYTES];
-    lift_into(stretch->problem, element_at(stretch->type, stretch->in, i), index_in_segment(stretch, i), one, run);
+    lift_into(stretch->problem, element_at(stretch->type, stretch->in, i), index_in_segment(stretch, i), one,
+              run);
     compiled_for(stretch->problem)->combine(run->user.state, run->user.state, one);
 }
 
@@ -85,18 +86,23 @@ static fold_t total(const stretch_t *stretch)
 long double user_bound(const problem_t *problem, const fold_t *fold, long double expected)
 {
     long double scale = fabsl(expected) > fold->user.scale ? fabsl(expected) : fold->user.scale;
-    return problem->op->rounds ? user_operator_of(problem->op)->tolerance * scale + (problem->out->kind != KIND_FLOAT) : 0;
+    return problem->op->rounds
+               ? user_operator_of(problem->op)->tolerance * scale + (problem->out->kind != KIND_FLOAT)
+               : 0;
 }
 
 static void judge(const stretch_t *stretch, uint64_t i, const fold_t *fold, comparison_t *comparison)
 {
     const problem_t *problem = stretch->problem;
-    bits_t bits = finish_state(problem, fold->user.state), actual = element_at(problem->out, stretch->actual, i);
+    bits_t bits = finish_state(problem, fold->user.state),
+           actual = element_at(problem->out, stretch->actual, i);
     if (bits == actual && !is_half(problem->out))
         return;
-    long double expected = value_of_bits(seen_type(problem->out), bits), bound = user_bound(problem, fold, expected);
+    long double expected = value_of_bits(seen_type(problem->out), bits),
+                bound = user_bound(problem, fold, expected);
     if (problem->out->kind == KIND_FLOAT)
-        judge_float(stretch, i, expected, bound, problem->op->rounds ? bound / user_operator_of(problem->op)->tolerance : 0, comparison);
+        judge_float(stretch, i, expected, bound,
+                    problem->op->rounds ? bound / user_operator_of(problem->op)->tolerance : 0, comparison);
     else if (fabsl(value_of_bits(problem->out, actual) - expected) > bound)
         note_wrong(comparison, stretch->first_output + i, bits, actual);
 }

@@ -14,7 +14,8 @@ status_t name_user_operator(const char *path, text_t *name, fault_t *fault)
     if (name->length == 0 || name->length > 63)
         return FAIL(fault, STATUS_USAGE, "%s: an operator's name must have 1 to 63 bytes", path);
     if (find_op(name->chars))
-        return FAIL(fault, STATUS_USAGE, "%s: %s is the name of a built-in operator; give the file another", path, name->chars);
+        return FAIL(fault, STATUS_USAGE, "%s: %s is the name of a built-in operator; give the file another",
+                    path, name->chars);
     return STATUS_OK;
 }
 
@@ -57,7 +58,8 @@ static status_t parse_comment(user_operator_t *user, char *value, fault_t *fault
             return FAIL(fault, STATUS_USAGE, "commutative is '%.100s'; write yes or no", value);
     } else if (strcasecmp(key, "tolerance") == 0) {
         if (!parse_real(value, &user->tolerance) || !(user->tolerance >= 0 && user->tolerance < 1))
-            return FAIL(fault, STATUS_USAGE, "tolerance is '%.100s'; write a number from 0 to below 1, as 1e-5", value);
+            return FAIL(fault, STATUS_USAGE,
+                        "tolerance is '%.100s'; write a number from 0 to below 1, as 1e-5", value);
     } else if (strcasecmp(key, "types") == 0) {
         return parse_types(user, value, fault);
     } else if (strcasecmp(key, "out-type") == 0) {
@@ -76,7 +78,8 @@ static status_t parse_header(user_operator_t *user, const source_file_t *source,
         if (strncmp(line, "//", 2) == 0)
             status = parse_comment(user, line + 2, fault);
     text_free(&copy);
-    return status == STATUS_OK ? status : FAIL(fault, status, "%s:%u: %s", source->path, number, fault->message);
+    return status == STATUS_OK ? status
+                               : FAIL(fault, status, "%s:%u: %s", source->path, number, fault->message);
 }
 
 // Devices have no system headers, and the suite defines what an operator wants from these.
@@ -86,7 +89,8 @@ static void blank_system_includes(text_t *text)
     for (const token_t *token = tokens; token->kind != TOKEN_END; token++)
         if (token_is(token, "#") && token_is(token + 1, "include") && token_is(token + 2, "<") &&
             token_is(token + 3, "stdint math float limits stdbool stddef stdlib tgmath"))
-            memset(text->chars + (token->start - text->chars), ' ', strcspn(token->start, ">\n") + (token->start[strcspn(token->start, ">\n")] == '>'));
+            memset(text->chars + (token->start - text->chars), ' ',
+                   strcspn(token->start, ">\n") + (token->start[strcspn(token->start, ">\n")] == '>'));
     free(tokens);
 }
 
@@ -102,11 +106,12 @@ static status_t check_definitions(const user_operator_t *user, fault_t *fault)
         missing = token->kind == TOKEN_END ? names[i] : NULL;
     }
     free(tokens);
-    return missing ? FAIL(fault, STATUS_USAGE,
-                          "%s does not define %s; an operator has state_t, identity, lift, combine and finish, "
-                          "as 'bench-run new NAME.h' shows",
-                          user->op.path, missing)
-                   : STATUS_OK;
+    return missing
+               ? FAIL(fault, STATUS_USAGE,
+                      "%s does not define %s; an operator has state_t, identity, lift, combine and finish, "
+                      "as 'bench-run new NAME.h' shows",
+                      user->op.path, missing)
+               : STATUS_OK;
 }
 
 static unsigned state_bytes(const op_t *op, const type_t *in, const type_t *out)
@@ -119,7 +124,10 @@ status_t user_operator_read(user_operator_t *user, const char *path, const sourc
                             fault_t *fault)
 {
     op_t *op = &user->op;
-    *op = (op_t){.path = path, .state_bytes = state_bytes, .folding = &user_folding, .identity = zero_of,
+    *op = (op_t){.path = path,
+                 .state_bytes = state_bytes,
+                 .folding = &user_folding,
+                 .identity = zero_of,
                  .fill_random = fill_for_user};
     user->sources.options = *options;
     source_file_t *source = NULL;
@@ -139,7 +147,8 @@ status_t user_operator_read(user_operator_t *user, const char *path, const sourc
     if (!user->lists_types)
         op->usual_type = &types[op->rounds ? TYPE_F32 : TYPE_U32];
     // Nothing is known of its domain, so the other inputs are mild. Each of `ascending` is a new maximum.
-    op->integer_inputs = op->float_inputs = (test_inputs_t){.edges = op->rounds ? 0 : INPUT_BIT(POSITIVE) | INPUT_BIT(ASCENDING)};
+    op->integer_inputs = op->float_inputs =
+        (test_inputs_t){.edges = op->rounds ? 0 : INPUT_BIT(POSITIVE) | INPUT_BIT(ASCENDING)};
     return STATUS_OK;
 }
 

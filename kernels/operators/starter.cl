@@ -4,9 +4,9 @@
 //
 // The largest rise from one element to a later one. Of 5, 1, 4, 2 it is 3.
 //
-// This is plain C, for the host and the devices alike. The suite defines OPERATOR, in_t, out_t and the types of
-// <stdint.h>. Remove the tolerance if results are exact. Say `commutative: yes` if order does not matter, which
-// lets a reduction run faster.
+// This is plain C, for the host and the devices alike. The suite defines OPERATOR, in_t, out_t and the types
+// of <stdint.h>. Remove the tolerance if results are exact. Say `commutative: yes` if order does not matter,
+// which lets a reduction run faster.
 
 // What a run of elements comes to, in up to 32 bytes.
 typedef struct {
