@@ -10,6 +10,8 @@
 #include <stdint.h>
 
 #ifdef __cplusplus
+#include <exception>
+
 extern "C" {
 #endif
 
@@ -80,6 +82,19 @@ static inline scanbench_local_memory scanbench_local(size_t bytes)
     scanbench_local_memory memory = {bytes};
     return memory;
 }
+
+#ifdef __cpp_exceptions
+/* bench-run calls setup and launch through this, so that what they throw becomes the case's reason. */
+SCANBENCH_EXPORTED __attribute__((weak)) int scanbench_call_and_catch(int (*function)(scanbench_call *),
+                                                                      scanbench_call *call)
+{
+    try {
+        return function(call);
+    } catch (const std::exception &error) {
+        return scanbench_fail(call, "the program threw an exception: %s", error.what());
+    }
+}
+#endif
 
 #ifdef __CUDACC__
 /* Lets bench-run report a <<< >>> launch that was refused, where the program does not ask. */

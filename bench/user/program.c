@@ -45,6 +45,7 @@ static status_t take_copy(user_program_t *program, size_t *taken, fault_t *fault
     program_copy_t copy = {0};
     load_symbol(library, "scanbench_setup", &copy.setup);
     load_symbol(library, "scanbench_teardown", &copy.teardown);
+    load_symbol(library, "scanbench_call_and_catch", &copy.call_and_catch);
     load_symbol(library, "scanbench_take_cuda_error", &copy.take_cuda_error);
     if (!load_symbol(library, "scanbench_launch", &copy.launch))
         return FAIL(fault, STATUS_FAILED,
@@ -58,6 +59,14 @@ static status_t take_copy(user_program_t *program, size_t *taken, fault_t *fault
 static program_copy_t *copy_of(const program_case_t *program)
 {
     return &program->execution->c.algorithm->user->program->copies[program->copy];
+}
+
+static int call_function(program_case_t *program, int (*function)(scanbench_call *call))
+{
+    const program_copy_t *copy = copy_of(program);
+    return !function              ? 0
+           : copy->call_and_catch ? copy->call_and_catch(function, &program->call)
+                                  : function(&program->call);
 }
 
 // Programs tend to return the runtime's error, or a mere 1 where the runtime has said more.
@@ -83,7 +92,7 @@ static status_t launch(const void *context, const native_call_t *native, fault_t
     (void)native; // setup has given it the same
     program_case_t *program = (program_case_t *)context;
     double start = seconds_now();
-    int returned = copy_of(program)->launch(&program->call);
+    int returned = call_function(program, copy_of(program)->launch);
     program->launch_seconds = seconds_now() - start;
     return judge_call(program, "scanbench_launch", returned, fault);
 }
@@ -150,7 +159,7 @@ static status_t set_up(const void *context, const native_call_t *native, fault_t
                              .identity = &program->identity,
                              .offsets = arrays[2],
                              .segments = problem->layout.segments};
-    int returned = copy_of(program)->setup ? copy_of(program)->setup(call) : 0;
+    int returned = call_function(program, copy_of(program)->setup);
     program->is_set_up = returned == 0 && program->helpers_status == STATUS_OK;
     return judge_call(program, "scanbench_setup", returned, fault);
 }

@@ -12,6 +12,8 @@
 typedef struct {
     int (*setup)(scanbench_call *call), (*launch)(scanbench_call *call);
     void (*teardown)(scanbench_call *call);
+    // These two are the header's own, in C++ and in CUDA.
+    int (*call_and_catch)(int (*function)(scanbench_call *call), scanbench_call *call);
     const char *(*take_cuda_error)(void);
     bool is_taken;
 } program_copy_t;

@@ -103,6 +103,11 @@ faulty OVERRUN=what "$(line habits.cl '+ OVERRUN')"
 faulty HABIT=LOSES_TAIL "n=102,"
 bash -c "$(sed -n 's/^  replay: //p' out) --sanitize none" >replayed 2>err && fail "the replay passed"
 has replayed "n=102,"
+{ head -n 2 habits.c && echo '#include <scanbench_program.h>
+#include <stdexcept>
+int scanbench_launch(scanbench_call *) { throw std::runtime_error("no luck"); }'; } >throws.cpp
+expect 1 check "${cpu[@]}" --kernel throws.cpp --size 1 "${quick[@]}"
+has out "threw an exception: no luck"
 CC=no-such-compiler expect 3 check --kernel habits.c
 has err "needs a compiler: no-such-compiler is not installed"
 
