@@ -18,6 +18,8 @@ static void close_device(device_t *device)
         cuda.cuEventDestroy(device->start);
     if (device->stop)
         cuda.cuEventDestroy(device->stop);
+    if (device->stop_of_all)
+        cuda.cuEventDestroy(device->stop_of_all);
     if (device->stream && !device->is_borrowed)
         cuda.cuStreamDestroy(device->stream);
     if (device->context && !device->is_borrowed)
@@ -33,6 +35,7 @@ static status_t start_device(device_t *device, fault_t *fault)
     TRY(cuda_check(cuda.cuCtxSetCurrent(device->context), doing, fault));
     TRY(cuda_check(cuda.cuStreamCreate(&device->stream, CU_STREAM_NON_BLOCKING), doing, fault));
     TRY(cuda_check(cuda.cuEventCreate(&device->start, CU_EVENT_DEFAULT), doing, fault));
+    TRY(cuda_check(cuda.cuEventCreate(&device->stop_of_all, CU_EVENT_DEFAULT), doing, fault));
     return cuda_check(cuda.cuEventCreate(&device->stop, CU_EVENT_DEFAULT), doing, fault);
 }
 
@@ -188,7 +191,7 @@ static status_t call_library(device_t *device, const command_t *command, fault_t
     return command->library(command->library_context, &call, fault);
 }
 
-// The device's two events are left on either side of the call's work.
+// The device's events are left on either side of the call's work.
 static status_t call_watched(device_t *device, const command_t *command, fault_t *fault)
 {
     TRY(cuda_start_all_streams(device, fault));
@@ -202,7 +205,7 @@ static status_t enqueue(device_t *device, const command_t *command, fault_t *fau
     const place_t *arguments = command->arguments;
     if (command->watch) {
         status_t status = call_watched(device, command, fault);
-        cuda.cuStreamWaitEvent(device->stream, device->stop, 0);
+        cuda.cuStreamWaitEvent(device->stream, device->stop_of_all, 0);
         return status;
     }
     if (command->kind == COMMAND_LIBRARY)
@@ -225,6 +228,21 @@ static status_t enqueue_between_events(device_t *device, const command_t *comman
     return cuda_check(cuda.cuEventRecord(device->stop, device->stream), "timing", fault);
 }
 
+// A program that keeps to our stream is timed by the same two events as all else. On an H200, `stop_of_all`
+// then comes 1.6 us after `stop` at the most, and 3 us at the least once the shortest kernel is on another
+// stream.
+static status_t count_other_streams(device_t *device, timing_t *timing, fault_t *fault)
+{
+    const double usual_lag_us = 2.3;
+    float milliseconds = 0;
+    TRY(cuda_check(cuda.cuCtxSynchronize(), "running the kernels", fault));
+    TRY(cuda_check(cuda.cuEventElapsedTime(&milliseconds, device->start, device->stop_of_all), "timing",
+                   fault));
+    if (milliseconds * 1e3 > timing->microseconds + usual_lag_us)
+        timing->microseconds = milliseconds * 1e3;
+    return STATUS_OK;
+}
+
 static status_t time_commands(device_t *device, const command_t *hold, const command_t *commands,
                               size_t count, timing_t *timing, fault_t *fault)
 {
@@ -233,12 +251,10 @@ static status_t time_commands(device_t *device, const command_t *hold, const com
     TRY(enqueue(device, hold, fault));
     TRY(enqueue_between_events(device, commands, count, fault));
     timing->held = cuda.cuEventQuery(device->start) == CUDA_ERROR_NOT_READY;
-    if (count == 1 && commands->watch)
-        TRY(cuda_check(cuda.cuCtxSynchronize(), "running the kernels", fault));
     TRY(finish(device, fault));
     TRY(cuda_check(cuda.cuEventElapsedTime(&milliseconds, device->start, device->stop), doing, fault));
     timing->microseconds = milliseconds * 1e3;
-    return STATUS_OK;
+    return count == 1 && commands->watch ? count_other_streams(device, timing, fault) : STATUS_OK;
 }
 
 static status_t time_between_events(device_t *device, const command_t *commands, size_t count,

@@ -35,7 +35,7 @@ struct device {
     CUdevice card;
     CUcontext context;
     CUstream stream;
-    CUevent start, stop;
+    CUevent start, stop, stop_of_all;
     void *pinned;
     device_facts_t facts;
     bool is_borrowed;
@@ -59,8 +59,9 @@ void cuda_leave(device_t *device);
 status_t cuda_locate(place_t place, uint64_t bytes, place_t *located, fault_t *fault);
 uint64_t cuda_count_allocations(device_t *device);
 
-// These record the device's `start` ahead of all later work on any stream, and its `stop` behind all earlier.
+// Records the device's `start` ahead of all later work, on any stream.
 status_t cuda_start_all_streams(device_t *device, fault_t *fault);
+// Records `stop` on its own stream, and then `stop_of_all` behind all earlier work on any.
 status_t cuda_stop_all_streams(device_t *device, fault_t *fault);
 
 status_t nvrtc_describe(char *version, size_t size, fault_t *fault);

@@ -30,10 +30,11 @@ status_t cuda_start_all_streams(device_t *device, fault_t *fault)
 status_t cuda_stop_all_streams(device_t *device, fault_t *fault)
 {
     const char *doing = "running the kernels";
+    TRY(cuda_check(cuda.cuEventRecord(device->stop, device->stream), doing, fault));
     if (has_context_events())
-        return cuda_check(context_record_event(device->context, device->stop), doing, fault);
+        return cuda_check(context_record_event(device->context, device->stop_of_all), doing, fault);
     TRY(cuda_check(cuda.cuCtxSynchronize(), doing, fault));
-    return cuda_check(cuda.cuEventRecord(device->stop, device->stream), doing, fault);
+    return cuda_check(cuda.cuEventRecord(device->stop_of_all, device->stream), doing, fault);
 }
 
 // The driver numbers a process's allocations in order, so one of our own shows how many came before it.
