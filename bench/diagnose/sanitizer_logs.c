@@ -54,6 +54,7 @@ static const source_file_t *source_of(const access_t *access, const user_kernel_
         const source_file_t *source = kernel->sources.files[i];
         bool has_line = *access->quoted && strcmp(access->file, "input.cl") == 0 &&
                         strncmp(line_of(source, access->line), access->quoted, strlen(access->quoted)) == 0;
+        // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): no file of the list is NULL.
         if (has_line || strcmp(basename(access->file), basename(source->path_in_source)) == 0)
             return source;
     }
