@@ -1,4 +1,5 @@
 // The kernel library with an input, a state and an output of three different types.
+#include "base/embedded.h"
 #include "on_device.h"
 #include "plan/executor.h"
 
@@ -176,12 +177,21 @@ static void the_ladder_takes_other_types(void **state)
     }
 }
 
+// OpenCL C 1.2 has none. PoCL takes them, but NVIDIA's compiler does not.
+static void no_kernel_has_a_variadic_macro(void **state)
+{
+    (void)state;
+    for (const embedded_file_t *file = embedded_files; file->path; file++)
+        if (strncmp(file->path, "kernels/", 8) == 0 && ends_with_any_case(file->path, ".cl") &&
+            !strstr(file->path, "/user/"))
+            assert_null(strstr(embedded_text(file->path), "__VA_ARGS__"));
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(strips_take_a_wide_state),
-        cmocka_unit_test(the_other_designs_take_a_wide_state),
-        cmocka_unit_test(a_built_in_sum_may_widen),
+        cmocka_unit_test(strips_take_a_wide_state),     cmocka_unit_test(the_other_designs_take_a_wide_state),
+        cmocka_unit_test(a_built_in_sum_may_widen),     cmocka_unit_test(no_kernel_has_a_variadic_macro),
         cmocka_unit_test(the_ladder_takes_other_types),
     };
     return run_on_devices(argc, argv, tests, COUNT_OF(tests));

@@ -127,8 +127,6 @@ status_t read_operators(options_t *options, fault_t *fault);
 // Once the axes have their defaults: reads --gates, refuses an --out-type that suits no case, and compiles
 // users' operators and tests their laws.
 status_t complete_operators(options_t *options, fault_t *fault);
-// Adds the file to the input's, as this type, or as its own if that is NULL.
-status_t read_file_as(input_t *input, const type_t *type, fault_t *note, fault_t *fault);
 // Reads the files of --kernel, and checks the names in --algorithm against them.
 status_t read_kernels(options_t *options, fault_t *fault);
 // Narrows or widens the axes that the user left alone to what the kernels' headers allow.

@@ -77,14 +77,6 @@ static const defaults_t for_check[] = {
                      .max_cpu_size = (1 << 20) + 1},
 };
 
-status_t read_file_as(input_t *input, const type_t *type, fault_t *note, fault_t *fault)
-{
-    dataset_t dataset = {.type = type};
-    TRY(dataset_read(&dataset, input->name, note, fault));
-    input->files[dataset.type->id] = dataset;
-    return STATUS_OK;
-}
-
 static status_t read_file(input_t *input, const grid_t *grid, fault_t *fault)
 {
     if (access(input->name, F_OK) != 0) {

@@ -22,6 +22,14 @@ void grid_free(grid_t *grid)
     }
 }
 
+status_t read_file_as(input_t *input, const type_t *type, fault_t *note, fault_t *fault)
+{
+    dataset_t dataset = {.type = type};
+    TRY(dataset_read(&dataset, input->name, note, fault));
+    input->files[dataset.type->id] = dataset;
+    return STATUS_OK;
+}
+
 // The layouts that an array of one size has.
 typedef struct {
     layout_t layouts[MAX_LAYOUTS];

@@ -71,6 +71,8 @@ typedef struct {
 } grid_t;
 
 void grid_free(grid_t *grid);
+// Adds the file to the input's, as this type, or as its own if that is NULL.
+status_t read_file_as(input_t *input, const type_t *type, fault_t *note, fault_t *fault);
 // An operator that takes none of the default types brings one along.
 bool brings_type(const grid_t *grid, const op_t *op, const type_t *type);
 
