@@ -10,7 +10,7 @@
 // element.
 static bits_t small_integer(const recipe_t *recipe, uint64_t index)
 {
-    static const int8_t choices[] = {-3, -2, -1, 1, 2, 3};
+    static const int choices[] = {-3, -2, -1, 1, 2, 3};
     const type_t *type = recipe->type, *out = recipe->problem->out;
     bool cancels = is_half(out) && index > recipe->n - 1 - index;
     int64_t value =

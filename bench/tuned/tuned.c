@@ -92,7 +92,8 @@ static status_t plan_strips_reduce(const job_t *job, fault_t *fault)
     define(plan, "ONE_GROUP", groups == 1);
     define(plan, "ORDERS_PACKS", !c->problem.op->commutative);
     // The collector's wide slots would tempt ptxas past 64 registers, which can halve the resident groups.
-    if (bytes_per_total(plan) == 8 && tuning->packs <= 8 && !c->problem.op->takes_gates)
+    if (bytes_per_total(plan) > 4 && bytes_per_total(plan) <= 16 && tuning->packs <= 8 &&
+        !c->problem.op->takes_gates)
         define(plan, "RESIDENT_GROUPS", min_u64(16, 1024 / tuning->workers));
     argument_t status = reserve_slots(job, groups, tuning->window),
                counter = reserve_state(plan, sizeof(uint32_t));

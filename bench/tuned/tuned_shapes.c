@@ -14,7 +14,7 @@ static const struct {
     {"ahead", offsetof(tuning_t, ahead), 0, 4096},          {"stages", offsetof(tuning_t, stages), 2, 32},
     {"groups", offsetof(tuning_t, groups), 1, 256},         {"stream", offsetof(tuning_t, stream), 0, 1},
     {"patience", offsetof(tuning_t, patience), 0, 1 << 24}, {"window", offsetof(tuning_t, window), 1, 32},
-    {"stagger", offsetof(tuning_t, stagger), 0, 1024}, {"width", offsetof(tuning_t, width), 1, 4096},
+    {"stagger", offsetof(tuning_t, stagger), 0, 1024},      {"width", offsetof(tuning_t, width), 1, 4096},
 };
 
 // Polls of a few hundred nanoseconds each: far longer than a running group needs to post.
@@ -263,6 +263,11 @@ static void shape_strips(const case_t *c, const device_facts_t *device, tuning_t
         shape_short_scan(c, tuning);
     else
         shape_long_scan(c, device, tuning);
+    // The collector holds a window of states in registers, and each group pays to combine its lanes' states.
+    if (c->problem.primitive == REDUCE && state_size(&c->problem) > 8) {
+        tuning->window = 2;
+        tuning->groups = 8;
+    }
     if (c->problem.op->takes_gates) // which double a pack
         tuning->packs = (unsigned)min_u64(tuning->packs, 8);
     if (state_size(&c->problem) > 8) // each pack keeps a state in registers

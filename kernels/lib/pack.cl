@@ -237,8 +237,35 @@ FUNCTION state_t lift_at(pack_t pack, extent_t extent, ulong index, uint i)
     return lift_from(pack, i, (long)(place - extent.first));
 }
 
+FUNCTION long first_index(extent_t extent, ulong index)
+{
+    return (long)(index * PACK - extent.first);
+}
+
+// An operator may have a cheaper way with neighbours than to lift each.
+FUNCTION state_t whole_pack_total(pack_t pack, long first)
+{
+#if FOLDS_NEIGHBOURS
+    seen_t values[PACK];
+    UNROLL
+    for (uint i = 0; i < PACK; i++)
+        values[i] = SEEN(input_at(pack, i));
+    return fold_neighbours(values, PACK, first);
+#else
+    state_t total = lift_from(pack, 0, first);
+    UNROLL
+    for (uint i = 1; i < PACK; i++)
+        total = combine(total, lift_from(pack, i, first + i));
+    return total;
+#endif
+}
+
 FUNCTION state_t pack_total(pack_t pack, extent_t extent, ulong index)
 {
+#ifndef NEUTRAL_INPUT // then one test serves the whole pack
+    if (covers(extent, index, 1))
+        return whole_pack_total(pack, first_index(extent, index));
+#endif
     state_t total = lift_at(pack, extent, index, 0);
     UNROLL
     for (uint i = 1; i < PACK; i++)
@@ -260,16 +287,28 @@ FUNCTION prefix_t make_prefix(state_t carry, state_t within_tile)
     return prefix;
 }
 
-// Turns a pack of inputs into a pack of outputs.
-FUNCTION pack_t scan_pack(pack_t pack, extent_t extent, ulong index, prefix_t *prefix, bool inclusive)
+FUNCTION pack_t scan_elements(pack_t pack, extent_t extent, ulong index, prefix_t *prefix, bool inclusive,
+                              bool is_inner)
 {
     pack_t scanned = blank_pack();
     UNROLL
     for (uint i = 0; i < PACK; i++) {
-        state_t after = combine(prefix->running, lift_at(pack, extent, index, i));
+        state_t element =
+            is_inner ? lift_from(pack, i, first_index(extent, index) + i) : lift_at(pack, extent, index, i);
+        state_t after = combine(prefix->running, element);
         state_t result = inclusive ? after : prefix->running;
         set_output(&scanned, i, finish(CARRY_APART ? combine(prefix->carry, result) : result));
         prefix->running = after;
     }
     return scanned;
+}
+
+// Turns a pack of inputs into a pack of outputs.
+FUNCTION pack_t scan_pack(pack_t pack, extent_t extent, ulong index, prefix_t *prefix, bool inclusive)
+{
+#ifndef NEUTRAL_INPUT
+    if (covers(extent, index, 1))
+        return scan_elements(pack, extent, index, prefix, inclusive, true);
+#endif
+    return scan_elements(pack, extent, index, prefix, inclusive, false);
 }

@@ -28,11 +28,16 @@ typedef OUT_TYPE out_t;
 #if IN_IS_HALF
 #define in_t float
 #define lift lift_float
+#define SEEN(element) WIDEN(element)
+#else
+#define SEEN(element) (element)
 #endif
 #if OUT_IS_HALF
 #define out_t float
 #define finish finish_float
 #endif
+
+typedef in_t seen_t;
 
 #define OPERATOR FUNCTION
 #include "lib/operator.cl"

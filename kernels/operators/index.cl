@@ -59,6 +59,22 @@ OPERATOR state_t combine(state_t earlier, state_t later)
     return best;
 }
 
+// Among neighbours a later one has the higher index, so only the best of them needs a rank.
+#define FOLDS_NEIGHBOURS 1
+
+OPERATOR state_t fold_neighbours(const in_t *values, uint count, long first)
+{
+    in_t best = values[0];
+    uint place = 0;
+    UNROLL
+    for (uint i = 1; i < count; i++) {
+        bool loses = (OP_ARGMIN ? values[i] >= best : values[i] <= best) | (best != best); // NaN is unordered
+        best = loses ? best : values[i];
+        place = loses ? place : i;
+    }
+    return lift(best, first + place);
+}
+
 OPERATOR out_t finish(state_t state)
 {
     return (out_t)index_of(state);

@@ -40,6 +40,10 @@ passes 2 --algorithm atomic --type i16 --op sum,max --size 70001 --primitive red
 passes 2 --algorithm reduce-then-scan --type i64 --op argmax --size 1,70001 --primitive scan-exclusive
 passes 2 --algorithm group-per-segment --type f32 --out-type bf16 --op recurrence,logaddexp --shape 3x5000x2 --axis 1 \
     --reverse --primitive scan-inclusive
+passes 6 --algorithm tuned --type f16 --op argmax,logaddexp,recurrence --segments 0..300 --reverse --size 20001 \
+    --primitive reduce,scan-inclusive
+passes 2 --algorithm tuned --params 'design=strips workers=64 rows=2' --type bf16,i8 --op argmin --size 70001 \
+    --offset 1 --primitive reduce
 # With no patience, groups compute each other's totals.
 passes 2 --algorithm tuned --params 'design=strips workers=64 rows=2 patience=0' --type bf16 --out-type f32 \
     --op recurrence --size 70001 --offset 1 --primitive reduce,scan-inclusive
