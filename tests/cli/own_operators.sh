@@ -22,7 +22,7 @@ expect 0 check --op variance.h --size 0,70001 --algorithm tuned,lookback --primi
 same "$(cells out type op status | sort -u)" "f32 variance ok"
 expect 0 check --op variance.h --type bf16 --out-type f32 --shape 9x1001 --algorithm group-per-segment \
     --primitive reduce --wg 48 --format csv
-same "$(cells out type out_type status)" "bf16 f32 ok"
+same "$(cells out type out_type status | sort -u)" "bf16 f32 ok"
 
 expect 0 new rise.h
 expect 2 new rise.h
@@ -38,7 +38,7 @@ write bits.h '// commutative: yes' 0 'a + b'
 expect 0 "${sweep[@]}" --resume
 has err "the source of bits has changed"
 expect 0 merge bits.csv --op bits.h -o kept.csv
-same "$(cells kept.csv algorithm type op status | grep tuned)" "tuned u32 bits ok"
+same "$(cells kept.csv algorithm type op status | grep tuned | sort -u)" "tuned u32 bits ok"
 
 # The reference is the host's, so a text that a device reads otherwise is caught.
 write apart.h $'#ifdef WG_X\n#define EXTRA 2\n#else\n#define EXTRA 0\n#endif' 0 'a + b + (a * b & EXTRA)'
