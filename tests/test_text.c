@@ -66,20 +66,17 @@ static void long_names_stay_apart_when_they_are_shortened(void **state)
     enum { NAMES = 12, LENGTH = 60, MOST = 20 };
     for (uint64_t round = 0; round < 200; round++) {
         char chars[NAMES][LENGTH + 1] = {""};
-        const char *names[NAMES];
-        text_t shown[NAMES] = {{0}};
+        const char *names[NAMES], *shown[NAMES];
         for (size_t i = 0; i < NAMES; i++) { // each differs from a common name in one place
             names[i] = memset(chars[i], 'x', LENGTH);
             chars[i][random_below(random_at(round, i), LENGTH)] = (char)('a' + i % 2);
         }
         for (size_t i = 0; i < NAMES; i++) {
-            append_shortened_apart(&shown[i], names, NAMES, i, MOST);
-            assert_in_range(shown[i].length, MOST / 2, MOST + 2);
+            shown[i] = shortened_apart(names, NAMES, i, MOST);
+            assert_in_range(strlen(shown[i]), MOST / 2, MOST + 2);
             for (size_t k = 0; k < i; k++)
-                assert_string_not_equal(shown[i].chars, shown[k].chars);
+                assert_string_not_equal(shown[i], shown[k]);
         }
-        for (size_t i = 0; i < NAMES; i++)
-            text_free(&shown[i]);
     }
 }
 

@@ -157,14 +157,10 @@ static void a_winner_changes_only_when_it_is_beaten_or_stops(void **state)
     const row_t *pointers[COUNT_OF(rows)];
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         pointers[i] = &rows[i];
-    text_t text = {0};
-    describe_winning_algorithms(&(group_t){pointers, COUNT_OF(rows), COUNT_OF(rows)}, 0.02, &text);
-    assert_string_equal(text.chars,
+    assert_string_equal(name_winning_algorithms(&(group_t){pointers, COUNT_OF(rows), COUNT_OF(rows)}, 0.02),
                         "a from 1 (a tie at 1 of 2 sizes), b from 4, a from 5 (where b did not run)");
-    text_clear(&text);
-    describe_winning_algorithms(&(group_t){pointers + 2, 2, 2}, 0.02, &text);
-    assert_string_equal(text.chars, "b from 2 (a tie with a)");
-    text_free(&text);
+    assert_string_equal(name_winning_algorithms(&(group_t){pointers + 2, 2, 2}, 0.02),
+                        "b from 2 (a tie with a)");
 
     row_t fast = timed("a", 1, 100, 2), slow = timed("b", 1, 300, 2);
     assert_int_equal(verdict_on(fast, slow), VERDICT_UNCLEAR);

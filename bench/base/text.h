@@ -72,4 +72,9 @@ text_entry_t *text_map_add(text_map_t *map, const char *key);
 const text_entry_t *text_map_find(const text_map_t *map, const char *key);
 void text_map_free(text_map_t *map);
 
+// For names, of which there are few: each is kept once, for as long as the thread runs.
+const char *intern(const char *format, ...) PRINTF_LIKE(1);
+// Frees the text.
+const char *intern_text(text_t *text);
+
 #endif

@@ -54,3 +54,21 @@ void text_map_free(text_map_t *map)
     free(store);
     map->root = NULL;
 }
+
+const char *intern_text(text_t *text)
+{
+    static _Thread_local text_map_t names;
+    const char *name = text_map_add(&names, text_chars(text))->key;
+    text_free(text);
+    return name;
+}
+
+const char *intern(const char *format, ...)
+{
+    text_t text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    return intern_text(&text);
+}

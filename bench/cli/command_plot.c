@@ -28,13 +28,15 @@ static status_t choose_kinds(const words_t *words, bool wanted[PLOT_KINDS], faul
     return STATUS_OK;
 }
 
-static status_t save(const options_t *options, const char *name, const char *ending, const text_t *content,
-                     text_t *path, fault_t *fault)
+static const char *path_of(const options_t *options, const char *name, const char *ending)
 {
-    text_clear(path);
-    text_printf(path, "%s/%s.%s", options->output, name, ending);
-    TRY(protect_inputs(options, path->chars, fault));
-    return write_whole_file(path->chars, content, fault);
+    return intern("%s/%s.%s", options->output, name, ending);
+}
+
+static status_t save(const options_t *options, const char *path, const text_t *content, fault_t *fault)
+{
+    TRY(protect_inputs(options, path, fault));
+    return save_text(path, content, true, fault);
 }
 
 // gnuplot places text by bytes, so it may have cut a character in two.
@@ -66,20 +68,20 @@ static void draw_some(void *drawings, unsigned part, uint64_t begin, uint64_t en
 }
 
 // Prints a picture for the terminal, and the path of any other.
-static status_t deliver(const options_t *options, const char *name, drawing_t *drawing, text_t *path,
-                        fault_t *fault)
+static status_t deliver(const options_t *options, const char *name, drawing_t *drawing, fault_t *fault)
 {
     if (options->output)
-        TRY(save(options, name, "gp", &drawing->script, path, fault));
+        TRY(save(options, path_of(options, name, "gp"), &drawing->script, fault));
     if (drawing->status != STATUS_OK)
         return FAIL(fault, drawing->status, "%s%s%s", drawing->status == STATUS_FAILED ? name : "",
                     drawing->status == STATUS_FAILED ? ": " : "", drawing->fault.message);
     if (options->image == IMAGE_TERMINAL) {
         tidy_lines(&drawing->image);
     } else {
-        TRY(save(options, name, formats[options->image], &drawing->image, path, fault));
+        const char *path = path_of(options, name, formats[options->image]);
+        TRY(save(options, path, &drawing->image, fault));
         text_clear(&drawing->image);
-        text_append_printable(&drawing->image, path->chars);
+        text_append_printable(&drawing->image, path);
         text_add(&drawing->image, "\n");
     }
     return print_text(&drawing->image, fault);
@@ -90,7 +92,6 @@ static status_t draw(const options_t *options, const gallery_t *gallery, fault_t
 {
     enum { AT_ONCE = 16 };
     drawing_t *drawings = allocate_zeroed(AT_ONCE, sizeof *drawings);
-    text_t path = {0};
     status_t status = STATUS_OK;
     for (size_t first = 0; first < gallery->count && status == STATUS_OK; first += AT_ONCE) {
         size_t count = min_u64(AT_ONCE, gallery->count - first);
@@ -99,24 +100,19 @@ static status_t draw(const options_t *options, const gallery_t *gallery, fault_t
         parallel_for(count, 1, draw_some, drawings);
         for (size_t i = 0; i < count; i++) {
             if (status == STATUS_OK)
-                status =
-                    deliver(options, gallery->pictures[first + i].name.chars, &drawings[i], &path, fault);
+                status = deliver(options, gallery->pictures[first + i].name, &drawings[i], fault);
             text_free(&drawings[i].script);
             text_free(&drawings[i].image);
         }
     }
-    text_free(&path);
     free(drawings);
     return status;
 }
 
 // The folder may have an index.html of the user's own.
-static const char *name_index(const char *folder)
+static const char *name_index(const options_t *options)
 {
-    text_t path = {0};
-    text_printf(&path, "%s/index.html", folder);
-    FILE *file = fopen(path.chars, "r");
-    text_free(&path);
+    FILE *file = fopen(path_of(options, "index", "html"), "r");
     char start[1024] = "";
     bool is_free = !file || fread(start, 1, sizeof start - 1, file) == 0 ||
                    strstr(start, "<title>" PICTURE_INDEX_TITLE "<");
@@ -128,15 +124,13 @@ static const char *name_index(const char *folder)
 static status_t save_index(const options_t *options, const gallery_t *gallery, const text_t *notes,
                            fault_t *fault)
 {
-    text_t page = {0}, path = {0};
+    text_t page = {0};
     write_picture_index(gallery, formats[options->image], notes, &page);
-    status_t status = save(options, name_index(options->output), "html", &page, &path, fault);
-    if (status == STATUS_OK) {
-        fault_describe(fault, "%s shows the pictures, the most useful first", path.chars);
-        tell(fault->message);
-    }
+    const char *path = path_of(options, name_index(options), "html");
+    status_t status = save(options, path, &page, fault);
+    if (status == STATUS_OK)
+        tell(intern("%s shows the pictures, the most useful first", path));
     text_free(&page);
-    text_free(&path);
     return status;
 }
 

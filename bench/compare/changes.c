@@ -36,9 +36,9 @@ static bool stands_out(const pair_t *pair, bool of_runs, bool all)
     return all || pair->verdict == VERDICT_SLOWER || pair->verdict == VERDICT_FASTER;
 }
 
-static void change_row(const pair_t *pair, const char *algorithm, text_table_t *text_table)
+static void change_row(const pair_t *pair, text_table_t *text_table)
 {
-    table_cell(text_table, "%s", algorithm);
+    table_cell(text_table, "%s", algorithm_label(pair->after));
     table_cell(text_table, "%s", format_size(pair->after->n).chars);
     outcome_cell(text_table, pair->before);
     outcome_cell(text_table, pair->after);
@@ -55,38 +55,30 @@ static void list_changes(const change_t *changes, size_t count, document_t *docu
     text_table_t text_table = {.alignment = "lrrrrRl"};
     table_cells(&text_table, "algorithm|n|before (us)|after (us)|ratio|interval|verdict");
     size_t header = text_table.cells.length;
-    text_t broken = {0}, algorithm = {0};
+    text_t broken = {0};
     for (const change_t *change = changes; change < changes + count; change++) {
         const row_t *row = change->pair->after;
-        text_clear(&algorithm);
-        describe_algorithm(row, &algorithm);
         if (change->pair->verdict == VERDICT_BROKEN)
-            add_note(&broken, "%s at %s is broken: %s%s%s%s", algorithm.chars, format_size(row->n).chars,
+            add_note(&broken, "%s at %s is broken: %s%s%s%s", algorithm_label(row), format_size(row->n).chars,
                      row->reason, *row->reason ? " (" : "", row->status, *row->reason ? ")" : "");
         else
-            change_row(change->pair, algorithm.chars, &text_table);
+            change_row(change->pair, &text_table);
     }
     document_list(document, &broken);
     if (text_table.cells.length > header)
         document_table(document, &text_table);
     text_free(&text_table.cells);
     text_free(&broken);
-    text_free(&algorithm);
 }
 
 static void add_heading(const file_comparison_t *comparison, const matchup_t *matchup, const row_t *row,
                         const grouping_t *models, document_t *document)
 {
-    text_t heading = {0};
-    describe_task(row, &heading);
-    if (!comparison->of_runs || models->count > 1 || models->groups[0].count > 1) {
-        text_add(&heading, ", on ");
-        describe_device(row, models, &heading);
-    }
-    if (comparison->of_runs && comparison->matchup_count > 1)
-        text_printf(&heading, ", in %s", matchup->after->label.chars);
-    document_heading(document, 3, "%s", heading.chars);
-    text_free(&heading);
+    bool names_device = !comparison->of_runs || models->count > 1 || models->groups[0].count > 1;
+    bool names_run = comparison->of_runs && comparison->matchup_count > 1;
+    document_heading(document, 3, "%s%s%s", task_name(row),
+                     names_device ? intern(", on %s", device_label(row, models)) : "",
+                     names_run ? intern(", in %s", matchup->after->label) : "");
 }
 
 // Keeps the most urgent cases that fit, and sorts them into their series. Returns how many that is.
@@ -143,8 +135,8 @@ static void list_curve(group_t *curve, text_t *lines)
 {
     const row_t *first = curve->rows[0];
     text_t line = {0};
-    describe_task(first, &line);
-    text_printf(&line, ": %s (%s), %s, at ", first->algorithm, first->backend, first->status);
+    text_printf(&line, "%s: %s (%s), %s, at ", task_name(first), first->algorithm, first->backend,
+                first->status);
     keep_fastest_by_size(curve);
     for (size_t i = 0; i < curve->count; i++)
         text_printf(&line, "%s%s", i ? ", " : "", format_size(curve->rows[i]->n).chars);
@@ -172,8 +164,8 @@ void describe_one_sided(const matchup_t *matchup, document_t *document)
         for (size_t i = 0; i < kinds[kind].count; i++)
             list_curve(&kinds[kind].groups[i], &lines);
         if (lines.length > 0)
-            document_heading(document, 2, "In %s, with no %s in %s", own->label.chars,
-                             kind % 2 ? "time" : "row", other->label.chars);
+            document_heading(document, 2, "In %s, with no %s in %s", own->label, kind % 2 ? "time" : "row",
+                             other->label);
         document_list(document, &lines);
         text_free(&lines);
         grouping_free(&kinds[kind]);

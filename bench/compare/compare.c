@@ -64,10 +64,9 @@ static void label_sides(file_comparison_t *comparison)
     grouping_t models = group_models(&firsts);
     free(firsts.rows);
     for (side_t *side = sides; side < end; side++) {
-        if (!comparison->of_runs)
-            describe_device(first_row(side), &models, &side->label);
-        if (comparison->of_runs || grouping_find(&devices, first_row(side))->count > 1)
-            text_printf(&side->label, "%s%s", comparison->of_runs ? "" : " in ", side->path);
+        side->label = comparison->of_runs ? side->path : device_label(first_row(side), &models);
+        if (!comparison->of_runs && grouping_find(&devices, first_row(side))->count > 1)
+            side->label = intern("%s in %s", side->label, side->path);
     }
     grouping_free(&models);
     grouping_free(&devices);
@@ -197,7 +196,7 @@ status_t comparison_make(file_comparison_t *comparison, const collection_t *coll
     note_defied_ceilings(&collection->table, &comparison->notes);
     note_slow_cards(&collection->table, comparison->margin, &comparison->notes);
     for (const side_t *side = comparison->sides; side < comparison->sides + comparison->side_count; side++)
-        note_caveats(&side->rows, side->label.chars, &comparison->notes);
+        note_caveats(&side->rows, side->label, &comparison->notes);
     for (size_t i = 0; i < comparison->matchup_count; i++) {
         match(comparison, &comparison->matchups[i]);
         note_methods(&comparison->matchups[i], comparison->of_runs, &comparison->notes);
@@ -207,10 +206,8 @@ status_t comparison_make(file_comparison_t *comparison, const collection_t *coll
 
 void comparison_free(file_comparison_t *comparison)
 {
-    for (size_t i = 0; i < comparison->side_count; i++) {
+    for (size_t i = 0; i < comparison->side_count; i++)
         free(comparison->sides[i].rows.rows);
-        text_free(&comparison->sides[i].label);
-    }
     for (size_t i = 0; i < comparison->matchup_count; i++)
         free(comparison->matchups[i].pairs);
     free(comparison->sides);

@@ -26,8 +26,7 @@ typedef struct {
 // A file, or one device of a file.
 typedef struct {
     group_t rows;
-    const char *path;
-    text_t label;
+    const char *path, *label;
 } side_t;
 
 typedef struct {

@@ -52,7 +52,7 @@ void comparison_csv_row(const matchup_t *matchup, const pair_t *pair, text_t *cs
     add_number(csv, timed ? after->median_us : NAN);
     add_number(csv, timed && after->bytes > 0 ? row_bandwidth(after) : NAN);
     add_number(csv, timed ? after->pct_of_ceiling : NAN);
-    add_text(csv, matchup->before->label.chars);
+    add_text(csv, matchup->before->label);
     add_text(csv, before ? before->status : "");
     add_number(csv, before && row_has_time(before) ? before->median_us : NAN);
     add_number(csv, pair->ratio);

@@ -63,12 +63,9 @@ static void best_cell(text_table_t *text_table, const group_t *at_size, double m
         return;
     }
     const row_t *row = at_size->rows[0];
-    text_t cell = {0};
-    append_shortened(&cell, row->algorithm, MOST_IN_NAME);
-    text_printf(&cell, "%s %.*f", winner_is_tied(at_size, margin) ? " (tie)" : "", row_bandwidth(row) < 100,
-                row_bandwidth(row));
-    table_cell(text_table, isnan(row->pct_of_ceiling) ? "%s" : "%s %3.0f%%", cell.chars, row->pct_of_ceiling);
-    text_free(&cell);
+    table_cell(text_table, isnan(row->pct_of_ceiling) ? "%s%s %.*f" : "%s%s %.*f %3.0f%%",
+               shortened(row->algorithm, MOST_IN_NAME), winner_is_tied(at_size, margin) ? " (tie)" : "",
+               row_bandwidth(row) < 100, row_bandwidth(row), row->pct_of_ceiling);
 }
 
 void describe_best_at_largest(const file_comparison_t *comparison, document_t *document)
@@ -80,26 +77,21 @@ void describe_best_at_largest(const file_comparison_t *comparison, document_t *d
     char alignment[] = "lrRRR";
     alignment[1 + tasks] = '\0';
     text_table_t text_table = {.alignment = alignment};
-    text_t text = {0};
     table_cell(&text_table, "task");
     for (size_t i = 0; i < tasks; i++) {
         row_t task = *chosen.rows[i];
         task.cache = ""; // the heading has it
-        text_clear(&text);
-        describe_task(&task, &text);
-        table_cell(&text_table, "%s", text.chars);
+        table_cell(&text_table, "%s", task_name(&task));
     }
     table_cell(&text_table, "n");
     for (size_t i = 0; i < tasks; i++)
         table_cell(&text_table, "%s", format_size(chosen.rows[i]->n).chars);
     const char *labels[MOST_DEVICES];
     for (size_t side = 0; side < sides; side++)
-        labels[side] = comparison->sides[side].label.chars;
+        labels[side] = comparison->sides[side].label;
+    size_t room = document->width ? MOST_IN_LABEL + (document->width > 100) * 12U : SIZE_MAX;
     for (size_t side = 0; side < sides; side++) {
-        text_clear(&text);
-        append_shortened_apart(&text, labels, sides, side,
-                               document->width ? MOST_IN_LABEL + (document->width > 100) * 12U : SIZE_MAX);
-        table_cell(&text_table, "%s", text.chars);
+        table_cell(&text_table, "%s", shortened_apart(labels, sides, side, room));
         for (size_t i = 0; i < tasks; i++)
             best_cell(&text_table, grouping_find(&winners[side], chosen.rows[i]), comparison->margin);
     }
@@ -110,7 +102,6 @@ void describe_best_at_largest(const file_comparison_t *comparison, document_t *d
         document_table(document, &text_table);
     }
     text_free(&text_table.cells);
-    text_free(&text);
     free(chosen.rows);
     free_winners(comparison, winners);
 }
@@ -150,29 +141,24 @@ static void list_leaders(const file_comparison_t *comparison, const winner_t *wi
     group_t *series = allocate_zeroed(comparison->side_count, sizeof *series);
     named_row_t *devices = allocate_zeroed(count, sizeof *devices);
     for (size_t i = 0; i < count; i++) {
-        devices[i] =
-            (named_row_t){winners[i].at_size->rows[0], comparison->sides[winners[i].side].label.chars};
+        devices[i] = (named_row_t){winners[i].at_size->rows[0], comparison->sides[winners[i].side].label};
         for (size_t k = 0; k < winners[i].at_size->count; k++)
             group_add(&series[winners[i].side], winners[i].at_size->rows[k]);
     }
-    text_t lines = {0}, leaders = {0};
+    text_t lines = {0};
     size_t sides = 0;
     for (size_t side = 0; side < comparison->side_count; side++) {
         if (series[side].count == 0)
             continue;
-        text_clear(&leaders);
-        describe_winning_algorithms(&series[side], comparison->margin, &leaders);
-        add_note(&lines, "Winner on %s: %s", comparison->sides[side].label.chars, leaders.chars);
+        add_note(&lines, "Winner on %s: %s", comparison->sides[side].label,
+                 name_winning_algorithms(&series[side], comparison->margin));
         free(series[side].rows);
         sides++;
     }
-    text_clear(&leaders);
-    describe_leaders(devices, count, comparison->margin, &leaders);
     if (sides > 1)
-        add_note(&lines, "Fastest device: %s", leaders.chars);
+        add_note(&lines, "Fastest device: %s", name_leaders(devices, count, comparison->margin));
     document_list(document, &lines);
     text_free(&lines);
-    text_free(&leaders);
     free(series);
     free(devices);
 }
@@ -184,7 +170,7 @@ void describe_best_by_size(const file_comparison_t *comparison, document_t *docu
     size_t count = 0;
     text_t text = {0};
     for (size_t side = 0; side < comparison->side_count; side++) {
-        add_note(&text, "%s: %s", letter_of(side).chars, comparison->sides[side].label.chars);
+        add_note(&text, "%s: %s", letter_of(side).chars, comparison->sides[side].label);
         for (const group_t *at_size = by_side[side].groups;
              at_size < by_side[side].groups + by_side[side].count; at_size++)
             winners[count++] = (winner_t){at_size, grouping_add(&tasks, at_size->rows[0]), side};
@@ -195,9 +181,7 @@ void describe_best_by_size(const file_comparison_t *comparison, document_t *docu
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && winners[end].task == winners[first].task)
             end++;
-        text_clear(&text);
-        describe_task(winners[first].at_size->rows[0], &text);
-        document_heading(document, 2, "Best by size: %s", text.chars);
+        document_heading(document, 2, "Best by size: %s", task_name(winners[first].at_size->rows[0]));
         tabulate_winners(winners + first, end - first, comparison->margin, document);
         list_leaders(comparison, winners + first, end - first, document);
     }
@@ -218,22 +202,16 @@ static void tabulate_cases(const group_t *task, const grouping_t *cases, size_t 
     table_cells(&text_table, "algorithm|n");
     for (size_t side = 0; side < sides; side++)
         table_cell(&text_table, "%s (us)", letter_of(side).chars);
-    text_t text = {0};
     for (size_t i = 0; i < task->count; i++) {
-        text_clear(&text);
-        describe_algorithm(task->rows[i], &text);
-        table_cell(&text_table, "%s", text.chars);
+        table_cell(&text_table, "%s", algorithm_label(task->rows[i]));
         table_cell(&text_table, "%s", format_size(task->rows[i]->n).chars);
         for (size_t side = 0; side < sides; side++) {
             const group_t *own = grouping_find(&cases[side], task->rows[i]);
             outcome_cell(&text_table, own ? own->rows[0] : NULL);
         }
     }
-    text_clear(&text);
-    describe_task(task->rows[0], &text);
-    document_heading(document, 2, "Matched cases: %s", text.chars);
+    document_heading(document, 2, "Matched cases: %s", task_name(task->rows[0]));
     document_table(document, &text_table);
-    text_free(&text);
 }
 
 void describe_side_by_side(const file_comparison_t *comparison, document_t *document)

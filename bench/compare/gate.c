@@ -49,7 +49,7 @@ static status_t require_matches(const file_comparison_t *comparison, bool is_gat
         fault, STATUS_USAGE,
         "nothing matched between %s and %s: no case that passed in the first is in the second with the "
         "same %salgorithm, type, size, shape, input and cache mode",
-        unmatched->before->label.chars, unmatched->after->label.chars, comparison->of_runs ? "device, " : "");
+        unmatched->before->label, unmatched->after->label, comparison->of_runs ? "device, " : "");
 }
 
 void tally_pair(tally_t *tally, const pair_t *pair)

@@ -98,14 +98,12 @@ void describe_headline(const file_comparison_t *comparison, const matchup_t *mat
     if (!comparison->of_runs)
         add_winners(matchup, classes);
 
-    text_t device = {0}, rest = {0};
+    text_t rest = {0};
     grouping_t models = comparison->of_runs ? group_models(&matchup->after->rows) : (grouping_t){0};
-    if (models.count == 1 && models.groups[0].count == 1) {
-        text_add(&device, ", on ");
-        describe_device(matchup->after->rows.rows[0], &models, &device);
-    }
-    document_heading(document, 2, "%s against %s%s", matchup->after->label.chars,
-                     matchup->before->label.chars, text_chars(&device));
+    bool has_one_device = models.count == 1 && models.groups[0].count == 1;
+    document_heading(document, 2, "%s against %s%s", matchup->after->label, matchup->before->label,
+                     has_one_device ? intern(", on %s", device_label(matchup->after->rows.rows[0], &models))
+                                    : "");
     tabulate(comparison, classes, document);
     add_count(&rest, tally.verdicts[VERDICT_BROKEN], "broken");
     if (comparison->of_runs) {
@@ -123,6 +121,5 @@ void describe_headline(const file_comparison_t *comparison, const matchup_t *mat
                            tally.cases, rest.chars);
     }
     grouping_free(&models);
-    text_free(&device);
     text_free(&rest);
 }

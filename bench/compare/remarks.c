@@ -32,11 +32,11 @@ static int compare_texts(const void *a, const void *b)
     return strcmp(((const text_t *)a)->chars, ((const text_t *)b)->chars);
 }
 
-void list_values(const group_t *rows, const char *name, text_t *list)
+const char *list_values(const group_t *rows, const char *name)
 {
     const column_t *column = find_column(name);
     const row_t *examples[MOST_VALUES];
-    text_t values[MOST_VALUES] = {{0}};
+    text_t values[MOST_VALUES] = {{0}}, list = {0};
     size_t count = 0;
     for (size_t i = 0; i < rows->count && count < MOST_VALUES; i++) {
         size_t known = 0;
@@ -49,12 +49,12 @@ void list_values(const group_t *rows, const char *name, text_t *list)
         }
     }
     qsort(values, count, sizeof *values, compare_texts);
-    text_clear(list);
     for (size_t i = 0; i < count; i++) {
         if (values[i].length > 0)
-            text_printf(list, "%s%.100s", list->length ? " and " : "", values[i].chars);
+            text_printf(&list, "%s%.100s", list.length ? " and " : "", values[i].chars);
         text_free(&values[i]);
     }
+    return intern_text(&list);
 }
 
 static size_t count_rows(const group_t *rows, bool (*test)(const row_t *))
@@ -119,21 +119,17 @@ void note_caveats(const group_t *rows, const char *label, text_t *notes)
 
 void note_methods(const matchup_t *matchup, bool of_runs, text_t *notes)
 {
-    text_t before = {0}, after = {0};
     for (const method_t *method = methods; method < methods + COUNT_OF(methods); method++) {
         if (method->only_in_runs && !of_runs)
             continue;
-        list_values(&matchup->before->rows, method->column, &before);
-        list_values(&matchup->after->rows, method->column, &after);
+        const char *before = list_values(&matchup->before->rows, method->column);
+        const char *after = list_values(&matchup->after->rows, method->column);
         bool matters_if_unstated = has_word("cache input", method->column);
-        if (strcmp(before.chars, after.chars) != 0 &&
-            (matters_if_unstated || (before.length && after.length)))
+        if (strcmp(before, after) != 0 && (matters_if_unstated || (*before && *after)))
             add_note(notes, "The %s differs: %s in %s, and %s in %s%s.", method->name,
-                     before.length ? before.chars : "not stated", matchup->before->label.chars,
-                     after.length ? after.chars : "not stated", matchup->after->label.chars, method->remark);
+                     *before ? before : "not stated", matchup->before->label, *after ? after : "not stated",
+                     matchup->after->label, method->remark);
     }
-    text_free(&before);
-    text_free(&after);
 }
 
 typedef struct {

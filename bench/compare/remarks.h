@@ -4,8 +4,8 @@
 
 #include "compare.h"
 
-// Sets `list` to the column's first few values, as "cold and dirty".
-void list_values(const group_t *rows, const char *name, text_t *list);
+// The column's first few values, as "cold and dirty".
+const char *list_values(const group_t *rows, const char *name);
 
 // Rows that were imported, throttled or roughly timed.
 void note_caveats(const group_t *rows, const char *label, text_t *notes);

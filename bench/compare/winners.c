@@ -43,11 +43,10 @@ void winner_cells(text_table_t *text_table, const row_t *row, bool tied)
     table_number(text_table, 1, row->pct_of_ceiling, "%");
 }
 
-void describe_algorithm(const row_t *row, text_t *text)
+const char *algorithm_label(const row_t *row)
 {
     row_t chosen = case_of(row);
-    text_add(text, row->algorithm);
-    describe_shape(&chosen, text);
+    return intern("%s%s", row->algorithm, shape_words(&chosen));
 }
 
 void outcome_cell(text_table_t *text_table, const row_t *row)
@@ -81,13 +80,14 @@ static void close_lead(const lead_t *lead, text_t *text)
         text_printf(text, " (a tie at %zu of %zu sizes)", lead->ties, lead->sizes);
 }
 
-void describe_leaders(const named_row_t *rows, size_t count, double margin, text_t *text)
+const char *name_leaders(const named_row_t *rows, size_t count, double margin)
 {
     enum { MOST_CHANGES = 8 };
     text_map_t last_places = {0};
     for (size_t i = 0; i < count; i++)
         text_map_add(&last_places, rows[i].name)->value = i;
     lead_t lead = {0};
+    text_t text = {0};
     size_t changes = 0;
     for (const named_row_t *first = rows, *end = rows; first < rows + count; first = end) {
         while (end < rows + count && end->row->n == first->row->n)
@@ -95,13 +95,13 @@ void describe_leaders(const named_row_t *rows, size_t count, double margin, text
         const named_row_t *own = lead.name ? first_row(first, end, lead.name, true) : NULL;
         bool retired = lead.name && rows + text_map_add(&last_places, lead.name)->value < first;
         if (!lead.name || retired || (own && !times_tie(first->row, own->row, margin))) {
-            close_lead(&lead, text);
+            close_lead(&lead, &text);
             if (++changes > MOST_CHANGES)
                 break;
-            text_printf(text, "%s%s from %s", lead.name ? ", " : "", first->name,
+            text_printf(&text, "%s%s from %s", lead.name ? ", " : "", first->name,
                         format_size(first->row->n).chars);
             if (retired)
-                text_printf(text, " (where %s did not run)", lead.name);
+                text_printf(&text, " (where %s did not run)", lead.name);
             lead = (lead_t){.name = first->name};
             own = first;
         }
@@ -113,13 +113,14 @@ void describe_leaders(const named_row_t *rows, size_t count, double margin, text
         }
     }
     if (changes > MOST_CHANGES)
-        text_add(text, ", and so on");
+        text_add(&text, ", and so on");
     else
-        close_lead(&lead, text);
+        close_lead(&lead, &text);
     text_map_free(&last_places);
+    return intern_text(&text);
 }
 
-void describe_winning_algorithms(const group_t *series, double margin, text_t *text)
+const char *name_winning_algorithms(const group_t *series, double margin)
 {
     named_row_t *rows = allocate_zeroed(series->count, sizeof *rows);
     size_t count = 0;
@@ -127,7 +128,7 @@ void describe_winning_algorithms(const group_t *series, double margin, text_t *t
         if (row_competes(series->rows[i]))
             rows[count++] = (named_row_t){series->rows[i], series->rows[i]->algorithm};
     qsort(rows, count, sizeof *rows, compare_size_then_time); // each starts with its row
-    describe_leaders(rows, count, margin, text);
-    text_add(text, count ? "" : "none");
+    const char *leaders = count ? name_leaders(rows, count, margin) : "none";
     free(rows);
+    return leaders;
 }

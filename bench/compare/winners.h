@@ -3,6 +3,7 @@
 #define SCANBENCH_WINNERS_H
 
 #include "document/document.h"
+#include "results/names.h"
 
 #define USUAL_MARGIN 0.02
 
@@ -18,7 +19,7 @@ bool winner_is_tied(const group_t *at_size, double margin);
 #define WINNER_ALIGNMENT "lRRrrr"
 void winner_cells(text_table_t *text_table, const row_t *row, bool tied);
 // The algorithm, with the shape that the user chose for it.
-void describe_algorithm(const row_t *row, text_t *text);
+const char *algorithm_label(const row_t *row);
 // A time, or else why there is none.
 void outcome_cell(text_table_t *text_table, const row_t *row);
 
@@ -29,8 +30,8 @@ typedef struct {
 
 // As "local from 2^10 (a tie with cub), tuned from 2^16". The rows are in order of size, then time. A leader
 // keeps its place until it is surely beaten, or noise would make a change of every tie.
-void describe_leaders(const named_row_t *rows, size_t count, double margin, text_t *text);
+const char *name_leaders(const named_row_t *rows, size_t count, double margin);
 // The same for the algorithms of a series.
-void describe_winning_algorithms(const group_t *series, double margin, text_t *text);
+const char *name_winning_algorithms(const group_t *series, double margin);
 
 #endif

@@ -35,11 +35,12 @@ typedef struct {
 size_t stated_width(void);
 // For tables, which need some width: the same, else 80.
 size_t output_width(void);
-size_t count_characters(const char *chars);
-// Appends `chars`, with its middle cut out if it is longer than `most` characters, which is 8 or more.
-void append_shortened(text_t *text, const char *chars, size_t most);
+// In `length` bytes of UTF-8.
+size_t characters_in(const char *chars, size_t length);
+// `chars` itself, or if it is longer than `most` characters, which is 8 or more, a copy without its middle.
+const char *shortened(const char *chars, size_t most);
 // The same for one of several names, keeping the part that tells it from the others.
-void append_shortened_apart(text_t *text, const char *const *names, size_t count, size_t which, size_t most);
+const char *shortened_apart(const char *const *names, size_t count, size_t which, size_t most);
 // Appends `chars` as lines that fit the width, where its words allow. The first is behind `prefix`, and the
 // others behind as many spaces.
 void append_wrapped(text_t *text, const char *prefix, const char *chars, size_t width);

@@ -24,7 +24,7 @@ size_t output_width(void)
     return width ? width : 80;
 }
 
-static size_t characters_in(const char *chars, size_t length)
+size_t characters_in(const char *chars, size_t length)
 {
     size_t count = 0;
     for (size_t i = 0; i < length; i++)
@@ -32,75 +32,60 @@ static size_t characters_in(const char *chars, size_t length)
     return count;
 }
 
-size_t count_characters(const char *chars)
+static size_t count_characters(const char *chars)
 {
     return characters_in(chars, strlen(chars));
 }
 
-static void append_characters(text_t *text, const char *chars, size_t first, size_t count)
+// Where the character of this number starts, or else the end.
+static const char *character_at(const char *chars, size_t number)
 {
-    for (size_t seen = 0; *chars; chars++) {
-        seen += (*chars & 0xc0) != 0x80;
-        if (seen > first && seen <= first + count)
-            text_append(text, chars, 1);
-    }
+    for (size_t seen = 0; *chars; chars++)
+        if ((*chars & 0xc0) != 0x80 && seen++ == number)
+            break;
+    return chars;
 }
 
-void append_shortened(text_t *text, const char *chars, size_t most)
+static int bytes_in(const char *chars, size_t characters)
+{
+    return (int)(character_at(chars, characters) - chars);
+}
+
+const char *shortened(const char *chars, size_t most)
 {
     size_t length = count_characters(chars), tail = (most - 3) / 2;
-    if (length <= most) {
-        text_add(text, chars);
-        return;
-    }
-    append_characters(text, chars, 0, most - 3 - tail);
-    text_add(text, "...");
-    append_characters(text, chars, length - tail, tail);
+    if (length <= most)
+        return chars;
+    return intern("%.*s...%s", bytes_in(chars, most - 3 - tail), chars, character_at(chars, length - tail));
 }
 
 // Keeps the start, and the place where the name parts from the one most like it, if the ends do not show
 // that.
-static void shorten_around_difference(text_t *text, const char *const *names, size_t count, size_t which,
-                                      size_t most)
+static const char *shortened_around_difference(const char *const *names, size_t count, size_t which,
+                                               size_t most)
 {
-    const char *name = names[which];
-    size_t shared = 0, length = count_characters(name), head = (most - 6) / 3, middle = most - 6 - head;
-    text_t own = {0}, other = {0};
-    append_shortened(&own, name, most);
-    for (size_t i = 0; i < count && length > most; i++) {
-        text_clear(&other);
-        append_shortened(&other, names[i], most);
+    const char *name = names[which], *own = shortened(name, most);
+    size_t shared = 0, head = (most - 6) / 3, middle = most - 6 - head;
+    for (size_t i = 0; i < count && own != name; i++) {
         size_t same = 0;
         while (name[same] && name[same] == names[i][same])
             same++;
-        if (i != which && strcmp(own.chars, other.chars) == 0)
+        if (i != which && strcmp(own, shortened(names[i], most)) == 0)
             shared = max_u64(shared, characters_in(name, same));
     }
-    if (shared < head + middle / 2) {
-        text_add(text, own.chars);
-    } else {
-        append_characters(text, name, 0, head);
-        text_add(text, "...");
-        append_characters(text, name, shared - middle / 2, middle);
-        text_add(text, "...");
-    }
-    text_free(&own);
-    text_free(&other);
+    if (shared < head + middle / 2)
+        return own;
+    const char *around = character_at(name, shared - middle / 2);
+    return intern("%.*s...%.*s...", bytes_in(name, head), name, bytes_in(around, middle), around);
 }
 
-void append_shortened_apart(text_t *text, const char *const *names, size_t count, size_t which, size_t most)
+const char *shortened_apart(const char *const *names, size_t count, size_t which, size_t most)
 {
-    text_t own = {0}, other = {0};
-    shorten_around_difference(&own, names, count, which, most);
-    bool is_twin = false;
-    for (size_t i = 0; i < which && !is_twin && strcmp(own.chars, names[which]) != 0; i++) {
-        text_clear(&other);
-        shorten_around_difference(&other, names, count, i, most);
-        is_twin = strcmp(own.chars, other.chars) == 0;
-    }
-    text_printf(text, is_twin ? "%s%zu" : "%s", own.chars, which + 1);
-    text_free(&own);
-    text_free(&other);
+    const char *own = shortened_around_difference(names, count, which, most);
+    for (size_t i = 0; i < which && strcmp(own, names[which]) != 0; i++)
+        if (strcmp(own, shortened_around_difference(names, count, i, most)) == 0)
+            return intern("%s%zu", own, which + 1);
+    return own;
 }
 
 void append_wrapped(text_t *text, const char *prefix, const char *chars, size_t width)

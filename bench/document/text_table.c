@@ -48,10 +48,7 @@ static char *next_cell(char **rest)
 
 static size_t width_of(const char *cell)
 {
-    size_t width = 0;
-    for (; *cell && *cell != '\n'; cell++)
-        width += (*cell & 0xc0) != 0x80;
-    return width;
+    return characters_in(cell, strcspn(cell, "\n"));
 }
 
 // The caller frees them.
@@ -111,8 +108,7 @@ void table_as_text(text_table_t *text_table, text_t *out)
         bool right = tolower((unsigned char)text_table->alignment[column]) == 'r';
         owed = (column == 0 ? INDENT : width ? owed + gap : owed) + (right ? padding : 0);
         if (*cell && width > 0) {
-            text_printf(out, "%*s", (int)owed, "");
-            append_shortened(out, cell, width);
+            text_printf(out, "%*s%s", (int)owed, "", shortened(cell, width));
             owed = 0;
         }
         owed += right ? 0 : padding;

@@ -17,14 +17,16 @@ unsigned tint_of(const char *algorithm)
     return (unsigned)(hash_bytes(algorithm, strlen(algorithm), 0) % 4);
 }
 
-static void choose_name(gallery_t *gallery, const char *words, text_t *name)
+static const char *choose_name(gallery_t *gallery, const char *words)
 {
+    text_t name = {0};
     for (const unsigned char *next = (const unsigned char *)words; *next; next++)
         if (isalnum(*next) || isalnum(next[1]))
-            text_printf(name, "%c", isalnum(*next) ? tolower(*next) : '-');
-    size_t uses = ++text_map_add(&gallery->names, text_chars(name))->value;
+            text_printf(&name, "%c", isalnum(*next) ? tolower(*next) : '-');
+    size_t uses = ++text_map_add(&gallery->names, text_chars(&name))->value;
     if (uses > 1)
-        text_printf(name, "--%zu", uses);
+        text_printf(&name, "--%zu", uses);
+    return intern_text(&name);
 }
 
 picture_t *start_picture(gallery_t *gallery, plot_kind_t kind, const row_t *subject, const char *heading,
@@ -36,38 +38,27 @@ picture_t *start_picture(gallery_t *gallery, plot_kind_t kind, const row_t *subj
     *picture = (picture_t){.kind = kind,
                            .subject = subject,
                            .rank = chosen ? (size_t)(chosen - gallery->chosen.groups) : SIZE_MAX};
-    text_t words = {0};
-    text_printf(&words, "%s %.80s %.120s", plot_names[kind], kind == PLOT_DEVICES ? "" : heading, subheading);
-    choose_name(gallery, words.chars, &picture->name);
-    text_free(&words);
-    text_printf(&picture->caption, "%s: %s; %s", plot_names[kind], heading, subheading);
-    gnuplot_set_text(&picture->data, "name", text_chars(&picture->name), SIZE_MAX);
+    picture->name = choose_name(gallery, intern("%s %.80s %.120s", plot_names[kind],
+                                                kind == PLOT_DEVICES ? "" : heading, subheading));
+    picture->caption = intern("%s: %s; %s", plot_names[kind], heading, subheading);
+    gnuplot_set_text(&picture->data, "name", picture->name, SIZE_MAX);
     gnuplot_set_text(&picture->data, "heading", heading, MOST_IN_TITLE);
     gnuplot_set_text(&picture->data, "subheading", subheading, MOST_IN_TITLE);
     text_printf(&picture->data, "height = %zu\nremarks = \"\"\nremark_count = 0\n", height);
     return picture;
 }
 
-void add_remark(picture_t *picture, const char *format, ...)
+void add_remark(picture_t *picture, const char *remark)
 {
-    text_t remark = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vprintf(&remark, format, arguments);
-    va_end(arguments);
-    gnuplot_set_text(&picture->data, "remark", remark.chars, MOST_IN_TITLE);
+    gnuplot_set_text(&picture->data, "remark", remark, MOST_IN_TITLE);
     text_add(&picture->data, "remarks = remarks.\"\\n\".remark\nremark_count = remark_count + 1\n");
-    text_printf(&picture->caption, "; %s", remark.chars);
-    text_free(&remark);
+    picture->caption = intern("%s; %s", picture->caption, remark);
 }
 
 void gallery_free(gallery_t *gallery)
 {
-    for (size_t i = 0; i < gallery->count; i++) {
-        text_free(&gallery->pictures[i].name);
-        text_free(&gallery->pictures[i].caption);
+    for (size_t i = 0; i < gallery->count; i++)
         text_free(&gallery->pictures[i].data);
-    }
     free(gallery->pictures);
     text_map_free(&gallery->names);
     grouping_free(&gallery->chosen);
@@ -76,14 +67,11 @@ void gallery_free(gallery_t *gallery)
 
 void picture_script(const picture_t *picture, const char *format, text_t *script)
 {
-    text_t path = {0};
-    text_printf(&path, "plots/%s.gp", plot_names[picture->kind]);
     gnuplot_set_text(script, "format", format, SIZE_MAX);
     if (strcmp(format, "terminal") == 0)
         text_printf(script, "text_columns = %zu\n", (size_t)min_u64(output_width(), 160));
     text_printf(script, "%s\n%s\n", picture->data.chars, embedded_text("plots/style.gp"));
     if (picture->sizes > 0)
         text_printf(script, "%s\n", embedded_text("plots/curves.gp"));
-    text_add(script, embedded_text(path.chars));
-    text_free(&path);
+    text_add(script, embedded_text(intern("plots/%s.gp", plot_names[picture->kind])));
 }

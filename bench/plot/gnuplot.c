@@ -25,33 +25,19 @@ void gnuplot_quote(text_t *script, const char *chars)
 
 void gnuplot_set_text(text_t *script, const char *variable, const char *value, size_t most)
 {
-    text_t printable = {0}, shown = {0};
+    text_t printable = {0};
     text_append_printable(&printable, value);
-    text_clear(&shown);
-    append_shortened(&shown, text_chars(&printable), most);
-    text_free(&printable);
     text_printf(script, "%s = ", variable);
-    gnuplot_quote(script, shown.chars);
+    gnuplot_quote(script, shortened(text_chars(&printable), most));
     text_add(script, "\n");
-    text_free(&shown);
-}
-
-static void gnuplot_set_element(text_t *script, const char *array, size_t index, const char *value,
-                                size_t most)
-{
-    text_printf(script, "%s[%zu]", array, index + 1);
-    gnuplot_set_text(script, "", value, most);
+    text_free(&printable);
 }
 
 void gnuplot_set_names(text_t *script, const char *array, const char *const *names, size_t count, size_t most)
 {
-    text_t label = {0};
-    for (size_t i = 0; i < count; i++) {
-        text_clear(&label);
-        append_shortened_apart(&label, names, count, i, most);
-        gnuplot_set_element(script, array, i, label.chars, SIZE_MAX);
-    }
-    text_free(&label);
+    for (size_t i = 0; i < count; i++)
+        gnuplot_set_text(script, intern("%s[%zu]", array, i + 1), shortened_apart(names, count, i, most),
+                         SIZE_MAX);
 }
 
 void gnuplot_set_tic(text_t *script, const char *array, size_t index, const char *value, size_t most)
@@ -59,7 +45,7 @@ void gnuplot_set_tic(text_t *script, const char *array, size_t index, const char
     text_t label = {0};
     for (; *value; value++) // a doubled % could be cut in two, so it becomes the full-width one
         text_append(&label, *value == '%' ? "\xef\xbc\x85" : value, *value == '%' ? 3 : 1);
-    gnuplot_set_element(script, array, index, text_chars(&label), most);
+    gnuplot_set_text(script, intern("%s[%zu]", array, index + 1), text_chars(&label), most);
     text_free(&label);
 }
 

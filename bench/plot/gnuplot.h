@@ -22,7 +22,7 @@ picture_t *start_picture(gallery_t *gallery, plot_kind_t kind, const row_t *subj
                          const char *subheading, size_t height);
 
 // Adds a line under the headings of a picture, to say what it leaves out.
-void add_remark(picture_t *picture, const char *format, ...) PRINTF_LIKE(2);
+void add_remark(picture_t *picture, const char *remark);
 
 // Sets what plots/curves.gp needs of each curve.
 void label_curves(text_t *data, const char *const *names, const size_t *tints, size_t count, size_t most);

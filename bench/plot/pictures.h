@@ -24,8 +24,9 @@ typedef struct {
     const row_t *subject; // a row of the series, or the profile's case
     size_t sizes;         // along its x axis; 0 if that is not the size
     size_t rank;          // of its series, or of the first of several; a profile comes after them all
-    text_t name;          // lower-case letters, digits and dashes, and no other picture's
-    text_t caption, data;
+    const char *name;     // lower-case letters, digits and dashes, and no other picture's
+    const char *caption;
+    text_t data;
 } picture_t;
 
 // Set the first members, and zero the rest.

@@ -32,8 +32,8 @@ static void thin_curves(gallery_t *gallery, picture_t *picture, group_t *curves,
         keep_evenly(&curves[i], gallery->most_points);
     }
     if (most > gallery->most_points)
-        add_remark(picture, "%zu of up to %zu sizes are drawn; --size chooses others", gallery->most_points,
-                   most);
+        add_remark(picture, intern("%zu of up to %zu sizes are drawn; --size chooses others",
+                                   gallery->most_points, most));
     gallery->thinned |= most > gallery->most_points;
 }
 
@@ -122,8 +122,8 @@ static void remark_on_ceilings(picture_t *picture, const group_t *series)
         if (row_defies_ceiling(series->rows[i]) && count++ == 0)
             example = series->rows[i];
     if (example)
-        add_remark(picture, "left out, as far beyond the ceiling: %zu case%s (%.40s)", count,
-                   count == 1 ? "" : "s", example->algorithm);
+        add_remark(picture, intern("left out, as far beyond the ceiling: %zu case%s (%.40s)", count,
+                                   count == 1 ? "" : "s", example->algorithm));
 }
 
 static void draw_algorithms(gallery_t *gallery, picture_t *picture, grouping_t *curves)
@@ -135,8 +135,8 @@ static void draw_algorithms(gallery_t *gallery, picture_t *picture, grouping_t *
         keep_fastest_by_size(&curves->groups[i]);
     if (algorithms > MOST_ALGORITHMS) {
         qsort(curves->groups + limits, algorithms, sizeof(group_t), compare_curves);
-        add_remark(picture, "the %d fastest of %zu algorithms are drawn; --algorithm chooses others",
-                   MOST_ALGORITHMS, algorithms);
+        add_remark(picture, intern("the %d fastest of %zu algorithms are drawn; --algorithm chooses others",
+                                   MOST_ALGORITHMS, algorithms));
     }
     for (size_t i = 0; i < count; i++) {
         names[i] = curves->groups[i].rows[0]->algorithm;
@@ -160,16 +160,12 @@ void add_curve_picture(gallery_t *gallery, const group_t *series, plot_kind_t ki
     add_rows(&curves, rows_beside(gallery->set, first, "cub"), kind,
              reference); // beside OpenCL's kernels too
     if (add_rows(&curves, series, kind, reference) > 0) {
-        text_t device = {0}, task = {0};
-        describe_device(first, &gallery->set->models, &device);
-        describe_task(first, &task);
-        picture_t *picture = start_picture(gallery, kind, first, device.chars, task.chars, HEIGHT);
+        picture_t *picture = start_picture(gallery, kind, first, device_label(first, &gallery->set->models),
+                                           task_name(first), HEIGHT);
         if (kind == PLOT_SPEEDUP)
             gnuplot_set_text(&picture->data, "reference", reference, MOST_IN_LEGEND);
         remark_on_ceilings(picture, series);
         draw_algorithms(gallery, picture, &curves);
-        text_free(&device);
-        text_free(&task);
     }
     grouping_free(&curves);
 }
@@ -188,7 +184,6 @@ static group_t best_curve(const group_t *series)
 static void add_device_picture(gallery_t *gallery, const group_t *task, grouping_t *cards)
 {
     group_t curves[MOST_DEVICES];
-    text_t labels[MOST_DEVICES] = {{0}}, text = {0};
     const char *names[MOST_DEVICES];
     size_t tints[MOST_DEVICES], count = 0, seen = 0;
     for (; seen < task->count && count < MOST_DEVICES; seen++) {
@@ -196,26 +191,22 @@ static void add_device_picture(gallery_t *gallery, const group_t *task, grouping
         if (curves[count].count == 0)
             continue;
         keep_fastest_by_size(&curves[count]);
-        describe_device(task->rows[seen], &gallery->set->models, &labels[count]);
-        names[count] = labels[count].chars;
+        names[count] = device_label(task->rows[seen], &gallery->set->models);
         tints[count++] = grouping_add(cards, task->rows[seen]);
     }
     if (count > 1) {
-        describe_task(task->rows[0], &text);
         picture_t *picture =
             start_picture(gallery, PLOT_DEVICES, task->rows[0], "The best algorithm on each device",
-                          text.chars, HEIGHT - 60 + divide_up(count, 2) * KEY_LINE_HEIGHT);
+                          task_name(task->rows[0]), HEIGHT - 60 + divide_up(count, 2) * KEY_LINE_HEIGHT);
         if (seen < task->count)
-            add_remark(picture, "%zu of %zu devices are drawn; --device chooses others", count, task->count);
+            add_remark(picture,
+                       intern("%zu of %zu devices are drawn; --device chooses others", count, task->count));
         label_curves(&picture->data, names, tints, count, MOST_IN_DEVICE_LEGEND);
         thin_curves(gallery, picture, curves, count);
         write_points(picture, curves, count);
     }
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         free(curves[i].rows);
-        text_free(&labels[i]);
-    }
-    text_free(&text);
 }
 
 void add_device_pictures(gallery_t *gallery)

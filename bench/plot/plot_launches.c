@@ -23,14 +23,11 @@ static void consider(const metric_t **chosen, const metric_t *metric)
 
 static void write_launches(const launch_t *launches, size_t count, text_t *data)
 {
-    text_t label = {0};
     text_printf(data, "launches = %zu\narray labels[launches]\n", count);
-    for (size_t i = 0; i < count; i++) {
-        text_clear(&label);
-        text_printf(&label, "%" PRIu64 ". %s", launches[i].time->launch, launches[i].time->kernel);
-        gnuplot_set_tic(data, "labels", i, label.chars, MOST_IN_LABEL);
-    }
-    text_free(&label);
+    for (size_t i = 0; i < count; i++)
+        gnuplot_set_tic(data, "labels", i,
+                        intern("%" PRIu64 ". %s", launches[i].time->launch, launches[i].time->kernel),
+                        MOST_IN_LABEL);
     double now = 0, total = 1e-3;
     text_add(data, "$launches << END\n");
     for (size_t i = 0; i < count; i++) {
@@ -63,18 +60,16 @@ void add_launch_picture(gallery_t *gallery, const profile_t *profile)
     if (count == 0)
         return;
     const row_t *subject = &profile->subject;
-    text_t device = {0}, description = {0};
+    text_t device = {0};
     text_printf(&device, "%s (%s)", subject->device, subject->backend);
     if (strcmp(source, "measured") != 0)
         text_printf(&device, ", %s", source);
     if (has_more)
         text_printf(&device, ", the first %d launches", MOST_LAUNCHES);
-    describe_profile(profile, &description);
     picture_t *picture =
-        start_picture(gallery, PLOT_LAUNCHES, subject, device.chars, description.chars, 190 + 30 * count);
+        start_picture(gallery, PLOT_LAUNCHES, subject, device.chars, profile_name(profile), 190 + 30 * count);
     gnuplot_set_text(&picture->data, "algorithm", subject->algorithm, MOST_IN_LABEL);
     text_printf(&picture->data, "tint = %u\n", tint_of(subject->algorithm));
     write_launches(launches, count, &picture->data);
     text_free(&device);
-    text_free(&description);
 }

@@ -59,8 +59,8 @@ static void write_curves(picture_t *picture, grouping_t *curves)
     double shortest = INFINITY, longest = 0;
     bool has_panel[PANEL_COUNT] = {false};
     if (count < curves->count)
-        add_remark(picture, "%zu of %zu algorithms are drawn; --algorithm chooses others", count,
-                   curves->count);
+        add_remark(picture, intern("%zu of %zu algorithms are drawn; --algorithm chooses others", count,
+                                   curves->count));
     text_add(data, "$points << END\n");
     for (size_t i = 0; i < count; i++) {
         group_t *curve = &curves->groups[i];
@@ -99,14 +99,10 @@ static void add_length_picture(gallery_t *gallery, const group_t *family)
         add_points(grouping_find(&set->series, family->rows[i]), largest / 2 + 1, &curves);
     if (curves.count > 0) {
         row_t flat = without_layout(family->rows[0]);
-        text_t device = {0}, task = {0};
-        describe_device(&flat, &set->models, &device);
-        describe_task(&flat, &task);
-        text_printf(&task, ", n up to %s", format_size(largest).chars);
-        write_curves(start_picture(gallery, PLOT_LENGTHS, family->rows[0], device.chars, task.chars, HEIGHT),
+        const char *task = intern("%s, n up to %s", task_name(&flat), format_size(largest).chars);
+        write_curves(start_picture(gallery, PLOT_LENGTHS, family->rows[0], device_label(&flat, &set->models),
+                                   task, HEIGHT),
                      &curves);
-        text_free(&device);
-        text_free(&task);
     }
     grouping_free(&curves);
 }

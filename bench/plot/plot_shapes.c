@@ -120,18 +120,14 @@ static void draw_panels(gallery_t *gallery, const grouping_t *panels)
     tics_t wgs = {.compare = compare_wg}, items = {.compare = compare_items};
     find_tics(&wgs, panels);
     find_tics(&items, panels);
-    text_t device = {0}, description = {0};
-    describe_device(first, &gallery->set->models, &device);
-    describe_task(first, &description);
-    text_printf(&description, ", n = %s, in GB/s%s", format_size(first->n).chars,
-                wgs.overflowed || items.overflowed ? " (not every shape fits)" : "");
+    const char *task = intern("%s, n = %s, in GB/s%s", task_name(first), format_size(first->n).chars,
+                              wgs.overflowed || items.overflowed ? " (not every shape fits)" : "");
     size_t across = min_u64(panels->count, wgs.count <= 4 ? 3 : wgs.count <= 7 ? 2 : 1);
     size_t height = 60 + divide_up(panels->count, across) * (120 + 40 * items.count);
-    picture_t *picture = start_picture(gallery, PLOT_SHAPES, first, device.chars, description.chars, height);
+    picture_t *picture =
+        start_picture(gallery, PLOT_SHAPES, first, device_label(first, &gallery->set->models), task, height);
     text_printf(&picture->data, "across = %zu\n", across);
     write_panels(panels, &wgs, &items, &picture->data);
-    text_free(&device);
-    text_free(&description);
 }
 
 void add_shape_picture(gallery_t *gallery, const group_t *series)

@@ -14,7 +14,8 @@ static void algorithm_cells(const group_t *at_size, const char *algorithm, text_
     const row_t *best = NULL;
     for (size_t i = 0; i < at_size->count; i++) {
         const row_t *row = at_size->rows[i];
-        if (strcmp(row->algorithm, algorithm) == 0 && (!best || (row_has_time(row) && !(best->median_us <= row->median_us))))
+        if (strcmp(row->algorithm, algorithm) == 0 &&
+            (!best || (row_has_time(row) && !(best->median_us <= row->median_us))))
             best = row;
     }
     if (best && row_has_time(best))
@@ -24,7 +25,8 @@ static void algorithm_cells(const group_t *at_size, const char *algorithm, text_
     table_number(text_table, 0, best ? best->pct_of_ceiling : NAN, "%");
 }
 
-static void add_lines(const group_t *series, const grouping_t *algorithms, size_t shown, text_table_t *text_table)
+static void add_lines(const group_t *series, const grouping_t *algorithms, size_t shown,
+                      text_table_t *text_table)
 {
     grouping_t sizes = {.by = BY_SIZE};
     for (size_t i = 0; i < series->count; i++)
@@ -52,8 +54,6 @@ void add_family_table(const series_set_t *set, const group_t *family, document_t
     }
     size_t shown = min_u64(algorithms.count, MOST_ALGORITHMS);
     row_t flat = without_layout(family->rows[0]);
-    text_t title = {0};
-    describe_series(&flat, &set->models, &title);
     char alignment[2 * MOST_ALGORITHMS + 2] = "l";
     text_table_t text_table = {.alignment = alignment};
     table_cell(&text_table, "segments");
@@ -65,10 +65,10 @@ void add_family_table(const series_set_t *set, const group_t *family, document_t
     for (size_t i = 0; i < family->count; i++)
         add_lines(grouping_find(&set->series, family->rows[i]), &algorithms, shown, &text_table);
     if (shown > 0) {
-        document_heading(document, 2, "%s%s", title.chars, shown < algorithms.count ? " (the CSV has more algorithms)" : "");
+        document_heading(document, 2, "%s%s", series_name(set, &flat),
+                         shown < algorithms.count ? " (the CSV has more algorithms)" : "");
         document_table(document, &text_table);
     }
     text_free(&text_table.cells);
-    text_free(&title);
     grouping_free(&algorithms);
 }

@@ -15,12 +15,10 @@ enum { MOST_CASES = 10000, MOST_RUNS = 200 };
 
 static void case_row(const row_t *row, const grouping_t *models, text_table_t *text_table)
 {
-    text_t device = {0};
-    describe_device(row, models, &device);
-    const char *const words[] = {device.chars, row->primitive, row->algorithm, row->type, row->op};
+    const char *const words[] = {device_label(row, models), row->primitive, row->algorithm, row->type,
+                                 row->op};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         table_cell(text_table, "%s", words[i]);
-    text_free(&device);
     bool timed = row_has_time(row);
     table_cell(text_table, "%s", format_size(row->n).chars);
     table_cell(text_table, "%s", *row->wg ? row->wg : "-");
@@ -91,7 +89,6 @@ static void context_row(const group_t *run, text_table_t *text_table)
     static const char *const names[] = {"device", "backend",  "device_id",   "host",
                                         "driver", "compiler", "cub_version", "scanbench_version",
                                         "seed",   "cache",    "throttling",  "timer"};
-    text_t values = {0};
     table_cell(text_table, "%s", run->rows[0]->path);
     table_cell(text_table, "%zu", run->count);
     const char *first = "", *last = "";
@@ -101,11 +98,8 @@ static void context_row(const group_t *run, text_table_t *text_table)
         last = strcmp(time, last) > 0 ? time : last;
     }
     table_cell(text_table, "%s%s%s", first, *first ? " to " : "", last);
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        list_values(run, names[i], &values);
-        table_cell(text_table, "%s", values.chars);
-    }
-    text_free(&values);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        table_cell(text_table, "%s", list_values(run, names[i]));
 }
 
 static void add_context(const collection_t *collection, document_t *page)

@@ -15,26 +15,18 @@ static void list_problems(const group_t *rows, const grouping_t *models, size_t 
 {
     text_table_t text_table = {.alignment = "llllrl"};
     table_cells(&text_table, "status|device|task|algorithm|n|reason");
-    text_t text = {0};
     for (size_t i = 0, shown = 0; i < rows->count && shown < MOST_PROBLEMS; i++) {
         const row_t *row = rows->rows[i];
         if (!row_is_problem(row))
             continue;
         table_cell(&text_table, "%s", row->status);
-        text_clear(&text);
-        describe_device(row, models, &text);
-        table_cell(&text_table, "%s", text.chars);
-        text_clear(&text);
-        describe_task(row, &text);
-        table_cell(&text_table, "%s", text.chars);
-        text_clear(&text);
-        describe_algorithm(row, &text);
-        table_cell(&text_table, "%s", text.chars);
+        table_cell(&text_table, "%s", device_label(row, models));
+        table_cell(&text_table, "%s", task_name(row));
+        table_cell(&text_table, "%s", algorithm_label(row));
         table_cell(&text_table, "%s", format_size(row->n).chars);
         table_cell(&text_table, "%s", row->reason);
         shown++;
     }
-    text_free(&text);
     document_table(page, &text_table);
     if (count > MOST_PROBLEMS)
         document_paragraph(page, "And %zu more, at the top of the table of cases.", count - MOST_PROBLEMS);
@@ -104,18 +96,13 @@ static void headline(const series_set_t *set, const row_t *row, text_table_t *te
 {
     const group_t *series = grouping_find(&set->series, row);
     grouping_t winners = winners_by_size(series);
-    text_t text = {0};
     if (winners.count > 0) {
         const group_t *largest = &winners.groups[winners.count - 1];
-        describe_series(row, &set->models, &text);
-        table_cell(text_table, "%s", text.chars);
-        text_clear(&text);
-        describe_winning_algorithms(series, USUAL_MARGIN, &text);
-        table_cell(text_table, "%s", text.chars);
+        table_cell(text_table, "%s", series_name(set, row));
+        table_cell(text_table, "%s", name_winning_algorithms(series, USUAL_MARGIN));
         table_cell(text_table, "%s", format_size(largest->rows[0]->n).chars);
         winner_cells(text_table, largest->rows[0], winner_is_tied(largest, USUAL_MARGIN));
     }
-    text_free(&text);
     grouping_free(&winners);
 }
 
@@ -152,16 +139,11 @@ static void add_winners(const group_t *series, document_t *page)
 
 static void add_series(const series_set_t *set, const row_t *row, bool unfolded, document_t *page)
 {
-    text_t text = {0};
-    describe_series(row, &set->models, &text);
-    open_fold(page, text.chars, unfolded);
-    text_clear(&text);
-    describe_users_kernels(set, row, &text);
-    document_list(page, &text);
+    open_fold(page, series_name(set, row), unfolded);
+    add_users_kernels(set, row, page);
     add_standings(set, row, MOST_SIZES_ABREAST, page);
     add_winners(grouping_find(&set->series, row), page);
     text_add(&page->text, "</details>\n");
-    text_free(&text);
 }
 
 static bool has_users_kernel(const group_t *series)

@@ -24,7 +24,7 @@ status_t add_picture(const picture_t *picture, document_t *page, fault_t *fault)
     picture_script(picture, "svg", &script);
     status_t status = gnuplot_draw(&script, &image, fault);
     text_add(&page->text, "<img alt=\"");
-    document_text(page, picture->caption.chars);
+    document_text(page, picture->caption);
     text_add(&page->text, "\" src=\"data:image/svg+xml,");
     for (const unsigned char *next = (const unsigned char *)text_chars(&image); *next; next++) {
         if (*next < ' ' || *next > '~' || strchr("\"#%&<>", *next))
@@ -42,14 +42,11 @@ status_t add_picture(const picture_t *picture, document_t *page, fault_t *fault)
 static status_t add_pictures_of(const gallery_t *gallery, size_t rank, bool of_devices, bool unfolded,
                                 document_t *page, fault_t *fault)
 {
-    text_t title = {0};
-    text_add(&title, of_devices ? "Devices side by side: " : "");
-    if (of_devices)
-        describe_task(gallery->set->ranked.rows[rank], &title);
-    else
-        describe_series(gallery->set->ranked.rows[rank], &gallery->set->models, &title);
-    open_fold(page, title.chars, unfolded);
-    text_free(&title);
+    const row_t *row = gallery->set->ranked.rows[rank];
+    open_fold(page,
+              of_devices ? intern("Devices side by side: %s", task_name(row))
+                         : series_name(gallery->set, row),
+              unfolded);
     text_add(&page->text, "<div class=\"pictures\">\n");
     for (const picture_t *picture = gallery->pictures; picture < gallery->pictures + gallery->count;
          picture++)

@@ -16,14 +16,6 @@ typedef struct {
     size_t order;
 } figure_t;
 
-static void name_profile(const profile_t *profile, text_t *name)
-{
-    text_clear(name);
-    describe_profile(profile, name);
-    text_printf(name, ", on %s (%s), from %s", profile->subject.device, profile->subject.backend,
-                profile->subject.path);
-}
-
 static bool needs_label(const metric_t *diagnosis)
 {
     return strcmp(diagnosis->source, "simulated") == 0 && !strstr(diagnosis->sentence, "simulated");
@@ -43,19 +35,18 @@ static void diagnoses_cell(const profile_t *profile, document_t *page)
 
 static void add_diagnoses(const profile_t *profiles, size_t count, document_t *page)
 {
-    text_t name = {0};
     text_add(&page->text, "<div class=\"scroll\"><table>\n<thead><tr>");
     for (size_t i = 0; i < count; i++) {
-        name_profile(&profiles[i], &name);
+        const row_t *row = &profiles[i].subject;
         text_printf(&page->text, "<th>%c: ", (int)('A' + i));
-        document_text(page, name.chars);
+        document_text(page, intern("%s, on %s (%s), from %s", profile_name(&profiles[i]), row->device,
+                                   row->backend, row->path));
         text_add(&page->text, "</th>");
     }
     text_add(&page->text, "</tr></thead>\n<tbody><tr>");
     for (size_t i = 0; i < count; i++)
         diagnoses_cell(&profiles[i], page);
     text_add(&page->text, "</tr></tbody></table></div>\n");
-    text_free(&name);
 }
 
 static figure_t *gather_figures(const profile_t *profiles, size_t count, size_t *figure_count)

@@ -27,11 +27,11 @@ void write_picture_index(const gallery_t *gallery, const char *ending, const tex
     document_list(&page, notes);
     text_add(&page.text, "<div class=\"index\">\n");
     for (size_t i = 0; i < gallery->count; i++) {
-        const char *name = order[i]->name.chars;
+        const char *name = order[i]->name;
         text_printf(&page.text,
                     "<figure><a href=\"%s.%s\"><img loading=\"lazy\" alt=\"\" src=\"%s.%s\"></a><figcaption>",
                     name, ending, name, ending);
-        document_text(&page, order[i]->caption.chars);
+        document_text(&page, order[i]->caption);
         text_add(&page.text, "</figcaption></figure>\n");
     }
     text_add(&page.text, "</div>\n</body>\n</html>\n");

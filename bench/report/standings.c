@@ -144,16 +144,12 @@ static text_table_t lay_out(const standings_t *standings, const group_t *sizes, 
         reference = *sizes->rows[i]->reference ? sizes->rows[i]->reference : reference;
     }
     text_table.alignment = alignment->chars;
-    text_t name = {0};
-    for (size_t i = 0; i < standings->shown; i++) {
-        text_clear(&name);
-        append_shortened_apart(&name, standings->names, standings->shown, i, MOST_IN_NAME);
-        curve_lines(standings, &standings->curves.groups[i], name.chars, sizes, place, &text_table);
-    }
-    text_clear(&name);
-    text_printf(&name, "%s (ceiling)", ceiling_name(sizes->rows[0]));
-    curve_lines(standings, &standings->ceiling, name.chars, sizes, place, &text_table);
-    text_free(&name);
+    for (size_t i = 0; i < standings->shown; i++)
+        curve_lines(standings, &standings->curves.groups[i],
+                    shortened_apart(standings->names, standings->shown, i, MOST_IN_NAME), sizes, place,
+                    &text_table);
+    curve_lines(standings, &standings->ceiling, intern("%s (ceiling)", ceiling_name(sizes->rows[0])), sizes,
+                place, &text_table);
     for (figure_t figure = BANDWIDTH; figure <= SPEEDUP; figure++)
         figure_line(sizes, figure, reference, place, &text_table);
     return text_table;
@@ -279,10 +275,8 @@ static const row_t *fastest_of(const group_t *rows, const char *algorithm, uint6
 static void describe_kernel(const series_set_t *set, const group_t *series, const row_t *row, text_t *lines)
 {
     text_t sentence = {0}, clauses = {0};
-    text_printf(&sentence, "%s takes %.*f us at n = %s", row->algorithm, decimals_for(row->median_us),
-                row->median_us, format_size(row->n).chars);
-    text_add(&sentence, *row->wg ? " with" : "");
-    describe_shape(row, &sentence);
+    text_printf(&sentence, "%s takes %.*f us at n = %s%s%s", row->algorithm, decimals_for(row->median_us),
+                row->median_us, format_size(row->n).chars, *row->wg ? " with" : "", shape_words(row));
     if (!isnan(row->pct_of_ceiling))
         text_printf(&sentence, ", which is %.*f%% of the %s ceiling", row->pct_of_ceiling < 10,
                     row->pct_of_ceiling, ceiling_name(row));
@@ -299,19 +293,22 @@ static void describe_kernel(const series_set_t *set, const group_t *series, cons
     text_free(&clauses);
 }
 
-void describe_users_kernels(const series_set_t *set, const row_t *row, text_t *lines)
+void add_users_kernels(const series_set_t *set, const row_t *row, document_t *document)
 {
     const group_t *series = grouping_find(&set->series, row);
     grouping_t curves = group_curves(series);
+    text_t lines = {0};
     for (size_t i = 0, said = 0; i < curves.count && said < MOST_ALGORITHMS; i++) {
         const group_t *curve = &curves.groups[i];
         size_t end = curve->count;
         while (end > 0 && !row_has_time(curve->rows[end - 1]))
             end--;
         if (end > 0 && row_is_users_kernel(curve->rows[end - 1])) {
-            describe_kernel(set, series, curve->rows[end - 1], lines);
+            describe_kernel(set, series, curve->rows[end - 1], &lines);
             said++;
         }
     }
+    document_list(document, &lines);
+    text_free(&lines);
     grouping_free(&curves);
 }

@@ -10,8 +10,8 @@ void add_standings_legend(document_t *document);
 // `row` is any of the series. With more sizes than `most_sizes`, those that the most algorithms ran are
 // shown.
 void add_standings(const series_set_t *set, const row_t *row, size_t most_sizes, document_t *document);
-// A sentence for each user's kernel in the series, one a line.
-void describe_users_kernels(const series_set_t *set, const row_t *row, text_t *lines);
+// A sentence for each user's kernel in the series.
+void add_users_kernels(const series_set_t *set, const row_t *row, document_t *document);
 
 // `family` is one of gather_families.
 void add_family_table(const series_set_t *set, const group_t *family, document_t *document);

@@ -23,7 +23,6 @@ void summarise_winners(const table_t *table, text_t *out)
     enum { MOST_SIZES = 200 };
     series_set_t set = gather_series(table);
     document_t document = {.text = *out, .width = output_width()};
-    text_t text = {0};
     families_t families = gather_families(&set);
     bool has_legend = false;
     if (families.count > 0)
@@ -36,16 +35,11 @@ void summarise_winners(const table_t *table, text_t *out)
         if (!has_legend)
             add_standings_legend(&document);
         has_legend = true;
-        text_clear(&text);
-        describe_series(series->rows[0], &set.models, &text);
-        document_heading(&document, 2, "%s", text.chars);
+        document_heading(&document, 2, "%s", series_name(&set, series->rows[0]));
         add_standings(&set, series->rows[0], MOST_SIZES, &document);
-        text_clear(&text);
-        describe_users_kernels(&set, series->rows[0], &text);
-        document_list(&document, &text);
+        add_users_kernels(&set, series->rows[0], &document);
     }
     *out = document.text;
-    text_free(&text);
     families_free(&families);
     series_set_free(&set);
 }
@@ -90,11 +84,8 @@ void summarise_checks(const table_t *table, text_t *out)
 
 static void describe_problem(const row_t *row, text_t *out)
 {
-    text_printf(out, "%s: %s on %s (%s): ", row->status, row->algorithm, row->device, row->backend);
-    describe_task(row, out);
-    text_printf(out, ", n=%" PRIu64, row->n);
-    describe_shape(row, out);
-    text_printf(out, "\n  %s\n", row->reason);
+    text_printf(out, "%s: %s on %s (%s): %s, n=%" PRIu64 "%s\n  %s\n", row->status, row->algorithm,
+                row->device, row->backend, task_name(row), row->n, shape_words(row), row->reason);
 }
 
 static void summarise_skips(const table_t *table, text_t *out)

@@ -11,15 +11,10 @@
 // Those of a pinned case or an imported one, or else what --without added.
 static const char *params_that_user_chose(const char *params)
 {
-    static _Thread_local text_map_t words; // a handful, which must last as long as any row
     if (strstr(params, PINNED_PARAM) || strncmp(params, "benchmark=", 10) == 0)
         return params;
     const char *start = strstr(params, WITHOUT_PARAM);
-    if (!start)
-        return "";
-    char word[64] = "";
-    append_text(word, sizeof word, "%.*s", (int)strcspn(start, " "), start);
-    return text_map_add(&words, word)->key;
+    return start ? intern("%.*s", (int)strcspn(start, " "), start) : "";
 }
 
 static bool chooses_for_itself(const row_t *row)

@@ -19,15 +19,11 @@ void add_note(text_t *notes, const char *format, ...)
 
 static status_t refuse_second_row(const row_t *earlier, const row_t *row, fault_t *fault)
 {
-    text_t what = {0};
-    describe_task(row, &what);
-    describe_shape(row, &what);
-    fault_describe(fault,
-                   "%s:%" PRIu64 ": a second row for the case of %s:%" PRIu64 " (%.60s, %.200s, n=%" PRIu64
-                   "); remove one, or give compare each run as a file of its own",
-                   row->path, row->line, earlier->path, earlier->line, row->algorithm, what.chars, row->n);
-    text_free(&what);
-    return STATUS_USAGE;
+    return FAIL(fault, STATUS_USAGE,
+                "%s:%" PRIu64 ": a second row for the case of %s:%" PRIu64 " (%.60s, %.200s, n=%" PRIu64
+                "); remove one, or give compare each run as a file of its own",
+                row->path, row->line, earlier->path, earlier->line, row->algorithm,
+                intern("%s%s", task_name(row), shape_words(row)), row->n);
 }
 
 static bool shards_repeat(const row_t *earlier, const row_t *row)

@@ -2,7 +2,7 @@
 #ifndef SCANBENCH_COLLECTION_H
 #define SCANBENCH_COLLECTION_H
 
-#include "results.h"
+#include "names.h"
 
 // What the user says of nvbench's rows, where they do not say it themselves. NULL where nothing is said.
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
 } profile_t;
 
 // As "local wg=256 items=4: scan-inclusive, u32 sum, n = 2^20".
-void describe_profile(const profile_t *profile, text_t *text);
+const char *profile_name(const profile_t *profile);
 
 // A file's rows in the table.
 typedef struct {

@@ -93,8 +93,7 @@ static profile_t *profile_for(profile_format_t *format, const row_t *subject, te
 {
     collection_t *collection = format->collection;
     append_key(key, subject, BY_CASE);
-    describe_shape(subject, key); // which tells two profiles of tuned apart
-    text_add(key, "\n");
+    text_printf(key, "%s\n", shape_words(subject)); // which tells two profiles of tuned apart
     text_entry_t *entry = text_map_add(&format->cases, key->chars);
     if (entry->value == 0) {
         collection->profiles = grow(collection->profiles, collection->profile_count,
@@ -138,11 +137,9 @@ csv_format_t profile_format(profile_format_t *state)
     return (csv_format_t){"profile_schema metric", false, take_header, take_row, state, NULL};
 }
 
-void describe_profile(const profile_t *profile, text_t *text)
+const char *profile_name(const profile_t *profile)
 {
-    text_add(text, profile->subject.algorithm);
-    describe_shape(&profile->subject, text);
-    text_add(text, ": ");
-    describe_task(&profile->subject, text);
-    text_printf(text, ", n = %s", format_size(profile->subject.n).chars);
+    const row_t *row = &profile->subject;
+    return intern("%s%s: %s, n = %s", row->algorithm, shape_words(row), task_name(row),
+                  format_size(row->n).chars);
 }

@@ -67,11 +67,9 @@ const group_t *rows_beside(const series_set_t *set, const row_t *row, const char
     return grouping_find(row_is_reference(&other) ? &set->references : &set->baselines, &other);
 }
 
-void describe_series(const row_t *row, const grouping_t *models, text_t *text)
+const char *series_name(const series_set_t *set, const row_t *row)
 {
-    describe_device(row, models, text);
-    text_add(text, ": ");
-    describe_task(row, text);
+    return intern("%s: %s", device_label(row, &set->models), task_name(row));
 }
 
 static void add_filter(const char *option, const char *value, text_t *text)

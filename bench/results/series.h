@@ -2,14 +2,14 @@
 #ifndef SCANBENCH_SERIES_H
 #define SCANBENCH_SERIES_H
 
-#include "results.h"
+#include "names.h"
 
 typedef struct {
     grouping_t series; // every scan and reduction, whatever its status
     // The first row of each series that has a time. The fullest comes first, as the most useful.
     group_t ranked;
     grouping_t baselines, references; // those with a time
-    grouping_t models;                // for describe_device
+    grouping_t models;                // for device_label
 } series_set_t;
 
 series_set_t gather_series(const table_t *table);
@@ -18,7 +18,7 @@ void series_set_free(series_set_t *set);
 // The rows of a baseline or a reference that ran beside the row's series; NULL if there are none.
 const group_t *rows_beside(const series_set_t *set, const row_t *row, const char *algorithm);
 // As "NVIDIA H200 (cuda): reduce, u32 sum, cold cache".
-void describe_series(const row_t *row, const grouping_t *models, text_t *text);
+const char *series_name(const series_set_t *set, const row_t *row);
 // Notes that only the first `shown` of the ranked series are `what`, and the filters that bring back the
 // next.
 void note_series_left_out(const series_set_t *set, size_t shown, const char *what, text_t *notes);

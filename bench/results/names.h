@@ -1,0 +1,14 @@
+// The words that name a row's task, shape and device. They are interned, so nobody frees them.
+#ifndef SCANBENCH_NAMES_H
+#define SCANBENCH_NAMES_H
+
+#include "results.h"
+
+// As "scan-inclusive, u32 sum, cold cache", with whatever else is not usual.
+const char *task_name(const row_t *row);
+// As "wg=256 items=4 banks=32", with a space in front of each word.
+const char *shape_words(const row_t *row);
+// As "NVIDIA H200 (cuda)". Where `models` holds several cards of this model, the card is named too.
+const char *device_label(const row_t *row, const grouping_t *models);
+
+#endif
