@@ -11,25 +11,18 @@
 
 enum { MAX_PAIRS = 16000000 };
 
-static void add_device_names(const collection_t *collection, size_t source, text_map_t *names, size_t *count)
-{
-    for (size_t i = collection->sources[source].first; i < collection->sources[source].end; i++)
-        *count += text_map_add(names, collection->table.rows[i].device)->value++ == 0;
-}
-
 bool files_name_same_devices(const collection_t *collection)
 {
     bool same = collection->source_count > 1;
     for (size_t i = 1; i < collection->source_count && same; i++) {
-        text_map_t both = {0}, own = {0};
-        size_t first_count = 0, own_count = 0;
-        add_device_names(collection, 0, &both, &first_count);
-        size_t both_count = first_count;
-        add_device_names(collection, i, &both, &both_count);
-        add_device_names(collection, i, &own, &own_count);
-        same = both_count == first_count || both_count == own_count;
-        text_map_free(&both);
-        text_map_free(&own);
+        grouping_t first = group_source(collection, &collection->sources[0], BY_MODEL);
+        grouping_t own = group_source(collection, &collection->sources[i], BY_MODEL);
+        size_t shared = 0;
+        for (size_t k = 0; k < own.count; k++)
+            shared += grouping_find(&first, own.groups[k].rows[0]) != NULL;
+        same = shared == own.count || shared == first.count;
+        grouping_free(&first);
+        grouping_free(&own);
     }
     return same;
 }
@@ -41,9 +34,7 @@ static const row_t *first_row(const side_t *side)
 
 static void add_sides(file_comparison_t *comparison, const source_t *source)
 {
-    grouping_t parts = {.by = comparison->of_runs ? 0 : BY_DEVICE};
-    for (size_t i = source->first; i < source->end; i++)
-        grouping_add(&parts, &comparison->collection->table.rows[i]);
+    grouping_t parts = group_source(comparison->collection, source, comparison->of_runs ? 0 : BY_DEVICE);
     comparison->sides = reallocate(comparison->sides, comparison->side_count + parts.count, sizeof(side_t));
     for (size_t i = 0; i < parts.count; i++) {
         comparison->sides[comparison->side_count++] = (side_t){.rows = parts.groups[i], .path = source->path};
@@ -55,13 +46,10 @@ static void add_sides(file_comparison_t *comparison, const source_t *source)
 static void label_sides(file_comparison_t *comparison)
 {
     side_t *sides = comparison->sides, *end = sides + comparison->side_count;
-    grouping_t devices = {.by = BY_DEVICE};
     group_t firsts = {0};
-    for (const side_t *side = sides; side < end; side++) {
-        grouping_add(&devices, first_row(side));
+    for (const side_t *side = sides; side < end; side++)
         group_add(&firsts, first_row(side));
-    }
-    grouping_t models = group_models(&firsts);
+    grouping_t devices = group_rows(&firsts, BY_DEVICE, NULL), models = group_models(&firsts);
     free(firsts.rows);
     for (side_t *side = sides; side < end; side++) {
         side->label = comparison->of_runs ? side->path : device_label(first_row(side), &models);

@@ -220,12 +220,10 @@ void describe_side_by_side(const file_comparison_t *comparison, document_t *docu
     grouping_t cases[MOST_COLUMNS], timed = {.by = BY_CASE & ~BY_DEVICE}, tasks = {.by = BY_TASK};
     for (size_t side = 0; side < sides; side++) {
         const group_t *rows = &comparison->sides[side].rows;
-        cases[side] = (grouping_t){.by = timed.by};
-        for (size_t i = 0; i < rows->count; i++) {
-            grouping_add(&cases[side], rows->rows[i]);
+        cases[side] = group_rows(rows, timed.by, NULL);
+        for (size_t i = 0; i < rows->count; i++)
             if (row_has_time(rows->rows[i]))
                 grouping_add(&timed, rows->rows[i]);
-        }
     }
     for (size_t i = 0; i < timed.count; i++)
         if (timed.groups[i].count > 1)

@@ -20,12 +20,9 @@ static bool has_match(const matchup_t *matchup)
 // Devices with no algorithm in common still have winners to set side by side.
 static bool share_a_size(const matchup_t *matchup)
 {
-    grouping_t sizes = {.by = BY_TASK | BY_SIZE};
-    const group_t *before = &matchup->before->rows, *after = &matchup->after->rows;
+    grouping_t sizes = group_rows(&matchup->before->rows, BY_TASK | BY_SIZE, row_competes);
+    const group_t *after = &matchup->after->rows;
     bool shared = false;
-    for (size_t i = 0; i < before->count; i++)
-        if (row_competes(before->rows[i]))
-            grouping_add(&sizes, before->rows[i]);
     for (size_t i = 0; i < after->count && !shared; i++)
         shared = row_competes(after->rows[i]) && grouping_find(&sizes, after->rows[i]);
     grouping_free(&sizes);

@@ -57,14 +57,6 @@ const char *list_values(const group_t *rows, const char *name)
     return intern_text(&list);
 }
 
-static size_t count_rows(const group_t *rows, bool (*test)(const row_t *))
-{
-    size_t count = 0;
-    for (size_t i = 0; i < rows->count; i++)
-        count += test(rows->rows[i]);
-    return count;
-}
-
 static bool is_imported(const row_t *row)
 {
     return strcmp(row->status, "unverified") == 0;
@@ -98,7 +90,7 @@ static bool is_noisy(const row_t *row)
 void note_caveats(const group_t *rows, const char *label, text_t *notes)
 {
     static const struct {
-        bool (*test)(const row_t *);
+        row_kind_t test;
         const char *words;
         double least_share; // of the rows, below which it is not worth saying
     } caveats[] = {
@@ -143,53 +135,22 @@ static bool can_rank(const row_t *row)
            !row_defies_ceiling(row);
 }
 
-typedef struct {
-    size_t work, card;
-    const row_t *row;
-} card_time_t;
-
-static int compare_times(const void *a, const void *b)
+// Judges each time of one case against the median of the others.
+static void rank_case(group_t *times, const grouping_t *cards, double margin, standing_t *standings)
 {
-    const card_time_t *x = a, *y = b;
-    if (x->work != y->work)
-        return x->work < y->work ? -1 : 1;
-    return (x->row->median_us > y->row->median_us) - (x->row->median_us < y->row->median_us);
-}
-
-// Judges each time against the median of the others, who are in order of time.
-static void rank_case(const card_time_t *times, size_t count, double margin, standing_t *standings)
-{
-    for (size_t i = 0; i < count && count > 1; i++) {
-        size_t middle = (count - 2) / 2;
-        const card_time_t *other = &times[middle + (middle >= i)];
-        if (other->card == times[i].card)
+    sort_by_size_then_time(times);
+    for (size_t i = 0; i < times->count && times->count > 1; i++) {
+        size_t middle = (times->count - 2) / 2;
+        const row_t *own = times->rows[i], *other = times->rows[middle + (middle >= i)];
+        if (rows_match(own, other, BY_CARD))
             continue;
-        pair_t pair = judge_rows(other->row, times[i].row, margin);
-        standing_t *standing = &standings[times[i].card];
+        pair_t pair = judge_rows(other, own, margin);
+        standing_t *standing = &standings[grouping_find(cards, own) - cards->groups];
         standing->shared++;
         standing->slower += pair.verdict == VERDICT_SLOWER;
         standing->faster += pair.verdict == VERDICT_FASTER;
         standing->log_ratios += log(pair.ratio);
     }
-}
-
-static void rank_cards(const table_t *table, grouping_t *cards, double margin, standing_t *standings)
-{
-    grouping_t works = {.by = BY_CASE & ~BY_CARD};
-    card_time_t *times = allocate_zeroed(table->count, sizeof *times);
-    size_t count = 0;
-    for (const row_t *row = table->rows; row < table->rows + table->count; row++)
-        if (can_rank(row))
-            times[count++] = (card_time_t){grouping_add(&works, row),
-                                           (size_t)(grouping_find(cards, row) - cards->groups), row};
-    grouping_free(&works);
-    qsort(times, count, sizeof *times, compare_times);
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && times[end].work == times[first].work)
-            end++;
-        rank_case(times + first, end - first, margin, standings);
-    }
-    free(times);
 }
 
 void note_slow_cards(const table_t *table, double margin, text_t *notes)
@@ -204,8 +165,12 @@ void note_slow_cards(const table_t *table, double margin, text_t *notes)
         previous = row;
     }
     standing_t *standings = allocate_zeroed(cards.count, sizeof *standings);
-    if (cards.count > models.count)
-        rank_cards(table, &cards, margin, standings);
+    if (cards.count > models.count) {
+        grouping_t cases = group_table(table, BY_CASE & ~BY_CARD, can_rank);
+        for (size_t i = 0; i < cases.count; i++)
+            rank_case(&cases.groups[i], &cards, margin, standings);
+        grouping_free(&cases);
+    }
     for (size_t i = 0; i < cards.count; i++) {
         // Slow memory shows only at the larger sizes, so a tenth of the cases is enough, if few say
         // otherwise.

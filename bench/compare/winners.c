@@ -15,10 +15,7 @@ bool times_tie(const row_t *faster, const row_t *slower, double margin)
 
 grouping_t group_winners(const group_t *rows)
 {
-    grouping_t winners = {.by = BY_TASK | BY_SIZE};
-    for (size_t i = 0; i < rows->count; i++)
-        if (row_competes(rows->rows[i]))
-            grouping_add(&winners, rows->rows[i]);
+    grouping_t winners = group_rows(rows, BY_TASK | BY_SIZE, row_competes);
     for (size_t i = 0; i < winners.count; i++)
         sort_by_size_then_time(&winners.groups[i]);
     return winners;

@@ -3,7 +3,7 @@
 #define SCANBENCH_WINNERS_H
 
 #include "document/document.h"
-#include "results/names.h"
+#include "results/collection.h"
 
 #define USUAL_MARGIN 0.02
 

@@ -2,7 +2,6 @@
 #ifndef SCANBENCH_PICTURES_H
 #define SCANBENCH_PICTURES_H
 
-#include "results/collection.h"
 #include "results/series.h"
 
 typedef enum {

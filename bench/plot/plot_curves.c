@@ -211,10 +211,7 @@ static void add_device_picture(gallery_t *gallery, const group_t *task, grouping
 
 void add_device_pictures(gallery_t *gallery)
 {
-    const group_t *ranked = &gallery->set->ranked;
-    grouping_t tasks = {.by = BY_TASK}, cards = {.by = BY_MODEL | BY_CARD};
-    for (size_t i = 0; i < ranked->count; i++)
-        grouping_add(&tasks, ranked->rows[i]);
+    grouping_t tasks = group_rows(&gallery->set->ranked, BY_TASK, NULL), cards = {.by = BY_MODEL | BY_CARD};
     for (size_t i = 0; i < tasks.count && grouping_find(&gallery->chosen, tasks.groups[i].rows[0]); i++)
         add_device_picture(gallery, &tasks.groups[i], &cards);
     grouping_free(&tasks);

@@ -9,20 +9,17 @@
 
 enum { MOST_PANELS = 24, MOST_TICS = 32, MOST_IN_LABEL = 30 };
 
-static bool shape_was_chosen_by_user(const row_t *row)
+// Only where the user chose the shape.
+static bool can_draw(const row_t *row)
 {
-    return *case_of(row).wg && row->items != NO_COUNT;
+    return *case_of(row).wg && row->items != NO_COUNT && row_competes(row) && row->bytes > 0;
 }
 
 // The algorithms that have several shapes at the largest size where any has. Each keeps one row a shape.
 static grouping_t gather_panels(const group_t *series)
 {
-    grouping_t shapes = {.by = BY_SIZE | BY_ALGORITHM | BY_WORK_GROUP}, sets = {.by = BY_SIZE | BY_ALGORITHM},
-               panels = {.by = BY_ALGORITHM};
-    for (size_t i = 0; i < series->count; i++)
-        if (shape_was_chosen_by_user(series->rows[i]) && row_competes(series->rows[i]) &&
-            series->rows[i]->bytes > 0)
-            grouping_add(&shapes, series->rows[i]);
+    grouping_t shapes = group_rows(series, BY_SIZE | BY_ALGORITHM | BY_WORK_GROUP, can_draw);
+    grouping_t sets = {.by = BY_SIZE | BY_ALGORITHM}, panels = {.by = BY_ALGORITHM};
     for (size_t i = 0; i < shapes.count; i++) {
         keep_fastest_by_size(&shapes.groups[i]);
         grouping_add(&sets, shapes.groups[i].rows[0]);

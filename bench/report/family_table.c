@@ -28,9 +28,7 @@ static void algorithm_cells(const group_t *at_size, const char *algorithm, text_
 static void add_lines(const group_t *series, const grouping_t *algorithms, size_t shown,
                       text_table_t *text_table)
 {
-    grouping_t sizes = {.by = BY_SIZE};
-    for (size_t i = 0; i < series->count; i++)
-        grouping_add(&sizes, series->rows[i]);
+    grouping_t sizes = group_rows(series, BY_SIZE, NULL);
     for (const group_t *at_size = sizes.groups; at_size < sizes.groups + sizes.count; at_size++) {
         const row_t *row = at_size->rows[0];
         if (*row->shape)
@@ -49,7 +47,7 @@ void add_family_table(const series_set_t *set, const group_t *family, document_t
     for (size_t i = 0; i < family->count; i++) {
         const group_t *series = grouping_find(&set->series, family->rows[i]);
         for (size_t k = 0; k < series->count; k++)
-            if (strcmp(series->rows[k]->status, "skipped") != 0)
+            if (!row_was_skipped(series->rows[k]))
                 grouping_add(&algorithms, series->rows[k]);
     }
     size_t shown = min_u64(algorithms.count, MOST_ALGORITHMS);

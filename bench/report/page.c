@@ -112,9 +112,7 @@ static void add_context(const collection_t *collection, document_t *page)
     size_t count = 0;
     for (const source_t *source = collection->sources;
          source < collection->sources + collection->source_count; source++) {
-        grouping_t runs = {.by = BY_DEVICE | BY_HOST};
-        for (size_t i = source->first; i < source->end; i++)
-            grouping_add(&runs, &collection->table.rows[i]);
+        grouping_t runs = group_source(collection, source, BY_DEVICE | BY_HOST);
         for (size_t i = 0; i < runs.count; i++)
             if (count++ < MOST_RUNS)
                 context_row(&runs.groups[i], &text_table);

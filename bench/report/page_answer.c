@@ -34,10 +34,7 @@ static void list_problems(const group_t *rows, const grouping_t *models, size_t 
 
 static void note_skips(const group_t *rows, text_t *notes)
 {
-    grouping_t reasons = {.by = BY_REASON};
-    for (size_t i = 0; i < rows->count; i++)
-        if (strcmp(rows->rows[i]->status, "skipped") == 0)
-            grouping_add(&reasons, rows->rows[i]);
+    grouping_t reasons = group_rows(rows, BY_REASON, row_was_skipped);
     for (size_t i = 0; i < reasons.count && i < MOST_REASONS; i++)
         add_note(notes, "%zu skipped: %s", reasons.groups[i].count, reasons.groups[i].rows[0]->reason);
     if (reasons.count > MOST_REASONS)
@@ -146,14 +143,6 @@ static void add_series(const series_set_t *set, const row_t *row, bool unfolded,
     text_add(&page->text, "</details>\n");
 }
 
-static bool has_users_kernel(const group_t *series)
-{
-    for (size_t i = 0; i < series->count; i++)
-        if (row_is_users_kernel(series->rows[i]))
-            return true;
-    return false;
-}
-
 void add_answer(const series_set_t *set, document_t *page)
 {
     size_t count = min_u64(set->ranked.count, MOST_SERIES), unfolded = 0;
@@ -167,7 +156,8 @@ void add_answer(const series_set_t *set, document_t *page)
     bool is_shown[MOST_SERIES] = {false};
     for (int any = 0; any <= 1; any++) {
         for (size_t i = 0; i < count && unfolded < MOST_UNFOLDED; i++) {
-            if (!is_shown[i] && (any || has_users_kernel(grouping_find(&set->series, set->ranked.rows[i])))) {
+            if (!is_shown[i] &&
+                (any || count_rows(grouping_find(&set->series, set->ranked.rows[i]), row_is_users_kernel))) {
                 add_series(set, set->ranked.rows[i], true, page);
                 is_shown[i] = ++unfolded;
             }

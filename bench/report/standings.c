@@ -2,7 +2,6 @@
 
 #include "base/base.h"
 #include "compare/winners.h"
-#include "results/collection.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -32,9 +31,7 @@ static const row_t *row_at(const group_t *curve, uint64_t n)
 
 static grouping_t group_curves(const group_t *series)
 {
-    grouping_t curves = {.by = BY_ALGORITHM};
-    for (size_t i = 0; i < series->count; i++)
-        grouping_add(&curves, series->rows[i]);
+    grouping_t curves = group_rows(series, BY_ALGORITHM, NULL);
     for (size_t i = 0; i < curves.count; i++)
         keep_fastest_by_size(&curves.groups[i]);
     return curves;
@@ -61,7 +58,7 @@ static void time_cell(const standings_t *standings, const row_t *row, text_table
     if (row && row_has_time(row))
         table_cell(text_table, "%s%.*f", mark_of(standings, row), decimals_for(row->median_us),
                    row->median_us);
-    else if (row && strcmp(row->status, "skipped") == 0)
+    else if (row && row_was_skipped(row))
         table_cell(text_table, "skip");
     else
         table_cell(text_table, "%s", row && row_is_problem(row) ? row->status : "-");

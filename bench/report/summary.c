@@ -10,14 +10,6 @@
 
 static const char *const statuses[] = {"ok", "wrong", "failed", "timeout", "skipped"};
 
-static bool has_a_time(const group_t *rows)
-{
-    for (size_t i = 0; i < rows->count; i++)
-        if (row_has_time(rows->rows[i]))
-            return true;
-    return false;
-}
-
 void summarise_winners(const table_t *table, text_t *out)
 {
     enum { MOST_SIZES = 200 };
@@ -30,7 +22,7 @@ void summarise_winners(const table_t *table, text_t *out)
     for (size_t i = 0; i < families.count; i++)
         add_family_table(&set, &families.groups[i], &document);
     for (const group_t *series = set.series.groups; series < set.series.groups + set.series.count; series++) {
-        if (!has_a_time(series) || is_in_family(&families, series->rows[0]))
+        if (count_rows(series, row_has_time) == 0 || is_in_family(&families, series->rows[0]))
             continue;
         if (!has_legend)
             add_standings_legend(&document);
@@ -46,9 +38,7 @@ void summarise_winners(const table_t *table, text_t *out)
 
 static void tabulate_checks(const group_t *rows, document_t *document)
 {
-    grouping_t algorithms = {.by = BY_PRIMITIVE | BY_ALGORITHM};
-    for (size_t i = 0; i < rows->count; i++)
-        grouping_add(&algorithms, rows->rows[i]);
+    grouping_t algorithms = group_rows(rows, BY_PRIMITIVE | BY_ALGORITHM, NULL);
     text_table_t text_table = {.alignment = "llrrrrrR"};
     table_cells(&text_table, "primitive|algorithm|ok|wrong|failed|timeout|skipped|max error");
     for (const group_t *group = algorithms.groups; group < algorithms.groups + algorithms.count; group++) {
@@ -72,9 +62,7 @@ static void tabulate_checks(const group_t *rows, document_t *document)
 
 void summarise_checks(const table_t *table, text_t *out)
 {
-    grouping_t devices = {.by = BY_DEVICE};
-    for (const row_t *row = table->rows; row < table->rows + table->count; row++)
-        grouping_add(&devices, row);
+    grouping_t devices = group_table(table, BY_DEVICE, NULL);
     document_t document = {.text = *out, .width = output_width()};
     for (size_t i = 0; i < devices.count; i++)
         tabulate_checks(&devices.groups[i], &document);
@@ -91,10 +79,7 @@ static void describe_problem(const row_t *row, text_t *out)
 static void summarise_skips(const table_t *table, text_t *out)
 {
     enum { MOST_SHOWN = 12 };
-    grouping_t reasons = {.by = BY_REASON};
-    for (const row_t *row = table->rows; row < table->rows + table->count; row++)
-        if (strcmp(row->status, "skipped") == 0)
-            grouping_add(&reasons, row);
+    grouping_t reasons = group_table(table, BY_REASON, row_was_skipped);
     for (size_t i = 0; i < reasons.count && i < MOST_SHOWN; i++)
         text_printf(out, "skipped %zu: %s\n", reasons.groups[i].count, reasons.groups[i].rows[0]->reason);
     if (reasons.count > MOST_SHOWN)

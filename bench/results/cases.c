@@ -1,4 +1,5 @@
 // What makes two rows the same case, and groups of rows that match.
+#include "collection.h"
 #include "columns.h"
 
 #include "base/base.h"
@@ -125,6 +126,32 @@ size_t grouping_add(grouping_t *grouping, const row_t *row)
     }
     group_add(&grouping->groups[number], row);
     return grouping->latest = number;
+}
+
+size_t count_rows(const group_t *rows, row_kind_t kind)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < rows->count; i++)
+        count += kind(rows->rows[i]);
+    return count;
+}
+
+grouping_t group_rows(const group_t *rows, roles_t by, row_kind_t kind)
+{
+    grouping_t grouping = {.by = by};
+    for (size_t i = 0; i < rows->count; i++)
+        if (!kind || kind(rows->rows[i]))
+            grouping_add(&grouping, rows->rows[i]);
+    return grouping;
+}
+
+grouping_t group_table(const table_t *table, roles_t by, row_kind_t kind)
+{
+    grouping_t grouping = {.by = by};
+    for (size_t i = 0; i < table->count; i++)
+        if (!kind || kind(&table->rows[i]))
+            grouping_add(&grouping, &table->rows[i]);
+    return grouping;
 }
 
 group_t *grouping_find(const grouping_t *grouping, const row_t *row)

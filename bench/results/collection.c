@@ -90,6 +90,12 @@ status_t collection_read(collection_t *collection, const char *path, fault_t *fa
     return STATUS_OK;
 }
 
+grouping_t group_source(const collection_t *collection, const source_t *source, roles_t by)
+{
+    table_t part = {collection->table.rows + source->first, .count = source->end - source->first};
+    return group_table(&part, by, NULL);
+}
+
 void collection_derive(collection_t *collection)
 {
     // A row's own file has the ceiling that was measured beside it.
@@ -138,10 +144,7 @@ void collection_filter(collection_t *collection, row_test_t keeps, void *context
 void note_defied_ceilings(const table_t *table, text_t *notes)
 {
     enum { MOST_NAMED = 5 };
-    grouping_t algorithms = {.by = BY_MODEL | BY_BACKEND | BY_ALGORITHM};
-    for (const row_t *row = table->rows; row < table->rows + table->count; row++)
-        if (row_defies_ceiling(row))
-            grouping_add(&algorithms, row);
+    grouping_t algorithms = group_table(table, BY_MODEL | BY_BACKEND | BY_ALGORITHM, row_defies_ceiling);
     for (size_t i = 0; i < algorithms.count && i < MOST_NAMED; i++) {
         const group_t *group = &algorithms.groups[i];
         const row_t *row = group->rows[0];

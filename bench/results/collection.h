@@ -66,6 +66,14 @@ void collection_free(collection_t *collection);
 // shards repeat, unless those are to be kept. Any other second row for a case is an error.
 status_t settle_repeats(table_t *table, size_t first, bool keep_shard_repeats, fault_t *fault);
 
+// The rows of one kind, such as row_has_time, counted or grouped. A kind of NULL groups them all.
+typedef bool (*row_kind_t)(const row_t *row);
+bool row_was_skipped(const row_t *row);
+size_t count_rows(const group_t *rows, row_kind_t kind);
+grouping_t group_rows(const group_t *rows, roles_t by, row_kind_t kind);
+grouping_t group_table(const table_t *table, roles_t by, row_kind_t kind);
+grouping_t group_source(const collection_t *collection, const source_t *source, roles_t by);
+
 // Names the algorithms that have rows far beyond their ceilings.
 void note_defied_ceilings(const table_t *table, text_t *notes);
 void add_note(text_t *notes, const char *format, ...) PRINTF_LIKE(2);

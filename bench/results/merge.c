@@ -49,17 +49,17 @@ static void note_short_shard(const group_t *shard, text_t *notes)
                  last->path, last->shard, last->shards, shard->count % last->shard_cases, last->shard_cases);
 }
 
+static bool is_of_shard(const row_t *row)
+{
+    return row->shard != NO_COUNT;
+}
+
 // Returns whether there is nothing to note.
 static bool note_gaps(const table_t *table, text_t *notes)
 {
     size_t before = notes->length;
-    grouping_t sweeps = {.by = BY_MODEL | BY_SHARD_COUNT}, shards = {.by = BY_SHARD | BY_SHARD_COUNT};
-    for (const row_t *row = table->rows; row < table->rows + table->count; row++) {
-        if (row->shard == NO_COUNT)
-            continue;
-        grouping_add(&sweeps, row);
-        grouping_add(&shards, row);
-    }
+    grouping_t sweeps = group_table(table, BY_MODEL | BY_SHARD_COUNT, is_of_shard);
+    grouping_t shards = group_table(table, BY_SHARD | BY_SHARD_COUNT, is_of_shard);
     for (size_t i = 0; i < sweeps.count; i++)
         note_absent_shards(&sweeps.groups[i], notes);
     for (size_t i = 0; i < shards.count; i++)

@@ -1,7 +1,6 @@
 #include "series.h"
 
 #include "base/base.h"
-#include "collection.h"
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,11 +21,8 @@ static int compare_fullness(const void *a, const void *b)
 static group_t rank(const grouping_t *series)
 {
     fullness_t *order = allocate_zeroed(series->count, sizeof *order);
-    for (size_t i = 0; i < series->count; i++) {
-        order[i].first = series->groups[i].rows[0];
-        for (size_t k = 0; k < series->groups[i].count; k++)
-            order[i].times += row_has_time(series->groups[i].rows[k]);
-    }
+    for (size_t i = 0; i < series->count; i++)
+        order[i] = (fullness_t){series->groups[i].rows[0], count_rows(&series->groups[i], row_has_time)};
     qsort(order, series->count, sizeof *order, compare_fullness);
     group_t ranked = {0};
     for (size_t i = 0; i < series->count && order[i].times > 0; i++)

@@ -2,7 +2,7 @@
 #ifndef SCANBENCH_SERIES_H
 #define SCANBENCH_SERIES_H
 
-#include "names.h"
+#include "collection.h"
 
 typedef struct {
     grouping_t series; // every scan and reduction, whatever its status

@@ -1,4 +1,5 @@
 // Rows in memory.
+#include "collection.h"
 #include "columns.h"
 
 #include "algorithms/catalogue.h"
@@ -52,6 +53,11 @@ bool row_competes(const row_t *row)
 bool row_passed(const row_t *row)
 {
     return strcmp(row->status, "ok") == 0 || strcmp(row->status, "unverified") == 0;
+}
+
+bool row_was_skipped(const row_t *row)
+{
+    return strcmp(row->status, "skipped") == 0;
 }
 
 bool row_ran_on_host(const row_t *row)
