@@ -37,7 +37,9 @@ static void add_sides(file_comparison_t *comparison, const source_t *source)
     grouping_t parts = group_source(comparison->collection, source, comparison->of_runs ? 0 : BY_DEVICE);
     comparison->sides = reallocate(comparison->sides, comparison->side_count + parts.count, sizeof(side_t));
     for (size_t i = 0; i < parts.count; i++) {
-        comparison->sides[comparison->side_count++] = (side_t){.rows = parts.groups[i], .path = source->path};
+        grouping_t winners = comparison->of_runs ? (grouping_t){0} : group_winners(&parts.groups[i]);
+        comparison->sides[comparison->side_count++] =
+            (side_t){parts.groups[i], winners, .path = source->path};
         parts.groups[i].rows = NULL;
     }
     grouping_free(&parts);
@@ -61,37 +63,29 @@ static void label_sides(file_comparison_t *comparison)
 }
 
 // Gives each row of `after` that has no partner yet the first free row of `before` with the same case.
+// `taken` goes by a row's distance in the table from the first of `before`.
 static void find_partners(const group_t *before, const group_t *after, roles_t by, bool *taken,
                           const row_t **partners)
 {
     grouping_t cases = {.by = by};
-    size_t *first = allocate_zeroed(before->count, sizeof *first); // by case; these two hold places plus 1
-    size_t *next = allocate_zeroed(before->count, sizeof *next);
-    for (size_t i = before->count; i-- > 0;) {
-        if (taken[i])
-            continue;
-        size_t number = grouping_add(&cases, before->rows[i]);
-        next[i] = first[number];
-        first[number] = i + 1;
-    }
+    for (size_t i = before->count; i-- > 0;) // so that each group gives up its first row first
+        if (!taken[before->rows[i] - before->rows[0]])
+            grouping_add(&cases, before->rows[i]);
     for (size_t i = 0; i < after->count && cases.count > 0; i++) {
-        const group_t *group = partners[i] ? NULL : grouping_find(&cases, after->rows[i]);
-        if (!group || first[group - cases.groups] == 0)
-            continue;
-        size_t number = (size_t)(group - cases.groups), place = first[number] - 1;
-        partners[i] = before->rows[place];
-        taken[place] = true;
-        first[number] = next[place];
+        group_t *group = partners[i] ? NULL : grouping_find(&cases, after->rows[i]);
+        if (group && group->count > 0) {
+            partners[i] = group->rows[--group->count];
+            taken[partners[i] - before->rows[0]] = true;
+        }
     }
-    free(first);
-    free(next);
     grouping_free(&cases);
 }
 
 static void match(const file_comparison_t *comparison, matchup_t *matchup)
 {
     const group_t *before = &matchup->before->rows, *after = &matchup->after->rows;
-    bool *taken = allocate_zeroed(before->count, sizeof *taken);
+    bool *taken =
+        allocate_zeroed((size_t)(before->rows[before->count - 1] - before->rows[0]) + 1, sizeof *taken);
     const row_t **partners = allocate_zeroed(after->count, sizeof(const row_t *));
     if (comparison->of_runs) // by card if it can be; but a pool of machines seldom gives the same one twice
         find_partners(before, after, BY_CASE, taken, partners);
@@ -110,7 +104,7 @@ static void match(const file_comparison_t *comparison, matchup_t *matchup)
         matchup->pairs[matchup->count++] = pair;
     }
     for (size_t i = 0; i < before->count; i++)
-        if (!taken[i])
+        if (!taken[before->rows[i] - before->rows[0]])
             matchup->pairs[matchup->count++] = judge_rows(before->rows[i], NULL, comparison->margin);
     free(taken);
     free(partners);
@@ -194,8 +188,10 @@ status_t comparison_make(file_comparison_t *comparison, const collection_t *coll
 
 void comparison_free(file_comparison_t *comparison)
 {
-    for (size_t i = 0; i < comparison->side_count; i++)
+    for (size_t i = 0; i < comparison->side_count; i++) {
         free(comparison->sides[i].rows.rows);
+        grouping_free(&comparison->sides[i].winners);
+    }
     for (size_t i = 0; i < comparison->matchup_count; i++)
         free(comparison->matchups[i].pairs);
     free(comparison->sides);

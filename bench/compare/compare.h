@@ -26,6 +26,7 @@ typedef struct {
 // A file, or one device of a file.
 typedef struct {
     group_t rows;
+    grouping_t winners; // from group_winners; only where the sides are devices
     const char *path, *label;
 } side_t;
 

@@ -7,37 +7,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-static short_text_t letter_of(size_t side)
+static const char *letter_of(size_t side)
 {
-    short_text_t letter = {""};
-    append_text(letter.chars, sizeof letter.chars, side < 26 ? "%c" : "%c%zu", (int)('A' + side % 26),
-                side / 26);
-    return letter;
-}
-
-// Each side's winners, as group_winners gives them.
-static grouping_t *find_winners(const file_comparison_t *comparison)
-{
-    grouping_t *winners = allocate_zeroed(comparison->side_count, sizeof *winners);
-    for (size_t side = 0; side < comparison->side_count; side++)
-        winners[side] = group_winners(&comparison->sides[side].rows);
-    return winners;
-}
-
-static void free_winners(const file_comparison_t *comparison, grouping_t *winners)
-{
-    for (size_t side = 0; side < comparison->side_count; side++)
-        grouping_free(&winners[side]);
-    free(winners);
+    return intern(side < 26 ? "%c" : "%c%zu", (int)('A' + side % 26), side / 26);
 }
 
 // The size that the most devices ran, and of those the largest, for each task that as many ran as any other.
-static group_t choose_sizes(const file_comparison_t *comparison, const grouping_t *winners)
+static group_t choose_sizes(const file_comparison_t *comparison)
 {
     grouping_t sizes = {.by = BY_TASK | BY_SIZE}, tasks = {.by = BY_TASK};
-    for (size_t side = 0; side < comparison->side_count; side++)
-        for (size_t i = 0; i < winners[side].count; i++)
-            grouping_add(&sizes, winners[side].groups[i].rows[0]);
+    for (const side_t *side = comparison->sides; side < comparison->sides + comparison->side_count; side++)
+        for (size_t i = 0; i < side->winners.count; i++)
+            grouping_add(&sizes, side->winners.groups[i].rows[0]);
     size_t most = 0;
     for (size_t i = 0; i < sizes.count; i++)
         most = max_u64(most, sizes.groups[i].count);
@@ -71,8 +52,7 @@ static void best_cell(text_table_t *text_table, const group_t *at_size, double m
 void describe_best_at_largest(const file_comparison_t *comparison, document_t *document)
 {
     enum { MOST_TASKS = 4, MOST_DEVICES = 8, MOST_IN_LABEL = 30 };
-    grouping_t *winners = find_winners(comparison);
-    group_t chosen = choose_sizes(comparison, winners);
+    group_t chosen = choose_sizes(comparison);
     size_t tasks = min_u64(chosen.count, MOST_TASKS), sides = min_u64(comparison->side_count, MOST_DEVICES);
     char alignment[] = "lrRRR";
     alignment[1 + tasks] = '\0';
@@ -93,7 +73,8 @@ void describe_best_at_largest(const file_comparison_t *comparison, document_t *d
     for (size_t side = 0; side < sides; side++) {
         table_cell(&text_table, "%s", shortened_apart(labels, sides, side, room));
         for (size_t i = 0; i < tasks; i++)
-            best_cell(&text_table, grouping_find(&winners[side], chosen.rows[i]), comparison->margin);
+            best_cell(&text_table, grouping_find(&comparison->sides[side].winners, chosen.rows[i]),
+                      comparison->margin);
     }
     if (tasks > 0) {
         const char *cache = chosen.rows[0]->cache;
@@ -103,7 +84,6 @@ void describe_best_at_largest(const file_comparison_t *comparison, document_t *d
     }
     text_free(&text_table.cells);
     free(chosen.rows);
-    free_winners(comparison, winners);
 }
 
 // One device's winner at one size of a task.
@@ -128,7 +108,7 @@ static void tabulate_winners(const winner_t *winners, size_t count, double margi
         const row_t *row = winner->at_size->rows[0];
         fastest = fastest && fastest->n == row->n ? fastest : row;
         table_cell(&text_table, "%s", fastest == row ? format_size(row->n).chars : "");
-        table_cell(&text_table, "%s", letter_of(winner->side).chars);
+        table_cell(&text_table, "%s", letter_of(winner->side));
         winner_cells(&text_table, row, winner_is_tied(winner->at_size, margin));
         table_number(&text_table, 2, row->median_us / fastest->median_us, "");
     }
@@ -165,14 +145,14 @@ static void list_leaders(const file_comparison_t *comparison, const winner_t *wi
 
 void describe_best_by_size(const file_comparison_t *comparison, document_t *document)
 {
-    grouping_t *by_side = find_winners(comparison), tasks = {.by = BY_TASK};
+    grouping_t tasks = {.by = BY_TASK};
     winner_t *winners = allocate_zeroed(comparison->collection->table.count, sizeof *winners);
     size_t count = 0;
     text_t text = {0};
     for (size_t side = 0; side < comparison->side_count; side++) {
-        add_note(&text, "%s: %s", letter_of(side).chars, comparison->sides[side].label);
-        for (const group_t *at_size = by_side[side].groups;
-             at_size < by_side[side].groups + by_side[side].count; at_size++)
+        add_note(&text, "%s: %s", letter_of(side), comparison->sides[side].label);
+        const grouping_t *own = &comparison->sides[side].winners;
+        for (const group_t *at_size = own->groups; at_size < own->groups + own->count; at_size++)
             winners[count++] = (winner_t){at_size, grouping_add(&tasks, at_size->rows[0]), side};
     }
     document_heading(document, 2, "Devices");
@@ -188,7 +168,6 @@ void describe_best_by_size(const file_comparison_t *comparison, document_t *docu
     text_free(&text);
     free(winners);
     grouping_free(&tasks);
-    free_winners(comparison, by_side);
 }
 
 enum { MOST_COLUMNS = 16 };
@@ -201,7 +180,7 @@ static void tabulate_cases(const group_t *task, const grouping_t *cases, size_t 
     text_table_t text_table = {.alignment = alignment};
     table_cells(&text_table, "algorithm|n");
     for (size_t side = 0; side < sides; side++)
-        table_cell(&text_table, "%s (us)", letter_of(side).chars);
+        table_cell(&text_table, "%s (us)", letter_of(side));
     for (size_t i = 0; i < task->count; i++) {
         table_cell(&text_table, "%s", algorithm_label(task->rows[i]));
         table_cell(&text_table, "%s", format_size(task->rows[i]->n).chars);

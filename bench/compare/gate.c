@@ -20,13 +20,11 @@ static bool has_match(const matchup_t *matchup)
 // Devices with no algorithm in common still have winners to set side by side.
 static bool share_a_size(const matchup_t *matchup)
 {
-    grouping_t sizes = group_rows(&matchup->before->rows, BY_TASK | BY_SIZE, row_competes);
-    const group_t *after = &matchup->after->rows;
-    bool shared = false;
-    for (size_t i = 0; i < after->count && !shared; i++)
-        shared = row_competes(after->rows[i]) && grouping_find(&sizes, after->rows[i]);
-    grouping_free(&sizes);
-    return shared;
+    const grouping_t *winners = &matchup->after->winners;
+    for (size_t i = 0; i < winners->count; i++)
+        if (grouping_find(&matchup->before->winners, winners->groups[i].rows[0]))
+            return true;
+    return false;
 }
 
 static status_t require_matches(const file_comparison_t *comparison, bool is_gate, fault_t *fault)

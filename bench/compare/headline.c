@@ -33,14 +33,12 @@ static void add_ratio(mean_t *mean, const row_t *before, const row_t *after)
 
 static void add_winners(const matchup_t *matchup, size_class_t *classes)
 {
-    grouping_t before = group_winners(&matchup->before->rows), after = group_winners(&matchup->after->rows);
-    for (const group_t *own = after.groups; own < after.groups + after.count; own++) {
-        const group_t *other = grouping_find(&before, own->rows[0]);
+    const grouping_t *winners = &matchup->after->winners;
+    for (const group_t *own = winners->groups; own < winners->groups + winners->count; own++) {
+        const group_t *other = grouping_find(&matchup->before->winners, own->rows[0]);
         if (other)
             add_ratio(&classes[class_of(own->rows[0])].winners, other->rows[0], own->rows[0]);
     }
-    grouping_free(&before);
-    grouping_free(&after);
 }
 
 static void speed_cell(text_table_t *text_table, mean_t mean, double margin)
