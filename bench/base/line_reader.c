@@ -37,7 +37,6 @@ static status_t decode_utf16(line_reader_t *reader, const char *byte_order, faul
     if (decoded) {
         fclose(reader->file);
         reader->file = decoded;
-        reader->encoding = ENCODING_UTF16;
     }
     return status;
 }

@@ -7,18 +7,16 @@
 
 enum { MAX_LINE_BYTES = 1 << 16 };
 
-typedef enum { ENCODING_UTF8, ENCODING_UTF16 } encoding_t;
-
 typedef struct {
     const char *path;
     char *line;      // as UTF-8, without its ending; NULL after the last
     uint64_t number; // from 1
     bool terminated; // whether the line had an ending
     uint64_t offset; // bytes of UTF-8 up to the start of the next line
-    encoding_t encoding;
+    char *decoded;   // the whole text, if the file is UTF-16; else NULL
 
     FILE *file;
-    char *buffer, *decoded;
+    char *buffer;
 } line_reader_t;
 
 status_t line_reader_open(line_reader_t *reader, const char *path, fault_t *fault);

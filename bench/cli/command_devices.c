@@ -24,11 +24,9 @@ static void add_fact(text_table_t *text_table, format_t format, const char *name
         table_cell(text_table, "%s", value);
 }
 
-static short_text_t number(uint64_t value, bool as_bytes)
+static const char *number(uint64_t value, bool as_bytes)
 {
-    short_text_t text;
-    snprintf(text.chars, sizeof text.chars, "%" PRIu64, value);
-    return as_bytes ? format_bytes((double)value) : text;
+    return as_bytes ? intern("%s", format_bytes((double)value).chars) : intern("%" PRIu64, value);
 }
 
 // A table has a line for each fact; CSV has a column.
@@ -39,17 +37,17 @@ static void add_facts(text_table_t *text_table, format_t format, const device_fa
 #define FACT(name, value) add_fact(text_table, format, name, value, names_only)
     if (format == FORMAT_CSV) {
         FACT("backend", backends[device->backend]->name);
-        FACT("index", number(device->index, false).chars);
+        FACT("index", number(device->index, false));
         FACT("device", device->name);
     }
     FACT("device_id", device->id);
     FACT("kind", device->is_gpu ? "gpu" : "cpu");
-    FACT("compute_units", number(device->compute_units, false).chars);
-    FACT("memory_bytes", number(device->memory_bytes, units).chars);
-    FACT("max_buffer_bytes", number(device->max_buffer_bytes, units).chars);
-    FACT("cache_bytes", device->cache_bytes ? number(device->cache_bytes, units).chars : "");
-    FACT("local_memory_bytes", number(device->local_bytes, units).chars);
-    FACT("max_wg", number(device->max_wg, false).chars);
+    FACT("compute_units", number(device->compute_units, false));
+    FACT("memory_bytes", number(device->memory_bytes, units));
+    FACT("max_buffer_bytes", number(device->max_buffer_bytes, units));
+    FACT("cache_bytes", device->cache_bytes ? number(device->cache_bytes, units) : "");
+    FACT("local_memory_bytes", number(device->local_bytes, units));
+    FACT("max_wg", number(device->max_wg, false));
     FACT("shuffles", describe_shuffles(device).chars);
     FACT("f64", device->has_f64 ? "true" : "false");
     FACT("atomics_64", device->has_atomics_64 ? "true" : "false");
@@ -69,9 +67,7 @@ static void write_devices(const device_list_t *list, format_t format, text_t *ou
     }
     for (const device_facts_t *device = list->devices; device < list->devices + list->count; device++) {
         text_table_t text_table = {.alignment = "ll"};
-        text_printf(out, "%s:%u  ", backends[device->backend]->name, device->index);
-        text_append_printable(out, device->name);
-        text_printf(out, "\n");
+        add_note(out, "%s:%u  %s", backends[device->backend]->name, device->index, device->name);
         add_facts(&text_table, format, device, false);
         table_as_text(&text_table, out);
         text_printf(out, "\n");

@@ -6,7 +6,7 @@ static status_t write_rows(const table_t *table, const char *path, fault_t *faul
     csv_append_header(&csv);
     for (size_t i = 0; i < table->count; i++)
         csv_append_row(&csv, &table->rows[i]);
-    status_t status = write_whole_file(path, &csv, fault);
+    status_t status = save_text(path, &csv, true, fault);
     text_free(&csv);
     return status;
 }

@@ -6,11 +6,9 @@ static status_t report(const options_t *options, collection_t *collection, text_
     TRY(read_for_showing(options, collection, fault));
     tell_notes(&collection->notes);
     TRY(write_page(collection, page, fault));
-    TRY(write_whole_file(options->output, page, fault));
-    if (!is_stdout(options->output)) {
-        fault_describe(fault, "the report is in %s", options->output);
-        tell(fault->message);
-    }
+    TRY(save_text(options->output, page, true, fault));
+    if (!is_stdout(options->output))
+        tell(intern("the report is in %s", options->output));
     return STATUS_OK;
 }
 

@@ -12,7 +12,7 @@ typedef struct {
     options_t *options;
     device_list_t devices;
     table_t table;
-    result_file_t sinks[2]; // the result file and standard output
+    file_t sinks[2]; // the result file and standard output
     size_t sink_count;
     const char *path; // of the result file; NULL when there is none
     char default_path[64];
@@ -203,10 +203,8 @@ static status_t execute(run_t *run, fault_t *fault)
     if (options->resume && options->format == FORMAT_CSV)
         TRY(print_resumed_rows(run, fault));
     TRY(summarise(run, &sweep, fault));
-    if (run->path) {
-        fault_describe(fault, "the results are in %s", run->path);
-        tell(fault->message);
-    }
+    if (run->path)
+        tell(intern("the results are in %s", run->path));
     TRY(judge_run(&run->table, fault));
     return options->strict ? judge_warnings(&run->table, fault) : STATUS_OK;
 }
@@ -216,10 +214,8 @@ status_t command_run(options_t *options, fault_t *fault)
     run_t *run = allocate_zeroed(1, sizeof *run);
     run->options = options;
     status_t status = execute(run, fault);
-    fault_t later;
     for (size_t i = 0; i < run->sink_count; i++)
-        if (result_file_close(&run->sinks[i], &later) != STATUS_OK && status == STATUS_OK)
-            status = FAIL(fault, STATUS_USAGE, "%s", later.message);
+        status = file_close(&run->sinks[i], status, fault);
     if (options->settings.values)
         fclose(options->settings.values); // the worker wrote and flushed it
     table_free(&run->table);

@@ -16,19 +16,8 @@ const char exit_statuses[] = "  0  all is well\n"
 
 static void write_entry(const char *term, const char *help, text_t *out)
 {
-    text_printf(out, "  %-*s", HELP_COLUMN - 3, term);
-    size_t column = HELP_COLUMN - 1;
-    for (help += strspn(help, " "); *help; help += strspn(help, " ")) {
-        size_t length = strcspn(help, " ");
-        if (column + 1 + length > LINE_WIDTH) {
-            text_printf(out, "\n%*s", HELP_COLUMN - 1, "");
-            column = HELP_COLUMN - 1;
-        }
-        text_printf(out, " %.*s", (int)length, help);
-        column += 1 + length;
-        help += length;
-    }
-    text_printf(out, "\n");
+    append_wrapped(out, intern("  %-*s ", HELP_COLUMN - 3, term), help, LINE_WIDTH);
+    text_add(out, "\n");
 }
 
 static void write_option(const option_row_t *row, command_id_t command, text_t *out)
@@ -45,7 +34,7 @@ static void write_option(const option_row_t *row, command_id_t command, text_t *
         text_printf(&help, "%s ", row->help);
     if (row->choice && !is_filter(row, command))
         append_choices(row, &help);
-    write_entry(term, help.chars, out);
+    write_entry(term, trim(help.chars), out);
     text_free(&help);
 }
 
@@ -53,11 +42,8 @@ static void write_commands(text_t *out)
 {
     text_printf(out, "Usage: bench-run [COMMAND] [OPTIONS]\n"
                      "Checks and times scan and reduce kernels on OpenCL and CUDA.\n\nCommands:\n");
-    for (const cli_command_t *command = cli_commands; command < cli_commands + COMMAND_COUNT; command++) {
-        char term[64];
-        snprintf(term, sizeof term, "%s%s", command->name, command->arguments);
-        write_entry(term, command->summary, out);
-    }
+    for (const cli_command_t *command = cli_commands; command < cli_commands + COMMAND_COUNT; command++)
+        write_entry(intern("%s%s", command->name, command->arguments), command->summary, out);
 }
 
 void write_help(command_id_t command, text_t *out)

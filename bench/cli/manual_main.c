@@ -16,15 +16,12 @@ static void append_roff(text_t *out, const char *text)
 
 static void write_man_option(const option_row_t *row, text_t *out)
 {
-    text_t term = {0}, help = {0};
-    if (row->letter)
-        text_printf(&term, "-%c, ", row->letter);
-    text_printf(&term, "--%s", row->name);
+    text_t help = {0};
     text_printf(&help, "%s%s", row->help, *row->help && row->choice ? " " : "");
     if (row->choice)
         append_choices(row, &help);
     text_printf(out, ".TP\n\\fB");
-    append_roff(out, term.chars);
+    append_roff(out, row->letter ? intern("-%c, --%s", row->letter, row->name) : intern("--%s", row->name));
     text_printf(out, "\\fR \\fI%s\\fR\n", row->value_name ? row->value_name : "");
     append_roff(out, help.chars);
     text_printf(out, "\n.br\nFor:");
@@ -32,7 +29,6 @@ static void write_man_option(const option_row_t *row, text_t *out)
         if (row->commands & 1U << command)
             text_printf(out, "%s %s", row->commands % (1U << command) ? "," : "", cli_commands[command].name);
     text_printf(out, "\n");
-    text_free(&term);
     text_free(&help);
 }
 

@@ -64,10 +64,8 @@ size_t document_lines(const document_t *document)
     return lines;
 }
 
-static void add_formatted(document_t *document, const char *format, va_list arguments)
-    __attribute__((format(printf, 2, 0)));
-
-static void add_formatted(document_t *document, const char *format, va_list arguments)
+__attribute__((format(printf, 2, 0))) static void add_formatted(document_t *document, const char *format,
+                                                                va_list arguments)
 {
     text_t text = {0};
     text_vprintf(&text, format, arguments);

@@ -35,9 +35,8 @@ picture_t *start_picture(gallery_t *gallery, plot_kind_t kind, const row_t *subj
     gallery->pictures = grow(gallery->pictures, gallery->count, &gallery->capacity, sizeof(picture_t));
     picture_t *picture = &gallery->pictures[gallery->count++];
     const group_t *chosen = kind == PLOT_LAUNCHES ? NULL : grouping_find(&gallery->chosen, subject);
-    *picture = (picture_t){.kind = kind,
-                           .subject = subject,
-                           .rank = chosen ? (size_t)(chosen - gallery->chosen.groups) : SIZE_MAX};
+    *picture =
+        (picture_t){.kind = kind, .rank = chosen ? (size_t)(chosen - gallery->chosen.groups) : SIZE_MAX};
     picture->name = choose_name(gallery, intern("%s %.80s %.120s", plot_names[kind],
                                                 kind == PLOT_DEVICES ? "" : heading, subheading));
     picture->caption = intern("%s: %s; %s", plot_names[kind], heading, subheading);

@@ -20,10 +20,9 @@ extern const char *const plot_needs[PLOT_KINDS];
 
 typedef struct {
     plot_kind_t kind;
-    const row_t *subject; // a row of the series, or the profile's case
-    size_t sizes;         // along its x axis; 0 if that is not the size
-    size_t rank;          // of its series, or of the first of several; a profile comes after them all
-    const char *name;     // lower-case letters, digits and dashes, and no other picture's
+    size_t sizes;     // along its x axis; 0 if that is not the size
+    size_t rank;      // of its series, or of the first of several; a profile comes after them all
+    const char *name; // lower-case letters, digits and dashes, and no other picture's
     const char *caption;
     text_t data;
 } picture_t;

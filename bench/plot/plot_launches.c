@@ -60,16 +60,12 @@ void add_launch_picture(gallery_t *gallery, const profile_t *profile)
     if (count == 0)
         return;
     const row_t *subject = &profile->subject;
-    text_t device = {0};
-    text_printf(&device, "%s (%s)", subject->device, subject->backend);
-    if (strcmp(source, "measured") != 0)
-        text_printf(&device, ", %s", source);
-    if (has_more)
-        text_printf(&device, ", the first %d launches", MOST_LAUNCHES);
+    const char *device = intern("%s (%s)%s%s", subject->device, subject->backend,
+                                strcmp(source, "measured") != 0 ? intern(", %s", source) : "",
+                                has_more ? intern(", the first %d launches", MOST_LAUNCHES) : "");
     picture_t *picture =
-        start_picture(gallery, PLOT_LAUNCHES, subject, device.chars, profile_name(profile), 190 + 30 * count);
+        start_picture(gallery, PLOT_LAUNCHES, subject, device, profile_name(profile), 190 + 30 * count);
     gnuplot_set_text(&picture->data, "algorithm", subject->algorithm, MOST_IN_LABEL);
     text_printf(&picture->data, "tint = %u\n", tint_of(subject->algorithm));
     write_launches(launches, count, &picture->data);
-    text_free(&device);
 }

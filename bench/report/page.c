@@ -69,7 +69,7 @@ static void add_cases(const group_t *rows, const grouping_t *models, document_t 
     }
     text_add(&alignment, "lllll");
     table_cells(&text_table, "cache|params|reason|warning|file");
-    text_table.alignment = alignment.chars;
+    text_table.alignment = intern_text(&alignment);
     size_t shown = 0;
     for (int urgency = 2; urgency >= 0; urgency--) {
         for (size_t i = 0; i < rows->count && shown < MOST_CASES; i++) {
@@ -80,7 +80,6 @@ static void add_cases(const group_t *rows, const grouping_t *models, document_t 
         }
     }
     document_table(page, &text_table);
-    text_free(&alignment);
     text_add(&page->text, "</section>\n");
 }
 

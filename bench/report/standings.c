@@ -64,15 +64,12 @@ static void time_cell(const standings_t *standings, const row_t *row, text_table
         table_cell(text_table, "%s", row && row_is_problem(row) ? row->status : "-");
 }
 
-static short_text_t shape_of(const row_t *row, shape_place_t place)
+static const char *shape_of(const row_t *row, shape_place_t place)
 {
-    short_text_t shape = {""};
     if (!row || !row_has_time(row) || row_is_baseline(row) ||
         !*(place == CHOSEN_SHAPES_BELOW ? case_of(row).wg : row->wg))
-        return shape;
-    append_text(shape.chars, sizeof shape.chars, row->items == NO_COUNT ? "%.16s" : "%.16s/%" PRIu64, row->wg,
-                row->items);
-    return shape;
+        return "";
+    return intern(row->items == NO_COUNT ? "%.16s" : "%.16s/%" PRIu64, row->wg, row->items);
 }
 
 static void curve_lines(const standings_t *standings, const group_t *curve, const char *name,
@@ -82,7 +79,7 @@ static void curve_lines(const standings_t *standings, const group_t *curve, cons
     for (size_t i = 0; i < sizes->count; i++) {
         const row_t *row = row_at(curve, sizes->rows[i]->n);
         has_row |= row != NULL;
-        has_shape |= *shape_of(row, place).chars != '\0';
+        has_shape |= *shape_of(row, place) != '\0';
     }
     if (!has_row)
         return;
@@ -91,10 +88,10 @@ static void curve_lines(const standings_t *standings, const group_t *curve, cons
         const row_t *row = row_at(curve, sizes->rows[i]->n);
         time_cell(standings, row, text_table);
         if (place == SHAPES_BESIDE)
-            table_cell(text_table, "%s", shape_of(row, place).chars);
+            table_cell(text_table, "%s", shape_of(row, place));
     }
     for (size_t i = 0; i <= sizes->count && has_shape && place != SHAPES_BESIDE; i++)
-        table_cell(text_table, "%s", i ? shape_of(row_at(curve, sizes->rows[i - 1]->n), place).chars : "");
+        table_cell(text_table, "%s", i ? shape_of(row_at(curve, sizes->rows[i - 1]->n), place) : "");
 }
 
 typedef enum { BANDWIDTH, OF_CEILING, SPEEDUP } figure_t;
@@ -124,23 +121,21 @@ static void figure_line(const group_t *sizes, figure_t figure, const char *refer
         text_table->cells.chars[text_table->cells.length = start] = '\0';
 }
 
-// The table uses `alignment`.
-static text_table_t lay_out(const standings_t *standings, const group_t *sizes, shape_place_t place,
-                            text_t *alignment)
+static text_table_t lay_out(const standings_t *standings, const group_t *sizes, shape_place_t place)
 {
     text_table_t text_table = {0};
-    text_clear(alignment);
-    text_add(alignment, "l");
+    text_t alignment = {0};
+    text_add(&alignment, "l");
     table_cell(&text_table, "n");
     const char *reference = "";
     for (size_t i = 0; i < sizes->count; i++) {
-        text_add(alignment, place == SHAPES_BESIDE ? "rl" : "r");
+        text_add(&alignment, place == SHAPES_BESIDE ? "rl" : "r");
         table_cell(&text_table, "%s", format_size(sizes->rows[i]->n).chars);
         if (place == SHAPES_BESIDE)
             table_cell(&text_table, "%s", "");
         reference = *sizes->rows[i]->reference ? sizes->rows[i]->reference : reference;
     }
-    text_table.alignment = alignment->chars;
+    text_table.alignment = intern_text(&alignment);
     for (size_t i = 0; i < standings->shown; i++)
         curve_lines(standings, &standings->curves.groups[i],
                     shortened_apart(standings->names, standings->shown, i, MOST_IN_NAME), sizes, place,
@@ -155,11 +150,10 @@ static text_table_t lay_out(const standings_t *standings, const group_t *sizes, 
 // Adds one table of the sizes if it fits in some way, or if it `must`.
 static bool try_table(const standings_t *standings, group_t sizes, bool must, document_t *document)
 {
-    text_t alignment = {0};
     bool fits = false;
     for (shape_place_t place = document->width ? SHAPES_BESIDE : SHAPES_BELOW;
          place <= CHOSEN_SHAPES_BELOW && !fits; place++) {
-        text_table_t text_table = lay_out(standings, &sizes, place, &alignment);
+        text_table_t text_table = lay_out(standings, &sizes, place);
         // Shapes beside their times need the room of wide gaps.
         size_t width = table_width(&text_table) + (place == SHAPES_BESIDE ? 2 * sizes.count : 0);
         fits = !document->width || width <= document->width || (must && place == CHOSEN_SHAPES_BELOW);
@@ -167,7 +161,6 @@ static bool try_table(const standings_t *standings, group_t sizes, bool must, do
             document_table(document, &text_table);
         text_free(&text_table.cells);
     }
-    text_free(&alignment);
     return fits;
 }
 

@@ -111,23 +111,16 @@ void collection_derive(collection_t *collection)
     table->count = count;
 }
 
-static size_t keep_rows(table_t *table, size_t kept, size_t first, size_t end, row_test_t keeps,
-                        void *context)
-{
-    for (size_t i = first; i < end; i++)
-        if (keeps(&table->rows[i], context))
-            table->rows[kept++] = table->rows[i];
-    return kept;
-}
-
 void collection_filter(collection_t *collection, row_test_t keeps, void *context)
 {
     table_t *table = &collection->table;
-    size_t kept = collection->source_count ? 0 : keep_rows(table, 0, 0, table->count, keeps, context);
+    size_t kept = 0;
     for (source_t *source = collection->sources; source < collection->sources + collection->source_count;
          source++) {
         size_t first = kept;
-        kept = keep_rows(table, kept, source->first, source->end, keeps, context);
+        for (size_t i = source->first; i < source->end; i++)
+            if (keeps(&table->rows[i], context))
+                table->rows[kept++] = table->rows[i];
         *source = (source_t){source->path, first, kept};
     }
     table->count = kept;

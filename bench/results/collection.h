@@ -58,7 +58,7 @@ typedef bool (*row_test_t)(const row_t *row, void *context);
 void collection_filter(collection_t *collection, row_test_t keeps, void *context);
 // Notes the cases that more than one file has measured.
 void collection_note_overlaps(collection_t *collection);
-// Makes one run of the files, after which `sources` is void. Notes the shards that are absent or short.
+// Makes one run, and one source, of one or more files. Notes the shards that are absent or short.
 status_t collection_merge(collection_t *collection, fault_t *fault);
 void collection_free(collection_t *collection);
 

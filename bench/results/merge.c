@@ -73,7 +73,6 @@ status_t collection_merge(collection_t *collection, fault_t *fault)
 {
     table_t *table = &collection->table;
     collection_derive(collection);
-    collection->source_count = 0;
     TRY(settle_repeats(table, 0, true, fault));
     // While a part is missing the shards stay as they are, so that a later merge can count their rows.
     if (note_gaps(table, &collection->notes)) {
@@ -81,8 +80,8 @@ status_t collection_merge(collection_t *collection, fault_t *fault)
         for (row_t *row = table->rows; row < table->rows + table->count; row++)
             row->shard = row->shards = row->shard_cases = NO_COUNT;
     }
-    deriver_t deriver = {0}; // a row's reference may have run in another part
-    derive_columns(&deriver, table, 0);
-    deriver_free(&deriver);
+    collection->source_count = 1;
+    collection->sources[0].end = table->count;
+    collection_derive(collection); // a row's reference may have run in another part
     return STATUS_OK;
 }

@@ -125,12 +125,13 @@ static status_t take_header(void *state, record_t *header, fault_t *fault)
 }
 
 // In lower case, with spaces between: "cub::DeviceScan" gives "cub device scan".
-static void split_words(const char *name, text_t *words)
+static const char *split_words(const char *name)
 {
+    text_t words = {0};
     for (const unsigned char *next = (const unsigned char *)name; *next; next++)
-        text_printf(words, "%c%s", isalnum(*next) ? tolower(*next) : ' ',
+        text_printf(&words, "%c%s", isalnum(*next) ? tolower(*next) : ' ',
                     islower(*next) && isupper(next[1]) ? " " : "");
-    text_add(words, " ");
+    return intern_text(&words);
 }
 
 static bool has_any(const char *words, const char *const *wanted)
@@ -210,7 +211,7 @@ static status_t find_size(const nvbench_format_t *format, const record_t *record
 typedef struct {
     row_t row;
     name_t type, device_id;
-    text_t words, params, reason;
+    text_t params, reason;
 } imported_t;
 
 // Sorts the axes into the type, the operator and the rest. Returns the operator, or NULL.
@@ -228,12 +229,8 @@ static const char *take_axes(const nvbench_format_t *format, const record_t *rec
             for (const char *next = cell; *next; next++)
                 text_append(&imported->params, *next == ' ' ? "_" : next, 1);
         }
-        if (role == ROLE_OP) {
-            text_t words = {0};
-            split_words(cell, &words);
-            op = op_named(words.chars);
-            text_free(&words);
-        }
+        if (role == ROLE_OP)
+            op = op_named(split_words(cell));
     }
     return op;
 }
@@ -248,8 +245,7 @@ static status_t take_case(nvbench_format_t *format, const record_t *record, impo
     if (cell_is_empty(benchmark) || cell_is_empty(row->device))
         return FAIL(fault, STATUS_USAGE, "%s is empty",
                     cell_is_empty(benchmark) ? "Benchmark" : "Device Name");
-    split_words(benchmark, &imported->words);
-    const char *op = take_axes(format, record, imported), *words = imported->words.chars;
+    const char *op = take_axes(format, record, imported), *words = split_words(benchmark);
     row->primitive = settle(format, record, "primitive", primitive_named(words), assumed->primitive);
     row->type =
         settle(format, record, "type", *imported->type.chars ? imported->type.chars : NULL, assumed->type);
@@ -327,7 +323,6 @@ static status_t take_row(void *state, record_t *record, fault_t *fault)
         table_add(format->table, &imported.row);
         format->rows++;
     }
-    text_free(&imported.words);
     text_free(&imported.params);
     text_free(&imported.reason);
     return status;
@@ -349,14 +344,8 @@ void drop_needless_params(table_t *table, size_t first)
     grouping_free(&cases);
 }
 
-static status_t take_json(void *state, FILE *file, const char *path, fault_t *fault)
-{
-    csv_format_t format = {.take_header = take_header, .take_row = take_row, .state = state};
-    return read_nvbench_json(file, path, &format, fault);
-}
-
 csv_format_t nvbench_format(nvbench_format_t *state)
 {
     return (csv_format_t){
-        "benchmark device_name gpu_time_sec", true, take_header, take_row, state, take_json};
+        "benchmark device_name gpu_time_sec", true, take_header, take_row, state, read_nvbench_json};
 }

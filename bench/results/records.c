@@ -170,8 +170,7 @@ static status_t take_header(reader_t *reader, const csv_format_t *format, fault_
     header->decimal_mark = 0;
     header->as_written = false;
     TRY(format->take_header(format->state, header, fault));
-    reader->report->same_layout =
-        header->as_written && header->separator == ',' && reader->lines.encoding == ENCODING_UTF8;
+    reader->report->same_layout = header->as_written && header->separator == ',' && !reader->lines.decoded;
     reader->report->columns = header->count;
     mark_intact(reader);
     return STATUS_OK;
@@ -358,7 +357,7 @@ static status_t read_lines(reader_t *reader, fault_t *fault)
         return too_large(lines->path, fault);
     const csv_format_t *last = &reader->formats[reader->format_count - 1];
     if (last->take_json && starts_json(lines->file))
-        return last->take_json(last->state, lines->file, lines->path, fault);
+        return last->take_json(lines->file, lines->path, last, fault);
     status_t status = STATUS_OK;
     while (status == STATUS_OK) {
         TRY(line_reader_next(lines, fault));

@@ -27,14 +27,14 @@ typedef struct {
     bool cut_short; // a format sets it, in place of taking the row
 } record_t;
 
-typedef struct {
+typedef struct csv_format {
     const char *telling; // a header has at least two of these names
     bool never_quoted;   // so a quote is text, and a comma inside brackets separates nothing
     status_t (*take_header)(void *state, record_t *header, fault_t *fault);
     status_t (*take_row)(void *state, record_t *row, fault_t *fault);
     void *state;
     // For the last format, if it may also come as JSON; else NULL. A failure names the file.
-    status_t (*take_json)(void *state, FILE *file, const char *path, fault_t *fault);
+    status_t (*take_json)(FILE *file, const char *path, const struct csv_format *format, fault_t *fault);
 } csv_format_t;
 
 // A header goes to the first format that it fits. A failure names the file and the line.

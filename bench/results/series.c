@@ -68,36 +68,28 @@ const char *series_name(const series_set_t *set, const row_t *row)
     return intern("%s: %s", device_label(row, &set->models), task_name(row));
 }
 
-static void add_filter(const char *option, const char *value, text_t *text)
+// As a shell takes it.
+static const char *filter_word(const char *value)
 {
     bool is_plain = true;
     for (const char *next = value; *next; next++)
         is_plain = is_plain && (isalnum((unsigned char)*next) || strchr("-_.", *next));
-    text_printf(text, "%s %s", option, is_plain ? "" : "'");
+    text_t word = {0};
     for (; *value && *value != ','; value++) // a comma would start a second value
-        text_append(text, *value == '\'' ? "'\\''" : value, *value == '\'' ? 4 : 1);
-    text_add(text, is_plain ? "" : "'");
-}
-
-static void describe_filters(const row_t *row, const grouping_t *models, text_t *text)
-{
-    const group_t *cards = grouping_find(models, row);
-    add_filter("--device", cards && cards->count > 1 && *row->device_id ? row->device_id : row->device, text);
-    add_filter(" --primitive", row->primitive, text);
-    add_filter(" --type", row->type, text);
-    if (*row->op)
-        add_filter(" --op", row->op, text);
+        text_append(&word, *value == '\'' ? "'\\''" : value, *value == '\'' ? 4 : 1);
+    return intern(is_plain ? "%s" : "'%s'", intern_text(&word));
 }
 
 void note_series_left_out(const series_set_t *set, size_t shown, const char *what, text_t *notes)
 {
     if (shown >= set->ranked.count)
         return;
-    text_t filters = {0};
-    describe_filters(set->ranked.rows[shown], &set->models, &filters);
+    const row_t *row = set->ranked.rows[shown];
+    const group_t *cards = grouping_find(&set->models, row);
+    const char *device = cards && cards->count > 1 && *row->device_id ? row->device_id : row->device;
     add_note(notes,
              "Only the %zu fullest of %zu pairs of a device and a task are %s. Filters bring back the "
-             "others, as %s does.",
-             shown, set->ranked.count, what, filters.chars);
-    text_free(&filters);
+             "others, as --device %s --primitive %s --type %s%s%s does.",
+             shown, set->ranked.count, what, filter_word(device), filter_word(row->primitive),
+             filter_word(row->type), *row->op ? " --op " : "", filter_word(row->op));
 }
