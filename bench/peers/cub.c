@@ -92,9 +92,7 @@ const peer_t *cub_peer(void)
 
 const char *cub_version(void)
 {
-    static short_text_t text;
-    text = peer_version(cub_peer());
-    return text.chars;
+    return peer_version(cub_peer());
 }
 
 const char *cub_compiler(void)

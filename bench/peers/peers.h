@@ -22,7 +22,11 @@ PLANNER(plan_cub);
 PLANNER(plan_boost_compute);
 
 // As "3.0.1".
-short_text_t peer_version(const peer_t *peer);
+static inline const char *peer_version(const peer_t *peer)
+{
+    int version = peer->library_version(); // both libraries pack theirs this way
+    return intern("%d.%d.%d", version / 100000, version / 100 % 1000, version % 100);
+}
 
 // NULL when the program was built without the library.
 const peer_t *cub_peer(void);

@@ -3,22 +3,13 @@
 
 #include "peers.h"
 
-short_text_t peer_version(const peer_t *peer)
-{
-    short_text_t text = {""};
-    int version = peer->library_version(); // both libraries pack theirs this way
-    append_text(text.chars, sizeof text.chars, "%d.%d.%d", version / 100000, version / 100 % 1000,
-                version % 100);
-    return text;
-}
-
 static status_t use_peer(const case_t *c, plan_t *plan, const peer_t *peer, const char *name, fault_t *fault)
 {
     if (!peer)
         return FAIL(fault, STATUS_LIMIT,
                     "this bench-run was built without %s; scripts/build.sh adds it, or says what is missing",
                     name);
-    add_param(plan, "version=%s", peer_version(peer).chars);
+    add_param(plan, "version=%s", peer_version(peer));
     plan->peer = peer;
     plan->library = peer->run;
     plan->depth = c->problem.n; // neither states an order of addition, so only the cap applies
