@@ -22,6 +22,10 @@ gives "200 100 50" "200 300 350" --type u8 --out-type u32
 gives "-100 -100 27" "-100 -200 -173" --type i8 --out-type i32
 expect 0 check --type f16 --input ones --size 4096 --primitive reduce --values -
 same "$(cat out)" 4096
+# Ties go to the even one, among subnormal numbers too, and 65520 is a tie with the infinity.
+gives "2049 2051 -65519 65520 8.94069671630859375e-8 nan" "2048 2052 -65504 inf 1.1921e-07 nan" --type f32 --out-type f16 \
+    --segments 1 --algorithm item-per-segment
+gives "257 259 nan" "256 260 nan" --type f32 --out-type bf16 --segments 1 --algorithm item-per-segment
 gives "3 nan 1 5" 1 --type f32 --op argmax --primitive reduce
 gives "7 7 7 7 7 7 7 7 7 7 7 7 7 7 7 7" 0 --type f32 --op argmax --primitive reduce
 gives "-inf -inf 1" "-inf -inf 1" --type f32 --op logaddexp
