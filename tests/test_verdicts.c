@@ -2,6 +2,7 @@
 #include "compare/remarks.h"
 #include "compare/verdict.h"
 #include "compare/winners.h"
+#include "report/report.h"
 #include "support.h"
 
 #include <math.h>
@@ -191,6 +192,23 @@ static void only_a_large_array_far_beyond_its_ceiling_is_doubted(void **state)
         assert_int_equal(row_competes(&row), !cases[i].doubted);
         assert_int_equal(verdict_on(honest, row), cases[i].doubted ? VERDICT_UNCLEAR : VERDICT_FASTER);
     }
+}
+
+static void a_table_of_segments_shows_the_row_that_matters(void **state)
+{
+    (void)state;
+    row_t rows[] = {timed("a", 1 << 26, 11, 0), timed("a", 1 << 26, 222, 0), timed("a", 1 << 26, NAN, 0),
+                    timed("a", 1 << 26, NAN, 0)};
+    rows[0].segments = rows[1].segments = "100";
+    rows[0].pct_of_ceiling = 2000;
+    rows[2].segments = rows[3].segments = "7";
+    rows[2].status = "skipped";
+    rows[3].status = "wrong";
+    text_t text = {0};
+    summarise_winners(&(table_t){rows, .count = COUNT_OF(rows)}, &text);
+    assert_non_null(strstr(text.chars, " 222.0"));
+    assert_non_null(strstr(text.chars, " wrong"));
+    text_free(&text);
 }
 
 static void a_shape_is_part_of_a_case_where_the_user_chose_it(void **state)

@@ -14,8 +14,7 @@ static void algorithm_cells(const group_t *at_size, const char *algorithm, text_
     const row_t *best = NULL;
     for (size_t i = 0; i < at_size->count; i++) {
         const row_t *row = at_size->rows[i];
-        if (strcmp(row->algorithm, algorithm) == 0 &&
-            (!best || (row_has_time(row) && !(best->median_us <= row->median_us))))
+        if (strcmp(row->algorithm, algorithm) == 0 && (!best || compare_size_then_time(&row, &best) < 0))
             best = row;
     }
     if (best && row_has_time(best))
