@@ -240,6 +240,7 @@ int main(void)
         cmocka_unit_test(only_the_slow_card_of_a_model_is_named),
         cmocka_unit_test(a_winner_changes_only_when_it_is_beaten_or_stops),
         cmocka_unit_test(only_a_large_array_far_beyond_its_ceiling_is_doubted),
+        cmocka_unit_test(a_table_of_segments_shows_the_row_that_matters),
         cmocka_unit_test(a_shape_is_part_of_a_case_where_the_user_chose_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
