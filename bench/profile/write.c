@@ -179,14 +179,16 @@ static void append_row(const case_profile_t *profile, unsigned launch, const fig
     csv_append_text(out, row->shape);
     text_printf(out, row->axis == NO_COUNT ? ",," : ",%" PRIu64 ",", row->axis);
     csv_append_text(out, row->segments);
-    text_printf(out, ",%s\r\n", row->reverse);
+    text_printf(out, ",%s,%s,", row->reverse, row->out_type);
+    csv_append_text(out, row->gates);
+    text_add(out, "\r\n");
 }
 
 void write_profile_csv(const profile_set_t *set, text_t *out)
 {
     text_printf(out,
                 "profile_schema,device,backend,primitive,algorithm,type,op,n,wg,items,params,launch,kernel,"
-                "metric,value,unit,source,shape,axis,segments,reverse\r\n");
+                "metric,value,unit,source,shape,axis,segments,reverse,out_type,gates\r\n");
     for (const case_profile_t *profile = set->profiles; profile < set->profiles + set->count; profile++) {
         figure_t figures[MAX_FIGURES];
         for (unsigned launch = 0; launch <= profile->timeline.count; launch++) {
