@@ -110,6 +110,8 @@ static void offer_tiles(search_t *search, unsigned workers, unsigned packs)
     bool may_prefetch = search->device->ptx_level && tiles > 4 * (uint64_t)units;
     for (unsigned ahead = 0; ahead <= (may_prefetch ? 2 * units : 0); ahead += units)
         offer(search, "design=strips workers=%u rows=%u ahead=%u", workers, packs, ahead);
+    if (may_prefetch && search->c.problem.primitive != REDUCE)
+        offer(search, "design=strips workers=%u rows=%u stagger=%u", workers, packs, workers * packs / 100);
 }
 
 static void offer_columns(search_t *search, unsigned workers, unsigned lines)
@@ -127,7 +129,7 @@ static void offer_segments(search_t *search)
 {
     for (unsigned workers = 128; workers <= 256; workers *= 2) {
         if (has_columns(&search->c.problem))
-            for (unsigned lines = 16; lines <= 32; lines *= 2)
+            for (unsigned lines = 16; lines * workers <= 8192; lines *= 2)
                 offer_columns(search, workers, lines);
         else
             for (unsigned packs = 2; packs <= 16; packs *= 2)

@@ -1,5 +1,8 @@
 #include "segment_shapes.h"
 
+enum { COALESCED = 32 }; // neighbouring work-items that should read neighbouring elements
+#define TILE_BYTES (32 * KIB)
+
 static unsigned element_bytes(const problem_t *problem)
 {
     return (unsigned)max_u64(problem->in->bytes, problem->out->bytes);
@@ -26,7 +29,6 @@ unsigned panel_width(const problem_t *problem, const tuning_t *tuning)
 
 bool stages_columns(const problem_t *problem, const tuning_t *tuning)
 {
-    enum { COALESCED = 32 };
     unsigned width = panel_width(problem, tuning);
     return width == problem->layout.inner && width % COALESCED != 0;
 }
@@ -43,18 +45,21 @@ uint64_t stage_bytes(const problem_t *problem, const tuning_t *tuning)
     return exchange + (stages_columns(problem, tuning) ? workers * tuning->packs * cell : 0);
 }
 
-// Tiles of 32 KiB, unless those would leave some of the device idle.
+// Whether each compute unit gets many tiles of the largest size, one after another.
+static bool is_long(const case_t *c, const device_facts_t *device)
+{
+    return input_bytes(c) > 4 * TILE_BYTES * device->compute_units;
+}
+
+// Full tiles are shaped as a long flat scan's are. A short array has smaller ones, to reach every compute unit.
 static void shape_tiles(const case_t *c, const device_facts_t *device, tuning_t *tuning)
 {
-    unsigned pack = staged_pack_length(&c->problem);
+    unsigned pack = staged_pack_length(&c->problem), inputs = count_inputs(&c->problem);
     uint64_t for_each_unit = divide_up(c->problem.n / pack, device->compute_units);
-    unsigned most = (unsigned)min_u64(most_packs(device) / count_inputs(&c->problem), MOST_WALKED / pack);
-    tuning->packs = power_of_two_between(2, for_each_unit / 512, most);
-    tuning->workers = tuning->packs * count_inputs(&c->problem) == 16 || for_each_unit < 512 ? 128 : 256;
+    tuning->packs =
+        power_of_two_between(2, for_each_unit / 512, min_u64(most_packs(device) / inputs, MOST_WALKED / pack));
+    tuning->workers = tuning->packs * inputs == 16 || for_each_unit < 512 ? 128 : 256;
     tuning->window = 1;
-    bool is_large = for_each_unit > 4 * (uint64_t)tuning->workers * tuning->packs;
-    tuning->ahead = is_large && device->ptx_level && c->problem.primitive != REDUCE ? device->compute_units : 0;
-    tuning->stream = is_large && device->ptx_level && c->problem.primitive == REDUCE;
 }
 
 static void shape_columns(const case_t *c, const device_facts_t *device, tuning_t *tuning)
@@ -63,18 +68,23 @@ static void shape_columns(const case_t *c, const device_facts_t *device, tuning_
     const problem_t *problem = &c->problem;
     uint64_t inner = problem->layout.inner, lines = problem->n / inner;
     bool is_wide = element_bytes(problem) > 4 || state_size(problem) > 4;
-    tuning->packs = power_of_two_between(2, lines, min_u64(is_wide ? 16 : 32, 4 * (uint64_t)most_packs(device)));
+    // Half as many work-items with twice the lines spend fewer registers on all but the tile, so that one more
+    // group fits. They cannot look as far back, so there must be many panels.
+    if (device->dialect == DIALECT_CUDA && problem->primitive != REDUCE && inner >= 256 && is_long(c, device))
+        tuning->workers = 128;
+    uint64_t most = min_u64(TILE_BYTES / tuning->workers / (is_wide ? 8 : 4), 4 * (uint64_t)most_packs(device));
+    tuning->packs = power_of_two_between(2, lines, most);
     // A matrix of few lines has few bands, and so more columns side by side.
-    tuning->width = tuning->workers / power_of_two_between(1, divide_up(lines, tuning->packs), inner < FEW_COLUMNS ? 4 : 8);
+    unsigned most_bands = tuning->workers / (inner < FEW_COLUMNS ? FEW_COLUMNS : COALESCED);
+    tuning->width = tuning->workers / power_of_two_between(1, divide_up(lines, tuning->packs), most_bands);
     if (stages_columns(problem, tuning))
         tuning->packs--; // which makes it odd
     unsigned width = panel_width(problem, tuning), bands = tuning->workers / width;
     uint64_t in_a_segment = divide_up(problem->layout.length, (uint64_t)bands * tuning->packs);
     uint64_t wanted = min_u64(in_a_segment, divide_up(TILES_A_TRIP, divide_up(inner, width)));
-    tuning->window = power_of_two_between(1, divide_up(wanted, bands), is_wide ? 2 : 4);
+    uint64_t most_slots = max_u64(1, 8 / slot_words(problem, device));
+    tuning->window = (unsigned)min_u64(divide_up(max_u64(wanted, 1), bands), most_slots);
     tuning->groups = 4;
-    bool is_large = device->ptx_level && input_bytes(c) > 16 * MIB;
-    tuning->ahead = is_large && problem->primitive != REDUCE ? device->compute_units : 0;
 }
 
 // Two groups must fit in a compute unit's local memory, as for a flat array.
@@ -96,6 +106,9 @@ void shape_segments(const case_t *c, const device_facts_t *device, tuning_t *tun
     if (tuning->design == DESIGN_STRIPS) {
         (is_columns ? shape_columns : shape_tiles)(c, device, tuning);
         fit_device(c, device, tuning);
+        bool may_hint = device->ptx_level && is_long(c, device), reduces = c->problem.primitive == REDUCE;
+        tuning->ahead = may_hint && !reduces ? device->compute_units : 0;
+        tuning->stream = may_hint && reduces && !is_columns;
     } else if (is_columns) {
         tuning->packs = 128;
         tuning->width = 4096 / (unsigned)round_up(state_size(&c->problem), 4);

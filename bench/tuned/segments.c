@@ -137,13 +137,14 @@ static status_t plan_tiles(const work_t *work, fault_t *fault)
     plan_t *plan = work->plan;
     unsigned pack = staged_pack_length(work->problem);
     set_program(work, "segments/tuned_tiles.cl", tuning->workers, tuning->packs * pack);
-    DESCRIBE(&work->job, "workers=%u rows=%u ahead=%u stream=%u", tuning->workers, tuning->packs, tuning->ahead,
-             tuning->stream);
+    DESCRIBE(&work->job, "workers=%u rows=%u ahead=%u stream=%u stagger=%u", tuning->workers, tuning->packs,
+             tuning->ahead, tuning->stream, tuning->stagger);
     if (plan->choices.items > MOST_WALKED)
         return FAIL(fault, STATUS_LIMIT, "the limit on rows is %u for segments of this type", MOST_WALKED / pack);
     define(plan, "PACKS", tuning->packs);
     define(plan, "SKEWED", c->output_is_skewed);
-    bool is_direct = work->job.device->ptx_level >= 80 && pack * c->problem.in->bytes == PACK_BYTES;
+    const device_facts_t *device = work->job.device;
+    bool is_direct = device->dialect == DIALECT_CUDA && device->ptx_level >= 80 && pack * c->problem.in->bytes == PACK_BYTES;
     define(plan, "DIRECT_LOADS", is_direct);
     set_residents(work, (is_direct ? 0 : 4 * tuning->packs * count_inputs(work->problem)) + (work->is_ragged ? 16 : 0));
 
@@ -185,12 +186,16 @@ static status_t plan_columns(const work_t *work, fault_t *fault)
     plan_t *plan = work->plan;
     unsigned width = panel_width(work->problem, tuning);
     set_program(work, "segments/tuned_columns.cl", tuning->workers, tuning->packs);
-    DESCRIBE(&work->job, "workers=%u rows=%u width=%u %s=%u", tuning->workers, tuning->packs, width,
-             work->reduces ? "groups" : "window", work->reduces ? tuning->groups : tuning->window);
+    DESCRIBE(&work->job, "workers=%u rows=%u width=%u", tuning->workers, tuning->packs, width);
+    if (work->reduces)
+        DESCRIBE(&work->job, "groups=%u", tuning->groups);
+    else
+        DESCRIBE(&work->job, "ahead=%u window=%u", tuning->ahead, tuning->window);
     if (tuning->packs > MOST_WALKED)
         return FAIL(fault, STATUS_LIMIT, "the limit on rows is %d for columns", MOST_WALKED);
-    define(plan, "STAGED", stages_columns(work->problem, tuning));
-    set_residents(work, divide_up(work->problem->in->bytes, 4) * tuning->packs * count_inputs(work->problem) + (work->reduces ? 0 : 16));
+    bool is_staged = stages_columns(work->problem, tuning);
+    define(plan, "STAGED", is_staged);
+    set_residents(work, divide_up(work->problem->in->bytes, 4) * tuning->packs * count_inputs(work->problem) + (work->reduces || is_staged ? 0 : 16));
 
     uint64_t tile_lines = (uint64_t)(tuning->workers / width) * tuning->packs;
     uint64_t steps = work->reduces ? count_steps(work, tile_lines, width) : 1;

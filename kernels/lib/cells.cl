@@ -2,7 +2,7 @@
 // of local memory, where each work-item takes PACKS consecutive ones. The cells are in the order of the scan.
 //
 // The host defines DIRECT_LOADS where the card can load into local memory without passing through registers,
-// as NVIDIA's can from Ampere on. More groups then fit on a multiprocessor.
+// as CUDA can from Ampere on. More groups then fit on a multiprocessor.
 #include "lib/cuts.cl"
 #include "lib/strip.cl"
 
@@ -15,20 +15,8 @@
 
 FUNCTION void load_directly(LOCAL uint *to, GLOBAL const in_t *from)
 {
-#if TARGET_CUDA
     uint address = (uint)__cvta_generic_to_shared(to);
-#else
-    uint address = (uint)(size_t)to;
-#endif
-#if STREAM
-    asm volatile("{ .reg .b64 policy; createpolicy.fractional.L2::evict_first.b64 policy;"
-                 "cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, policy; }"
-                 :
-                 : "r"(address), "l"(from)
-                 : "memory");
-#else
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" : : "r"(address), "l"(from) : "memory");
-#endif
 }
 
 FUNCTION void start_loads(LOCAL pack_t *cells, GLOBAL const in_t *in, extent_t extent, pack_t *packs)

@@ -63,15 +63,8 @@ FUNCTION void load_items(inputs_t in, long stride, uint count, item_t *items)
 {
     if (count == ITEMS) {
         UNROLL
-        for (uint i = 0; i < ITEMS; i++, in = inputs_from(in, stride)) {
-#if PTX_LEVEL && STREAM && IN_BYTES == 4 && !TAKES_GATES
-            element_t element;
-            asm volatile("ld.global.cs.u32 %0, [%1];" : "=r"(element.in_bits) : "l"(in.values));
-            items[i].value = element.in;
-#else
+        for (uint i = 0; i < ITEMS; i++, in = inputs_from(in, stride))
             items[i] = item_at(in, 0);
-#endif
-        }
         return;
     }
     UNROLL
@@ -211,8 +204,10 @@ FUNCTION void store_band(LOCAL stage_t *stage, GLOBAL out_t *out, matrix_t matri
 #if STAGED
     if (BAND < BANDS) {
         UNROLL
-        for (uint i = 0; i < ITEMS; i++)
-            stage->cells[OWN_CELL(i)].out = finish(take_step(&walk, lift_item(items[i], next_index(&walk))));
+        for (uint i = 0; i < ITEMS; i++) { // reading the cells again leaves the registers to the look-back
+            state_t element = lift_item(stage->cells[OWN_CELL(i)].item, next_index(&walk));
+            stage->cells[OWN_CELL(i)].out = finish(take_step(&walk, element));
+        }
     }
     GROUP_BARRIER();
     uint count = count_staged(matrix, top);
@@ -243,7 +238,6 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), ulong lines, ulong length, ulong in
     ulong top = matrix.tile * TILE_LINES;
 
     item_t items[ITEMS];
-    wait_for_turn((uint)GROUP_ID);
     load_band(&stage, inputs, matrix, top, items);
     prefetch_later_tile(inputs, matrix);
     course_t course = even_course(length, (top + BAND * ITEMS) % length);
