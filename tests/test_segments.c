@@ -30,6 +30,8 @@ static void check_layout(const task_t *task, const layout_spec_t *spec, uint64_t
         case_t *c = &cases[i];
         *c = make_case("tuned", i % 2 ? task->scan : REDUCE, task->type, task->op, n);
         c->algorithm = algorithm ? algorithm : c->algorithm;
+        if (task->op == OP_ARGMAX)
+            c->problem.out = &types[TYPE_I64];
         c->problem.layout = layout;
         c->problem.reverse = task->reverse;
         c->in_place = task->in_place;
@@ -66,6 +68,7 @@ static const layout_spec_t *spec_of(const char *text)
     return spec;
 }
 
+// The layouts are rules for `n` elements, shapes, or "flat".
 static void check_layouts(const task_t *task, const char *layouts, uint64_t n, bool is_built_in)
 {
     device_facts_t restricted = device;
@@ -81,35 +84,33 @@ static void check_layouts(const task_t *task, const char *layouts, uint64_t n, b
         check_layout(task, chosen[i], n, is_built_in);
 }
 
-// Between them they have each direction with each kind of arithmetic, every width of walk, and the indices.
-static const task_t tasks[] = {
-    {SCAN_INCLUSIVE, TYPE_F32, OP_SUM, .offset = 1},
-    {SCAN_EXCLUSIVE, TYPE_U64, OP_AFFINE, .reverse = true, .in_place = true, .offset = 1},
-    {SCAN_EXCLUSIVE, TYPE_U8, OP_SUM, .reverse = true, .offset = 7},
-};
+// Each task is another program to compile, so they are spread over the layouts.
+static const task_t floats = {SCAN_INCLUSIVE, TYPE_F32, OP_SUM, .offset = 1},
+                    in_order = {SCAN_EXCLUSIVE, TYPE_U64, OP_AFFINE, .reverse = true, .in_place = true, .offset = 1},
+                    bytes = {SCAN_EXCLUSIVE, TYPE_U8, OP_SUM, .offset = 7},
+                    indices = {SCAN_INCLUSIVE, TYPE_I16, OP_ARGMAX, .reverse = true, .offset = 3},
+                    gated = {SCAN_INCLUSIVE, TYPE_F32, OP_RECURRENCE, .offset = 2};
 
 static void rows_may_have_any_length(void **state)
 {
     restart(state);
-    for (size_t i = 0; i < COUNT_OF(tasks); i++)
-        check_layouts(&tasks[i], "3x0 999x1 777x2 500x3 90x16 31x159 30x160 9x161 5x641 3x20001 flat", 30011, false);
+    check_layouts(&floats, "3x0 999x1 777x2 500x3 90x16 31x159 30x160 9x161 5x641 3x20001", 0, false);
+    check_layouts(&indices, "777x3 31x79 30x81 3x20001 flat", 30011, false);
 }
 
 static void ragged_segments_may_have_any_lengths(void **state)
 {
     restart(state);
-    for (size_t i = 0; i < COUNT_OF(tasks); i++)
-        check_layouts(&tasks[i], "1 160 0..1 0..16 1..700 9000..20000 half-empty power-law lopsided", 40003, false);
+    static const char rules[] = "1 160 0..1 0..16 1..700 9000..20000 half-empty power-law lopsided";
+    check_layouts(&bytes, rules, 40003, false);
+    check_layouts(&indices, rules, 40003, false);
 }
 
 static void columns_may_have_any_length_and_width(void **state)
 {
     restart(state);
-    for (size_t i = 0; i < COUNT_OF(tasks); i++) {
-        check_layouts(&tasks[i], "2x0x5 300x1x5 99x2x9 7x52x50 2x3001x6", 0, false);
-        if (i < 2) // whole lines, which pass through local memory
-            check_layouts(&tasks[i], "400x2x3 9x70x3 1x30001x3", 0, false);
-    }
+    check_layouts(&in_order, "2x0x5 300x2x5 99x5x9 7x52x50 2x3001x6", 0, false);
+    check_layouts(&gated, "400x2x3 9x70x3 1x30001x3", 0, false); // whole lines pass through local memory
 }
 
 static void the_built_in_shapes_are_right(void **state)
@@ -136,16 +137,15 @@ static status_t plan_altered(const case_t *c, const device_facts_t *facts, plan_
 // That the results repeat shows that they get the very same bits.
 static void groups_may_run_in_reverse(void **state)
 {
-    static const algorithm_t altered = {"altered", plan_altered, plan_altered, TAKES_PARAMS | TAKES_SEGMENTS,
+    static const algorithm_t altered = {"altered", plan_altered, plan_altered, TAKES_PARAMS | TAKES_SEGMENTS | TAKES_GATES,
                                         .ways = 1};
     restart(state);
     algorithm = &altered;
     prelude = "#include \"lib/portability.cl\"\n"
               "FUNCTION ulong reversed_id(void) { return GROUP_COUNT - 1 - GROUP_ID; }\n"
               "#undef GROUP_ID\n#define GROUP_ID reversed_id()\n";
-    for (size_t i = 0; i < 2; i++)
-        check_layouts(&tasks[i], device.is_gpu ? "1..90000 2x300001x6" : "1..9000 2x3001x6",
-                      device.is_gpu ? 3000001 : 30001, false);
+    check_layouts(&floats, device.is_gpu ? "2x300001x6" : "2x3001x6", 0, false);
+    check_layouts(&gated, device.is_gpu ? "1..90000" : "1..9000", device.is_gpu ? 3000001 : 30001, false);
     algorithm = NULL;
 }
 
@@ -155,8 +155,7 @@ static void no_wide_atomics_and_no_fence_are_needed(void **state)
     restart(state);
     restrict_device(&device, WITHOUT_VENDOR | WITHOUT_SHUFFLES | WITHOUT_ATOMICS_64);
     device.has_device_fence = false;
-    static const task_t task = {SCAN_INCLUSIVE, TYPE_F32, OP_SUM, .reverse = true, .in_place = true};
-    check_layouts(&task, "1..9000 2x3001x6", 30001, false);
+    check_layouts(&in_order, "1..9000 2x3001x3", 30001, false);
 }
 
 int main(int argc, char **argv)

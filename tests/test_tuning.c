@@ -117,6 +117,63 @@ static void a_device_without_a_feature_has_tunings_of_its_own(void **state)
     assert_string_equal(find(&gpu, SCAN_INCLUSIVE, TYPE_F32, 9), "rows=1");
 }
 
+static case_t case_in(layout_t layout, primitive_t primitive, uint64_t n)
+{
+    case_t c = make_case("tuned", primitive, TYPE_F32, OP_SUM, n);
+    c.problem.layout = layout;
+    return c;
+}
+
+static const layout_t layouts[] = {{LAYOUT_AXIS, 1 << 12, 1000, 1},  {LAYOUT_AXIS, 256, 16000, 1},
+                                   {LAYOUT_AXIS, 4, 1024000, 4},     {LAYOUT_AXIS, 6, 682666, 3},
+                                   {LAYOUT_AXIS, 1000, 4096, 1000},  {LAYOUT_OFFSETS, 1 << 12}};
+
+static void each_kind_of_layout_has_lines_of_its_own(void **state)
+{
+    device_facts_t gpu = invented_hopper(BACKEND_CUDA);
+    const char *path = write_text("a.tuning", format_1);
+    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
+        case_t c = case_in(layouts[i], SCAN_INCLUSIVE, 4096000);
+        tuning_entry_t entry = tuning_entry_for(&c, &gpu);
+        entry.last = UINT64_MAX;
+        snprintf(entry.params, sizeof entry.params, "rows=%zu", 10 + i);
+        tuning_set(&table, &entry);
+    }
+    assert_ok(tuning_update(path, &table, &fault));
+    assert_contains(read_text(path), "\nscan/rows:2^10 f32 sum 0.. ");
+    assert_contains(read_text(path), "\nscan/columns:3 f32 sum 0.. ");
+
+    empty_table(state);
+    assert_ok(tuning_read(&table, path, &fault));
+    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
+        case_t c = case_in(layouts[i], SCAN_EXCLUSIVE, 4096000);
+        assert_int_equal(strtol(tuning_find(&table, &c, &gpu) + strlen("rows="), NULL, 10), 10 + i);
+    }
+    assert_string_equal(find(&gpu, SCAN_INCLUSIVE, TYPE_F32, 4096), "rows=1");
+    case_t reversed = make_case("tuned", SCAN_INCLUSIVE, TYPE_F32, OP_SUM, 4096);
+    reversed.problem.reverse = true;
+    assert_null(tuning_find(&table, &reversed, &gpu));
+}
+
+static void every_layout_has_candidates(void **state)
+{
+    (void)state;
+    static candidates_t candidates;
+    for (unsigned i = 0; i < 4 * COUNT_OF(layouts); i++) {
+        device_facts_t device = i % 2 ? invented_hopper(BACKEND_CUDA) : invented_cpu();
+        layout_t layout = layouts[i / 4];
+        case_t c = case_in(layout, i / 2 % 2, layout.length ? layout.segments * layout.length : 4096000);
+        list_candidates(&c, &device, &candidates);
+        assert_in_range(candidates.count, device.is_gpu ? 4 : 1, MAX_CANDIDATES - 1);
+        for (size_t k = 0; k < candidates.count; k++) {
+            plan_t plan;
+            c.tuning = candidates.params[k];
+            assert_ok(make_plan(&c, &device, &plan, &fault));
+            assert_string_equal(plan.choices.params, c.tuning);
+        }
+    }
+}
+
 static void bad_files_get_file_line_and_cause(void **state)
 {
     (void)state;
@@ -129,6 +186,8 @@ static void bad_files_get_file_line_and_cause(void **state)
         {START "scan f8 sum 0.. rows=1\n", "a.tuning:3: 'f8' is not a type"},
         {START "scan u8 sum 9..3 rows=1\n", "a.tuning:3: the sizes are not a range"},
         {START "scan u8 sum 0.. rows=0\n", "a.tuning:3: rows is '0'"},
+        {START "scan/rows u8 sum 0.. rows=1\n", "a.tuning:3: a layout is as in"},
+        {START "scan/flat:4 u8 sum 0.. rows=1\n", "a.tuning:3: a layout is as in"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_fails(tuning_read(&table, write_text("a.tuning", cases[i][0]), &fault), STATUS_USAGE,
@@ -181,6 +240,8 @@ int main(void)
         TEST(new_choices_replace_only_their_own_sizes),
         TEST(random_updates_leave_each_size_its_latest_choice),
         TEST(a_device_without_a_feature_has_tunings_of_its_own),
+        TEST(each_kind_of_layout_has_lines_of_its_own),
+        TEST(every_layout_has_candidates),
         TEST(bad_files_get_file_line_and_cause),
         TEST(a_tuning_that_the_device_cannot_run_gives_way),
         TEST(candidates_start_with_the_untuned_shape_and_can_all_run),

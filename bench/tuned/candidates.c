@@ -25,7 +25,7 @@ static void offer(search_t *search, const char *format, ...)
     va_end(arguments);
 
     case_t c = search->c;
-    c.params = params;
+    c.tuning = params; // so that the plan's own words name every choice, those left out here too
     plan_t plan;
     fault_t reason;
     candidates_t *candidates = search->candidates;
@@ -37,7 +37,7 @@ static void offer(search_t *search, const char *format, ...)
         if (search->fingerprints[i] == fingerprint)
             return;
     search->fingerprints[candidates->count] = fingerprint;
-    copy_text(candidates->params[candidates->count++], PARAMS_SIZE, params);
+    copy_text(candidates->params[candidates->count++], PARAMS_SIZE, plan.choices.params);
 }
 
 // Whether tiles of this shape give a sensible number of groups: not a tile mostly empty, nor thousands.
