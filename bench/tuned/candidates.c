@@ -109,9 +109,8 @@ static void offer_tiles(search_t *search, unsigned workers, unsigned packs)
     unsigned units = search->device->compute_units;
     bool may_prefetch = search->device->ptx_level && tiles > 4 * (uint64_t)units;
     for (unsigned ahead = 0; ahead <= (may_prefetch ? 2 * units : 0); ahead += units)
-        offer(search, "design=strips workers=%u rows=%u ahead=%u", workers, packs, ahead);
-    if (may_prefetch && search->c.problem.primitive != REDUCE)
-        offer(search, "design=strips workers=%u rows=%u stagger=%u", workers, packs, workers * packs / 100);
+        offer(search, "design=strips workers=%u rows=%u ahead=%u stagger=%u", workers, packs, ahead,
+              ahead && search->c.problem.primitive != REDUCE ? workers * packs / 100 : 0);
 }
 
 static void offer_columns(search_t *search, unsigned workers, unsigned lines)

@@ -35,12 +35,13 @@ bool stages_columns(const problem_t *problem, const tuning_t *tuning)
 
 uint64_t stage_bytes(const problem_t *problem, const tuning_t *tuning)
 {
-    enum { RAKE = 16, SMALL_FIELDS = 96 };
+    enum { RAKE = 16, BRACKET_BYTES = 32, SMALL_FIELDS = 96 };
     uint64_t state = state_size(problem), workers = tuning->workers, width = panel_width(problem, tuning);
     uint64_t bands = workers / width, part = state % 8 ? round_up(state, 4) + 4 : state + 8;
     uint64_t exchange = width * ((bands + 2 * divide_up(bands, RAKE) + 1) * part + state) + SMALL_FIELDS;
-    if (!has_columns(problem))
-        return exchange + workers * ((tuning->packs | 1) * PACK_BYTES * count_inputs(problem) + MOST_WALKED / 8);
+    uint64_t cells = (uint64_t)(tuning->packs | 1) * PACK_BYTES * count_inputs(problem);
+    if (!has_columns(problem)) // find_ranges needs less, but for the smallest tiles
+        return exchange + workers * max_u64(cells + MOST_WALKED / 8, BRACKET_BYTES);
     uint64_t cell = max_u64(problem->out->bytes, (uint64_t)problem->in->bytes * count_inputs(problem));
     return exchange + (stages_columns(problem, tuning) ? workers * tuning->packs * cell : 0);
 }
@@ -60,31 +61,61 @@ static void shape_tiles(const case_t *c, const device_facts_t *device, tuning_t 
         power_of_two_between(2, for_each_unit / 512, min_u64(most_packs(device) / inputs, MOST_WALKED / pack));
     tuning->workers = tuning->packs * inputs == 16 || for_each_unit < 512 ? 128 : 256;
     tuning->window = 1;
+    if (!device->ptx_level || !is_long(c, device))
+        return;
+    tuning->stream = c->problem.primitive == REDUCE;
+    tuning->ahead = tuning->stream ? 0 : device->compute_units;
+    if (!tuning->stream && device->dialect == DIALECT_CUDA && device->ptx_level <= 90)
+        tuning->stagger = tuning->workers * tuning->packs * inputs / 100;
+}
+
+// Long scans want many lines in each work-item. With many panels, half as many work-items hold the same tile in
+// fewer registers. With few, the carries come one after another, and a tile twice as tall halves their number.
+static uint64_t column_tile_bytes(const case_t *c, const device_facts_t *device, tuning_t *tuning)
+{
+    uint64_t inner = c->problem.layout.inner;
+    if (c->problem.primitive == REDUCE || !is_long(c, device) || most_packs(device) < 16)
+        return TILE_BYTES;
+    if (inner >= 256)
+        tuning->workers = 128;
+    return inner >= FEW_COLUMNS && inner < 256 && device->dialect == DIALECT_CUDA ? 2 * TILE_BYTES : TILE_BYTES;
+}
+
+// A reduction has no look-back to pay for each column, so its tiles may be wider. That must not leave many
+// work-items idle, nor the joining of the tiles to only a few groups.
+static unsigned least_width(const case_t *c, const device_facts_t *device)
+{
+    uint64_t inner = c->problem.layout.inner;
+    bool may_widen = c->problem.primitive == REDUCE && device->dialect == DIALECT_CUDA;
+    unsigned width = may_widen ? 4 * COALESCED : COALESCED;
+    while (width > COALESCED && (round_up(inner, width) - inner > inner / 16 || width > inner / 4))
+        width /= 2;
+    return inner < FEW_COLUMNS ? FEW_COLUMNS : width;
 }
 
 static void shape_columns(const case_t *c, const device_facts_t *device, tuning_t *tuning)
 {
-    enum { TILES_A_TRIP = 96 }; // that memory can deliver while a carry travels from one group to another
+    const uint64_t bytes_a_trip = 3 * MIB; // that memory delivers while a carry goes from group to group
     const problem_t *problem = &c->problem;
     uint64_t inner = problem->layout.inner, lines = problem->n / inner;
+    uint64_t tile_bytes = column_tile_bytes(c, device, tuning);
     bool is_wide = element_bytes(problem) > 4 || state_size(problem) > 4;
-    // Half as many work-items with twice the lines spend fewer registers on all but the tile, so that one more
-    // group fits. They cannot look as far back, so there must be many panels.
-    if (device->dialect == DIALECT_CUDA && problem->primitive != REDUCE && inner >= 256 && is_long(c, device))
-        tuning->workers = 128;
-    uint64_t most = min_u64(TILE_BYTES / tuning->workers / (is_wide ? 8 : 4), 4 * (uint64_t)most_packs(device));
+    uint64_t most = min_u64(tile_bytes / tuning->workers / (is_wide ? 8 : 4), 4 * (uint64_t)most_packs(device));
     tuning->packs = power_of_two_between(2, lines, most);
     // A matrix of few lines has few bands, and so more columns side by side.
-    unsigned most_bands = tuning->workers / (inner < FEW_COLUMNS ? FEW_COLUMNS : COALESCED);
+    unsigned most_bands = tuning->workers / least_width(c, device);
     tuning->width = tuning->workers / power_of_two_between(1, divide_up(lines, tuning->packs), most_bands);
     if (stages_columns(problem, tuning))
         tuning->packs--; // which makes it odd
+
     unsigned width = panel_width(problem, tuning), bands = tuning->workers / width;
     uint64_t in_a_segment = divide_up(problem->layout.length, (uint64_t)bands * tuning->packs);
-    uint64_t wanted = min_u64(in_a_segment, divide_up(TILES_A_TRIP, divide_up(inner, width)));
-    uint64_t most_slots = max_u64(1, 8 / slot_words(problem, device));
-    tuning->window = (unsigned)min_u64(divide_up(max_u64(wanted, 1), bands), most_slots);
-    tuning->groups = 4;
+    uint64_t wanted = min_u64(in_a_segment, divide_up(bytes_a_trip / TILE_BYTES, divide_up(inner, width)));
+    uint64_t most_slots = max_u64(1, 8 / slot_words(problem, device) / (tile_bytes / TILE_BYTES));
+    tuning->window = (unsigned)min_u64(groups_for(wanted, bands), most_slots);
+    tuning->groups = device->dialect == DIALECT_CUDA ? 4 : 3; // as many as are resident
+    if (problem->primitive != REDUCE && device->ptx_level && is_long(c, device))
+        tuning->ahead = (unsigned)(device->compute_units * TILE_BYTES / tile_bytes);
 }
 
 // Two groups must fit in a compute unit's local memory, as for a flat array.
@@ -106,9 +137,6 @@ void shape_segments(const case_t *c, const device_facts_t *device, tuning_t *tun
     if (tuning->design == DESIGN_STRIPS) {
         (is_columns ? shape_columns : shape_tiles)(c, device, tuning);
         fit_device(c, device, tuning);
-        bool may_hint = device->ptx_level && is_long(c, device), reduces = c->problem.primitive == REDUCE;
-        tuning->ahead = may_hint && !reduces ? device->compute_units : 0;
-        tuning->stream = may_hint && reduces && !is_columns;
     } else if (is_columns) {
         tuning->packs = 128;
         tuning->width = 4096 / (unsigned)round_up(state_size(&c->problem), 4);

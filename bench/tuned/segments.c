@@ -144,9 +144,10 @@ static status_t plan_tiles(const work_t *work, fault_t *fault)
     define(plan, "PACKS", tuning->packs);
     define(plan, "SKEWED", c->output_is_skewed);
     const device_facts_t *device = work->job.device;
-    bool is_direct = device->dialect == DIALECT_CUDA && device->ptx_level >= 80 && pack * c->problem.in->bytes == PACK_BYTES;
+    // A reduction gains more from the hint that ordinary loads can carry.
+    bool is_direct = !work->reduces && device->dialect == DIALECT_CUDA && device->ptx_level >= 80 && pack * c->problem.in->bytes == PACK_BYTES;
     define(plan, "DIRECT_LOADS", is_direct);
-    set_residents(work, (is_direct ? 0 : 4 * tuning->packs * count_inputs(work->problem)) + (work->is_ragged ? 16 : 0));
+    set_residents(work, (is_direct ? 0 : 4 * tuning->packs * count_inputs(work->problem)) + (work->is_ragged && !work->reduces ? 16 : 0));
 
     uint64_t first = c->offset % pack, end = first + c->problem.n, tile = tile_size(plan);
     tiles_t tiles;

@@ -1,10 +1,11 @@
-// Atomic operations on global memory. The host defines HAS_ATOMICS_64 and HAS_ATOMIC_MIN_MAX_64.
+// Atomic operations on global memory, and of 32 bits on local memory too. The host defines HAS_ATOMICS_64 and HAS_ATOMIC_MIN_MAX_64.
 #include "lib/portability.cl"
 
 #if TARGET_CUDA
 
 #define ADD_32 atomicAdd
 #define EXCHANGE_32 atomicExch
+#define OR_32 atomicOr
 #define MIN_32 atomicMin
 #define MAX_32 atomicMax
 #define COMPARE_AND_SWAP_32 atomicCAS
@@ -27,6 +28,7 @@ typedef unsigned long long atomic_ulong_t;
 
 #define ADD_32 atomic_add
 #define EXCHANGE_32 atomic_xchg
+#define OR_32 atomic_or
 #define MIN_32 atomic_min
 #define MAX_32 atomic_max
 #define COMPARE_AND_SWAP_32 atomic_cmpxchg

@@ -4,6 +4,7 @@
 // small launch samples them, in one trip. The segments between two samples are a bracket, and there are about
 // four brackets to a tile. Each tile learns the brackets that hold its two ends, and ignores the segments in
 // them that lie outside it. A bracket of nothing but empty segments is dealt with here, and tiles skip it.
+#include "lib/atomics.cl"
 #include "lib/cuts.cl"
 #include "lib/value.cl"
 
@@ -14,26 +15,57 @@ FUNCTION ulong bracket_length(cuts_t cuts, ulong tiles)
     return divide_up(cuts.segments, BRACKETS_PER_TILE * tiles);
 }
 
-// The launch has at least BRACKETS_PER_TILE work-items for each tile. Those to spare share out the brackets.
-FUNCTION void write_ranges(cuts_t cuts, ulong tiles, GLOBAL range_t *ranges, GLOBAL out_t *out)
+typedef struct {
+    range_t segments, places;
+} bracket_t;
+
+// The brackets with too much to write for one work-item, which its whole group then shares.
+typedef struct {
+    bracket_t brackets[WG_SIZE];
+    uint count;
+} large_brackets_t;
+
+// `sharers` work-items call this, and this one is number `mine`.
+FUNCTION void write_bracket(cuts_t cuts, bracket_t bracket, uint mine, uint sharers, GLOBAL range_t *ranges,
+                            GLOBAL out_t *out)
 {
-    ulong length = bracket_length(cuts, tiles);
-    ulong sharers = BRACKETS_PER_TILE * tiles / divide_up(cuts.segments, length);
-    ulong begin = GLOBAL_ID / sharers * length, end = min(begin + length, cuts.segments);
+    ulong first = max(divide_up(bracket.places.begin, TILE), 1UL);
+    NO_UNROLL
+    for (ulong tile = first + mine; tile * TILE < bracket.places.end; tile += sharers) {
+        ranges[tile].begin = bracket.segments.begin;
+        ranges[tile - 1].end = bracket.segments.end;
+    }
+    if (!REDUCES || bracket.places.begin != bracket.places.end)
+        return;
+    NO_UNROLL
+    for (ulong segment = bracket.segments.begin + mine; segment < bracket.segments.end; segment += sharers)
+        out[MIRROR(segment, cuts.segments)] = finish(identity());
+}
+
+// The launch has a work-item for each bracket.
+FUNCTION void write_ranges(LOCAL large_brackets_t *large, cuts_t cuts, ulong tiles, GLOBAL range_t *ranges,
+                           GLOBAL out_t *out)
+{
+    enum { FEW = 16 };
+    ulong length = bracket_length(cuts, tiles), begin = min(GLOBAL_ID * length, cuts.segments);
+    ulong end = min(begin + length, cuts.segments);
+    bracket_t mine = {{begin, end}, {cut_at(cuts, begin), cut_at(cuts, end)}};
     if (GLOBAL_ID == 0) {
         ranges[0].begin = 0;
         ranges[tiles - 1].end = cuts.segments;
     }
-    if (begin >= end)
-        return;
-    ulong from = cut_at(cuts, begin), to = cut_at(cuts, end), mine = GLOBAL_ID % sharers;
-    for (ulong tile = max(divide_up(from, TILE), 1UL) + mine; tile * TILE < to; tile += sharers) {
-        ranges[tile].begin = begin;
-        ranges[tile - 1].end = end;
-    }
-    if (REDUCES && from == to)
-        for (ulong segment = begin + mine; segment < end; segment += sharers)
-            out[MIRROR(segment, cuts.segments)] = finish(identity());
+    if (LOCAL_ID == 0)
+        large->count = 0;
+    GROUP_BARRIER();
+    ulong elements = mine.places.end - mine.places.begin;
+    if (elements > FEW * TILE || (REDUCES && elements == 0 && end - begin > FEW))
+        large->brackets[ADD_32(&large->count, 1u)] = mine;
+    else
+        write_bracket(cuts, mine, 0, 1, ranges, out);
+    GROUP_BARRIER();
+    NO_UNROLL
+    for (uint i = 0; i < large->count; i++)
+        write_bracket(cuts, large->brackets[i], LOCAL_ID, WG_SIZE, ranges, out);
 }
 
 // Offsets that are out of order leave a range unwritten, and then it may hold anything.

@@ -106,6 +106,21 @@ FUNCTION void load_band(LOCAL stage_t *stage, inputs_t in, matrix_t matrix, ulon
 #endif
 }
 
+// Asks for the tile whose first line is `top` to be brought into L2, unless it is the last.
+FUNCTION void prefetch_lines(inputs_t in, matrix_t matrix, ulong top)
+{
+    if (top + TILE_LINES >= matrix.lines)
+        return;
+    if (STAGED) {
+        prefetch_tile(inputs_from(in, place_of(matrix, top, REVERSE ? TILE_LINES * WIDTH : 0)), TILE_LINES * WIDTH);
+        return;
+    }
+    const uint across = (WIDTH + LINE_ELEMENTS - 1) / LINE_ELEMENTS;
+    UNROLL
+    for (uint i = LOCAL_ID; i < TILE_LINES * across; i += WG_SIZE)
+        prefetch_inputs(in, place_of(matrix, top + i / across, matrix.column - COLUMN + i % across * LINE_ELEMENTS));
+}
+
 FUNCTION scanned_t scan_parts(LOCAL stage_t *stage, const item_t *items, course_t course)
 {
     walk_t walk = start_first_walk(course);
@@ -153,6 +168,8 @@ KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), ulong lines, ulong length, ulong 
     for (ulong top = first; top < min(first + span, lines); top += TILE_LINES) {
         item_t items[ITEMS];
         load_band(&stage, inputs, matrix, top, items);
+        if (STAGED && top + TILE_LINES < first + span) // no loads are in flight while a tile is in the cells
+            prefetch_lines(inputs, matrix, top + TILE_LINES);
         ulong line = top + BAND * ITEMS, slab = line / length;
         course_t course = even_course(length, line - slab * length);
         course.ends &= first_bits(matrix.has_column ? lines_from(matrix, line, ITEMS) : 0);
@@ -179,23 +196,6 @@ FUNCTION scan_job_t column_job(inputs_t in, matrix_t matrix, GLOBAL status_word_
     status_t totals = {status, (uint)epoch};
     return make_job(inputs_from(in, place_of(matrix, 0, matrix.column)), matrix.lines, DIRECTION * (long)matrix.inner,
                     (uint)tiles, totals);
-}
-
-// As in scan/tuned_strips.cl, for the tile of the group AHEAD places on.
-FUNCTION void prefetch_later_tile(inputs_t in, matrix_t mine)
-{
-    matrix_t later = make_matrix((uint)GROUP_ID + AHEAD, mine.lines, mine.length, mine.inner);
-    ulong top = later.tile * TILE_LINES;
-    if (AHEAD == 0 || top + TILE_LINES >= mine.lines)
-        return;
-    if (STAGED) {
-        prefetch_tile(inputs_from(in, place_of(later, top, REVERSE ? TILE_LINES * WIDTH : 0)), TILE_LINES * WIDTH);
-        return;
-    }
-    const uint across = (WIDTH + LINE_ELEMENTS - 1) / LINE_ELEMENTS;
-    UNROLL
-    for (uint i = LOCAL_ID; i < TILE_LINES * across; i += WG_SIZE)
-        prefetch_inputs(in, place_of(later, top + i / across, later.column - COLUMN + i % across * LINE_ELEMENTS));
 }
 
 FUNCTION void store_band(LOCAL stage_t *stage, GLOBAL out_t *out, matrix_t matrix, ulong top,
@@ -239,7 +239,10 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), ulong lines, ulong length, ulong in
 
     item_t items[ITEMS];
     load_band(&stage, inputs, matrix, top, items);
-    prefetch_later_tile(inputs, matrix);
+    if (AHEAD > 0) { // as in scan/tuned_strips.cl
+        matrix_t later = make_matrix((uint)GROUP_ID + AHEAD, lines, length, inner);
+        prefetch_lines(inputs, later, later.tile * TILE_LINES);
+    }
     course_t course = even_course(length, (top + BAND * ITEMS) % length);
     scanned_t parts = scan_parts(&stage, items, course);
     state_t carry = identity();

@@ -31,12 +31,8 @@
 #define RANGES 0
 #endif
 
-#if TARGET_CUDA
-#define atomic_or atomicOr
-#endif
-
 typedef struct {
-    pack_t cells[CELL(TILE_PACKS)];
+    cells_t cells;
     bands_t exchange;
 #if RAGGED
     uint ends[WG_SIZE * END_WORDS];
@@ -64,34 +60,54 @@ FUNCTION uint first_place(extent_t extent)
     return REVERSE ? (uint)(count_tiles(extent) * TILE - extent.end) : extent.first;
 }
 
+#if RAGGED
+// Some of a work-item's segments, WG_SIZE apart. Their places count from the tile's start, and come straight from
+// the offsets, so they may be anything.
 typedef struct {
-    ulong start[SEGMENTS_AT_ONCE], end[SEGMENTS_AT_ONCE];
-    ulong segment; // the first; the others are WG_SIZE apart
+    long first[SEGMENTS_AT_ONCE], last[SEGMENTS_AT_ONCE]; // an empty segment's last is before its first
+    ulong segment;                                        // the first of them
 } batch_t;
 
-// Takes this work-item's next segments from the range. Those beyond it seem empty.
-FUNCTION batch_t take_batch(cuts_t cuts, range_t *range)
+// Takes this work-item's next segments from the tile's range. Any beyond it seem to lie before the tile.
+FUNCTION batch_t take_batch(cuts_t cuts, tile_t *tile)
 {
-#if RAGGED
+    range_t *range = &tile->range;
     if (range->end - range->begin > 2 * TILE)
         range->begin = skip_empty_brackets(cuts, GROUP_COUNT, *range);
-#endif
+    uint count = (uint)min(range->end - range->begin, (ulong)(SEGMENTS_AT_ONCE * WG_SIZE));
     batch_t batch;
     batch.segment = range->begin + LOCAL_ID;
+    range->begin += count;
+
+    GLOBAL const ulong *offsets = cuts.offsets + MIRROR(batch.segment, cuts.segments + 1);
+    ulong at_base = REVERSE ? cuts.n + cuts.first - tile->base : tile->base - cuts.first;
     UNROLL
     for (uint i = 0; i < SEGMENTS_AT_ONCE; i++) {
-        ulong segment = batch.segment + i * WG_SIZE;
-        batch.start[i] = cut_at(cuts, min(segment, range->end));
-        batch.end[i] = cut_at(cuts, min(segment + 1, range->end));
+        ulong start = at_base - DIRECTION, end = start;
+        if (i * WG_SIZE + LOCAL_ID < count) {
+            start = offsets[DIRECTION * (i * WG_SIZE)];
+            end = offsets[DIRECTION * (i * WG_SIZE + 1)];
+        }
+        batch.first[i] = (long)(REVERSE ? at_base - start : start - at_base);
+        batch.last[i] = (long)(REVERSE ? at_base - 1 - end : end - (at_base + 1));
     }
-    range->begin += SEGMENTS_AT_ONCE * WG_SIZE;
     return batch;
 }
 
-#if RAGGED
+// Each batch would otherwise wait for DRAM in its turn.
+FUNCTION void prefetch_later_batches(cuts_t cuts, range_t range)
+{
+#if PTX_LEVEL
+    uint count = (uint)min(range.end - range.begin, (ulong)TILE);
+    NO_UNROLL
+    for (uint i = SEGMENTS_AT_ONCE * WG_SIZE + LOCAL_ID * 16; i < count; i += WG_SIZE * 16)
+        prefetch_line(cuts.offsets + MIRROR(range.begin + i, cuts.segments + 1));
+#endif
+}
+
 FUNCTION void mark_end(LOCAL stage_t *stage, uint place)
 {
-    atomic_or(&stage->ends[place / ITEMS * END_WORDS + place % ITEMS / 32], 1u << place % ITEMS % 32);
+    OR_32(&stage->ends[place / ITEMS * END_WORDS + place % ITEMS / 32], 1u << place % ITEMS % 32);
 }
 
 FUNCTION void mark_ends(LOCAL stage_t *stage, cuts_t cuts, tile_t tile)
@@ -104,16 +120,18 @@ FUNCTION void mark_ends(LOCAL stage_t *stage, cuts_t cuts, tile_t tile)
     GROUP_BARRIER();
     if (LOCAL_ID == 0 && tile.base < cuts.first) // what precedes the array is cut off as a segment is
         mark_end(stage, cuts.first - 1);
+    prefetch_later_batches(cuts, tile.range);
     NO_UNROLL
     while (tile.range.begin < tile.range.end) {
-        batch_t batch = take_batch(cuts, &tile.range);
+        batch_t batch = take_batch(cuts, &tile);
         UNROLL
         for (uint i = 0; i < SEGMENTS_AT_ONCE; i++) {
-            if (batch.start[i] < batch.end[i] && batch.end[i] - 1 - tile.base < TILE)
-                mark_end(stage, (uint)(batch.end[i] - 1 - tile.base));
-            if (batch.start[i] < tile.base && tile.base < batch.end[i]) {
+            if ((ulong)batch.last[i] < TILE)
+                mark_end(stage, (uint)batch.last[i]);
+            if (batch.first[i] < 0 && batch.last[i] >= 0) {
                 stage->open_segment = batch.segment + i * WG_SIZE;
-                stage->open.begin = batch.start[i], stage->open.end = batch.end[i];
+                stage->open.begin = tile.base + batch.first[i];
+                stage->open.end = tile.base + batch.last[i] + 1;
             }
         }
     }
@@ -123,6 +141,8 @@ FUNCTION void find_ends(LOCAL stage_t *stage, cuts_t cuts, tile_t *tile)
 {
     ulong place = tile->base + LOCAL_ID * ITEMS;
     tile->open = stage->open;
+    if (tile->open.begin < cuts.first || tile->open.begin > tile->base) // the offsets are out of order
+        tile->open.begin = tile->base;
     tile->open_segment = stage->open_segment;
     tile->course.ends = 0;
     UNROLL
@@ -156,7 +176,7 @@ FUNCTION tile_t stage_tile(LOCAL stage_t *stage, GLOBAL const in_t *in, extent_t
     tile.range = read_range(cuts, ranges, GROUP_ID);
 #endif
     wait_for_turn((uint)GROUP_ID);
-    start_loads(stage->cells, in, extent, packs);
+    start_loads(&stage->cells, in, extent, packs);
     if (AHEAD > 0 && GROUP_ID + AHEAD + 1 < GROUP_COUNT) // the last tile may be short
         prefetch_tile(inputs_from(make_inputs(in AND_GATES(extent.gates)), MIRROR(GROUP_ID + AHEAD, GROUP_COUNT) * TILE), TILE);
 #if RAGGED
@@ -164,7 +184,7 @@ FUNCTION tile_t stage_tile(LOCAL stage_t *stage, GLOBAL const in_t *in, extent_t
 #else
     find_ends(stage, cuts, &tile);
 #endif
-    finish_loads(stage->cells, packs);
+    finish_loads(&stage->cells, packs);
     GROUP_BARRIER();
 #if RAGGED
     find_ends(stage, cuts, &tile);
@@ -174,11 +194,10 @@ FUNCTION tile_t stage_tile(LOCAL stage_t *stage, GLOBAL const in_t *in, extent_t
 
 FUNCTION scanned_t scan_parts(LOCAL stage_t *stage, tile_t tile)
 {
-    LOCAL const pack_t *cells = stage->cells + CELL(LOCAL_ID * PACKS);
     walk_t walk = start_first_walk(tile.course);
     UNROLL_BY_4
     for (uint turn = 0; turn < PACKS; turn++) {
-        pack_t pack = cells[turn];
+        pack_t pack = read_cell(&stage->cells, OWN_CELL(turn));
         UNROLL
         for (uint i = 0; i < PACK; i++)
             take_step(&walk, lift_from(pack, MIRROR(i, PACK), next_index(&walk)));
@@ -189,12 +208,11 @@ FUNCTION scanned_t scan_parts(LOCAL stage_t *stage, tile_t tile)
 // Replaces this work-item's inputs with outputs, and returns the scan at its first end.
 FUNCTION state_t write_outputs(LOCAL stage_t *stage, walk_t walk)
 {
-    LOCAL pack_t *cells = stage->cells + CELL(LOCAL_ID * PACKS);
     state_t leading = identity();
     bool is_leading = true;
     UNROLL_BY_4
     for (uint turn = 0; turn < PACKS; turn++) {
-        pack_t pack = cells[turn], outputs = blank_pack();
+        pack_t pack = read_cell(&stage->cells, OWN_CELL(turn)), outputs = blank_pack();
         UNROLL
         for (uint i = 0; i < PACK; i++) {
             bool is_end = is_at_end(&walk);
@@ -204,7 +222,7 @@ FUNCTION state_t write_outputs(LOCAL stage_t *stage, walk_t walk)
             leading = is_leading ? result : leading;
             is_leading &= !is_end;
         }
-        cells[turn] = outputs;
+        stage->cells.elements[OWN_CELL(turn)] = outputs.words;
     }
     return leading;
 }
@@ -214,7 +232,8 @@ KERNEL find_ranges(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS)
 {
     extent_t extent = EXTENT_OF(in, n);
     cuts_t cuts = CUTS_FROM(first_place(extent));
-    write_ranges(cuts, count_tiles(extent), RANGES, SEEK(out));
+    SHARED large_brackets_t large;
+    write_ranges(&large, cuts, count_tiles(extent), RANGES, SEEK(out));
 }
 #endif
 
@@ -225,15 +244,15 @@ FUNCTION void pick_outputs(LOCAL const stage_t *stage, cuts_t cuts, tile_t tile,
 #if RAGGED
     NO_UNROLL
     while (tile.range.begin < tile.range.end) {
-        batch_t batch = take_batch(cuts, &tile.range);
+        batch_t batch = take_batch(cuts, &tile);
+        GLOBAL out_t *outputs = out + MIRROR(batch.segment, cuts.segments);
         UNROLL
         for (uint i = 0; i < SEGMENTS_AT_ONCE; i++) {
-            ulong segment = batch.segment + i * WG_SIZE, start = batch.start[i], end = batch.end[i];
-            // An empty segment between two tiles is the earlier one's.
-            bool is_mine = end - 1 - tile.base < TILE || (end == 0 && tile.base == 0);
-            if (segment < tile.range.end && is_mine && start >= tile.base)
-                out[MIRROR(segment, cuts.segments)] =
-                    start < end ? output_in_cells(stage->cells, (uint)(end - 1 - tile.base)) : finish(identity());
+            // An empty segment between two tiles may be written by both.
+            if (batch.first[i] >= 0 && batch.last[i] < TILE)
+                outputs[DIRECTION * (i * WG_SIZE)] = batch.first[i] <= batch.last[i]
+                                                         ? output_in_cells(&stage->cells, (uint)batch.last[i])
+                                                         : finish(identity());
         }
     }
 #else
@@ -242,7 +261,7 @@ FUNCTION void pick_outputs(LOCAL const stage_t *stage, cuts_t cuts, tile_t tile,
     uint first_end = (uint)(cut_at(cuts, first + 1) - 1 - tile.base);
     out += MIRROR(first, cuts.segments);
     for (uint row = LOCAL_ID; row < count; row += WG_SIZE)
-        out[DIRECTION * row] = output_in_cells(stage->cells, first_end + row * (uint)cuts.length);
+        out[DIRECTION * row] = output_in_cells(&stage->cells, first_end + row * (uint)cuts.length);
 #endif
 }
 
@@ -292,7 +311,7 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS, ARRAY(status_wor
 #endif
     write_outputs(&stage, start_walk(tile.course, carry, parts.before));
     GROUP_BARRIER();
-    store_cells(stage.cells, out, extent);
+    store_cells(&stage.cells, out, extent);
 }
 
 #if TOTALS_FIRST // as in scan/tuned_strips.cl
