@@ -41,7 +41,8 @@ static void check_layout(const task_t *task, const layout_spec_t *spec, uint64_t
     const outcome_t *outcomes = run_cases(cases, count, GENERATOR_RANDOM);
     for (size_t i = 0; i < count; i++) {
         if (outcomes[i].status != STATUS_OK || !outcomes[i].repeatable)
-            print_error("in %s%s\n", spec ? spec->name.chars : "a flat array", task->reverse ? ", reversed" : "");
+            print_error("in %s%s\n", spec ? spec->name.chars : "a flat array",
+                        task->reverse ? ", reversed" : "");
         assert_right(&outcomes[i], false);
         assert_true(outcomes[i].repeatable);
     }
@@ -86,7 +87,8 @@ static void check_layouts(const task_t *task, const char *layouts, uint64_t n, b
 
 // Each task is another program to compile, so they are spread over the layouts.
 static const task_t floats = {SCAN_INCLUSIVE, TYPE_F32, OP_SUM, .offset = 1},
-                    in_order = {SCAN_EXCLUSIVE, TYPE_U64, OP_AFFINE, .reverse = true, .in_place = true, .offset = 1},
+                    in_order = {SCAN_EXCLUSIVE,  TYPE_U64,         OP_AFFINE,
+                                .reverse = true, .in_place = true, .offset = 1},
                     bytes = {SCAN_EXCLUSIVE, TYPE_U8, OP_SUM, .offset = 7},
                     indices = {SCAN_INCLUSIVE, TYPE_I16, OP_ARGMAX, .reverse = true, .offset = 3},
                     gated = {SCAN_INCLUSIVE, TYPE_F32, OP_RECURRENCE, .offset = 2};
@@ -137,8 +139,8 @@ static status_t plan_altered(const case_t *c, const device_facts_t *facts, plan_
 // That the results repeat shows that they get the very same bits.
 static void groups_may_run_in_reverse(void **state)
 {
-    static const algorithm_t altered = {"altered", plan_altered, plan_altered, TAKES_PARAMS | TAKES_SEGMENTS | TAKES_GATES,
-                                        .ways = 1};
+    static const algorithm_t altered = {"altered", plan_altered, plan_altered,
+                                        TAKES_PARAMS | TAKES_SEGMENTS | TAKES_GATES, .ways = 1};
     restart(state);
     algorithm = &altered;
     prelude = "#include \"lib/portability.cl\"\n"

@@ -124,9 +124,9 @@ static case_t case_in(layout_t layout, primitive_t primitive, uint64_t n)
     return c;
 }
 
-static const layout_t layouts[] = {{LAYOUT_AXIS, 1 << 12, 1000, 1},  {LAYOUT_AXIS, 256, 16000, 1},
-                                   {LAYOUT_AXIS, 4, 1024000, 4},     {LAYOUT_AXIS, 6, 682666, 3},
-                                   {LAYOUT_AXIS, 1000, 4096, 1000},  {LAYOUT_OFFSETS, 1 << 12}};
+static const layout_t layouts[] = {{LAYOUT_AXIS, 1 << 12, 1000, 1}, {LAYOUT_AXIS, 256, 16000, 1},
+                                   {LAYOUT_AXIS, 4, 1024000, 4},    {LAYOUT_AXIS, 6, 682666, 3},
+                                   {LAYOUT_AXIS, 1000, 4096, 1000}, {LAYOUT_OFFSETS, 1 << 12}};
 
 static void each_kind_of_layout_has_lines_of_its_own(void **state)
 {

@@ -86,7 +86,8 @@ static void wild_offsets_do_no_harm(void **state)
     assert_ok(device_context_open(&dc, facts, &fault));
     assert_ok(ON_DEVICE(&dc, pin, STAGING_BYTES, &dc.staging, &fault));
     for (unsigned turn = 0; turn < (facts->is_gpu ? 2 : 4); turn++)
-        check_case(turn < 2 ? "design=strips workers=4 rows=2 patience=3" : "design=chunks rows=8 window=3 patience=3",
+        check_case(turn < 2 ? "design=strips workers=4 rows=2 patience=3"
+                            : "design=chunks rows=8 window=3 patience=3",
                    turn % 2 ? SCAN_INCLUSIVE : REDUCE, turn == 1 || turn == 2);
     device_context_close(&dc);
 }

@@ -67,7 +67,8 @@ static status_t blame_candidate(const outcome_t *outcome, fault_t *fault)
 {
     const problem_t *problem = &outcome->c.problem;
     const layout_spec_t *spec = problem->layout.spec;
-    return FAIL(fault, STATUS_WRONG, "tuned with --primitive %s --type %s --op %s --size %s --params '%s'%s%s%s: %s",
+    return FAIL(fault, STATUS_WRONG,
+                "tuned with --primitive %s --type %s --op %s --size %s --params '%s'%s%s%s: %s",
                 primitive_names[problem->primitive], problem->in->name, problem->op->name,
                 format_size(problem->n).chars, outcome->c.params, problem->reverse ? " --reverse" : "",
                 spec ? ", on " : "", spec ? spec->name.chars : "", outcome->reason.message);

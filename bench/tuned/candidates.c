@@ -2,6 +2,7 @@
 #include "tuning.h"
 
 #include "segment_shapes.h"
+#include "tuned_shapes.h"
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -31,8 +32,9 @@ static void offer(search_t *search, const char *format, ...)
     candidates_t *candidates = search->candidates;
     if (candidates->count == MAX_CANDIDATES || make_plan(&c, search->device, &plan, &reason) != STATUS_OK)
         return;
-    uint64_t fingerprint = hash_bytes(plan.program.defines, strlen(plan.program.defines),
-                                      random_at(plan.steps[0].groups, tile_size(&plan) << 11 | wg_size(&plan)));
+    uint64_t fingerprint =
+        hash_bytes(plan.program.defines, strlen(plan.program.defines),
+                   random_at(plan.steps[0].groups, tile_size(&plan) << 11 | wg_size(&plan)));
     for (size_t i = 0; i < candidates->count; i++)
         if (search->fingerprints[i] == fingerprint)
             return;

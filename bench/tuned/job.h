@@ -2,7 +2,15 @@
 #ifndef SCANBENCH_JOB_H
 #define SCANBENCH_JOB_H
 
-#include "tuned_shapes.h"
+#include "plan/planning.h"
+
+typedef enum { DESIGN_GLOBAL, DESIGN_CHUNKS, DESIGN_STRIPS, DESIGN_RING, DESIGN_COUNT } design_t;
+
+// docs/tuning.md says what each means to each design. The key of `packs` is `rows`.
+typedef struct {
+    unsigned design;
+    unsigned workers, packs, ahead, stages, groups, stream, patience, window, stagger, width;
+} tuning_t;
 
 typedef struct {
     const case_t *c;
@@ -14,11 +22,20 @@ typedef struct {
 // A pinned case keeps the user's own words as its params.
 #define DESCRIBE(job, ...) ((job)->c->params ? (void)0 : add_param((job)->plan, __VA_ARGS__))
 
+unsigned state_size(const problem_t *problem);
+// The packs that a work-item can hold in registers.
+unsigned most_packs(const device_facts_t *device);
+unsigned power_of_two_between(uint64_t least, uint64_t wanted, uint64_t most);
+// As SLOT_WORDS in kernels/lib/tile_status.cl.
+unsigned slot_words(const problem_t *problem, const device_facts_t *device);
+// The local memory that one work-group should take at most.
+uint64_t local_room(const device_facts_t *device);
+
+// The slots of kernels/lib/tile_status.cl. Half of each word is the epoch.
+argument_t reserve_slots(const job_t *job, uint64_t slots, uint64_t per_lane);
 // The totals and carries of kernels/lib/carry.cl: `chains` runs of `tiles` each, in which `lanes` work-items
 // look `window` tiles back.
-argument_t reserve_carries(const job_t *job, uint64_t chains, uint64_t tiles, unsigned lanes, unsigned window);
-
-// For every problem but a flat array from its start.
-status_t plan_segments(const job_t *job, fault_t *fault);
+argument_t reserve_carries(const job_t *job, uint64_t chains, uint64_t tiles, unsigned lanes,
+                           unsigned window);
 
 #endif

@@ -52,13 +52,14 @@ static bool is_long(const case_t *c, const device_facts_t *device)
     return input_bytes(c) > 4 * TILE_BYTES * device->compute_units;
 }
 
-// Full tiles are shaped as a long flat scan's are. A short array has smaller ones, to reach every compute unit.
+// Full tiles are shaped as a long flat scan's are. A short array has smaller ones, to reach every compute
+// unit.
 static void shape_tiles(const case_t *c, const device_facts_t *device, tuning_t *tuning)
 {
     unsigned pack = staged_pack_length(&c->problem), inputs = count_inputs(&c->problem);
     uint64_t for_each_unit = divide_up(c->problem.n / pack, device->compute_units);
-    tuning->packs =
-        power_of_two_between(2, for_each_unit / 512, min_u64(most_packs(device) / inputs, MOST_WALKED / pack));
+    tuning->packs = power_of_two_between(2, for_each_unit / 512,
+                                         min_u64(most_packs(device) / inputs, MOST_WALKED / pack));
     tuning->workers = tuning->packs * inputs == 16 || for_each_unit < 512 ? 128 : 256;
     tuning->window = 1;
     if (!device->ptx_level || !is_long(c, device))
@@ -69,8 +70,9 @@ static void shape_tiles(const case_t *c, const device_facts_t *device, tuning_t 
         tuning->stagger = tuning->workers * tuning->packs * inputs / 100;
 }
 
-// Long scans want many lines in each work-item. With many panels, half as many work-items hold the same tile in
-// fewer registers. With few, the carries come one after another, and a tile twice as tall halves their number.
+// Long scans want many lines in each work-item. With many panels, half as many work-items hold the same tile
+// in fewer registers. With few, the carries come one after another, and a tile twice as tall halves their
+// number.
 static uint64_t column_tile_bytes(const case_t *c, const device_facts_t *device, tuning_t *tuning)
 {
     uint64_t inner = c->problem.layout.inner;
@@ -78,7 +80,8 @@ static uint64_t column_tile_bytes(const case_t *c, const device_facts_t *device,
         return TILE_BYTES;
     if (inner >= 256)
         tuning->workers = 128;
-    return inner >= FEW_COLUMNS && inner < 256 && device->dialect == DIALECT_CUDA ? 2 * TILE_BYTES : TILE_BYTES;
+    return inner >= FEW_COLUMNS && inner < 256 && device->dialect == DIALECT_CUDA ? 2 * TILE_BYTES
+                                                                                  : TILE_BYTES;
 }
 
 // A reduction has no look-back to pay for each column, so its tiles may be wider. That must not leave many
@@ -100,7 +103,8 @@ static void shape_columns(const case_t *c, const device_facts_t *device, tuning_
     uint64_t inner = problem->layout.inner, lines = problem->n / inner;
     uint64_t tile_bytes = column_tile_bytes(c, device, tuning);
     bool is_wide = element_bytes(problem) > 4 || state_size(problem) > 4;
-    uint64_t most = min_u64(tile_bytes / tuning->workers / (is_wide ? 8 : 4), 4 * (uint64_t)most_packs(device));
+    uint64_t most =
+        min_u64(tile_bytes / tuning->workers / (is_wide ? 8 : 4), 4 * (uint64_t)most_packs(device));
     tuning->packs = power_of_two_between(2, lines, most);
     // A matrix of few lines has few bands, and so more columns side by side.
     unsigned most_bands = tuning->workers / least_width(c, device);
@@ -118,12 +122,11 @@ static void shape_columns(const case_t *c, const device_facts_t *device, tuning_
         tuning->ahead = (unsigned)(device->compute_units * TILE_BYTES / tile_bytes);
 }
 
-// Two groups must fit in a compute unit's local memory, as for a flat array.
 static void fit_device(const case_t *c, const device_facts_t *device, tuning_t *tuning)
 {
-    uint64_t room = device->local_bytes / (device->local_bytes > 48 * KIB ? 2 : 1);
     tuning->workers = (unsigned)min_u64(tuning->workers, device->max_wg);
-    while (stage_bytes(&c->problem, tuning) + device->local_margin > room && tuning->workers > 1) {
+    while (stage_bytes(&c->problem, tuning) + device->local_margin > local_room(device) &&
+           tuning->workers > 1) {
         if (tuning->packs > 4)
             tuning->packs /= 2;
         else

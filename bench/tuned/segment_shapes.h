@@ -2,7 +2,7 @@
 #ifndef SCANBENCH_SEGMENT_SHAPES_H
 #define SCANBENCH_SEGMENT_SHAPES_H
 
-#include "tuned_shapes.h"
+#include "job.h"
 
 enum { FEW_COLUMNS = 64 }; // below this, a tile has whole lines
 enum { MOST_WALKED = 64 }; // elements a work-item, as ends_t in kernels/lib/walk.cl

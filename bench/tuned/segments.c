@@ -1,5 +1,6 @@
 // Plans for rows, columns, ragged segments and reversed arrays. The kernels say how they work.
-#include "job.h"
+#include "segments.h"
+
 #include "segment_shapes.h"
 
 // A job, and where its outputs go.
@@ -13,7 +14,7 @@ typedef struct {
 } work_t;
 
 // As CUTS_PARAMETERS in kernels/lib/cuts.cl.
-#define CUTS(work)                                                                     \
+#define CUTS(work)                                                                \
     NUMBER((work)->problem->n), NUMBER(count_segments(&(work)->problem->layout)), \
         (work)->is_ragged ? OPERAND(ROLE_OFFSETS) : NUMBER((work)->length)
 
@@ -83,8 +84,9 @@ static void join_edges(const work_t *work, const tiles_t *tiles, argument_t edge
     if (work->problem->op != ops[OP_SUM]) // which is compensated
         work->plan->depth += tiles->count / tiles->bands / BATCH;
     work->plan->depth += BATCH + 2 * bands_depth(tiles->bands);
-    LAUNCH(work->plan, "join_edges", divide_up(tiles->count, tiles->bands) * divide_up(tiles->columns, tiles->width),
-           work->out, edges, NUMBER(tiles->count), NUMBER(tiles->columns));
+    LAUNCH(work->plan, "join_edges",
+           divide_up(tiles->count, tiles->bands) * divide_up(tiles->columns, tiles->width), work->out, edges,
+           NUMBER(tiles->count), NUMBER(tiles->columns));
 }
 
 static argument_t reserve_look_back(const work_t *work, const tiles_t *tiles)
@@ -140,14 +142,17 @@ static status_t plan_tiles(const work_t *work, fault_t *fault)
     DESCRIBE(&work->job, "workers=%u rows=%u ahead=%u stream=%u stagger=%u", tuning->workers, tuning->packs,
              tuning->ahead, tuning->stream, tuning->stagger);
     if (plan->choices.items > MOST_WALKED)
-        return FAIL(fault, STATUS_LIMIT, "the limit on rows is %u for segments of this type", MOST_WALKED / pack);
+        return FAIL(fault, STATUS_LIMIT, "the limit on rows is %u for segments of this type",
+                    MOST_WALKED / pack);
     define(plan, "PACKS", tuning->packs);
     define(plan, "SKEWED", c->output_is_skewed);
     const device_facts_t *device = work->job.device;
     // A reduction gains more from the hint that ordinary loads can carry.
-    bool is_direct = !work->reduces && device->dialect == DIALECT_CUDA && device->ptx_level >= 80 && pack * c->problem.in->bytes == PACK_BYTES;
+    bool is_direct = !work->reduces && device->dialect == DIALECT_CUDA && device->ptx_level >= 80 &&
+                     pack * c->problem.in->bytes == PACK_BYTES;
     define(plan, "DIRECT_LOADS", is_direct);
-    set_residents(work, (is_direct ? 0 : 4 * tuning->packs * count_inputs(work->problem)) + (work->is_ragged && !work->reduces ? 16 : 0));
+    set_residents(work, (is_direct ? 0 : 4 * tuning->packs * count_inputs(work->problem)) +
+                            (work->is_ragged && !work->reduces ? 16 : 0));
 
     uint64_t first = c->offset % pack, end = first + c->problem.n, tile = tile_size(plan);
     tiles_t tiles;
@@ -155,8 +160,8 @@ static status_t plan_tiles(const work_t *work, fault_t *fault)
     plan->depth = plan->choices.items + bands_depth(tiles.bands) + 2;
     argument_t ranges = work->is_ragged ? reserve_scratch(plan, tiles.count * RANGE_BYTES) : NUMBER(0);
     if (work->is_ragged)
-        LAUNCH(plan, "find_ranges", divide_up(BRACKETS_PER_TILE * tiles.count, tuning->workers), INPUT, work->out,
-               CUTS(work), ranges);
+        LAUNCH(plan, "find_ranges", divide_up(BRACKETS_PER_TILE * tiles.count, tuning->workers), INPUT,
+               work->out, CUTS(work), ranges);
     if (work->reduces) {
         argument_t edges = reserve_edges(work, &tiles);
         LAUNCH(plan, "reduce", tiles.count, INPUT, work->out, CUTS(work), ranges, edges);
@@ -196,7 +201,8 @@ static status_t plan_columns(const work_t *work, fault_t *fault)
         return FAIL(fault, STATUS_LIMIT, "the limit on rows is %d for columns", MOST_WALKED);
     bool is_staged = stages_columns(work->problem, tuning);
     define(plan, "STAGED", is_staged);
-    set_residents(work, divide_up(work->problem->in->bytes, 4) * tuning->packs * count_inputs(work->problem) + (work->reduces || is_staged ? 0 : 16));
+    set_residents(work, divide_up(work->problem->in->bytes, 4) * tuning->packs * count_inputs(work->problem) +
+                            (work->reduces || is_staged ? 0 : 16));
 
     uint64_t tile_lines = (uint64_t)(tuning->workers / width) * tuning->packs;
     uint64_t steps = work->reduces ? count_steps(work, tile_lines, width) : 1;
@@ -233,8 +239,8 @@ static status_t plan_chunks(const work_t *work, fault_t *fault)
     }
     define(plan, "OVERWRITES_INPUT", work->job.c->in_place);
     argument_t status = reserve_carries(&work->job, 1, tiles.count, 1, tuning->window);
-    LAUNCH(plan, "scan", min_u64(tiles.count, work->job.device->compute_units), INPUT, OUTPUT, CUTS(work), status,
-           EPOCH, reserve_state(plan, sizeof(uint32_t)));
+    LAUNCH(plan, "scan", min_u64(tiles.count, work->job.device->compute_units), INPUT, OUTPUT, CUTS(work),
+           status, EPOCH, reserve_state(plan, sizeof(uint32_t)));
     return STATUS_OK;
 }
 
@@ -253,7 +259,8 @@ static status_t plan_panels(const work_t *work)
         blocks = max_u64(blocks, min_u64(MOST_BLOCKS, layout->length / tuning->packs / tuning->packs));
     blocks = min_u64(blocks, divide_up(work->problem->n / panels, LEAST_BLOCK));
     uint64_t groups = min_u64(panels * blocks, GROUPS_PER_CORE * cores);
-    argument_t totals = reserve_scratch(plan, (blocks > 1 ? blocks * layout->segments : 1) * bytes_per_total(plan));
+    argument_t totals =
+        reserve_scratch(plan, (blocks > 1 ? blocks * layout->segments : 1) * bytes_per_total(plan));
     plan->depth = tuning->packs + 8;
     if (work->problem->op != ops[OP_SUM])
         plan->depth += layout->length / blocks / tuning->packs + blocks;
@@ -272,7 +279,8 @@ static status_t plan_empty(const work_t *work)
     plan->program.file = "segments/tuned_empty.cl";
     plan->choices.wg = (shape_t){(unsigned)min_u64(WORKERS, work->job.device->max_wg), 1};
     plan->choices.items = 1;
-    LAUNCH(plan, "write_identities", min_u64(groups_for(count, wg_size(plan)), MOST_GROUPS), OUTPUT, NUMBER(count));
+    LAUNCH(plan, "write_identities", min_u64(groups_for(count, wg_size(plan)), MOST_GROUPS), OUTPUT,
+           NUMBER(count));
     return STATUS_OK;
 }
 
@@ -293,8 +301,13 @@ status_t plan_segments(const job_t *job, fault_t *fault)
 {
     const problem_t *problem = &job->c->problem;
     const layout_t *layout = &problem->layout;
-    work_t work = {*job, problem, job->plan, OUTPUT, problem->primitive == REDUCE,
-                   layout->kind == LAYOUT_OFFSETS, layout->kind == LAYOUT_AXIS ? layout->length : problem->n};
+    work_t work = {*job,
+                   problem,
+                   job->plan,
+                   OUTPUT,
+                   problem->primitive == REDUCE,
+                   layout->kind == LAYOUT_OFFSETS,
+                   layout->kind == LAYOUT_AXIS ? layout->length : problem->n};
     work.plan->traffic_bytes = least_traffic(problem);
     if (problem->n == 0)
         return plan_empty(&work);

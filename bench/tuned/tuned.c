@@ -1,5 +1,6 @@
 // Plans for the designs behind `tuned`. Their kernels say how they work.
-#include "job.h"
+#include "segments.h"
+#include "tuned_shapes.h"
 
 static void set_shape(const job_t *job, const char *file, unsigned wg)
 {
@@ -42,24 +43,6 @@ static uint64_t tile_depth(const job_t *job)
 {
     unsigned strips = job->tuning.workers / strip_lanes(job);
     return pack_length(&job->c->problem) + job->tuning.packs + lanes_depth(job) + strips + 3;
-}
-
-// The slots of kernels/lib/tile_status.cl. Half of each word is the epoch.
-static argument_t reserve_slots(const job_t *job, uint64_t slots, uint64_t per_lane)
-{
-    uint64_t slot_bytes =
-        slot_words(&job->c->problem, job->device) * (job->device->has_atomics_64 ? UINT64_C(8) : 4);
-    define(job->plan, "SLOTS_PER_LANE", per_lane);
-    job->plan->traffic_bytes += slots * slot_bytes;
-    return reserve_state(job->plan, slots * slot_bytes);
-}
-
-argument_t reserve_carries(const job_t *job, uint64_t chains, uint64_t tiles, unsigned lanes, unsigned window)
-{
-    define(job->plan, "WINDOW", window);
-    define(job->plan, "PATIENCE", job->tuning.patience);
-    job->plan->depth += divide_up(tiles, window) + divide_up(window, lanes);
-    return reserve_slots(job, 2 * chains * tiles, divide_up(window, lanes));
 }
 
 static status_t check_warps(const job_t *job, fault_t *fault)

@@ -74,16 +74,6 @@ unsigned pack_length(const problem_t *problem)
     return PACK_BYTES / (stores_wider ? problem->out : problem->in)->bytes;
 }
 
-unsigned state_size(const problem_t *problem)
-{
-    return state_bytes_of(problem->op, problem->in, problem->out);
-}
-
-unsigned slot_words(const problem_t *problem, const device_facts_t *device)
-{
-    return (unsigned)divide_up(state_size(problem), device->has_atomics_64 ? 4 : 2);
-}
-
 const char *ring_refusal(const case_t *c, const device_facts_t *device)
 {
     if (c->problem.primitive == REDUCE || !device->has_cooperative_launch || !device->has_bulk_copies ||
@@ -136,11 +126,6 @@ static design_t best_design(const case_t *c, const device_facts_t *device)
     bool is_large = count_packs(c) > packs_in(512, 256, 16); // a short run never fills the ring
     return is_large && has_room && state_size(&c->problem) <= 8 && !ring_refusal(c, device) ? DESIGN_RING
                                                                                             : DESIGN_STRIPS;
-}
-
-unsigned power_of_two_between(uint64_t least, uint64_t wanted, uint64_t most)
-{
-    return (unsigned)max_u64(least, min_u64(most, UINT64_C(1) << ceil_log2(wanted)));
 }
 
 static void shape_strips_reduce(uint64_t bytes, tuning_t *tuning)
@@ -211,21 +196,10 @@ static void shape_long_scan(const case_t *c, const device_facts_t *device, tunin
     }
 }
 
-// OpenCL does not say how many registers a work-item has. A GPU
-// that shares the host's memory has few, and so has one whose sub-groups can be narrowed to give their lanes
-// a larger share.
-unsigned most_packs(const device_facts_t *device)
-{
-    return device->shares_host_memory ? 4 : device->sub_group_sizes % 32 ? 8 : 16;
-}
-
-// A limit of 48 KiB or less is a group's share of a larger memory. A higher one is all that a compute unit
-// has, and two groups must fit in it for one to load while the other waits.
 static void fit_local_memory(const case_t *c, const device_facts_t *device, tuning_t *tuning)
 {
     enum { SPARE_BYTES = 64 };
-    uint64_t room = device->local_bytes / (device->local_bytes > 48 * KIB ? 2 : 1);
-    while (exchange_bytes(c, device, tuning) + SPARE_BYTES > room && tuning->workers > 1) {
+    while (exchange_bytes(c, device, tuning) + SPARE_BYTES > local_room(device) && tuning->workers > 1) {
         if (tuning->packs > 4)
             tuning->packs -= 4;
         else

@@ -50,7 +50,8 @@ static status_t parse_layout(char *text, tuned_layout_t *layout, fault_t *fault)
         if (strcmp(name, tuned_kind_names[kind]) == 0 && text && parse_size(text, &measure) && measure > 0)
             *layout = make_tuned_layout(kind, measure);
     if (layout->kind == TUNED_FLAT)
-        return FAIL(fault, STATUS_USAGE, "a layout is as in scan/rows:2^12, scan/columns:3 or scan/ragged:16");
+        return FAIL(fault, STATUS_USAGE,
+                    "a layout is as in scan/rows:2^12, scan/columns:3 or scan/ragged:16");
     return STATUS_OK;
 }
 

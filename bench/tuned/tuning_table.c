@@ -9,7 +9,8 @@ const char *const tuned_kind_names[] = {"flat", "rows", "columns", "ragged"};
 tuned_layout_t make_tuned_layout(tuned_kind_t kind, uint64_t measure)
 {
     bool is_exact = kind == TUNED_COLUMNS && measure < FEW_COLUMNS;
-    return (tuned_layout_t){kind, is_exact ? measure : UINT64_C(1) << ceil_log2(min_u64(measure, MAX_ELEMENTS))};
+    return (tuned_layout_t){kind,
+                            is_exact ? measure : UINT64_C(1) << ceil_log2(min_u64(measure, MAX_ELEMENTS))};
 }
 
 int compare_tuned_layouts(tuned_layout_t a, tuned_layout_t b)
@@ -81,7 +82,8 @@ static bool serves(const tuning_entry_t *entry, const tuning_entry_t *wanted)
 bool tunings_overlap(const tuning_entry_t *a, const tuning_entry_t *b)
 {
     return a->first <= b->last && a->last >= b->first && a->type == b->type && a->op == b->op &&
-           a->is_scan == b->is_scan && compare_tuned_layouts(a->layout, b->layout) == 0 && same_tuned_device(a, b);
+           a->is_scan == b->is_scan && compare_tuned_layouts(a->layout, b->layout) == 0 &&
+           same_tuned_device(a, b);
 }
 
 bool tuning_covers(const tuning_table_t *table, const device_facts_t *device)

@@ -1,4 +1,5 @@
-// Atomic operations on global memory, and of 32 bits on local memory too. The host defines HAS_ATOMICS_64 and HAS_ATOMIC_MIN_MAX_64.
+// Atomic operations on global memory, and of 32 bits on local memory too. The host defines HAS_ATOMICS_64 and
+// HAS_ATOMIC_MIN_MAX_64.
 #include "lib/portability.cl"
 
 #if TARGET_CUDA

@@ -2,7 +2,8 @@
 //
 // The group is BANDS bands of WIDTH work-items, and each of the WIDTH columns is scanned on its own. Each
 // work-item brings one part. A few rake the parts, RAKE each, and everybody then joins those few.
-// The host defines WIDTH. Work-items that are left over are in band number BANDS, and their parts are ignored.
+// The host defines WIDTH. Work-items that are left over are in band number BANDS, and their parts are
+// ignored.
 #include "lib/value.cl"
 
 #define BANDS (WG_SIZE / WIDTH)
@@ -10,7 +11,8 @@
 #define COLUMN (LOCAL_ID % WIDTH)
 #define BAND_RAKE 16
 #define BAND_RAKES ((BANDS + BAND_RAKE - 1) / BAND_RAKE)
-#define BAND_CELL(band) (((band) + (band) / BAND_RAKE) * WIDTH + COLUMN) // a gap keeps rakes in their own banks
+#define BAND_CELL(band) \
+    (((band) + (band) / BAND_RAKE) * WIDTH + COLUMN) // a gap keeps rakes in their own banks
 
 // What some consecutive elements pass on: whether a segment ends among them, and the total after the last
 // such end. Parts join associatively (Blelloch, Prefix Sums and Their Applications, 1990).

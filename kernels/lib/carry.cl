@@ -36,8 +36,8 @@ FUNCTION scan_job_t make_job(inputs_t inputs, ulong n, long stride, uint tiles, 
 FUNCTION scan_job_t job_within(scan_job_t job, uint tile_length, ulong begin, ulong end)
 {
     ulong skipped = begin / tile_length * tile_length;
-    job = make_job(inputs_from(inputs_of(job), (long)skipped * job.stride), end - skipped, job.stride, job.tiles,
-                   status_from(job.totals, begin / tile_length));
+    job = make_job(inputs_from(inputs_of(job), (long)skipped * job.stride), end - skipped, job.stride,
+                   job.tiles, status_from(job.totals, begin / tile_length));
     job.extent.first = (uint)(begin - skipped);
     return job;
 }

@@ -1,5 +1,6 @@
-// Moves a group's tile between global memory, where neighbouring work-items take neighbouring packs, and cells
-// of local memory, where each work-item takes PACKS consecutive ones. The cells are in the order of the scan.
+// Moves a group's tile between global memory, where neighbouring work-items take neighbouring packs, and
+// cells of local memory, where each work-item takes PACKS consecutive ones. The cells are in the order of the
+// scan.
 //
 // The host defines DIRECT_LOADS where the card can load into local memory without passing through registers,
 // as CUDA can from Ampere on. More groups then fit on a multiprocessor.
@@ -54,7 +55,8 @@ FUNCTION void start_loads(LOCAL cells_t *cells, GLOBAL const in_t *in, extent_t 
     if (!covers(extent, TILE_IN_MEMORY * TILE_PACKS, TILE_PACKS)) {
         UNROLL_BY_4
         for (uint turn = 0; turn < PACKS; turn++)
-            write_cell(cells, CELL_OF_TURN(turn), load_pack(in, extent, pack_in_strip(TILE_IN_MEMORY, LOCAL_ID, turn)));
+            write_cell(cells, CELL_OF_TURN(turn),
+                       load_pack(in, extent, pack_in_strip(TILE_IN_MEMORY, LOCAL_ID, turn)));
         return;
     }
     UNROLL
@@ -93,12 +95,14 @@ FUNCTION void store_cells(LOCAL const cells_t *cells, GLOBAL out_t *out, extent_
     if (covers(extent, TILE_IN_MEMORY * TILE_PACKS, TILE_PACKS)) {
         UNROLL
         for (uint turn = 0; turn < PACKS; turn++)
-            store_whole_pack(out, pack_in_strip(TILE_IN_MEMORY, LOCAL_ID, turn), read_cell(cells, CELL_OF_TURN(turn)));
+            store_whole_pack(out, pack_in_strip(TILE_IN_MEMORY, LOCAL_ID, turn),
+                             read_cell(cells, CELL_OF_TURN(turn)));
         return;
     }
     NO_UNROLL
     for (uint turn = 0; turn < PACKS; turn++)
-        store_ragged_pack(out, extent, pack_in_strip(TILE_IN_MEMORY, LOCAL_ID, turn), read_cell(cells, CELL_OF_TURN(turn)));
+        store_ragged_pack(out, extent, pack_in_strip(TILE_IN_MEMORY, LOCAL_ID, turn),
+                          read_cell(cells, CELL_OF_TURN(turn)));
 }
 
 FUNCTION out_t output_in_cells(LOCAL const cells_t *cells, uint place)

@@ -19,10 +19,16 @@ typedef struct {
 
 #if RAGGED
 #define CUTS_PARAMETERS ulong n, ulong segments, ARRAY(const ulong, offsets)
-#define CUTS_FROM(first) {n, segments, first, SEEK(offsets)}
+#define CUTS_FROM(first)                  \
+    {                                     \
+        n, segments, first, SEEK(offsets) \
+    }
 #else
 #define CUTS_PARAMETERS ulong n, ulong segments, ulong length
-#define CUTS_FROM(first) {n, segments, first, length}
+#define CUTS_FROM(first)           \
+    {                              \
+        n, segments, first, length \
+    }
 #endif
 
 // Where a segment starts, and the one before it ends. Whatever an offset holds, this is within the array.

@@ -23,7 +23,8 @@ FUNCTION state_t lone_segment_total(inputs_t in, extent_t extent, long stride, u
         NO_UNROLL
         for (uint i = 0; i < ITEMS; i++, place++)
             if (place >= segment.begin)
-                part.state = combine(part.state, lift_item(item_at(in, (long)place * stride), index_in(segment, place)));
+                part.state = combine(part.state,
+                                     lift_item(item_at(in, (long)place * stride), index_in(segment, place)));
         total = fold_band(&bands, band, part);
     }
     return total;
@@ -39,8 +40,10 @@ typedef band_fold_t fold_t;
 
 #include "lib/carry.cl"
 
-// `open` is the places of the segment. The whole group calls this, and those that `have_column` get its carry.
-FUNCTION state_t find_carry(LOCAL bands_t *exchange, scan_job_t job, uint tile, range_t open, bool have_column)
+// `open` is the places of the segment. The whole group calls this, and those that `have_column` get its
+// carry.
+FUNCTION state_t find_carry(LOCAL bands_t *exchange, scan_job_t job, uint tile, range_t open,
+                            bool have_column)
 {
     job = job_within(job, TILE_LENGTH, open.begin, open.end);
     tile -= (uint)(open.begin / TILE_LENGTH);

@@ -101,7 +101,8 @@ FUNCTION state_t total_from(inputs_t in, range_t segment, ulong chunk)
 
 // What carry.cl asks for. Chunks are counted from the one in which the open segment starts.
 #define LANES 1
-#define lone_tile_total(in, extent, tile) total_from(inputs_of(job), (range_t){(extent).first, (extent).end}, tile)
+#define lone_tile_total(in, extent, tile) \
+    total_from(inputs_of(job), (range_t){(extent).first, (extent).end}, tile)
 #define fold_lane(fold, lane, state) (state)
 typedef char fold_t;
 
@@ -149,28 +150,32 @@ FUNCTION void scan_chunk(inputs_t in, GLOBAL out_t *out, cuts_t cuts, ulong chun
             carry = combine(carry, running);
             running = identity();
         }
-        state_t after = combine(running, lift_item(item_at(in, DIRECTION * (long)place), index_in(places, place)));
+        state_t after =
+            combine(running, lift_item(item_at(in, DIRECTION * (long)place), index_in(places, place)));
         AT(out, place) = finish(combine(carry, INCLUSIVE ? after : running));
         running = after;
     }
 }
 
-KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), CUTS_PARAMETERS, ARRAY(status_word_t, status),
-            ulong epoch, ARRAY(uint, counter))
+KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), CUTS_PARAMETERS, ARRAY(status_word_t, status), ulong epoch,
+            ARRAY(uint, counter))
 {
     cuts_t cuts = CUTS_FROM(0);
     inputs_t inputs = inputs_from(SOUGHT_INPUTS, MIRROR(0, n));
     out = SEEK(out) + MIRROR(0, n);
     SEEK(counter);
     status_t totals = {SEEK(status), (uint)epoch};
-    uint chunks = (uint)divide_up(n, ITEMS), tickets = (uint)(chunks + GROUP_COUNT); // each group draws a blank
+    uint chunks = (uint)divide_up(n, ITEMS),
+         tickets = (uint)(chunks + GROUP_COUNT); // each group draws a blank
     for (uint chunk; (chunk = take_ticket(counter, tickets)) < chunks;) {
         ulong base = (ulong)chunk * ITEMS, segment = find_segment(cuts, base);
         ulong origin = min(cut_at(cuts, segment), base);
-        scan_job_t job = job_within(make_job(inputs, n, DIRECTION, chunks, totals), ITEMS, origin, cut_at(cuts, segment + 1));
+        scan_job_t job = job_within(make_job(inputs, n, DIRECTION, chunks, totals), ITEMS, origin,
+                                    cut_at(cuts, segment + 1));
         uint tile = chunk - (uint)(origin / ITEMS);
         if (chunk + 1 < chunks)
-            post_tile_total(job, tile, total_from(inputs, places_of(cuts, find_segment(cuts, base + ITEMS)), chunk));
+            post_tile_total(job, tile,
+                            total_from(inputs, places_of(cuts, find_segment(cuts, base + ITEMS)), chunk));
         look_back_t found;
         if (!try_look_back(job, tile, 0, &found))
             found = look_back_alone(job, tile, 0);

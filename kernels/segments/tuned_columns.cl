@@ -1,8 +1,8 @@
 // Scan and reduce down the columns of an outer x length x inner array, for any GPU.
 //
 // The array is taken as one matrix of `inner` columns, with a cut after every `length` lines, and is tiled
-// wherever those fall. A tile is WIDTH columns by BANDS bands of ITEMS lines. Each work-item holds one band of
-// one column in registers, so neighbours read neighbouring elements. The rest is as in tuned_tiles.cl, for
+// wherever those fall. A tile is WIDTH columns by BANDS bands of ITEMS lines. Each work-item holds one band
+// of one column in registers, so neighbours read neighbouring elements. The rest is as in tuned_tiles.cl, for
 // each column on its own. Tiles that lie side by side run at the same time, and memory is read in order.
 //
 // Lines of a few elements would not coalesce. With STAGED a tile has whole lines, which makes it contiguous,
@@ -41,8 +41,8 @@ FUNCTION matrix_t make_matrix(uint group, ulong lines, ulong length, ulong inner
 {
     uint panels = STAGED ? 1 : (uint)divide_up(inner, WIDTH);
     ulong column = (ulong)(group % panels) * WIDTH + COLUMN;
-    matrix_t matrix = {lines,  length, STAGED ? WIDTH : inner, column, group / panels,
-                       BAND < BANDS && column < inner};
+    matrix_t matrix = {lines,  length,         STAGED ? WIDTH : inner,
+                       column, group / panels, BAND < BANDS && column < inner};
     return matrix;
 }
 
@@ -88,7 +88,8 @@ FUNCTION uint count_staged(matrix_t matrix, ulong top)
 FUNCTION void load_band(LOCAL stage_t *stage, inputs_t in, matrix_t matrix, ulong top, item_t *items)
 {
 #if STAGED
-    load_items(inputs_from(in, place_of(matrix, top, LOCAL_ID)), DIRECTION * WG_SIZE, count_staged(matrix, top), items);
+    load_items(inputs_from(in, place_of(matrix, top, LOCAL_ID)), DIRECTION * WG_SIZE,
+               count_staged(matrix, top), items);
     UNROLL
     for (uint i = 0; i < ITEMS; i++)
         if (i * WG_SIZE + LOCAL_ID < TILE_LINES * WIDTH)
@@ -102,7 +103,7 @@ FUNCTION void load_band(LOCAL stage_t *stage, inputs_t in, matrix_t matrix, ulon
 #else
     ulong line = top + BAND * ITEMS;
     load_items(inputs_from(in, place_of(matrix, line, matrix.column)), DIRECTION * (long)matrix.inner,
-                matrix.has_column ? lines_from(matrix, line, ITEMS) : 0, items);
+               matrix.has_column ? lines_from(matrix, line, ITEMS) : 0, items);
 #endif
 }
 
@@ -112,13 +113,15 @@ FUNCTION void prefetch_lines(inputs_t in, matrix_t matrix, ulong top)
     if (top + TILE_LINES >= matrix.lines)
         return;
     if (STAGED) {
-        prefetch_tile(inputs_from(in, place_of(matrix, top, REVERSE ? TILE_LINES * WIDTH : 0)), TILE_LINES * WIDTH);
+        prefetch_tile(inputs_from(in, place_of(matrix, top, REVERSE ? TILE_LINES * WIDTH : 0)),
+                      TILE_LINES * WIDTH);
         return;
     }
     const uint across = (WIDTH + LINE_ELEMENTS - 1) / LINE_ELEMENTS;
     UNROLL
     for (uint i = LOCAL_ID; i < TILE_LINES * across; i += WG_SIZE)
-        prefetch_inputs(in, place_of(matrix, top + i / across, matrix.column - COLUMN + i % across * LINE_ELEMENTS));
+        prefetch_inputs(
+            in, place_of(matrix, top + i / across, matrix.column - COLUMN + i % across * LINE_ELEMENTS));
 }
 
 FUNCTION scanned_t scan_parts(LOCAL stage_t *stage, const item_t *items, course_t course)
@@ -188,14 +191,13 @@ KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), ulong lines, ulong length, ulong 
 #else
 
 // The slots of a tile's columns lie side by side.
-FUNCTION scan_job_t column_job(inputs_t in, matrix_t matrix, GLOBAL status_word_t *status,
-                               ulong epoch)
+FUNCTION scan_job_t column_job(inputs_t in, matrix_t matrix, GLOBAL status_word_t *status, ulong epoch)
 {
     ulong tiles = divide_up(matrix.lines, TILE_LINES);
     status += ((matrix.column - COLUMN) * 2 * tiles + COLUMN) * SLOT_WORDS;
     status_t totals = {status, (uint)epoch};
-    return make_job(inputs_from(in, place_of(matrix, 0, matrix.column)), matrix.lines, DIRECTION * (long)matrix.inner,
-                    (uint)tiles, totals);
+    return make_job(inputs_from(in, place_of(matrix, 0, matrix.column)), matrix.lines,
+                    DIRECTION * (long)matrix.inner, (uint)tiles, totals);
 }
 
 FUNCTION void store_band(LOCAL stage_t *stage, GLOBAL out_t *out, matrix_t matrix, ulong top,

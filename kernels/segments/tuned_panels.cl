@@ -51,7 +51,8 @@ FUNCTION void start_sums(matrix_t matrix, panel_t panel, GLOBAL const state_t *t
 FUNCTION void go_down(inputs_t in, GLOBAL out_t *out, matrix_t matrix, panel_t panel, bool scans,
                       accumulator_t *sums)
 {
-    ulong share = divide_up(matrix.length, matrix.blocks), end = min(matrix.length, (panel.block + 1) * share);
+    ulong share = divide_up(matrix.length, matrix.blocks),
+          end = min(matrix.length, (panel.block + 1) * share);
     for (ulong line = panel.block * share; line < end;) {
         state_t running[WIDTH];
         for (uint i = 0; i < panel.width; i++)
@@ -72,11 +73,11 @@ FUNCTION void go_down(inputs_t in, GLOBAL out_t *out, matrix_t matrix, panel_t p
 }
 
 // Each group takes a run of the panels.
-#define FOR_OWN_PANELS(number, count)                                                          \
+#define FOR_OWN_PANELS(number, count)                                            \
     for (ulong share = divide_up(count, GROUP_COUNT), number = GROUP_ID * share; \
          number < min(count, (GROUP_ID + 1) * share); number++)
 
-#define PARAMETERS                                                                                   \
+#define PARAMETERS                                                                         \
     INPUT_ARRAYS, ARRAY(out_t, out), ulong outer, ulong length, ulong inner, ulong blocks, \
         ARRAY(state_t, totals)
 

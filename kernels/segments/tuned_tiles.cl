@@ -2,9 +2,9 @@
 // segments fall, so every group has the same work.
 //
 // A group loads its tile as a flat scan does, and lays it in local memory. Each work-item then walks along
-// ITEMS consecutive elements, with a bit for each that says whether a segment ends there. The first walk gives
-// its part, the parts are scanned across the group, and the second walk writes the outputs over the inputs.
-// A scan looks back for the one segment that is open at the tile's start, and stores the whole tile.
+// ITEMS consecutive elements, with a bit for each that says whether a segment ends there. The first walk
+// gives its part, the parts are scanned across the group, and the second walk writes the outputs over the
+// inputs. A scan looks back for the one segment that is open at the tile's start, and stores the whole tile.
 // A reduction picks out the value at each end, and leaves the open segment to a second launch (edges.cl).
 // Traffic: 2n for a scan, n for a reduction, and the offsets once.
 // Sengupta, Harris, Zhang and Owens, Scan Primitives for GPU Computing (2007); Baxter, moderngpu (2013).
@@ -61,8 +61,8 @@ FUNCTION uint first_place(extent_t extent)
 }
 
 #if RAGGED
-// Some of a work-item's segments, WG_SIZE apart. Their places count from the tile's start, and come straight from
-// the offsets, so they may be anything.
+// Some of a work-item's segments, WG_SIZE apart. Their places count from the tile's start, and come straight
+// from the offsets, so they may be anything.
 typedef struct {
     long first[SEGMENTS_AT_ONCE], last[SEGMENTS_AT_ONCE]; // an empty segment's last is before its first
     ulong segment;                                        // the first of them
@@ -178,7 +178,9 @@ FUNCTION tile_t stage_tile(LOCAL stage_t *stage, GLOBAL const in_t *in, extent_t
     wait_for_turn((uint)GROUP_ID);
     start_loads(&stage->cells, in, extent, packs);
     if (AHEAD > 0 && GROUP_ID + AHEAD + 1 < GROUP_COUNT) // the last tile may be short
-        prefetch_tile(inputs_from(make_inputs(in AND_GATES(extent.gates)), MIRROR(GROUP_ID + AHEAD, GROUP_COUNT) * TILE), TILE);
+        prefetch_tile(inputs_from(make_inputs(in AND_GATES(extent.gates)),
+                                  MIRROR(GROUP_ID + AHEAD, GROUP_COUNT) * TILE),
+                      TILE);
 #if RAGGED
     mark_ends(stage, cuts, tile);
 #else
@@ -287,8 +289,7 @@ KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS, ARRAY(opening_
 
 #else
 
-KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS, ARRAY(status_word_t, status),
-            ulong epoch)
+KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS, ARRAY(status_word_t, status), ulong epoch)
 {
     extent_t extent = EXTENT_OF(in, n);
     cuts_t cuts = CUTS_FROM(first_place(extent));

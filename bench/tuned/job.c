@@ -1,0 +1,48 @@
+#include "job.h"
+
+unsigned state_size(const problem_t *problem)
+{
+    return state_bytes_of(problem->op, problem->in, problem->out);
+}
+
+unsigned slot_words(const problem_t *problem, const device_facts_t *device)
+{
+    return (unsigned)divide_up(state_size(problem), device->has_atomics_64 ? 4 : 2);
+}
+
+unsigned power_of_two_between(uint64_t least, uint64_t wanted, uint64_t most)
+{
+    return (unsigned)max_u64(least, min_u64(most, UINT64_C(1) << ceil_log2(wanted)));
+}
+
+// OpenCL does not say how many registers a work-item has. A GPU
+// that shares the host's memory has few, and so has one whose sub-groups can be narrowed to give their lanes
+// a larger share.
+unsigned most_packs(const device_facts_t *device)
+{
+    return device->shares_host_memory ? 4 : device->sub_group_sizes % 32 ? 8 : 16;
+}
+
+// A limit of 48 KiB or less is a group's share of a larger memory. A higher one is all that a compute unit
+// has, and two groups must fit in it for one to load while the other waits.
+uint64_t local_room(const device_facts_t *device)
+{
+    return device->local_bytes / (device->local_bytes > 48 * KIB ? 2 : 1);
+}
+
+argument_t reserve_slots(const job_t *job, uint64_t slots, uint64_t per_lane)
+{
+    uint64_t slot_bytes =
+        slot_words(&job->c->problem, job->device) * (job->device->has_atomics_64 ? UINT64_C(8) : 4);
+    define(job->plan, "SLOTS_PER_LANE", per_lane);
+    job->plan->traffic_bytes += slots * slot_bytes;
+    return reserve_state(job->plan, slots * slot_bytes);
+}
+
+argument_t reserve_carries(const job_t *job, uint64_t chains, uint64_t tiles, unsigned lanes, unsigned window)
+{
+    define(job->plan, "WINDOW", window);
+    define(job->plan, "PATIENCE", job->tuning.patience);
+    job->plan->depth += divide_up(tiles, window) + divide_up(window, lanes);
+    return reserve_slots(job, 2 * chains * tiles, divide_up(window, lanes));
+}
