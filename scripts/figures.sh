@@ -6,12 +6,12 @@ cd "$(dirname "$0")/.."
 # span COLUMN FORMAT FILE CONDITION: the least and greatest value among the `ok` rows that meet the condition,
 # which is awk, with a variable for each case column. With a FORMAT of "count", the number of those rows.
 span() {
-    sed 's/\r$//' "results/$3.csv" | awk -F, -v column="$1" -v format="$2" '
+    sed -E 's/\r$//; s/"([^",]*),([^"]*)"/\1;\2/' "results/$3.csv" | awk -F, -v column="$1" -v format="$2" '
         NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }
         {
             backend = $at["backend"]; primitive = $at["primitive"]; algorithm = $at["algorithm"]
             type = $at["type"]; op = $at["op"]; n = $at["n"] + 0; cache = $at["cache"]
-            repeatable = $at["repeatable"]; value = $at[column] + 0
+            params = $at["params"]; value = $at[column] + 0
         }
         $at["status"] == "ok" && $at[column] != "" && ('"$4"') {
             if (!count++ || value < least) least = value
@@ -69,6 +69,27 @@ for types in u8 u16 "i32, u32" f32 "i64, u64" f64; do
         line+=" $(span speedup_vs_reference %.2fx h100-operators "$rows") |"
     done
     echo "$line"
+done
+
+echo
+echo "| H100, OpenCL, sums of 2^28 | Scan, of a copy | Reduce, of a read |"
+echo "|---|--:|--:|"
+for case in "vendor u8" "vendor u16" "vendor u32,f32,u64,f64" "vendor,atomics-64 u32"; do
+    without=${case% *} types=${case#* }
+    rows="algorithm == \"tuned\" && n == 2^28 && params ~ /without=${without/,/;} / && type ~ /^(${types//,/|})\$/"
+    echo "| \`--without $without\`, ${types//,/, } | $(span pct_of_ceiling %.1f%% h100-portable "$rows && primitive ~ /scan/") |" \
+        "$(span pct_of_ceiling %.1f%% h100-portable "$rows && primitive == \"reduce\"") |"
+done
+
+echo
+echo "| H100, CUDA, u32 scan, of a copy | 2^16 | 2^20 | 2^21 | 2^22 | 2^23 | 2^24 | 2^26 | 2^28 |"
+echo "|---|--:|--:|--:|--:|--:|--:|--:|--:|"
+for extra in 0 1; do
+    line="| 2^k + $extra |"
+    for power in 16 20 21 22 23 24 26 28; do
+        line+=" $(span pct_of_ceiling %.1f%% h100-steps "algorithm == \"tuned\" && n == 2^$power + $extra") |"
+    done
+    echo "${line/ + 0/}"
 done
 
 echo

@@ -11,7 +11,7 @@ sweep() {
 }
 
 # `tuned` beside the references and the ceilings, sampled for long enough to tell 1% apart.
-contest() {
+beside_cub() {
     sweep --algorithm tuned,cub,copy,read --device cuda --precision 0.3 --sample-time 0.06 "$@"
 }
 
@@ -27,11 +27,17 @@ for part in "${parts[@]}"; do
     default) sweep ;;
     cpu) sweep --algorithm tuned,boost-compute "${both[@]}" --type u32 --size 2^24,2^26 --sample-time 3 ;;
     large) sweep --algorithm tuned,cub,boost-compute,copy,read "${both[@]}" --size 2^28 --precision 0.3 ;;
-    sizes) contest "${both[@]}" --type u32 --size "2^8..2^30,$(seq -s , -f '2^%g+1' 8 29),$(seq -s , -f '10^%g' 3 9)" ;;
-    types) contest "${both[@]}" --size 2^28 --type all ;;
-    operators) contest --primitive scan-inclusive,scan-exclusive --size 2^28 --type all --op sum,min,max ;;
-    widths) contest "${both[@]}" --type u8,f64 --size "$(seq -s , -f '2^%g' 10 2 26)" ;;
-    dirty) contest "${both[@]}" --type u32 --size 2^10,2^16,2^20,2^24,2^28 --cache dirty ;;
+    sizes) beside_cub "${both[@]}" --type u32 --size "2^8..2^30,$(seq -s , -f '2^%g+1' 8 29),$(seq -s , -f '10^%g' 3 9)" ;;
+    types) beside_cub "${both[@]}" --size 2^28 --type all ;;
+    operators) beside_cub --primitive scan-inclusive,scan-exclusive --size 2^28 --type all --op sum,min,max ;;
+    widths) beside_cub "${both[@]}" --type u8,f64 --size "$(seq -s , -f '2^%g' 10 2 26)" ;;
+    steps) sweep --algorithm tuned,copy --device cuda --primitive scan-inclusive --type u32 --size "2^8..2^28,$(seq -s , -f '2^%g+1' 8 28)" ;;
+    portable)
+        sweep --algorithm tuned,copy,read --device opencl --without vendor "${both[@]}" --type u8,u16,u32,u64,f32,f64 --size 2^20,2^28
+        sweep --algorithm tuned,copy --device opencl --without vendor,atomics-64 --primitive scan-inclusive --type u32 --size 2^28
+        ;;
+    shapes) sweep --preset shapes --device cuda ;;
+    dirty) beside_cub "${both[@]}" --type u32 --size 2^10,2^16,2^20,2^24,2^28 --cache dirty ;;
     *)
         echo "measure.sh: no part is named $part" >&2
         exit 2
