@@ -33,8 +33,8 @@ const algorithm_t algorithms[] = {
      .needs = "local memory"},
     {"tuned", plan_tuned, plan_tuned, TAKES_PARAMS | TAKES_SEGMENTS | TAKES_GATES,
      .summary = "our fastest for the device, type and size", .needs = "nothing"},
-    {"cub", plan_cub, plan_cub, IS_REFERENCE | TAKES_SEGMENTS, CUB_WAYS, .backend = "cuda",
-     .summary = "NVIDIA's CUB, the reference on CUDA", .needs = "CUDA"},
+    {"cub", plan_cub, plan_cub, IS_REFERENCE | TAKES_SEGMENTS | TAKES_GATES | KNOWS_ITS_TYPES, CUB_WAYS,
+     .backend = "cuda", .summary = "NVIDIA's CUB, the reference on CUDA", .needs = "CUDA"},
     {"boost-compute", plan_boost_compute, plan_boost_compute, IS_REFERENCE, .backend = "opencl",
      .summary = "Boost.Compute, the reference on OpenCL", .needs = "OpenCL"},
 

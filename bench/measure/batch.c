@@ -52,7 +52,7 @@ static void skip_references_that_differ(batch_run_t *run)
 {
     const batch_t *batch = run->batch;
     if ((batch->input->generator && batch->input->generator != &generators[GENERATOR_NAN]) ||
-        !batch->problem.op->selects || !reference_input_has_nan(run->workload.reference))
+        !picks_a_winner(batch->problem.op) || !reference_input_has_nan(run->workload.reference))
         return;
     for (size_t i = 0; i < run->count; i++) {
         const peer_t *peer = run->cases[i].prepared.execution.plan.peer;
@@ -60,7 +60,7 @@ static void skip_references_that_differ(batch_run_t *run)
         if (peer && !peer->passes_over_nan && begin_step(run, i))
             end_step(run, i,
                      FAIL(&fault, STATUS_LIMIT,
-                          "the input has NaN, which this library's %s does not pass over as fmin and fmax do",
+                          "the input has NaN, which this library's %s treats in a way of its own",
                           batch->problem.op->name),
                      &fault);
     }

@@ -27,9 +27,17 @@ static status_t dispatch(const case_t *c, cub_call_t *call, fault_t *fault)
     call->segments = layout->segments;
     call->length = layout->length;
     call->way = (cub_way_t)c->way;
-    int error = has_segments ? cub_segments(call) : call->reduces ? cub_reduce(call) : cub_scan(call);
+    call->out_type = c->problem.out->name;
+    if (!has_one_type(&c->problem))
+        call->type = c->problem.in->name;
+    int error = !has_one_type(&c->problem) ? (has_segments ? CUB_CALL_UNKNOWN : cub_operators(call))
+                : has_segments             ? cub_segments(call)
+                : call->reduces            ? cub_reduce(call)
+                                           : cub_scan(call);
     if (error == CUB_CALL_UNKNOWN)
-        return FAIL(fault, STATUS_LIMIT, "CUB is not built for %s on %s%s", call->op, c->problem.in->name,
+        return FAIL(fault, STATUS_LIMIT, "CUB is not built for %s on %s%s%s%s", call->op, c->problem.in->name,
+                    c->problem.in == c->problem.out ? "" : " to ",
+                    c->problem.in == c->problem.out ? "" : call->out_type,
                     has_segments ? " in segments" : "");
     if (error == CUB_CALL_ABSENT)
         return FAIL(fault, STATUS_LIMIT, "CUB %s has no such call for these segments", cub_version());
@@ -63,7 +71,8 @@ static status_t run(const void *c, const native_call_t *native, fault_t *fault)
                        .scratch = native->buffers[2],
                        .scratch_bytes = SIZE_MAX / 2,
                        .stream = native->queue,
-                       .offsets = native->buffers[3]};
+                       .offsets = native->buffers[3],
+                       .gates = native->buffers[3]};
     return dispatch(c, &call, fault);
 }
 

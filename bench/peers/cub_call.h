@@ -28,6 +28,10 @@ typedef struct {
     uint64_t segments, length;
     const uint64_t *offsets;
     cub_way_t way;
+
+    // For cub_operators.
+    const char *out_type;
+    const void *gates;
 } cub_call_t;
 
 // CUB is not compiled for that type and operator, or not for so many elements; or it has no such call.
@@ -37,6 +41,7 @@ enum { CUB_CALL_UNKNOWN = -1, CUB_CALL_TOO_LONG = -2, CUB_CALL_ABSENT = -3 };
 int cub_scan(cub_call_t *call);
 int cub_reduce(cub_call_t *call);
 int cub_segments(cub_call_t *call);
+int cub_operators(cub_call_t *call); // where the input, the state and the output are not of one type
 // Whether the program holds machine code for the current card, not just PTX for an older one.
 int cub_is_native(int *is_native, int *card_arch);
 int cub_library_version(void);

@@ -17,6 +17,8 @@ static status_t use_peer(const case_t *c, plan_t *plan, const peer_t *peer, cons
     ADD_STEP(plan, COMMAND_LIBRARY, NULL, 0, INPUT, OUTPUT, reserve_state(plan, 0));
     if (operand_of(&c->problem, ROLE_OFFSETS).type)
         plan->steps->arguments[plan->steps->argument_count++] = OPERAND(ROLE_OFFSETS);
+    else if (c->problem.op->takes_gates)
+        plan->steps->arguments[plan->steps->argument_count++] = OPERAND(ROLE_GATES);
     return STATUS_OK;
 }
 

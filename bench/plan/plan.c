@@ -134,7 +134,8 @@ static status_t check_operator(const case_t *c, fault_t *fault)
         return FAIL(fault, STATUS_LIMIT, "in place, an offset needs an output as wide as the input");
     if (problem->op->takes_gates && !(algorithm->traits & TAKES_GATES))
         return FAIL(fault, STATUS_LIMIT, "%s takes no gates", algorithm->name);
-    if (!algorithm->user && !(algorithm->traits & (IS_REFERENCE | RUNS_ON_HOST)))
+    if ((algorithm->traits & KNOWS_ITS_TYPES) ||
+        (!algorithm->user && !(algorithm->traits & (IS_REFERENCE | RUNS_ON_HOST))))
         return STATUS_OK;
     if (problem->op->kernel_text)
         return FAIL(fault, STATUS_LIMIT, "%s takes no operator with a state of its own", algorithm->name);
@@ -150,7 +151,8 @@ static status_t check_operator(const case_t *c, fault_t *fault)
 static status_t check_depth(const case_t *c, const plan_t *plan, fault_t *fault)
 {
     enum { LONGEST_CHAIN = 8192 };
-    if (c->problem.op->rounds && plan->depth > LONGEST_CHAIN && !(c->algorithm->traits & TAKES_PARAMS))
+    if (c->problem.op->rounds && plan->depth > LONGEST_CHAIN &&
+        !(c->algorithm->traits & (TAKES_PARAMS | IS_REFERENCE)))
         return FAIL(fault, STATUS_LIMIT,
                     "%s may round %" PRIu64 " times in one chain here; the limit for %s is %d",
                     c->algorithm->name, plan->depth, c->problem.op->name, LONGEST_CHAIN);

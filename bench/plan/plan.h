@@ -116,6 +116,7 @@ typedef enum {
     TAKES_SEGMENTS = 1 << 9,   // any layout, in either direction
     IS_FOR_SEGMENTS = 1 << 10, // and so is left out of flat runs, unless it is named
     TAKES_GATES = 1 << 11,
+    KNOWS_ITS_TYPES = 1 << 12, // a reference that itself refuses the types and operators that it lacks
 } trait_t;
 
 // Fails with STATUS_LIMIT, naming the limit, when the case cannot run on the device.
