@@ -36,10 +36,10 @@ static row_t timed_row(const char *backend, const char *primitive, const char *a
 static const char *write_rows(const row_t *rows, size_t count, open_mode_t mode)
 {
     const char *path = write_text("rows.csv", "");
-    result_file_t file;
+    file_t file;
     assert_ok(result_file_open(&file, path, mode, &table, &note, &fault));
     assert_ok(result_file_append(&file, rows, count, &fault));
-    assert_ok(result_file_close(&file, &fault));
+    assert_ok(file_close(&file, STATUS_OK, &fault));
     return path;
 }
 
@@ -84,12 +84,12 @@ static void a_file_from_before_the_shard_columns_is_resumed_in_its_own_layout(vo
     const char *path = write_text("rows.csv", old.chars);
     text_free(&old);
 
-    result_file_t file;
+    file_t file;
     assert_ok(result_file_open(&file, path, OPEN_RESUME, &table, &note, &fault));
     assert_contains(note.message, "rows.csv:2: the last row was cut short");
     row.shard = row.shards = row.shard_cases = 1;
     assert_ok(result_file_append(&file, &row, 1, &fault));
-    assert_ok(result_file_close(&file, &fault));
+    assert_ok(file_close(&file, STATUS_OK, &fault));
     empty_table(state);
     assert_ok(results_read(path, &table, &report, &fault));
     assert_true(table.count == 1 && table.rows[0].median_us == 1 && report.same_layout &&
@@ -102,7 +102,7 @@ static void a_write_that_fails_leaves_the_earlier_rows_whole(void **state)
     row_t rows[] = {timed_row("cuda", "reduce", "tuned", 1), timed_row("cuda", "reduce", "local", 2)};
     const char *path = write_rows(rows, 1, OPEN_NEW);
     size_t size = strlen(read_text(path));
-    result_file_t file;
+    file_t file;
     assert_fails(result_file_open(&file, path, OPEN_NEW, &table, &note, &fault), STATUS_USAGE, "exists");
     assert_ok(result_file_open(&file, path, OPEN_RESUME, &table, &note, &fault));
 
@@ -113,7 +113,7 @@ static void a_write_that_fails_leaves_the_earlier_rows_whole(void **state)
     status_t status = result_file_append(&file, &rows[1], 1, &fault);
     setrlimit(RLIMIT_FSIZE, &before);
     assert_fails(status, STATUS_USAGE, "cannot write");
-    assert_ok(result_file_close(&file, &fault));
+    assert_ok(file_close(&file, STATUS_OK, &fault));
     assert_int_equal(strlen(read_text(path)), size);
 }
 

@@ -3,6 +3,7 @@
 #define SCANBENCH_TEXT_H
 
 #include "fault.h"
+#include "hash_index.h"
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -57,15 +58,17 @@ bool parse_count(const char *chars, uint64_t *count);
 bool parse_size(const char *text, uint64_t *sum);
 bool parse_real(const char *chars, double *value);
 
-// A map from strings to numbers, which owns copies of its keys; zero-initialise it.
-typedef struct {
-    void *root; // NULL while it is empty
-} text_map_t;
-
 typedef struct {
     const char *key;
     size_t value;
 } text_entry_t;
+
+// A map from strings to numbers, which owns copies of its keys; zero-initialise it.
+typedef struct {
+    hash_index_t index;
+    text_entry_t **entries;
+    size_t capacity;
+} text_map_t;
 
 // Adds the key, with a value of 0, if it is new.
 text_entry_t *text_map_add(text_map_t *map, const char *key);

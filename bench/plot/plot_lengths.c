@@ -2,7 +2,6 @@
 #include "gnuplot.h"
 
 #include "base/base.h"
-#include "results/families.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -109,8 +108,6 @@ static void add_length_picture(gallery_t *gallery, const group_t *family)
 
 void add_length_pictures(gallery_t *gallery)
 {
-    families_t families = gather_families(gallery->set);
-    for (size_t i = 0; i < min_u64(families.count, gallery->most_series); i++)
-        add_length_picture(gallery, &families.groups[i]);
-    families_free(&families);
+    for (size_t i = 0; i < min_u64(gallery->set->families.count, gallery->most_series); i++)
+        add_length_picture(gallery, &gallery->set->families.groups[i]);
 }

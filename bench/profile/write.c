@@ -3,6 +3,7 @@
 #include "document/document.h"
 #include "profile.h"
 
+#include "results/names.h"
 #include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
@@ -13,10 +14,8 @@ enum { MOST_COLUMNS = 8 };
 static void describe_case(const case_profile_t *profile, text_t *out)
 {
     const row_t *row = profile->row;
-    text_printf(out, "%s on %s (%s): ", row->algorithm, row->device, row->backend);
-    describe_task(row, out);
-    text_printf(out, ", n=%s", format_size(row->n).chars);
-    describe_shape(row, out);
+    text_printf(out, "%s on %s (%s): %s, n=%s%s", row->algorithm, row->device, row->backend, task_name(row),
+                format_size(row->n).chars, shape_words(row));
 }
 
 static void figure_cell(text_table_t *text_table, const figure_t *figure)

@@ -2,7 +2,6 @@
 #include "standings.h"
 
 #include "base/base.h"
-#include "results/families.h"
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>

@@ -13,7 +13,7 @@ void add_standings(const series_set_t *set, const row_t *row, size_t most_sizes,
 // A sentence for each user's kernel in the series.
 void add_users_kernels(const series_set_t *set, const row_t *row, document_t *document);
 
-// `family` is one of gather_families.
+// `family` is one of the set's families.
 void add_family_table(const series_set_t *set, const group_t *family, document_t *document);
 
 #endif

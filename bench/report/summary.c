@@ -2,7 +2,6 @@
 #include "report.h"
 
 #include "base/base.h"
-#include "results/families.h"
 #include "standings.h"
 #include <inttypes.h>
 #include <math.h>
@@ -15,14 +14,13 @@ void summarise_winners(const table_t *table, text_t *out)
     enum { MOST_SIZES = 200 };
     series_set_t set = gather_series(table);
     document_t document = {.text = *out, .width = output_width()};
-    families_t families = gather_families(&set);
     bool has_legend = false;
-    if (families.count > 0)
+    if (set.families.count > 0)
         document_paragraph(&document, "Times are in microseconds, each at the algorithm's best shape.");
-    for (size_t i = 0; i < families.count; i++)
-        add_family_table(&set, &families.groups[i], &document);
+    for (size_t i = 0; i < set.families.count; i++)
+        add_family_table(&set, &set.families.groups[i], &document);
     for (const group_t *series = set.series.groups; series < set.series.groups + set.series.count; series++) {
-        if (count_rows(series, row_has_time) == 0 || is_in_family(&families, series->rows[0]))
+        if (count_rows(series, row_has_time) == 0 || is_in_family(&set, series->rows[0]))
             continue;
         if (!has_legend)
             add_standings_legend(&document);
@@ -32,7 +30,6 @@ void summarise_winners(const table_t *table, text_t *out)
         add_users_kernels(&set, series->rows[0], &document);
     }
     *out = document.text;
-    families_free(&families);
     series_set_free(&set);
 }
 

@@ -18,7 +18,7 @@ static void remember(text_map_t *map, const row_t *row, roles_t by, size_t numbe
 static const row_t *counterpart(const table_t *table, const text_map_t *map, row_t row, const char *algorithm,
                                 roles_t by)
 {
-    if (!map->root)
+    if (!map->entries)
         return NULL;
     text_t key = {0};
     row.algorithm = algorithm;

@@ -23,20 +23,10 @@ const char *task_name(const row_t *row)
     return intern_text(&name);
 }
 
-void describe_task(const row_t *row, text_t *text)
-{
-    text_add(text, task_name(row));
-}
-
 const char *shape_words(const row_t *row)
 {
     const char *items = row->items == NO_COUNT ? "" : intern(" items=%" PRIu64, row->items);
     return intern("%s%s%s%s%s", *row->wg ? " wg=" : "", row->wg, items, *row->params ? " " : "", row->params);
-}
-
-void describe_shape(const row_t *row, text_t *text)
-{
-    text_add(text, shape_words(row));
 }
 
 grouping_t group_models(const group_t *rows)

@@ -8,6 +8,8 @@
 const char *task_name(const row_t *row);
 // As "wg=256 items=4 banks=32", with a space in front of each word.
 const char *shape_words(const row_t *row);
+// A row of each device among the rows, grouped by model and back end.
+grouping_t group_models(const group_t *rows);
 // As "NVIDIA H200 (cuda)". Where `models` holds several cards of this model, the card is named too.
 const char *device_label(const row_t *row, const grouping_t *models);
 

@@ -56,8 +56,3 @@ status_t result_file_rewrite(file_t *file, const table_t *table, fault_t *fault)
     text_free(&csv);
     return status;
 }
-
-status_t result_file_close(file_t *file, fault_t *fault)
-{
-    return file_close(file, STATUS_OK, fault);
-}

@@ -87,11 +87,12 @@ enum {
     BY_HOST = 1 << 14,
     BY_SHARD = 1 << 15,
     BY_SHARD_COUNT = 1 << 16,
+    BY_LAYOUT = 1 << 17, // the shape or the segments, which a ceiling ignores too
 
     BY_DEVICE = BY_MODEL | BY_CARD | BY_BACKEND,
     BY_CHOICE = BY_WORK_GROUP | BY_PARAMS,
     // A task is what is computed, at any size. A series is the rows of one task on one device.
-    BY_TASK = BY_PRIMITIVE | BY_OPERATION | BY_TYPE | BY_PLACEMENT,
+    BY_TASK = BY_PRIMITIVE | BY_OPERATION | BY_LAYOUT | BY_TYPE | BY_PLACEMENT,
     BY_SERIES = BY_DEVICE | BY_TASK,
     BY_CASE = BY_SERIES | BY_SIZE | BY_ALGORITHM | BY_CHOICE,
     // A ceiling is measured through the row's own back end. A reference need only have run on the same card.
@@ -135,18 +136,13 @@ typedef struct {
 // Adds the file's rows to the table.
 status_t results_read(const char *path, table_t *table, file_report_t *report, fault_t *fault);
 
-#define write_whole_file(path, text, fault) save_text(path, text, true, fault)
-
-typedef file_t result_file_t;
-
 // OPEN_RESUME adds the file's rows to `earlier`, and may leave a note for the user.
-status_t result_file_open(result_file_t *file, const char *path, open_mode_t mode, table_t *earlier,
-                          fault_t *note, fault_t *fault);
+status_t result_file_open(file_t *file, const char *path, open_mode_t mode, table_t *earlier, fault_t *note,
+                          fault_t *fault);
 // Writes all of the rows or none.
-status_t result_file_append(result_file_t *file, const row_t *rows, size_t count, fault_t *fault);
+status_t result_file_append(file_t *file, const row_t *rows, size_t count, fault_t *fault);
 // Puts the table in place of all the rows so far, in one step.
-status_t result_file_rewrite(result_file_t *file, const table_t *table, fault_t *fault);
-status_t result_file_close(result_file_t *file, fault_t *fault);
+status_t result_file_rewrite(file_t *file, const table_t *table, fault_t *fault);
 
 // Fills in the empty derived columns of each new row from the rows so far; zero-initialise it.
 typedef struct {
@@ -184,14 +180,5 @@ void sort_by_size_then_time(group_t *group);
 void keep_fastest_by_size(group_t *group);
 // Keeps the first row, the last, and others evenly between them, up to `most` in all, which is 2 or more.
 void keep_evenly(group_t *group, size_t most);
-
-// As "scan-inclusive, u32 sum, cold cache", with whatever else is not usual.
-void describe_task(const row_t *row, text_t *text);
-// As "wg=256 items=4 banks=32", with a space in front of each word.
-void describe_shape(const row_t *row, text_t *text);
-// A row of each device among the rows, grouped by model and back end.
-grouping_t group_models(const group_t *rows);
-// As "NVIDIA H200 (cuda)". Where `models` holds several cards of this model, the card is named too.
-void describe_device(const row_t *row, const grouping_t *models, text_t *text);
 
 #endif

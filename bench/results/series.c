@@ -31,6 +31,37 @@ static group_t rank(const grouping_t *series)
     return ranked;
 }
 
+static bool has_layout(const row_t *row)
+{
+    return *row->shape || *row->segments;
+}
+
+static grouping_t group_families(const grouping_t *series)
+{
+    grouping_t alike = {.by = BY_SERIES & ~BY_LAYOUT}, families = {.by = alike.by};
+    for (size_t i = 0; i < series->count; i++)
+        if (has_layout(series->groups[i].rows[0]))
+            grouping_add(&alike, series->groups[i].rows[0]);
+    for (const group_t *group = alike.groups; group < alike.groups + alike.count; group++)
+        for (size_t i = 0; i < group->count && group->count > 1; i++)
+            grouping_add(&families, group->rows[i]);
+    grouping_free(&alike);
+    return families;
+}
+
+bool is_in_family(const series_set_t *set, const row_t *row)
+{
+    return has_layout(row) && grouping_find(&set->families, row);
+}
+
+row_t without_layout(const row_t *row)
+{
+    row_t flat = *row;
+    flat.shape = flat.segments = "";
+    flat.axis = NO_COUNT;
+    return flat;
+}
+
 series_set_t gather_series(const table_t *table)
 {
     series_set_t set = {.series.by = BY_SERIES, .baselines.by = BY_BASELINE, .references.by = BY_REFERENCE};
@@ -42,6 +73,7 @@ series_set_t gather_series(const table_t *table)
         if (row_is_reference(row) && row_has_time(row) && *row->device_id)
             grouping_add(&set.references, row);
     }
+    set.families = group_families(&set.series);
     set.ranked = rank(&set.series);
     set.models = group_models(&set.ranked);
     return set;
@@ -50,6 +82,7 @@ series_set_t gather_series(const table_t *table)
 void series_set_free(series_set_t *set)
 {
     grouping_free(&set->series);
+    grouping_free(&set->families);
     grouping_free(&set->baselines);
     grouping_free(&set->references);
     grouping_free(&set->models);

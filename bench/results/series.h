@@ -8,12 +8,18 @@ typedef struct {
     grouping_t series; // every scan and reduction, whatever its status
     // The first row of each series that has a time. The fullest comes first, as the most useful.
     group_t ranked;
+    grouping_t families;              // each group has the first row of each of its series
     grouping_t baselines, references; // those with a time
     grouping_t models;                // for device_label
 } series_set_t;
 
 series_set_t gather_series(const table_t *table);
 void series_set_free(series_set_t *set);
+
+// A family is several series that differ only in their shape or their segments.
+bool is_in_family(const series_set_t *set, const row_t *row);
+// The row as it would be on a flat array, which describes its whole family.
+row_t without_layout(const row_t *row);
 
 // The rows of a baseline or a reference that ran beside the row's series; NULL if there are none.
 const group_t *rows_beside(const series_set_t *set, const row_t *row, const char *algorithm);
