@@ -118,7 +118,7 @@ size_t grouping_add(grouping_t *grouping, const row_t *row)
         grouping->count > 0 && rows_match(grouping->groups[grouping->latest].rows[0], row, grouping->by);
     uint64_t hash = as_before ? 0 : hash_row(row, grouping->by);
     size_t number = as_before ? grouping->latest : find_group(grouping, row, hash);
-    if (number == NOT_FOUND) {
+    if (number >= grouping->count) { // as NOT_FOUND is
         number = grouping->count++;
         grouping->groups = grow(grouping->groups, number, &grouping->capacity, sizeof(group_t));
         grouping->groups[number] = (group_t){0};
