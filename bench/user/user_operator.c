@@ -94,6 +94,25 @@ static void blank_system_includes(text_t *text)
     free(tokens);
 }
 
+// CUDA's C++ has no (type){...}, so the prelude gets to spell those.
+static void write_kernel_text(const char *text, text_t *kernel_text)
+{
+    text_add(kernel_text, "#include \"operators/prelude.cl\"\n");
+    token_t *tokens = tokenize(text);
+    for (const token_t *token = tokens + 1; token[-1].kind != TOKEN_END && token->kind != TOKEN_END;
+         token++) {
+        if (!token_is(token, "(") || token[1].kind != TOKEN_WORD || !token_is(token + 2, ")") ||
+            !token_is(token + 3, "{"))
+            continue;
+        if (token[-1].kind == TOKEN_WORD && !token_is(token - 1, "return") && !token_is(token + 1, "state_t"))
+            continue; // as in `if (flag) {`
+        text_printf(kernel_text, "%.*s LITERAL_OF", (int)(token->start - text), text);
+        text = token->start;
+    }
+    text_printf(kernel_text, "%s\n", text);
+    free(tokens);
+}
+
 static status_t check_definitions(const user_operator_t *user, fault_t *fault)
 {
     static const char *const names[] = {"state_t", "identity", "lift", "combine", "finish"};
@@ -139,7 +158,7 @@ status_t user_operator_read(user_operator_t *user, const char *path, const sourc
     blank_system_includes(&user->text);
     TRY(check_definitions(user, fault));
 
-    text_printf(&user->kernel_text, "#include \"operators/prelude.cl\"\n%s\n", user->text.chars);
+    write_kernel_text(user->text.chars, &user->kernel_text);
     op->name = user->name.chars;
     op->kernel_text = user->kernel_text.chars;
     op->digest = hash_bytes(user->text.chars, user->text.length, 0);

@@ -26,6 +26,7 @@
 #define UINT64_C(number) number##UL
 
 #if TARGET_CUDA
+#define LITERAL_OF(type) type
 #define NAN __int_as_float(0x7fc00000)
 #define HUGE_VALF INFINITY
 #define HUGE_VAL ((double)INFINITY)
@@ -42,6 +43,7 @@
 #define M_LN2 0.69314718055994531
 #define M_PI 3.1415926535897932
 #else
+#define LITERAL_OF(type) (type)
 // OpenCL has one overloaded name for each function, and converts no argument to suit another.
 #define acosf(x) acos((float)(x))
 #define acoshf(x) acosh((float)(x))

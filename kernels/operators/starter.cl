@@ -1,6 +1,6 @@
 // commutative: no
 // tolerance: 1e-5
-// types: f32, f64
+// types: f32, f64, f16, bf16
 //
 // The largest rise from one element to a later one. Of 5, 1, 4, 2 it is 3.
 //

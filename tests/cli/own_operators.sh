@@ -31,7 +31,7 @@ expect 0 check --op rise.h --input four.txt --values -
 same "$(xargs <out)" "0 0 3 3"
 
 # An edit makes its rows run again.
-write bits.h '// commutative: yes' 0 'a ^ b'
+write bits.h '// commutative: yes' '(state_t){0}' 'a ^ b'
 sweep=(--op bits.h --size 1000 --algorithm tuned --primitive reduce -o bits.csv)
 expect 0 "${sweep[@]}"
 write bits.h '// commutative: yes' 0 'a + b'
