@@ -12,7 +12,7 @@ same "$stale" ""
 
 command -v gnuplot >/dev/null || exit 77
 expect 0 plot "$root"/results/*.csv --image svg -o pictures
-has out "nvidia-h100-80gb-hbm3-opencl-scan-inclusive-u32-sum-cold-cache.svg"
+has out "nvidia-h200-opencl-scan-inclusive-u32-sum-cold-cache.svg"
 grep -m 2 '<figure>' pictures/index.html >first
 has first 'src="devices-scan-inclusive-u32-sum-cold-cache.svg"'
 has first 'src="bandwidth-'
