@@ -48,7 +48,9 @@ FUNCTION uint shuffle_word(uint word, uint lane)
 
 FUNCTION uint shuffle_word(uint word, uint lane)
 {
-#if SHUFFLES_BY_KHR
+#if WG_SIZE == 1 // PoCL 6 cannot link a shuffle in a work-group of one.
+    return word;
+#elif SHUFFLES_BY_KHR
     return sub_group_shuffle(word, lane);
 #elif defined(__AMDGCN__) // ROCm has sub-groups but no shuffles. Its instruction counts lanes in bytes.
     return __builtin_amdgcn_ds_bpermute(4 * lane, word);
