@@ -17,6 +17,7 @@ typedef struct {
 } task_t;
 
 static const algorithm_t *algorithm; // NULL for `tuned` itself
+static uint64_t digest;              // of the bits of every float output so far
 
 // Runs the reduction and the scan in the design for GPUs, and on a CPU in its own too. None may be skipped.
 static void check_layout(const task_t *task, const layout_spec_t *spec, uint64_t n, bool is_built_in)
@@ -45,6 +46,7 @@ static void check_layout(const task_t *task, const layout_spec_t *spec, uint64_t
                         task->reverse ? ", reversed" : "");
         assert_right(&outcomes[i], false);
         assert_true(outcomes[i].repeatable);
+        digest = random_at(digest, outcomes[i].comparison.digest);
     }
 }
 
@@ -136,19 +138,25 @@ static status_t plan_altered(const case_t *c, const device_facts_t *facts, plan_
 }
 
 // The first groups to run wait for groups that cannot start, and then compute what those would have posted.
-// That the results repeat shows that they get the very same bits.
+// They must get the very same bits.
 static void groups_may_run_in_reverse(void **state)
 {
     static const algorithm_t altered = {"altered", plan_altered, plan_altered,
                                         TAKES_PARAMS | TAKES_SEGMENTS | TAKES_GATES, .ways = 1};
     restart(state);
-    algorithm = &altered;
     prelude = "#include \"lib/portability.cl\"\n"
               "FUNCTION ulong reversed_id(void) { return GROUP_COUNT - 1 - GROUP_ID; }\n"
               "#undef GROUP_ID\n#define GROUP_ID reversed_id()\n";
-    check_layouts(&floats, device.is_gpu ? "2x300001x6" : "2x3001x6", 0, false);
-    check_layouts(&gated, device.is_gpu ? "1..90000" : "1..9000", device.is_gpu ? 3000001 : 30001, false);
+    uint64_t digests[2];
+    for (size_t i = 0; i < COUNT_OF(digests); i++) {
+        algorithm = i ? &altered : NULL;
+        digest = 0;
+        check_layouts(&floats, device.is_gpu ? "33x90001" : "3x20001", 0, false);
+        check_layouts(&gated, device.is_gpu ? "3x300001x3" : "3x9001x3", 0, false);
+        digests[i] = digest;
+    }
     algorithm = NULL;
+    assert_int_equal(digests[0], digests[1]);
 }
 
 // With no fence, a scan in place takes one launch more.

@@ -18,9 +18,9 @@
 #define VECTOR_PLACE(array, place) (&AT(array, (place) + (REVERSE ? 15 : 0)))
 #define IN_ORDER(vector) (REVERSE ? (vector).sfedcba9876543210 : (vector))
 
-FUNCTION vector_t load_vector(inputs_t in, ulong place)
+FUNCTION vector_t load_vector(inputs_t in, ulong place, ulong bytes_ahead)
 {
-    prefetch_vector(VECTOR_PLACE(in.values, place), DIRECTION * PREFETCH_BYTES);
+    prefetch_vector(VECTOR_PLACE(in.values, place), DIRECTION * bytes_ahead);
     vector_t vector = VECTOR_AT(VECTOR_PLACE(in.values, place));
     return IN_ORDER(vector);
 }
@@ -41,10 +41,11 @@ FUNCTION state_t span_total(inputs_t in, range_t segment, ulong place, ulong end
     if (place + 16 <= end) {
         vector_t totals = (vector_t)IDENTITY;
         for (; place + 16 <= end; place += 16)
-            totals = combine_vectors(totals, load_vector(in, place));
+            totals = combine_vectors(totals, load_vector(in, place, PREFETCH_BYTES));
         if (place < end)
-            totals = combine_vectors(totals,
-                                     splice((vector_t)IDENTITY, load_vector(in, end - 16), place + 16 - end));
+            totals =
+                combine_vectors(totals, splice((vector_t)IDENTITY, load_vector(in, end - 16, PREFETCH_BYTES),
+                                               place + 16 - end));
         return scan_vector(totals).sf;
     }
 #endif
@@ -124,9 +125,11 @@ FUNCTION void scan_chunk(inputs_t in, GLOBAL out_t *out, cuts_t cuts, ulong chun
     ulong cut = end_after(cuts, &segment, place);
     state_t running = identity();
 #if HAS_VECTOR_FORM
+    // A chunk with no cut is in the cache from being totalled, so the one likely to come next is fetched.
+    ulong bytes_ahead = cut > limit ? GROUP_COUNT * ITEMS * IN_BYTES : PREFETCH_BYTES;
     vector_t before = (vector_t)IDENTITY;
     for (; place + 16 <= limit; place += 16) {
-        vector_t values = load_vector(in, place), scanned = scan_vector(values);
+        vector_t values = load_vector(in, place, bytes_ahead), scanned = scan_vector(values);
         vector_t outputs =
             combine_vectors((vector_t)carry, combine_vectors(before, INCLUSIVE ? scanned : SHIFT_1(scanned)));
         for (; cut < place + 16; cut = end_after(cuts, &segment, cut)) {
