@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # `tuned` on shapes and segments: worked answers and `tune`, what Oclgrind sees, and more than 2^32 elements.
-# ctest-variants: answers oclgrind large
-# ctest-labels large: large serial
+# ctest-variants: answers oclgrind large_shapes large_segments
+# ctest-labels large_shapes: large serial
+# ctest-labels large_segments: large serial
 # shellcheck source=tests/cli/support.sh
 source "$(dirname "$0")/support.sh"
 
@@ -58,15 +59,16 @@ under_oclgrind() {
 
 # Places and offsets need more than 32 bits here.
 large() {
-    local options=(--algorithm tuned --type u8 --primitive "reduce,scan-inclusive" --repeats 0 --timeout 600)
-    expect 0 check "${options[@]}" --shape 3x1431655777,1x1431655777x3 --axis 1 --segments 1..8192 --size 2^32+77
-    has out " 0 skipped"
-    expect 0 check "${options[@]}" --size 2^32+77 --reverse
+    expect 0 check --algorithm tuned --type u8 --primitive reduce,scan-inclusive --repeats 0 --timeout 600 "$@"
     has out " 0 skipped"
 }
 
-case ${2:?give answers, oclgrind or large} in
+case ${2:?give answers, oclgrind, large_shapes or large_segments} in
 answers) answers ;;
 oclgrind) under_oclgrind ;;
-large) large ;;
+large_shapes) large --shape 3x1431655777,1x1431655777x3 --axis 1 ;;
+large_segments)
+    large --segments 1..8192 --size 2^32+77
+    large --size 2^32+77 --reverse
+    ;;
 esac
