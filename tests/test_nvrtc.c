@@ -101,8 +101,8 @@ static void users_operators_compile(void **state)
         "OPERATOR state_t identity(void) { return (state_t){-FLT_MAX, INT16_MAX}; }\n"
         "OPERATOR state_t lift(in_t x, int64_t i) { state_t s = {expf(x), (int16_t)min(i, INT64_C(9))}; "
         "return s; }\n"
-        "OPERATOR state_t combine(state_t a, state_t b) { return (state_t){fmax(a.top, b.top), a.low + "
-        "b.low}; }\n"
+        "OPERATOR state_t combine(state_t a, state_t b) { return (state_t){.top = fmaxf(a.top, b.top), .low "
+        "= a.low + b.low}; }\n"
         "OPERATOR out_t finish(state_t s) { return isnan(s.top) ? NAN : sqrt(s.top); }\n";
     char *here = realpath(".", NULL); // keeps the host's half out of the user's cache
     setenv("XDG_CACHE_HOME", here, 1);

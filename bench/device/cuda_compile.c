@@ -5,6 +5,7 @@
 #include <nvrtc.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 // clang-format off
 #define NVRTC_FUNCTIONS(X) \
@@ -80,8 +81,13 @@ static status_t compile(const char *source, unsigned arch, bool wants_ptx, cuda_
     char option[48];
     snprintf(option, sizeof option, "--gpu-architecture=%s_%u", native ? "sm" : "compute", target);
     // Line numbers change no code, and let compute-sanitizer and Nsight point into the source.
-    const char *options[] = {option, "--disable-warnings", "--include-path=" CUDA_INCLUDE_FOLDER,
-                             "--include-path=" CUDA_INCLUDE_FOLDER "/cccl", "--generate-line-info"};
+    const char *standard = strstr(source, "\n#define NEEDS_CXX_20\n") ? "--std=c++20" : "--std=c++17";
+    const char *options[] = {option,
+                             standard,
+                             "--disable-warnings",
+                             "--include-path=" CUDA_INCLUDE_FOLDER,
+                             "--include-path=" CUDA_INCLUDE_FOLDER "/cccl",
+                             "--generate-line-info"};
 
     nvrtcProgram program = NULL;
     nvrtcResult result =

@@ -26,6 +26,8 @@
 #define UINT64_C(number) number##UL
 
 #if TARGET_CUDA
+// The first standard in which fields may be initialised by name, as C's may.
+#define NEEDS_CXX_20
 #define LITERAL_OF(type) type
 #define NAN __int_as_float(0x7fc00000)
 #define HUGE_VALF INFINITY
