@@ -16,6 +16,7 @@ beside_cub() {
 }
 
 both=(--primitive "reduce,scan-inclusive")
+basic_types=u8,u16,i32,u32,i64,u64,f32,f64
 parts=("$@")
 if ((${#parts[@]} == 0)); then
     parts=(default cpu)
@@ -28,8 +29,8 @@ for part in "${parts[@]}"; do
     cpu) sweep --algorithm tuned,boost-compute "${both[@]}" --type u32 --size 2^24,2^26 --sample-time 3 ;;
     large) sweep --algorithm tuned,cub,boost-compute,copy,read "${both[@]}" --size 2^28 --precision 0.3 ;;
     sizes) beside_cub "${both[@]}" --type u32 --size "2^8..2^30,$(seq -s , -f '2^%g+1' 8 29),$(seq -s , -f '10^%g' 3 9)" ;;
-    types) beside_cub "${both[@]}" --size 2^28 --type all ;;
-    operators) beside_cub --primitive scan-inclusive,scan-exclusive --size 2^28 --type all --op sum,min,max ;;
+    types) beside_cub "${both[@]}" --size 2^28 --type $basic_types ;;
+    operators) beside_cub --primitive scan-inclusive,scan-exclusive --size 2^28 --type $basic_types --op sum,min,max ;;
     widths) beside_cub "${both[@]}" --type u8,f64 --size "$(seq -s , -f '2^%g' 10 2 26)" ;;
     steps) sweep --algorithm tuned,copy --device cuda --primitive scan-inclusive --type u32 --size "2^8..2^28,$(seq -s , -f '2^%g+1' 8 28)" ;;
     portable)
@@ -37,6 +38,7 @@ for part in "${parts[@]}"; do
         sweep --algorithm tuned,copy --device opencl --without vendor,atomics-64 --primitive scan-inclusive --type u32 --size 2^28
         ;;
     shapes) sweep --preset shapes --device cuda ;;
+    states) sweep --preset operators --device cuda ;;
     dirty) beside_cub "${both[@]}" --type u32 --size 2^10,2^16,2^20,2^24,2^28 --cache dirty ;;
     *)
         echo "measure.sh: no part is named $part" >&2
