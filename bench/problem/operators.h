@@ -5,11 +5,11 @@
 #include "types.h"
 
 // New ones go at the end: scanbench.h promises these numbers.
-#define OPERATORS(X)                                                                      \
-    X(SUM, sum)                                                                           \
-    X(MIN, min)                                                                           \
-    X(MAX, max) X(AFFINE, affine) X(PRODUCT, product) X(ARGMIN, argmin) X(ARGMAX, argmax) \
-        X(LOGADDEXP, logaddexp) X(RECURRENCE, recurrence)
+// clang-format off
+#define OPERATORS(X) \
+    X(SUM, sum) X(MIN, min) X(MAX, max) X(AFFINE, affine) X(PRODUCT, product) \
+    X(ARGMIN, argmin) X(ARGMAX, argmax) X(LOGADDEXP, logaddexp) X(RECURRENCE, recurrence)
+// clang-format on
 
 #define OPERATOR_ID(ID, name) OP_##ID,
 typedef enum { OPERATORS(OPERATOR_ID) OP_COUNT } op_id_t;

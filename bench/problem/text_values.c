@@ -129,8 +129,8 @@ static status_t read_lines(dataset_t *dataset, line_reader_t *reader, fault_t *n
         if (dataset->n == 0 && *cell != '#' && is_header(cell)) {
             if (seen_header)
                 return FAIL(fault, STATUS_USAGE,
-                            "%s, and line %" PRIu64 " ('%.60s') is not a number either; keep one line above "
-                                                    "the numbers, or start the others with #",
+                            "%s, and line %" PRIu64 " ('%.60s') is not a number either; "
+                            "keep one line above the numbers, or start the others with #",
                             note->message, reader->number, cell);
             seen_header = true;
             fault_describe(note, "%s:%" PRIu64 ": took '%.60s' as a header", reader->path, reader->number,

@@ -207,9 +207,10 @@ static bool is_wanted(const grid_t *grid, const batch_t *batch, const device_fac
     if (algorithm->traits & IS_BASELINE)
         return (is_listed || grid->with_baselines) && !batch->repeats_size && has_primitive &&
                primitive != SCAN_EXCLUSIVE &&
-               (algorithm->traits & IGNORES_OP ? batch->has_ceilings
-                                               : op_takes(batch->problem.op, batch->problem.in) &&
-                                                     (is_listed || has_one_type(&batch->problem)));
+               (algorithm->traits & IGNORES_OP
+                    ? batch->has_ceilings
+                    : op_takes(batch->problem.op, batch->problem.in) && is_flat(&batch->problem) &&
+                          (is_listed || has_one_type(&batch->problem)));
     if (!is_listed || !axis_has(&grid->axes[AXIS_PRIMITIVE], primitive))
         return false;
     if (!has_primitive)

@@ -50,5 +50,5 @@ completes() {
 source "$prefix/share/bash-completion/completions/bench-run"
 same "$(completes p)" "profile plot"
 same "$(completes compare --f)" "--fail-slower --fail-missing --format"
-same "$(completes --type u8,f)" "u8,f32 u8,f64"
+same "$(completes --type u8,f)" "u8,f32 u8,f64 u8,f16"
 same "$(completes check --op = a)" "affine"

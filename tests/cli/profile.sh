@@ -43,8 +43,7 @@ launches)
     same "$(awk 'length > 80' out)" ""
     has out "[5] tuned"
     has out "private_memory"
-    expect 0 profile --device "$device" --kernel "$kernels/../../examples/programs/segment-sums.cl" --segments 7 \
-        --algorithm segment-sums --size 100 --format csv
+    expect 0 profile --device "$device" --algorithm group-per-segment --segments 7 --size 100 --format csv
     same "$(cells out segments | sort -u)" 7
     expect 2 profile --trace t.json
     has err "t.json exists"
