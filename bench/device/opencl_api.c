@@ -1,6 +1,7 @@
 #include "opencl_api.h"
 
 #include "base/base.h"
+#include "build_log.h"
 #include <stdlib.h>
 
 // clang-format off
@@ -44,8 +45,16 @@ status_t opencl_explain_build_failure(const device_t *device, cl_program built, 
     clGetProgramBuildInfo(built, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
     char *log = allocate_zeroed(size + 1, 1);
     clGetProgramBuildInfo(built, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    status_t status = *trim(log) ? refuse_build(trim(log), fault)
-                                 : FAIL(fault, STATUS_FAILED, "OpenCL error %d, with no log", result);
+    size = 0;
+    clGetProgramInfo(built, CL_PROGRAM_SOURCE, 0, NULL, &size);
+    char *source = allocate_zeroed(size + 1, 1);
+    clGetProgramInfo(built, CL_PROGRAM_SOURCE, size, source, NULL);
+    text_t placed = {0};
+    append_placed_log(trim(log), source, &placed);
+    status_t status = placed.length ? refuse_build(placed.chars, fault)
+                                    : FAIL(fault, STATUS_FAILED, "OpenCL error %d, with no log", result);
+    text_free(&placed);
+    free(source);
     free(log);
     return status;
 }

@@ -1,0 +1,11 @@
+// Puts users' own files and lines back into a compiler's log.
+#ifndef SCANBENCH_BUILD_LOG_H
+#define SCANBENCH_BUILD_LOG_H
+
+#include "base/text.h"
+
+// NVIDIA's OpenCL ignores #line, and says "<kernel>:160:". This appends the log with each such place as the
+// source's #line directives name it.
+void append_placed_log(const char *log, const char *source, text_t *out);
+
+#endif
