@@ -98,7 +98,7 @@ echo "|---|--:|--:|--:|--:|"
 for algorithm in global local local-padded hillis-steele atomic shuffle reduce-then-scan lookback boost-compute cub tuned; do
     line="| \`$algorithm\` |"
     for column in "scan cuda" "scan opencl" "reduce cuda" "reduce opencl"; do
-        times=$(span median_us %.0f h100 "algorithm == \"$algorithm\" && type == \"u32\" && n == 2^26 &&
+        times=$(span median_us %.0f h100-default "algorithm == \"$algorithm\" && type == \"u32\" && n == 2^26 &&
             cache == \"cold\" && primitive ~ /^${column% *}/ && backend == \"${column#* }\"")
         line+=" ${times%% *} |"
     done
@@ -111,7 +111,7 @@ echo "|---|--:|--:|--:|--:|--:|"
 for primitive in scan reduce; do
     line="| $primitive |"
     for n in 2^10 2^16 2^20 2^24 2^28; do
-        line+=" $(span median_us %.1f h100 "algorithm == \"cub\" && cache == \"dirty\" && n == $n && primitive ~ /^$primitive/") |"
+        line+=" $(span median_us %.1f h100-default "algorithm == \"cub\" && cache == \"dirty\" && n == $n && primitive ~ /^$primitive/") |"
     done
     echo "$line"
 done
