@@ -37,11 +37,12 @@ static status_t open_device(const device_facts_t *facts, device_t **opened, faul
     device->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &result);
     if (result == CL_SUCCESS)
         device->queue = clCreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &result);
-    if (result == CL_SUCCESS)
+    status_t status = opencl_check(result, "opening the device", fault);
+    if (status == STATUS_OK)
         *opened = device;
     else
         close_device(device);
-    return opencl_check(result, "opening the device", fault);
+    return status;
 }
 
 static status_t finish(device_t *device, fault_t *fault)

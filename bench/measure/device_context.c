@@ -6,7 +6,7 @@
 
 status_t device_context_open(device_context_t *dc, const device_facts_t *facts, fault_t *fault)
 {
-    *dc = (device_context_t){.executor = {backends[facts->backend], *facts}};
+    *dc = (device_context_t){.executor = {.backend = backends[facts->backend], .facts = *facts}};
     return dc->executor.backend->open(facts, &dc->executor.device, fault);
 }
 
