@@ -31,6 +31,15 @@ struct row_of_element {
     }
 };
 
+#if CUB_VERSION < 300000
+// CUB 2 takes the keys' type from where they go.
+struct discarded_keys : thrust::discard_iterator<> {
+    using value_type = int;
+};
+#else
+using discarded_keys = thrust::discard_iterator<>;
+#endif
+
 // The case has no array of keys, and making one would be work outside the timing.
 struct segment_of_element {
     const uint64_t *offsets;
@@ -103,9 +112,8 @@ template <typename T, typename Op> struct segmented_call {
                                   : scan_by_key(rows);
         if (call.is_ragged || n == 0) // an empty segment has no key, and would get no output
             return CUB_CALL_ABSENT;
-        return cub::DeviceReduce::ReduceByKey(call.scratch, call.scratch_bytes, rows,
-                                              thrust::discard_iterator<>(), in, out,
-                                              thrust::discard_iterator<>(), op, n, stream);
+        return cub::DeviceReduce::ReduceByKey(call.scratch, call.scratch_bytes, rows, discarded_keys(), in,
+                                              out, thrust::discard_iterator<>(), op, n, stream);
     }
 
     int of_fixed_size()
