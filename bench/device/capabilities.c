@@ -48,14 +48,6 @@ short_text_t format_without(unsigned without)
     return text;
 }
 
-// AMD's last levels are the largest: 128 MiB beside 16 GiB of memory, and 256 MiB beside 192.
-uint64_t largest_cache_bytes(const device_facts_t *facts)
-{
-    if (facts->cache_bytes || !facts->is_gpu)
-        return facts->cache_bytes;
-    return min_u64(256 * MIB, facts->memory_bytes / 128);
-}
-
 const device_facts_t typical_cuda_card = {
     .backend = BACKEND_CUDA,
     .name = "a Hopper card",

@@ -80,8 +80,8 @@ static status_t compile(const char *source, unsigned arch, bool wants_ptx, cuda_
     bool native = target == arch && !wants_ptx;
     char option[48];
     snprintf(option, sizeof option, "--gpu-architecture=%s_%u", native ? "sm" : "compute", target);
-    // Line numbers change no code, and let compute-sanitizer and Nsight point into the source.
     const char *standard = strstr(source, "\n#define NEEDS_CXX_20\n") ? "--std=c++20" : "--std=c++17";
+    // Line numbers change no code, and let compute-sanitizer and Nsight point into the source.
     const char *options[] = {option,
                              standard,
                              "--disable-warnings",

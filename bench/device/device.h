@@ -54,8 +54,6 @@ void derive_capabilities(device_facts_t *facts);
 void restrict_device(device_facts_t *facts, unsigned without);
 // As --without takes it: "vendor,shuffles".
 short_text_t format_without(unsigned without);
-// The last level's size, or where the runtime does not tell, the most that it is likely to be.
-uint64_t largest_cache_bytes(const device_facts_t *facts);
 
 enum { MAX_DEVICES = 64 };
 

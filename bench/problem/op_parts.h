@@ -35,6 +35,11 @@
         reduce_##name, scan_##name \
     }
 
+// For an operator that wraps, whose signed types share the loops of the unsigned ones.
+#define SIGNLESS_LOOPS                                                                                \
+    [TYPE_U8] = LOOPS(u8), [TYPE_U16] = LOOPS(u16), [TYPE_U32] = LOOPS(u32), [TYPE_U64] = LOOPS(u64), \
+    [TYPE_F32] = LOOPS(f32), [TYPE_F64] = LOOPS(f64)
+
 #define INPUT_BIT(name) (1U << GENERATOR_##name)
 #define USUAL_EDGES (INPUT_BIT(NEGATIVE) | INPUT_BIT(POSITIVE) | INPUT_BIT(INFINITE) | INPUT_BIT(ZEROS))
 #define INTEGER_EDGES (USUAL_EDGES | INPUT_BIT(LIMITS))
