@@ -1,13 +1,21 @@
 #include "support.h"
 
 #include <ftw.h>
+#include <limits.h>
 
 fault_t fault;
 
-// No tuning file of the user's can be read or written, in the test or its children.
+// No tuning file of the user's can be read or written, in the test or its children, and compiled code is kept
+// beside the test.
 __attribute__((constructor)) static void hide_the_users_files(void)
 {
+    char cache[PATH_MAX];
     setenv("XDG_CONFIG_HOME", "/dev/null", 1);
+    if (!realpath("/proc/self/exe", cache))
+        abort();
+    *strrchr(cache, '/') = '\0';
+    append_text(cache, sizeof cache, "/cache");
+    setenv("XDG_CACHE_HOME", cache, 1);
 }
 
 bool was_built(const char *part)

@@ -1,8 +1,9 @@
-// The recipe's hash covers the compiler and its arguments. HASH.d lists every file that the compiler last
-// read for that recipe, and the object is named after the recipe and what those files now hold.
+// The cache has two entries for an object. Under the recipe is a list of the files that the compiler last
+// read for it, and under the recipe and what those files now hold is the object.
 #include "shared_object.h"
 
 #include "base.h"
+#include "cache.h"
 #include "files.h"
 #include <errno.h>
 #include <inttypes.h>
@@ -10,14 +11,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 typedef struct {
     const object_recipe_t *recipe;
     command_line_t compiler;
-    text_t cache, work; // folders; the latter is this process's own
-    uint64_t hash;
-    text_t *object;
+    char work[PATH_MAX / 2]; // a temporary folder
+    text_t recipe_key, object_key;
+    text_t inputs; // paths, each ending with a NUL
+    text_t object;
 } build_t;
 
 // Warnings are off, since they could crowd the first error out of a fault.
@@ -45,7 +48,7 @@ static status_t run_compiler(const build_t *build, command_line_t *line, text_t 
     return status;
 }
 
-static status_t hash_recipe(build_t *build, fault_t *fault)
+static status_t describe_recipe(build_t *build, fault_t *fault)
 {
     const object_recipe_t *recipe = build->recipe;
     const char *variable = languages[recipe->language].variable, *chosen = getenv(variable);
@@ -53,19 +56,18 @@ static status_t hash_recipe(build_t *build, fault_t *fault)
     if (build->compiler.count == 0)
         add_argument(&build->compiler, "%s", languages[recipe->language].compiler);
     command_line_t line = {0};
-    text_t all = {0};
+    text_t *key = &build->recipe_key;
     add_arguments(&line, &build->compiler);
     add_argument(&line, "--version");
-    status_t status = run_compiler(build, &line, &all, fault);
+    status_t status = run_compiler(build, &line, key, fault);
     add_shell_words(&build->compiler, languages[recipe->language].flags, "", fault);
     add_arguments(&build->compiler, &recipe->flags);
     const command_line_t *lines[] = {&build->compiler, &recipe->link_flags};
     for (size_t i = 0; i < COUNT_OF(lines); i++)
         for (size_t word = 0; word < lines[i]->count; word++)
-            text_printf(&all, "%s\n", lines[i]->words[word]);
-    text_printf(&all, "%s/%s\n%s", recipe->folder, recipe->file ? recipe->file : "", recipe->our_text);
-    build->hash = hash_bytes(all.chars, all.length, recipe->digest);
-    text_free(&all);
+            text_printf(key, "%s\n", lines[i]->words[word]);
+    text_printf(key, "%s/%s\n%" PRIx64 "\n%s", recipe->folder, recipe->file ? recipe->file : "",
+                recipe->digest, recipe->our_text);
     return status;
 }
 
@@ -85,24 +87,28 @@ static bool take_dependency(const char **rest, text_t *name)
     return name->length > 0;
 }
 
-// Our own file is left out, since the recipe has it. False if there is no such list.
-static bool name_object(const build_t *build, const char *list)
+// Our own file is left out, since the recipe has it.
+static void list_inputs(build_t *build, const char *rule)
 {
-    text_t rule = {0}, name = {0}, path = {0};
-    bool has_list = text_add_path(&rule, list);
-    uint64_t hash = build->hash;
-    for (const char *rest = text_chars(&rule); take_dependency(&rest, &name);) {
-        text_clear(&path);
-        text_printf(&path, "%s/%s", *name.chars == '/' ? "" : build->recipe->folder, name.chars);
-        if (!strstr(path.chars, build->cache.chars))
-            hash_file(path.chars, &hash);
+    text_t name = {0};
+    text_clear(&build->inputs);
+    while (take_dependency(&rule, &name)) {
+        if (strstr(name.chars, basename(build->work)))
+            continue;
+        text_printf(&build->inputs, "%s/", *name.chars == '/' ? "" : build->recipe->folder);
+        text_append(&build->inputs, name.chars, name.length + 1);
     }
-    text_clear(build->object);
-    text_printf(build->object, "%s/%016" PRIx64 ".so", build->cache.chars, hash);
-    text_free(&rule);
     text_free(&name);
-    text_free(&path);
-    return has_list;
+}
+
+static const char *object_key(build_t *build)
+{
+    uint64_t hash = 0;
+    for (size_t at = 0; at < build->inputs.length; at += strlen(build->inputs.chars + at) + 1)
+        hash_file(build->inputs.chars + at, &hash);
+    text_clear(&build->object_key);
+    text_printf(&build->object_key, "%016" PRIx64 "\n%s", hash, build->recipe_key.chars);
+    return build->object_key.chars;
 }
 
 typedef enum { OURS, CODE, LIST, LINKED, WORK_FILES } work_file_t;
@@ -112,7 +118,7 @@ static status_t run_step(const build_t *build, char files[WORK_FILES][PATH_MAX],
     const object_recipe_t *recipe = build->recipe;
     command_line_t line = {0};
     add_arguments(&line, &build->compiler);
-    add_argument(&line, "-I%s", build->work.chars);
+    add_argument(&line, "-I%s", build->work);
     add_shell_words(&line, links ? "-shared -Xlinker --no-undefined -o" : "-c -MD -MF", "", fault);
     add_argument(&line, "%s", files[links ? LINKED : LIST]);
     if (!links)
@@ -130,72 +136,74 @@ static status_t run_step(const build_t *build, char files[WORK_FILES][PATH_MAX],
     return status;
 }
 
-static status_t compile_and_link(const build_t *build, char files[WORK_FILES][PATH_MAX], const char *list,
-                                 fault_t *fault)
+static status_t compile_and_keep(build_t *build, char files[WORK_FILES][PATH_MAX], fault_t *fault)
 {
-    text_t ours = {0};
+    text_t ours = {0}, rule = {0};
     text_add(&ours, build->recipe->our_text);
     status_t status = save_text(files[OURS], &ours, true, fault);
     text_free(&ours);
     TRY(status);
     TRY(run_step(build, files, false, fault));
     TRY(run_step(build, files, true, fault));
-    // Whole files take their places in one step, since other runs may share the cache.
-    if (!name_object(build, files[LIST]) || rename(files[LINKED], build->object->chars) != 0 ||
-        rename(files[LIST], list) != 0)
-        return FAIL(fault, STATUS_USAGE, "cannot keep the compiled code in %s: %s", build->cache.chars,
-                    strerror(errno));
-    return STATUS_OK;
-}
-
-static status_t find_cache(text_t *cache, fault_t *fault)
-{
-    const char *chosen = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    bool has_chosen = chosen && *chosen == '/';
-    if (!has_chosen && !(home && *home == '/'))
-        return FAIL(fault, STATUS_USAGE, "compiled code needs a folder; set HOME or XDG_CACHE_HOME");
-    text_printf(cache, has_chosen ? "%s/scanbench/compiled" : "%s/.cache/scanbench/compiled",
-                has_chosen ? chosen : home);
-    if (make_folders(cache->chars, fault) != STATUS_OK)
-        return FAIL(fault, STATUS_USAGE, "%s; XDG_CACHE_HOME may name another folder for compiled code",
-                    fault->message);
+    if (!text_add_path(&build->object, files[LINKED]))
+        return FAIL(fault, STATUS_FAILED, "cannot read what the compiler made: %s", strerror(errno));
+    if (text_add_path(&rule, files[LIST])) {
+        list_inputs(build, text_chars(&rule));
+        cache_write(object_key(build), build->object.chars, build->object.length);
+        cache_write(build->recipe_key.chars, text_chars(&build->inputs), build->inputs.length);
+    }
+    text_free(&rule);
     return STATUS_OK;
 }
 
 static status_t find_or_compile(build_t *build, fault_t *fault)
 {
     const object_recipe_t *recipe = build->recipe;
-    const char *const names[WORK_FILES] = {recipe->our_name, "code.o", "code.d", "code.so"};
-    TRY(find_cache(&build->cache, fault));
-    TRY(hash_recipe(build, fault));
-    char list[PATH_MAX], files[WORK_FILES][PATH_MAX];
-    snprintf(list, sizeof list, "%s/%016" PRIx64 ".d", build->cache.chars, build->hash);
-    if (name_object(build, list) && access(build->object->chars, R_OK) == 0)
+    TRY(describe_recipe(build, fault));
+    if (cache_read(build->recipe_key.chars, &build->inputs) && cache_read(object_key(build), &build->object))
         return STATUS_OK;
 
-    text_printf(&build->work, "%s/work-XXXXXX", build->cache.chars);
-    if (!mkdtemp(build->work.chars))
-        return FAIL(fault, STATUS_USAGE,
-                    "cannot write in %s: %s; XDG_CACHE_HOME may name another folder for compiled code",
-                    build->cache.chars, strerror(errno));
+    const char *const names[WORK_FILES] = {recipe->our_name, "code.o", "code.d", "code.so"};
+    const char *chosen = getenv("TMPDIR"), *temporary = chosen && *chosen == '/' ? chosen : P_tmpdir;
+    char files[WORK_FILES][PATH_MAX];
+    snprintf(build->work, sizeof build->work, "%s/scanbench-XXXXXX", temporary);
+    if (!mkdtemp(build->work))
+        return FAIL(fault, STATUS_USAGE, "cannot compile in %s: %s; TMPDIR may name another folder",
+                    temporary, strerror(errno));
     for (work_file_t file = 0; file < WORK_FILES; file++)
-        snprintf(files[file], PATH_MAX, "%s/%s", build->work.chars, names[file]);
+        snprintf(files[file], PATH_MAX, "%s/%s", build->work, names[file]);
     fault_describe(fault, "compiling %s", recipe->file ? recipe->file : recipe->our_name);
     if (recipe->tell)
         recipe->tell(fault->message);
-    status_t status = compile_and_link(build, files, list, fault);
+    status_t status = compile_and_keep(build, files, fault);
     for (work_file_t file = 0; file < WORK_FILES; file++)
         unlink(files[file]);
-    rmdir(build->work.chars);
+    rmdir(build->work);
     return status;
+}
+
+// The loader gives the same instance for the same name, so the file is never closed.
+status_t hold_shared_object(const char *name, const text_t *bytes, text_t *path, fault_t *fault)
+{
+    file_t file = {name, memfd_create(basename(name), MFD_CLOEXEC)};
+    if (file.descriptor < 0)
+        return FAIL(fault, STATUS_FAILED, "cannot hold %s in memory: %s", name, strerror(errno));
+    text_clear(path);
+    text_printf(path, "/proc/self/fd/%d", file.descriptor);
+    return file_append(&file, bytes, fault);
 }
 
 status_t build_shared_object(const object_recipe_t *recipe, text_t *object, fault_t *fault)
 {
-    build_t build = {recipe, .object = object};
+    build_t build = {.recipe = recipe};
     status_t status = find_or_compile(&build, fault);
-    text_free(&build.cache);
-    text_free(&build.work);
+    if (status == STATUS_OK)
+        status =
+            hold_shared_object(recipe->file ? recipe->file : recipe->our_name, &build.object, object, fault);
+    text_free(&build.recipe_key);
+    text_free(&build.object_key);
+    text_free(&build.inputs);
+    text_free(&build.object);
     command_line_free(&build.compiler);
     return status;
 }

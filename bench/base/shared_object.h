@@ -18,8 +18,10 @@ typedef struct {
     void (*tell)(const char *message); // that the compiler is about to run; may be NULL
 } object_recipe_t;
 
-// Sets the object's path. STATUS_FAILED leaves the compiler's log in the fault, and STATUS_UNAVAILABLE says
-// that there is no compiler.
+// Puts an object's bytes in a new file in memory, whose path this process and its forks can load.
+status_t hold_shared_object(const char *name, const text_t *bytes, text_t *path, fault_t *fault);
+// Sets the path of such a file. STATUS_FAILED leaves the compiler's log in the fault, and STATUS_UNAVAILABLE
+// says that there is no compiler.
 status_t build_shared_object(const object_recipe_t *recipe, text_t *object, fault_t *fault);
 
 #endif

@@ -39,6 +39,14 @@ status_t refuse_build(const char *log, fault_t *fault)
     return FAIL(fault, STATUS_FAILED, "%s", log);
 }
 
+bool reads_other_files(const char *source)
+{
+    for (const char *sign = source; (sign = strchr(sign, '#')); sign++)
+        if (strncmp(sign + 1 + strspn(sign + 1, " \t"), "include", 7) == 0)
+            return true;
+    return strstr(source, "__has_include") != NULL;
+}
+
 status_t load_library(const char *name, const char *folder, const symbol_t *symbols, fault_t *fault)
 {
     char path[PATH_MAX];

@@ -13,6 +13,9 @@ void set_id_from_uuid(device_facts_t *facts, const unsigned char uuid[16]);
 // The status of a build that ended with this log: a kernel that is too large for the device is not at fault.
 status_t refuse_build(const char *log, fault_t *fault);
 
+// Whether the compiler would read other files for this text, so that what it makes cannot be kept.
+bool reads_other_files(const char *source);
+
 // Stores the address of a library's function in a function pointer of any type.
 bool load_symbol(void *library, const char *name, void *function_pointer);
 

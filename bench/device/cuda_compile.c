@@ -2,10 +2,13 @@
 #include "cuda_api.h"
 
 #include "base/base.h"
+#include "base/cache.h"
+#include <dlfcn.h>
 #include <nvrtc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 // clang-format off
 #define NVRTC_FUNCTIONS(X) \
@@ -66,13 +69,47 @@ static status_t explain_failure(nvrtcProgram program, nvrtcResult result, fault_
     return status;
 }
 
-static status_t compile(const char *source, unsigned arch, bool wants_ptx, cuda_image_t *image,
-                        fault_t *fault)
+static status_t run_nvrtc(const char *source, const char *const *options, int option_count, bool native,
+                          cuda_image_t *image, fault_t *fault)
 {
     // NVRTC has none of these, and kernels/user/prelude.cl has what a kernel would want from them.
     static const char *const headers[] = {"stdint.h", "cstdint",        "stdio.h",
                                           "cstdio",   "cuda_runtime.h", "cuda.h"};
     static const char *const empty[COUNT_OF(headers)] = {"", "", "", "", "", ""};
+    nvrtcProgram program = NULL;
+    nvrtcResult result =
+        nvrtc.nvrtcCreateProgram(&program, source, "kernel.cu", COUNT_OF(headers), empty, headers);
+    if (result != NVRTC_SUCCESS)
+        return FAIL(fault, STATUS_FAILED, "NVRTC: %s", nvrtc.nvrtcGetErrorString(result));
+    result = nvrtc.nvrtcCompileProgram(program, option_count, options);
+    status_t status = result == NVRTC_SUCCESS ? STATUS_OK : explain_failure(program, result, fault);
+    if (status == STATUS_OK) {
+        (native ? nvrtc.nvrtcGetCUBINSize : nvrtc.nvrtcGetPTXSize)(program, &image->size);
+        image->bytes = allocate_zeroed(image->size, 1);
+        (native ? nvrtc.nvrtcGetCUBIN : nvrtc.nvrtcGetPTX)(program, image->bytes);
+    }
+    nvrtc.nvrtcDestroyProgram(&program);
+    return status;
+}
+
+// NVRTC's version leaves out the update, which its file's size and date tell apart.
+static void identify_nvrtc(text_t *key)
+{
+    int major = 0, minor = 0;
+    void *function = NULL;
+    Dl_info library;
+    struct stat file = {0};
+    nvrtc.nvrtcVersion(&major, &minor);
+    memcpy(&function, &nvrtc.nvrtcVersion, sizeof function);
+    if (dladdr(function, &library))
+        stat(library.dli_fname, &file);
+    text_printf(key, "NVRTC %d.%d %lld %lld\n", major, minor, (long long)file.st_size,
+                (long long)file.st_mtime);
+}
+
+static status_t compile(const char *source, unsigned arch, bool wants_ptx, cuda_image_t *image,
+                        fault_t *fault)
+{
     TRY(load_nvrtc(fault));
     unsigned target = nearest_arch(arch);
     if (target == 0)
@@ -88,20 +125,21 @@ static status_t compile(const char *source, unsigned arch, bool wants_ptx, cuda_
                              "--include-path=" CUDA_INCLUDE_FOLDER,
                              "--include-path=" CUDA_INCLUDE_FOLDER "/cccl",
                              "--generate-line-info"};
+    int option_count = (int)COUNT_OF(options) - wants_ptx;
+    if (reads_other_files(source))
+        return run_nvrtc(source, options, option_count, native, image, fault);
 
-    nvrtcProgram program = NULL;
-    nvrtcResult result =
-        nvrtc.nvrtcCreateProgram(&program, source, "kernel.cu", COUNT_OF(headers), empty, headers);
-    if (result != NVRTC_SUCCESS)
-        return FAIL(fault, STATUS_FAILED, "NVRTC: %s", nvrtc.nvrtcGetErrorString(result));
-    result = nvrtc.nvrtcCompileProgram(program, (int)COUNT_OF(options) - wants_ptx, options);
-    status_t status = result == NVRTC_SUCCESS ? STATUS_OK : explain_failure(program, result, fault);
-    if (status == STATUS_OK) {
-        (native ? nvrtc.nvrtcGetCUBINSize : nvrtc.nvrtcGetPTXSize)(program, &image->size);
-        image->bytes = allocate_zeroed(image->size, 1);
-        (native ? nvrtc.nvrtcGetCUBIN : nvrtc.nvrtcGetPTX)(program, image->bytes);
-    }
-    nvrtc.nvrtcDestroyProgram(&program);
+    text_t key = {0}, kept = {0};
+    identify_nvrtc(&key);
+    for (int i = 0; i < option_count; i++)
+        text_printf(&key, "%s\n", options[i]);
+    text_add(&key, source);
+    status_t status = STATUS_OK;
+    if (cache_read(key.chars, &kept))
+        *image = (cuda_image_t){kept.chars, kept.length};
+    else if ((status = run_nvrtc(source, options, option_count, native, image, fault)) == STATUS_OK)
+        cache_write(key.chars, image->bytes, image->size);
+    text_free(&key);
     return status;
 }
 

@@ -4,6 +4,7 @@
 #include "base/base.h"
 #include "base/text.h"
 #include <stdlib.h>
+#include <string.h>
 
 static void close_device(device_t *device)
 {
@@ -34,6 +35,9 @@ static status_t open_device(const device_facts_t *facts, device_t **opened, faul
     cl_int result = CL_SUCCESS;
     device->id = ids[facts->index];
     device->build_options = opencl_build_options(device->id, facts);
+    // PoCL has a cache of its own, and compiles each kernel once more if it is asked for a binary. That pays
+    // for a library's few programs, but makes a first sweep half as long again.
+    device->keeps_no_binaries = strstr(facts->driver, "Portable Computing Language") != NULL;
     device->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &result);
     if (result == CL_SUCCESS)
         device->queue = clCreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &result);

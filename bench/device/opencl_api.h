@@ -37,6 +37,7 @@ struct device {
     cl_kernel far_fill;
     view_t views[MAX_VIEWS];
     unsigned views_made;
+    bool keeps_no_binaries;
 };
 
 static inline cl_mem memory_of(place_t place)

@@ -2,6 +2,7 @@
 #include "opencl_api.h"
 
 #include "base/base.h"
+#include "base/cache.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,22 +21,15 @@ void opencl_release_program(program_t *program)
     free(program);
 }
 
-status_t opencl_build(device_t *device, const char *source, program_t **program, fault_t *fault)
+// Takes over `built`, which is made from source or from a binary.
+static status_t finish_build(device_t *device, cl_program built, const char *options, program_t **program,
+                             fault_t *fault)
 {
-    return opencl_build_with(device, source, device->build_options, program, fault);
-}
-
-status_t opencl_build_with(device_t *device, const char *source, const char *options, program_t **program,
-                           fault_t *fault)
-{
-    cl_int result = CL_SUCCESS;
     cl_uint count = 0;
-    cl_program built = clCreateProgramWithSource(device->context, 1, &source, NULL, &result);
-    TRY(opencl_check(result, "creating the program", fault));
     program_t *made = allocate_zeroed(1, sizeof *made);
     made->built = built;
 
-    result = clBuildProgram(built, 1, &device->id, options, NULL, NULL);
+    cl_int result = clBuildProgram(built, 1, &device->id, options, NULL, NULL);
     if (result == CL_SUCCESS)
         result = clCreateKernelsInProgram(built, 0, NULL, &count);
     made->kernels = allocate_zeroed(count, sizeof(cl_kernel));
@@ -47,6 +41,81 @@ status_t opencl_build_with(device_t *device, const char *source, const char *opt
     }
     status_t status = opencl_explain_build_failure(device, built, result, fault);
     opencl_release_program(made);
+    return status;
+}
+
+status_t opencl_build_with(device_t *device, const char *source, const char *options, program_t **program,
+                           fault_t *fault)
+{
+    cl_int result = CL_SUCCESS;
+    cl_program built = clCreateProgramWithSource(device->context, 1, &source, NULL, &result);
+    TRY(opencl_check(result, "creating the program", fault));
+    return finish_build(device, built, options, program, fault);
+}
+
+// A caller's context may have other devices, each with a place in the program's lists.
+static cl_int append_binary(const device_t *device, cl_program built, text_t *binary)
+{
+    cl_device_id ids[MAX_DEVICES] = {0};
+    size_t sizes[MAX_DEVICES] = {0}, ids_size = 0, own = 0;
+    char *binaries[MAX_DEVICES] = {0};
+    cl_int result = clGetProgramInfo(built, CL_PROGRAM_DEVICES, sizeof ids, ids, &ids_size);
+    if (result != CL_SUCCESS)
+        return result;
+    size_t count = ids_size / sizeof(cl_device_id);
+    while (own + 1 < count && ids[own] != device->id)
+        own++;
+    clGetProgramInfo(built, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, NULL);
+    binaries[own] = allocate_zeroed(sizes[own], 1);
+    result = clGetProgramInfo(built, CL_PROGRAM_BINARIES, count * sizeof *binaries, binaries, NULL);
+    text_append(binary, binaries[own], sizes[own]);
+    free(binaries[own]);
+    return result;
+}
+
+static bool build_kept(device_t *device, const char *key, program_t **program)
+{
+    text_t binary = {0};
+    if (!cache_read(key, &binary))
+        return false;
+    const unsigned char *bytes = (const unsigned char *)binary.chars;
+    cl_program built =
+        clCreateProgramWithBinary(device->context, 1, &device->id, &binary.length, &bytes, NULL, NULL);
+    text_free(&binary);
+    fault_t unused;
+    return built && finish_build(device, built, device->build_options, program, &unused) == STATUS_OK;
+}
+
+static void identify_compiler(cl_device_id id, text_t *key)
+{
+    static const cl_device_info queries[] = {CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION};
+    cl_platform_id platform = NULL;
+    char answer[1024] = "";
+    clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
+    clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof answer - 1, answer, NULL);
+    text_printf(key, "%s\n", answer);
+    for (size_t i = 0; i < COUNT_OF(queries); i++)
+        if (clGetDeviceInfo(id, queries[i], sizeof answer - 1, answer, NULL) == CL_SUCCESS)
+            text_printf(key, "%s\n", answer);
+}
+
+status_t opencl_build(device_t *device, const char *source, program_t **program, fault_t *fault)
+{
+    text_t key = {0}, binary = {0};
+    identify_compiler(device->id, &key);
+    // Oclgrind quotes the source in its findings.
+    bool may_keep =
+        !device->keeps_no_binaries && !strstr(key.chars, "Oclgrind") && !reads_other_files(source);
+    text_printf(&key, "%s\n%s", device->build_options, source);
+    status_t status = STATUS_OK;
+    if (!may_keep || !build_kept(device, key.chars, program)) {
+        status = opencl_build_with(device, source, device->build_options, program, fault);
+        if (may_keep && status == STATUS_OK &&
+            append_binary(device, (*program)->built, &binary) == CL_SUCCESS)
+            cache_write(key.chars, binary.chars, binary.length);
+    }
+    text_free(&key);
+    text_free(&binary);
     return status;
 }
 
@@ -67,15 +136,13 @@ status_t opencl_find_kernel(program_t *program, const char *name, kernel_t **ker
 status_t opencl_append_binary(device_t *device, const char *source, text_t *ptx, fault_t *fault)
 {
     program_t *program = NULL;
-    size_t size = 0;
+    text_t binary = {0};
     status_t status = opencl_build(device, source, &program, fault);
     if (!program)
         return status;
-    clGetProgramInfo(program->built, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
-    char *binary = allocate_zeroed(size + 1, 1);
-    cl_int result = clGetProgramInfo(program->built, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL);
-    text_printf(ptx, "%s", binary);
-    free(binary);
+    cl_int result = append_binary(device, program->built, &binary);
+    text_add(ptx, text_chars(&binary));
+    text_free(&binary);
     opencl_release_program(program);
     return opencl_check(result, "reading the program's binary", fault);
 }

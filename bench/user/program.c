@@ -2,31 +2,25 @@
 #include "program.h"
 
 #include "base/base.h"
+#include "base/files.h"
+#include "base/shared_object.h"
 #include "device/backends.h"
 #include "peers/peers.h"
 #include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/sendfile.h>
-#include <unistd.h>
 
-// The loader gives the same instance for the same file or name, so a further copy is a file in memory that
-// stays open.
+// The loader gives the same instance for the same file, so a further copy needs a file of its own.
 static status_t copy_object(const char *object, char path[PATH_MAX], fault_t *fault)
 {
-    int from = open(object, O_RDONLY | O_CLOEXEC), to = memfd_create(basename(object), MFD_CLOEXEC);
-    ssize_t sent = from < 0 || to < 0 ? -1 : 1;
-    while (sent > 0)
-        sent = sendfile(to, from, NULL, 64 * MIB);
-    if (sent < 0)
-        fault_describe(fault, "cannot copy %s: %s", object, strerror(errno));
-    if (from >= 0)
-        close(from);
-    snprintf(path, PATH_MAX, "/proc/self/fd/%d", to);
-    return sent < 0 ? STATUS_FAILED : STATUS_OK;
+    text_t bytes = {0}, copy = {0};
+    status_t status = text_add_path(&bytes, object)
+                          ? hold_shared_object(object, &bytes, &copy, fault)
+                          : FAIL(fault, STATUS_FAILED, "cannot copy %s: %s", object, strerror(errno));
+    copy_text(path, PATH_MAX, text_chars(&copy));
+    text_free(&bytes);
+    text_free(&copy);
+    return status;
 }
 
 // Copies stay loaded, for later cases. Not every library survives being unloaded.

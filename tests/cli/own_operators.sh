@@ -3,7 +3,7 @@
 operators=$(realpath "$(dirname "$0")/../operators")
 # shellcheck source=tests/cli/support.sh
 source "$(dirname "$0")/support.sh"
-export POCL_CACHE_DIR=${POCL_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/pocl/kcache} XDG_CACHE_HOME=$work/cache
+export POCL_CACHE_DIR=${POCL_CACHE_DIR:-$XDG_CACHE_HOME/pocl/kcache} XDG_CACHE_HOME=$work/cache
 cp "$operators/variance.h" .
 
 # write FILE HEADER IDENTITY COMBINE: an operator whose state is one output.

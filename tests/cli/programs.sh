@@ -6,7 +6,7 @@ root=$(realpath "$(dirname "$0")/../..")
 source "$(dirname "$0")/support.sh"
 cp "$root"/tests/programs/* "$root"/examples/programs/* .
 # PoCL keeps its kernels under the same folder, and they are worth keeping.
-export POCL_CACHE_DIR=${POCL_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/pocl/kcache} XDG_CACHE_HOME=$work/cache
+export POCL_CACHE_DIR=${POCL_CACHE_DIR:-$XDG_CACHE_HOME/pocl/kcache} XDG_CACHE_HOME=$work/cache
 quick=(--sanitize none)
 
 # line FILE TEXT: the place of the file's first line that has the text.
@@ -128,6 +128,14 @@ echo '#define HABIT UNDEFINED' >"my headers/choice.h" && expect 1 "${linked[@]}"
 has out "scanbench_setup returned 5"
 sed -i s/5/6/ more.c && expect 1 "${linked[@]}"
 has out "scanbench_setup returned 6"
+
+# A cache that is damaged, or cannot be written, costs only time.
+echo '#define HABIT NONE' >"my headers/choice.h" && expect 0 "${linked[@]}"
+truncate -s -100 "$XDG_CACHE_HOME"/scanbench/compiled/*
+for cache in "$XDG_CACHE_HOME" /dev/null; do
+    XDG_CACHE_HOME=$cache expect 0 "${linked[@]}"
+    has err "compiling linked.c"
+done
 
 # A shared object takes its header from its source, or else from the options.
 cc -shared -fPIC -I "$root/include" habits.c -o habits.so -l:libOpenCL.so.1 -O

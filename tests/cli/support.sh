@@ -8,6 +8,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 export XDG_CONFIG_HOME=$work/config # no tuning file of the user's is read or written
+export XDG_CACHE_HOME=$build/tests/cache
 
 fail() {
     echo "FAILED (line ${BASH_LINENO[-2]}): $*" >&2
