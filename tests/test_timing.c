@@ -203,6 +203,22 @@ static void cold_reads_dirty_writes_and_hot_does_neither(void **state)
     close_fake(state);
 }
 
+static void eviction_outgrows_a_cache_that_the_runtime_hides(void **state)
+{
+    (void)state;
+    static const struct {
+        uint64_t memory_gib, told_mib, evicted_mib;
+    } cards[] = {{80, 50, 256}, {24, 96, 384}, {4, 0, 256}, {16, 0, 512}, {192, 0, 1024}, {1, 0, 128}};
+    for (size_t i = 0; i < COUNT_OF(cards); i++) {
+        uint64_t memory = cards[i].memory_gib << 30;
+        device_facts_t card = {.is_gpu = true,
+                               .memory_bytes = memory,
+                               .max_buffer_bytes = memory / 4,
+                               .cache_bytes = cards[i].told_mib * MIB};
+        assert_int_equal(eviction_bytes(&card, CACHE_COLD), cards[i].evicted_mib * MIB);
+    }
+}
+
 static void only_real_throttling_is_noted(void **state)
 {
     (void)state;
@@ -222,6 +238,7 @@ int main(void)
         cmocka_unit_test(a_timer_that_goes_wrong_later_fails_the_case),
         cmocka_unit_test(the_hold_grows_until_the_queue_is_held),
         cmocka_unit_test(cold_reads_dirty_writes_and_hot_does_neither),
+        cmocka_unit_test(eviction_outgrows_a_cache_that_the_runtime_hides),
         cmocka_unit_test(only_real_throttling_is_noted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,13 +7,20 @@
 const char *const cache_names[] = {"cold", "dirty", "hot"};
 const char *const timer_names[] = {"device", "device-unheld", "wall", "host"};
 
+// For a runtime that does not tell. AMD's large caches grow with the card: 128 MiB beside 16 GiB, and 256 MiB
+// at the most.
+static uint64_t gpu_cache_bytes(const device_facts_t *device)
+{
+    return device->cache_bytes ? device->cache_bytes : min_u64(device->memory_bytes / 128, 256 * MIB);
+}
+
 uint64_t eviction_bytes(const device_facts_t *device, cache_mode_t cache)
 {
     if (cache == CACHE_HOT)
         return 0;
-    // Caches are not strictly least-recently-used, so their own size is not enough. A GPU's runtime may not
-    // tell the size, or tell that of a smaller level.
-    uint64_t bytes = device->is_gpu ? max_u64(4 * device->cache_bytes, 256 * MIB)
+    // Caches are not strictly least-recently-used, so their own size is not enough. A GPU's runtime may tell
+    // the size of a smaller level.
+    uint64_t bytes = device->is_gpu ? max_u64(4 * gpu_cache_bytes(device), 256 * MIB)
                                     : max_u64(2 * device->cache_bytes, 16 * MIB);
     return min_u64(bytes, min_u64(device->memory_bytes / 8, device->max_buffer_bytes / 2));
 }
