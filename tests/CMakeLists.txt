@@ -30,7 +30,7 @@ function(add_labelled_test name labels)
     endif()
     add_test(NAME ${name} COMMAND ${ARGN})
     set_tests_properties(${name} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77 TIMEOUT 900
-                                            ENVIRONMENT XDG_CONFIG_HOME=/dev/null)
+                                            ENVIRONMENT "XDG_CONFIG_HOME=/dev/null;XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache")
     if("serial" IN_LIST labels)
         set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
     endif()

@@ -104,9 +104,6 @@ static void users_operators_compile(void **state)
         "OPERATOR state_t combine(state_t a, state_t b) { return (state_t){.top = fmaxf(a.top, b.top), .low "
         "= a.low + b.low}; }\n"
         "OPERATOR out_t finish(state_t s) { return isnan(s.top) ? NAN : sqrt(s.top); }\n";
-    char *here = realpath(".", NULL); // keeps the host's half out of the user's cache
-    setenv("XDG_CACHE_HOME", here, 1);
-    free(here);
     const char *texts[] = {plain_c, embedded_text("kernels/operators/starter.cl")};
     for (size_t i = 0; i < 2 * COUNT_OF(texts); i++) {
         static user_operator_t user;

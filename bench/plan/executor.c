@@ -3,18 +3,62 @@
 #include "base/base.h"
 #include <stdlib.h>
 
+static void make_room(executor_t *executor, size_t more)
+{
+    executor->programs = grow(executor->programs, executor->program_count + more, &executor->program_capacity,
+                              sizeof(program_t *));
+}
+
 static status_t find_program(executor_t *executor, const char *source, program_t **program, fault_t *fault)
 {
     text_entry_t *known = text_map_add(&executor->program_numbers, source);
     if (known->value == 0) {
-        size_t count = executor->program_count;
-        executor->programs =
-            grow(executor->programs, count, &executor->program_capacity, sizeof(program_t *));
-        TRY(executor->backend->build(executor->device, known->key, &executor->programs[count], fault));
+        make_room(executor, 1);
+        TRY(executor->backend->build(executor->device, known->key,
+                                     &executor->programs[executor->program_count], fault));
         known->value = ++executor->program_count;
     }
     *program = executor->programs[known->value - 1];
     return STATUS_OK;
+}
+
+static status_t write_source(executor_t *executor, const plan_t *plan, fault_t *fault)
+{
+    device_facts_t facts = facts_for(plan, &executor->facts);
+    TRY(assemble_source(plan, &facts, &executor->source, fault));
+    if (executor->edit_source)
+        executor->edit_source(executor->edit_context, plan, &executor->source);
+    return STATUS_OK;
+}
+
+static bool is_listed(const build_t *builds, size_t count, const char *source)
+{
+    for (size_t i = 0; i < count; i++)
+        if (builds[i].source == source)
+            return true;
+    return false;
+}
+
+void executor_build_ahead(executor_t *executor, const plan_t *const *plans, size_t count)
+{
+    build_t *builds = executor->builds = reallocate(executor->builds, count, sizeof *builds);
+    size_t wanted = 0;
+    fault_t unused;
+    for (size_t i = 0; i < count; i++) {
+        if (!plans[i]->program.file || write_source(executor, plans[i], &unused) != STATUS_OK)
+            continue;
+        const text_entry_t *known = text_map_add(&executor->program_numbers, executor->source.chars);
+        if (known->value == 0 && !is_listed(builds, wanted, known->key))
+            builds[wanted++].source = known->key;
+    }
+    make_room(executor, wanted);
+    build_programs(executor->backend, executor->device, builds, wanted);
+    for (const build_t *build = builds; build < builds + wanted; build++) {
+        if (build->status != STATUS_OK)
+            continue;
+        executor->programs[executor->program_count] = build->program;
+        text_map_add(&executor->program_numbers, build->source)->value = ++executor->program_count;
+    }
 }
 
 status_t executor_build(executor_t *executor, execution_t *execution, fault_t *fault)
@@ -22,10 +66,7 @@ status_t executor_build(executor_t *executor, execution_t *execution, fault_t *f
     const plan_t *plan = &execution->plan;
     if (!plan->program.file)
         return STATUS_OK;
-    device_facts_t facts = facts_for(plan, &executor->facts);
-    TRY(assemble_source(plan, &facts, &executor->source, fault));
-    if (executor->edit_source)
-        executor->edit_source(executor->edit_context, plan, &executor->source);
+    TRY(write_source(executor, plan, fault));
     TRY(find_program(executor, executor->source.chars, &execution->program, fault));
     for (unsigned i = 0; i < plan->step_count; i++)
         if (plan->steps[i].kind == COMMAND_KERNEL)
@@ -77,6 +118,7 @@ void executor_close(executor_t *executor)
 {
     executor_release_programs(executor);
     free(executor->programs);
+    free(executor->builds);
     text_free(&executor->source);
     if (executor->device)
         executor->backend->close(executor->device);

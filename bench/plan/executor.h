@@ -2,6 +2,7 @@
 #ifndef SCANBENCH_EXECUTOR_H
 #define SCANBENCH_EXECUTOR_H
 
+#include "device/builds.h"
 #include "plan.h"
 
 // A device, and the programs built on it. Zero it, set the back end, and have that open or borrow the device.
@@ -18,6 +19,7 @@ typedef struct {
     text_map_t program_numbers; // by text, from 1
     program_t **programs;
     size_t program_count, program_capacity;
+    build_t *builds;
 } executor_t;
 
 // One case, ready to run as often as is wanted once `binding` has its buffers.
@@ -38,6 +40,9 @@ status_t executor_prepare(executor_t *executor, const case_t *c, execution_t *ex
 // For a plan that the caller has put there. STATUS_FAILED with no program leaves the compiler's log in the
 // fault.
 status_t executor_build(executor_t *executor, execution_t *execution, fault_t *fault);
+// Builds, several at once, the programs of these plans that are not built yet. One that fails is left for
+// executor_build to report.
+void executor_build_ahead(executor_t *executor, const plan_t *const *plans, size_t count);
 // Closing does this too, but a borrowed device must have been entered for it.
 void executor_release_programs(executor_t *executor);
 void executor_close(executor_t *executor);

@@ -103,7 +103,8 @@ static status_t include(text_t *source, const char *file, const program_spec_t *
             TRY(include(source, name, program, included, fault));
             text_printf(source, "#line %u \"%s\"\n", line + 1, path);
         } else {
-            text_printf(source, "%.*s\n", (int)length, text);
+            text_append(source, text, length);
+            text_add(source, "\n");
         }
         text += length + (text[length] == '\n');
     }
