@@ -10,8 +10,9 @@ typedef struct {
 } tally_t;
 
 // Case 0 is steady, case 1 is noisy, and case 2 drops out.
-static bool take_mixed(void *context, size_t which, double *microseconds, double *cost)
+static bool take_mixed(void *context, size_t which, unsigned padding, double *microseconds, double *cost)
 {
+    (void)padding;
     tally_t *tally = context;
     unsigned turn = tally->taken[which]++;
     *microseconds = which == 1 ? (double)(1 + random_below(random_at(1, turn), 1000)) : 10;
@@ -35,9 +36,9 @@ static void sampling_stops_when_tight_or_out_of_time(void **state)
 }
 
 // The machine slows down all the time.
-static bool take_drifting(void *context, size_t which, double *microseconds, double *cost)
+static bool take_drifting(void *context, size_t which, unsigned padding, double *microseconds, double *cost)
 {
-    (void)which;
+    (void)which, (void)padding;
     *microseconds = 100 + ((tally_t *)context)->in_all++;
     *cost = 1;
     return true;
@@ -51,6 +52,29 @@ static void drift_falls_on_all_cases_alike(void **state)
     sample_in_rounds(&(rounds_t){&tally, take_drifting, NULL, .seconds = 30}, 3, estimates);
     for (size_t i = 1; i < 3; i++)
         assert_in_range(estimates[i].median, estimates[0].median - 2, estimates[0].median + 2);
+}
+
+// A sample of case k makes k + 1 launches, and is slow at two of every four places in the queue.
+static bool take_at_a_place(void *context, size_t which, unsigned padding, double *microseconds, double *cost)
+{
+    unsigned *place = context;
+    *place += padding;
+    *microseconds = *place % 4 < 2 ? 7 : 8;
+    *place += (unsigned)which + 1;
+    *cost = 1e-4;
+    return true;
+}
+
+static void a_time_does_not_depend_on_its_place_in_the_queue(void **state)
+{
+    (void)state;
+    for (unsigned seed = 0; seed < 16; seed++) {
+        unsigned place = seed;
+        estimate_t estimates[4];
+        sample_in_rounds(&(rounds_t){&place, take_at_a_place, NULL, 0.01, 0.04, seed}, 4, estimates);
+        for (size_t i = 0; i < COUNT_OF(estimates); i++)
+            assert_true(estimates[i].median == 7.5 && estimates[i].minimum == 7);
+    }
 }
 
 // A device on which a step of the hold takes a nanosecond, and whose timer can be made to lie.
@@ -234,6 +258,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sampling_stops_when_tight_or_out_of_time),
         cmocka_unit_test(drift_falls_on_all_cases_alike),
+        cmocka_unit_test(a_time_does_not_depend_on_its_place_in_the_queue),
         cmocka_unit_test(a_timer_that_is_off_gives_way_to_the_wall_clock),
         cmocka_unit_test(a_timer_that_goes_wrong_later_fails_the_case),
         cmocka_unit_test(the_hold_grows_until_the_queue_is_held),

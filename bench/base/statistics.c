@@ -35,19 +35,19 @@ static size_t droppable(size_t count)
 
 estimate_t estimate_median(const double *samples, size_t rounds, size_t per_round)
 {
-    estimate_t estimate = {.samples = rounds * per_round};
+    estimate_t estimate = {.samples = rounds * per_round, .minimum = INFINITY};
     double *sorted = allocate_zeroed(estimate.samples + rounds, sizeof *sorted);
     double *round_medians = sorted + estimate.samples;
     memcpy(sorted, samples, estimate.samples * sizeof *sorted);
-    for (size_t round = 0; round < rounds; round++)
+    for (size_t round = 0; round < rounds; round++) {
         round_medians[round] = sort_for_median(sorted + round * per_round, per_round);
-    sort_for_median(round_medians, rounds);
+        estimate.minimum = fmin(estimate.minimum, sorted[round * per_round]);
+    }
+    estimate.median = sort_for_median(round_medians, rounds);
 
     size_t dropped = droppable(rounds);
-    estimate.median = sort_for_median(sorted, estimate.samples);
-    estimate.minimum = sorted[0];
-    estimate.low = fmin(estimate.median, round_medians[dropped]);
-    estimate.high = fmax(estimate.median, round_medians[rounds - 1 - dropped]);
+    estimate.low = round_medians[dropped];
+    estimate.high = round_medians[rounds - 1 - dropped];
     free(sorted);
     return estimate;
 }

@@ -16,7 +16,7 @@ typedef struct {
 } estimate_t;
 
 // `samples` holds `rounds` runs of `per_round` values. Samples of one round share the machine's state at
-// that moment, so the 95% interval counts each round as one observation, and widens with drift.
+// that moment, so each round's median counts as one observation, and the 95% interval widens with drift.
 estimate_t estimate_median(const double *samples, size_t rounds, size_t per_round);
 
 #endif

@@ -38,10 +38,12 @@ static bool sample_case(batch_run_t *run, size_t which, sample_t *sample)
     return end_step(run, which, status, &fault);
 }
 
-static bool take_timed_sample(void *context, size_t which, double *microseconds, double *cost)
+static bool take_timed_sample(void *context, size_t which, unsigned padding, double *microseconds,
+                              double *cost)
 {
     batch_run_t *run = context;
-    sample_t sample = {&run->measurer->stopwatch, run->batch->cache, .inspection.digester = run->digester};
+    sample_t sample = {&run->measurer->stopwatch, run->batch->cache, padding,
+                       .inspection.digester = run->digester};
     bool taken = sample_case(run, which, &sample);
     *microseconds = sample.microseconds;
     *cost = seconds_now() - run->measurer->activity->since;

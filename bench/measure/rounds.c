@@ -3,7 +3,10 @@
 #include "base/base.h"
 #include <stdlib.h>
 
-enum { MAX_ROUNDS = 1000, BURST = 3 };
+// On an H100, two launches in a row take 1 us longer at two of every four places in the queue's sequence. A
+// case could stay at one place for good, if its samples were a multiple of four launches apart. So each round
+// pads them differently. In three rounds of four a burst then has as many slow places as fast ones.
+enum { MAX_ROUNDS = 1000, BURST = 4 };
 static const double cheap_sample_seconds = 1e-3;
 
 typedef struct {
@@ -17,7 +20,8 @@ typedef struct {
 static bool take(const rounds_t *rounds, series_t *series, double *microseconds)
 {
     double cost = 0;
-    bool taken = rounds->take(rounds->context, series->which, microseconds, &cost);
+    unsigned padding = series->per_round == BURST ? series->rounds % BURST : 0;
+    bool taken = rounds->take(rounds->context, series->which, padding, microseconds, &cost);
     series->spent += cost;
     return taken;
 }

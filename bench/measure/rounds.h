@@ -8,8 +8,9 @@
 
 typedef struct {
     void *context;
-    // Returns false when the case has dropped out. `cost` is the wall time that the sample took, in seconds.
-    bool (*take)(void *context, size_t which, double *microseconds, double *cost);
+    // Returns false when the case has dropped out. `padding` is a number of empty launches to make first, and
+    // `cost` is the wall time that the sample took, in seconds.
+    bool (*take)(void *context, size_t which, unsigned padding, double *microseconds, double *cost);
     void (*end_round)(void *context); // may be NULL
     double precision;                 // a case stops when its interval is within this share of its median,
     double seconds;                   // or, once it has MIN_ROUNDS, when it has cost this much

@@ -36,6 +36,9 @@ static status_t run_once(prepared_t *prepared, const workload_t *workload, sampl
         return run_case(prepared, workload, poison, fault);
     if (prepared->program && !prepared->pacing.counts_host_time)
         TRY(learn_programs_pace(prepared, workload, sample->stopwatch, fault));
+    command_t empty = stopwatch_hold(sample->stopwatch, 0);
+    for (unsigned i = 0; i < sample->padding; i++)
+        TRY(ON_DEVICE(prepared->dc, enqueue, &empty, fault));
     for (sample->microseconds = 0; sample->microseconds == 0;) {
         command_t commands[MAX_STEPS];
         TRY(begin_run(prepared, workload, poison, commands, fault));

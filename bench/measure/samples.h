@@ -7,6 +7,7 @@
 typedef struct {
     stopwatch_t *stopwatch; // NULL for a run that is not timed
     cache_mode_t cache;
+    unsigned padding; // empty launches that come first
     inspection_t inspection;
     double microseconds;
 } sample_t;
