@@ -28,7 +28,7 @@ for part in "${parts[@]}"; do
     default) sweep ;;
     cpu) sweep --algorithm tuned,boost-compute "${both[@]}" --type u32 --size 2^24,2^26 --sample-time 3 ;;
     large) sweep --algorithm tuned,cub,boost-compute,copy,read "${both[@]}" --size 2^28 --precision 0.3 ;;
-    sizes) beside_cub "${both[@]}" --type u32 --size "2^8..2^30,$(seq -s , -f '2^%g+1' 8 29),$(seq -s , -f '10^%g' 3 9)" ;;
+    sizes) beside_cub "${both[@]}" --type u32 --size "2^8..2^28,$(seq -s , -f '2^%g+1' 8 28)" ;;
     types) beside_cub "${both[@]}" --size 2^28 --type $basic_types ;;
     operators) beside_cub --primitive scan-inclusive,scan-exclusive --size 2^28 --type $basic_types --op sum,min,max ;;
     widths) beside_cub "${both[@]}" --type u8,f64 --size "$(seq -s , -f '2^%g' 10 2 26)" ;;
