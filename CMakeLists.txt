@@ -82,7 +82,8 @@ add_custom_command(OUTPUT bench-run.1 bench-run.bash COMMAND write-manual bench-
 add_custom_target(manual ALL DEPENDS bench-run.1 bench-run.bash)
 
 # Takes from the suite's archive only what it calls. Linking fails if that ever needs libcsv or a reference library.
-add_library(scanbench_shared SHARED bench/library/library.c)
+file(GLOB library_sources CONFIGURE_DEPENDS bench/library/*.c)
+add_library(scanbench_shared SHARED ${library_sources})
 set_target_properties(scanbench_shared PROPERTIES OUTPUT_NAME scanbench EXPORT_NAME scanbench VERSION ${PROJECT_VERSION} SOVERSION 0)
 target_include_directories(scanbench_shared PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
                                                    "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")

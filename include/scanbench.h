@@ -1,10 +1,11 @@
 // libscanbench: the scan and reduce that bench-run measures as `tuned`, on your own buffers and your own
-// OpenCL queue or CUDA stream. Make a plan once, enqueue it as often as you like, and free it.
+// OpenCL queue or CUDA stream. Prepare a plan once, apply it to arrays of any size, and free it.
 //
 // No function prints or exits. Plans are independent of each other; use each from one thread at a time.
 #ifndef SCANBENCH_H
 #define SCANBENCH_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -32,7 +33,11 @@ typedef enum {
     SCANBENCH_I64 = 4,
     SCANBENCH_U64 = 5,
     SCANBENCH_F32 = 6,
-    SCANBENCH_F64 = 7
+    SCANBENCH_F64 = 7,
+    SCANBENCH_I8 = 8,
+    SCANBENCH_I16 = 9,
+    SCANBENCH_F16 = 10,
+    SCANBENCH_BF16 = 11
 } scanbench_type;
 
 // Integer sums and products wrap. Min and max pass over NaN. Affine composes the maps x -> a*x + b mod 2^32,
@@ -42,9 +47,88 @@ typedef enum {
     SCANBENCH_MIN = 1,
     SCANBENCH_MAX = 2,
     SCANBENCH_AFFINE = 3,
-    SCANBENCH_PRODUCT = 4
+    SCANBENCH_PRODUCT = 4,
+    SCANBENCH_ARGMIN = 5, // these two give an I64 index within the segment, or -1 for an empty one
+    SCANBENCH_ARGMAX = 6,
+    SCANBENCH_LOGADDEXP = 7,
+    SCANBENCH_RECURRENCE = 8 // h[i] = gates[i] * h[i - 1] + in[i], from h = 0
 } scanbench_op;
 
+// Each segment of an array is scanned or reduced on its own, and a reduction writes one value for each.
+typedef enum {
+    SCANBENCH_FLAT = 0,   // one segment
+    SCANBENCH_AXIS = 1,   // the middle axis of a C-order array of outer x length x inner
+    SCANBENCH_OFFSETS = 2 // segment k is the elements from offsets[k] up to offsets[k + 1]
+} scanbench_layout;
+
+// What all the calls of a plan have in common. In this struct and the next, set `size` to the struct's
+// sizeof, and leave at zero what you do not use.
+typedef struct {
+    size_t size;
+    scanbench_primitive primitive;
+    scanbench_type type, out_type; // always give both
+    scanbench_op op;
+    scanbench_layout layout;
+    int reverse;         // each segment is taken from its end
+    uint64_t max_n;      // no call has more elements
+    const char *op_text; // in place of `op`: the text of a file that bench-run's --op would take
+    uint64_t inner;      // every call of SCANBENCH_AXIS has this inner, so the kernels can be built for it
+} scanbench_task;
+
+// One call. The buffers are cl_mem objects, or CUDA pointers with their elements' alignment. Each offset
+// counts elements of its own buffer. A scan, or a flat reduction, may have its output start where its input
+// does.
+typedef struct {
+    size_t size;
+    const void *in;
+    void *out;
+    uint64_t n; // all the elements of the input, whatever its shape
+    uint64_t in_offset, out_offset;
+
+    uint64_t length, inner; // SCANBENCH_AXIS; inner is 1 for rows
+
+    uint64_t segments;   // SCANBENCH_OFFSETS; also SCANBENCH_AXIS when length is 0
+    const void *offsets; // segments + 1 values of uint64_t, which run from 0 to n and never fall
+    uint64_t offsets_offset;
+
+    const void *gates; // SCANBENCH_RECURRENCE: n values of the input's type
+    uint64_t gates_offset;
+
+    // For SCANBENCH_FLAT. Each is one value on the device: of out_type, but a float where that is F16 or
+    // BF16, and a state_t with op_text. They may be the same value.
+    const void *initial; // comes before the first element
+    uint64_t initial_offset;
+    void *total; // gets the total of the initial value and all the elements
+    uint64_t total_offset;
+} scanbench_arrays;
+
+typedef struct scanbench_plan scanbench_plan;
+
+// A cl_command_queue, and a cudaStream_t or CUstream, without their headers.
+struct _cl_command_queue; // NOLINT(bugprone-reserved-identifier): OpenCL's own name
+struct CUstream_st;
+
+// These compile the kernels, or load them from the user's cache folder, and allocate scratch memory. The
+// queue must be in order. The stream must outlive the plan; NULL is the default stream of the thread's
+// present context.
+scanbench_status scanbench_prepare_opencl(struct _cl_command_queue *queue, const scanbench_task *task,
+                                          scanbench_plan **plan);
+scanbench_status scanbench_prepare_cuda(struct CUstream_st *stream, const scanbench_task *task,
+                                        scanbench_plan **plan);
+
+// Queues one call, and neither compiles, allocates nor waits. It may be captured in a CUDA graph. The calls
+// of one plan share its scratch memory, so such a graph must not run beside another of them, nor outlive the
+// plan.
+scanbench_status scanbench_apply(scanbench_plan *plan, const scanbench_arrays *arrays);
+
+// Waits for the plan's queue or stream, then frees the plan. NULL is allowed.
+void scanbench_free(scanbench_plan *plan);
+
+// What went wrong in this thread's latest call that failed. Valid until its next call.
+const char *scanbench_error(void);
+
+// A shorter way for a flat array whose size never changes. Its plan has one kernel, and so is quicker to
+// make.
 typedef struct {
     scanbench_primitive primitive;
     scanbench_type type;
@@ -54,29 +138,14 @@ typedef struct {
     int in_place;                   // the output starts where the input does; else they must not overlap
 } scanbench_problem;
 
-typedef struct scanbench_plan scanbench_plan;
-
-// A cl_command_queue, and a cudaStream_t or CUstream, without their headers.
-struct _cl_command_queue; // NOLINT(bugprone-reserved-identifier): OpenCL's own name
-struct CUstream_st;
-
-// These compile the kernel and allocate its scratch, which can take a second or two. The queue must be in
-// order. The stream must outlive the plan; NULL is the default stream of the thread's present context.
 scanbench_status scanbench_plan_opencl(struct _cl_command_queue *queue, const scanbench_problem *problem,
                                        scanbench_plan **plan);
 scanbench_status scanbench_plan_cuda(struct CUstream_st *stream, const scanbench_problem *problem,
                                      scanbench_plan **plan);
 
-// Queues one run, and neither waits nor allocates. `in` and `out` are cl_mem objects, or CUDA pointers
-// aligned to 16 bytes as allocations are; the problem's offsets reach any element. A run cannot be captured
-// in a graph.
+// As scanbench_apply, for a plan of those two. CUDA pointers must be aligned to 16 bytes, as allocations are;
+// the problem's offsets reach any element.
 scanbench_status scanbench_enqueue(scanbench_plan *plan, const void *in, void *out);
-
-// Waits for the plan's queue or stream, then frees the plan. NULL is allowed.
-void scanbench_free(scanbench_plan *plan);
-
-// What went wrong in this thread's latest call that failed. Valid until its next call.
-const char *scanbench_error(void);
 
 #ifdef __cplusplus
 }

@@ -1,8 +1,8 @@
 # Correctness only. The labels are `host` (no device), `device` (each GPU, or else the CPU), `quick` and `large`.
 #
 # Each test_NAME.c, and each cli/NAME.sh that starts with `#!`, is the test NAME. The other C files here are linked
-# into every program. A script is `device`, and so is a program that includes on_device.h or scanbench.h; other
-# programs are `host`. A file may say more in comments at the start of a line:
+# into every program. A script is `device`, and so is a program that includes on_device.h, library_user.h or
+# scanbench.h; other programs are `host`. A file may say more in comments at the start of a line:
 #
 #   ctest-labels: host        its labels; `large` and `slurm` need their options, and `serial` runs it alone
 #   ctest-variants: cl cu     the tests NAME_cl and NAME_cu, which get the word as their last argument
@@ -68,8 +68,8 @@ foreach(file IN LISTS programs)
     string(REGEX REPLACE "^test_" "" name ${target})
     add_executable(${target} "${file}")
     target_link_libraries(${target} PRIVATE test_support Threads::Threads)
-    file(STRINGS "${file}" includes REGEX "^#include [\"<](on_device|scanbench)\\.h")
-    if(includes MATCHES "scanbench")
+    file(STRINGS "${file}" includes REGEX "^#include [\"<](on_device|library_user|scanbench)\\.h")
+    if(includes MATCHES "library_user|scanbench")
         target_link_libraries(${target} PRIVATE scanbench_shared)
     endif()
     set(labels host)

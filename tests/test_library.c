@@ -1,36 +1,9 @@
-// libscanbench on each device, through its five functions. The suite's back ends stand in for the user's
-// code.
-#include "device/backends.h"
+// libscanbench on each device, through its functions for a problem of one size.
+#include "library_user.h"
 #include "problem/reference.h"
-#include "scanbench.h"
-#include "support.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
-
-static device_facts_t facts;
-
-typedef struct {
-    const backend_t *backend;
-    device_t *device;
-    void *queue;
-} user_t;
-
-// NOLINTNEXTLINE(readability-non-const-parameter): every library call has the same type.
-static status_t note_queue(const void *user, const native_call_t *call, fault_t *unused)
-{
-    (void)unused;
-    ((user_t *)user)->queue = call->queue;
-    return STATUS_OK;
-}
-
-static status_t open_user(user_t *user, fault_t *why)
-{
-    user->backend = backends[facts.backend];
-    TRY(user->backend->open(&facts, &user->device, why));
-    return user->backend->enqueue(
-        user->device, &(command_t){COMMAND_LIBRARY, .library = note_queue, .library_context = user}, why);
-}
 
 static scanbench_status make_library_plan(const user_t *user, scanbench_problem problem,
                                           scanbench_plan **plan)
@@ -187,12 +160,6 @@ static void two_threads_run_two_plans_at_once(void **state)
             fail_msg("%s", jobs[i].why.message);
 }
 
-#define assert_refused(call, part)                 \
-    do {                                           \
-        assert_int_equal(call, SCANBENCH_INVALID); \
-        assert_contains(scanbench_error(), part);  \
-    } while (0)
-
 static void mistakes_are_named(void **state)
 {
     (void)state;
@@ -203,7 +170,7 @@ static void mistakes_are_named(void **state)
     assert_ok(open_user(&user, &fault));
     assert_refused(scanbench_plan_opencl(NULL, &problem, &plan), "not a valid cl_command_queue");
     assert_refused(scanbench_plan_cuda(NULL, NULL, &plan), "NULL");
-    assert_refused(make_library_plan(&user, (scanbench_problem){.type = 8}, &plan), "none of those");
+    assert_refused(make_library_plan(&user, (scanbench_problem){.type = 12}, &plan), "none of those");
     assert_refused(make_library_plan(&user, (scanbench_problem){.op = SCANBENCH_AFFINE}, &plan), "u64 only");
     assert_refused(make_library_plan(&user, (scanbench_problem){.in_offset = 1, .in_place = 1}, &plan),
                    "equal");
@@ -224,7 +191,7 @@ static void mistakes_are_named(void **state)
     user.backend->close(user.device);
 }
 
-static void the_default_stream_serves_and_a_graph_is_refused(void **state)
+static void the_default_stream_serves(void **state)
 {
     (void)state;
     if (facts.backend != BACKEND_CUDA)
@@ -243,17 +210,6 @@ static void the_default_stream_serves_and_a_graph_is_refused(void **state)
     scanbench_free(plan);
     assert_ok(user.backend->read(user.device, (place_t){buffer, 0}, values, sizeof values, &fault));
     assert_int_equal(values[2], 8);
-
-    int (*begin_capture)(void *stream, int mode) = NULL, (*end_capture)(void *stream, void **graph) = NULL;
-    void *driver = dlopen("libcuda.so.1", RTLD_NOW), *graph = NULL;
-    assert_true(load_symbol(driver, "cuStreamBeginCapture_v2", &begin_capture));
-    assert_true(load_symbol(driver, "cuStreamEndCapture", &end_capture));
-    assert_int_equal(make_library_plan(&user, problem, &plan), SCANBENCH_OK);
-    assert_int_equal(begin_capture(user.queue, 0), 0);
-    assert_int_equal(scanbench_enqueue(plan, buffer, buffer), SCANBENCH_UNSUPPORTED);
-    assert_contains(scanbench_error(), "captured");
-    assert_int_equal(end_capture(user.queue, &graph), 0);
-    scanbench_free(plan);
     user.backend->release(user.device, buffer);
     user.backend->close(user.device);
 }
@@ -300,22 +256,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest usual[] = {
         cmocka_unit_test(any_size_and_offset_is_right), cmocka_unit_test(two_threads_run_two_plans_at_once),
         cmocka_unit_test(mistakes_are_named), cmocka_unit_test(a_part_of_the_card_serves),
-        cmocka_unit_test(the_default_stream_serves_and_a_graph_is_refused)};
+        cmocka_unit_test(the_default_stream_serves)};
     const struct CMUnitTest large[] = {cmocka_unit_test(more_than_32_bits_of_elements_are_right)};
-    static device_list_t list;
-    list_devices(&list);
-    bool has_gpu = false;
-    for (size_t i = 0; i < list.count; i++)
-        has_gpu |= list.devices[i].is_gpu;
-    for (size_t backend = 0; backend < BACKEND_COUNT; backend++)
-        if (list.absence[backend].message[0])
-            printf("not tested: %s: %s\n", backends[backend]->name, list.absence[backend].message);
-    int failures = list.count == 0;
-    for (size_t i = 0; i < list.count; i++) {
-        facts = list.devices[i];
-        if (has_gpu ? facts.is_gpu : i == 0)
-            failures += argc > 1 ? cmocka_run_group_tests(large, NULL, NULL)
-                                 : cmocka_run_group_tests(usual, NULL, NULL);
-    }
-    return failures;
+    return argc > 1 ? run_as_user(large, COUNT_OF(large), NULL) : run_as_user(usual, COUNT_OF(usual), NULL);
 }

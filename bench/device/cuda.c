@@ -301,6 +301,7 @@ const backend_t cuda_backend = {
     .enter = cuda_enter,
     .leave = cuda_leave,
     .locate = cuda_locate,
+    .find_capture = cuda_find_capture,
     .allocate = allocate,
     .release = release,
     .pin = pin,

@@ -18,7 +18,7 @@ status_t cuda_check(CUresult result, const char *doing, fault_t *fault)
 static status_t load_driver(fault_t *fault)
 {
 #define SYMBOL(name) {QUOTED(name), &cuda.name},
-    static const symbol_t symbols[] = {CUDA_FUNCTIONS(SYMBOL){NULL, NULL}};
+    static const symbol_t symbols[] = {CUDA_FUNCTIONS(SYMBOL) SYMBOL(cuStreamGetCaptureInfo_v2){NULL, NULL}};
     TRY(load_library("libcuda.so.1", NULL, symbols, fault));
     return cuda_check(cuda.cuInit(0), "starting the NVIDIA driver", fault);
 }

@@ -17,7 +17,7 @@
     X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) X(cuMemsetD8Async) X(cuModuleLoadData) \
     X(cuModuleUnload) X(cuModuleGetFunction) X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuLaunchKernel) \
     X(cuLaunchCooperativeKernel) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuCtxGetCurrent) \
-    X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxGetDevice) X(cuStreamGetCtx) X(cuStreamIsCapturing) \
+    X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxGetDevice) X(cuStreamGetCtx) X(cuPointerGetAttributes) \
     X(cuCtxSynchronize) X(cuStreamWaitEvent) X(cuPointerGetAttribute)
 // clang-format on
 
@@ -26,6 +26,9 @@
 
 typedef struct {
     CUDA_FUNCTIONS(FUNCTION_POINTER)
+    // Toolkits declare this with different parameters, but every driver has this form.
+    CUresult (*cuStreamGetCaptureInfo_v2)(CUstream stream, CUstreamCaptureStatus *status, cuuint64_t *id,
+                                          void *graph, void *nodes, void *count);
 } cuda_driver_t;
 
 // Valid once cuda_start has succeeded.
@@ -56,7 +59,9 @@ status_t cuda_describe(device_facts_t *facts, fault_t *fault);
 status_t cuda_borrow(void *stream, device_facts_t *facts, device_t **device, fault_t *fault);
 status_t cuda_enter(device_t *device, fault_t *fault);
 void cuda_leave(device_t *device);
-status_t cuda_locate(place_t place, uint64_t bytes, place_t *located, fault_t *fault);
+status_t cuda_locate(device_t *device, place_t place, uint64_t bytes, bool is_written, place_t *located,
+                     fault_t *fault);
+uint64_t cuda_find_capture(device_t *device);
 uint64_t cuda_count_allocations(device_t *device);
 
 // Records the device's `start` ahead of all later work, on any stream.

@@ -2,6 +2,7 @@
 #include "cuda_api.h"
 
 #include "base/base.h"
+#include <inttypes.h>
 
 status_t cuda_borrow(void *stream, device_facts_t *facts, device_t **device, fault_t *fault)
 {
@@ -24,14 +25,7 @@ status_t cuda_borrow(void *stream, device_facts_t *facts, device_t **device, fau
 
 status_t cuda_enter(device_t *device, fault_t *fault)
 {
-    TRY(cuda_check(cuda.cuCtxPushCurrent(device->context), "entering the stream's context", fault));
-    CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
-    cuda.cuStreamIsCapturing(device->stream, &capture);
-    if (capture == CU_STREAM_CAPTURE_STATUS_NONE)
-        return STATUS_OK;
-    cuda_leave(device);
-    return FAIL(fault, STATUS_LIMIT,
-                "the stream is being captured; each run has a number of its own, which a graph would repeat");
+    return cuda_check(cuda.cuCtxPushCurrent(device->context), "entering the stream's context", fault);
 }
 
 void cuda_leave(device_t *device)
@@ -40,13 +34,58 @@ void cuda_leave(device_t *device)
     cuda.cuCtxPopCurrent(&left);
 }
 
-status_t cuda_locate(place_t place, uint64_t bytes, place_t *located, fault_t *fault)
+uint64_t cuda_find_capture(device_t *device)
 {
-    (void)bytes;
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    cuuint64_t id = 0;
+    cuda.cuStreamGetCaptureInfo_v2(device->stream, &status, &id, NULL, NULL, NULL);
+    return status == CU_STREAM_CAPTURE_STATUS_NONE ? 0 : id + 1;
+}
+
+// All zero for an address that CUDA does not know.
+typedef struct {
+    CUdeviceptr start;
+    size_t bytes;
+    unsigned access;
+    CUcontext context; // NULL for a pool's memory, and for a range that the caller has mapped
+    CUmemoryPool pool;
+} allocation_t;
+
+static allocation_t allocation_at(CUdeviceptr address)
+{
+    allocation_t found = {0};
+    CUpointer_attribute names[] = {CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+                                   CU_POINTER_ATTRIBUTE_ACCESS_FLAGS, CU_POINTER_ATTRIBUTE_CONTEXT,
+                                   CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE};
+    void *values[] = {&found.start, &found.bytes, &found.access, &found.context, &found.pool};
+    cuda.cuPointerGetAttributes(COUNT_OF(names), names, values, address);
+    return found;
+}
+
+// A graph's own memory is not there until it runs, and some machines let a kernel read any of the host's.
+static bool may_be_unknown(device_t *device)
+{
+    int reads_host = 0;
+    cuda.cuDeviceGetAttribute(&reads_host, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device->card);
+    return reads_host || cuda_find_capture(device);
+}
+
+status_t cuda_locate(device_t *device, place_t place, uint64_t bytes, bool is_written, place_t *located,
+                     fault_t *fault)
+{
+    CUdeviceptr pointer = (uintptr_t)place.buffer, end = address_of(place) + bytes;
+    allocation_t found = allocation_at(pointer);
     *located = (place_t){NULL, address_of(place)};
-    if ((uintptr_t)place.buffer % 16 != 0)
-        return FAIL(fault, STATUS_USAGE,
-                    "it is not aligned to 16 bytes; pass the start of the allocation, and give the problem "
-                    "an offset");
+    if (found.bytes == 0)
+        return may_be_unknown(device) ? STATUS_OK
+                                      : FAIL(fault, STATUS_USAGE, "it is not memory that CUDA has allocated");
+    if (found.access == CU_POINTER_ATTRIBUTE_ACCESS_FLAG_NONE)
+        return FAIL(fault, STATUS_USAGE, "it is of another context, whose memory the stream cannot reach");
+    if (is_written && found.access == CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READ)
+        return FAIL(fault, STATUS_USAGE, "it is read-only");
+    // Ranges that the caller has mapped side by side make one array.
+    if (end > found.start + found.bytes && (found.context || found.pool || allocation_at(end - 1).bytes == 0))
+        return FAIL(fault, STATUS_USAGE, "it has %" PRIu64 " bytes, and the call needs %" PRIu64,
+                    (uint64_t)(found.start + found.bytes - pointer), place.offset + bytes);
     return STATUS_OK;
 }

@@ -167,8 +167,12 @@ typedef struct {
     status_t (*borrow)(void *queue, device_facts_t *facts, device_t **device, fault_t *fault);
     status_t (*enter)(device_t *device, fault_t *fault);
     void (*leave)(device_t *device);
-    // Checks a place in a caller's buffer. Two places overlap only if their `located` forms do.
-    status_t (*locate)(place_t place, uint64_t bytes, place_t *located, fault_t *fault);
+    // Checks that kernels may use these bytes of a caller's buffer. Two places overlap only if their
+    // `located` forms do. Where such a form has no buffer, its offset is an address.
+    status_t (*locate)(device_t *device, place_t place, uint64_t bytes, bool is_written, place_t *located,
+                       fault_t *fault);
+    // The number of the graph that commands now go into, or 0 if they run. NULL where there are no graphs.
+    uint64_t (*find_capture)(device_t *device);
 
     // STATUS_LIMIT when there is no room.
     status_t (*allocate)(device_t *device, uint64_t bytes, buffer_t **buffer, fault_t *fault);

@@ -49,7 +49,8 @@ static inline cl_mem memory_of(place_t place)
 status_t opencl_borrow(void *queue, device_facts_t *facts, device_t **device, fault_t *fault);
 status_t opencl_enter(device_t *device, fault_t *fault);
 void opencl_leave(device_t *device);
-status_t opencl_locate(place_t place, uint64_t bytes, place_t *located, fault_t *fault);
+status_t opencl_locate(device_t *device, place_t place, uint64_t bytes, bool is_written, place_t *located,
+                       fault_t *fault);
 status_t opencl_allocate(device_t *device, uint64_t bytes, buffer_t **buffer, fault_t *fault);
 void opencl_release(device_t *device, buffer_t *buffer);
 status_t opencl_pin(device_t *device, uint64_t bytes, void **memory, fault_t *fault);

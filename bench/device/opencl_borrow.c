@@ -37,14 +37,26 @@ void opencl_leave(device_t *device)
     (void)device;
 }
 
-status_t opencl_locate(place_t place, uint64_t bytes, place_t *located, fault_t *fault)
+status_t opencl_locate(device_t *device, place_t place, uint64_t bytes, bool is_written, place_t *located,
+                       fault_t *fault)
 {
     cl_mem memory = memory_of(place), parent = NULL;
+    cl_mem_object_type kind = 0;
+    cl_context context = NULL;
+    cl_mem_flags flags = 0;
     size_t size = 0, origin = 0;
-    if (clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof size, &size, NULL) != CL_SUCCESS)
-        return FAIL(fault, STATUS_USAGE, "it is not a valid cl_mem");
+    if (clGetMemObjectInfo(memory, CL_MEM_TYPE, sizeof kind, &kind, NULL) != CL_SUCCESS ||
+        kind != CL_MEM_OBJECT_BUFFER)
+        return FAIL(fault, STATUS_USAGE, "it is not a valid cl_mem buffer");
+    clGetMemObjectInfo(memory, CL_MEM_CONTEXT, sizeof(cl_context), &context, NULL);
+    clGetMemObjectInfo(memory, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
+    clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof size, &size, NULL);
+    if (context != device->context)
+        return FAIL(fault, STATUS_USAGE, "it is of another context than the queue");
+    if (flags & (is_written ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY))
+        return FAIL(fault, STATUS_USAGE, is_written ? "it is read-only" : "it is write-only");
     if (place.offset + bytes > size)
-        return FAIL(fault, STATUS_USAGE, "it has %zu bytes, and the problem needs %zu", size,
+        return FAIL(fault, STATUS_USAGE, "it has %zu bytes, and the call needs %zu", size,
                     (size_t)(place.offset + bytes));
     clGetMemObjectInfo(memory, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent, NULL);
     clGetMemObjectInfo(memory, CL_MEM_OFFSET, sizeof origin, &origin, NULL);

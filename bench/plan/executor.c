@@ -61,6 +61,18 @@ void executor_build_ahead(executor_t *executor, const plan_t *const *plans, size
     }
 }
 
+status_t find_kernels(const executor_t *executor, execution_t *execution, fault_t *fault)
+{
+    for (unsigned i = 0; i < execution->plan.step_count; i++) {
+        const step_t *step = &execution->plan.steps[i];
+        if (step->kind != COMMAND_KERNEL || step->kernel == execution->kernel_names[i])
+            continue;
+        TRY(executor->backend->find_kernel(execution->program, step->kernel, &execution->kernels[i], fault));
+        execution->kernel_names[i] = step->kernel;
+    }
+    return STATUS_OK;
+}
+
 status_t executor_build(executor_t *executor, execution_t *execution, fault_t *fault)
 {
     const plan_t *plan = &execution->plan;
@@ -68,16 +80,12 @@ status_t executor_build(executor_t *executor, execution_t *execution, fault_t *f
         return STATUS_OK;
     TRY(write_source(executor, plan, fault));
     TRY(find_program(executor, executor->source.chars, &execution->program, fault));
-    for (unsigned i = 0; i < plan->step_count; i++)
-        if (plan->steps[i].kind == COMMAND_KERNEL)
-            TRY(executor->backend->find_kernel(execution->program, plan->steps[i].kernel,
-                                               &execution->kernels[i], fault));
-    return STATUS_OK;
+    memset(execution->kernel_names, 0, sizeof execution->kernel_names);
+    return find_kernels(executor, execution, fault);
 }
 
-// A context may be held to a part of its card, as under MPS or in a green context, and only a launch tells.
-// Each group of this one asks for a whole multiprocessor.
-static status_t try_cooperative_launch(executor_t *executor, fault_t *fault)
+// Each group of this launch asks for a whole multiprocessor.
+status_t try_cooperative_launch(executor_t *executor, fault_t *fault)
 {
     const device_facts_t *facts = &executor->facts;
     command_t command = {
@@ -124,15 +132,31 @@ void executor_close(executor_t *executor)
         executor->backend->close(executor->device);
 }
 
+static place_t start_of_area(argument_t argument, const binding_t *binding)
+{
+    switch (argument.area) {
+    case AREA_EPOCH:
+        return (place_t){NULL, binding->epoch};
+    case AREA_OPERAND:
+        return binding->operands[argument.index].start;
+    case AREA_INITIAL:
+        return binding->initial;
+    case AREA_TOTAL:
+        return binding->total;
+    case AREA_SCRATCH:
+        return binding->scratch.start;
+    case AREA_STATE:
+        return binding->state.start;
+    default:
+        return (place_t){NULL, 0};
+    }
+}
+
 static place_t bind_argument(argument_t argument, const binding_t *binding)
 {
     if (argument.area == AREA_SCRATCH && binding->scratch_arrays)
         return binding->scratch_arrays[argument.index].start;
-    place_t start = argument.area == AREA_OPERAND   ? binding->operands[argument.index].start
-                    : argument.area == AREA_SCRATCH ? binding->scratch.start
-                    : argument.area == AREA_STATE
-                        ? binding->state.start
-                        : (place_t){NULL, argument.area == AREA_EPOCH ? binding->epoch : 0};
+    place_t start = start_of_area(argument, binding);
     return (place_t){start.buffer, start.offset + argument.value};
 }
 

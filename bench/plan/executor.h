@@ -28,6 +28,7 @@ typedef struct {
     plan_t plan;
     program_t *program; // NULL when the plan has none, or it did not build
     kernel_t *kernels[MAX_STEPS];
+    const char *kernel_names[MAX_STEPS]; // of those
     binding_t binding;
     // Set for a user's program, whose COMMAND_LIBRARY step is given this in place of the case.
     void *library_context;
@@ -43,6 +44,11 @@ status_t executor_build(executor_t *executor, execution_t *execution, fault_t *f
 // Builds, several at once, the programs of these plans that are not built yet. One that fails is left for
 // executor_build to report.
 void executor_build_ahead(executor_t *executor, const plan_t *const *plans, size_t count);
+// For a plan that has been scheduled again since it was built.
+status_t find_kernels(const executor_t *executor, execution_t *execution, fault_t *fault);
+// A context may be held to a part of its card, as under MPS or in a green context, and only a launch tells.
+// STATUS_LIMIT if it is.
+status_t try_cooperative_launch(executor_t *executor, fault_t *fault);
 // Closing does this too, but a borrowed device must have been entered for it.
 void executor_release_programs(executor_t *executor);
 void executor_close(executor_t *executor);

@@ -6,8 +6,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { AREA_ALIGNMENT = 256 };
-
 static argument_t reserve(area_t area, uint64_t *used, uint64_t bytes)
 {
     argument_t place = {area, round_up(*used, AREA_ALIGNMENT), .bytes = bytes};
@@ -38,11 +36,15 @@ argument_t reserve_state(plan_t *plan, uint64_t bytes)
 
 void define(plan_t *plan, const char *name, uint64_t value)
 {
-    append_text(plan->program.defines, sizeof plan->program.defines, "#define %s %" PRIu64 "\n", name, value);
+    if (!plan->is_built)
+        append_text(plan->program.defines, sizeof plan->program.defines, "#define %s %" PRIu64 "\n", name,
+                    value);
 }
 
 void add_param(plan_t *plan, const char *format, ...)
 {
+    if (plan->is_built)
+        return;
     char word[PARAMS_SIZE], *params = plan->choices.params;
     va_list arguments;
     va_start(arguments, format);
@@ -63,6 +65,13 @@ void add_step(plan_t *plan, command_kind_t kind, const char *kernel, uint64_t gr
             arguments->area == AREA_OPERAND && arguments->index == ROLE_INPUT)
             step->arguments[step->argument_count++] = OPERAND(ROLE_GATES);
     }
+}
+
+void clear_schedule(plan_t *plan)
+{
+    plan->is_built = true;
+    plan->step_count = plan->scratch_array_count = 0;
+    plan->scratch_bytes = plan->state_bytes = plan->traffic_bytes = plan->depth = 0;
 }
 
 planner_t planner_for(const algorithm_t *algorithm, primitive_t primitive)

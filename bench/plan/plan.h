@@ -10,11 +10,25 @@ typedef struct peer peer_t;
 typedef struct user_kernel user_kernel_t;
 
 typedef struct {
+    uint64_t least, most;
+} bounds_t;
+
+// The cases that one program must serve, at any offset and in place or not. An array is taken as a matrix of
+// `lines` by `inner`, where inner is 1 for all but columns.
+typedef struct {
+    bounds_t n, lines, inner;
+    const problem_t *sample; // the one that the program is shaped for
+} reach_t;
+
+typedef struct {
     const algorithm_t *algorithm;
     problem_t problem;
     uint64_t offset; // in elements
     bool in_place;
-    bool output_is_skewed; // it is not as far past a 16-byte boundary as the input is; only `tuned` minds
+    // These are the library's, and only `tuned` minds them.
+    bool is_skewed; // the output or the gates are not as far past a boundary of packs as the input is
+    bool has_initial, has_total;
+    const reach_t *reach; // NULL: the program is for this case alone
     // Each of these is used only by the algorithms that have the trait.
     shape_t wg;
     unsigned items, banks;
@@ -28,6 +42,8 @@ typedef enum {
     AREA_NONE,  // the argument is a number
     AREA_EPOCH, // the argument is the number of this run of the plan, from 1
     AREA_OPERAND,
+    AREA_INITIAL,
+    AREA_TOTAL,
     AREA_SCRATCH, // holds anything at the start of each run
     AREA_STATE,   // zeroed once, then kept from run to run
 } area_t;
@@ -82,6 +98,7 @@ typedef struct {
     choices_t choices;
     program_spec_t program;
     bool is_yardstick; // a ceiling or a reference, which is the device's own whatever --without hides
+    bool is_built;     // and is only being scheduled again, so its definitions and params stay as they are
 
     // The schedule, which is for one n.
     step_t steps[MAX_STEPS];
@@ -97,6 +114,7 @@ typedef struct {
     uint64_t local_bytes;
     unsigned dynamic_local_bytes;
     bool cooperative;
+    bool takes_extras; // as in kernels/lib/extras.cl
 
     yield_t yields;
     uint64_t depth; // the longest chain of operations behind one output, which bounds a float sum's error
@@ -138,6 +156,8 @@ planner_t planner_for(const algorithm_t *algorithm, primitive_t primitive);
 
 // `plan->choices` is set even when this fails.
 status_t make_plan(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault);
+// Keeps the program, so that a planner can schedule another case for it.
+void clear_schedule(plan_t *plan);
 // The device as the plan knows it.
 device_facts_t facts_for(const plan_t *plan, const device_facts_t *device);
 // The whole text that the device compiles. It does not depend on n, so builds can be reused.
@@ -152,6 +172,7 @@ typedef struct {
 typedef struct {
     region_t operands[ROLE_COUNT];
     region_t scratch, state;
+    place_t initial, total;
     const region_t *scratch_arrays; // if not NULL, one for each of the plan's, in place of `scratch`
     uint64_t epoch;
 } binding_t;

@@ -11,7 +11,7 @@
 #define EPOCH ((argument_t){.area = AREA_EPOCH})
 #define NUMBER(number) ((argument_t){.value = (number)})
 
-enum { PACK_BYTES = 16 };
+enum { PACK_BYTES = 16, AREA_ALIGNMENT = 256 };
 
 argument_t reserve_scratch(plan_t *plan, uint64_t bytes);
 // For a kernel that takes a plain pointer. Any device can make a sub-buffer there, and a guard band precedes

@@ -30,12 +30,19 @@ uint64_t local_room(const device_facts_t *device)
     return device->local_bytes / (device->local_bytes > 48 * KIB ? 2 : 1);
 }
 
+argument_t reserve_counter(const job_t *job)
+{
+    job->plan->state_bytes = max_u64(job->plan->state_bytes, sizeof(uint32_t));
+    return (argument_t){AREA_STATE, 0, .bytes = sizeof(uint32_t)};
+}
+
 argument_t reserve_slots(const job_t *job, uint64_t slots, uint64_t per_lane)
 {
     uint64_t slot_bytes =
         slot_words(&job->c->problem, job->device) * (job->device->has_atomics_64 ? UINT64_C(8) : 4);
     define(job->plan, "SLOTS_PER_LANE", per_lane);
     job->plan->traffic_bytes += slots * slot_bytes;
+    reserve_counter(job);
     return reserve_state(job->plan, slots * slot_bytes);
 }
 

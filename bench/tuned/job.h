@@ -19,6 +19,9 @@ typedef struct {
     plan_t *plan;
 } job_t;
 
+// As plan_tuned, with the tuning already chosen.
+status_t plan_job(const job_t *job, fault_t *fault);
+
 // A pinned case keeps the user's own words as its params.
 #define DESCRIBE(job, ...) ((job)->c->params ? (void)0 : add_param((job)->plan, __VA_ARGS__))
 
@@ -31,6 +34,15 @@ unsigned slot_words(const problem_t *problem, const device_facts_t *device);
 // The local memory that one work-group should take at most.
 uint64_t local_room(const device_facts_t *device);
 
+// Whether the program must be able to work in place.
+static inline bool may_overwrite(const job_t *job)
+{
+    return job->c->in_place || job->c->reach;
+}
+
+// For take_ticket in kernels/lib/atomics.cl. It starts the state of every plan, and the slots come after it,
+// so plans can share their state.
+argument_t reserve_counter(const job_t *job);
 // The slots of kernels/lib/tile_status.cl. Half of each word is the epoch.
 argument_t reserve_slots(const job_t *job, uint64_t slots, uint64_t per_lane);
 // The totals and carries of kernels/lib/carry.cl: `chains` runs of `tiles` each, in which `lanes` work-items

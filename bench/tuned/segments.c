@@ -10,7 +10,8 @@ typedef struct {
     plan_t *plan;
     argument_t out;
     bool reduces, is_ragged;
-    uint64_t length; // of every segment, or for ragged ones the most that it can be
+    uint64_t length;      // of every segment, or for ragged ones the most that it can be
+    unsigned width, pack; // of the program, which may have been shaped for another problem
 } work_t;
 
 // As CUTS_PARAMETERS in kernels/lib/cuts.cl.
@@ -28,8 +29,8 @@ static void set_program(const work_t *work, const char *file, unsigned workers, 
     define(plan, "INCLUSIVE", work->problem->primitive != SCAN_EXCLUSIVE);
     define(plan, "REVERSE", work->problem->reverse);
     define(plan, "RAGGED", work->is_ragged);
-    define(plan, "WIDTH", panel_width(work->problem, &work->job.tuning));
-    define(plan, "PACK", staged_pack_length(work->problem));
+    define(plan, "WIDTH", work->width);
+    define(plan, "PACK", work->pack);
 }
 
 // Of scan_bands in kernels/lib/bands.cl.
@@ -44,18 +45,29 @@ typedef struct {
     uint64_t count, columns;
     unsigned bands, width; // of a work-group
     bool are_crossed;      // by some segment
+    bool may_be_crossed;   // in some case that the program serves
 } tiles_t;
 
+// Whether a tile of this many lines is too short for some case within the program's reach.
+static bool reaches_beyond(const work_t *work, uint64_t tile_length)
+{
+    const reach_t *reach = work->job.c->reach;
+    uint64_t most_before = has_columns(work->problem) ? 0 : work->pack - 1;
+    return reach && most_before + reach->lines.most > tile_length;
+}
+
 // `before` is the places in the first tile that precede the array.
-static status_t cut_tiles(const work_t *work, uint64_t tile_length, uint64_t before, tiles_t *tiles,
-                          fault_t *fault)
+static status_t cut_tiles(const work_t *work, uint64_t tile_length, uint64_t before, bool always_fits,
+                          tiles_t *tiles, fault_t *fault)
 {
     uint64_t columns = has_columns(work->problem) ? work->problem->layout.inner : 1;
     uint64_t count = divide_up(before + work->problem->n / columns, tile_length);
-    unsigned width = panel_width(work->problem, &work->job.tuning);
+    unsigned width = work->width;
     bool fit_exactly = !work->is_ragged && tile_length % work->length == 0 && before % work->length == 0;
-    *tiles = (tiles_t){count, columns, work->plan->choices.wg.x / width, width, count > 1 && !fit_exactly};
-    define(work->plan, "CROSSES_TILES", tiles->are_crossed);
+    bool are_crossed = count > 1 && !fit_exactly;
+    *tiles = (tiles_t){count, columns,     work->plan->choices.wg.x / width,
+                       width, are_crossed, are_crossed || !always_fits};
+    define(work->plan, "CROSSES_TILES", tiles->may_be_crossed);
     if (count * divide_up(columns, width) > INT32_MAX)
         return FAIL(fault, STATUS_LIMIT, "the limit is 2^31 tiles");
     return STATUS_OK;
@@ -66,14 +78,13 @@ static uint64_t count_groups(const tiles_t *tiles)
     return tiles->count * divide_up(tiles->columns, tiles->width);
 }
 
-// The records of kernels/lib/edges.cl.
-static argument_t reserve_edges(const work_t *work, const tiles_t *tiles)
+// The records of kernels/lib/edges.cl, with room for at least `room` of them.
+static argument_t reserve_edges(const work_t *work, const tiles_t *tiles, uint64_t room)
 {
     enum { OPENING_BYTES = 16 };
-    uint64_t records = tiles->are_crossed ? tiles->count * tiles->columns : 1;
-    uint64_t bytes = records * (OPENING_BYTES + 2 * bytes_per_total(work->plan));
-    work->plan->traffic_bytes += tiles->are_crossed ? 2 * bytes : 0;
-    return reserve_scratch(work->plan, bytes);
+    uint64_t records = tiles->count * tiles->columns, each = OPENING_BYTES + 2 * bytes_per_total(work->plan);
+    work->plan->traffic_bytes += tiles->are_crossed ? 2 * records * each : 0;
+    return reserve_scratch(work->plan, (tiles->may_be_crossed ? max_u64(records, room) : 1) * each);
 }
 
 static void join_edges(const work_t *work, const tiles_t *tiles, argument_t edges)
@@ -91,9 +102,9 @@ static void join_edges(const work_t *work, const tiles_t *tiles, argument_t edge
 
 static argument_t reserve_look_back(const work_t *work, const tiles_t *tiles)
 {
-    uint64_t chains = tiles->are_crossed ? round_up(tiles->columns, tiles->width) : 1;
+    uint64_t chains = tiles->may_be_crossed ? round_up(tiles->columns, tiles->width) : 1;
     work->plan->depth += bands_depth(tiles->bands);
-    return reserve_carries(&work->job, chains, tiles->are_crossed ? tiles->count : 1, tiles->bands,
+    return reserve_carries(&work->job, chains, tiles->may_be_crossed ? tiles->count : 1, tiles->bands,
                            tiles->bands * work->job.tuning.window);
 }
 
@@ -101,11 +112,11 @@ static argument_t reserve_look_back(const work_t *work, const tiles_t *tiles)
 static void guard_input(const work_t *work, const tiles_t *tiles)
 {
     plan_t *plan = work->plan;
-    bool overwrites = work->job.c->in_place && tiles->are_crossed;
+    bool overwrites = may_overwrite(&work->job) && tiles->may_be_crossed;
     bool totals_first = overwrites && !work->job.device->has_device_fence;
     define(plan, "OVERWRITES_INPUT", overwrites && !totals_first);
     define(plan, "TOTALS_FIRST", totals_first);
-    if (!totals_first)
+    if (!totals_first || !work->job.c->in_place)
         return;
     step_t *scan = &plan->steps[plan->step_count - 1];
     add_step(plan, COMMAND_KERNEL, NULL, 0, NULL, 0);
@@ -137,7 +148,7 @@ static status_t plan_tiles(const work_t *work, fault_t *fault)
     const case_t *c = work->job.c;
     const tuning_t *tuning = &work->job.tuning;
     plan_t *plan = work->plan;
-    unsigned pack = staged_pack_length(work->problem);
+    unsigned pack = work->pack;
     set_program(work, "segments/tuned_tiles.cl", tuning->workers, tuning->packs * pack);
     DESCRIBE(&work->job, "workers=%u rows=%u ahead=%u stream=%u stagger=%u", tuning->workers, tuning->packs,
              tuning->ahead, tuning->stream, tuning->stagger);
@@ -145,25 +156,27 @@ static status_t plan_tiles(const work_t *work, fault_t *fault)
         return FAIL(fault, STATUS_LIMIT, "the limit on rows is %u for segments of this type",
                     MOST_WALKED / pack);
     define(plan, "PACKS", tuning->packs);
-    define(plan, "SKEWED", c->output_is_skewed);
+    define(plan, "SKEWED", c->is_skewed);
     const device_facts_t *device = work->job.device;
     // A reduction gains more from the hint that ordinary loads can carry.
     bool is_direct = !work->reduces && device->dialect == DIALECT_CUDA && device->ptx_level >= 80 &&
-                     pack * c->problem.in->bytes == PACK_BYTES;
+                     pack * c->problem.in->bytes == PACK_BYTES &&
+                     !(c->is_skewed && c->problem.op->takes_gates);
     define(plan, "DIRECT_LOADS", is_direct);
     set_residents(work, (is_direct ? 0 : 4 * tuning->packs * count_inputs(work->problem)) +
                             (work->is_ragged && !work->reduces ? 16 : 0));
 
     uint64_t first = c->offset % pack, end = first + c->problem.n, tile = tile_size(plan);
     tiles_t tiles;
-    TRY(cut_tiles(work, tile, c->problem.reverse ? round_up(end, tile) - end : first, &tiles, fault));
+    TRY(cut_tiles(work, tile, c->problem.reverse ? round_up(end, tile) - end : first,
+                  !reaches_beyond(work, tile), &tiles, fault));
     plan->depth = plan->choices.items + bands_depth(tiles.bands) + 2;
     argument_t ranges = work->is_ragged ? reserve_scratch(plan, tiles.count * RANGE_BYTES) : NUMBER(0);
     if (work->is_ragged)
         LAUNCH(plan, "find_ranges", divide_up(BRACKETS_PER_TILE * tiles.count, tuning->workers), INPUT,
                work->out, CUTS(work), ranges);
     if (work->reduces) {
-        argument_t edges = reserve_edges(work, &tiles);
+        argument_t edges = reserve_edges(work, &tiles, 0);
         LAUNCH(plan, "reduce", tiles.count, INPUT, work->out, CUTS(work), ranges, edges);
         join_edges(work, &tiles, edges);
     } else {
@@ -174,15 +187,35 @@ static status_t plan_tiles(const work_t *work, fault_t *fault)
     return STATUS_OK;
 }
 
+enum { MOST_STEPS = 64 };
+
+// Records for each column of so short a matrix would take nearly as much memory as the input.
+static bool reduces_few_lines(const work_t *work)
+{
+    return work->reduces && work->job.c->reach && work->job.c->reach->lines.most <= FEW_LINES;
+}
+
 // The tiles that each group of a reduction goes down. A power of two is likely to fit the segments exactly.
 static uint64_t count_steps(const work_t *work, uint64_t tile_lines, unsigned width)
 {
-    enum { MOST_STEPS = 64 };
     uint64_t inner = work->problem->layout.inner, down = divide_up(work->problem->n / inner, tile_lines);
+    if (reduces_few_lines(work))
+        return down;
     uint64_t groups = (uint64_t)work->job.tuning.groups * work->job.device->compute_units;
     uint64_t steps = min_u64(divide_up(down * divide_up(inner, width), groups), min_u64(down, MOST_STEPS));
     uint64_t power = UINT64_C(1) << ceil_log2(steps);
     return power - steps <= steps / 8 ? power : steps;
+}
+
+// The records that those steps leave do not always grow with the matrix. This bound on them does, so that the
+// room for the largest cases within a reach is enough for all.
+static uint64_t most_records(const work_t *work, uint64_t tile_lines)
+{
+    uint64_t inner = work->problem->layout.inner;
+    uint64_t groups = (uint64_t)work->job.tuning.groups * work->job.device->compute_units;
+    return work->job.c->reach
+               ? groups * work->width + inner * divide_up(work->problem->n / inner, MOST_STEPS * tile_lines)
+               : 0;
 }
 
 static status_t plan_columns(const work_t *work, fault_t *fault)
@@ -190,7 +223,8 @@ static status_t plan_columns(const work_t *work, fault_t *fault)
     const tuning_t *tuning = &work->job.tuning;
     const layout_t *layout = &work->problem->layout;
     plan_t *plan = work->plan;
-    unsigned width = panel_width(work->problem, tuning);
+    const reach_t *reach = work->job.c->reach;
+    unsigned width = work->width;
     set_program(work, "segments/tuned_columns.cl", tuning->workers, tuning->packs);
     DESCRIBE(&work->job, "workers=%u rows=%u width=%u", tuning->workers, tuning->packs, width);
     if (work->reduces)
@@ -199,7 +233,8 @@ static status_t plan_columns(const work_t *work, fault_t *fault)
         DESCRIBE(&work->job, "ahead=%u window=%u", tuning->ahead, tuning->window);
     if (tuning->packs > MOST_WALKED)
         return FAIL(fault, STATUS_LIMIT, "the limit on rows is %d for columns", MOST_WALKED);
-    bool is_staged = stages_columns(work->problem, tuning);
+    bool is_staged =
+        stages_columns(work->problem, tuning) && (!reach || reach->inner.least == reach->inner.most);
     define(plan, "STAGED", is_staged);
     set_residents(work, divide_up(work->problem->in->bytes, 4) * tuning->packs * count_inputs(work->problem) +
                             (work->reduces || is_staged ? 0 : 16));
@@ -207,9 +242,11 @@ static status_t plan_columns(const work_t *work, fault_t *fault)
     uint64_t tile_lines = (uint64_t)(tuning->workers / width) * tuning->packs;
     uint64_t steps = work->reduces ? count_steps(work, tile_lines, width) : 1;
     tiles_t tiles;
-    TRY(cut_tiles(work, steps * tile_lines, 0, &tiles, fault));
+    TRY(cut_tiles(work, steps * tile_lines, 0, reduces_few_lines(work) || !reaches_beyond(work, tile_lines),
+                  &tiles, fault));
     plan->depth = tuning->packs + bands_depth(tiles.bands) + steps + 2;
-    argument_t between = work->reduces ? reserve_edges(work, &tiles) : reserve_look_back(work, &tiles);
+    argument_t between = work->reduces ? reserve_edges(work, &tiles, most_records(work, tile_lines))
+                                       : reserve_look_back(work, &tiles);
     LAUNCH(plan, work->reduces ? "reduce" : "scan", count_groups(&tiles), INPUT, work->out,
            NUMBER(work->problem->n / layout->inner), NUMBER(layout->length), NUMBER(layout->inner), between,
            work->reduces ? NUMBER(steps) : EPOCH);
@@ -225,22 +262,22 @@ static status_t plan_chunks(const work_t *work, fault_t *fault)
     enum { VECTOR = 16, RUN = 128 }; // as CHUNK_RUN in kernels/lib/chunk.cl
     const tuning_t *tuning = &work->job.tuning;
     plan_t *plan = work->plan;
-    set_program(work, "segments/tuned_chunks.cl", 1, tuning->packs * staged_pack_length(work->problem));
+    set_program(work, "segments/tuned_chunks.cl", 1, tuning->packs * work->pack);
     DESCRIBE(&work->job, "rows=%u stream=%u", tuning->packs, tuning->stream);
     define(plan, "STREAM", tuning->stream);
     tiles_t tiles;
-    TRY(cut_tiles(work, plan->choices.items, 0, &tiles, fault));
+    TRY(cut_tiles(work, plan->choices.items, 0, !reaches_beyond(work, plan->choices.items), &tiles, fault));
     plan->depth = plan->choices.items / VECTOR + RUN + 3 * VECTOR;
     if (work->reduces) {
-        argument_t edges = reserve_edges(work, &tiles);
+        argument_t edges = reserve_edges(work, &tiles, 0);
         LAUNCH(plan, "reduce", tiles.count, INPUT, work->out, CUTS(work), edges);
         join_edges(work, &tiles, edges);
         return STATUS_OK;
     }
-    define(plan, "OVERWRITES_INPUT", work->job.c->in_place);
+    define(plan, "OVERWRITES_INPUT", may_overwrite(&work->job));
     argument_t status = reserve_carries(&work->job, 1, tiles.count, 1, tuning->window);
     LAUNCH(plan, "scan", min_u64(tiles.count, work->job.device->compute_units), INPUT, OUTPUT, CUTS(work),
-           status, EPOCH, reserve_state(plan, sizeof(uint32_t)));
+           status, EPOCH, reserve_counter(&work->job));
     return STATUS_OK;
 }
 
@@ -259,8 +296,11 @@ static status_t plan_panels(const work_t *work)
         blocks = max_u64(blocks, min_u64(MOST_BLOCKS, layout->length / tuning->packs / tuning->packs));
     blocks = min_u64(blocks, divide_up(work->problem->n / panels, LEAST_BLOCK));
     uint64_t groups = min_u64(panels * blocks, GROUPS_PER_CORE * cores);
-    argument_t totals =
-        reserve_scratch(plan, (blocks > 1 ? blocks * layout->segments : 1) * bytes_per_total(plan));
+    uint64_t room = blocks > 1 ? blocks * layout->segments : 1;
+    if (work->job.c->reach) // a bound that grows with n, as most_records is
+        room = max_u64(GROUPS_PER_CORE * cores * tuning->width,
+                       work->problem->op->rounds ? work->problem->n / tuning->packs / tuning->packs : 0);
+    argument_t totals = reserve_scratch(plan, room * bytes_per_total(plan));
     plan->depth = tuning->packs + 8;
     if (work->problem->op != ops[OP_SUM])
         plan->depth += layout->length / blocks / tuning->packs + blocks;
@@ -299,7 +339,7 @@ static status_t plan_design(const work_t *work, fault_t *fault)
 
 status_t plan_segments(const job_t *job, fault_t *fault)
 {
-    const problem_t *problem = &job->c->problem;
+    const problem_t *problem = &job->c->problem, *sample = job->c->reach ? job->c->reach->sample : problem;
     const layout_t *layout = &problem->layout;
     work_t work = {*job,
                    problem,
@@ -307,7 +347,9 @@ status_t plan_segments(const job_t *job, fault_t *fault)
                    OUTPUT,
                    problem->primitive == REDUCE,
                    layout->kind == LAYOUT_OFFSETS,
-                   layout->kind == LAYOUT_AXIS ? layout->length : problem->n};
+                   layout->kind == LAYOUT_AXIS ? layout->length : problem->n,
+                   panel_width(sample, &job->tuning),
+                   staged_pack_length(sample)};
     work.plan->traffic_bytes = least_traffic(problem);
     if (problem->n == 0)
         return plan_empty(&work);

@@ -4,6 +4,8 @@
 
 #include "job.h"
 
+enum { FEW_LINES = 128 }; // a matrix of no more has programs of its own in the library
+
 status_t plan_segments(const job_t *job, fault_t *fault);
 
 #endif

@@ -25,6 +25,19 @@ static uint64_t count_tiles(const job_t *job)
                       (uint64_t)job->tuning.workers * job->plan->choices.items);
 }
 
+// Ends the latest launch's arguments with the EXTRA_PARAMETERS of kernels/lib/extras.cl.
+static void add_extras(const job_t *job)
+{
+    const case_t *c = job->c;
+    if (!c->reach)
+        return;
+    step_t *step = &job->plan->steps[job->plan->step_count - 1];
+    step->arguments[step->argument_count++] = (argument_t){.area = AREA_INITIAL};
+    step->arguments[step->argument_count++] = (argument_t){.area = AREA_TOTAL};
+    step->arguments[step->argument_count++] = NUMBER(c->has_initial + 2U * c->has_total);
+    job->plan->takes_extras = true;
+}
+
 // As LANES in kernels/lib/strip.cl.
 static unsigned strip_lanes(const job_t *job)
 {
@@ -67,24 +80,32 @@ static status_t plan_strips_reduce(const job_t *job, fault_t *fault)
     DESCRIBE(job, "workers=%u rows=%u groups=%u stream=%u", tuning->workers, tuning->packs, tuning->groups,
              tuning->stream);
 
-    uint64_t tiles = count_tiles(job);
+    // One group can take any number of tiles, so an offset need not change the program.
+    uint64_t tiles = count_tiles(job),
+             most_tiles = c->reach ? groups_for(c->reach->n.most, tile_size(plan)) : tiles;
     // The collector needs a place beside the others, and takes one of theirs.
-    bool extra_collector = tiles > 1 && job->device->ptx_level && job->device->compute_units > 1;
-    uint64_t groups = min_u64(tiles, (uint64_t)tuning->groups * job->device->compute_units - extra_collector);
+    bool extra_collector = most_tiles > 1 && job->device->ptx_level && job->device->compute_units > 1;
+    uint64_t most_groups =
+        min_u64(most_tiles, (uint64_t)tuning->groups * job->device->compute_units - extra_collector);
+    uint64_t groups = min_u64(tiles, most_groups);
+    bool is_alone = most_groups == 1 && !extra_collector;
     define(plan, "EXTRA_COLLECTOR", extra_collector);
-    define(plan, "ONE_GROUP", groups == 1);
+    define(plan, "ONE_GROUP", is_alone);
+    if (c->is_skewed)
+        define(plan, "SKEWED", 1);
     define(plan, "ORDERS_PACKS", !c->problem.op->commutative);
     // The collector's wide slots would tempt ptxas past 64 registers, which can halve the resident groups.
     if (bytes_per_total(plan) > 4 && bytes_per_total(plan) <= 16 && tuning->packs <= 8 &&
         !c->problem.op->takes_gates)
         define(plan, "RESIDENT_GROUPS", min_u64(16, 1024 / tuning->workers));
-    argument_t status = reserve_slots(job, groups, tuning->window),
-               counter = reserve_state(plan, sizeof(uint32_t));
+    argument_t status = reserve_slots(job, is_alone ? 0 : groups, tuning->window),
+               counter = reserve_counter(job);
     plan->local_bytes = exchange_bytes(c, job->device, tuning) + 8;
     plan->depth = 2 * tile_depth(job) + divide_up(tiles, groups) + tuning->window +
                   divide_up(groups, (uint64_t)tuning->workers * tuning->window);
     LAUNCH(plan, "reduce", groups + extra_collector, INPUT, OUTPUT, status, counter, NUMBER(c->problem.n),
            EPOCH);
+    add_extras(job);
     return STATUS_OK;
 }
 
@@ -120,29 +141,33 @@ static status_t plan_strips_scan(const job_t *job, fault_t *fault)
     DESCRIBE(job, "workers=%u rows=%u ahead=%u window=%u stream=%u stagger=%u", tuning->workers,
              tuning->packs, tuning->ahead, tuning->window, tuning->stream, tuning->stagger);
     define(plan, "AHEAD", tuning->ahead);
-    if (c->output_is_skewed)
+    if (c->is_skewed)
         define(plan, "SKEWED", 1);
     define(plan, "STAGGER", tuning->stagger);
     define(plan, "RELOADS", reloaded_packs(job));
     define(plan, "RESIDENT_GROUPS", resident_groups(job));
     define(plan, "FIRST_WAVE", resident_groups(job) * job->device->compute_units);
-    bool totals_first = c->in_place && !job->device->has_device_fence;
-    define(plan, "OVERWRITES_INPUT", c->in_place && !totals_first);
+    bool totals_first = may_overwrite(job) && !job->device->has_device_fence;
+    define(plan, "OVERWRITES_INPUT", may_overwrite(job) && !totals_first);
     define(plan, "TOTALS_FIRST", totals_first);
     define(plan, "ORDERS_PACKS", true);
 
     uint64_t tiles = count_tiles(job);
     if (tiles > INT32_MAX)
         return FAIL(fault, STATUS_LIMIT, "the limit is 2^31 tiles");
-    define(plan, "ONE_GROUP", tiles == 1);
+    bool is_alone =
+        c->reach ? c->reach->n.most + pack_length(&c->problem) - 1 <= tile_size(plan) : tiles == 1;
+    define(plan, "ONE_GROUP", is_alone);
     plan->local_bytes = exchange_bytes(c, job->device, tuning);
     plan->depth = tile_depth(job) + lanes_depth(job);
-    argument_t status = reserve_carries(job, 1, tiles, strip_lanes(job), WINDOW_UNIT * tuning->window);
-    if (totals_first && tiles > 1) {
+    argument_t status =
+        reserve_carries(job, is_alone ? 0 : 1, tiles, strip_lanes(job), WINDOW_UNIT * tuning->window);
+    if (totals_first && c->in_place && tiles > 1) {
         LAUNCH(plan, "post_totals", tiles - 1, INPUT, status, NUMBER(c->problem.n), EPOCH);
         plan->traffic_bytes += input_bytes(c);
     }
     LAUNCH(plan, "scan", tiles, INPUT, OUTPUT, status, NUMBER(c->problem.n), EPOCH);
+    add_extras(job);
     return STATUS_OK;
 }
 
@@ -179,6 +204,7 @@ static status_t plan_ring(const job_t *job, fault_t *fault)
     argument_t status = reserve_slots(job, tiles, per_lane);
     plan->depth = plan->choices.items + per_lane + 3 * lanes_depth(job) + 3 + divide_up(tiles, groups);
     LAUNCH(plan, "scan", groups, INPUT, OUTPUT, status, NUMBER(c->problem.n), EPOCH);
+    add_extras(job);
     return STATUS_OK;
 }
 
@@ -189,17 +215,21 @@ static void schedule_chunks_reduce(const job_t *job, uint64_t chunks)
     plan->depth += ceil_log2(chunks);
     plan->traffic_bytes += 2 * totals.bytes;
     LAUNCH(plan, "total_chunks", chunks, INPUT, totals, OUTPUT, NUMBER(job->c->problem.n));
-    if (chunks > 1)
+    add_extras(job);
+    if (chunks > 1) {
         LAUNCH(plan, "join_chunks", 1, totals, OUTPUT, NUMBER(chunks));
+        add_extras(job);
+    }
 }
 
 static void schedule_chunks_scan(const job_t *job, uint64_t chunks)
 {
     plan_t *plan = job->plan;
-    define(plan, "OVERWRITES_INPUT", job->c->in_place);
+    define(plan, "OVERWRITES_INPUT", may_overwrite(job));
     argument_t status = reserve_carries(job, 1, chunks, 1, job->tuning.window);
     LAUNCH(plan, "scan", min_u64(chunks, job->device->compute_units), INPUT, OUTPUT, status,
-           reserve_state(plan, sizeof(uint32_t)), NUMBER(job->c->problem.n), EPOCH);
+           reserve_counter(job), NUMBER(job->c->problem.n), EPOCH);
+    add_extras(job);
 }
 
 static status_t plan_chunks(const job_t *job, fault_t *fault)
@@ -234,18 +264,28 @@ static status_t plan_global(const job_t *job, fault_t *fault)
     return planner(job->c, job->device, job->plan, fault);
 }
 
+status_t plan_job(const job_t *job, fault_t *fault)
+{
+    const case_t *c = job->c;
+    DESCRIBE(job, "design=%s", design_names[job->tuning.design]);
+    if (c->reach) {
+        define(job->plan, "ANY_CALL", true);
+        define(job->plan, "TOTAL_IS_STATE", c->problem.op->path != NULL);
+    }
+    if (!is_flat(&c->problem))
+        return plan_segments(job, fault);
+    if (job->tuning.design == DESIGN_GLOBAL)
+        return plan_global(job, fault);
+    if (job->tuning.design == DESIGN_CHUNKS)
+        return plan_chunks(job, fault);
+    if (job->tuning.design == DESIGN_RING)
+        return plan_ring(job, fault);
+    return c->problem.primitive == REDUCE ? plan_strips_reduce(job, fault) : plan_strips_scan(job, fault);
+}
+
 PLANNER(plan_tuned)
 {
     job_t job = {.c = c, .device = device, .plan = plan};
     TRY(choose_tuning(c, device, &job.tuning, fault));
-    DESCRIBE(&job, "design=%s", design_names[job.tuning.design]);
-    if (!is_flat(&c->problem))
-        return plan_segments(&job, fault);
-    if (job.tuning.design == DESIGN_GLOBAL)
-        return plan_global(&job, fault);
-    if (job.tuning.design == DESIGN_CHUNKS)
-        return plan_chunks(&job, fault);
-    if (job.tuning.design == DESIGN_RING)
-        return plan_ring(&job, fault);
-    return c->problem.primitive == REDUCE ? plan_strips_reduce(&job, fault) : plan_strips_scan(&job, fault);
+    return plan_job(&job, fault);
 }

@@ -79,7 +79,7 @@ const char *ring_refusal(const case_t *c, const device_facts_t *device)
     if (c->problem.primitive == REDUCE || !device->has_cooperative_launch || !device->has_bulk_copies ||
         device->warp_width == 1)
         return "the ring is a scan for CUDA devices of compute capability 9.0 and up";
-    if (c->output_is_skewed || c->problem.in->bytes != c->problem.out->bytes)
+    if (c->is_skewed || c->problem.in->bytes != c->problem.out->bytes)
         return "the ring's bulk copies need an output as wide as the input, and aligned as it is";
     if (c->problem.op->takes_gates)
         return "the ring takes no gates";

@@ -1,6 +1,6 @@
 // Turns a compiler's log into one line that says where the trouble is.
 #include "base/base.h"
-#include "tokens.h"
+#include "problem/tokens.h"
 #include "user_kernel.h"
 
 #include <stdlib.h>

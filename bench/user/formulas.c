@@ -1,6 +1,6 @@
 // The arithmetic in a header, as `4 * WG_SIZE`, and the sizes that follow from it.
 #include "base/base.h"
-#include "tokens.h"
+#include "problem/tokens.h"
 #include "user_kernel.h"
 
 #include <stdlib.h>

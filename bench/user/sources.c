@@ -3,7 +3,7 @@
 #include "base/base.h"
 #include "base/files.h"
 #include "base/line_reader.h"
-#include "tokens.h"
+#include "problem/tokens.h"
 #include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // Turns TRACE on, by editing the source. OpenCL C 1.2 has no variable that all functions can see, so the
 // buffer is handed down as a last parameter, to each function that leads to a TRACE. CUDA has such variables.
 #include "base/base.h"
-#include "tokens.h"
+#include "problem/tokens.h"
 #include "user_kernel.h"
 
 #include "base/embedded.h"

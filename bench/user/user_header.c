@@ -1,7 +1,7 @@
 // Reads the `// key: value` lines that open a user's kernel.
 #include "user_header.h"
 #include "base/base.h"
-#include "tokens.h"
+#include "problem/tokens.h"
 
 #include <ctype.h>
 #include <stdlib.h>

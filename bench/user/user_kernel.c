@@ -4,8 +4,8 @@
 #include "algorithms/catalogue.h"
 #include "base/base.h"
 #include "base/files.h"
+#include "problem/tokens.h"
 #include "program.h"
-#include "tokens.h"
 #include <errno.h>
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 // Finds the kernel in a user's file, and holds its parameters to the contract.
 #include "base/base.h"
-#include "tokens.h"
+#include "problem/tokens.h"
 #include "user_kernel.h"
 
 #include <stdlib.h>

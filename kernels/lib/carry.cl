@@ -19,7 +19,20 @@ typedef struct {
     uint tiles;
     status_t totals; // a slot for each tile; the carries follow
     long stride;     // from one element to the next, where the kernel does not know it to be 1
+    bool is_apart;   // this launch is not in place, whatever OVERWRITES_INPUT says
 } scan_job_t;
+
+// A program of the library's is built to work in place, and finds out as it runs whether it need.
+#if ANY_CALL
+#define ARE_APART(in, out) ((GLOBAL const void *)(in) != (GLOBAL const void *)(out))
+#else
+#define ARE_APART(in, out) false
+#endif
+
+FUNCTION bool overwrites_input(scan_job_t job)
+{
+    return OVERWRITES_INPUT && !job.is_apart;
+}
 
 FUNCTION inputs_t inputs_of(scan_job_t job)
 {
@@ -36,10 +49,11 @@ FUNCTION scan_job_t make_job(inputs_t inputs, ulong n, long stride, uint tiles, 
 FUNCTION scan_job_t job_within(scan_job_t job, uint tile_length, ulong begin, ulong end)
 {
     ulong skipped = begin / tile_length * tile_length;
-    job = make_job(inputs_from(inputs_of(job), (long)skipped * job.stride), end - skipped, job.stride,
-                   job.tiles, status_from(job.totals, begin / tile_length));
-    job.extent.first = (uint)(begin - skipped);
-    return job;
+    scan_job_t within = make_job(inputs_from(inputs_of(job), (long)skipped * job.stride), end - skipped,
+                                 job.stride, job.tiles, status_from(job.totals, begin / tile_length));
+    within.extent.first = (uint)(begin - skipped);
+    within.is_apart = job.is_apart;
+    return within;
 }
 
 // What one lane finds. The carry is the first lane's `before_window`, and then every lane's `share`.
@@ -61,7 +75,7 @@ FUNCTION uint window_start(uint tile)
 FUNCTION void post_tile_total(scan_job_t job, uint tile, state_t total)
 {
     post(job.totals, tile, total);
-    if (OVERWRITES_INPUT)
+    if (overwrites_input(job))
         device_fence();
 }
 
@@ -94,7 +108,7 @@ FUNCTION state_t total_alone(scan_job_t job, uint tile)
         return state_in(slot);
     state_t total = lone_tile_total(job.in, job.extent, tile);
     // In place, the owner may have overwritten what was just read, but then it posted first.
-    if (OVERWRITES_INPUT)
+    if (overwrites_input(job))
         device_fence();
     slot = load_slot(job.totals, tile);
     if (is_posted(job.totals, slot))

@@ -4,8 +4,9 @@
 // so it proves itself: no fence is needed, and no reset between launches. Words have 64 bits where the
 // device has such atomics, and otherwise 32, as in Decoupled Fallback (Smith, Levien and Owens, 2025).
 //
-// The words start as zeros and the first epoch is 1. Every launch posts to every slot that is ever read, so a
-// stale word is always of the previous epoch, and the epoch may wrap.
+// The words start as zeros and the first epoch is 1. While n stays the same, every launch posts to every slot
+// that is ever read, so a stale word is of the previous epoch, and the epoch may wrap. The library changes n,
+// and so it zeroes the words again before it reuses an epoch.
 // The host defines SLOTS_PER_LANE, the most slots that a work-item reads at once.
 #include "lib/atomics.cl"
 #include "lib/pacing.cl"

@@ -9,6 +9,7 @@
 // The host says which with EXTRA_COLLECTOR, and sets ONE_GROUP when there is nothing to collect.
 // Traffic: n. The ticket is that of the threadFenceReduction sample in NVIDIA's CUDA toolkit.
 #include "lib/exchange.cl"
+#include "lib/extras.cl"
 #include "lib/tile_status.cl"
 
 #define WINDOW (LANES * SLOTS_PER_LANE)
@@ -55,7 +56,7 @@ FUNCTION state_t collect(LOCAL exchange_t *exchange, status_t group_totals, uint
 }
 
 KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), ARRAY(status_word_t, status), ARRAY(uint, counter), ulong n,
-              ulong epoch)
+              ulong epoch EXTRA_PARAMETERS)
 {
     extent_t extent = EXTENT_OF(in, n);
     SEEK_PACKS(in);
@@ -88,5 +89,5 @@ KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), ARRAY(status_word_t, status), ARR
     }
 #endif
     if (collects && LOCAL_ID == 0)
-        *out = finish(total);
+        finish_reduction(EXTRAS, out, total);
 }

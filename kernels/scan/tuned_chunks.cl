@@ -6,6 +6,7 @@
 // side by side. A work-group is one work-item.
 // Traffic: 2n. Zhang, Wang and Ross, Parallel Prefix Sum with SIMD (2020).
 #include "lib/chunk.cl"
+#include "lib/extras.cl"
 
 // What carry.cl asks for. One lane looks back, so there is nothing to fold.
 #define LANES 1
@@ -15,8 +16,9 @@ typedef char fold_t;
 
 #include "lib/carry.cl"
 
-FUNCTION void scan_chunk(GLOBAL const in_t *in AND_GATES(GLOBAL const in_t *gates), GLOBAL out_t *out,
-                         ulong n, ulong chunk, state_t carry)
+// Returns the total up to the chunk's end.
+FUNCTION state_t scan_chunk(GLOBAL const in_t *in AND_GATES(GLOBAL const in_t *gates), GLOBAL out_t *out,
+                            ulong n, ulong chunk, state_t carry)
 {
     uint count = chunk_length(chunk, n), done = 0;
     state_t running = identity();
@@ -46,16 +48,21 @@ FUNCTION void scan_chunk(GLOBAL const in_t *in AND_GATES(GLOBAL const in_t *gate
         out[done] = finish(combine(carry, INCLUSIVE ? after : running));
         running = after;
     }
+    return combine(carry, running);
 }
 
 KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), ARRAY(status_word_t, status), ARRAY(uint, counter), ulong n,
-            ulong epoch)
+            ulong epoch EXTRA_PARAMETERS)
 {
     SEEK_INPUTS();
     SEEK(out);
     SEEK(status);
     SEEK(counter);
     scan_job_t job = {in, {0, n AND_GATES(gates)}, (uint)divide_up(n, ITEMS), {status, (uint)epoch}};
+    job.is_apart = ARE_APART(in, out);
+    extras_t extras = EXTRAS;
+    if (n == 0)
+        write_total(extras, after_initial(extras, identity()));
     uint tickets = (uint)(job.tiles + GROUP_COUNT); // each group draws one blank
     for (uint chunk; (chunk = take_ticket(counter, tickets)) < job.tiles;) {
         if (chunk + 1 < job.tiles)
@@ -65,6 +72,8 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), ARRAY(status_word_t, status), ARRAY
             found = look_back_alone(job, chunk, 0);
         state_t carry = combine(found.before_window, found.share);
         post_carry(job, chunk, carry);
-        scan_chunk(in AND_GATES(gates), out, n, chunk, carry);
+        state_t total = scan_chunk(in AND_GATES(gates), out, n, chunk, after_initial(extras, carry));
+        if (chunk + 1 == job.tiles)
+            write_total(extras, total);
     }
 }

@@ -13,6 +13,7 @@
 //
 // All blocks must be resident at once, which the host's cooperative launch guarantees.
 // Traffic: 2n. The single pass is that of Merrill and Garland (2016); the look-back is not.
+#include "lib/extras.cl"
 #include "lib/hopper.cl"
 #include "lib/pack.cl"
 #include "lib/tile_status.cl"
@@ -55,6 +56,7 @@ typedef struct {
     ulong tiles;
     status_t status;
     stage_t *stages;
+    extras_t extras;
 } ring_t;
 
 FUNCTION void advance(cursor_t *at)
@@ -156,7 +158,7 @@ FUNCTION void run_summer(ring_t ring, uint worker)
 
 FUNCTION void run_carrier(ring_t ring)
 {
-    state_t carry = identity();
+    state_t carry = after_initial(ring.extras, identity());
     ulong counted = 0; // tiles in the carry
     FOR_EACH_ROUND (at, ring) {
         stage_t *stage = &ring.stages[at.stage];
@@ -186,6 +188,8 @@ FUNCTION void run_scanner(ring_t ring, uint worker)
         for (uint turn = 0; turn < PACKS; turn++)
             mine[turn].words =
                 scan_pack(read_pack(mine + turn), ring.extent, first + turn, &prefix, INCLUSIVE).words;
+        if (worker == WORKERS - 1 && at.tile + 1 == ring.tiles)
+            write_total(ring.extras, CARRY_APART ? combine(prefix.carry, prefix.running) : prefix.running);
         if (!covers(ring.extent, first, PACKS))
             store_edges(ring, mine, first);
         fence_before_bulk_copy();
@@ -201,14 +205,18 @@ FUNCTION void run_scanner(ring_t ring, uint worker)
     }
 }
 
-KERNEL scan(ARRAY(const in_t, in), ARRAY(out_t, out), ARRAY(status_word_t, status), ulong n, ulong epoch)
+KERNEL scan(ARRAY(const in_t, in), ARRAY(out_t, out), ARRAY(status_word_t, status), ulong n,
+            ulong epoch EXTRA_PARAMETERS)
 {
     extent_t extent = EXTENT_OF(in, n);
     SEEK_PACKS(in);
     SEEK_PACKS(out);
     SEEK(status);
     extern SHARED stage_t stages[];
-    ring_t ring = {in, out, extent, divide_up(extent.end, TILE_PACKS * PACK), {status, (uint)epoch}, stages};
+    ulong tiles = divide_up(extent.end, TILE_PACKS * PACK);
+    ring_t ring = {in, out, extent, tiles, {status, (uint)epoch}, stages, EXTRAS};
+    if (tiles == 0 && LOCAL_ID == 0)
+        write_total(ring.extras, after_initial(ring.extras, identity()));
 
     uint thread = LOCAL_ID;
     if (thread < STAGES) {

@@ -9,6 +9,7 @@
 // DRAM then streams in order whatever the groups are doing, and their own reads are short and even.
 // Traffic: 2n. Merrill and Garland, Single-pass Parallel Prefix Scan with Decoupled Look-back (2016).
 #include "lib/exchange.cl"
+#include "lib/extras.cl"
 
 #include "lib/carry.cl"
 
@@ -37,7 +38,8 @@ FUNCTION void reload_packs(GLOBAL const in_t *in, extent_t extent, ulong strip, 
         packs[turn] = again[turn];
 }
 
-KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), ARRAY(status_word_t, status), ulong n, ulong epoch)
+KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), ARRAY(status_word_t, status), ulong n,
+            ulong epoch EXTRA_PARAMETERS)
 {
     extent_t extent = EXTENT_OF(in, n);
     SEEK_PACKS(in);
@@ -45,6 +47,8 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), ARRAY(status_word_t, status), ulong
     SEEK(status);
     SHARED exchange_t exchange;
     scan_job_t job = {in, extent, ONE_GROUP ? 1 : (uint)GROUP_COUNT, {status, (uint)epoch}};
+    job.is_apart = ARE_APART(in, out);
+    extras_t extras = EXTRAS;
     uint tile = ONE_GROUP ? 0 : (uint)GROUP_ID;
     ulong strip = (ulong)tile * STRIPS + STRIP_ID;
 
@@ -65,17 +69,19 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), ARRAY(status_word_t, status), ulong
         found = look_back_alone(job, tile, LANE);
         reload_packs(in, extent, strip, packs);
     }
-    if (OVERWRITES_INPUT)
+    if (overwrites_input(job))
         GLOBAL_BARRIER(); // every work-item's stores follow the first one's fence
     state_t carry = join_carry(&exchange, found.before_window, found.share);
     if (LOCAL_ID == 0)
         post_carry(job, tile, carry);
-    carry = share_carry(&exchange, carry);
+    carry = after_initial(extras, share_carry(&exchange, carry));
 
     UNROLL
     for (uint turn = 0; turn < PACKS; turn++) {
         prefix_t prefix = make_prefix(carry, before_pack(&exchange, totals, turn));
         packs[turn] = scan_pack(packs[turn], extent, pack_in_strip(strip, LANE, turn), &prefix, INCLUSIVE);
+        if (turn == PACKS - 1 && LOCAL_ID == WG_SIZE - 1 && tile + 1 == job.tiles)
+            write_total(extras, CARRY_APART ? combine(prefix.carry, prefix.running) : prefix.running);
     }
     store_strip(out, extent, strip, packs);
 }

@@ -18,7 +18,7 @@ if was_built oclgrind; then
 fi
 
 same "$(nm -D --defined-only "$library" | awk '{ print $3 }' | sort | xargs)" \
-    "scanbench_enqueue scanbench_error scanbench_free scanbench_plan_cuda scanbench_plan_opencl"
+    "$(printf 'scanbench_%s\n' apply enqueue error free {plan,prepare}_{cuda,opencl} | xargs)"
 nm -D --undefined-only "$library" >imports
 has imports clCreateBuffer
 ! grep -E ' (_?exit|stdout|stderr|printf|puts|perror)(@|$)' imports || fail "the library could print or exit"

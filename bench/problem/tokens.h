@@ -2,7 +2,7 @@
 #ifndef SCANBENCH_TOKENS_H
 #define SCANBENCH_TOKENS_H
 
-#include "problem/types.h"
+#include "types.h"
 
 typedef enum { TOKEN_END, TOKEN_WORD, TOKEN_QUOTED, TOKEN_SIGN, TOKEN_FOREIGN } token_kind_t;
 

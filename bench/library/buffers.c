@@ -1,0 +1,158 @@
+// Finds a call's arrays in the caller's buffers, and refuses those that a kernel must not be given.
+#include "library.h"
+
+#include "plan/planning.h"
+
+enum { INITIAL = ROLE_COUNT, TOTAL, ARRAY_COUNT };
+
+typedef struct {
+    const char *name;
+    const void *buffer;
+    uint64_t offset, count; // in elements
+    unsigned element_bytes, alignment;
+    bool is_written;
+    place_t located, bound; // as `locate` gives it, and as a kernel takes it
+} array_t;
+
+static uint64_t bytes_of(const array_t *array)
+{
+    return array->count * array->element_bytes;
+}
+
+static array_t operand_array(const problem_t *problem, role_t role, const char *name, const void *buffer,
+                             uint64_t offset)
+{
+    operand_t operand = operand_of(problem, role);
+    unsigned bytes = operand.type ? operand.type->bytes : 1;
+    return (array_t){name, buffer, offset, operand.count, bytes, bytes, .is_written = operand.is_written};
+}
+
+// As total_t in kernels/lib/extras.cl.
+static array_t total_array(const scanbench_plan *plan, const char *name, const void *buffer, uint64_t offset,
+                           bool is_written)
+{
+    const type_t *type = is_half(plan->largest.out) ? &types[TYPE_F32] : plan->largest.out;
+    const own_operator_t *own = &plan->own;
+    return (array_t){name,
+                     buffer,
+                     offset,
+                     buffer != NULL,
+                     own->state_bytes ? own->state_bytes : type->bytes,
+                     own->state_bytes ? own->state_alignment : type->bytes,
+                     .is_written = is_written};
+}
+
+static status_t locate(const scanbench_plan *plan, array_t *array, fault_t *fault)
+{
+    const executor_t *executor = &plan->executor;
+    array->bound = (place_t){plan->spare, 0}; // a kernel takes a buffer even where it touches none
+    if (array->count == 0)
+        return STATUS_OK;
+    if (!array->buffer)
+        return FAIL(fault, STATUS_USAGE, "it is NULL");
+    if (array->offset > MAX_ELEMENTS)
+        return FAIL(fault, STATUS_USAGE, "the limit on its offset is 2^46");
+    array->bound = (place_t){(buffer_t *)array->buffer, array->offset * array->element_bytes};
+    TRY(executor->backend->locate(executor->device, array->bound, bytes_of(array), array->is_written,
+                                  &array->located, fault));
+    if (array->located.buffer)
+        return STATUS_OK;
+
+    // Kernels count packs from the start of a buffer, so an address becomes an offset from a boundary.
+    uint64_t past = (uintptr_t)array->buffer % PACK_BYTES;
+    if (past % array->alignment != 0)
+        return FAIL(fault, STATUS_USAGE, "it is not aligned to %u bytes, as its elements must be",
+                    array->alignment);
+    if (past != 0 && plan->is_fixed)
+        return FAIL(fault, STATUS_USAGE,
+                    "it is not aligned to 16 bytes; pass the start of the allocation, and give the problem "
+                    "an offset");
+    array->bound = (place_t){(buffer_t *)((const char *)array->buffer - past), array->bound.offset + past};
+    return STATUS_OK;
+}
+
+static bool overlap(const array_t *a, const array_t *b)
+{
+    return a->count && b->count && a->located.buffer == b->located.buffer &&
+           a->located.offset < b->located.offset + bytes_of(b) &&
+           b->located.offset < a->located.offset + bytes_of(a);
+}
+
+static status_t find_in_place(const scanbench_plan *plan, const array_t *in, const array_t *out, case_t *c,
+                              fault_t *fault)
+{
+    c->in_place = overlap(in, out) && in->located.offset == out->located.offset;
+    if (plan->is_fixed && plan->fixed.in_place && !c->in_place && in->count > 0)
+        return FAIL(fault, STATUS_USAGE, "the plan is in place, but in and out are not the same");
+    if (!overlap(in, out))
+        return STATUS_OK;
+    if (plan->is_fixed && !plan->fixed.in_place)
+        return FAIL(fault, STATUS_USAGE, "in and out overlap, but the plan is not in place");
+    if (!c->in_place)
+        return FAIL(fault, STATUS_USAGE, "in and out overlap, but do not start at the same place");
+    if (c->problem.primitive == REDUCE && !is_flat(&c->problem))
+        return FAIL(fault, STATUS_USAGE,
+                    "in and out overlap, and only a flat reduction from the start works in place");
+    if (c->problem.primitive != REDUCE && in->element_bytes != out->element_bytes)
+        return FAIL(fault, STATUS_USAGE, "in and out overlap, and a scan in place needs types of one width");
+    return STATUS_OK;
+}
+
+static status_t check_overlaps(const array_t arrays[ARRAY_COUNT], fault_t *fault)
+{
+    static const unsigned pairs[][2] = {{ROLE_OUTPUT, ROLE_OFFSETS},
+                                        {ROLE_OUTPUT, ROLE_GATES},
+                                        {TOTAL, ROLE_INPUT},
+                                        {TOTAL, ROLE_OUTPUT},
+                                        {TOTAL, ROLE_GATES}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        const array_t *written = &arrays[pairs[i][0]], *other = &arrays[pairs[i][1]];
+        if (overlap(written, other))
+            return FAIL(fault, STATUS_USAGE, "%s and %s overlap", written->name, other->name);
+    }
+    return STATUS_OK;
+}
+
+static uint64_t first_element(const array_t *array)
+{
+    return array->bound.offset / array->element_bytes;
+}
+
+status_t bind_buffers(const scanbench_plan *plan, const scanbench_arrays *given, call_t *call, fault_t *fault)
+{
+    case_t *c = &call->c;
+    const problem_t *problem = &c->problem;
+    array_t arrays[ARRAY_COUNT] = {
+        [ROLE_INPUT] = operand_array(problem, ROLE_INPUT, "in", given->in, given->in_offset),
+        [ROLE_OUTPUT] = operand_array(problem, ROLE_OUTPUT, "out", given->out, given->out_offset),
+        [ROLE_OFFSETS] =
+            operand_array(problem, ROLE_OFFSETS, "offsets", given->offsets, given->offsets_offset),
+        [ROLE_GATES] = operand_array(problem, ROLE_GATES, "gates", given->gates, given->gates_offset),
+        [INITIAL] = total_array(plan, "initial", given->initial, given->initial_offset, false),
+        [TOTAL] = total_array(plan, "total", given->total, given->total_offset, true)};
+    array_t *in = &arrays[ROLE_INPUT], *out = &arrays[ROLE_OUTPUT], *gates = &arrays[ROLE_GATES];
+    for (array_t *array = arrays; array < arrays + ARRAY_COUNT; array++) {
+        status_t status = locate(plan, array, fault);
+        if (status != STATUS_OK)
+            return FAIL(fault, status, "%s: %s", array->name, fault->message);
+    }
+    TRY(find_in_place(plan, in, out, c, fault));
+    TRY(check_overlaps(arrays, fault));
+    if (c->in_place && in->bound.buffer != out->bound.buffer && problem->primitive != REDUCE)
+        in->bound = out->bound; // two sub-buffers, which a kernel must be able to tell are one
+
+    c->offset = first_element(in);
+    c->is_skewed = (problem->primitive != REDUCE && are_skewed(problem, c->offset, first_element(out))) ||
+                   (gates->count > 0 && are_skewed(problem, c->offset, first_element(gates)));
+    c->has_initial = given->initial != NULL;
+    c->has_total = given->total != NULL;
+    call->binding = (binding_t){.scratch = {{plan->scratch, 0}, plan->variants.scratch_bytes},
+                                .state = {{plan->state, 0}, plan->variants.state_bytes},
+                                .initial = arrays[INITIAL].bound,
+                                .total = arrays[TOTAL].bound};
+    for (role_t role = 0; role < ROLE_COUNT; role++)
+        call->binding.operands[role] = (region_t){arrays[role].bound, bytes_of(&arrays[role])};
+    call->total_bytes = arrays[TOTAL].element_bytes;
+    call->overwrites_initial = overlap(&arrays[INITIAL], &arrays[TOTAL]) || overlap(&arrays[INITIAL], out);
+    return STATUS_OK;
+}

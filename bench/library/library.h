@@ -1,0 +1,72 @@
+// What the files of libscanbench share.
+#ifndef SCANBENCH_LIBRARY_H
+#define SCANBENCH_LIBRARY_H
+
+#include "scanbench.h"
+#include "tuned/variants.h"
+
+// An operator from a task's text.
+typedef struct {
+    op_t op; // first, so that a problem's operator leads back here
+    unsigned state_bytes, state_alignment;
+    text_t text, kernel_text;
+    execution_t *measuring; // only while the plan is being prepared
+} own_operator_t;
+
+// A run of calls whose epochs all differ, on a tile status that has been zeroed as far as they use it.
+typedef struct {
+    uint64_t capture; // as find_capture gives it
+    uint64_t next_epoch, zeroed_bytes;
+} era_t;
+
+struct scanbench_plan {
+    problem_t largest; // its layout has only the kind, and the task's inner
+    own_operator_t own;
+    bool is_fixed;           // to one problem, by scanbench_plan_opencl or scanbench_plan_cuda
+    scanbench_problem fixed; // that one
+
+    executor_t executor;
+    bool is_entered;
+    tuning_table_t tuning; // only while it is being prepared
+    variants_t variants;
+    buffer_t *scratch, *state, *spare; // the last has room for one state
+    era_t plain, captured;
+};
+
+enum { SPARE_BYTES = 256 };
+
+// One call, with its arrays found and checked.
+typedef struct {
+    case_t c;
+    binding_t binding;
+    uint64_t total_bytes;
+    bool overwrites_initial;
+} call_t;
+
+// arguments.c. These take a caller's struct of any size, from an earlier release or a later one.
+status_t read_task(const scanbench_task *given, scanbench_task *task, fault_t *fault);
+status_t read_arrays(const scanbench_arrays *given, scanbench_arrays *arrays, fault_t *fault);
+// Sets `largest`, and `own` but for the size of its state.
+status_t take_task(scanbench_plan *plan, const scanbench_task *task, fault_t *fault);
+status_t problem_of_call(const scanbench_plan *plan, const scanbench_arrays *arrays, problem_t *problem,
+                         fault_t *fault);
+
+// buffers.c. The call has its problem.
+status_t bind_buffers(const scanbench_plan *plan, const scanbench_arrays *arrays, call_t *call,
+                      fault_t *fault);
+
+// prepare.c. The plan has its task and its back end. After a failure it must still be released.
+status_t prepare_plan(scanbench_plan *plan, void *queue, fault_t *fault);
+// Follows that, however it ended.
+void end_preparing(scanbench_plan *plan);
+void release_plan(scanbench_plan *plan);
+
+// apply.c
+status_t apply_plan(scanbench_plan *plan, const scanbench_arrays *arrays, fault_t *fault);
+
+static inline uint64_t find_capture(const executor_t *executor)
+{
+    return executor->backend->find_capture ? executor->backend->find_capture(executor->device) : 0;
+}
+
+#endif
