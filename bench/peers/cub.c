@@ -23,6 +23,8 @@ static status_t dispatch(const case_t *c, cub_call_t *call, fault_t *fault)
     const layout_t *layout = &c->problem.layout;
     bool has_segments = layout->kind != LAYOUT_FLAT;
     call->reduces = c->problem.primitive == REDUCE;
+    call->is_flat = !has_segments;
+    call->reverse = c->problem.reverse && !call->reduces;
     call->is_ragged = layout->kind == LAYOUT_OFFSETS;
     call->segments = layout->segments;
     call->length = layout->length;
@@ -30,15 +32,15 @@ static status_t dispatch(const case_t *c, cub_call_t *call, fault_t *fault)
     call->out_type = c->problem.out->name;
     if (!has_one_type(&c->problem))
         call->type = c->problem.in->name;
-    int error = !has_one_type(&c->problem) ? (has_segments ? CUB_CALL_UNKNOWN : cub_operators(call))
-                : has_segments             ? cub_segments(call)
-                : call->reduces            ? cub_reduce(call)
-                                           : cub_scan(call);
+    int error = !has_one_type(&c->problem)      ? cub_operators(call)
+                : has_segments || call->reverse ? cub_segments(call)
+                : call->reduces                 ? cub_reduce(call)
+                                                : cub_scan(call);
     if (error == CUB_CALL_UNKNOWN)
-        return FAIL(fault, STATUS_LIMIT, "CUB is not built for %s on %s%s%s%s", call->op, c->problem.in->name,
-                    c->problem.in == c->problem.out ? "" : " to ",
-                    c->problem.in == c->problem.out ? "" : call->out_type,
-                    has_segments ? " in segments" : "");
+        return FAIL(fault, STATUS_LIMIT, "CUB is not built for %s on %s%s%s%s%s", call->op,
+                    c->problem.in->name, c->problem.in == c->problem.out ? "" : " to ",
+                    c->problem.in == c->problem.out ? "" : call->out_type, has_segments ? " in segments" : "",
+                    call->reverse ? ", reversed" : "");
     if (error == CUB_CALL_ABSENT)
         return FAIL(fault, STATUS_LIMIT, "CUB %s has no such call for these segments", cub_version());
     if (error == CUB_CALL_TOO_LONG)
@@ -65,6 +67,7 @@ static status_t prepare(const case_t *c, uint64_t *scratch_bytes, fault_t *fault
 
 static status_t run(const void *c, const native_call_t *native, fault_t *fault)
 {
+    bool has_offsets = ((const case_t *)c)->problem.layout.kind == LAYOUT_OFFSETS;
     // The scratch has the size that `prepare` asked for, and guard bands show if CUB goes beyond it.
     cub_call_t call = {.in = native->buffers[0],
                        .out = native->buffers[1],
@@ -72,7 +75,7 @@ static status_t run(const void *c, const native_call_t *native, fault_t *fault)
                        .scratch_bytes = SIZE_MAX / 2,
                        .stream = native->queue,
                        .offsets = native->buffers[3],
-                       .gates = native->buffers[3]};
+                       .gates = native->buffers[3 + has_offsets]};
     return dispatch(c, &call, fault);
 }
 

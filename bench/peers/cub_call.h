@@ -23,8 +23,9 @@ typedef struct {
     void *stream;
     uint64_t most_n; // set with CUB_CALL_TOO_LONG
 
-    // For cub_segments, which takes rows of `length` unless they are ragged.
-    int reduces, is_ragged;
+    // For cub_segments and cub_operators. Segments are rows of `length` unless they are ragged.
+    int reduces, is_flat, is_ragged;
+    int reverse; // never set for a reduction, whose operator commutes
     uint64_t segments, length;
     const uint64_t *offsets;
     cub_way_t way;

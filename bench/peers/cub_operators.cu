@@ -1,13 +1,8 @@
-// CUB on the usual flat cases that widen their input, or have a state of their own.
-#include "cub_dispatch.cuh"
+// CUB on the usual cases that widen their input, or have a state of their own.
+#include "cub_layouts.cuh"
 
-#include <cub/device/device_reduce.cuh>
-#include <cub/device/device_scan.cuh>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
-#include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/transform_iterator.h>
-#include <thrust/iterator/transform_output_iterator.h>
 
 namespace
 {
@@ -20,97 +15,138 @@ struct add_floats {
     }
 };
 
+// The arrays of an operator on f32.
+struct on_floats {
+    const float *in, *gates;
+    float *out;
+
+    on_floats(const cub_call_t &call)
+        : in(static_cast<const float *>(call.in)), gates(static_cast<const float *>(call.gates)),
+          out(static_cast<float *>(call.out))
+    {
+    }
+};
+
+#ifdef __CUDA_ARCH__
+#define FAST(function) __##function
+#else
+#define FAST(function) function // never run on the host
+#endif
+
 // These two are as in kernels/operators/.
-struct add_exponentials {
-    __host__ __device__ float2 operator()(float2 a, float2 b) const
+struct logaddexp : on_floats {
+    using on_floats::on_floats;
+    using state = float2;
+    state identity{-INFINITY, 0};
+
+    struct combine {
+        __host__ __device__ state operator()(state a, state b) const
+        {
+            float scale = a.x == b.x ? 1 : FAST(expf)(-fabsf(a.x - b.x));
+            return b.x > a.x ? state{b.x, a.y * scale + b.y} : state{a.x, b.y * scale + a.y};
+        }
+    };
+    __host__ __device__ state load(int place) const
     {
-#ifdef __CUDA_ARCH__
-        float scale = a.x == b.x ? 1 : __expf(-fabsf(a.x - b.x));
-#else
-        float scale = 0; // never run on the host
-#endif
-        return b.x > a.x ? float2{b.x, a.y * scale + b.y} : float2{a.x, b.y * scale + a.y};
+        return {in[place], 1};
+    }
+    __host__ __device__ void store(int place, state total) const
+    {
+        out[place] = total.x + FAST(logf)(total.y);
     }
 };
 
-struct compose_maps {
-    __host__ __device__ float2 operator()(float2 earlier, float2 later) const
+struct recurrence : on_floats {
+    using on_floats::on_floats;
+    using state = float2;
+    state identity{1, 0};
+
+    struct combine {
+        __host__ __device__ state operator()(state earlier, state later) const
+        {
+            return {later.x * earlier.x, later.x * earlier.y + later.y};
+        }
+    };
+    __host__ __device__ state load(int place) const
     {
-        return {later.x * earlier.x, later.x * earlier.y + later.y};
+        return {gates[place], in[place]};
+    }
+    __host__ __device__ void store(int place, state map) const
+    {
+        out[place] = map.y;
     }
 };
 
-struct lift_exponent {
-    __host__ __device__ float2 operator()(float value) const
+// As CUB's own segmented ArgMax, but that it writes the index alone, and -1 for an empty segment.
+template <typename T> struct index_of_best {
+    struct alignas(8) state {
+        float value;
+        int place;
+    };
+    const T *in;
+    int64_t *out;
+    start_of_segment start;
+    float sign;
+    state identity{-INFINITY, INT32_MAX};
+
+    index_of_best(const cub_call_t &call)
+        : in(static_cast<const T *>(call.in)), out(static_cast<int64_t *>(call.out)), start(call),
+          sign(std::string_view(call.op) == "argmin" ? -1 : 1)
     {
-        return {value, 1};
+    }
+    struct combine {
+        __host__ __device__ state operator()(state a, state b) const
+        {
+            return b.value > a.value || (b.value == a.value && b.place < a.place) ? b : a;
+        }
+    };
+    __host__ __device__ state load(int place) const
+    {
+        return {sign * float(in[place]), place};
+    }
+    __host__ __device__ void store(int segment, state best) const
+    {
+        out[segment] = best.place == INT32_MAX ? -1 : best.place - start(segment);
     }
 };
 
-struct finish_logarithm {
-    __host__ __device__ float operator()(float2 state) const
-    {
-#ifdef __CUDA_ARCH__
-        return state.x + __logf(state.y);
-#else
-        return state.x + logf(state.y);
-#endif
-    }
-};
-
-struct load_map {
-    const float *gates, *in;
-
-    __host__ __device__ float2 operator()(int index) const
-    {
-        return {gates[index], in[index]};
-    }
-};
-
-struct finish_map {
-    __host__ __device__ float operator()(float2 state) const
-    {
-        return state.y;
-    }
-};
-
-template <typename In, typename Out, typename Op, typename State>
-int scan(cub_call_t &call, In in, Out out, Op op, State identity)
+template <typename In, typename Out, typename State, typename Add> int sum(cub_call_t &call)
 {
-    auto stream = static_cast<cudaStream_t>(call.stream);
-    if (call.exclusive)
-        return cub::DeviceScan::ExclusiveScan(call.scratch, call.scratch_bytes, in, out, op, identity,
-                                              int(call.n), stream);
-    return cub::DeviceScan::InclusiveScan(call.scratch, call.scratch_bytes, in, out, op, int(call.n), stream);
-}
-
-template <typename In, typename Out, typename Op, typename State> int sum(cub_call_t &call, Op op, State zero)
-{
-    auto in = static_cast<const In *>(call.in);
-    auto out = static_cast<Out *>(call.out);
-    if (!call.reduces)
-        return scan(call, in, out, op, zero);
-    return cub::DeviceReduce::Reduce(call.scratch, call.scratch_bytes, in, out, int(call.n), op, zero,
-                                     static_cast<cudaStream_t>(call.stream));
+    layout_calls<on_numbers<In, Out, State, Add>> calls{call};
+    if (call.reduces)
+        return call.is_flat ? calls.reduce_flat(calls.op.in, calls.op.out)
+                            : calls.reduce_segments(calls.op.in);
+    return call.is_flat && !call.reverse ? calls.scan_flat(calls.op.in, calls.op.out) : calls.scan();
 }
 
 // CUB also writes the winner's value, which goes ahead of its scratch. It gives an empty array the index 1.
-template <typename T> int argmax(cub_call_t &call)
+template <typename T> int find_flat_index([[maybe_unused]] cub_call_t &call)
 {
 #if CUB_VERSION >= 200800
     constexpr size_t value_bytes = 256;
-    if (!call.reduces || call.n == 0)
+    if (call.n == 0)
         return CUB_CALL_UNKNOWN;
     void *scratch = call.scratch ? static_cast<char *>(call.scratch) + value_bytes : nullptr;
-    int error = cub::DeviceReduce::ArgMax(scratch, call.scratch_bytes, static_cast<const T *>(call.in),
-                                          static_cast<T *>(call.scratch), static_cast<int64_t *>(call.out),
-                                          int64_t(call.n), static_cast<cudaStream_t>(call.stream));
+    auto in = static_cast<const T *>(call.in);
+    auto value = static_cast<T *>(call.scratch);
+    auto index = static_cast<int64_t *>(call.out);
+    auto stream = static_cast<cudaStream_t>(call.stream);
+    int error = std::string_view(call.op) == "argmin"
+                    ? cub::DeviceReduce::ArgMin(scratch, call.scratch_bytes, in, value, index,
+                                                int64_t(call.n), stream)
+                    : cub::DeviceReduce::ArgMax(scratch, call.scratch_bytes, in, value, index,
+                                                int64_t(call.n), stream);
     call.scratch_bytes += value_bytes;
     return error;
 #else
-    (void)call;
     return CUB_CALL_UNKNOWN;
 #endif
+}
+
+template <typename T> int find_index(cub_call_t &call)
+{
+    layout_calls<index_of_best<T>> calls{call};
+    return call.is_flat ? find_flat_index<T>(call) : calls.reduce_segments(calls.loads());
 }
 
 } // namespace
@@ -120,33 +156,29 @@ int cub_operators(cub_call_t *call)
     auto is = [call](std::string_view op, std::string_view in, std::string_view out) {
         return op == call->op && in == call->type && out == call->out_type;
     };
-    call->most_n = INT32_MAX - (1U << 28);
-    if (call->n > call->most_n)
+    if (is_too_long(*call))
         return CUB_CALL_TOO_LONG;
-    if (is("sum", "bf16", "f32"))
-        return sum<__nv_bfloat16, float>(*call, add_floats{}, 0.0F);
+    if (is("recurrence", "f32", "f32") && !call->reduces)
+        return layout_calls<recurrence>{*call}.scan();
 #ifndef SCANBENCH_PROBE // CMake's test of the compiler
     if (is("sum", "u8", "u32"))
-        return sum<uint8_t, uint32_t>(*call, add{}, 0U);
+        return sum<uint8_t, uint32_t, uint32_t, add>(*call);
     if (is("sum", "f16", "f16"))
-        return sum<__half, __half>(*call, add_floats{}, 0.0F);
+        return sum<__half, __half, float, add_floats>(*call);
     if (is("sum", "bf16", "bf16"))
-        return sum<__nv_bfloat16, __nv_bfloat16>(*call, add_floats{}, 0.0F);
-    if (is("argmax", "f32", "i64"))
-        return argmax<float>(*call);
-    if (is("argmax", "bf16", "i64"))
-        return argmax<__nv_bfloat16>(*call);
-    auto in = static_cast<const float *>(call->in);
-    auto out = static_cast<float *>(call->out);
-    if (is("logaddexp", "f32", "f32") && !call->reduces)
-        return scan(*call, thrust::make_transform_iterator(in, lift_exponent{}),
-                    thrust::make_transform_output_iterator(out, finish_logarithm{}), add_exponentials{},
-                    float2{-INFINITY, 0});
-    if (is("recurrence", "f32", "f32") && !call->reduces)
-        return scan(*call,
-                    thrust::make_transform_iterator(thrust::counting_iterator<int>(0),
-                                                    load_map{static_cast<const float *>(call->gates), in}),
-                    thrust::make_transform_output_iterator(out, finish_map{}), compose_maps{}, float2{1, 0});
+        return sum<__nv_bfloat16, __nv_bfloat16, float, add_floats>(*call);
+    if (is("sum", "bf16", "f32"))
+        return sum<__nv_bfloat16, float, float, add_floats>(*call);
+    if (call->reduces && (is("argmax", "f32", "i64") || is("argmin", "f32", "i64")))
+        return find_index<float>(*call);
+    if (call->reduces && (is("argmax", "bf16", "i64") || is("argmin", "bf16", "i64")))
+        return find_index<__nv_bfloat16>(*call);
+    if (is("logaddexp", "f32", "f32")) {
+        layout_calls<logaddexp> calls{*call};
+        return !call->reduces  ? calls.scan()
+               : call->is_flat ? calls.reduce_flat(calls.loads(), calls.stores())
+                               : calls.reduce_segments(calls.loads());
+    }
 #endif
     return CUB_CALL_UNKNOWN;
 }

@@ -4,7 +4,7 @@
 
 #include "plan/plan.h"
 
-// A call's arguments are the input, the output the library's own scratch, and any offsets or gates.
+// A call's arguments are the input, the output, the library's own scratch, any offsets, and any gates.
 struct peer {
     // May be NULL. Fails with STATUS_LIMIT when the library cannot run the case fairly on the open device.
     status_t (*prepare)(const case_t *c, uint64_t *scratch_bytes, fault_t *fault);

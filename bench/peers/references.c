@@ -17,7 +17,7 @@ static status_t use_peer(const case_t *c, plan_t *plan, const peer_t *peer, cons
     ADD_STEP(plan, COMMAND_LIBRARY, NULL, 0, INPUT, OUTPUT, reserve_state(plan, 0));
     if (operand_of(&c->problem, ROLE_OFFSETS).type)
         plan->steps->arguments[plan->steps->argument_count++] = OPERAND(ROLE_OFFSETS);
-    else if (c->problem.op->takes_gates)
+    if (c->problem.op->takes_gates)
         plan->steps->arguments[plan->steps->argument_count++] = OPERAND(ROLE_GATES);
     return STATUS_OK;
 }
@@ -29,8 +29,6 @@ PLANNER(plan_cub)
         return FAIL(fault, STATUS_LIMIT, "CUB's reduce needs a commutative operator");
     static const char *const calls[CUB_WAYS] = {"offsets", "by-key", "fixed-size"}; // as cub_way_t
     const layout_t *layout = &c->problem.layout;
-    if (c->problem.reverse && c->problem.primitive != REDUCE)
-        return FAIL(fault, STATUS_LIMIT, "CUB is not built for reversed scans");
     if (layout->kind == LAYOUT_AXIS && layout->inner != 1)
         return FAIL(fault, STATUS_LIMIT, "CUB has no call for any axis but the last");
     if (layout->kind != LAYOUT_FLAT && c->problem.primitive == REDUCE && c->in_place)

@@ -10,6 +10,11 @@ all_right() {
     same "$(cells out status | uniq -c | xargs)" "$1 ok"
 }
 
+# right_in_layouts COUNT OPTIONS...: with that many cases for each of the three layouts.
+right_in_layouts() {
+    all_right $((3 * $1)) "${layouts[@]}" "${@:2}"
+}
+
 if [[ ${2:?give boost or cub} == cub ]]; then
     was_built cub && has_cuda_card || exit 77
     peer=(--algorithm cub --device cuda:0)
@@ -19,9 +24,25 @@ if [[ ${2:?give boost or cub} == cub ]]; then
     all_right 6 --type f16,bf16
     all_right 3 --type bf16 --out-type f32
     all_right 4 --type f32 --op logaddexp,recurrence --primitive scan-inclusive,scan-exclusive
+    all_right 1 --type f32 --op logaddexp --primitive reduce
+    # Each of CUB's calls for a layout is checked, and a wrong one would be the row.
+    scans=(--primitive "scan-inclusive,scan-exclusive")
+    for reverse in "" --reverse; do
+        layouts=(--segments "0..300,half-empty" --shape 67x1001 ${reverse:+"$reverse"})
+        right_in_layouts 12 --type u32,u64,f32,f64
+        right_in_layouts 6 --type f32 --op min,max
+        right_in_layouts 3 --type u8 --out-type u32
+        right_in_layouts 6 --type f16,bf16
+        right_in_layouts 3 --type bf16 --out-type f32
+        right_in_layouts 3 --type f32 --op logaddexp
+        right_in_layouts 2 --type f32 --op recurrence "${scans[@]}"
+        right_in_layouts 4 --type f32,bf16 --op argmin,argmax --primitive reduce
+    done
+    all_right 8 --type u32,f32,f16,bf16 --reverse "${scans[@]}"
+    all_right 4 --type f32 --op logaddexp,recurrence --reverse "${scans[@]}"
     # Before 2.8, CUB has no call that gives the index alone.
     if [[ $(printf '%s\n' 2.8 "$(cells out cub_version | tail -n 1)" | sort -V | tail -n 1) != 2.8 ]]; then
-        all_right 2 --type f32,bf16 --op argmax --primitive reduce
+        all_right 4 --type f32,bf16 --op argmin,argmax --primitive reduce
     fi
 else
     was_built boost || exit 77
