@@ -20,8 +20,16 @@ static void unnamed_places_get_their_files(void **state)
     assert_placed("mine.cl:6:19: error: a", "mine.cl:6:19: error: a");
 }
 
+static void a_directive_may_have_spaces_and_no_file(void **state)
+{
+    (void)state;
+    source_place_t place = place_of_line("#line 1 \"a.cl\"\n  #  line\t40\n\"b\"\n#line\n7\nsix\n", 6);
+    assert_string_equal(intern("%.*s:%lu", place.file_length, place.file, place.line), "a.cl:43");
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(unnamed_places_get_their_files)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(unnamed_places_get_their_files),
+                                       cmocka_unit_test(a_directive_may_have_spaces_and_no_file)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

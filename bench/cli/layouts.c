@@ -92,21 +92,41 @@ static status_t add_segments(grid_t *grid, const char *word, fault_t *fault)
     return FAIL(fault, status, "--segments: %s", fault->message);
 }
 
+static status_t add_preset_shape(grid_t *grid, const dimensions_t *shape, const char *axis, fault_t *fault)
+{
+    layout_spec_t spec = {.shape = *shape, .axis = axis ? (unsigned)(*axis - '0') : shape->count - 1};
+    append_dimensions(&spec.name, shape, "x");
+    return add_layout(grid, &spec, NULL, fault);
+}
+
+// The first dimension becomes as long as fits in each --size.
+static status_t add_fitted_shapes(grid_t *grid, dimensions_t shape, const char *axis, fault_t *fault)
+{
+    const axis_t *sizes = &grid->axes[AXIS_SIZE];
+    shape.lengths[0] = 1;
+    uint64_t others = count_elements(&shape);
+    for (size_t i = 0; i < sizes->count && others > 0; i++) {
+        shape.lengths[0] = sizes->values[i] / others;
+        if (shape.lengths[0] > 0)
+            TRY(add_preset_shape(grid, &shape, axis, fault));
+    }
+    return STATUS_OK;
+}
+
 status_t add_preset_layouts(grid_t *grid, const char *layouts, fault_t *fault)
 {
     char copy[200], *rest = copy;
     copy_text(copy, sizeof copy, layouts);
     for (char *axis; (axis = strsep(&rest, " "));) {
         const char *word = strsep(&axis, "@");
-        layout_spec_t spec = {0};
+        dimensions_t shape;
         if (!strchr(word, 'x')) {
             TRY(add_segments(grid, word, fault));
-        } else if (!grid->chosen[AXIS_SIZE]) { // a shape would set another
-            TRY(parse_dimensions(word, &spec.shape, fault));
-            append_dimensions(&spec.name, &spec.shape, "x");
-            spec.axis = axis ? (unsigned)(*axis - '0') : spec.shape.count - 1;
-            TRY(add_layout(grid, &spec, NULL, fault));
+            continue;
         }
+        TRY(parse_dimensions(word, &shape, fault));
+        TRY(grid->chosen[AXIS_SIZE] ? add_fitted_shapes(grid, shape, axis, fault)
+                                    : add_preset_shape(grid, &shape, axis, fault));
     }
     return STATUS_OK;
 }

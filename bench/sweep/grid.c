@@ -120,7 +120,7 @@ static void add_batches_by_size(const grid_t *grid, const device_facts_t *device
     size_t listed_count = sizes.count;
     for (uint64_t i = 0, own = 0; i < grid->layout_count; i++)
         if (spec_sets_size(&grid->layouts[i].spec, &own) &&
-            (device->is_gpu || grid->layouts_chosen || own <= grid->max_cpu_size))
+            (device->is_gpu || grid->layouts_chosen || grid->chosen[AXIS_SIZE] || own <= grid->max_cpu_size))
             axis_add(&sizes, own);
     for (const input_t *input = grid->inputs; input < grid->inputs + grid->input_count; input++) {
         if (!input->generator)
@@ -204,13 +204,14 @@ static bool is_wanted(const grid_t *grid, const batch_t *batch, const device_fac
         return axis_has(&grid->axes[AXIS_PRIMITIVE], primitive);
     bool is_listed = axis_has(&grid->axes[AXIS_ALGORITHM], (uint64_t)(algorithm - algorithms));
     bool has_primitive = planner_for(algorithm, primitive) != NULL;
-    if (algorithm->traits & IS_BASELINE)
-        return (is_listed || grid->with_baselines) && !batch->repeats_size && has_primitive &&
-               primitive != SCAN_EXCLUSIVE &&
-               (algorithm->traits & IGNORES_OP
-                    ? batch->has_ceilings
-                    : op_takes(batch->problem.op, batch->problem.in) && is_flat(&batch->problem) &&
-                          (is_listed || has_one_type(&batch->problem)));
+    if ((algorithm->traits & IS_BASELINE) && (!has_primitive || primitive == SCAN_EXCLUSIVE))
+        return false;
+    if (algorithm->traits & IGNORES_OP)
+        return (is_listed || grid->with_baselines) && !batch->repeats_size && batch->has_ceilings;
+    if (algorithm->traits & IS_BASELINE) // one that was named is skipped, and says why
+        return op_takes(batch->problem.op, batch->problem.in) &&
+               (is_listed ||
+                (grid->with_baselines && is_flat(&batch->problem) && has_one_type(&batch->problem)));
     if (!is_listed || !axis_has(&grid->axes[AXIS_PRIMITIVE], primitive))
         return false;
     if (!has_primitive)
@@ -233,7 +234,7 @@ static case_t case_of(const grid_t *grid, const batch_t *batch, const algorithm_
 {
     problem_t problem = batch->problem;
     problem.primitive = primitive;
-    if (algorithm->traits & IS_BASELINE)
+    if (algorithm->traits & IGNORES_OP)
         problem = (problem_t){primitive, problem.op, problem.in, problem.out, .n = problem.n};
     return (case_t){algorithm,       problem,
                     batch->offset,   .in_place = grid->in_place && !(algorithm->traits & IS_BASELINE),

@@ -38,7 +38,7 @@ typedef enum {
     AXIS_COUNT
 } axis_id_t;
 
-enum { MAX_INPUTS = 16, MAX_PARAMS = 64, MAX_KERNELS = 16, MAX_LAYOUTS = 64 };
+enum { MAX_INPUTS = 16, MAX_PARAMS = 64, MAX_KERNELS = 16, MAX_LAYOUTS = 512 };
 
 typedef struct {
     layout_spec_t spec;

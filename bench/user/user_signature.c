@@ -1,5 +1,6 @@
 // Finds the kernel in a user's file, and holds its parameters to the contract.
 #include "base/base.h"
+#include "device/build_log.h"
 #include "problem/tokens.h"
 #include "user_kernel.h"
 
@@ -16,22 +17,18 @@ typedef struct {
 static void blame(const search_t *search, const token_t *token, const char *what)
 {
     const sources_t *sources = &search->kernel->sources;
-    for (const token_t *mark = token; mark-- > search->tokens;) {
-        if (!token_is(mark, "#") || !token_is(mark + 1, "line") || mark[2].kind != TOKEN_WORD ||
-            mark[3].kind != TOKEN_QUOTED)
-            continue;
-        for (size_t i = 0; i < sources->count; i++) {
-            const source_file_t *source = sources->files[i];
-            if (mark[3].length == strlen(source->path_in_source) + 2 &&
-                strncmp(mark[3].start + 1, source->path_in_source, mark[3].length - 2) == 0) {
-                add_mistake(search->mistakes, source->path,
-                            (unsigned)strtoul(mark[2].start, NULL, 10) + token->line - mark->line - 1, "%s",
-                            what);
-                return;
-            }
+    source_place_t place = place_of_line(search->kernel->text.chars, token->line);
+    const char *path = intern("%.*s", place.file_length, place.file);
+    for (size_t i = 0; i < sources->count; i++) {
+        if (strcmp(path, sources->files[i]->path_in_source) == 0) {
+            path = sources->files[i]->path;
+            break;
         }
     }
-    add_mistake(search->mistakes, search->kernel->path, 1, "%s", what);
+    // The text's first line is the directive that names the kernel's own file.
+    bool is_first = token == search->tokens;
+    add_mistake(search->mistakes, is_first ? search->kernel->path : path, is_first ? 1 : (unsigned)place.line,
+                "%s", what);
 }
 
 #define BLAME(search, token, ...)           \
