@@ -29,9 +29,14 @@ typedef struct scanbench_call {
     const char *c_type, *out_c_type; /* as OpenCL C spells them: "uint" */
     unsigned type_bytes, out_type_bytes;
     const void *identity; /* the operator's, as one output element in host memory */
-    /* With `// segments: yes`, segment s runs from offsets[s] up to offsets[s + 1]. Otherwise NULL and 0. */
-    void *offsets; /* on the device: segments + 1 unsigned 64-bit numbers */
-    uint64_t segments;
+    /* With `// segments: yes`, segment s runs from offsets[s] up to offsets[s + 1]. Otherwise NULL. */
+    void *offsets;     /* on the device: segments + 1 unsigned 64-bit numbers */
+    uint64_t segments; /* 0 for a flat array */
+    /* With no offsets, the array is outer x length x inner, and is taken along the middle. A flat one has n
+     * and 1; `// shape: yes` allows others. */
+    uint64_t length, inner;
+    int reverse; /* with `// reverse: yes`, whether each segment is taken from its end */
+    void *gates; /* on the device, for the operator recurrence; else NULL */
 } scanbench_call;
 
 #define SCANBENCH_EXPORTED __attribute__((visibility("default")))

@@ -43,6 +43,8 @@ static const char *header_from_options(const grid_t *grid, char *header, size_t 
         append_text(header, size, "%s %s", i ? "," : "\n// types:", types[axes[AXIS_TYPE].values[i]].name);
     for (size_t i = 0; i < axes[AXIS_OP].count; i++)
         append_text(header, size, "%s %s", i ? "," : "\n// ops:", ops[axes[AXIS_OP].values[i]]->name);
+    if (axes[AXIS_OUT_TYPE].count == 1)
+        append_text(header, size, "\n// out-type: %s", types[axes[AXIS_OUT_TYPE].values[0]].name);
     return header;
 }
 
@@ -131,6 +133,22 @@ static void fit_sizes(grid_t *grid, const user_kernel_t *kernel)
     *usual = allows_some ? *usual : fitted;
 }
 
+// Once one header has an out-type, the others' usual outputs must be listed too.
+static void fit_outputs(grid_t *grid)
+{
+    const axis_t *inputs = &grid->axes[AXIS_TYPE], *listed_ops = &grid->axes[AXIS_OP];
+    bool is_needed = false;
+    for (size_t i = 0; i < grid->kernel_count; i++)
+        is_needed |= grid->kernels[i].header.out_type != NULL;
+    for (size_t i = 0; is_needed && i < grid->kernel_count; i++) {
+        for (size_t pair = 0; pair < inputs->count * listed_ops->count; pair++) {
+            problem_t problem = {.in = &types[inputs->values[pair % inputs->count]],
+                                 .op = ops[listed_ops->values[pair / inputs->count]]};
+            axis_add(&grid->axes[AXIS_OUT_TYPE], header_output(&grid->kernels[i].header, &problem)->id);
+        }
+    }
+}
+
 void fit_grid_to_kernels(grid_t *grid, bool one_case)
 {
     static const axis_id_t axes[] = {AXIS_PRIMITIVE, AXIS_TYPE, AXIS_OP, AXIS_WG, AXIS_ITEMS};
@@ -148,6 +166,8 @@ void fit_grid_to_kernels(grid_t *grid, bool one_case)
         free(grid->axes[axes[i]].values);
         grid->axes[axes[i]] = fitted;
     }
+    if (!grid->chosen[AXIS_OUT_TYPE])
+        fit_outputs(grid);
     if (!grid->chosen[AXIS_SIZE] && grid->kernel_count == 1)
         fit_sizes(grid, grid->kernels);
 }

@@ -160,12 +160,15 @@ layout_t make_layout(const layout_spec_t *spec, uint64_t n)
     const dimensions_t *shape = &spec->shape;
     uint64_t outer = multiply_lengths(shape, 0, spec->axis),
              inner = multiply_lengths(shape, spec->axis + 1, shape->count);
-    return (layout_t){LAYOUT_AXIS, outer * inner, shape->lengths[spec->axis], inner, spec};
+    return (layout_t){LAYOUT_AXIS, outer * inner, shape->lengths[spec->axis], inner, .spec = spec};
 }
 
 void write_offsets(const layout_t *layout, uint64_t n, uint64_t *offsets)
 {
-    if (layout->spec->offsets)
+    if (layout->kind == LAYOUT_AXIS)
+        for (uint64_t row = 0; row <= layout->segments; row++)
+            offsets[row] = row * layout->length;
+    else if (layout->spec->offsets)
         memcpy(offsets, layout->spec->offsets, (layout->segments + 1) * sizeof *offsets);
     else
         follow_rule(layout->spec, n, offsets);

@@ -45,11 +45,13 @@ typedef struct {
     // Along an axis the array is outer x length x inner, and segment number o * inner + i is [o, :, i].
     uint64_t length, inner;
     const layout_spec_t *spec;
+    bool has_offsets; // rows have them too, for the sake of a user's kernel that takes nothing else
 } layout_t;
 
 // `spec` may be NULL, and otherwise must outlast the layout.
 layout_t make_layout(const layout_spec_t *spec, uint64_t n);
-// Writes the `segments + 1` offsets of LAYOUT_OFFSETS. They run from 0 to n, and do not depend on a seed.
+// Writes the `segments + 1` offsets of a layout that has them. They run from 0 to n, and do not depend on a
+// seed.
 void write_offsets(const layout_t *layout, uint64_t n, uint64_t *offsets);
 
 typedef struct {

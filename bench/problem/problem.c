@@ -9,7 +9,8 @@ operand_t operand_of(const problem_t *problem, role_t role)
     const operand_t operands[ROLE_COUNT] = {
         [ROLE_INPUT] = {"input", problem->in, problem->n, .is_shifted = true},
         [ROLE_OUTPUT] = {"output", problem->out, outputs, .is_written = true, .is_shifted = true},
-        [ROLE_OFFSETS] = {"offsets", layout->kind == LAYOUT_OFFSETS ? &types[TYPE_U64] : NULL,
+        [ROLE_OFFSETS] = {"offsets",
+                          layout->kind == LAYOUT_OFFSETS || layout->has_offsets ? &types[TYPE_U64] : NULL,
                           .count = layout->segments + 1},
         [ROLE_GATES] = {"gates", problem->op->takes_gates ? problem->in : NULL, problem->n,
                         .is_shifted = true},

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 enum { TYPES, OPS, WGS, ITEMS, VARIANT_AXES };
+enum { THOROUGH_VARIANTS = 2 };
 
 typedef struct {
     const grid_t *grid;
@@ -103,7 +104,6 @@ static void add_boundary(sizes_t allowed, uint64_t boundary, axis_t *sizes)
 // The first variants go far enough for the second pass of a large tile. The rest stay small, to be quick.
 static void list_sizes(const picker_t *picker, const case_t *c, axis_t *sizes)
 {
-    enum { THOROUGH_VARIANTS = 2 };
     uint64_t scale = picker->device->is_gpu ? 16 : 1, tile = (uint64_t)c->wg.x * c->items;
     uint64_t limit = scale * (picker->variants < THOROUGH_VARIANTS ? MIB : 64 * KIB);
     sizes_t allowed = sizes_for(c);
@@ -162,22 +162,55 @@ static void add_sizes(const picker_t *picker, batch_t batch, const layout_spec_t
     free(sizes.values);
 }
 
-static void add_variant(picker_t *picker, const uint64_t variant[VARIANT_AXES], bool sanitized,
-                        batch_list_t *list)
+// Rows, columns and a middle axis, none of which fills a tile evenly.
+static void add_usual_shapes(const picker_t *picker, batch_t batch, bool sanitized, batch_list_t *list)
+{
+    static char names[][12] = {"3x37x5", "1001x3", "3x20001", "1025x3", "67x1"};
+    static const layout_spec_t usual[] = {{.name.chars = names[0], .shape = {{3, 37, 5}, 3}, .axis = 1},
+                                          {.name.chars = names[1], .shape = {{1001, 3}, 2}, .axis = 1},
+                                          {.name.chars = names[2], .shape = {{3, 20001}, 2}, .axis = 1},
+                                          {.name.chars = names[3], .shape = {{1025, 3}, 2}, .axis = 0},
+                                          {.name.chars = names[4], .shape = {{67, 1}, 2}, .axis = 1}};
+    if (picker->kernel->header.shape != SAID_YES || !picker->input->generator ||
+        picker->grid->chosen[AXIS_SIZE])
+        return;
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        add_sizes(picker, batch, &usual[i], sanitized && i == 0, list);
+}
+
+static void add_layouts(const picker_t *picker, batch_t batch, bool sanitized, batch_list_t *list)
 {
     const grid_t *grid = picker->grid;
-    batch_t batch = {
-        picker->input,
-        flat_problem(picker->kernel->header.primitive, &types[variant[TYPES]], ops[variant[OPS]], 0),
-        .edge_kernel = picker->kernel, .wg = {(uint32_t)variant[WGS], (uint32_t)(variant[WGS] >> 32)},
-        .items = (unsigned)variant[ITEMS]};
-    batch.problem.reverse = grid->reverse;
-    if (grid->layout_count == 0)
+    if (grid->layout_count == 0) {
         add_sizes(picker, batch, NULL, sanitized, list);
+        add_usual_shapes(picker, batch, sanitized, list);
+    }
     for (const grid_layout_t *layout = grid->layouts; layout < grid->layouts + grid->layout_count; layout++)
         if (!layout->only_for || layout->only_for == picker->input)
             add_sizes(picker, batch, &layout->spec,
                       sanitized && (layout == grid->layouts || picker->variants == 0), list);
+}
+
+static void add_variant(picker_t *picker, const uint64_t variant[VARIANT_AXES], bool sanitized,
+                        batch_list_t *list)
+{
+    const grid_t *grid = picker->grid;
+    const kernel_header_t *header = &picker->kernel->header;
+    const axis_t *outputs = &grid->axes[AXIS_OUT_TYPE];
+    bool chose_outputs = grid->chosen[AXIS_OUT_TYPE];
+    batch_t batch = {
+        picker->input, flat_problem(header->primitive, &types[variant[TYPES]], ops[variant[OPS]], 0),
+        .edge_kernel = picker->kernel, .wg = {(uint32_t)variant[WGS], (uint32_t)(variant[WGS] >> 32)},
+        .items = (unsigned)variant[ITEMS]};
+    for (size_t i = 0; i < (chose_outputs ? outputs->count : 1); i++) {
+        batch.problem.out =
+            chose_outputs ? &types[outputs->values[i]] : header_output(header, &batch.problem);
+        batch.problem.reverse = grid->reverse;
+        add_layouts(picker, batch, sanitized, list);
+        batch.problem.reverse = true;
+        if (header->reverse == SAID_YES && !grid->reverse && picker->variants < THOROUGH_VARIANTS)
+            add_layouts(picker, batch, sanitized && picker->variants == 0, list);
+    }
     picker->variants++;
 }
 

@@ -131,6 +131,11 @@ static void add_batches_by_size(const grid_t *grid, const device_facts_t *device
     free(sizes.values);
 }
 
+static bool takes_offsets(const algorithm_t *algorithm)
+{
+    return algorithm->user && algorithm->user->header.segments == SAID_YES;
+}
+
 batch_t *grid_batches(const grid_t *grid, const device_facts_t *device, size_t *count)
 {
     batch_list_t list = {0};
@@ -138,6 +143,11 @@ batch_t *grid_batches(const grid_t *grid, const device_facts_t *device, size_t *
         add_batches_by_size(grid, device, &list);
     for (size_t i = 0; grid->has_edge_cases && i < grid->kernel_count; i++)
         add_edge_cases(grid, &grid->kernels[i], device, &list);
+    for (size_t i = 0; i < list.count * grid->kernel_count; i++) {
+        layout_t *layout = &list.batches[i / grid->kernel_count].problem.layout;
+        layout->has_offsets |=
+            layout->inner == 1 && takes_offsets(&grid->kernels[i % grid->kernel_count].algorithm);
+    }
     if (grid->shards)
         keep_batches_of_shard(grid, &list);
     *count = list.count;
@@ -193,6 +203,7 @@ static bool header_wants(const grid_t *grid, const case_t *c, const device_facts
            c->problem.primitive == header->primitive &&
            (chosen[AXIS_TYPE] || listed_allows(&header->types, c->problem.in->id)) &&
            (chosen[AXIS_OP] || listed_allows(&header->ops, c->problem.op->id)) &&
+           (chosen[AXIS_OUT_TYPE] || c->problem.out == header_output(header, &c->problem)) &&
            (chosen[AXIS_WG] || listed_allows(&header->wg, c->wg.x)) &&
            (chosen[AXIS_ITEMS] || listed_allows(&header->items, c->items));
 }
@@ -234,6 +245,7 @@ static case_t case_of(const grid_t *grid, const batch_t *batch, const algorithm_
 {
     problem_t problem = batch->problem;
     problem.primitive = primitive;
+    problem.layout.has_offsets &= takes_offsets(algorithm);
     if (algorithm->traits & IGNORES_OP)
         problem = (problem_t){primitive, problem.op, problem.in, problem.out, .n = problem.n};
     return (case_t){algorithm,       problem,

@@ -133,7 +133,8 @@ static status_t set_up(const void *context, const native_call_t *native, fault_t
     void *const *arrays = native->buffers;
     for (unsigned i = 0; i < program->execution->plan.steps->argument_count; i++)
         keep_handle(program, arrays[i]);
-    program->identity = identity_of(problem->out, problem->op);
+    bool has_offsets = operand_of(problem, ROLE_OFFSETS).type != NULL;
+    program->identity = problem->op->finds_index ? UINT64_MAX : identity_of(problem->out, problem->op);
     *call = (scanbench_call){.queue = native->queue,
                              .in = arrays[0],
                              .out = arrays[1],
@@ -151,8 +152,12 @@ static status_t set_up(const void *context, const native_call_t *native, fault_t
                              .type_bytes = problem->in->bytes,
                              .out_type_bytes = problem->out->bytes,
                              .identity = &program->identity,
-                             .offsets = arrays[2],
-                             .segments = problem->layout.segments};
+                             .offsets = has_offsets ? arrays[2] : NULL,
+                             .segments = problem->layout.segments,
+                             .length = has_offsets ? 0 : longest_segment(&problem->layout, problem->n),
+                             .inner = has_offsets ? 0 : max_u64(1, problem->layout.inner),
+                             .reverse = problem->reverse,
+                             .gates = problem->op->takes_gates ? arrays[2 + has_offsets] : NULL};
     int returned = call_function(program, copy_of(program)->setup);
     program->is_set_up = returned == 0 && program->helpers_status == STATUS_OK;
     return judge_call(program, "scanbench_setup", returned, fault);

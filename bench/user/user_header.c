@@ -22,14 +22,18 @@ typedef enum {
     KEY_SIZE_MAX,
     KEY_IN_PLACE,
     KEY_SEGMENTS,
+    KEY_SHAPE,
+    KEY_REVERSE,
+    KEY_OUT_TYPE,
     KEY_COMPILE,
     KEY_LINK,
     KEY_COUNT
 } header_key_t;
 
 static const char *const key_names[KEY_COUNT] = {
-    "primitive", "schedule",      "types",    "ops",      "wg",       "items",    "scratch", "kernel",
-    "local",     "size-multiple", "size-min", "size-max", "in-place", "segments", "compile", "link"};
+    "primitive", "schedule", "types",         "ops",      "wg",       "items",    "scratch",
+    "kernel",    "local",    "size-multiple", "size-min", "size-max", "in-place", "segments",
+    "shape",     "reverse",  "out-type",      "compile",  "link"};
 static const char *const schedule_names[] = {"per-tile", "single-launch", "host"};
 
 void add_mistake(fault_t *mistakes, const char *path, unsigned line, const char *format, ...)
@@ -59,11 +63,11 @@ static const char *choice_of(header_key_t key, unsigned index)
         return index < PRIMITIVE_COUNT ? primitive_names[index] : NULL;
     if (key == KEY_SCHEDULE)
         return index < COUNT_OF(schedule_names) ? schedule_names[index] : NULL;
-    if (key == KEY_IN_PLACE || key == KEY_SEGMENTS)
-        return index == 0 ? "yes" : index == 1 ? "no" : NULL;
-    if (key == KEY_TYPES)
-        return index < BASIC_TYPE_COUNT ? types[index].name : NULL;
-    return index < BASIC_OP_COUNT ? ops[index]->name : NULL;
+    if (key == KEY_TYPES || key == KEY_OUT_TYPE)
+        return index < TYPE_COUNT ? types[index].name : NULL;
+    if (key == KEY_OPS)
+        return index < OP_COUNT ? ops[index]->name : NULL;
+    return index == 0 ? "yes" : index == 1 ? "no" : NULL;
 }
 
 static status_t offer_choices(header_key_t key, fault_t *fault)
@@ -94,7 +98,8 @@ static status_t parse_word(header_key_t key, const char *word, unsigned *value, 
 static status_t parse_list(header_key_t key, char *words, listed_t *list, fault_t *fault)
 {
     if ((key == KEY_TYPES || key == KEY_OPS) && strcmp(words, "all") == 0) {
-        for (; choice_of(key, list->count); list->count++)
+        // The others need more of a kernel, so its header must name them.
+        for (; list->count < (key == KEY_TYPES ? (unsigned)BASIC_TYPE_COUNT : BASIC_OP_COUNT); list->count++)
             list->values[list->count] = list->count;
         return STATUS_OK;
     }
@@ -168,6 +173,10 @@ static status_t parse_value(header_key_t key, char *value, kernel_header_t *head
                                  [KEY_SIZE_MULTIPLE] = header->size_multiple,
                                  [KEY_SIZE_MIN] = header->size_min,
                                  [KEY_SIZE_MAX] = header->size_max};
+    answer_t *answers[KEY_COUNT] = {[KEY_IN_PLACE] = &header->in_place,
+                                    [KEY_SEGMENTS] = &header->segments,
+                                    [KEY_SHAPE] = &header->shape,
+                                    [KEY_REVERSE] = &header->reverse};
     if (lists[key])
         return parse_list(key, value, lists[key], fault);
     if (formulas[key])
@@ -182,8 +191,10 @@ static status_t parse_value(header_key_t key, char *value, kernel_header_t *head
         header->primitive = (primitive_t)choice;
     else if (key == KEY_SCHEDULE)
         header->schedule = (schedule_t)choice;
+    else if (key == KEY_OUT_TYPE)
+        header->out_type = &types[choice];
     else
-        *(key == KEY_IN_PLACE ? &header->in_place : &header->segments) = choice == 0 ? SAID_YES : SAID_NO;
+        *answers[key] = choice == 0 ? SAID_YES : SAID_NO;
     return STATUS_OK;
 }
 
@@ -276,15 +287,36 @@ static void check_keys_agree(parser_t *parser)
             add_mistake(parser->mistakes, parser->path, parser->seen_on[key], "%s is for %s", key_names[key],
                         is_program ? "single kernels; a program calls scanbench_scratch"
                                    : "programs, which have '// schedule: host'; a kernel takes -D and -I");
-    if (header->segments == SAID_YES && header->has_contract && header->schedule == SCHEDULE_PER_TILE)
-        add_mistake(parser->mistakes, parser->path, parser->seen_on[KEY_SEGMENTS],
-                    "segments cross tiles, so they need the schedule single-launch or host");
+    if (header->segments == SAID_YES && header->shape == SAID_YES)
+        add_mistake(parser->mistakes, parser->path, parser->seen_on[KEY_SHAPE],
+                    "keep one of segments and shape; with segments, rows come as offsets too");
     for (unsigned i = 0; i < header->ops.count && header->types.count > 0; i++) {
         const op_t *op = ops[header->ops.values[i]];
         if (op->only_type && !listed_allows(&header->types, op->only_type->id))
             add_mistake(parser->mistakes, parser->path, parser->seen_on[KEY_OPS],
                         "%s is defined for %s only; add that to types", op->name, op->only_type->name);
+        if (op->kernel_text && header->has_contract && !is_program)
+            add_mistake(parser->mistakes, parser->path, parser->seen_on[KEY_OPS],
+                        "%s has a state of its own, and needs a program, with '// schedule: host'", op->name);
     }
+}
+
+static void check_per_tile(parser_t *parser)
+{
+    const kernel_header_t *header = parser->header;
+    header_key_t key = header->segments == SAID_YES ? KEY_SEGMENTS
+                       : header->shape == SAID_YES  ? KEY_SHAPE
+                                                    : KEY_REVERSE;
+    if (key != KEY_REVERSE || header->reverse == SAID_YES)
+        add_mistake(parser->mistakes, parser->path, parser->seen_on[key],
+                    "tiles are flat and go forwards, so %s needs the schedule single-launch or host",
+                    key_names[key]);
+    if (header->converts)
+        add_mistake(parser->mistakes, parser->path,
+                    parser->seen_on[header->out_type ? KEY_OUT_TYPE : KEY_TYPES],
+                    "a per-tile kernel is launched again on its own totals, so %s needs the schedule "
+                    "single-launch or host",
+                    header->out_type ? "out-type" : "a half type");
 }
 
 static void complete(parser_t *parser)
@@ -307,7 +339,12 @@ static void complete(parser_t *parser)
         parse_list(KEY_TYPES, is_program ? (char[]){"u32"} : (char[]){"all"}, &header->types, &unused);
     if (!parser->seen_on[KEY_OPS])
         parse_list(KEY_OPS, is_program ? (char[]){"sum"} : (char[]){"sum, min, max"}, &header->ops, &unused);
+    header->converts = header->out_type != NULL;
+    for (unsigned i = 0; i < header->types.count; i++)
+        header->converts |= is_half(&types[header->types.values[i]]);
     check_keys_agree(parser);
+    if (header->has_contract && header->schedule == SCHEDULE_PER_TILE)
+        check_per_tile(parser);
 }
 
 status_t parse_kernel_header(const char *text, const char *path, kernel_header_t *header, fault_t *fault)

@@ -24,13 +24,20 @@ typedef struct {
     schedule_t schedule;
     listed_t types, ops; // table indices; never empty
     listed_t wg, items;
+    const type_t *out_type; // NULL: the usual one
+    bool converts;          // it has that, or lists a half type
     uint64_t scratch_in_all, scratch_per_group;
-    answer_t in_place, segments;
+    answer_t in_place, segments, shape, reverse;
     char kernel[KERNEL_NAME_SIZE];
     bool has_local; // even if its formula is amiss
     char local[FORMULA_SIZE], size_multiple[FORMULA_SIZE], size_min[FORMULA_SIZE], size_max[FORMULA_SIZE];
     char compile[FLAGS_SIZE], link[FLAGS_SIZE];
 } kernel_header_t;
+
+static inline const type_t *header_output(const kernel_header_t *header, const problem_t *problem)
+{
+    return header->out_type ? header->out_type : usual_output(problem->op, problem->in);
+}
 
 // The fault gets a line for each mistake.
 status_t parse_kernel_header(const char *text, const char *path, kernel_header_t *header, fault_t *fault);

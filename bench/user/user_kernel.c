@@ -208,11 +208,14 @@ status_t user_kernel_read(user_kernel_t *kernel, const char *path, const source_
     bool reduces = header->primitive == REDUCE;
     bool takes_shape = look_through_sources(kernel) || !kernel->program || !source ||
                        header->wg.count + header->items.count > 0;
+    bool takes_layouts =
+        header->segments == SAID_YES || header->shape == SAID_YES || header->reverse == SAID_YES;
     kernel->algorithm =
         (algorithm_t){kernel->name,
                       reduces ? plan_user : NULL,
                       reduces ? NULL : plan_user,
-                      (takes_shape ? TAKES_SHAPE : 0U) | (header->segments == SAID_YES ? TAKES_SEGMENTS : 0U),
+                      (takes_shape ? TAKES_SHAPE : 0U) | (takes_layouts ? TAKES_SEGMENTS : 0U) | TAKES_GATES |
+                          KNOWS_ITS_TYPES,
                       .backend = backends[kernel->backend]->name,
                       .user = kernel};
     return STATUS_OK;

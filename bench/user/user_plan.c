@@ -1,6 +1,7 @@
 // Plans for users' kernels, with the helpers of kernels/user/prelude.cl around them.
 #include "peers/peers.h"
 #include "plan/planning.h"
+#include "problem/reference.h"
 #include "program.h"
 
 #include <inttypes.h>
@@ -59,21 +60,47 @@ static void define_operator(const type_t *type, const op_t *op, program_spec_t *
                                        : "unsigned");
 }
 
+static void describe_text(const problem_t *problem, const user_kernel_t *kernel, plan_t *plan)
+{
+    plan->program =
+        (program_spec_t){kernel->header.converts ? "user/converting.cl" : "user/prelude.cl",
+                         .user_text = kernel->compiled.chars, problem->in, problem->out, .op = problem->op};
+    define_operator(total_type(problem->in, problem->out), problem->op, &plan->program);
+    append_text(plan->program.defines, sizeof plan->program.defines, "#define NO_OUTPUT 0x%" PRIx64 "UL\n",
+                identity_of(problem->out, problem->op));
+    if (kernel->header.reverse == SAID_YES)
+        define(plan, "REVERSE", problem->reverse);
+}
+
+static status_t check_layout(const problem_t *problem, const kernel_header_t *header, fault_t *fault)
+{
+    layout_kind_t kind = problem->layout.kind;
+    if (problem->reverse && header->reverse != SAID_YES)
+        return FAIL(fault, STATUS_LIMIT, "the kernel's header lacks reverse: yes");
+    if (header->segments == SAID_YES && !operand_of(problem, ROLE_OFFSETS).type)
+        return FAIL(fault, STATUS_LIMIT,
+                    "the kernel takes offsets: those of --segments, or of a shape's rows");
+    if (header->segments != SAID_YES && kind != LAYOUT_FLAT &&
+        (kind != LAYOUT_AXIS || header->shape != SAID_YES))
+        return FAIL(fault, STATUS_LIMIT, "the kernel's header lacks %s: yes",
+                    kind == LAYOUT_AXIS ? "shape" : "segments");
+    return STATUS_OK;
+}
+
 static status_t check_header_allows(const case_t *c, const kernel_header_t *header, fault_t *fault)
 {
-    const char *key = c->problem.primitive != header->primitive           ? "primitive"
-                      : !listed_allows(&header->types, c->problem.in->id) ? "type"
-                      : !listed_allows(&header->ops, c->problem.op->id)   ? "operator"
-                      : !listed_allows(&header->wg, c->wg.x)              ? "wg"
-                      : !listed_allows(&header->items, c->items)          ? "number of items"
-                                                                          : NULL;
+    const char *key = c->problem.primitive != header->primitive              ? "primitive"
+                      : !listed_allows(&header->types, c->problem.in->id)    ? "type"
+                      : !listed_allows(&header->ops, c->problem.op->id)      ? "operator"
+                      : c->problem.out != header_output(header, &c->problem) ? "out-type"
+                      : !listed_allows(&header->wg, c->wg.x)                 ? "wg"
+                      : !listed_allows(&header->items, c->items)             ? "number of items"
+                                                                             : NULL;
     if (key)
         return FAIL(fault, STATUS_LIMIT, "the kernel's header does not list this %s", key);
     if (c->in_place && header->in_place == SAID_NO)
         return FAIL(fault, STATUS_LIMIT, "the kernel's header has in-place: no");
-    if (header->segments == SAID_YES && (c->problem.layout.kind != LAYOUT_OFFSETS || c->problem.reverse))
-        return FAIL(fault, STATUS_LIMIT, "the kernel takes the offsets of --segments, and goes forwards");
-    return STATUS_OK;
+    return check_layout(&c->problem, header, fault);
 }
 
 static status_t check_size(const case_t *c, fault_t *fault)
@@ -95,11 +122,14 @@ static void plan_program(const case_t *c, plan_t *plan)
 {
     plan->peer = &program_peer;
     plan->library = program_peer.run;
-    plan->depth = c->problem.n; // its order of addition is unknown, so only the cap applies
+    // Its order is unknown, so only the cap applies. A state with a longer chain would be refused.
+    plan->depth = c->problem.op->rounds ? min_u64(c->problem.n, MAX_ROUNDINGS) : c->problem.n;
     ADD_STEP(plan, COMMAND_LIBRARY, NULL, 0, pointer_to(&c->problem, ROLE_INPUT),
              pointer_to(&c->problem, ROLE_OUTPUT));
-    if (c->problem.layout.kind == LAYOUT_OFFSETS)
+    if (operand_of(&c->problem, ROLE_OFFSETS).type)
         plan->steps->arguments[plan->steps->argument_count++] = pointer_to(&c->problem, ROLE_OFFSETS);
+    if (c->problem.op->takes_gates)
+        plan->steps->arguments[plan->steps->argument_count++] = pointer_to(&c->problem, ROLE_GATES);
 }
 
 // Gives each launch of the user's kernel its n in the width that it has, its segments and its local memory.
@@ -122,6 +152,11 @@ static status_t fit_arguments(const case_t *c, const device_facts_t *device, pla
             step->arguments[step->argument_count++] = pointer_to(&c->problem, ROLE_OFFSETS);
             step->arguments[step->argument_count++] = NUMBER(c->problem.layout.segments);
         }
+        if (header->shape == SAID_YES) {
+            step->arguments[step->argument_count++] =
+                NUMBER(longest_segment(&c->problem.layout, c->problem.n));
+            step->arguments[step->argument_count++] = NUMBER(max_u64(1, c->problem.layout.inner));
+        }
         if (is_parameter)
             step->arguments[step->argument_count++] =
                 (argument_t){.value = max_u64(1, local), .passing = AS_LOCAL_BYTES};
@@ -134,6 +169,7 @@ static status_t plan_kernel(const case_t *c, const device_facts_t *device, plan_
     const user_kernel_t *kernel = c->algorithm->user;
     argument_t out = pointer_to(&c->problem, ROLE_OUTPUT);
     uint64_t tile = tile_size(plan);
+    describe_text(&c->problem, kernel, plan);
     if (kernel->header.schedule == SCHEDULE_PER_TILE)
         TRY(check_shrinks(tile, fault));
     if (c->problem.n == 0) {
@@ -152,17 +188,13 @@ static status_t plan_kernel(const case_t *c, const device_facts_t *device, plan_
 PLANNER(plan_user)
 {
     const user_kernel_t *kernel = c->algorithm->user;
-    if (!kernel->program) {
-        plan->program = (program_spec_t){"user/prelude.cl", .user_text = kernel->compiled.chars,
-                                         c->problem.in, c->problem.out, .op = c->problem.op};
-        define_operator(c->problem.in, c->problem.op, &plan->program);
-    }
     plan->flushes_subnormals |= device->atomic_add_flushes_subnormals; // which it may use
     if (c->wg.y > 1)
         return FAIL(fault, STATUS_LIMIT, "a user's kernel is launched in 1-D work-groups");
     TRY(check_header_allows(c, &kernel->header, fault));
     TRY(check_size(c, fault));
-    if (device->pointer_alignment && c->offset * c->problem.in->bytes % device->pointer_alignment)
+    uint64_t least_shift = c->offset * min_u64(c->problem.in->bytes, c->problem.out->bytes);
+    if (device->pointer_alignment && least_shift % device->pointer_alignment)
         return FAIL(fault, STATUS_LIMIT,
                     "OpenCL can shift a pointer into this device's buffers only by multiples of %u bytes",
                     device->pointer_alignment);

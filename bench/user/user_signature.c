@@ -54,13 +54,16 @@ static void show_contract(search_t *search)
         append_text(third, sizeof third, "%s%s, ", space, single ? "uint *scratch" : "value_t *totals");
     if (header->segments == SAID_YES)
         append_text(further, sizeof further, ", %sconst ulong *offsets, ulong segments", space);
+    if (header->shape == SAID_YES)
+        append_text(further, sizeof further, ", ulong length, ulong inner");
     if (header->has_local && !cuda)
         append_text(further, sizeof further, ", __local value_t *shared");
     append_text(search->mistakes->message, sizeof search->mistakes->message,
-                "; a %s %s is declared as %s void %s(%sconst value_t *in, %svalue_t *out, %sulong n%s)",
+                "; a %s %s is declared as %s void %s(%sconst %s *in, %s%s *out, %sulong n%s)",
                 single ? "single-launch" : "per-tile", primitive_names[header->primitive],
-                cuda ? "__global__" : "__kernel", kernel->entry[0] ? kernel->entry : "name", space, space,
-                third, further);
+                cuda ? "__global__" : "__kernel", kernel->entry[0] ? kernel->entry : "name", space,
+                header->converts ? "in_t" : "value_t", space, header->converts ? "out_t" : "value_t", third,
+                further);
     search->misfits = true;
 }
 
@@ -70,7 +73,8 @@ static void check_elements(const search_t *search, phrase_t parameter)
     const type_t *spelled = spelled_type(parameter);
     for (unsigned i = 0; spelled && i < allowed->count; i++) {
         const type_t *type = &types[allowed->values[i]];
-        if (type->bytes != spelled->bytes || (type->kind == KIND_FLOAT) != (spelled->kind == KIND_FLOAT)) {
+        if (type->bytes != spelled->bytes ||
+            (type->kind == KIND_FLOAT && !is_half(type)) != (spelled->kind == KIND_FLOAT)) {
             BLAME(search, parameter.first,
                   "in has a fixed element type, but the header allows %s: use value_t, or narrow the header "
                   "with "
@@ -93,12 +97,16 @@ static void check_array(const search_t *search, phrase_t parameter, unsigned pos
         star++;
     const char *complaint = NULL;
     if (star == parameter.end) // an unknown name may stand for a pointer
-        complaint = spelled_type(parameter) || phrase_has(parameter, "value_t") ? "is not a pointer" : NULL;
+        complaint = spelled_type(parameter) || phrase_has(parameter, "value_t in_t out_t")
+                        ? "is not a pointer"
+                        : NULL;
     else if (is_local_pointer(search, parameter) ||
              (search->kernel->backend == BACKEND_OPENCL && phrase_has(parameter, "__constant constant")))
         complaint = "is not in global memory; a __local pointer may only be the last";
     else if (has_word("out totals", role) && phrase_has((phrase_t){parameter.first, star}, "const"))
         complaint = "is const, but the kernel must write it";
+    else if (position < 2 && search->kernel->header.converts && phrase_has(parameter, "value_t"))
+        complaint = "points to value_t, which is a total here; use in_t and out_t, with lift and finish";
     else if (position == 0)
         check_elements(search, parameter);
     else if (strcmp(role, "offsets") == 0 && spelled_type(parameter) &&
@@ -131,6 +139,10 @@ static unsigned list_roles(const kernel_header_t *header, const char *roles[MAX_
         roles[count++] = "offsets";
         roles[count++] = "segments";
     }
+    if (header->shape == SAID_YES) {
+        roles[count++] = "length";
+        roles[count++] = "inner";
+    }
     return count;
 }
 
@@ -162,7 +174,8 @@ static void check_parameters(search_t *search)
               wanted + ends_in_local);
     // With too many or too few, only the first is sure to be what its place says.
     for (unsigned i = 0; i < (count == wanted + ends_in_local ? wanted : count > 0); i++)
-        (has_word("n segments", roles[i]) ? check_count : check_array)(search, parameters[i], i, roles[i]);
+        (has_word("n segments length inner", roles[i]) ? check_count : check_array)(search, parameters[i], i,
+                                                                                    roles[i]);
     if (strlen(search->mistakes->message) > before)
         show_contract(search);
 }

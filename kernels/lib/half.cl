@@ -1,6 +1,5 @@
 // f16 and bf16 are only stored, as 16 bits. They widen to a float as they are loaded, and round to the
 // nearest as they are stored, so a device needs no half arithmetic.
-#include "lib/portability.cl"
 
 #if IN_IS_HALF || OUT_IS_HALF
 typedef union {

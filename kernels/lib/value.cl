@@ -7,6 +7,8 @@
 //
 // The host defines IN_TYPE, IN_BITS_TYPE (the unsigned integer of the same width) and IN_BYTES, the same
 // for OUT, and SAME_TYPES, STATE_BYTES, COMMUTATIVE and TAKES_GATES.
+#include "lib/portability.cl"
+
 #include "lib/half.cl"
 
 typedef IN_TYPE in_t;

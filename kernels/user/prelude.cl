@@ -5,6 +5,9 @@
 #define WG_SIZE SCANBENCH_WG_X
 #define ITEMS SCANBENCH_ITEMS
 #define TRACE(label, value) ((void)0)
+#ifdef SCANBENCH_REVERSE
+#define REVERSE SCANBENCH_REVERSE
+#endif
 
 #if SCANBENCH_TARGET_CUDA
 
@@ -64,13 +67,13 @@ SCANBENCH_FUNCTION value_t combine(value_t earlier, value_t later)
 }
 
 SCANBENCH_KERNEL scanbench_reset(SCANBENCH_GLOBAL uint *scratch, ulong words,
-                                 SCANBENCH_GLOBAL value_t *result, ulong identities)
+                                 SCANBENCH_GLOBAL SCANBENCH_OUT_BITS_TYPE *result, ulong identities)
 {
     ulong me = SCANBENCH_GROUP_ID * WG_SIZE + SCANBENCH_LOCAL_ID;
     for (ulong word = me; word < words; word += SCANBENCH_GROUP_COUNT * WG_SIZE)
         scratch[word] = 0;
     for (ulong index = me; index < identities; index += SCANBENCH_GROUP_COUNT * WG_SIZE)
-        result[index] = IDENTITY;
+        result[index] = (SCANBENCH_OUT_BITS_TYPE)SCANBENCH_NO_OUTPUT;
 }
 
 // Puts what lies before each tile but the first in front of its elements.
