@@ -39,6 +39,26 @@ static void the_gpu_time_and_its_own_noise_are_taken(void **state)
     assert_true(fabs(row->median_us - 20) < 1e-9 && row->samples == NO_COUNT && isnan(row->ci_high_us));
 }
 
+static void the_newer_types_and_operators_count_their_bytes(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *text, *assumed, *expected;
+    } cases[] = {
+        {HEADER("T,N") ROW("inclusive_scan", "__nv_bfloat16,10"), NULL, "bf16  sum 40"},
+        {HEADER("N") ROW("reduce", "10"), "type=bf16", "bf16  sum 20"},
+        {HEADER("T,N") ROW("exclusive_scan", "U8,10"), "out-type=u32", "u8 u32 sum 50"},
+        {HEADER("T,N") ROW("inclusive_scan", "F32,10"), "op=recurrence", "f32  recurrence 120"},
+        {HEADER("T,N") ROW("ArgMax", "F32,10"), "primitive=reduce", "f32 i64 argmax 40"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_ok(import(cases[i].text, cases[i].assumed));
+        const row_t *row = files.table.rows;
+        assert_string_equal(intern("%s %s %s %u", row->type, row->out_type, row->op, (unsigned)row->bytes),
+                            cases[i].expected);
+    }
+}
+
 static void the_case_is_inferred_from_users_names(void **state)
 {
     (void)state;
@@ -147,6 +167,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_gpu_time_and_its_own_noise_are_taken),
+        cmocka_unit_test(the_newer_types_and_operators_count_their_bytes),
         cmocka_unit_test(the_case_is_inferred_from_users_names),
         cmocka_unit_test(what_is_unclear_is_asked_for),
         cmocka_unit_test(skipped_rows_and_further_axes_are_kept),

@@ -169,14 +169,23 @@ status_t cell_exact_count(const record_t *row, const char *cell, const char *nam
     return doubt > 0 ? refuse_rounded(cell, name, fault) : STATUS_OK;
 }
 
+// 0 if the name does not tell.
+static uint64_t bytes_of_type(const char *name)
+{
+    uint64_t bits = 0;
+    return parse_count(name + strcspn(name, "123456789"), &bits) && bits % 8 == 0 && bits <= 1024 ? bits / 8
+                                                                                                  : 0;
+}
+
 uint64_t count_bytes(const row_t *row)
 {
-    uint64_t bits = 0, bytes = 0;
-    if (!*row->type || !parse_count(row->type + 1, &bits) || bits % 8 != 0 || bits > 1024)
+    uint64_t in = bytes_of_type(row->type), out = *row->out_type ? bytes_of_type(row->out_type) : in,
+             bytes = 0;
+    if (in == 0 || out == 0)
         return NO_COUNT;
     const char *kind = row_is_baseline(row) ? row->algorithm : row->primitive;
-    uint64_t passes = has_word("reduce read host-reduce", kind) ? 1 : 2;
     if (strcmp(kind, "empty") == 0)
         return 0;
-    return __builtin_mul_overflow(row->n, passes * bits / 8, &bytes) ? NO_COUNT : bytes;
+    uint64_t each = (*row->gates ? 2 : 1) * in + (has_word("reduce read host-reduce", kind) ? 0 : out);
+    return __builtin_mul_overflow(row->n, each, &bytes) ? NO_COUNT : bytes;
 }

@@ -6,7 +6,7 @@
 
 // What the user says of nvbench's rows, where they do not say it themselves. NULL where nothing is said.
 typedef struct {
-    const char *primitive, *type, *op, *algorithm, *cache, *input, *n;
+    const char *primitive, *type, *out_type, *op, *algorithm, *cache, *input, *n;
     const char *size; // the name of the axis that counts the elements
 } assumptions_t;
 

@@ -3,6 +3,7 @@
 #include "formats.h"
 
 #include "base/base.h"
+#include "problem/dataset.h"
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
@@ -17,13 +18,16 @@ static const char type_axes[] = "t type valuet valuetype inputt inputtype datat 
 static const char op_axes[] = "op opt operator operation";
 static const char own_columns[] = "benchmark device devicename skipped samples noise bwutil";
 
+#define TYPES "u8 i8 u16 i16 u32 i32 u64 i64 u128 i128 f16 bf16 f32 f64"
 #define PRIMITIVES "reduce scan-inclusive scan-exclusive"
 
 // A type as we name them, whether or not we run it; empty when the text names none.
 static name_t type_named(const char *text)
 {
-    static const char *const aliases[][2] = {{"int", "i32"},   {"unsigned_int", "u32"}, {"unsigned", "u32"},
-                                             {"float", "f32"}, {"double", "f64"},       {"half", "f16"}};
+    static const char *const aliases[][2] = {
+        {"int", "i32"},   {"unsigned_int", "u32"}, {"unsigned", "u32"},
+        {"float", "f32"}, {"double", "f64"},       {"half", "f16"},
+        {"bf16", "bf16"}, {"bfloat16", "bf16"},    {"nv_bfloat16", "bf16"}};
     name_t name = plain_name(text), none = {""};
     for (size_t i = 0; i < COUNT_OF(aliases); i++)
         if (strcmp(name.chars, aliases[i][0]) == 0)
@@ -38,8 +42,9 @@ status_t assume(assumptions_t *assumed, const char *word, fault_t *fault)
         const char *key, **value, *choices;
     } keys[] = {
         {"primitive=", &assumed->primitive, PRIMITIVES},
-        {"type=", &assumed->type, "u8 i8 u16 i16 u32 i32 u64 i64 u128 i128 f16 f32 f64"},
-        {"op=", &assumed->op, "sum min max affine"},
+        {"type=", &assumed->type, TYPES},
+        {"out-type=", &assumed->out_type, TYPES},
+        {"op=", &assumed->op, "sum min max affine product argmin argmax logaddexp recurrence"},
         {"cache=", &assumed->cache, "cold dirty hot"},
         {"algorithm=", &assumed->algorithm, NULL},
         {"input=", &assumed->input, NULL},
@@ -58,10 +63,10 @@ status_t assume(assumptions_t *assumed, const char *word, fault_t *fault)
                    ? check_word(plain_name(keys[i].key).chars, word + length, keys[i].choices, fault)
                    : STATUS_OK;
     }
-    return FAIL(
-        fault, STATUS_USAGE,
-        "'%.100s' is not key=value with a key of primitive, type, op, algorithm, cache, input, size or n",
-        word);
+    return FAIL(fault, STATUS_USAGE,
+                "'%.100s' is not key=value with a key of primitive, type, out-type, op, algorithm, cache, "
+                "input, size or n",
+                word);
 }
 
 // Only the letters and digits, less the tag in "Elements{io}".
@@ -156,6 +161,12 @@ static const char *primitive_named(const char *words)
 
 static const char *op_named(const char *words)
 {
+    if (has_word(words, "argmin") || (has_word(words, "arg") && has_word(words, "min")))
+        return "argmin";
+    if (has_word(words, "argmax") || (has_word(words, "arg") && has_word(words, "max")))
+        return "argmax";
+    if (HAS_ANY(words, "product", "multiplies"))
+        return "product";
     if (HAS_ANY(words, "min", "minimum"))
         return "min";
     return HAS_ANY(words, "max", "maximum") ? "max" : HAS_ANY(words, "sum", "plus") ? "sum" : NULL;
@@ -259,6 +270,9 @@ static status_t take_case(nvbench_format_t *format, const record_t *record, impo
                     : row->type    ? "primitive=NAME"
                                    : "primitive=reduce,type=u32, or the like");
     row->op = row->op ? row->op : "sum";
+    const char *out_type = has_word("argmin argmax", row->op) ? "i64" : assumed->out_type;
+    row->out_type = out_type && strcmp(out_type, row->type) != 0 ? out_type : "";
+    row->gates = strcmp(row->op, "recurrence") == 0 ? fading_gates.name : "";
     row->algorithm = assumed->algorithm ? assumed->algorithm : has_word(words, "cub") ? "cub" : benchmark;
     row->cache = assumed->cache ? assumed->cache : "dirty"; // nvbench evicts by writing
     row->input = assumed->input ? assumed->input : "";
