@@ -75,7 +75,7 @@ static status_t read_offsets(const char *path, layout_spec_t *spec, fault_t *fau
     fault_t note = {""};
     TRY(dataset_read(&file, path, &note, fault));
     tell(note.message);
-    *spec = (layout_spec_t){.offsets = file.values, .segments = file.n - 1};
+    *spec = (layout_spec_t){.offsets = file.values, .segments = file.n - 1, .digest = file.digest};
     text_add(&spec->name, path);
     return check_offsets(&file, path, fault);
 }

@@ -67,11 +67,14 @@ status_t dataset_read(dataset_t *dataset, const char *path, fault_t *note, fault
         status = read_text_values(dataset, path, note, fault);
     else
         status = read_untyped_text(dataset, path, note, fault);
-    if (status != STATUS_OK)
+    if (status != STATUS_OK) {
         dataset_free(dataset);
-    else if (!dataset->values)
+        return status;
+    }
+    if (!dataset->values)
         dataset->values = allocate_zeroed(1, 1);
-    return status;
+    dataset->digest = hash_bytes(dataset->values, dataset->n * dataset->type->bytes, 0);
+    return STATUS_OK;
 }
 
 // NumPy has no bf16.

@@ -10,6 +10,7 @@ typedef struct {
     uint64_t n;
     void *values;
     dimensions_t shape; // as a .npy file gives it
+    uint64_t digest;    // of a file's values
 } dataset_t;
 
 void dataset_free(dataset_t *dataset);

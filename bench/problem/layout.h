@@ -28,6 +28,7 @@ struct layout_spec {
     uint64_t least, most; // of a length
     uint64_t *offsets;
     uint64_t segments; // one fewer than those offsets
+    uint64_t digest;   // of them
 };
 
 // Returns false if the text is none of the rules, and so may name a file. STATUS_USAGE goes in `*status`.

@@ -64,6 +64,7 @@ const column_t columns[] = {
     {COLUMN(segment_count)},
     {COLUMN(out_type), .role = BY_TYPE, .phrase = "to"},
     {COLUMN(gates), .role = BY_PLACEMENT, .phrase = "gates"},
+    {COLUMN(input_digest)},
 };
 
 const size_t column_count = COUNT_OF(columns);

@@ -40,6 +40,7 @@ typedef struct {
     uint64_t shard, shards, shard_cases; // K and N of --shard, and the rows that the whole shard has
     const char *source_digest;           // of a user's kernel
     const char *warning;                 // a doubt that leaves the status as it is
+    const char *input_digest;            // of the values of any files of input, gates and offsets
 
     const char *shape, *segments, *reverse, *out_type, *gates;
     uint64_t axis, segment_count;

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { RUNS_AGAIN = 1 << AGAIN_EDITED | 1 << AGAIN_NO_DIGEST | 1 << AGAIN_KILLED };
+enum { RUNS_AGAIN = 1 << AGAIN_EDITED | 1 << AGAIN_NO_DIGEST | 1 << AGAIN_OTHER_INPUT | 1 << AGAIN_KILLED };
 
 static bool has_other_source(const row_t *row, const grid_t *grid)
 {
@@ -57,6 +57,8 @@ static unsigned find_changes(const row_t *earlier, const row_t *planned, uint64_
 {
     if (*planned->source_digest && strcmp(earlier->source_digest, planned->source_digest) != 0)
         return 1U << (*earlier->source_digest ? AGAIN_EDITED : AGAIN_NO_DIGEST);
+    if (*earlier->input_digest && strcmp(earlier->input_digest, planned->input_digest) != 0)
+        return 1U << AGAIN_OTHER_INPUT;
     if (strcmp(earlier->status, "failed") == 0 && was_killed_from_outside(earlier->reason))
         return 1U << AGAIN_KILLED;
     bool other_seed = earlier->seed != NO_COUNT && earlier->seed != seed;
@@ -81,6 +83,8 @@ static void describe_change(change_t change, const row_t *first, uint64_t seed, 
         text_printf(text, "run again, since the source of %s has changed", name);
     else if (change == AGAIN_NO_DIGEST)
         text_printf(text, "run again, since the file does not say which source of %s it had", name);
+    else if (change == AGAIN_OTHER_INPUT)
+        text_printf(text, "run again, since a file of --input, --gates or --segments has changed");
     else if (change == AGAIN_KILLED)
         text_printf(text, "run again, since the worker was killed from outside");
     else if (change == KEPT_OTHER_SEED)

@@ -20,6 +20,16 @@ short_text_t format_digest(uint64_t hash)
     return digest;
 }
 
+// 0 if the case reads no file.
+static uint64_t digest_files(const problem_t *problem, const input_t *input)
+{
+    type_id_t type = problem->in->id;
+    uint64_t digests[] = {input->files[type].digest,
+                          problem->op->takes_gates && input->gates ? input->gates->files[type].digest : 0,
+                          problem->layout.spec ? problem->layout.spec->digest : 0};
+    return digests[0] | digests[1] | digests[2] ? hash_bytes(digests, sizeof digests, 0) : 0;
+}
+
 void fill_case_columns(row_buffer_t *buffer, const outcome_t *outcome, const batch_t *batch,
                        const device_facts_t *device, const settings_t *settings)
 {
@@ -59,6 +69,9 @@ void fill_case_columns(row_buffer_t *buffer, const outcome_t *outcome, const bat
             format_digest(c->algorithm->user ? c->algorithm->user->digest : c->problem.op->digest);
         row->source_digest = buffer->digest.chars;
     }
+    uint64_t files = digest_files(&c->problem, batch->input);
+    buffer->input_digest = format_digest(files);
+    row->input_digest = files ? buffer->input_digest.chars : "";
 }
 
 static const char *status_name(status_t status)

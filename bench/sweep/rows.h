@@ -8,7 +8,7 @@
 typedef struct {
     row_t row;
     char wg[32], reason[1024], warning[1024], host[256], utc_time[32];
-    short_text_t digest;
+    short_text_t digest, input_digest;
 } row_buffer_t;
 
 short_text_t format_digest(uint64_t hash);

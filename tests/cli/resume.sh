@@ -71,6 +71,20 @@ expect 0 "${sweep[@]}" --resume --tuning my.tuning
 has err "1 case is kept from another tuning"
 cmp run.csv before.csv
 
+# An edit of a file's values, and of nothing else in it, runs its cases again.
+seq 4 | tee b.txt >gates.txt
+printf '0\n1\n4\n' >offsets.txt
+files=(check --device "$device" --algorithm item-per-segment --primitive reduce --op recurrence --type f32 --wg 8 --input b.txt
+    --gates gates.txt --segments offsets.txt -o files.csv --resume)
+expect 0 "${files[@]}"
+for file in b.txt gates.txt offsets.txt; do
+    sed -i 's/$/\r/' $file && expect 0 "${files[@]}"
+    ! grep -q "run again" err || fail "$file has the same values"
+    sed -i s/1/2/ $file && expect 0 "${files[@]}"
+    has err "1 case is run again, since a file of --input, --gates or --segments has changed"
+done
+same "$(cells files.csv status)" ok
+
 # The first release wrote 43 columns, and no digest.
 cut -d , -f 1-43 first.csv | sed 's/$/\r/' >released.csv
 expect 0 "${options[@]}" --size "100,5000,7" -o released.csv --resume
