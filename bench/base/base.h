@@ -74,6 +74,8 @@ double seconds_now(void);
 status_t make_folders(const char *path, fault_t *fault);
 
 enum { MAX_THREADS = 32 };
+// One for each core that this process may use, up to that.
+size_t usable_threads(void);
 // Splits [0, count) into contiguous parts of at least `grain`, numbered in order, one thread each.
 typedef void (*range_task_t)(void *context, unsigned part, uint64_t begin, uint64_t end);
 void parallel_for(uint64_t count, uint64_t grain, range_task_t task, void *context);

@@ -21,10 +21,12 @@ static void *run_part(void *argument)
     return NULL;
 }
 
-static uint64_t usable_cores(void)
+size_t usable_threads(void)
 {
     cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (uint64_t)CPU_COUNT(&allowed) : 1;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0
+               ? min_u64((uint64_t)CPU_COUNT(&allowed), MAX_THREADS)
+               : 1;
 }
 
 // Threads live for one call, so none is left spinning while a CPU device is timed.
@@ -35,7 +37,7 @@ void parallel_for(uint64_t count, uint64_t grain, range_task_t task, void *conte
         return;
     }
     part_t parts[MAX_THREADS];
-    unsigned part_count = (unsigned)min_u64(min_u64(usable_cores(), MAX_THREADS), count / grain);
+    unsigned part_count = (unsigned)min_u64(usable_threads(), count / grain);
     for (unsigned i = 0; i < part_count; i++) {
         part_t *part = &parts[i];
         *part = (part_t){.task = task, .context = context, .number = i};

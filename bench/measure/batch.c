@@ -140,8 +140,32 @@ static status_t look_for_warnings(batch_run_t *run, fault_t *fault)
     return check_with(run, run->batch->input->generator, seed, 0, fault);
 }
 
+// A few at a time, so that they end within the timeout of one. A user's kernel is left to its own case.
+static void build_ahead(batch_run_t *run)
+{
+    activity_t *activity = run->measurer->activity;
+    executor_t *executor = &run->measurer->dc.executor;
+    size_t most = 2 * usable_threads();
+    const plan_t *plans[2 * MAX_THREADS];
+    for (size_t next = 0; next < run->count && most > 2 && !activity->building.settled;) {
+        size_t count = 0;
+        for (fault_t unused; next < run->count && count < most; next++) {
+            const outcome_t *outcome = &run->outcomes[next];
+            plan_t *plan = &run->cases[next].prepared.execution.plan;
+            if (!outcome->settled && !outcome->c.algorithm->user &&
+                make_plan(&outcome->c, &executor->facts, plan, &unused) == STATUS_OK)
+                plans[count++] = plan;
+        }
+        activity->since = seconds_now();
+        activity->outcome = &activity->building;
+        executor_build_ahead(executor, plans, count);
+        activity->outcome = NULL;
+    }
+}
+
 static status_t run_cases(batch_run_t *run, fault_t *fault)
 {
+    build_ahead(run);
     for (size_t i = 0; i < run->count; i++) {
         outcome_t *outcome = &run->outcomes[i];
         if (begin_step(run, i))

@@ -12,6 +12,9 @@ typedef struct {
     _Atomic double since;
     // The algorithm that cost a worker when it was tried for each warning, and so is not tried again.
     const algorithm_t *fatal[WARNING_COUNT];
+    // Stands for no case while several programs are built at once. Once it has cost a worker it is settled,
+    // and each case then builds its own, which finds the one to blame.
+    outcome_t building;
 } activity_t;
 
 typedef struct {
