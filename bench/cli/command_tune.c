@@ -31,8 +31,8 @@ static void on_found(void *context, const tuning_entry_t *entry, uint64_t n, dou
     append_tuned_primitive(&primitive, entry);
     table_cell(text_table, "%s", primitive.chars);
     text_free(&primitive);
-    table_cell(text_table, "%s", entry->type->name);
-    table_cell(text_table, "%s", entry->op->name);
+    table_cell(text_table, "%s", format_tuned_types(entry).chars);
+    table_cell(text_table, "%s", entry->op);
     table_cell(text_table, "%s", format_size(n).chars);
     table_cell(text_table, untuned_us > 0 ? "%.2f" : "-", untuned_us);
     table_cell(text_table, "%.2f", tuned_us);
@@ -97,7 +97,8 @@ static status_t search(options_t *options, tuning_run_t *run, fault_t *fault)
     fault_describe(fault, "%zu choices are in %s", run->found, run->path.chars);
     tell(fault->message);
     if (status == STATUS_OK && run->found == 0)
-        return FAIL(fault, STATUS_UNAVAILABLE, "no case could be tuned");
+        return FAIL(fault, STATUS_UNAVAILABLE, "no case could be tuned%s%s", *ending.message ? ": " : "",
+                    ending.message);
     *fault = ending;
     return status;
 }

@@ -200,10 +200,6 @@ SETTER(add_operator)
         return set_axis(row, options, value, fault) == STATUS_OK
                    ? STATUS_OK
                    : FAIL(fault, STATUS_USAGE, "%s, nor a file whose name ends in .h", fault->message);
-    if (options->command == TUNE)
-        return FAIL(fault, STATUS_USAGE,
-                    "a tuning file names only built-in operators; for %s, sweep --params compares choices",
-                    value);
     words_t *files = &options->operators;
     for (size_t i = 0; i < files->count; i++)
         if (strcmp(files->words[i], value) == 0)
@@ -276,13 +272,13 @@ const option_row_t option_table[] = {
      AT(kernels)},
     {"program", NULL, FOR(NEW), set_flag, "write a program, with host code, in place of a single kernel",
      AT(wants_program)},
-    {"define", "NAME=VALUE", CASES, add_word, "a macro for the compiler of each --kernel", AT(defines),
-     .letter = 'D'},
-    {"include", "DIR", CASES, add_word, "a folder in which that compiler seeks #include files",
+    {"define", "NAME=VALUE", FOR(TUNE) | CASES, add_word,
+     "a macro for the compiler of each --kernel or --op file", AT(defines), .letter = 'D'},
+    {"include", "DIR", FOR(TUNE) | CASES, add_word, "a folder in which that compiler seeks #include files",
      AT(include_folders), .letter = 'I'},
     {"type", "LIST", FOR(TUNE) | CASES | READERS, set_axis, "", AXIS(AXIS_TYPE), .filter = FILTER_TYPE,
      .choice = type_choice},
-    {"out-type", "LIST", CASES, set_axis,
+    {"out-type", "LIST", FOR(TUNE) | CASES, set_axis,
      "the output's type, which totals are kept in. Default: the input's.", AXIS(AXIS_OUT_TYPE),
      .choice = type_choice},
     {"op", "LIST", FOR(TUNE) | CASES | READERS, add_operator,
@@ -319,13 +315,13 @@ const option_row_t option_table[] = {
      AT(tuning_path)},
     {"budget", "SECONDS", FOR(TUNE), set_seconds, "the time after which no new size is begun",
      AT(budget_seconds)},
-    {"in-place", NULL, CASES, set_flag, "write the output over the input", AT(grid.in_place)},
-    {"offset", "LIST", CASES, set_axis, "elements by which the buffers are shifted", AXIS(AXIS_OFFSET),
-     .most = UINT64_C(1) << 40},
-    {"input", "LIST", RUNS | FOR(PROFILE), add_files,
+    {"in-place", NULL, FOR(TUNE) | CASES, set_flag, "write the output over the input", AT(grid.in_place)},
+    {"offset", "LIST", FOR(TUNE) | CASES, set_axis, "elements by which the buffers are shifted",
+     AXIS(AXIS_OFFSET), .most = UINT64_C(1) << 40},
+    {"input", "LIST", FOR(CHECK) | TIMERS, add_files,
      "a generator (see list) or a file: .npy, raw .bin, or text with a number a line. A file sets the size",
      AT(inputs)},
-    {"gates", "WHAT", RUNS | FOR(PROFILE), set_text,
+    {"gates", "WHAT", FOR(CHECK) | TIMERS, set_text,
      "the a of --op recurrence, h = a * h + b, where --input is the b: a number, a generator or a file",
      AT(gates)},
     {"values", "FILE", FOR(CHECK), set_text,

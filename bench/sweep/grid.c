@@ -256,7 +256,7 @@ static case_t case_of(const grid_t *grid, const batch_t *batch, const algorithm_
 static void add_cases(const grid_t *grid, case_t c, const device_facts_t *device, case_t *cases,
                       size_t *count)
 {
-    if ((c.algorithm->traits & TAKES_PARAMS) && c.problem.out == usual_output(c.problem.op, c.problem.in))
+    if (c.algorithm->traits & TAKES_PARAMS)
         c.tuning = tuning_find(&grid->tuning, &c, device);
     for (uint64_t variant = 0; variant < count_variants(grid, c.algorithm); variant++) {
         cases[*count] = variant_of(grid, c, variant);

@@ -12,6 +12,7 @@ typedef struct {
     worker_t worker;
     candidates_t candidates[KINDS];
     double started, seconds;
+    fault_t refusal; // of the latest case that could not run
 } search_t;
 
 static void tick(void *context)
@@ -38,11 +39,14 @@ static void enter_candidates(search_t *search)
     unnamed.without = 0;
     sheet->count = 0;
     for (primitive_t primitive = REDUCE; primitive <= SCAN_INCLUSIVE; primitive++) {
-        case_t c = {find_algorithm("tuned"), batch->problem, .offset = 0};
+        case_t c = {find_algorithm("tuned"), batch->problem, batch->offset,
+                    .in_place = search->tune->sweep.grid->in_place};
         c.problem.primitive = primitive;
         candidates_t *candidates = &search->candidates[primitive];
         candidates->count = 0;
-        if (wants(search->tune->sweep.grid, primitive))
+        plan_t plan;
+        if (wants(search->tune->sweep.grid, primitive) &&
+            make_plan(&c, &unnamed, &plan, &search->refusal) == STATUS_OK)
             list_candidates(&c, &unnamed, candidates);
         for (size_t i = 0; i < candidates->count; i++) {
             c.params = candidates->params[i];
@@ -68,10 +72,11 @@ static status_t blame_candidate(const outcome_t *outcome, fault_t *fault)
     const problem_t *problem = &outcome->c.problem;
     const layout_spec_t *spec = problem->layout.spec;
     return FAIL(fault, STATUS_WRONG,
-                "tuned with --primitive %s --type %s --op %s --size %s --params '%s'%s%s%s: %s",
-                primitive_names[problem->primitive], problem->in->name, problem->op->name,
-                format_size(problem->n).chars, outcome->c.params, problem->reverse ? " --reverse" : "",
-                spec ? ", on " : "", spec ? spec->name.chars : "", outcome->reason.message);
+                "tuned with --primitive %s --type %s --out-type %s --op %s --size %s --params '%s'%s%s%s: %s",
+                primitive_names[problem->primitive], problem->in->name, problem->out->name,
+                problem->op->path ? problem->op->path : problem->op->name, format_size(problem->n).chars,
+                outcome->c.params, problem->reverse ? " --reverse" : "", spec ? ", on " : "",
+                spec ? spec->name.chars : "", outcome->reason.message);
 }
 
 // A candidate that goes wrong is a fault in a kernel that users can run, so it ends the search.
@@ -85,6 +90,8 @@ static status_t run_candidates(search_t *search, fault_t *fault)
             sheet->outcomes[kept++] = *outcome;
         else if (outcome->status != STATUS_LIMIT)
             return blame_candidate(outcome, fault);
+        else
+            search->refusal = outcome->reason;
     }
     sheet->count = kept;
     qsort(sheet->outcomes, sheet->count, sizeof(outcome_t), compare_times);
@@ -185,6 +192,8 @@ status_t run_tune(const tune_t *tune, tuning_table_t *table, size_t *left_out, f
         status = tune_device(search, deadline, table, left_out, fault);
         worker_close(&search->worker);
     }
+    if (status == STATUS_OK)
+        *fault = search->refusal;
     unmap_shared(shared, sizeof(search_t));
     return status;
 }

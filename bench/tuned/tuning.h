@@ -26,8 +26,9 @@ typedef struct {
     char device[128];
     bool is_scan;
     tuned_layout_t layout;
-    const type_t *type;
-    const op_t *op;       // a shape that suits one operator can run out of registers with another
+    const type_t *type, *out_type; // the latter is NULL for the operator's usual one
+    // A shape that suits one operator can run out of registers with another. A user's is "NAME.h".
+    char op[128];
     uint64_t first, last; // the sizes that it is for; `last` may be UINT64_MAX
     char params[PARAMS_SIZE];
     bool shipped;
@@ -45,6 +46,8 @@ void tuning_free(tuning_table_t *table);
 tuning_entry_t tuning_entry_for(const case_t *c, const device_facts_t *device);
 // The first word of its line: "scan", or "reduce/rows:2^12".
 void append_tuned_primitive(text_t *text, const tuning_entry_t *entry);
+// "u8", or "u8:u32" with an output type.
+short_text_t format_tuned_types(const tuning_entry_t *entry);
 bool same_tuned_device(const tuning_entry_t *a, const tuning_entry_t *b);
 // Whether some case falls under both.
 bool tunings_overlap(const tuning_entry_t *a, const tuning_entry_t *b);

@@ -55,17 +55,26 @@ static status_t parse_layout(char *text, tuned_layout_t *layout, fault_t *fault)
     return STATUS_OK;
 }
 
+static status_t parse_type(const char *name, const type_t **type, fault_t *fault)
+{
+    for (*type = types; *type < types + TYPE_COUNT; ++*type)
+        if (strcmp((*type)->name, name) == 0)
+            return STATUS_OK;
+    return FAIL(fault, STATUS_USAGE, "'%.40s' is not a type", name);
+}
+
 static status_t parse_choice(char *rest, tuning_entry_t *entry, fault_t *fault)
 {
-    const char *type = next_word(&rest);
-    for (entry->type = types; strcmp(entry->type->name, type) != 0; entry->type++)
-        if (entry->type == &types[TYPE_COUNT - 1])
-            return FAIL(fault, STATUS_USAGE, "'%.40s' is not a type", type);
+    char *out_type = next_word(&rest);
+    TRY(parse_type(strsep(&out_type, ":"), &entry->type, fault));
+    entry->out_type = NULL;
+    if (out_type)
+        TRY(parse_type(out_type, &entry->out_type, fault));
 
     const char *op = next_word(&rest);
-    entry->op = find_op(op);
-    if (!entry->op)
-        return FAIL(fault, STATUS_USAGE, "'%.40s' is not an operator", op);
+    if (!find_op(op) && !ends_with_any_case(op, ".h"))
+        return FAIL(fault, STATUS_USAGE, "'%.40s' is not an operator, nor a file's name that ends in .h", op);
+    copy_text(entry->op, sizeof entry->op, op);
 
     char *range = next_word(&rest), *dots = strstr(range, "..");
     entry->last = UINT64_MAX;

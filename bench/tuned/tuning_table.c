@@ -2,6 +2,7 @@
 
 #include "base/base.h"
 #include "segment_shapes.h"
+#include <ctype.h>
 #include <stdlib.h>
 
 const char *const tuned_kind_names[] = {"flat", "rows", "columns", "ragged"};
@@ -38,6 +39,14 @@ void append_tuned_primitive(text_t *text, const tuning_entry_t *entry)
                     format_size(entry->layout.measure).chars);
 }
 
+short_text_t format_tuned_types(const tuning_entry_t *entry)
+{
+    short_text_t text = {""};
+    append_text(text.chars, sizeof text.chars, "%s%s%s", entry->type->name, entry->out_type ? ":" : "",
+                entry->out_type ? entry->out_type->name : "");
+    return text;
+}
+
 void tuning_free(tuning_table_t *table)
 {
     free(table->entries);
@@ -64,7 +73,11 @@ tuning_entry_t tuning_entry_for(const case_t *c, const device_facts_t *device)
     entry.is_scan = c->problem.primitive != REDUCE;
     entry.layout = layout_of(&c->problem);
     entry.type = c->problem.in;
-    entry.op = c->problem.op;
+    const op_t *op = c->problem.op;
+    entry.out_type = c->problem.out == usual_output(op, entry.type) ? NULL : c->problem.out;
+    append_text(entry.op, sizeof entry.op, op->path ? "%.120s.h" : "%s", op->name);
+    for (char *letter = entry.op; *letter; letter++) // so that it is one word of a line
+        *letter = isgraph((unsigned char)*letter) ? *letter : '_';
     return entry;
 }
 
@@ -81,9 +94,9 @@ static bool serves(const tuning_entry_t *entry, const tuning_entry_t *wanted)
 
 bool tunings_overlap(const tuning_entry_t *a, const tuning_entry_t *b)
 {
-    return a->first <= b->last && a->last >= b->first && a->type == b->type && a->op == b->op &&
-           a->is_scan == b->is_scan && compare_tuned_layouts(a->layout, b->layout) == 0 &&
-           same_tuned_device(a, b);
+    return a->first <= b->last && a->last >= b->first && a->type == b->type && a->out_type == b->out_type &&
+           strcmp(a->op, b->op) == 0 && a->is_scan == b->is_scan &&
+           compare_tuned_layouts(a->layout, b->layout) == 0 && same_tuned_device(a, b);
 }
 
 bool tuning_covers(const tuning_table_t *table, const device_facts_t *device)
@@ -126,9 +139,10 @@ const char *tuning_find(const tuning_table_t *table, const case_t *c, const devi
     int best = -1;
     for (const tuning_entry_t *entry = table->entries; entry && entry < table->entries + table->count;
          entry++) {
-        if (entry->is_scan != wanted.is_scan || entry->op != c->problem.op ||
-            entry->type->bytes != c->problem.in->bytes || c->problem.n < entry->first ||
-            c->problem.n > entry->last || compare_tuned_layouts(entry->layout, wanted.layout) != 0)
+        if (entry->is_scan != wanted.is_scan || strcmp(entry->op, wanted.op) != 0 ||
+            entry->out_type != wanted.out_type || entry->type->bytes != c->problem.in->bytes ||
+            c->problem.n < entry->first || c->problem.n > entry->last ||
+            compare_tuned_layouts(entry->layout, wanted.layout) != 0)
             continue;
         int nearness =
             4 * same_tuned_device(entry, &wanted) + 2 * !entry->shipped + (entry->type == c->problem.in);

@@ -24,7 +24,9 @@ static bool comes_before(const tuning_entry_t *a, const tuning_entry_t *b)
         return a->is_scan;
     if (a->type != b->type)
         return a->type < b->type;
-    return a->op != b->op ? a->op < b->op : a->first < b->first;
+    int order = strcmp(format_tuned_types(a).chars, format_tuned_types(b).chars);
+    order = order ? order : strcmp(a->op, b->op);
+    return order ? order < 0 : a->first < b->first;
 }
 
 // In order among its device's lines, and never between a comment and the line below it.
@@ -94,8 +96,8 @@ static void write_choice(const tuning_entry_t *entry, text_t *out)
     append_text(range, sizeof range, "..%s", entry->last == UINT64_MAX ? "" : format_size(entry->last).chars);
     text_t primitive = {0};
     append_tuned_primitive(&primitive, entry);
-    text_printf(out, "%-6s %-3s %s %-12s %s\n", primitive.chars, entry->type->name, entry->op->name, range,
-                entry->params);
+    text_printf(out, "%-6s %-3s %s %-12s %s\n", primitive.chars, format_tuned_types(entry).chars, entry->op,
+                range, entry->params);
     text_free(&primitive);
 }
 

@@ -49,6 +49,20 @@ has err "other.tuning has no line for"
 expect 0 tune "${one[@]}" --size 2^8 --without atomics-64
 has $file " without atomics-64"
 
+# A user's operator and an output type have lines of their own.
+expect 0 new "my rise.h"
+expect 3 tune "${one[@]}" --size 2^8 --op "my rise.h" -o own.tuning
+has err "no case could be tuned: my rise is defined for f32"
+one=(--device "$(first_device)" --type f32 --primitive reduce)
+for options in "--op=my rise.h" --out-type=f64; do
+    expect 0 tune "${one[@]}" --size 2^8 "$options" --in-place -o own.tuning
+done
+same "$(grep '^reduce' own.tuning | cut -d ' ' -f 2,3 | xargs)" "f32 my_rise.h f32:f64 sum"
+sed -i 's/design=.*/design=global rows=7/' own.tuning
+expect 0 check "${one[@]}" --algorithm tuned --size 2^8 --op "sum,my rise.h" --out-type f32,f64 --format csv --tuning own.tuning
+same "$(cells out op out_type params | grep -o ".* design=global rows=7" | xargs)" \
+    "my rise design=global rows=7 sum f64 design=global rows=7"
+
 echo "my notes" >notes.txt
 expect 2 tune "${one[@]}" --size 2^8 -o notes.txt
 same "$(cat notes.txt)" "my notes"
