@@ -102,6 +102,13 @@ static status_t read_file(input_t *input, const grid_t *grid, fault_t *fault)
         TRY(read_file_as(input, op_takes(only_op, &types[TYPE_F64]) ? &types[TYPE_F64] : only_op->usual_type,
                          &note, fault));
     }
+    // Or for a kernel that is written for other types.
+    const listed_t *listed = &grid->kernels->header.types;
+    own = file_of(input)->type;
+    if (chosen->count == 0 && grid->kernel_count == 1 && !listed_allows(listed, own->id)) {
+        dataset_free(&input->files[own->id]);
+        TRY(read_file_as(input, &types[listed->values[0]], &note, fault));
+    }
     tell(note.message);
     return STATUS_OK;
 }

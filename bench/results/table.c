@@ -25,9 +25,9 @@ bool row_is_reference(const row_t *row)
 
 bool row_is_users_kernel(const row_t *row)
 {
-    return *row->source_digest ||
-           (!find_algorithm(row->algorithm) && strncmp(row->device_id, "nvbench-", 8) != 0 &&
-            strcmp(row->status, "unverified") != 0);
+    return !find_algorithm(row->algorithm) &&
+           (*row->source_digest ||
+            (strncmp(row->device_id, "nvbench-", 8) != 0 && strcmp(row->status, "unverified") != 0));
 }
 
 // The ceiling ran at the same size and in the same cache mode, so launch time and the cache help it too. What

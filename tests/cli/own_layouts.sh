@@ -23,7 +23,7 @@ expect 0 check --kernel along-axis.cl --shape 3x41x5 --axis 1 --reverse --op sum
 same "$(cells out type status | sort -u | xargs)" "bf16 ok f16 ok i8 ok u32 ok"
 sed 's/^.. types:.*/\/\/ types: u8\n\/\/ out-type: u32/' along-axis.cl >widens.cl
 printf '200\n100\n50\n' >bytes.txt
-expect 0 check --kernel widens.cl --type u8 --input bytes.txt --values -
+expect 0 check --kernel widens.cl --input bytes.txt --values -
 same "$(xargs <out)" "200 300 350"
 sed -i 's/single-launch/per-tile/' widens.cl
 expect 2 check --kernel widens.cl
