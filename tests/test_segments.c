@@ -93,6 +93,7 @@ static const task_t floats = {SCAN_INCLUSIVE, TYPE_F32, OP_SUM, .offset = 1},
                                 .reverse = true, .in_place = true, .offset = 1},
                     bytes = {SCAN_EXCLUSIVE, TYPE_U8, OP_SUM, .offset = 7},
                     indices = {SCAN_INCLUSIVE, TYPE_I16, OP_ARGMAX, .reverse = true, .offset = 3},
+                    first_indices = {SCAN_EXCLUSIVE, TYPE_F32, OP_ARGMAX, .offset = 0},
                     gated = {SCAN_INCLUSIVE, TYPE_F32, OP_RECURRENCE, .offset = 2};
 
 static void rows_may_have_any_length(void **state)
@@ -100,6 +101,7 @@ static void rows_may_have_any_length(void **state)
     restart(state);
     check_layouts(&floats, "3x0 999x1 777x2 500x3 90x16 31x159 30x160 9x161 5x641 3x20001", 0, false);
     check_layouts(&indices, "777x3 31x79 30x81 3x20001 flat", 30011, false);
+    check_layouts(&first_indices, "90x64 31x79 3x20001", 0, false);
 }
 
 static void ragged_segments_may_have_any_lengths(void **state)
@@ -114,6 +116,7 @@ static void columns_may_have_any_length_and_width(void **state)
 {
     restart(state);
     check_layouts(&in_order, "2x0x5 300x2x5 99x5x9 7x52x50 2x3001x6", 0, false);
+    check_layouts(&indices, "2x3001x6 1x30001x7", 0, false);
     check_layouts(&gated, "400x2x3 9x70x3 1x30001x3", 0, false); // whole lines pass through local memory
 }
 

@@ -13,9 +13,15 @@ unsigned count_inputs(const problem_t *problem)
     return problem->op->takes_gates ? 2 : 1;
 }
 
+// As STAGES_OUTPUTS in kernels/lib/own_totals.cl, a reduction of long rows leaves no room for wider outputs.
 unsigned staged_pack_length(const problem_t *problem)
 {
-    return PACK_BYTES / element_bytes(problem);
+    enum { LONG_ROW = 64 };
+    const layout_t *layout = &problem->layout;
+    bool has_long_rows =
+        layout->kind == LAYOUT_FLAT || (layout->kind == LAYOUT_AXIS && layout->length >= LONG_ROW);
+    return PACK_BYTES /
+           (problem->primitive == REDUCE && has_long_rows ? problem->in->bytes : element_bytes(problem));
 }
 
 unsigned panel_width(const problem_t *problem, const tuning_t *tuning)
@@ -61,6 +67,11 @@ static void shape_tiles(const case_t *c, const device_facts_t *device, tuning_t 
     tuning->packs = power_of_two_between(2, for_each_unit / 512,
                                          min_u64(most_packs(device) / inputs, MOST_WALKED / pack));
     tuning->workers = tuning->packs * inputs == 16 || for_each_unit < 512 ? 128 : 256;
+    // A reduction has no look-back, so it gains from small tiles, unless their states are costly to join.
+    if (c->problem.primitive == REDUCE && is_long(c, device)) {
+        tuning->workers = 128;
+        tuning->packs = (unsigned)min_u64(tuning->packs, state_size(&c->problem) <= 4 ? 8 : 16);
+    }
     tuning->window = 1;
     if (!device->ptx_level || !is_long(c, device))
         return;
@@ -76,12 +87,27 @@ static void shape_tiles(const case_t *c, const device_facts_t *device, tuning_t 
 static uint64_t column_tile_bytes(const case_t *c, const device_facts_t *device, tuning_t *tuning)
 {
     uint64_t inner = c->problem.layout.inner;
-    if (c->problem.primitive == REDUCE || !is_long(c, device) || most_packs(device) < 16)
+    if (!is_long(c, device) || most_packs(device) < 16)
         return TILE_BYTES;
+    if (c->problem.primitive == REDUCE) // four groups' registers hold no more
+        return inner >= FEW_COLUMNS && device->dialect == DIALECT_CUDA ? TILE_BYTES / 2 : TILE_BYTES;
     if (inner >= 256)
         tuning->workers = 128;
     return inner >= FEW_COLUMNS && inner < 256 && device->dialect == DIALECT_CUDA ? 2 * TILE_BYTES
                                                                                   : TILE_BYTES;
+}
+
+// If the work-items can be both whole warps and whole lines, every access is aligned, and fewer of them hold
+// the tile.
+static void shape_staged(uint64_t inner, tuning_t *tuning)
+{
+    unsigned elements = tuning->workers * tuning->packs, aligned = tuning->workers / COALESCED * COALESCED;
+    while (aligned % inner)
+        aligned -= COALESCED;
+    if (aligned > tuning->workers / 2)
+        tuning->width = tuning->workers = aligned;
+    tuning->packs = elements / tuning->workers / 2 * 2 - 1; // odd, as OWN_CELL needs
+    tuning->ahead *= 2;
 }
 
 // A reduction has no look-back to pay for each column, so its tiles may be wider. That must not leave many
@@ -109,17 +135,19 @@ static void shape_columns(const case_t *c, const device_facts_t *device, tuning_
     // A matrix of few lines has few bands, and so more columns side by side.
     unsigned most_bands = tuning->workers / least_width(c, device);
     tuning->width = tuning->workers / power_of_two_between(1, divide_up(lines, tuning->packs), most_bands);
+    tuning->groups = device->dialect == DIALECT_CUDA ? 4 : 2; // as many as are resident
+    if (device->ptx_level && is_long(c, device)) {
+        tuning->stream = problem->primitive == REDUCE;
+        tuning->ahead = tuning->stream ? 0 : (unsigned)(device->compute_units * TILE_BYTES / tile_bytes);
+    }
     if (stages_columns(problem, tuning))
-        tuning->packs--; // which makes it odd
+        shape_staged(inner, tuning);
 
     unsigned width = panel_width(problem, tuning), bands = tuning->workers / width;
     uint64_t in_a_segment = divide_up(problem->layout.length, (uint64_t)bands * tuning->packs);
     uint64_t wanted = min_u64(in_a_segment, divide_up(bytes_a_trip / TILE_BYTES, divide_up(inner, width)));
-    uint64_t most_slots = max_u64(1, 8 / slot_words(problem, device) / (tile_bytes / TILE_BYTES));
+    uint64_t most_slots = max_u64(1, 8 / slot_words(problem, device) / divide_up(tile_bytes, TILE_BYTES));
     tuning->window = (unsigned)min_u64(groups_for(wanted, bands), most_slots);
-    tuning->groups = device->dialect == DIALECT_CUDA ? 4 : 3; // as many as are resident
-    if (problem->primitive != REDUCE && device->ptx_level && is_long(c, device))
-        tuning->ahead = (unsigned)(device->compute_units * TILE_BYTES / tile_bytes);
 }
 
 static void fit_device(const case_t *c, const device_facts_t *device, tuning_t *tuning)

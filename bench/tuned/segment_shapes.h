@@ -14,7 +14,7 @@ static inline bool has_columns(const problem_t *problem)
 
 // The arrays that are read element by element: the input, and any gates.
 unsigned count_inputs(const problem_t *problem);
-// Elements in a pack of kernels/segments/tuned_tiles.cl, where even a reduction puts outputs in its packs.
+// Elements in a pack of kernels/segments/tuned_tiles.cl, where a pack may have to hold outputs too.
 unsigned staged_pack_length(const problem_t *problem);
 // The columns that a work-group or a core takes side by side.
 unsigned panel_width(const problem_t *problem, const tuning_t *tuning);

@@ -105,7 +105,7 @@ FUNCTION void store_cells(LOCAL const cells_t *cells, GLOBAL out_t *out, extent_
                           read_cell(cells, CELL_OF_TURN(turn)));
 }
 
-FUNCTION out_t output_in_cells(LOCAL const cells_t *cells, uint place)
+FUNCTION LOCAL out_t *output_in_cells(LOCAL cells_t *cells, uint place)
 {
-    return ((LOCAL const out_t *)&cells->elements[CELL(place / PACK)])[MIRROR(place % PACK, PACK)];
+    return (LOCAL out_t *)&cells->elements[CELL(place / PACK)] + MIRROR(place % PACK, PACK);
 }

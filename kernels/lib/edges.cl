@@ -4,6 +4,7 @@
 // A second, small launch joins those records. There is one for each tile and column.
 #include "lib/accumulator.cl"
 #include "lib/bands.cl"
+#include "lib/overlap.cl"
 
 typedef struct {
     ulong output; // of the segment that is open at the tile's start
@@ -67,6 +68,7 @@ KERNEL join_edges(ARRAY(out_t, out), ARRAY(opening_t, scratch), ulong tiles, ulo
 
     opening_t opening = {0, tile, false};
     state_t leading = identity(), trailing = identity();
+    await_earlier_launch();
     if (has_column && tile < tiles) {
         opening = edges.openings[tile * columns + column];
         trailing = edges.trailing[tile * columns + column];

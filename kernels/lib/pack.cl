@@ -245,12 +245,12 @@ FUNCTION long first_index(extent_t extent, ulong index)
 // An operator may have a cheaper way with neighbours than to lift each.
 FUNCTION state_t whole_pack_total(pack_t pack, long first)
 {
-#if FOLDS_NEIGHBOURS
+#if FOLDS_RUNS
     seen_t values[PACK];
     UNROLL
     for (uint i = 0; i < PACK; i++)
         values[i] = SEEN(input_at(pack, i));
-    return fold_neighbours(values, PACK, first);
+    return fold_runs(values, PACK, first, PACK, 0);
 #else
     state_t total = lift_from(pack, 0, first);
     UNROLL

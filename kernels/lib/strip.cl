@@ -126,6 +126,24 @@ FUNCTION state_t fold_own_packs(const state_t *totals)
     return total;
 }
 
+// The same, straight from the packs.
+FUNCTION state_t own_packs_total(const pack_t *packs, extent_t extent, ulong strip)
+{
+#if FOLDS_RUNS
+    if (covers(extent, strip * STRIP_PACKS, STRIP_PACKS)) {
+        seen_t values[PACKS * PACK];
+        UNROLL
+        for (uint i = 0; i < PACKS * PACK; i++)
+            values[i] = SEEN(input_at(packs[i / PACK], i % PACK));
+        return fold_runs(values, PACKS * PACK, first_index(extent, pack_in_strip(strip, LANE, 0)), PACK,
+                         LANES * PACK);
+    }
+#endif
+    state_t totals[PACKS];
+    total_packs(packs, extent, strip, totals);
+    return fold_own_packs(totals);
+}
+
 FUNCTION state_t lone_pack_total(GLOBAL const in_t *in, extent_t extent, ulong index)
 {
     return pack_total(load_pack(in, extent, index), extent, index);

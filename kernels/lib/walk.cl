@@ -67,23 +67,35 @@ FUNCTION bool is_at_end(const walk_t *walk)
     return (uint)walk->ahead.ends & 1;
 }
 
+// How many elements come before the first that is an end. There must be one.
+FUNCTION uint steps_to_end(ends_t ends)
+{
+    return (uint)popcount(~ends & (ends - 1));
+}
+
 FUNCTION long next_index(const walk_t *walk)
 {
     ends_t ends = walk->ahead.ends;
-    return REVERSE && ends ? (long)popcount(~ends & (ends - 1)) : (long)walk->ahead.index;
+    return REVERSE && ends ? (long)steps_to_end(ends) : (long)walk->ahead.index;
 }
 
-// Takes in the next element's state, and returns the scan there. An end replaces the totals and never
-// subtracts from them, so an infinity or a NaN stays in its segment.
-FUNCTION state_t take_step(walk_t *walk, state_t element)
+// Takes in the next element's state, and returns the total since the walk's start or the last end. An end
+// replaces the total and never subtracts from it, so an infinity or a NaN stays in its segment.
+FUNCTION state_t add_step(walk_t *walk, state_t element)
 {
-    prefix_t *prefix = &walk->prefix;
     bool is_end = is_at_end(walk);
-    state_t after = combine(prefix->running, element), result = INCLUSIVE ? after : prefix->running;
-    result = CARRY_APART ? combine(prefix->carry, result) : result;
-    prefix->running = is_end ? identity() : after;
-    prefix->carry = is_end ? identity() : prefix->carry;
+    state_t after = combine(walk->prefix.running, element);
+    walk->prefix.running = is_end ? identity() : after;
     walk->ahead.index = is_end && !REVERSE ? 0 : walk->ahead.index + DIRECTION;
     walk->ahead.ends >>= 1;
-    return result;
+    return after;
+}
+
+// The same, but returns the scan there.
+FUNCTION state_t take_step(walk_t *walk, state_t element)
+{
+    prefix_t before = walk->prefix;
+    walk->prefix.carry = is_at_end(walk) ? identity() : before.carry;
+    state_t after = add_step(walk, element), result = INCLUSIVE ? after : before.running;
+    return CARRY_APART ? combine(before.carry, result) : result;
 }

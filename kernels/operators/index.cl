@@ -59,10 +59,11 @@ OPERATOR state_t combine(state_t earlier, state_t later)
     return best;
 }
 
-// Among neighbours a later one has the higher index, so only the best of them needs a rank.
-#define FOLDS_NEIGHBOURS 1
+// Where each element has a higher index than the last, only the best of them needs a rank. They lie in runs
+// of `run` neighbours, which start `stride` apart.
+#define FOLDS_RUNS 1
 
-OPERATOR state_t fold_neighbours(const in_t *values, uint count, long first)
+OPERATOR state_t fold_runs(const in_t *values, uint count, long first, uint run, uint stride)
 {
     in_t best = values[0];
     uint place = 0;
@@ -70,7 +71,7 @@ OPERATOR state_t fold_neighbours(const in_t *values, uint count, long first)
     for (uint i = 1; i < count; i++) {
         bool loses = (OP_ARGMIN ? values[i] >= best : values[i] <= best) | (best != best); // NaN is unordered
         best = loses ? best : values[i];
-        place = loses ? place : i;
+        place = loses ? place : i / run * stride + i % run;
     }
     return lift(best, first + place);
 }

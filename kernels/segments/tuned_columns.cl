@@ -64,7 +64,7 @@ FUNCTION void load_items(inputs_t in, long stride, uint count, item_t *items)
     if (count == ITEMS) {
         UNROLL
         for (uint i = 0; i < ITEMS; i++, in = inputs_from(in, stride))
-            items[i] = item_at(in, 0);
+            items[i] = stream_item(in);
         return;
     }
     UNROLL
@@ -129,7 +129,7 @@ FUNCTION scanned_t scan_parts(LOCAL stage_t *stage, const item_t *items, course_
     walk_t walk = start_first_walk(course);
     UNROLL
     for (uint i = 0; i < ITEMS; i++)
-        take_step(&walk, lift_item(items[i], next_index(&walk)));
+        add_step(&walk, lift_item(items[i], next_index(&walk)));
     return scan_bands(&stage->exchange, part_after(&walk, course));
 }
 
@@ -154,6 +154,28 @@ FUNCTION void write_totals(GLOBAL out_t *out, long stride, GLOBAL state_t *leadi
     }
 }
 
+// This work-item's share of some whole tiles in which no segment ends, for a commutative operator. The bands
+// take the lines in turn, which coalesces however short those are, and nothing is exchanged on the way.
+FUNCTION state_t share_of_lines(inputs_t in, matrix_t matrix, range_t segment, range_t lines)
+{
+    state_t share = identity();
+    NO_UNROLL
+    for (ulong top = lines.begin; top < lines.end; top += TILE_LINES) {
+        GROUP_BARRIER(); // warps that drift apart read DRAM out of order
+        if (!matrix.has_column)
+            continue;
+        item_t items[ITEMS];
+        load_items(inputs_from(in, place_of(matrix, top + BAND, matrix.column)),
+                   DIRECTION * BANDS * (long)matrix.inner, ITEMS, items);
+        state_t total = identity();
+        UNROLL
+        for (uint i = 0; i < ITEMS; i++)
+            total = combine(total, lift_item(items[i], index_in(segment, top + BAND + i * BANDS)));
+        share = combine(share, total);
+    }
+    return share;
+}
+
 // A group goes down `steps` tiles, which then count as one, so that few records are left to join.
 KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), ulong lines, ulong length, ulong inner,
               ARRAY(opening_t, scratch), ulong steps)
@@ -166,9 +188,16 @@ KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), ulong lines, ulong length, ulong 
     ulong outputs = lines / length * inner, origin = first / length * length;
     edges_t edges = edges_in(SEEK(scratch), divide_up(lines, span) * inner);
 
+    allow_next_launch();
     part_t above = make_part(identity(), false);
+    range_t segment = {origin, origin + length}, plain = {first, first};
+    if (COMMUTATIVE) {
+        plain.end += min(span, (segment.end - 1 - first) / TILE_LINES * TILE_LINES);
+        state_t share = share_of_lines(inputs, matrix, segment, plain);
+        above = scan_bands(&stage.exchange, make_part(share, false)).all;
+    }
     NO_UNROLL
-    for (ulong top = first; top < min(first + span, lines); top += TILE_LINES) {
+    for (ulong top = plain.end; top < min(first + span, lines); top += TILE_LINES) {
         item_t items[ITEMS];
         load_band(&stage, inputs, matrix, top, items);
         if (STAGED && top + TILE_LINES < first + span) // no loads are in flight while a tile is in the cells
@@ -231,31 +260,42 @@ FUNCTION void store_band(LOCAL stage_t *stage, GLOBAL out_t *out, matrix_t matri
 #endif
 }
 
+FUNCTION course_t own_course(matrix_t matrix)
+{
+    return even_course(matrix.length, (matrix.tile * TILE_LINES + BAND * ITEMS) % matrix.length);
+}
+
+// Loads the group's tile and posts its totals. Returns what precedes this work-item in the tile.
+FUNCTION part_t open_tile(LOCAL stage_t *stage, inputs_t in, matrix_t matrix, scan_job_t job, item_t *items)
+{
+    load_band(stage, in, matrix, matrix.tile * TILE_LINES, items);
+    if (AHEAD > 0) { // as in scan/tuned_strips.cl
+        matrix_t later = make_matrix((uint)GROUP_ID + AHEAD, matrix.lines, matrix.length, matrix.inner);
+        prefetch_lines(in, later, later.tile * TILE_LINES);
+    }
+    scanned_t parts = scan_parts(stage, items, own_course(matrix));
+    if (CROSSES_TILES && matrix.has_column && BAND == 0)
+        post_tile_total(job, (uint)matrix.tile, parts.all.state);
+    return parts.before;
+}
+
 KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), ulong lines, ulong length, ulong inner,
             ARRAY(status_word_t, status), ulong epoch)
 {
     inputs_t inputs = SOUGHT_INPUTS;
     SHARED stage_t stage;
     matrix_t matrix = make_matrix((uint)GROUP_ID, lines, length, inner);
+    scan_job_t job = column_job(inputs, matrix, SEEK(status), epoch);
     ulong top = matrix.tile * TILE_LINES;
 
     item_t items[ITEMS];
-    load_band(&stage, inputs, matrix, top, items);
-    if (AHEAD > 0) { // as in scan/tuned_strips.cl
-        matrix_t later = make_matrix((uint)GROUP_ID + AHEAD, lines, length, inner);
-        prefetch_lines(inputs, later, later.tile * TILE_LINES);
-    }
-    course_t course = even_course(length, (top + BAND * ITEMS) % length);
-    scanned_t parts = scan_parts(&stage, items, course);
+    part_t before = open_tile(&stage, inputs, matrix, job, items);
     state_t carry = identity();
 #if CROSSES_TILES
-    scan_job_t job = column_job(inputs, matrix, SEEK(status), epoch);
-    if (matrix.has_column && BAND == 0)
-        post_tile_total(job, (uint)matrix.tile, parts.all.state);
     range_t open = {top - top % length, top - top % length + length};
     carry = find_carry(&stage.exchange, job, (uint)matrix.tile, open, matrix.has_column);
 #endif
-    store_band(&stage, SEEK(out), matrix, top, items, start_walk(course, carry, parts.before));
+    store_band(&stage, SEEK(out), matrix, top, items, start_walk(own_course(matrix), carry, before));
 }
 
 #if TOTALS_FIRST // as in scan/tuned_strips.cl
@@ -265,12 +305,8 @@ KERNEL post_totals(INPUT_ARRAYS, ARRAY(out_t, out), ulong lines, ulong length, u
     inputs_t inputs = SOUGHT_INPUTS;
     SHARED stage_t stage;
     matrix_t matrix = make_matrix((uint)GROUP_ID, lines, length, inner);
-    ulong top = matrix.tile * TILE_LINES;
     item_t items[ITEMS];
-    load_band(&stage, inputs, matrix, top, items);
-    scanned_t parts = scan_parts(&stage, items, even_course(length, (top + BAND * ITEMS) % length));
-    if (matrix.has_column && BAND == 0)
-        post(column_job(inputs, matrix, SEEK(status), epoch).totals, matrix.tile, parts.all.state);
+    open_tile(&stage, inputs, matrix, column_job(inputs, matrix, SEEK(status), epoch), items);
 }
 #endif
 

@@ -5,17 +5,20 @@
 // ITEMS consecutive elements, with a bit for each that says whether a segment ends there. The first walk
 // gives its part, the parts are scanned across the group, and the second walk writes the outputs over the
 // inputs. A scan looks back for the one segment that is open at the tile's start, and stores the whole tile.
-// A reduction picks out the value at each end, and leaves the open segment to a second launch (edges.cl).
+// A reduction walks only once (own_totals.cl), since only a work-item's first output needs the others' parts.
+// It picks out the value at each end, and leaves the open segment to a second launch (edges.cl).
 // Traffic: 2n for a scan, n for a reduction, and the offsets once.
 // Sengupta, Harris, Zhang and Owens, Scan Primitives for GPU Computing (2007); Baxter, moderngpu (2013).
 #undef WARP_WIDTH
 #define WARP_WIDTH 1 // only one state for each work-item is exchanged, so shuffles would save little
 #include "lib/brackets.cl"
 #include "lib/cells.cl"
+#include "lib/overlap.cl"
 #include "lib/pacing.cl"
 #include "lib/walk.cl"
 #if REDUCES
 #include "lib/edges.cl"
+#include "lib/own_totals.cl"
 #else
 #include "lib/segment_carry.cl"
 #endif
@@ -173,6 +176,7 @@ FUNCTION tile_t stage_tile(LOCAL stage_t *stage, GLOBAL const in_t *in, extent_t
     tile_t tile = {GROUP_ID * TILE};
     pack_t packs[PACKS];
 #if RAGGED
+    await_earlier_launch();
     tile.range = read_range(cuts, ranges, GROUP_ID);
 #endif
     wait_for_turn((uint)GROUP_ID);
@@ -194,54 +198,46 @@ FUNCTION tile_t stage_tile(LOCAL stage_t *stage, GLOBAL const in_t *in, extent_t
     return tile;
 }
 
-FUNCTION scanned_t scan_parts(LOCAL stage_t *stage, tile_t tile)
-{
-    walk_t walk = start_first_walk(tile.course);
-    UNROLL_BY_4
-    for (uint turn = 0; turn < PACKS; turn++) {
-        pack_t pack = read_cell(&stage->cells, OWN_CELL(turn));
-        UNROLL
-        for (uint i = 0; i < PACK; i++)
-            take_step(&walk, lift_from(pack, MIRROR(i, PACK), next_index(&walk)));
-    }
-    return scan_bands(&stage->exchange, part_after(&walk, tile.course));
-}
-
-// Replaces this work-item's inputs with outputs, and returns the scan at its first end.
-FUNCTION state_t write_outputs(LOCAL stage_t *stage, walk_t walk)
-{
-    state_t leading = identity();
-    bool is_leading = true;
-    UNROLL_BY_4
-    for (uint turn = 0; turn < PACKS; turn++) {
-        pack_t pack = read_cell(&stage->cells, OWN_CELL(turn)), outputs = blank_pack();
-        UNROLL
-        for (uint i = 0; i < PACK; i++) {
-            bool is_end = is_at_end(&walk);
-            state_t result = take_step(&walk, lift_from(pack, MIRROR(i, PACK), next_index(&walk)));
-            if (!REDUCES || STATE_BYTES <= OUT_BYTES || is_end) // a wide state may be costly to finish
-                set_output(&outputs, MIRROR(i, PACK), finish(result));
-            leading = is_leading ? result : leading;
-            is_leading &= !is_end;
-        }
-        stage->cells.elements[OWN_CELL(turn)] = outputs.words;
-    }
-    return leading;
-}
-
 #if RAGGED
 KERNEL find_ranges(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS)
 {
     extent_t extent = EXTENT_OF(in, n);
     cuts_t cuts = CUTS_FROM(first_place(extent));
     SHARED large_brackets_t large;
+    allow_next_launch();
     write_ranges(&large, cuts, count_tiles(extent), RANGES, SEEK(out));
 }
 #endif
 
 #if REDUCES
 
-FUNCTION void pick_outputs(LOCAL const stage_t *stage, cuts_t cuts, tile_t tile, GLOBAL out_t *out)
+FUNCTION rows_t own_rows(cuts_t cuts, tile_t tile, GLOBAL out_t *out)
+{
+    rows_t rows = {out, 0, cuts.segments};
+#if !STAGES_OUTPUTS
+    ulong place = tile.base + LOCAL_ID * ITEMS;
+    rows.next = place >= cuts.first ? (place - cuts.first) / cuts.length
+                                    : 0 - divide_up(cuts.first - place, cuts.length);
+#endif
+    return rows;
+}
+
+// A warp pays for every way that any of its lanes takes. So the cheapest is used only where all can use it.
+FUNCTION part_t total_segments(LOCAL cells_t *cells, cuts_t cuts, tile_t tile, rows_t rows, state_t *leading)
+{
+    ends_t ends = tile.course.ends;
+    bool suits_tile = tile.open.end >= tile.base + TILE;
+#if !RAGGED
+    suits_tile |= cuts.length % ITEMS == 0 && cuts.first % ITEMS == 0;
+#endif
+    if (suits_tile && !(ends & first_bits(ITEMS - 1)))
+        return total_at_once(cells, tile.course, leading);
+    if (!(ends & (ends - 1)))
+        return total_by_packs(cells, tile.course, leading);
+    return total_by_elements(cells, tile.course, rows, leading);
+}
+
+FUNCTION void pick_outputs(LOCAL stage_t *stage, cuts_t cuts, tile_t tile, GLOBAL out_t *out)
 {
 #if RAGGED
     NO_UNROLL
@@ -252,9 +248,9 @@ FUNCTION void pick_outputs(LOCAL const stage_t *stage, cuts_t cuts, tile_t tile,
         for (uint i = 0; i < SEGMENTS_AT_ONCE; i++) {
             // An empty segment between two tiles may be written by both.
             if (batch.first[i] >= 0 && batch.last[i] < TILE)
-                outputs[DIRECTION * (i * WG_SIZE)] = batch.first[i] <= batch.last[i]
-                                                         ? output_in_cells(&stage->cells, (uint)batch.last[i])
-                                                         : finish(identity());
+                outputs[DIRECTION * (i * WG_SIZE)] =
+                    batch.first[i] <= batch.last[i] ? *output_in_cells(&stage->cells, (uint)batch.last[i])
+                                                    : finish(identity());
         }
     }
 #else
@@ -263,7 +259,7 @@ FUNCTION void pick_outputs(LOCAL const stage_t *stage, cuts_t cuts, tile_t tile,
     uint first_end = (uint)(cut_at(cuts, first + 1) - 1 - tile.base);
     out += MIRROR(first, cuts.segments);
     for (uint row = LOCAL_ID; row < count; row += WG_SIZE)
-        out[DIRECTION * row] = output_in_cells(&stage->cells, first_end + row * (uint)cuts.length);
+        out[DIRECTION * row] = *output_in_cells(&stage->cells, first_end + row * (uint)cuts.length);
 #endif
 }
 
@@ -275,19 +271,56 @@ KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS, ARRAY(opening_
     edges_t edges = edges_in(SEEK(scratch), GROUP_COUNT);
 
     tile_t tile = stage_tile(&stage, SEEK_PACKS(in), extent, cuts, RANGES);
-    scanned_t parts = scan_parts(&stage, tile);
+    rows_t rows = own_rows(cuts, tile, SEEK(out));
+    state_t leading = identity();
+    scanned_t parts = scan_bands(&stage.exchange, total_segments(&stage.cells, cuts, tile, rows, &leading));
     if (tile.course.ends) {
-        state_t leading = write_outputs(&stage, start_walk(tile.course, identity(), parts.before));
+        leading = combine(parts.before.state, leading);
+        if (STAGES_OUTPUTS)
+            *output_in_cells(&stage.cells, LOCAL_ID * ITEMS + steps_to_end(tile.course.ends)) =
+                finish(leading);
+        else
+            write_row(&rows, leading);
         if (CROSSES_TILES && !parts.before.is_cut)
             edges.leading[GROUP_ID] = leading;
     }
     if (CROSSES_TILES && LOCAL_ID == 0)
         record_edges(edges, GROUP_ID, MIRROR(tile.open_segment, segments), tile.open.begin / TILE, parts.all);
-    GROUP_BARRIER();
-    pick_outputs(&stage, cuts, tile, SEEK(out));
+    if (STAGES_OUTPUTS) {
+        GROUP_BARRIER();
+        pick_outputs(&stage, cuts, tile, out);
+    }
 }
 
 #else
+
+FUNCTION scanned_t scan_parts(LOCAL stage_t *stage, tile_t tile)
+{
+    walk_t walk = start_first_walk(tile.course);
+    UNROLL_BY_4
+    for (uint turn = 0; turn < PACKS; turn++) {
+        pack_t pack = read_cell(&stage->cells, OWN_CELL(turn));
+        UNROLL
+        for (uint i = 0; i < PACK; i++)
+            add_step(&walk, lift_from(pack, MIRROR(i, PACK), next_index(&walk)));
+    }
+    return scan_bands(&stage->exchange, part_after(&walk, tile.course));
+}
+
+// Replaces this work-item's inputs with outputs.
+FUNCTION void write_outputs(LOCAL stage_t *stage, walk_t walk)
+{
+    UNROLL_BY_4
+    for (uint turn = 0; turn < PACKS; turn++) {
+        pack_t pack = read_cell(&stage->cells, OWN_CELL(turn)), outputs = blank_pack();
+        UNROLL
+        for (uint i = 0; i < PACK; i++) {
+            state_t result = take_step(&walk, lift_from(pack, MIRROR(i, PACK), next_index(&walk)));
+            set_output(&outputs, MIRROR(i, PACK), finish(result));
+        }
+        stage->cells.elements[OWN_CELL(turn)] = outputs.words;
+    }
+}
 
 KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS, ARRAY(status_word_t, status), ulong epoch)
 {
