@@ -177,6 +177,14 @@ static CUresult launch_kernel(device_t *device, const command_t *command)
     if (launch->cooperative)
         return cuda.cuLaunchCooperativeKernel(function, groups, 1, 1, x, y, 1, launch->dynamic_local_bytes,
                                               device->stream, parameters);
+    int driver = 0; // before 12.3, a graph cannot capture an overlap
+    if (launch->overlaps && cuda.cuDriverGetVersion(&driver) == CUDA_SUCCESS && driver >= 12030) {
+        CUlaunchAttribute overlap = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                     .value.programmaticStreamSerializationAllowed = 1};
+        CUlaunchConfig config = {groups,         1,        1, x, y, 1, launch->dynamic_local_bytes,
+                                 device->stream, &overlap, 1};
+        return cuda.cuLaunchKernelEx(&config, function, parameters, NULL);
+    }
     return cuda.cuLaunchKernel(function, groups, 1, 1, x, y, 1, launch->dynamic_local_bytes, device->stream,
                                parameters, NULL);
 }

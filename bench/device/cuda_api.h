@@ -18,7 +18,7 @@
     X(cuModuleUnload) X(cuModuleGetFunction) X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuLaunchKernel) \
     X(cuLaunchCooperativeKernel) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuCtxGetCurrent) \
     X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxGetDevice) X(cuStreamGetCtx) X(cuPointerGetAttributes) \
-    X(cuCtxSynchronize) X(cuStreamWaitEvent) X(cuPointerGetAttribute)
+    X(cuCtxSynchronize) X(cuStreamWaitEvent) X(cuPointerGetAttribute) X(cuLaunchKernelEx)
 // clang-format on
 
 #define FUNCTION_POINTER(name) __typeof__(name) *(name);

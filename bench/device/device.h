@@ -86,6 +86,7 @@ typedef struct {
     uint64_t groups;
     unsigned dynamic_local_bytes;
     bool cooperative; // all groups resident at once, or the launch is refused
+    bool overlaps;    // it may start before the last launch has ended, as kernels/lib/overlap.cl says
 } launch_t;
 
 // What a reference library needs of the back end, in its own terms: CUDA's stream and device pointers, or

@@ -168,7 +168,7 @@ static command_t bind_step(const execution_t *execution, unsigned step)
         .kind = planned->kind,
         .argument_count = planned->argument_count,
         .launch = {execution->kernels[step], plan->choices.wg, planned->groups, plan->dynamic_local_bytes,
-                   plan->cooperative},
+                   plan->cooperative, planned->overlaps},
         .library = plan->library,
         .library_context = execution->library_context ? execution->library_context : &execution->c,
         .watch = execution->watch,

@@ -63,6 +63,7 @@ typedef struct {
     uint64_t groups;
     argument_t arguments[MAX_ARGUMENTS];
     unsigned argument_count;
+    bool overlaps; // as in launch_t
 } step_t;
 
 // How a plan's output is checked.

@@ -78,6 +78,14 @@ static uint64_t count_groups(const tiles_t *tiles)
     return tiles->count * divide_up(tiles->columns, tiles->width);
 }
 
+// The last launch so far calls await_earlier_launch, in kernels/lib/overlap.cl.
+static void let_overlap(const work_t *work)
+{
+    const device_facts_t *device = work->job.device;
+    work->plan->steps[work->plan->step_count - 1].overlaps =
+        device->dialect == DIALECT_CUDA && device->ptx_level >= 90;
+}
+
 // The records of kernels/lib/edges.cl, with room for at least `room` of them.
 static argument_t reserve_edges(const work_t *work, const tiles_t *tiles, uint64_t room)
 {
@@ -98,6 +106,7 @@ static void join_edges(const work_t *work, const tiles_t *tiles, argument_t edge
     LAUNCH(work->plan, "join_edges",
            divide_up(tiles->count, tiles->bands) * divide_up(tiles->columns, tiles->width), work->out, edges,
            NUMBER(tiles->count), NUMBER(tiles->columns));
+    let_overlap(work);
 }
 
 static argument_t reserve_look_back(const work_t *work, const tiles_t *tiles)
@@ -178,6 +187,8 @@ static status_t plan_tiles(const work_t *work, fault_t *fault)
     if (work->reduces) {
         argument_t edges = reserve_edges(work, &tiles, 0);
         LAUNCH(plan, "reduce", tiles.count, INPUT, work->out, CUTS(work), ranges, edges);
+        if (work->is_ragged)
+            let_overlap(work);
         join_edges(work, &tiles, edges);
     } else {
         argument_t status = reserve_look_back(work, &tiles);
@@ -228,7 +239,7 @@ static status_t plan_columns(const work_t *work, fault_t *fault)
     set_program(work, "segments/tuned_columns.cl", tuning->workers, tuning->packs);
     DESCRIBE(&work->job, "workers=%u rows=%u width=%u", tuning->workers, tuning->packs, width);
     if (work->reduces)
-        DESCRIBE(&work->job, "groups=%u", tuning->groups);
+        DESCRIBE(&work->job, "groups=%u stream=%u", tuning->groups, tuning->stream);
     else
         DESCRIBE(&work->job, "ahead=%u window=%u", tuning->ahead, tuning->window);
     if (tuning->packs > MOST_WALKED)

@@ -187,7 +187,8 @@ static void shape_long_scan(const case_t *c, const device_facts_t *device, tunin
         tuning->packs = 16;
         tuning->window = 8;
     } else {
-        tuning->workers = 128;
+        // A pack is 16 bytes of output, so an input a quarter as wide needs more of them in flight.
+        tuning->workers = bytes == 1 && c->problem.out->bytes == 4 ? 256 : 128;
         tuning->packs = 16;
         tuning->ahead = all > packs_in(512, 128, 16) ? device->compute_units : 0;
         // In this one shape, OpenCL's compiler was found to leave as many groups resident as CUDA's.
@@ -246,6 +247,11 @@ static void shape_strips(const case_t *c, const device_facts_t *device, tuning_t
         tuning->packs = (unsigned)min_u64(tuning->packs, 8);
     if (state_size(&c->problem) > 8) // each pack keeps a state in registers
         tuning->packs = (unsigned)min_u64(tuning->packs, 4);
+    // Only a strip's best element gets a state, so these can have the many short groups of a sum.
+    if (c->problem.primitive == REDUCE && c->problem.op->finds_index && input_bytes(c) > 64 * MIB) {
+        tuning->packs = 8;
+        tuning->groups = input_bytes(c) <= 512 * MIB ? 32 : 128;
+    }
     tuning->workers =
         (unsigned)min_u64(tuning->workers, device->max_wg / device->warp_width * device->warp_width);
 }

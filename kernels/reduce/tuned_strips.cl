@@ -29,12 +29,12 @@ FUNCTION state_t reduce_strips(LOCAL exchange_t *exchange, GLOBAL const in_t *in
     NO_UNROLL
     for (ulong strip = begin; strip < end; strip += stride) {
         pack_t packs[PACKS];
-        state_t totals[PACKS];
         load_strip(in, extent, strip, packs);
-        total_packs(packs, extent, strip, totals);
 #if COMMUTATIVE
-        total = combine(total, fold_own_packs(totals));
+        total = combine(total, own_packs_total(packs, extent, strip));
 #else
+        state_t totals[PACKS];
+        total_packs(packs, extent, strip, totals);
         total = combine(total, strip_total(exchange, totals));
 #endif
     }

@@ -286,6 +286,7 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), ulong lines, ulong length, ulong in
     SHARED stage_t stage;
     matrix_t matrix = make_matrix((uint)GROUP_ID, lines, length, inner);
     scan_job_t job = column_job(inputs, matrix, SEEK(status), epoch);
+    job.is_apart = ARE_APART(inputs.values, out + out_offset / OUT_BYTES);
     ulong top = matrix.tile * TILE_LINES;
 
     item_t items[ITEMS];
