@@ -80,17 +80,17 @@ typedef struct {
 // As SEEK, but stopping at the boundary.
 #define SEEK_PACKS(name) ((name) += name##_offset / (PACK * sizeof *(name)) * PACK)
 
-// The host defines SKEWED for an output that is not as far from its boundary as the input is. Its packs are
-// then counted as the input's are, and written element by element.
+// The host defines SKEWED for an output or gates that are not as far from their boundary as the input is.
+// Their packs are then counted as the input's are, and moved element by element.
+#define FIRST_PLACE(name) ((uint)(name##_offset / IN_BYTES % PACK))
 #if SKEWED
 #define SEEK_OUTPUT(name, extent) (SEEK(name), (name) -= (extent).first)
 #else
 #define SEEK_OUTPUT(name, extent) SEEK_PACKS(name)
 #endif
 
-#define EXTENT_OF(name, n)                               \
-    make_extent((uint)(name##_offset / IN_BYTES % PACK), \
-                n AND_GATES(gates + gates_offset / (PACK * IN_BYTES) * PACK))
+#define EXTENT_OF(name, n) \
+    make_extent(FIRST_PLACE(name), n AND_GATES(gates + gates_offset / IN_BYTES - FIRST_PLACE(name)))
 
 FUNCTION extent_t make_extent(uint first, ulong n AND_GATES(GLOBAL const in_t *gates))
 {
@@ -164,7 +164,11 @@ FUNCTION pack_t stream_whole_pack(GLOBAL const in_t *in, ulong index)
 // Completes a whole pack of the input.
 FUNCTION pack_t with_gates(pack_t pack, extent_t extent, ulong index)
 {
-#if TAKES_GATES
+#if TAKES_GATES && SKEWED
+    UNROLL
+    for (uint i = 0; i < PACK; i++)
+        set_input(&pack, GATE(i), extent.gates[index * PACK + i]);
+#elif TAKES_GATES
     pack_t gates = stream_whole_pack(extent.gates, index);
     UNROLL
     for (uint i = 0; i < 4; i++)

@@ -43,3 +43,10 @@ OPERATOR out_t finish(state_t state)
 {
     return (out_t)(state.top + LOG(state.scaled));
 }
+
+// A state that finishes as this total, for a scan that goes on from it.
+OPERATOR state_t resume(real_t total)
+{
+    state_t one = {total, 1};
+    return one;
+}

@@ -332,6 +332,7 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS, ARRAY(status_wor
     status_t totals = {SEEK(status), (uint)epoch};
     inputs_t inputs = inputs_from(make_inputs(in AND_GATES(extent.gates)), MIRROR(0, GROUP_COUNT * TILE));
     scan_job_t job = make_job(inputs, n, DIRECTION, (uint)GROUP_COUNT, totals);
+    job.is_apart = ARE_APART(in, out);
     if (CROSSES_TILES && LOCAL_ID < 2)
         prefetch_line(status_from(job.totals, LOCAL_ID * GROUP_COUNT + GROUP_ID).words);
 
