@@ -74,11 +74,17 @@ static inline buffer_t *new_buffer(user_t *user, const void *values, uint64_t by
     return *buffer;
 }
 
+static inline scanbench_status prepare_as_given(const user_t *user, const scanbench_task *task,
+                                                scanbench_plan **plan)
+{
+    return facts.backend == BACKEND_CUDA ? scanbench_prepare_cuda(user->queue, task, plan)
+                                         : scanbench_prepare_opencl(user->queue, task, plan);
+}
+
 static inline scanbench_status prepare(const user_t *user, scanbench_task task, scanbench_plan **plan)
 {
     task.size = task.size ? task.size : sizeof task;
-    return facts.backend == BACKEND_CUDA ? scanbench_prepare_cuda(user->queue, &task, plan)
-                                         : scanbench_prepare_opencl(user->queue, &task, plan);
+    return prepare_as_given(user, &task, plan);
 }
 
 static inline scanbench_status apply(scanbench_plan *plan, scanbench_arrays arrays)

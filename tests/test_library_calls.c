@@ -166,10 +166,9 @@ static void apply_in_pieces(const problem_t *problem, scanbench_arrays whole)
     piece.total = bed.total;
     do {
         piece.n = draw(3) ? draw(whole.n - done + 1) : whole.n - done;
-        uint64_t first = problem->reverse ? whole.n - done - piece.n : done;
-        piece.in_offset = whole.in_offset + first;
-        piece.gates_offset = whole.gates_offset + first;
-        piece.out_offset = whole.out_offset + (problem->primitive == REDUCE ? 0 : first);
+        piece.in_offset = whole.in_offset + done;
+        piece.gates_offset = whole.gates_offset + done;
+        piece.out_offset = whole.out_offset + (problem->primitive == REDUCE ? 0 : done);
         piece.initial_offset = piece.total_offset;
         piece.total_offset ^= turns;
         apply_somehow(piece);

@@ -41,7 +41,7 @@ struct device {
     CUevent start, stop, stop_of_all;
     void *pinned;
     device_facts_t facts;
-    bool is_borrowed;
+    bool is_borrowed, is_green;
 };
 
 static inline CUdeviceptr address_of(place_t place)

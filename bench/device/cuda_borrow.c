@@ -2,7 +2,19 @@
 #include "cuda_api.h"
 
 #include "base/base.h"
+#include <dlfcn.h>
 #include <inttypes.h>
+
+// A green context is a part of the card's primary one, whose memory it shares. They came with CUDA 12.4.
+static bool is_green(CUstream stream)
+{
+    CUresult (*find_green)(CUstream stream, void **context) = NULL;
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW), *context = NULL;
+    if (load_symbol(driver, "cuStreamGetGreenCtx", &find_green))
+        find_green(stream, &context);
+    dlclose(driver);
+    return context != NULL;
+}
 
 status_t cuda_borrow(void *stream, device_facts_t *facts, device_t **device, fault_t *fault)
 {
@@ -13,6 +25,7 @@ status_t cuda_borrow(void *stream, device_facts_t *facts, device_t **device, fau
                     "the stream has no context; for the default stream, call cudaSetDevice first");
     TRY(cuda_enter(&borrowed, fault));
     CUresult found = cuda.cuCtxGetDevice(&borrowed.card);
+    borrowed.is_green = is_green(stream);
     cuda_leave(&borrowed);
     TRY(cuda_check(found, "finding the stream's device", fault));
     *facts = (device_facts_t){.backend = BACKEND_CUDA, .index = (unsigned)borrowed.card};
@@ -46,7 +59,8 @@ uint64_t cuda_find_capture(device_t *device)
 typedef struct {
     CUdeviceptr start;
     size_t bytes;
-    unsigned access;
+    unsigned access, kind, is_managed; // the first is the card's, whatever the context
+    CUdevice card;
     CUcontext context; // NULL for a pool's memory, and for a range that the caller has mapped
     CUmemoryPool pool;
 } allocation_t;
@@ -54,10 +68,13 @@ typedef struct {
 static allocation_t allocation_at(CUdeviceptr address)
 {
     allocation_t found = {0};
-    CUpointer_attribute names[] = {CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
-                                   CU_POINTER_ATTRIBUTE_ACCESS_FLAGS, CU_POINTER_ATTRIBUTE_CONTEXT,
-                                   CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE};
-    void *values[] = {&found.start, &found.bytes, &found.access, &found.context, &found.pool};
+    CUpointer_attribute names[] = {
+        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+        CU_POINTER_ATTRIBUTE_ACCESS_FLAGS,     CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+        CU_POINTER_ATTRIBUTE_IS_MANAGED,       CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+        CU_POINTER_ATTRIBUTE_CONTEXT,          CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE};
+    void *values[] = {&found.start,      &found.bytes, &found.access,  &found.kind,
+                      &found.is_managed, &found.card,  &found.context, &found.pool};
     cuda.cuPointerGetAttributes(COUNT_OF(names), names, values, address);
     return found;
 }
@@ -70,6 +87,15 @@ static bool may_be_unknown(device_t *device)
     return reads_host || cuda_find_capture(device);
 }
 
+// All contexts share pinned and managed memory, and another card's serves once peer access is on.
+static bool is_foreign(const device_t *device, const allocation_t *found)
+{
+    if (found->access == CU_POINTER_ATTRIBUTE_ACCESS_FLAG_NONE)
+        return true;
+    return found->context && found->context != device->context && !device->is_green &&
+           found->card == device->card && found->kind == CU_MEMORYTYPE_DEVICE && !found->is_managed;
+}
+
 status_t cuda_locate(device_t *device, place_t place, uint64_t bytes, bool is_written, place_t *located,
                      fault_t *fault)
 {
@@ -79,8 +105,8 @@ status_t cuda_locate(device_t *device, place_t place, uint64_t bytes, bool is_wr
     if (found.bytes == 0)
         return may_be_unknown(device) ? STATUS_OK
                                       : FAIL(fault, STATUS_USAGE, "it is not memory that CUDA has allocated");
-    if (found.access == CU_POINTER_ATTRIBUTE_ACCESS_FLAG_NONE)
-        return FAIL(fault, STATUS_USAGE, "it is of another context, whose memory the stream cannot reach");
+    if (is_foreign(device, &found))
+        return FAIL(fault, STATUS_USAGE, "it is of another context than the stream");
     if (is_written && found.access == CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READ)
         return FAIL(fault, STATUS_USAGE, "it is read-only");
     // Ranges that the caller has mapped side by side make one array.

@@ -119,8 +119,8 @@ static const char *find_misfit(const problem_t *task, const scanbench_arrays *ar
         return "segments is 0, but there are elements";
     if (arrays->gates && !task->op->takes_gates)
         return "gates need a plan whose op is SCANBENCH_RECURRENCE";
-    if ((arrays->initial || arrays->total) && kind != LAYOUT_FLAT)
-        return "an initial value and a total need a plan whose layout is SCANBENCH_FLAT";
+    if ((arrays->initial || arrays->total) && !is_flat(task))
+        return "an initial value and a total need a plan that is SCANBENCH_FLAT and not in reverse";
     if (arrays->initial && task->op->finds_index)
         return "argmin and argmax take no initial value, since an index does not say what won";
     return NULL;

@@ -26,7 +26,11 @@ has imports clCreateBuffer
 cmake -S "$examples" -B by-cmake -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
 cmake --build by-cmake >/dev/null
 same "$(by-cmake/scan_opencl)" "3 4 8 9 14 23 25 31"
+same "$(by-cmake/compaction)" "4 2 6"
+same "$(by-cmake/csr | xargs)" "0..2: 3 2..2: 0 2..5: 60 5..6: 0.5"
+same "$(by-cmake/cumulative_rows | xargs)" "row 0: median 255, sum 1 row 199: median 454, sum 1"
 if has_cuda_card; then
+    same "$(by-cmake/graph_cuda | xargs)" "1..100000 100002..300000 300003..600000"
     by-cmake/scan_cuda | grep "us a scan"
 fi
 if command -v pkg-config >/dev/null; then

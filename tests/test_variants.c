@@ -1,0 +1,193 @@
+// A library's plan has a program, and room, for every call. No device is needed to show it.
+#include "support.h"
+#include "tuned/variants.h"
+
+static unsigned builds;
+
+// NOLINTBEGIN(readability-non-const-parameter): these have the types of a back end's.
+static status_t pretend_to_build(device_t *device, const char *source, program_t **program, fault_t *why)
+{
+    (void)device, (void)why;
+    *program = (program_t *)source;
+    __atomic_fetch_add(&builds, 1, __ATOMIC_RELAXED);
+    return STATUS_OK;
+}
+
+// A kernel that is not in the text, or that a #define leaves out, would fail only at a call.
+static status_t find_in_text(program_t *program, const char *name, kernel_t **kernel, fault_t *why)
+{
+    *kernel = (kernel_t *)strstr((const char *)program, name);
+    bool is_left_out =
+        strcmp(name, "post_totals") == 0 && !strstr((const char *)program, "#define TOTALS_FIRST 1");
+    return *kernel && !is_left_out ? STATUS_OK : FAIL(why, STATUS_FAILED, "there is no %s", name);
+}
+
+static status_t pretend_to_enter(device_t *device, fault_t *why)
+{
+    (void)device, (void)why;
+    return STATUS_OK;
+}
+
+static status_t pretend_to_launch(device_t *device, const command_t *command, fault_t *why)
+{
+    (void)command;
+    return pretend_to_enter(device, why);
+}
+// NOLINTEND(readability-non-const-parameter)
+
+static void pretend_to_leave(device_t *device)
+{
+    (void)device;
+}
+
+static void pretend_to_release(program_t *program)
+{
+    (void)program;
+}
+
+static const backend_t pretender = {.enter = pretend_to_enter,
+                                    .leave = pretend_to_leave,
+                                    .build = pretend_to_build,
+                                    .find_kernel = find_in_text,
+                                    .release_program = pretend_to_release,
+                                    .enqueue = pretend_to_launch};
+
+static uint64_t draws;
+
+static uint64_t draw(uint64_t limit)
+{
+    return random_below(random_at(3, draws++), limit);
+}
+
+// From 1 to `most`, and often at either end.
+static uint64_t draw_size(uint64_t most)
+{
+    return min_u64(most, 1 + draw(UINT64_C(1) << draw(ceil_log2(most) + 6)));
+}
+
+static case_t draw_call(const problem_t *largest)
+{
+    case_t c = {.problem = *largest, draw(32), .in_place = largest->primitive != REDUCE && draw(2)};
+    layout_t *layout = &c.problem.layout;
+    c.is_skewed = largest->primitive != REDUCE && draw(2);
+    c.problem.n = draw_size(largest->n);
+    layout->segments = draw_size(UINT32_MAX);
+    if (layout->kind == LAYOUT_AXIS) {
+        layout->inner = layout->inner ? layout->inner : draw_size(largest->n);
+        layout->length = draw_size(largest->n / layout->inner);
+        layout->segments = draw_size(largest->n / layout->inner / layout->length) * layout->inner;
+        c.problem.n = layout->segments * layout->length;
+    }
+    return c;
+}
+
+static problem_t draw_task(void)
+{
+    static const struct {
+        type_id_t in, out;
+        op_id_t op;
+    } kinds[] = {{TYPE_U32, TYPE_U32, OP_SUM},    {TYPE_U8, TYPE_U32, OP_SUM},
+                 {TYPE_F64, TYPE_F64, OP_MAX},    {TYPE_F32, TYPE_F32, OP_LOGADDEXP},
+                 {TYPE_F32, TYPE_I64, OP_ARGMAX}, {TYPE_F16, TYPE_F16, OP_RECURRENCE}};
+    uint64_t kind = draw(COUNT_OF(kinds));
+    problem_t task = {(primitive_t)draw(PRIMITIVE_COUNT),
+                      ops[kinds[kind].op],
+                      &types[kinds[kind].in],
+                      &types[kinds[kind].out],
+                      draw_size(UINT64_C(1) << 33),
+                      {(layout_kind_t)draw(3)},
+                      draw(4) == 0};
+    task.layout.kind = draw(3) ? task.layout.kind : LAYOUT_AXIS;
+    if (task.layout.kind == LAYOUT_AXIS && draw(3) == 0)
+        task.layout.inner = draw_size(min_u64(task.n, 5000));
+    return task;
+}
+
+static void prepare_variants(variants_t *variants, executor_t *executor, const problem_t *task)
+{
+    static tuning_table_t table;
+    if (table.count == 0)
+        assert_ok(tuning_read_shipped(&table, &fault));
+    builds = 0;
+    list_variants(variants, task);
+    assert_ok(build_variants(variants, executor, &table, &fault));
+}
+
+static void every_call_has_a_program_and_room(void **state)
+{
+    (void)state;
+    device_facts_t devices[] = {invented_cpu(), invented_hopper(BACKEND_CUDA),
+                                invented_hopper(BACKEND_OPENCL), invented_hopper(BACKEND_OPENCL)};
+    restrict_device(&devices[3], WITHOUT_VENDOR | WITHOUT_ATOMICS_64);
+    for (unsigned round = 0; round < 200; round++) {
+        executor_t executor = {&pretender, .facts = devices[round % COUNT_OF(devices)]};
+        variants_t variants = {0};
+        problem_t task = draw_task();
+        prepare_variants(&variants, &executor, &task);
+        assert_in_range(builds, 1, 20);
+        for (unsigned call = 0; call < 2000; call++) {
+            case_t c = draw_call(&task);
+            execution_t *execution = NULL;
+            if (schedule_call(&variants, &executor, &c, &execution, &fault) != STATUS_OK)
+                fail_msg("round %u, n %zu, length %zu, inner %zu: %s", round, c.problem.n,
+                         c.problem.layout.length, c.problem.layout.inner, fault.message);
+        }
+        variants_free(&variants);
+        executor_close(&executor);
+    }
+}
+
+static void a_flat_call_of_a_usual_size_is_launched_as_the_sweep_does(void **state)
+{
+    (void)state;
+    static plan_t swept;
+    tuning_table_t table = {0};
+    assert_ok(tuning_read_shipped(&table, &fault));
+    for (primitive_t primitive = REDUCE; primitive <= SCAN_INCLUSIVE; primitive++) {
+        executor_t executor = {&pretender, .facts = invented_hopper(BACKEND_CUDA)};
+        variants_t variants = {0};
+        case_t c = make_case("tuned", primitive, TYPE_U32, OP_SUM, 1 << 28);
+        prepare_variants(&variants, &executor, &c.problem);
+        assert_in_range(variants.scratch_bytes + variants.state_bytes, 1, 2 * MIB);
+        for (; c.problem.n >= 1 << 10; c.problem.n /= 4) {
+            execution_t *execution = NULL;
+            c.tuning = tuning_find(&table, &c, &executor.facts);
+            assert_ok(make_plan(&c, &executor.facts, &swept, &fault));
+            assert_ok(schedule_call(&variants, &executor, &c, &execution, &fault));
+            const plan_t *plan = &execution->plan;
+            assert_string_equal(plan->program.file, swept.program.file);
+            assert_int_equal(plan->choices.wg.x, swept.choices.wg.x);
+            assert_int_equal(plan->choices.items, swept.choices.items);
+            assert_int_equal(plan->step_count, 1);
+            assert_int_equal(plan->steps[0].groups, swept.steps[0].groups);
+        }
+        variants_free(&variants);
+        executor_close(&executor);
+    }
+    tuning_free(&table);
+}
+
+static void a_plan_for_any_matrix_takes_far_less_memory_than_its_input(void **state)
+{
+    (void)state;
+    for (primitive_t primitive = REDUCE; primitive <= SCAN_INCLUSIVE; primitive++) {
+        executor_t executor = {&pretender, .facts = invented_hopper(BACKEND_CUDA)};
+        variants_t variants = {0};
+        problem_t task = flat_problem(primitive, &types[TYPE_F32], ops[OP_SUM], 1 << 28);
+        task.layout.kind = LAYOUT_AXIS;
+        prepare_variants(&variants, &executor, &task);
+        assert_in_range(variants.scratch_bytes + variants.state_bytes, 1,
+                        operand_of(&task, ROLE_INPUT).bytes / 12);
+        variants_free(&variants);
+        executor_close(&executor);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_call_has_a_program_and_room),
+        cmocka_unit_test(a_flat_call_of_a_usual_size_is_launched_as_the_sweep_does),
+        cmocka_unit_test(a_plan_for_any_matrix_takes_far_less_memory_than_its_input)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
