@@ -21,6 +21,15 @@ has err "--reverse"
 
 expect 0 check --kernel along-axis.cl --shape 3x41x5 --axis 1 --reverse --op sum "${one_shape[@]}"
 same "$(cells out type status | sort -u | xargs)" "bf16 ok f16 ok i8 ok u32 ok"
+sed 's/__global //g; s/__kernel/__global__/; s/get_global_id(0)/blockIdx.x * WG_SIZE + threadIdx.x/
+     s/get_global_size(0)/gridDim.x * WG_SIZE/' along-axis.cl >along-axis.cu
+if has_cuda_card; then
+    expect 0 check --kernel along-axis.cu --shape 3x41x5 --axis 1 --op sum "${one_shape[@]}"
+    same "$(cells out type status | sort -u | xargs)" "bf16 ok f16 ok i8 ok u32 ok"
+elif was_built cuda; then
+    expect 0 source --kernel along-axis.cu --type f16 --ptx
+    has out "cvt.rn.f16.f32"
+fi
 sed 's/^.. types:.*/\/\/ types: u8\n\/\/ out-type: u32/' along-axis.cl >widens.cl
 printf '200\n100\n50\n' >bytes.txt
 expect 0 check --kernel widens.cl --input bytes.txt --values -
