@@ -75,7 +75,8 @@ set(SCANBENCH_CCCL "" CACHE PATH "The folder that holds a newer CCCL's cub/, thr
 if(SCANBENCH_CCCL AND NOT EXISTS "${SCANBENCH_CCCL}/cub/version.cuh")
     message(FATAL_ERROR "SCANBENCH_CCCL: there is no ${SCANBENCH_CCCL}/cub/version.cuh")
 endif()
-probe(cub remedy SOURCES ${cub_sources} INCLUDES ${SCANBENCH_CCCL})
+# This file has every kind of call, and probes run on one core.
+probe(cub remedy SOURCES bench/peers/cub_segments.cu INCLUDES ${SCANBENCH_CCCL})
 if(remedy)
     go_without_cub("${remedy}")
 endif()

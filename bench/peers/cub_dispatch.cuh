@@ -77,9 +77,6 @@ template <typename T, typename Count, typename Run> int with_op(cub_call_t &call
 
 template <typename Count, typename Run> int with_type(cub_call_t &call, Run run)
 {
-#ifdef SCANBENCH_PROBE // CMake's test of the compiler
-    return with_count<float, int>(call, take_min{}, run);
-#else
     std::string_view type = call.type;
     return type == "u8"    ? with_op<uint8_t, Count>(call, run)
            : type == "u16" ? with_op<uint16_t, Count>(call, run)
@@ -90,5 +87,4 @@ template <typename Count, typename Run> int with_type(cub_call_t &call, Run run)
            : type == "f32" ? with_op<float, Count>(call, run)
            : type == "f64" ? with_op<double, Count>(call, run)
                            : CUB_CALL_UNKNOWN;
-#endif
 }

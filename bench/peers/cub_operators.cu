@@ -160,7 +160,6 @@ int cub_operators(cub_call_t *call)
         return CUB_CALL_TOO_LONG;
     if (is("recurrence", "f32", "f32") && !call->reduces)
         return layout_calls<recurrence>{*call}.scan();
-#ifndef SCANBENCH_PROBE // CMake's test of the compiler
     if (is("sum", "u8", "u32"))
         return sum<uint8_t, uint32_t, uint32_t, add>(*call);
     if (is("sum", "f16", "f16"))
@@ -179,6 +178,5 @@ int cub_operators(cub_call_t *call)
                : call->is_flat ? calls.reduce_flat(calls.loads(), calls.stores())
                                : calls.reduce_segments(calls.loads());
     }
-#endif
     return CUB_CALL_UNKNOWN;
 }
