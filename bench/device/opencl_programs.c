@@ -3,6 +3,7 @@
 
 #include "base/base.h"
 #include "base/cache.h"
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -99,16 +100,30 @@ static void identify_compiler(cl_device_id id, text_t *key)
             text_printf(key, "%s\n", answer);
 }
 
+// Oclgrind quotes the source in its findings, and its programs share one context of LLVM's, with no lock.
+static status_t build_for_oclgrind(device_t *device, const char *source, program_t **program, fault_t *fault)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    void (*callers_handler)(void) = on_no_memory;
+    on_no_memory = NULL; // a jump would keep the lock
+    pthread_mutex_lock(&lock);
+    status_t status = opencl_build_with(device, source, device->build_options, program, fault);
+    pthread_mutex_unlock(&lock);
+    on_no_memory = callers_handler;
+    return status;
+}
+
 status_t opencl_build(device_t *device, const char *source, program_t **program, fault_t *fault)
 {
     text_t key = {0}, binary = {0};
     identify_compiler(device->id, &key);
-    // Oclgrind quotes the source in its findings.
-    bool may_keep =
-        !device->keeps_no_binaries && !strstr(key.chars, "Oclgrind") && !reads_other_files(source);
+    bool is_oclgrind = strstr(key.chars, "Oclgrind") != NULL;
+    bool may_keep = !device->keeps_no_binaries && !reads_other_files(source);
     text_printf(&key, "%s\n%s", device->build_options, source);
     status_t status = STATUS_OK;
-    if (!may_keep || !build_kept(device, key.chars, program)) {
+    if (is_oclgrind) {
+        status = build_for_oclgrind(device, source, program, fault);
+    } else if (!may_keep || !build_kept(device, key.chars, program)) {
         status = opencl_build_with(device, source, device->build_options, program, fault);
         if (may_keep && status == STATUS_OK &&
             append_binary(device, (*program)->built, &binary) == CL_SUCCESS)
