@@ -94,9 +94,9 @@ typedef struct {
     const void *gates; // SCANBENCH_RECURRENCE: n values of the input's type
     uint64_t gates_offset;
 
-    // For SCANBENCH_FLAT without reverse. Each is one value on the device: of out_type, but a float where
-    // that is F16 or BF16, and a state_t with op_text. They may be the same value.
-    const void *initial; // comes before the first element
+    // For SCANBENCH_FLAT, but not for a reduction in reverse. Each is one value on the device: of out_type,
+    // but a float where that is F16 or BF16, and a state_t with op_text. They may be the same value.
+    const void *initial; // is taken before any element
     uint64_t initial_offset;
     void *total; // gets the total of the initial value and all the elements
     uint64_t total_offset;

@@ -166,9 +166,10 @@ static void apply_in_pieces(const problem_t *problem, scanbench_arrays whole)
     piece.total = bed.total;
     do {
         piece.n = draw(3) ? draw(whole.n - done + 1) : whole.n - done;
-        piece.in_offset = whole.in_offset + done;
-        piece.gates_offset = whole.gates_offset + done;
-        piece.out_offset = whole.out_offset + (problem->primitive == REDUCE ? 0 : done);
+        uint64_t first = problem->reverse ? whole.n - done - piece.n : done;
+        piece.in_offset = whole.in_offset + first;
+        piece.gates_offset = whole.gates_offset + first;
+        piece.out_offset = whole.out_offset + (problem->primitive == REDUCE ? 0 : first);
         piece.initial_offset = piece.total_offset;
         piece.total_offset ^= turns;
         apply_somehow(piece);
@@ -195,7 +196,8 @@ static void check_one_call(void)
         given.in = bed.out;
         given.in_offset = given.out_offset;
     }
-    if (is_flat(&problem) && !problem.op->finds_index && given.in == arrays.in && draw(4) == 0)
+    if (problem.layout.kind == LAYOUT_FLAT && !problem.op->finds_index && given.in == arrays.in &&
+        draw(4) == 0)
         apply_in_pieces(&problem, arrays);
     else
         apply_somehow(given);
@@ -240,6 +242,8 @@ static void types_operators_and_directions_are_right(void **state)
         {0, SCANBENCH_SCAN_EXCLUSIVE, SCANBENCH_U8, SCANBENCH_U32, SCANBENCH_SUM, .layout = SCANBENCH_FLAT},
         {0, SCANBENCH_SCAN_INCLUSIVE, SCANBENCH_F32, SCANBENCH_F32, SCANBENCH_RECURRENCE,
          .layout = SCANBENCH_FLAT},
+        {0, SCANBENCH_SCAN_EXCLUSIVE, SCANBENCH_F32, SCANBENCH_F32, SCANBENCH_SUM, SCANBENCH_FLAT,
+         .reverse = 1},
         {0, SCANBENCH_SCAN_INCLUSIVE, SCANBENCH_F16, SCANBENCH_F16, SCANBENCH_SUM, .layout = SCANBENCH_FLAT},
         {0, SCANBENCH_SCAN_EXCLUSIVE, SCANBENCH_F32, SCANBENCH_F64, SCANBENCH_LOGADDEXP,
          .layout = SCANBENCH_FLAT},

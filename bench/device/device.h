@@ -78,7 +78,7 @@ typedef struct {
     unsigned x, y;
 } shape_t;
 
-enum { MAX_ARGUMENTS = 10 };
+enum { MAX_ARGUMENTS = 12 };
 
 typedef struct {
     kernel_t *kernel;

@@ -119,8 +119,8 @@ static const char *find_misfit(const problem_t *task, const scanbench_arrays *ar
         return "segments is 0, but there are elements";
     if (arrays->gates && !task->op->takes_gates)
         return "gates need a plan whose op is SCANBENCH_RECURRENCE";
-    if ((arrays->initial || arrays->total) && !is_flat(task))
-        return "an initial value and a total need a plan that is SCANBENCH_FLAT and not in reverse";
+    if ((arrays->initial || arrays->total) && !may_have_extras(task))
+        return "an initial value and a total need a plan of SCANBENCH_FLAT, and in reverse a scan";
     if (arrays->initial && task->op->finds_index)
         return "argmin and argmax take no initial value, since an index does not say what won";
     return NULL;
@@ -139,6 +139,7 @@ status_t problem_of_call(const scanbench_plan *plan, const scanbench_arrays *arr
     if (misfit)
         return FAIL(fault, STATUS_USAGE, "%s", misfit);
     problem->n = arrays->n;
+    problem->reverse &= arrays->n > 0; // as list_variants expects
     if (problem->layout.kind == LAYOUT_OFFSETS)
         problem->layout.segments = arrays->segments;
     return problem->layout.kind == LAYOUT_AXIS ? lay_along_axis(arrays, &problem->layout, fault) : STATUS_OK;

@@ -53,3 +53,13 @@ argument_t reserve_carries(const job_t *job, uint64_t chains, uint64_t tiles, un
     job->plan->depth += divide_up(tiles, window) + divide_up(window, lanes);
     return reserve_slots(job, 2 * chains * tiles, divide_up(window, lanes));
 }
+
+void add_extras(const job_t *job)
+{
+    if (!job->plan->takes_extras)
+        return;
+    step_t *step = &job->plan->steps[job->plan->step_count - 1];
+    step->arguments[step->argument_count++] = (argument_t){.area = AREA_INITIAL};
+    step->arguments[step->argument_count++] = (argument_t){.area = AREA_TOTAL};
+    step->arguments[step->argument_count++] = NUMBER(job->c->has_initial + 2U * job->c->has_total);
+}

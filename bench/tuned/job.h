@@ -50,4 +50,13 @@ argument_t reserve_slots(const job_t *job, uint64_t slots, uint64_t per_lane);
 argument_t reserve_carries(const job_t *job, uint64_t chains, uint64_t tiles, unsigned lanes,
                            unsigned window);
 
+// Whether the library's calls of such a problem may have an initial value and a total.
+static inline bool may_have_extras(const problem_t *problem)
+{
+    return problem->primitive == REDUCE ? is_flat(problem) : problem->layout.kind == LAYOUT_FLAT;
+}
+
+// Ends the latest launch's arguments with the EXTRA_PARAMETERS of kernels/lib/extras.cl, if it takes any.
+void add_extras(const job_t *job);
+
 #endif

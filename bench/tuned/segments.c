@@ -194,6 +194,7 @@ static status_t plan_tiles(const work_t *work, fault_t *fault)
         argument_t status = reserve_look_back(work, &tiles);
         LAUNCH(plan, "scan", tiles.count, INPUT, OUTPUT, CUTS(work), ranges, status, EPOCH);
         guard_input(work, &tiles);
+        add_extras(&work->job);
     }
     return STATUS_OK;
 }
@@ -289,6 +290,7 @@ static status_t plan_chunks(const work_t *work, fault_t *fault)
     argument_t status = reserve_carries(&work->job, 1, tiles.count, 1, tuning->window);
     LAUNCH(plan, "scan", min_u64(tiles.count, work->job.device->compute_units), INPUT, OUTPUT, CUTS(work),
            status, EPOCH, reserve_counter(&work->job));
+    add_extras(&work->job);
     return STATUS_OK;
 }
 

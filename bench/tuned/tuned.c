@@ -25,19 +25,6 @@ static uint64_t count_tiles(const job_t *job)
                       (uint64_t)job->tuning.workers * job->plan->choices.items);
 }
 
-// Ends the latest launch's arguments with the EXTRA_PARAMETERS of kernels/lib/extras.cl.
-static void add_extras(const job_t *job)
-{
-    const case_t *c = job->c;
-    if (!c->reach)
-        return;
-    step_t *step = &job->plan->steps[job->plan->step_count - 1];
-    step->arguments[step->argument_count++] = (argument_t){.area = AREA_INITIAL};
-    step->arguments[step->argument_count++] = (argument_t){.area = AREA_TOTAL};
-    step->arguments[step->argument_count++] = NUMBER(c->has_initial + 2U * c->has_total);
-    job->plan->takes_extras = true;
-}
-
 // As LANES in kernels/lib/strip.cl.
 static unsigned strip_lanes(const job_t *job)
 {
@@ -269,7 +256,9 @@ status_t plan_job(const job_t *job, fault_t *fault)
     const case_t *c = job->c;
     DESCRIBE(job, "design=%s", design_names[job->tuning.design]);
     if (c->reach) {
+        job->plan->takes_extras = may_have_extras(&c->problem) && job->tuning.design != DESIGN_GLOBAL;
         define(job->plan, "ANY_CALL", true);
+        define(job->plan, "TAKES_EXTRAS", job->plan->takes_extras);
         define(job->plan, "TOTAL_IS_STATE", c->problem.op->path != NULL);
     }
     if (!is_flat(&c->problem))

@@ -89,8 +89,10 @@ static void add_matrices(variants_t *variants, const problem_t *largest)
 
 void list_variants(variants_t *variants, const problem_t *largest)
 {
-    if (!is_flat(largest) && largest->primitive == REDUCE)
-        add_variant(variants, (case_t){.problem = as_matrix(*largest, 0, 1, 1), .is_skewed = true},
+    problem_t empty = as_matrix(*largest, 0, 1, 1);
+    empty.reverse = false;
+    if (!is_flat(largest) && (largest->primitive == REDUCE || may_have_extras(largest)))
+        add_variant(variants, (case_t){.problem = empty, .is_skewed = true},
                     (reach_t){.inner = {1, UNBOUNDED}});
     if (!has_columns(largest)) {
         add_sizes(variants, largest, is_flat(largest) ? flat_sizes : segment_sizes, false);

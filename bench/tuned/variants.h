@@ -24,6 +24,7 @@ typedef struct {
 } variants_t;
 
 // For every problem like this one with at most its n. If its layout has an `inner`, they all have that one.
+// An empty one must not be in reverse.
 void list_variants(variants_t *variants, const problem_t *largest);
 // For this flat case alone.
 void list_one_variant(variants_t *variants, const case_t *c);

@@ -1,5 +1,5 @@
 // What a call of the library may add to a flat scan or reduction: an initial value that precedes the array,
-// and a place for the total of both. The host defines ANY_CALL for the library's programs.
+// and a place for the total of both. The host defines TAKES_EXTRAS for such a program.
 //
 // Both are outputs of the operator, but are not rounded to a half. A user's operator has no way back from an
 // output to a state, so the host defines TOTAL_IS_STATE for it.
@@ -22,7 +22,7 @@ typedef struct {
     bool has_initial, has_total;
 } extras_t;
 
-#if ANY_CALL
+#if TAKES_EXTRAS
 #define EXTRA_PARAMETERS , ARRAY(const uchar, initial), ARRAY(uchar, grand_total), ulong given
 #define EXTRAS make_extras(SEEK(initial), SEEK(grand_total), (uint)given)
 #else
@@ -38,7 +38,7 @@ FUNCTION extras_t make_extras(GLOBAL const uchar *initial, GLOBAL uchar *total, 
 
 FUNCTION state_t after_initial(extras_t extras, state_t state)
 {
-#if ANY_CALL && !OP_ARGMIN && !OP_ARGMAX // an index alone does not say what won
+#if TAKES_EXTRAS && !OP_ARGMIN && !OP_ARGMAX // an index alone does not say what won
     if (extras.has_initial) {
         total_t initial = *(GLOBAL const total_t *)extras.initial;
 #if OP_LOGADDEXP || OP_RECURRENCE
@@ -53,7 +53,7 @@ FUNCTION state_t after_initial(extras_t extras, state_t state)
 
 FUNCTION void write_total(extras_t extras, state_t state)
 {
-#if ANY_CALL
+#if TAKES_EXTRAS
     if (extras.has_total)
         *(GLOBAL total_t *)extras.total = TOTAL_OF(state);
 #endif

@@ -9,6 +9,7 @@
 #define WARP_WIDTH 1
 #include "lib/chunk.cl"
 #include "lib/cuts.cl"
+#include "lib/extras.cl"
 #include "lib/item.cl"
 
 // Here `in` and `out` point to the first element in the order of the scan.
@@ -118,8 +119,9 @@ FUNCTION ulong end_after(cuts_t cuts, ulong *segment, ulong place)
     return cuts.n + 16;
 }
 
-FUNCTION void scan_chunk(inputs_t in, GLOBAL out_t *out, cuts_t cuts, ulong chunk, ulong segment,
-                         state_t carry)
+// Returns the total of the last segment, as far as the chunk's end.
+FUNCTION state_t scan_chunk(inputs_t in, GLOBAL out_t *out, cuts_t cuts, ulong chunk, ulong segment,
+                            state_t carry)
 {
     ulong place = chunk * ITEMS, limit = place + chunk_length(chunk, cuts.n);
     ulong cut = end_after(cuts, &segment, place);
@@ -158,15 +160,17 @@ FUNCTION void scan_chunk(inputs_t in, GLOBAL out_t *out, cuts_t cuts, ulong chun
         AT(out, place) = finish(combine(carry, INCLUSIVE ? after : running));
         running = after;
     }
+    return combine(carry, running);
 }
 
 KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), CUTS_PARAMETERS, ARRAY(status_word_t, status), ulong epoch,
-            ARRAY(uint, counter))
+            ARRAY(uint, counter) EXTRA_PARAMETERS)
 {
     cuts_t cuts = CUTS_FROM(0);
     inputs_t inputs = inputs_from(SOUGHT_INPUTS, MIRROR(0, n));
     out = SEEK(out) + MIRROR(0, n);
     SEEK(counter);
+    extras_t extras = EXTRAS;
     status_t totals = {SEEK(status), (uint)epoch};
     uint chunks = (uint)divide_up(n, ITEMS),
          tickets = (uint)(chunks + GROUP_COUNT); // each group draws a blank
@@ -184,7 +188,9 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), CUTS_PARAMETERS, ARRAY(status_word_
             found = look_back_alone(job, tile, 0);
         state_t carry = combine(found.before_window, found.share);
         post_carry(job, tile, carry);
-        scan_chunk(inputs, out, cuts, chunk, segment, carry);
+        state_t total = scan_chunk(inputs, out, cuts, chunk, segment, after_initial(extras, carry));
+        if (chunk + 1 == chunks)
+            write_total(extras, total);
     }
 }
 

@@ -13,6 +13,7 @@
 #define WARP_WIDTH 1 // only one state for each work-item is exchanged, so shuffles would save little
 #include "lib/brackets.cl"
 #include "lib/cells.cl"
+#include "lib/extras.cl"
 #include "lib/overlap.cl"
 #include "lib/pacing.cl"
 #include "lib/walk.cl"
@@ -307,22 +308,42 @@ FUNCTION scanned_t scan_parts(LOCAL stage_t *stage, tile_t tile)
     return scan_bands(&stage->exchange, part_after(&walk, tile.course));
 }
 
-// Replaces this work-item's inputs with outputs.
-FUNCTION void write_outputs(LOCAL stage_t *stage, walk_t walk)
+// Only a reversed flat array has extras. It is one segment, and what precedes it in the first tile is cut off
+// as others, so the initial value must follow each end.
+FUNCTION state_t step_with_extras(walk_t *walk, state_t element, extras_t extras, bool is_last)
+{
+#if TAKES_EXTRAS
+    prefix_t before = walk->prefix;
+    if (is_at_end(walk) && (extras.has_initial || extras.has_total)) {
+        state_t result = take_step(walk, element), total = combine(before.running, element);
+        if (is_last)
+            write_total(extras, CARRY_APART ? combine(before.carry, total) : total);
+        else
+            walk->prefix = make_prefix(after_initial(extras, identity()), identity());
+        return result;
+    }
+#endif
+    return take_step(walk, element);
+}
+
+// Replaces this work-item's inputs with outputs. The array's last element is its number `last`, if any.
+FUNCTION void write_outputs(LOCAL stage_t *stage, walk_t walk, extras_t extras, ulong last)
 {
     UNROLL_BY_4
     for (uint turn = 0; turn < PACKS; turn++) {
         pack_t pack = read_cell(&stage->cells, OWN_CELL(turn)), outputs = blank_pack();
         UNROLL
         for (uint i = 0; i < PACK; i++) {
-            state_t result = take_step(&walk, lift_from(pack, MIRROR(i, PACK), next_index(&walk)));
+            state_t element = lift_from(pack, MIRROR(i, PACK), next_index(&walk));
+            state_t result = step_with_extras(&walk, element, extras, turn * PACK + i == last);
             set_output(&outputs, MIRROR(i, PACK), finish(result));
         }
         stage->cells.elements[OWN_CELL(turn)] = outputs.words;
     }
 }
 
-KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS, ARRAY(status_word_t, status), ulong epoch)
+KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS, ARRAY(status_word_t, status),
+            ulong epoch EXTRA_PARAMETERS)
 {
     extent_t extent = EXTENT_OF(in, n);
     cuts_t cuts = CUTS_FROM(first_place(extent));
@@ -344,7 +365,13 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS, ARRAY(status_wor
         post_tile_total(job, (uint)GROUP_ID, parts.all.state);
     carry = find_carry(&stage.exchange, job, (uint)GROUP_ID, tile.open, true);
 #endif
-    write_outputs(&stage, start_walk(tile.course, carry, parts.before));
+    extras_t extras = EXTRAS;
+    if (extras.has_initial) {
+        carry = after_initial(extras, parts.before.is_cut ? identity() : carry);
+        parts.before.is_cut = false;
+    }
+    write_outputs(&stage, start_walk(tile.course, carry, parts.before), extras,
+                  cuts.first + n - 1 - (tile.base + LOCAL_ID * ITEMS));
     GROUP_BARRIER();
     store_cells(&stage.cells, out, extent);
 }
