@@ -101,6 +101,7 @@ static void rows_may_have_any_length(void **state)
     restart(state);
     check_layouts(&floats, "3x0 999x1 777x2 500x3 90x16 31x159 30x160 9x161 5x641 3x20001", 0, false);
     check_layouts(&indices, "777x3 31x79 30x81 3x20001 flat", 30011, false);
+    check_layouts(&bytes, "500x7 500x8 300x13", 0, false); // several end in one walk
     check_layouts(&first_indices, "90x64 31x79 3x20001", 0, false);
 }
 

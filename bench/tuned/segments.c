@@ -151,6 +151,27 @@ static void set_residents(const work_t *work, uint64_t words)
     define(work->plan, "STREAM", tuning->stream);
 }
 
+static void launch_reduction(const work_t *work, const tiles_t *tiles, argument_t ranges)
+{
+    enum { ROWS_AT_ONCE = 8 };
+    plan_t *plan = work->plan;
+    define(plan, "ROWS_AT_ONCE", ROWS_AT_ONCE);
+    // Its loads are of single elements, which pays only if they are whole words.
+    unsigned bytes = work->problem->in->bytes;
+    if (!work->is_ragged && bytes >= 4 && work->length * bytes <= PACK_BYTES) {
+        uint64_t rows = work->problem->n / work->length;
+        plan->depth = work->length;
+        LAUNCH(plan, "reduce_short_rows", divide_up(rows, wg_size(plan) * ROWS_AT_ONCE), INPUT, work->out,
+               NUMBER(rows), NUMBER(work->length));
+        return;
+    }
+    argument_t edges = reserve_edges(work, tiles, 0);
+    LAUNCH(plan, "reduce", tiles->count, INPUT, work->out, CUTS(work), ranges, edges);
+    if (work->is_ragged)
+        let_overlap(work);
+    join_edges(work, tiles, edges);
+}
+
 static status_t plan_tiles(const work_t *work, fault_t *fault)
 {
     enum { BRACKETS_PER_TILE = 4, RANGE_BYTES = 16 }; // as in kernels/lib/brackets.cl
@@ -185,11 +206,7 @@ static status_t plan_tiles(const work_t *work, fault_t *fault)
         LAUNCH(plan, "find_ranges", divide_up(BRACKETS_PER_TILE * tiles.count, tuning->workers), INPUT,
                work->out, CUTS(work), ranges);
     if (work->reduces) {
-        argument_t edges = reserve_edges(work, &tiles, 0);
-        LAUNCH(plan, "reduce", tiles.count, INPUT, work->out, CUTS(work), ranges, edges);
-        if (work->is_ragged)
-            let_overlap(work);
-        join_edges(work, &tiles, edges);
+        launch_reduction(work, &tiles, ranges);
     } else {
         argument_t status = reserve_look_back(work, &tiles);
         LAUNCH(plan, "scan", tiles.count, INPUT, OUTPUT, CUTS(work), ranges, status, EPOCH);

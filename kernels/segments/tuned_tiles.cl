@@ -20,6 +20,9 @@
 #if REDUCES
 #include "lib/edges.cl"
 #include "lib/own_totals.cl"
+#if !RAGGED
+#include "segments/tuned_short_rows.cl"
+#endif
 #else
 #include "lib/segment_carry.cl"
 #endif
