@@ -76,6 +76,37 @@ static void one_wrong_output_is_found_in_a_long_column(void **state)
     assert_true(spoilt.wrong_count == 1 && spoilt.first_wrong == N / 2 + 4);
 }
 
+// Several threads share such a segment, and each needs what came before its piece.
+static void one_wrong_output_is_found_in_a_giant_segment(void **state)
+{
+    (void)state;
+    enum { N = (1 << 20) + 5, NANS = N / 3 };
+    static float in[N], out[N];
+    layout_spec_t row = {.shape = {{1, N}, 2}, .axis = 1};
+    problem_t sum = problem_on(&row, SCAN_EXCLUSIVE, TYPE_F32, OP_SUM, N),
+              total = problem_on(&row, REDUCE, TYPE_F32, OP_SUM, N),
+              max = problem_on(&row, SCAN_INCLUSIVE, TYPE_F32, OP_MAX, N);
+    sum.reverse = true;
+    for (size_t i = 0; i < N; i++) {
+        in[i] = 1;
+        out[i] = (float)(N - 1 - i);
+    }
+    ACCEPTS(total, in, float, N);
+    REJECTS(total, in, float, N - REFERENCE_BLOCK);
+    assert_int_equal(compare(sum, in, out).wrong_count, 0);
+    out[N / 2] += 100;
+    comparison_t spoilt = compare(sum, in, out);
+    assert_true(spoilt.wrong_count == 1 && spoilt.first_wrong == N / 2);
+
+    for (size_t i = 0; i < N; i++) {
+        in[i] = i == NANS ? 1 : NAN;
+        out[i] = i < NANS ? NAN : 1;
+    }
+    assert_int_equal(compare(max, in, out).wrong_count, 0);
+    out[N - 1] = NAN;
+    assert_int_equal(compare(max, in, out).wrong_count, 1);
+}
+
 static void every_rule_gives_offsets_from_0_to_n(void **state)
 {
     (void)state;
@@ -115,6 +146,7 @@ int main(void)
         cmocka_unit_test(results_are_as_worked_by_hand),
         cmocka_unit_test(nothing_of_a_float_segment_reaches_the_next),
         cmocka_unit_test(one_wrong_output_is_found_in_a_long_column),
+        cmocka_unit_test(one_wrong_output_is_found_in_a_giant_segment),
         cmocka_unit_test(every_rule_gives_offsets_from_0_to_n),
         cmocka_unit_test(every_operand_is_counted_once),
     };

@@ -175,7 +175,7 @@ size_t running_bytes(const problem_t *problem);
 running_t total_of_stretch(const stretch_t *stretch);
 // Replaces each total with the result of those before it. Each takes running_bytes.
 void accumulate_totals(const problem_t *problem, void *totals, uint64_t count);
-void advance_running(const stretch_t *stretch, running_t *running);
+void advance_running(const problem_t *problem, running_t *running, running_t total);
 void compare_stretch(const stretch_t *stretch, const running_t *before, comparison_t *comparison);
 // An output of a narrow type stands for every total that rounds to it. This is the one nearest `expected`.
 long double before_rounding(const problem_t *problem, double actual, long double expected);

@@ -25,40 +25,104 @@ static const void *gather(const walk_t *walk, const type_t *type, const void *ar
     return room;
 }
 
-static void compare_segment(const walk_t *walk, uint64_t number, comparison_t *found)
+// Steps of a segment, from `begin` to `end`, and what the walk knows when it has got to `begin`.
+typedef struct {
+    uint64_t begin, end;
+    stretch_t stretch;
+    running_t running;
+} piece_t;
+
+// Takes the piece into its running result. With `found`, it also compares a scan's outputs on the way.
+static void walk_piece(const walk_t *walk, segment_t segment, piece_t *piece, comparison_t *found)
 {
     const problem_t *problem = walk->problem;
-    const type_t *type = problem->in;
-    bool reduces = problem->primitive == REDUCE;
-    segment_t segment = segment_at(&problem->layout, problem->n, walk->offsets, number);
     bits_t in_room[REFERENCE_BLOCK], gates_room[REFERENCE_BLOCK], actual_room[REFERENCE_BLOCK];
-    comparison_t here = {.max_error = found->max_error};
-    stretch_t stretch = {problem,
-                         within_length(walk->tolerance, total_type(type, problem->out), segment.count), type,
-                         .lead = problem->primitive == SCAN_INCLUSIVE, .length = segment.count};
-    running_t running = total_of_stretch(&stretch);
-    for (uint64_t done = 0; done < segment.count; done += stretch.count) {
-        stretch.count = min_u64(REFERENCE_BLOCK, segment.count - done);
-        stretch.in = gather(walk, type, walk->in, segment, done, stretch.count, in_room);
+    stretch_t stretch = piece->stretch;
+    for (uint64_t done = piece->begin; done < piece->end; done += stretch.count) {
+        stretch.count = min_u64(REFERENCE_BLOCK, piece->end - done);
+        stretch.in = gather(walk, problem->in, walk->in, segment, done, stretch.count, in_room);
         if (walk->gates)
-            stretch.gates = gather(walk, type, walk->gates, segment, done, stretch.count, gates_room);
+            stretch.gates = gather(walk, problem->in, walk->gates, segment, done, stretch.count, gates_room);
         stretch.first_output = stretch.elements_before = done;
         if (stretch.leading_nans == done)
-            stretch.leading_nans += count_leading_nans(type, stretch.in, stretch.count);
-        if (!reduces) {
+            stretch.leading_nans += count_leading_nans(problem->in, stretch.in, stretch.count);
+        if (found) {
             stretch.actual =
                 gather(walk, problem->out, walk->actual, segment, done, stretch.count, actual_room);
-            compare_stretch(&stretch, &running, &here);
+            compare_stretch(&stretch, &piece->running, found);
         }
-        if (reduces || done + stretch.count < segment.count)
-            advance_running(&stretch, &running);
+        if (!found || done + stretch.count < piece->end)
+            advance_running(problem, &piece->running, total_of_stretch(&stretch));
     }
+    piece->stretch.leading_nans = stretch.leading_nans;
+}
+
+enum { PIECES = 16 };
+
+typedef struct {
+    const walk_t *walk;
+    segment_t segment;
+    bool compares;
+    piece_t pieces[PIECES];
+    comparison_t found[PIECES];
+} split_t;
+
+static void walk_pieces(void *context, unsigned part, uint64_t begin, uint64_t end)
+{
+    (void)part;
+    split_t *split = context;
+    for (uint64_t i = begin; i < end; i++)
+        walk_piece(split->walk, split->segment, &split->pieces[i], split->compares ? &split->found[i] : NULL);
+}
+
+// As walk_piece, on all cores: the totals of its pieces come first, and then each can start from those
+// before.
+static void walk_in_pieces(const walk_t *walk, segment_t segment, piece_t *whole, comparison_t *found)
+{
+    split_t split = {walk, segment, .compares = false};
+    uint64_t length = round_up(divide_up(whole->end, PIECES), REFERENCE_BLOCK);
+    for (uint64_t i = 0; i < PIECES; i++) {
+        split.pieces[i] = (piece_t){min_u64(i * length, whole->end), min_u64((i + 1) * length, whole->end),
+                                    whole->stretch, whole->running};
+        split.pieces[i].stretch.leading_nans = split.pieces[i].begin; // until those before are known
+    }
+    parallel_for(PIECES, 1, walk_pieces, &split);
+    for (piece_t *piece = split.pieces; piece < split.pieces + PIECES; piece++) {
+        piece_t walked = *piece;
+        piece->running = whole->running;
+        piece->stretch = whole->stretch;
+        advance_running(walk->problem, &whole->running, walked.running);
+        if (whole->stretch.leading_nans == piece->begin)
+            whole->stretch = walked.stretch;
+    }
+    if (!found)
+        return;
+    split.compares = true;
+    parallel_for(PIECES, 1, walk_pieces, &split);
+    for (size_t i = 0; i < PIECES; i++)
+        merge_comparison(found, &split.found[i]);
+}
+
+static void compare_segment(const walk_t *walk, uint64_t number, comparison_t *found)
+{
+    enum { LONG_SEGMENT = 1 << 20 };
+    const problem_t *problem = walk->problem;
+    bool reduces = problem->primitive == REDUCE;
+    segment_t segment = segment_at(&problem->layout, problem->n, walk->offsets, number);
+    comparison_t here = {.max_error = found->max_error};
+    tolerance_t tolerance =
+        within_length(walk->tolerance, total_type(problem->in, problem->out), segment.count);
+    piece_t whole = {0, segment.count,
+                     .stretch = {problem, tolerance, problem->in,
+                                 .lead = problem->primitive == SCAN_INCLUSIVE, .length = segment.count}};
+    whole.running = total_of_stretch(&whole.stretch);
+    bool would_idle_cores = segment.count >= LONG_SEGMENT && segment.count > problem->n / PIECES * 2;
+    (would_idle_cores ? walk_in_pieces : walk_piece)(walk, segment, &whole, reduces ? NULL : &here);
     if (reduces) { // as the output of an exclusive scan just past the end
-        stretch.actual = (const char *)walk->actual + number * problem->out->bytes;
-        stretch.count = 1;
-        stretch.first_output = 0;
-        stretch.elements_before = segment.count;
-        compare_stretch(&stretch, &running, &here);
+        whole.stretch.actual = (const char *)walk->actual + number * problem->out->bytes;
+        whole.stretch.count = 1;
+        whole.stretch.elements_before = segment.count;
+        compare_stretch(&whole.stretch, &whole.running, &here);
     }
     if (here.wrong_count > 0)
         here.first_wrong = reduces ? number : index_in(walk, segment, here.first_wrong);
@@ -74,6 +138,12 @@ static void compare_range(void *context, unsigned part, uint64_t begin, uint64_t
     walk->parts[part] = found;
 }
 
+static void digest_range(void *context, unsigned part, uint64_t begin, uint64_t end)
+{
+    walk_t *walk = context;
+    walk->parts[part].digest = hash_bytes((const char *)walk->actual + begin, end - begin, begin);
+}
+
 void compare_segments(const problem_t *problem, const void *const values[ROLE_COUNT], tolerance_t tolerance,
                       const void *actual, comparison_t *comparison)
 {
@@ -83,8 +153,8 @@ void compare_segments(const problem_t *problem, const void *const values[ROLE_CO
     uint64_t segments = count_segments(&problem->layout);
     uint64_t threads = max_u64(1, (problem->n + segments) / ELEMENTS_PER_THREAD);
     parallel_for(segments, max_u64(1, segments / threads), compare_range, &walk);
+    if (problem->out->kind == KIND_FLOAT)
+        parallel_for(operand_of(problem, ROLE_OUTPUT).bytes, MIB, digest_range, &walk);
     for (size_t part = 0; part < MAX_THREADS; part++)
         merge_comparison(comparison, &walk.parts[part]);
-    if (problem->out->kind == KIND_FLOAT)
-        comparison->digest = hash_bytes(actual, operand_of(problem, ROLE_OUTPUT).bytes, 0);
 }

@@ -75,10 +75,8 @@ void accumulate_totals(const problem_t *problem, void *totals, uint64_t count)
         accumulate_exactly(total_type_of(problem), problem->op, totals, count);
 }
 
-void advance_running(const stretch_t *stretch, running_t *running)
+void advance_running(const problem_t *problem, running_t *running, running_t total)
 {
-    const problem_t *problem = stretch->problem;
-    running_t total = total_of_stretch(stretch);
     if (problem->op->folding) {
         running->fold = problem->op->folding->join(problem, &running->fold, &total.fold);
     } else if (has_wide_totals(problem)) {
