@@ -38,6 +38,7 @@ static status_t open_device(const device_facts_t *facts, device_t **opened, faul
     // PoCL has a cache of its own, and compiles each kernel once more if it is asked for a binary. That pays
     // for a library's few programs, but makes a first sweep half as long again.
     device->keeps_no_binaries = strstr(facts->driver, "Portable Computing Language") != NULL;
+    device->hides_kernel_memory = strstr(facts->driver, "Portable Computing Language 6.") != NULL;
     device->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &result);
     if (result == CL_SUCCESS)
         device->queue = clCreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &result);

@@ -64,7 +64,7 @@ static double kernel_figure(const device_t *device, const launch_t *launch, cl_k
     cl_ulong value = 0;
     cl_int result =
         clGetKernelWorkGroupInfo((cl_kernel)launch->kernel, device->id, which, sizeof value, &value, NULL);
-    return result == CL_SUCCESS ? (double)value : -1;
+    return result == CL_SUCCESS && !device->hides_kernel_memory ? (double)value : -1;
 }
 
 void opencl_describe_kernel(device_t *device, const launch_t *launch, resources_t *resources)

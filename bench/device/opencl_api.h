@@ -38,6 +38,7 @@ struct device {
     view_t views[MAX_VIEWS];
     unsigned views_made;
     bool keeps_no_binaries;
+    bool hides_kernel_memory; // and answers 0 for every kernel
 };
 
 static inline cl_mem memory_of(place_t place)

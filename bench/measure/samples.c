@@ -2,6 +2,7 @@
 
 #include "base/base.h"
 #include <inttypes.h>
+#include <math.h>
 
 #define GOLDEN_RATIO_BITS UINT64_C(0x9e3779b97f4a7c15)
 
@@ -45,6 +46,9 @@ static status_t run_once(prepared_t *prepared, const workload_t *workload, sampl
         TRY(stopwatch_try(sample->stopwatch, commands, prepared->execution.plan.step_count, sample->cache,
                           &prepared->pacing, &sample->microseconds, fault));
     }
+    // On a busy machine, a CPU runtime may start its timer only after the host's work.
+    if (prepared->program && prepared->pacing.timer == TIMER_DEVICE_UNHELD)
+        sample->microseconds = fmax(sample->microseconds, prepared->program->launch_seconds * 1e6);
     return STATUS_OK;
 }
 

@@ -66,8 +66,10 @@ has replayed "first wrong index 3"
 expect 0 --kernel "my-reduce.$language" --size 5000 --type u32 --wg 64,32x2 --format csv
 same "$(cells out algorithm wg status | grep ^my- | xargs)" "my-reduce 64 ok my-reduce 32x2 skipped"
 same "$(cells out primitive algorithm status | grep -c '^reduce tuned ok')" "$(cells out algorithm | grep -c '^read')"
-expect 3 check --kernel "my-reduce.$language" "${few[@]}" --size 100 --local-memory 100
-has out "bytes of local memory; the device's limit is 100"
+if ! first_device_is_pocl_6; then
+    expect 3 check --kernel "my-reduce.$language" "${few[@]}" --size 100 --local-memory 100
+    has out "bytes of local memory; the device's limit is 100"
+fi
 expect 0 source --kernel "my-reduce.$language"
 has out "#line 1 \"my-reduce.$language\""
 

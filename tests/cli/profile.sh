@@ -36,13 +36,14 @@ launches)
         "scan_tiles scan_tiles add_carries total_runs scan_runs scan_runs"
     same "$(figure local groups)" "256 1 256"
     same "$(figure local least_traffic)" $((2 * 4 << 18))
-    holds "$(figure local local_memory | cut -d ' ' -f 2) >= 4096"
+    local_memory=$(figure local local_memory | cut -d ' ' -f 2)
+    if first_device_is_pocl_6; then same "$local_memory" ""; else holds "$local_memory >= 4096"; fi
     same "$(grep -c '"ph": "X"' t.json)" 6
     COLUMNS=80 expect 0 profile --device "$device" --algorithm global,local,local-padded,reduce-then-scan,tuned \
         --size 2^10
     same "$(awk 'length > 80' out)" ""
     has out "[5] tuned"
-    has out "private_memory"
+    has out "planned_over_least"
     expect 0 profile --device "$device" --algorithm group-per-segment --segments 7 --size 100 --format csv
     same "$(cells out segments | sort -u)" 7
     expect 2 profile --trace t.json

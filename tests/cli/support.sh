@@ -63,6 +63,12 @@ first_device() {
     cells out backend index kind | sort -s -r -k 3 | awk 'NR == 1 { print $1 ":" $2 }'
 }
 
+# PoCL 6 does not say how much local memory a kernel has.
+first_device_is_pocl_6() {
+    expect 0 devices --device "$(first_device)" --format csv
+    [[ $(cells out driver) == "Portable Computing Language 6."* ]]
+}
+
 # crash_device [BACKEND]: as --device takes it, where a test may crash or hang a kernel, since that can reset a
 # desktop's GPU. It is a CPU, unless SCANBENCH_CRASH_GPU is 1 and there is a GPU. Prints nothing if there is none.
 crash_device() {
