@@ -177,14 +177,13 @@ static void mistakes_are_named(void **state)
     assert_refused(scanbench_enqueue(plan, NULL, NULL), "the plan is NULL");
 
     assert_ok(user.backend->allocate(user.device, 399, &small, &fault));
-    assert_ok(user.backend->allocate(user.device, 400, &large, &fault));
+    assert_ok(user.backend->allocate(user.device, 404, &large, &fault));
     assert_int_equal(make_library_plan(&user, problem, &plan), SCANBENCH_OK);
     assert_refused(scanbench_enqueue(plan, NULL, large), "in: it is NULL");
     assert_refused(scanbench_enqueue(plan, large, large), "overlap");
-    if (facts.backend == BACKEND_OPENCL)
-        assert_refused(scanbench_enqueue(plan, large, small), "out: it has 399 bytes");
-    else
-        assert_refused(scanbench_enqueue(plan, (char *)small + 4, large), "not aligned");
+    assert_refused(scanbench_enqueue(plan, large, small), "out: it has 399 bytes");
+    if (facts.backend == BACKEND_CUDA)
+        assert_refused(scanbench_enqueue(plan, (char *)large + 4, small), "in: it is not aligned");
     scanbench_free(plan);
     user.backend->release(user.device, small);
     user.backend->release(user.device, large);

@@ -115,6 +115,10 @@ static void users_operators_compile(void **state)
         case_t c = make_case("tuned", i % 2 ? REDUCE : SCAN_INCLUSIVE, type->id, OP_SUM, 1 << 28);
         c.problem.op = &user.op;
         compile_case(c, 90, 0);
+        plan_t measuring = {.choices = {{1, 1}, .items = 1}};
+        measuring.program =
+            (program_spec_t){"operators/measure_state.cl", .type = type, .out_type = type, .op = &user.op};
+        compile_plan(&measuring, &typical_cuda_card);
         user_operator_free(&user);
     }
 }
@@ -183,6 +187,20 @@ static void starter_kernels_compile(void **state)
     }
 }
 
+static void a_kernel_with_half_types_compiles(void **state)
+{
+    (void)state;
+    static const char text[] = "// primitive: reduce\n// schedule: single-launch\n// types: f16\n"
+                               "__global__ void reduce(const in_t *in, out_t *out, void *scratch, ulong n)\n"
+                               "{ *out = finish(lift(*in)); }\n";
+    user_kernel_t kernel;
+    assert_ok(user_kernel_read(&kernel, write_text("half.cu", text), &(source_options_t){0}, &fault));
+    case_t c = make_case("local", REDUCE, TYPE_F16, OP_SUM, 1);
+    c.algorithm = &kernel.algorithm;
+    compile_case(c, 90, 0);
+    user_kernel_free(&kernel);
+}
+
 static void the_digest_compiles(void **state)
 {
     (void)state;
@@ -226,6 +244,7 @@ int main(void)
         cmocka_unit_test(the_digest_compiles),
         cmocka_unit_test(tuned_compiles_for_segments),
         cmocka_unit_test(starter_kernels_compile),
+        cmocka_unit_test(a_kernel_with_half_types_compiles),
         cmocka_unit_test(no_kernel_was_left_out),
         cmocka_unit_test(a_bad_kernel_fails_with_its_line),
     };

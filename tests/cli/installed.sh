@@ -10,8 +10,10 @@ examples=$prefix/share/doc/scanbench/examples
 library=$(find "$prefix" -name libscanbench.so)
 
 expect 0 --algorithm tuned --primitive reduce --type u32 --size 1000,2000 -o run.csv
-expect 0 report run.csv -o run.html
-has run.html "image/svg"
+if command -v gnuplot >/dev/null; then
+    expect 0 report run.csv -o run.html
+    has run.html "image/svg"
+fi
 if was_built oclgrind; then
     expect 0 profile --device opencl --algorithm local --size 1000
     has out simulated_bank_conflicts

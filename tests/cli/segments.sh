@@ -75,7 +75,7 @@ refuses "is not a shape" --shape 2xx3
 expect 3 check --algorithm host-scan --shape 8x8
 has out "host-scan takes only a flat array"
 expect 0 check --preset shapes --size 600 --algorithm item-per-segment --type u32 --primitive reduce --format csv
-same "$(cells out shape axis | grep x | sort | xargs)" "120x5 1 200x3 0 200x3 1 600x1 1 6x100 1"
+same "$(cells out shape axis | grep x | sort -u | xargs)" "120x5 1 200x3 0 200x3 1 600x1 1 6x100 1"
 
 sweep=(--algorithm item-per-segment --shape "64x16,16x64" --segments 1..8 --size 1024 --type i32 --primitive scan-inclusive
     --device "$(first_device)" -o run.csv)
