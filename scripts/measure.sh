@@ -15,6 +15,8 @@ beside_cub() {
     sweep --algorithm tuned,cub,copy,read --device cuda --precision 0.3 --sample-time 0.06 "$@"
 }
 
+recurrence=(--primitive scan-inclusive --type f32 --op recurrence)
+operators=$(dirname "$0")/../tests/operators
 both=(--primitive "reduce,scan-inclusive")
 basic_types=u8,u16,i32,u32,i64,u64,f32,f64
 parts=("$@")
@@ -38,7 +40,22 @@ for part in "${parts[@]}"; do
         sweep --algorithm tuned,copy --device opencl --without vendor,atomics-64 --primitive scan-inclusive --type u32 --size 2^28
         ;;
     shapes) sweep --preset shapes --device cuda ;;
-    states) sweep --preset operators --device cuda ;;
+    portable-shapes) sweep --preset shapes --algorithm tuned,copy,read --device opencl --without vendor --type u32 ;;
+    states)
+        beside_cub --size 2^26 --primitive scan-exclusive --type u8 --out-type u32
+        beside_cub --size 2^26 --primitive scan-inclusive --type f16,bf16
+        beside_cub --size 2^26 --primitive reduce --type bf16 --out-type f32
+        beside_cub --size 2^26 --primitive reduce --type f32,bf16 --op argmax
+        beside_cub --size 2^26 --primitive scan-inclusive --type f32 --op logaddexp
+        beside_cub --size 2^26 "${both[@]}" --type f32 --op "sum,$operators/own_sum.h"
+        beside_cub --shape 16384x4096 --primitive reduce --type f32 --op "$operators/variance.h"
+        beside_cub "${recurrence[@]}" --size 2^26
+        beside_cub "${recurrence[@]}" --shape 16384x4096,8x4096x2048 --axis 1
+        ;;
+    reversed) # without CUB: its floats do not repeat, so the host would check each sample
+        sweep --algorithm tuned,copy --device cuda "${recurrence[@]}" --reverse --shape 16384x4096,8x4096x2048 --axis 1
+        sweep --algorithm tuned,copy --device cuda "${recurrence[@]}" --reverse --size 2^26
+        ;;
     dirty) beside_cub "${both[@]}" --type u32 --size 2^10,2^16,2^20,2^24,2^28 --cache dirty ;;
     *)
         echo "measure.sh: no part is named $part" >&2
