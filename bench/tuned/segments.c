@@ -156,9 +156,9 @@ static void launch_reduction(const work_t *work, const tiles_t *tiles, argument_
     enum { ROWS_AT_ONCE = 8 };
     plan_t *plan = work->plan;
     define(plan, "ROWS_AT_ONCE", ROWS_AT_ONCE);
-    // Its loads are of single elements, which pays only if they are whole words.
+    // Its loads are of single elements, which pays only if they are whole words and lie close together.
     unsigned bytes = work->problem->in->bytes;
-    if (!work->is_ragged && bytes >= 4 && work->length * bytes <= PACK_BYTES) {
+    if (!work->is_ragged && bytes >= 4 && work->length * bytes < PACK_BYTES) {
         uint64_t rows = work->problem->n / work->length;
         plan->depth = work->length;
         LAUNCH(plan, "reduce_short_rows", divide_up(rows, wg_size(plan) * ROWS_AT_ONCE), INPUT, work->out,

@@ -29,10 +29,8 @@ typedef struct {
 #define ARE_APART(in, out) false
 #endif
 
-FUNCTION bool overwrites_input(scan_job_t job)
-{
-    return OVERWRITES_INPUT && !job.is_apart;
-}
+// As a function, this makes NVIDIA's OpenCL copy the job byte by byte, and a long scan then spills.
+#define overwrites_input(job) (OVERWRITES_INPUT && !(job).is_apart)
 
 FUNCTION inputs_t inputs_of(scan_job_t job)
 {

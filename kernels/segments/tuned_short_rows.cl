@@ -1,4 +1,4 @@
-// Reduces rows of up to 16 bytes, for tuned_tiles.cl. A work-item takes whole rows, so nothing is exchanged
+// Reduces rows of under 16 bytes, for tuned_tiles.cl. A work-item takes whole rows, so nothing is exchanged
 // and no row crosses a tile. Neighbours take neighbouring rows: the loads of their first elements bring in
 // all that they need, and the cache serves the rest. Traffic: n. The host defines ROWS_AT_ONCE.
 #include "lib/cuts.cl"
