@@ -12,6 +12,7 @@ span() {
             backend = $at["backend"]; primitive = $at["primitive"]; algorithm = $at["algorithm"]
             type = $at["type"]; op = $at["op"]; n = $at["n"] + 0; cache = $at["cache"]
             params = $at["params"]; value = $at[column] + 0
+            if ("shape" in at) { shape = $at["shape"]; axis = $at["axis"]; segments = $at["segments"] }
         }
         $at["status"] == "ok" && $at[column] != "" && ('"$4"') {
             if (!count++ || value < least) least = value
@@ -38,38 +39,68 @@ row() {
 echo "| Device | Primitive | Type | n | Time (µs) | Of the ceiling | Against the reference |"
 echo "|---|---|---|---|--:|--:|--:|"
 for primitive in scan reduce; do
-    for type in u32 f32; do
-        for n in 2^16 2^24 2^28; do
-            row "H100, CUDA" h100 cuda $primitive $type $n $n
-        done
+    for n in 2^16 2^24 2^28; do
+        row "H100, CUDA" h100-large cuda $primitive u32 $n $n
     done
-    for types in u8 u16 "i64, u64, f64"; do
-        row "H100, CUDA" h100 cuda $primitive "$types" 2^28 2^28
+    for types in f32 u8 u16 "i64, u64, f64"; do
+        row "H100, CUDA" h100-large cuda $primitive "$types" 2^28 2^28
     done
-    for sizes in "2^8 2^20" "2^20+1 2^22" "2^22+1 2^30"; do
-        read -r first last <<<"$sizes"
-        row "H100, CUDA" h100 cuda $primitive "u32, f32" "$first" "$last"
+    for sizes in "2^8 2^20+1" "2^21 2^23+1" "2^24 2^28+1"; do
+        row "H100, CUDA" h100-large cuda $primitive u32 "${sizes% *}" "${sizes#* }"
     done
-    row "H100, CUDA" h100 cuda $primitive "u8, f64" 2^10 2^26
-    row "H100, OpenCL" h100 opencl $primitive u32 2^28 2^28
-    row "H200, CUDA" h200 cuda $primitive u32 2^28 2^28
-    row "H200, CUDA" h200 cuda $primitive "u8, u32, f32, f64" 2^8 2^30
-    row "H200, OpenCL" h200 opencl $primitive u32 2^28 2^28
+    row "H100, OpenCL" h100-large opencl $primitive f32 2^28 2^28
     row "PoCL" pocl opencl $primitive u32 2^26 2^26
 done
 
+# shares FILE ALGORITHM CONDITION: two cells, for scans and for reductions.
+shares() {
+    local rows="algorithm == \"$2\" && $3"
+    echo "$(span pct_of_ceiling %.0f%% "$1" "$rows && primitive ~ /scan/") |" \
+        "$(span pct_of_ceiling %.0f%% "$1" "$rows && primitive == \"reduce\"") |"
+}
+
+# shapes_row TITLE CONDITION
+shapes_row() {
+    local rows="n > 2^25 && $2"
+    echo "| $1 | $(shares h100-shapes tuned "$rows") $(shares h100-shapes cub "$rows")" \
+        "$(shares h100-portable-shapes tuned "$rows")"
+}
+
 echo
-echo "| H100, CUDA, 2^28, both scans | Sum, of a copy | against CUB | Min and max, of a copy | against CUB |"
-echo "|---|--:|--:|--:|--:|"
-for types in u8 u16 "i32, u32" f32 "i64, u64" f64; do
-    line="| $types |"
-    for ops in sum "min|max"; do
-        rows="algorithm == \"tuned\" && type ~ /^(${types//, /|})\$/ && op ~ /$ops/"
-        line+=" $(span pct_of_ceiling %.1f%% h100-operators "$rows") |"
-        line+=" $(span speedup_vs_reference %.2fx h100-operators "$rows") |"
-    done
-    echo "$line"
+echo "| Of the ceiling | Scan | Reduce | CUB's scan | CUB's reduce | Portable scan | Portable reduce |"
+echo "|---|--:|--:|--:|--:|--:|--:|"
+shapes_row "rows of 2 to 2^24" 'shape ~ /^[0-9]+x[0-9]+$/ && axis == 1'
+shapes_row "columns, 1024 or more" 'shape ~ /x(1024|2048|8192)$/ && (axis == 0 || shape ~ /x.*x/)'
+shapes_row "64 or 3 columns" 'shape ~ /x(64|3)$/ && axis == 0'
+for rule in 1..16 1..256 1..8192 power-law half-empty; do
+    shapes_row "\`--segments $rule\`" "segments == \"$rule\""
 done
+
+# states_row TITLE FILE PRIMITIVE TYPE OP [SHAPE]
+states_row() {
+    local rows="primitive ~ /^$3/ && type == \"$4\" && op == \"$5\" && shape == \"${6:-}\""
+    echo "| $1 | $(span median_us %.1f "$2" "algorithm == \"tuned\" && $rows") |" \
+        "$(span pct_of_ceiling %.0f%% "$2" "algorithm == \"tuned\" && $rows") |" \
+        "$(span pct_of_ceiling %.0f%% "$2" "algorithm == \"cub\" && $rows") |"
+}
+
+echo
+echo "| H100, CUDA, 2^26 elements | Time (µs) | Of the ceiling | CUB, of the ceiling |"
+echo "|---|--:|--:|--:|"
+states_row "exclusive scan, u8 to u32" h100-states scan u8 sum
+states_row "scan, f16" h100-states scan f16 sum
+states_row "scan, bf16" h100-states scan bf16 sum
+states_row "reduce, bf16 to f32" h100-states reduce bf16 sum
+states_row "reduce, \`argmax\` of f32" h100-states reduce f32 argmax
+states_row "reduce, \`argmax\` of bf16" h100-states reduce bf16 argmax
+states_row "scan, \`logaddexp\` of f32" h100-states scan f32 logaddexp
+for shape in "" 16384x4096 8x4096x2048; do
+    states_row "\`recurrence\` of f32, ${shape:-flat}" h100-states scan f32 recurrence $shape
+    states_row "\`recurrence\` of f32, ${shape:-flat}, reversed" h100-reversed scan f32 recurrence $shape
+done
+states_row "scan, f32, the built-in sum" h100-states scan f32 sum
+states_row "scan, f32, a sum as a user's operator" h100-states scan f32 own_sum
+states_row "reduce, f32, a variance as a user's operator, 16384x4096" h100-states reduce f32 variance 16384x4096
 
 echo
 echo "| H100, OpenCL, sums of 2^28 | Scan, of a copy | Reduce, of a read |"
@@ -87,7 +118,8 @@ echo "|---|--:|--:|--:|--:|--:|--:|--:|--:|"
 for extra in 0 1; do
     line="| 2^k + $extra |"
     for power in 16 20 21 22 23 24 26 28; do
-        line+=" $(span pct_of_ceiling %.1f%% h100-steps "algorithm == \"tuned\" && n == 2^$power + $extra") |"
+        line+=" $(span pct_of_ceiling %.1f%% h100-large "algorithm == \"tuned\" && backend == \"cuda\" &&
+            primitive ~ /scan/ && type == \"u32\" && n == 2^$power + $extra") |"
     done
     echo "${line/ + 0/}"
 done
@@ -98,7 +130,7 @@ echo "|---|--:|--:|--:|--:|"
 for algorithm in global local local-padded hillis-steele atomic shuffle reduce-then-scan lookback boost-compute cub tuned; do
     line="| \`$algorithm\` |"
     for column in "scan cuda" "scan opencl" "reduce cuda" "reduce opencl"; do
-        times=$(span median_us %.0f h100-default "algorithm == \"$algorithm\" && type == \"u32\" && n == 2^26 &&
+        times=$(span median_us %.0f h100 "algorithm == \"$algorithm\" && type == \"u32\" && n == 2^26 &&
             cache == \"cold\" && primitive ~ /^${column% *}/ && backend == \"${column#* }\"")
         line+=" ${times%% *} |"
     done
@@ -111,7 +143,7 @@ echo "|---|--:|--:|--:|--:|--:|"
 for primitive in scan reduce; do
     line="| $primitive |"
     for n in 2^10 2^16 2^20 2^24 2^28; do
-        line+=" $(span median_us %.1f h100-default "algorithm == \"cub\" && cache == \"dirty\" && n == $n && primitive ~ /^$primitive/") |"
+        line+=" $(span median_us %.1f h100 "algorithm == \"cub\" && cache == \"dirty\" && n == $n && primitive ~ /^$primitive/") |"
     done
     echo "$line"
 done

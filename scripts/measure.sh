@@ -22,7 +22,7 @@ basic_types=u8,u16,i32,u32,i64,u64,f32,f64
 parts=("$@")
 if ((${#parts[@]} == 0)); then
     parts=(default cpu)
-    ! "$bench_run" devices --device cuda &>/dev/null || parts=(default large sizes types operators widths dirty)
+    ! "$bench_run" devices --device cuda &>/dev/null || parts=(default large sizes types dirty shapes states reversed)
 fi
 
 for part in "${parts[@]}"; do
@@ -34,7 +34,6 @@ for part in "${parts[@]}"; do
     types) beside_cub "${both[@]}" --size 2^28 --type $basic_types ;;
     operators) beside_cub --primitive scan-inclusive,scan-exclusive --size 2^28 --type $basic_types --op sum,min,max ;;
     widths) beside_cub "${both[@]}" --type u8,f64 --size "$(seq -s , -f '2^%g' 10 2 26)" ;;
-    steps) sweep --algorithm tuned,copy --device cuda --primitive scan-inclusive --type u32 --size "2^8..2^28,$(seq -s , -f '2^%g+1' 8 28)" ;;
     portable)
         sweep --algorithm tuned,copy,read --device opencl --without vendor "${both[@]}" --type u8,u16,u32,u64,f32,f64 --size 2^20,2^28
         sweep --algorithm tuned,copy --device opencl --without vendor,atomics-64 --primitive scan-inclusive --type u32 --size 2^28

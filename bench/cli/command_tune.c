@@ -94,7 +94,8 @@ static status_t search(options_t *options, tuning_run_t *run, fault_t *fault)
                        left_out);
         tell(fault->message);
     }
-    fault_describe(fault, "%zu choices are in %s", run->found, run->path.chars);
+    fault_describe(fault, "%zu %s in %s", run->found, run->found == 1 ? "choice is" : "choices are",
+                   run->path.chars);
     tell(fault->message);
     if (status == STATUS_OK && run->found == 0)
         return FAIL(fault, STATUS_UNAVAILABLE, "no case could be tuned%s%s", *ending.message ? ": " : "",
