@@ -40,14 +40,12 @@ static status_t run_once(prepared_t *prepared, const workload_t *workload, sampl
     command_t empty = stopwatch_hold(sample->stopwatch, 0);
     for (unsigned i = 0; i < sample->padding; i++)
         TRY(ON_DEVICE(prepared->dc, enqueue, &empty, fault));
-    for (sample->microseconds = 0; sample->microseconds == 0;) {
-        command_t commands[MAX_STEPS];
-        TRY(begin_run(prepared, workload, poison, commands, fault));
-        TRY(stopwatch_try(sample->stopwatch, commands, prepared->execution.plan.step_count, sample->cache,
-                          &prepared->pacing, &sample->microseconds, fault));
-    }
+    command_t commands[MAX_STEPS];
+    TRY(begin_run(prepared, workload, poison, commands, fault));
+    TRY(stopwatch_try(sample->stopwatch, commands, prepared->execution.plan.step_count, sample->cache,
+                      &prepared->pacing, &sample->microseconds, fault));
     // On a busy machine, a CPU runtime may start its timer only after the host's work.
-    if (prepared->program && prepared->pacing.timer == TIMER_DEVICE_UNHELD)
+    if (sample->microseconds > 0 && prepared->program && prepared->pacing.timer == TIMER_DEVICE_UNHELD)
         sample->microseconds = fmax(sample->microseconds, prepared->program->launch_seconds * 1e6);
     return STATUS_OK;
 }
@@ -112,12 +110,22 @@ static status_t take_nudged_sample(prepared_t *prepared, const workload_t *workl
                 format_value(type, changed).chars);
 }
 
-status_t take_sample(prepared_t *prepared, const workload_t *workload, sample_t *sample, fault_t *fault)
+static status_t take_checked_run(prepared_t *prepared, const workload_t *workload, sample_t *sample,
+                                 fault_t *fault)
 {
-    if (prepared->execution.c.algorithm->traits & RUNS_ON_HOST)
-        return take_host_sample(prepared, workload, sample, fault);
     if (is_nudged(prepared, workload))
         return take_nudged_sample(prepared, workload, sample, fault);
     TRY(run_once(prepared, workload, sample, fault));
     return check_run(prepared, workload, &sample->inspection, fault);
+}
+
+// A run whose time the stopwatch drops is checked too, since it may be the only one that goes wrong.
+status_t take_sample(prepared_t *prepared, const workload_t *workload, sample_t *sample, fault_t *fault)
+{
+    if (prepared->execution.c.algorithm->traits & RUNS_ON_HOST)
+        return take_host_sample(prepared, workload, sample, fault);
+    do {
+        TRY(take_checked_run(prepared, workload, sample, fault));
+    } while (sample->stopwatch && sample->microseconds == 0);
+    return STATUS_OK;
 }
