@@ -1,6 +1,6 @@
 # Adds CUB to the `scanbench` target, or its stand-in.
 
-# scripts/run.sh sets this, to save the time that CUB takes where no card could run it. It holds for one run of CMake.
+# run.sh and test.sh set this, to save the time that CUB takes where no card could run it. It holds for one run of CMake.
 set(may_put_off "${SCANBENCH_CUB_IF_CARD}")
 unset(SCANBENCH_CUB_IF_CARD CACHE)
 

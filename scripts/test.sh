@@ -3,6 +3,7 @@
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 
-"$root/scripts/build.sh"
+# CUB is not built unless there is a card to run it.
+"$root/scripts/build.sh" -DSCANBENCH_CUB_IF_CARD=ON
 cd "$root/build"
 ctest --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"

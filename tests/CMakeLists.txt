@@ -1,4 +1,5 @@
 # Correctness only. The labels are `host` (no device), `device` (each GPU, or else the CPU), `quick` and `large`.
+# A test that does more when SCANBENCH_THOROUGH is 1 also gets `thorough`.
 #
 # Each test_NAME.c, and each cli/NAME.sh that starts with `#!`, is the test NAME. The other C files here are linked
 # into every program. A script is `device`, and so is a program that includes on_device.h, library_user.h or
@@ -50,6 +51,10 @@ function(add_tests_of file name labels)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
     read_declared("${file}" labels labels)
     read_declared("${file}" variants variants)
+    file(STRINGS "${file}" asks REGEX "is_thorough|is_tried" LIMIT_COUNT 1)
+    if(asks)
+        list(APPEND labels thorough)
+    endif()
     if(NOT variants)
         add_labelled_test(${name} "${labels}" ${ARGN})
     endif()

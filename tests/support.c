@@ -18,6 +18,18 @@ __attribute__((constructor)) static void hide_the_users_files(void)
     setenv("XDG_CACHE_HOME", cache, 1);
 }
 
+bool is_thorough(void)
+{
+    const char *value = getenv("SCANBENCH_THOROUGH");
+    return value && strcmp(value, "1") == 0;
+}
+
+bool is_tried(type_id_t type, op_id_t op, size_t shift)
+{
+    static const op_id_t for_any_type[] = {OP_SUM, OP_MIN, OP_MAX, OP_PRODUCT};
+    return is_thorough() || op == OP_AFFINE || op == for_any_type[(type + shift) % COUNT_OF(for_any_type)];
+}
+
 bool was_built(const char *part)
 {
     return has_word(BUILT_PARTS, part);

@@ -1,7 +1,8 @@
 // Seeded calls of libscanbench with random sizes, offsets and shapes, many on each plan.
 //
 // ctest-variants: opencl cuda as_gpu
-// The last has a CPU device pass for a GPU, so that the GPUs' designs are tested where there is none.
+// The last has a CPU device pass for a GPU, so that the GPUs' designs are tested where there is none. They
+// take minutes to compile, so it runs only when the tests are thorough.
 #include "device/opencl_api.h"
 #include "library_user.h"
 #include "problem/reference.h"
@@ -254,7 +255,8 @@ static void types_operators_and_directions_are_right(void **state)
         {0, SCANBENCH_REDUCE, SCANBENCH_BF16, SCANBENCH_I64, SCANBENCH_ARGMAX, .layout = SCANBENCH_AXIS},
         {0, SCANBENCH_REDUCE, SCANBENCH_I8, SCANBENCH_I32, SCANBENCH_SUM, .layout = SCANBENCH_FLAT},
     };
-    for (size_t i = 0; i < (passes_for_gpu ? 3 : COUNT_OF(tasks)); i++) {
+    size_t stride = facts.is_gpu || is_thorough() ? 1 : 2;
+    for (size_t i = 0; i < (passes_for_gpu ? 3 : COUNT_OF(tasks)); i += stride) {
         scanbench_task task = tasks[i];
         task.max_n = usual_max_n();
         check_calls(task, 300);
@@ -282,7 +284,7 @@ static void no_stale_word_is_met_when_the_epoch_wraps(void **state)
     (void)state;
     enum { EPOCHS = (1 << 15) - 1 };
     problem_t problem;
-    open_bed(sum_task(SCANBENCH_SCAN_INCLUSIVE, SCANBENCH_FLAT, passes_for_gpu ? usual_max_n() : 1 << 22));
+    open_bed(sum_task(SCANBENCH_SCAN_EXCLUSIVE, SCANBENCH_FLAT, passes_for_gpu ? usual_max_n() : 1 << 22));
     problem = bed.largest;
     for (uint64_t lap = 0; lap < 3; lap++) {
         scanbench_arrays arrays = {.in = bed.in, .out = bed.out, .n = problem.n, .in_offset = 4 * lap};
@@ -329,6 +331,8 @@ int main(int argc, char **argv)
                                        cmocka_unit_test(no_stale_word_is_met_when_the_epoch_wraps),
                                        cmocka_unit_test(offsets_out_of_order_stay_in_the_buffers)};
     passes_for_gpu = argc > 1 && strcmp(argv[1], "as_gpu") == 0;
+    if (passes_for_gpu && !is_thorough())
+        return EXIT_SKIPPED;
     if (argc > 2)
         cmocka_set_test_filter(argv[2]);
     return run_as_user(tests, COUNT_OF(tests), passes_for_gpu ? "opencl" : argc > 1 ? argv[1] : NULL);

@@ -43,7 +43,8 @@ static void every_algorithm_compiles(void **state)
             case_t c =
                 make_case(algorithm->name, REDUCE, pair / BASIC_OP_COUNT, pair % BASIC_OP_COUNT, 1 << 16);
             bool needs_order = strcmp(algorithm->name, "atomic") == 0 && !c.problem.op->commutative;
-            if (!op_takes(c.problem.op, c.problem.in) || needs_order || (algorithm->traits & IS_REFERENCE))
+            if (!op_takes(c.problem.op, c.problem.in) || needs_order || (algorithm->traits & IS_REFERENCE) ||
+                !is_tried(pair / BASIC_OP_COUNT, pair % BASIC_OP_COUNT, algorithm - algorithms))
                 continue;
             c.problem.primitive = algorithm->scan ? turn++ % PRIMITIVE_COUNT : REDUCE;
             if (!planner_for(algorithm, c.problem.primitive))
@@ -64,7 +65,8 @@ static void large_scans_compile(void **state)
         case_t c = make_case("tuned", SCAN_INCLUSIVE + type % 2, type,
                              type == TYPE_U64 ? OP_AFFINE : type % 3, 1 << 28);
         compile_case(c, 90, 0);
-        compile_case(c, type % 2 ? 75 : 80, 0);
+        if (is_thorough() || type < 2)
+            compile_case(c, type % 2 ? 75 : 80, 0);
     }
 }
 
@@ -84,10 +86,12 @@ static void other_types_and_states_compile(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         case_t c = make_case("tuned", SCAN_INCLUSIVE + i % 2, cases[i].in, cases[i].op, 1 << 28);
         c.problem.out = &types[cases[i].out];
-        compile_case(c, i % 4 == 3 ? 75 : 90, 0);
+        if (is_thorough() || i % 2)
+            compile_case(c, i % 4 == 3 ? 75 : 90, 0);
         c.problem.primitive = REDUCE;
         c.problem.n = 1 << 20;
-        compile_case(c, 90, i % 3 ? 0 : WITHOUT_VENDOR);
+        if (is_thorough() || i % 2 == 0)
+            compile_case(c, 90, i % 3 ? 0 : WITHOUT_VENDOR);
     }
 }
 

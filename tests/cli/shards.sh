@@ -2,7 +2,8 @@
 # The shards of a sweep, merged, hold the same cases as the whole.
 # shellcheck source=tests/cli/support.sh
 source "$(dirname "$0")/support.sh"
-grid=(--device "$(first_device)" --algorithm "local,tuned" --primitive reduce --type u32 --wg "32,64" --sample-time 0.001)
+grid=(--device "$(first_device)" --algorithm "local,tuned" --primitive reduce --type u32 --wg "32,64" --sample-time 0.001
+    --cache hot)
 
 cases() {
     cells "$1" primitive algorithm type op n status | sort

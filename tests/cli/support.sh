@@ -52,6 +52,11 @@ was_built() {
     grep -qw "$1" "$build/tests/built_parts"
 }
 
+# Compiling takes most of the tests' time, so they try a covering set of kernels unless this holds.
+is_thorough() {
+    [[ ${SCANBENCH_THOROUGH:-} == 1 ]]
+}
+
 # Asks the driver, so that a fault in bench-run cannot make a test skip.
 has_cuda_card() {
     was_built cuda && [[ $(nvidia-smi -L 2>/dev/null) == GPU* && ${CUDA_VISIBLE_DEVICES-all} != "" ]]
