@@ -14,7 +14,8 @@ KERNEL total_runs(ARRAY(const in_t, in), ARRAY(state_t, totals), ulong n, ulong 
     SEEK_STATES(totals);
     SHARED state_t tree[WG_SIZE];
     accumulator_t sum = accumulator_of(identity());
-    for (ulong step = 0; step < run; step++) {
+    ulong step = 0;
+    do { // as a `for`, which could be skipped, PoCL 6 now and then miscompiles what follows it
         state_t mine = fold_my_items(in, n, 0, GROUP_ID * run + step, LOCAL_ID);
 #if COMMUTATIVE
         accumulate(&sum, mine); // so one tree serves the whole run
@@ -22,7 +23,7 @@ KERNEL total_runs(ARRAY(const in_t, in), ARRAY(state_t, totals), ulong n, ulong 
         accumulate(&sum, tree_reduce(tree, mine));
         GROUP_BARRIER();
 #endif
-    }
+    } while (++step < run);
 #if COMMUTATIVE
     sum.total = tree_reduce(tree, sum.total);
 #endif
