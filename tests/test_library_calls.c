@@ -11,11 +11,11 @@
 
 static bool passes_for_gpu;
 
-cl_int clGetDeviceInfo(cl_device_id id, cl_device_info name, size_t size, void *value, size_t *size_given)
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, void *value, size_t *size_ret)
 {
     __typeof__(clGetDeviceInfo) *real = NULL;
     load_symbol(RTLD_NEXT, "clGetDeviceInfo", &real);
-    cl_int result = real(id, name, size, value, size_given);
+    cl_int result = real(device, name, size, value, size_ret);
     if (passes_for_gpu && name == CL_DEVICE_TYPE && value)
         *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
     return result;

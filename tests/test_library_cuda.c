@@ -89,7 +89,7 @@ static void assert_sums(buffer_t *out, uint64_t n, uint64_t length)
 // Each graph has calls of several sizes, and its last is checked. Plain calls come between some replays.
 static void replay_graphs(scanbench_layout layout)
 {
-    static const uint64_t sizes[] = {SMALL, 70000, 1000000, MAX_N / SMALL * SMALL};
+    static const uint64_t sizes[] = {SMALL, 70000, 1000000, MAX_N - MAX_N % SMALL};
     void *graphs[COUNT_OF(sizes)];
     scanbench_plan *plan = NULL;
     buffer_t *in = new_buffer(&user, NULL, sizeof values), *out = new_buffer(&user, NULL, sizeof sums);

@@ -124,9 +124,9 @@ status_t opencl_build(device_t *device, const char *source, program_t **program,
     if (is_oclgrind) {
         status = build_for_oclgrind(device, source, program, fault);
     } else if (!may_keep || !build_kept(device, key.chars, program)) {
+        *program = NULL;
         status = opencl_build_with(device, source, device->build_options, program, fault);
-        if (may_keep && status == STATUS_OK &&
-            append_binary(device, (*program)->built, &binary) == CL_SUCCESS)
+        if (may_keep && *program && append_binary(device, (*program)->built, &binary) == CL_SUCCESS)
             cache_write(key.chars, binary.chars, binary.length);
     }
     text_free(&key);

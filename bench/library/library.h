@@ -52,7 +52,7 @@ status_t problem_of_call(const scanbench_plan *plan, const scanbench_arrays *arr
                          fault_t *fault);
 
 // buffers.c. The call has its problem.
-status_t bind_buffers(const scanbench_plan *plan, const scanbench_arrays *arrays, call_t *call,
+status_t bind_buffers(const scanbench_plan *plan, const scanbench_arrays *given, call_t *call,
                       fault_t *fault);
 
 // prepare.c. The plan has its task and its back end. After a failure it must still be released.

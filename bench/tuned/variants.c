@@ -75,7 +75,7 @@ static void add_matrices(variants_t *variants, const problem_t *largest)
         if (fixed)
             inner = (bounds_t){max_u64(inner.least, fixed), min_u64(inner.most, fixed)};
         lines.most = min_u64(lines.most, n / inner.least);
-        if (inner.least > inner.most || lines.least > lines.most)
+        if (lines.most == 0 || inner.least > inner.most || lines.least > lines.most)
             continue;
         uint64_t columns = fixed ? fixed : matrices[i].columns;
         columns = columns ? columns : round_up(n / lines.most, 256);
