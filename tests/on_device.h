@@ -13,6 +13,12 @@ extern device_facts_t device;
 extern settings_t settings;
 int restart(void **state);
 
+// CI tries every combination on a CPU. Nothing else would on a GPU, so there the tests always do.
+static inline bool is_thorough_on_device(void)
+{
+    return device.is_gpu || is_thorough();
+}
+
 // Runs cases of one type, operator, size and offset as a batch. The outcomes last until the next call.
 const outcome_t *run_cases(const case_t *cases, size_t count, size_t generator);
 

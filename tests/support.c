@@ -24,10 +24,10 @@ bool is_thorough(void)
     return value && strcmp(value, "1") == 0;
 }
 
-bool is_tried(type_id_t type, op_id_t op, size_t shift)
+bool is_in_covering_set(type_id_t type, op_id_t op, size_t shift)
 {
     static const op_id_t for_any_type[] = {OP_SUM, OP_MIN, OP_MAX, OP_PRODUCT};
-    return is_thorough() || op == OP_AFFINE || op == for_any_type[(type + shift) % COUNT_OF(for_any_type)];
+    return op == OP_AFFINE || op == for_any_type[(type + shift) % COUNT_OF(for_any_type)];
 }
 
 bool was_built(const char *part)

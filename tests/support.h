@@ -46,8 +46,8 @@ bool was_built(const char *part);
 // Compiling takes most of the tests' time, so they try a covering set of programs unless SCANBENCH_THOROUGH
 // is 1. A test that asks has the label `thorough`.
 bool is_thorough(void);
-// Whether to try this type with this operator. Whatever the `shift`, each type and each operator is tried.
-bool is_tried(type_id_t type, op_id_t op, size_t shift);
+// Whatever the `shift`, the set has each type and each operator.
+bool is_in_covering_set(type_id_t type, op_id_t op, size_t shift);
 
 // Where a test may crash or hang a kernel, since that can reset a desktop's GPU: `usual` if it is not a GPU
 // or SCANBENCH_CRASH_GPU is 1, and otherwise the first CPU device. Skips the test if there is none.

@@ -84,7 +84,7 @@ static void every_type_and_operator(void **state)
     for (unsigned pair = 0; pair < BASIC_TYPE_COUNT * BASIC_OP_COUNT; pair++) {
         case_t model = make_case("tuned", REDUCE, pair / BASIC_OP_COUNT, pair % BASIC_OP_COUNT, 0);
         if (!op_takes(model.problem.op, model.problem.in) ||
-            !is_tried(pair / BASIC_OP_COUNT, pair % BASIC_OP_COUNT, 0))
+            !(is_thorough_on_device() || is_in_covering_set(pair / BASIC_OP_COUNT, pair % BASIC_OP_COUNT, 0)))
             continue;
         uint64_t stream = random_at(2, pair);
         model.wg = shapes[random_below(random_at(stream, 0), COUNT_OF(shapes))];

@@ -44,7 +44,8 @@ static void every_algorithm_compiles(void **state)
                 make_case(algorithm->name, REDUCE, pair / BASIC_OP_COUNT, pair % BASIC_OP_COUNT, 1 << 16);
             bool needs_order = strcmp(algorithm->name, "atomic") == 0 && !c.problem.op->commutative;
             if (!op_takes(c.problem.op, c.problem.in) || needs_order || (algorithm->traits & IS_REFERENCE) ||
-                !is_tried(pair / BASIC_OP_COUNT, pair % BASIC_OP_COUNT, algorithm - algorithms))
+                !(is_thorough() ||
+                  is_in_covering_set(pair / BASIC_OP_COUNT, pair % BASIC_OP_COUNT, algorithm - algorithms)))
                 continue;
             c.problem.primitive = algorithm->scan ? turn++ % PRIMITIVE_COUNT : REDUCE;
             if (!planner_for(algorithm, c.problem.primitive))

@@ -73,7 +73,7 @@ static void groups_may_run_in_reverse(void **state)
     alter(state, in_reverse, 0, 0);
     check_all_designs(TYPE_F32, OP_SUM, false, n);
     check_all_designs(TYPE_U64, OP_AFFINE, true, n);
-    if (!device.is_gpu && !is_thorough())
+    if (!is_thorough_on_device())
         return;
     alter(state, in_reverse, 0, WITHOUT_VENDOR | WITHOUT_ATOMICS_64);
     check_all_designs(TYPE_F32, OP_SUM, false, n);

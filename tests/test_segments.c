@@ -101,7 +101,7 @@ static void rows_may_have_any_length(void **state)
     restart(state);
     check_layouts(&floats, "3x0 999x1 777x2 500x3 90x16 31x159 30x160 9x161 5x641 3x20001", 0, false);
     check_layouts(&indices, "777x3 31x79 30x81 3x20001 flat", 30011, false);
-    if (!is_thorough())
+    if (!is_thorough_on_device())
         return;
     check_layouts(&bytes, "500x7 500x8 300x13", 0, false); // several end in one walk
     check_layouts(&first_indices, "90x64 31x79 3x20001", 0, false);
@@ -112,7 +112,7 @@ static void ragged_segments_may_have_any_lengths(void **state)
     restart(state);
     static const char rules[] = "1 160 0..1 0..16 1..700 9000..20000 half-empty power-law lopsided";
     check_layouts(&bytes, rules, 40003, false);
-    if (is_thorough())
+    if (is_thorough_on_device())
         check_layouts(&indices, rules, 40003, false);
 }
 
@@ -120,7 +120,7 @@ static void columns_may_have_any_length_and_width(void **state)
 {
     restart(state);
     check_layouts(&in_order, "2x0x5 300x2x5 99x5x9 7x52x50 2x3001x6", 0, false);
-    if (is_thorough())
+    if (is_thorough_on_device())
         check_layouts(&indices, "2x3001x6 1x30001x7", 0, false);
     check_layouts(&gated, "400x2x3 9x70x3 1x30001x3", 0, false); // whole lines pass through local memory
 }

@@ -125,7 +125,7 @@ static void strips_take_a_wide_state(void **state)
     check_design(patient, 0, SCAN_INCLUSIVE, TYPE_U8, TYPE_U64, &wide);
     check_design(impatient, 0, SCAN_EXCLUSIVE, TYPE_U64, TYPE_U16, &wide);
     check_design(patient, 0, REDUCE, TYPE_U8, TYPE_U64, &wide);
-    if (device.is_gpu || is_thorough())
+    if (is_thorough_on_device())
         check_design(patient, WITHOUT_VENDOR | WITHOUT_ATOMICS_64, SCAN_EXCLUSIVE, TYPE_U16, TYPE_U32, &wide);
 }
 

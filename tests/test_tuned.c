@@ -72,7 +72,7 @@ static void strips_need_no_shuffles_no_wide_atomics_and_no_fence(void **state)
     restart(state);
     restrict_device(&device, WITHOUT_VENDOR | WITHOUT_SHUFFLES | WITHOUT_ATOMICS_64);
     device.has_device_fence = false;
-    for (size_t i = is_thorough() ? 0 : COUNT_OF(problems) - 1; i < COUNT_OF(problems); i++) {
+    for (size_t i = is_thorough_on_device() ? 0 : COUNT_OF(problems) - 1; i < COUNT_OF(problems); i++) {
         lineup_t lineup = {0};
         add_design(&lineup, strips, SCAN_EXCLUSIVE - i % 2, problems[i].type, problems[i].op, i > 0);
         check_boundaries(&lineup, problems[i].type);
@@ -88,7 +88,7 @@ static void strips_need_no_shuffles_no_wide_atomics_and_no_fence(void **state)
 static void each_feature_may_be_missing_alone(void **state)
 {
     static const unsigned missing[] = {0, WITHOUT_VENDOR, WITHOUT_SHUFFLES, WITHOUT_ATOMICS_64};
-    for (size_t i = 0; i < (device.is_gpu || is_thorough() ? COUNT_OF(missing) : 1); i++) {
+    for (size_t i = 0; i < (is_thorough_on_device() ? COUNT_OF(missing) : 1); i++) {
         restart(state);
         restrict_device(&device, missing[i]);
         lineup_t lineup = {0};

@@ -9,11 +9,11 @@ language=${2:?give cl or cu}
 few=(--type u32 --op sum --wg 48 --items 3)
 
 if [[ $language == cl ]]; then
-    narrowing=()
-    is_thorough || narrowing=(--type f32 --wg "64,7")
-    expect 0 check --kernel "$kernels/good-step-scan.cl" --strict "${narrowing[@]}"
+    types=() shapes=()
+    is_thorough || types=(--type f32) shapes=(--wg "64,7")
+    expect 0 check --kernel "$kernels/good-step-scan.cl" --strict "${types[@]}" "${shapes[@]}"
     ! grep -q unchecked out || ! command -v oclgrind >/dev/null || fail "$(cat out)"
-    expect 0 check --kernel "$kernels/good-tree-reduce.cl" --type f32 "${narrowing[@]:2}"
+    expect 0 check --kernel "$kernels/good-tree-reduce.cl" --type f32 "${shapes[@]}"
     expect 0 check --kernel "$kernels/good-last-group.cl" "${few[@]}" --in-place
     expect 0 check --kernel "$kernels/good-swap.cl" --op min --wg 48
 
