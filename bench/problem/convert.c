@@ -15,8 +15,7 @@ static status_t out_of_range(const type_t *type, fault_t *fault)
 
 static status_t not_whole(const type_t *type, fault_t *fault)
 {
-    return FAIL(fault, STATUS_USAGE, "does not fit %s: it is not a whole number (try --type f32 or f64)",
-                type->name);
+    return FAIL(fault, STATUS_USAGE, "does not fit %s: it is not a whole number", type->name);
 }
 
 static status_t round_to_float(const type_t *type, double value, bits_t *bits, fault_t *fault)

@@ -151,8 +151,7 @@ static status_t read_lines(dataset_t *dataset, line_reader_t *reader, fault_t *n
     if (dataset->n == 0 && seen_header)
         return FAIL(fault, STATUS_USAGE, "%s, and no number follows it", note->message);
     if (dataset->n == 0)
-        return FAIL(fault, STATUS_USAGE, "%s holds no numbers (--size 0 runs on an empty input)",
-                    reader->path);
+        return FAIL(fault, STATUS_USAGE, "%s holds no numbers", reader->path);
     return STATUS_OK;
 }
 
