@@ -3,6 +3,9 @@
 // ctest-variants: opencl cuda as_gpu
 // The last has a CPU device pass for a GPU, so that the GPUs' designs are tested where there is none. They
 // take minutes to compile, so it runs only when the tests are thorough.
+//
+// ctest-labels cuda: device serial
+// Two processes that each wait for a GPU after every call take turns on it, and are then several times slower.
 #include "device/opencl_api.h"
 #include "library_user.h"
 #include "problem/reference.h"
