@@ -39,7 +39,7 @@ for part in "${parts[@]}"; do
         sweep --algorithm tuned,copy --device opencl --without vendor,atomics-64 --primitive scan-inclusive --type u32 --size 2^28
         ;;
     shapes) sweep --preset shapes --device cuda ;;
-    portable-shapes) sweep --preset shapes --algorithm tuned,copy,read --device opencl --without vendor --type u32 ;;
+    portable-shapes) sweep --preset shapes --algorithm tuned,copy,read --device opencl --without vendor --type u32,f32 ;;
     states)
         beside_cub --size 2^26 --primitive scan-exclusive --type u8 --out-type u32
         beside_cub --size 2^26 --primitive scan-inclusive --type f16,bf16
