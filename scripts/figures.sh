@@ -40,15 +40,15 @@ echo "| Device | Primitive | Type | n | Time (µs) | Of the ceiling | Against th
 echo "|---|---|---|---|--:|--:|--:|"
 for primitive in scan reduce; do
     for n in 2^16 2^24 2^28; do
-        row "H100, CUDA" h100-large cuda $primitive u32 $n $n
+        row "H100, CUDA" h100-sizes cuda $primitive u32 $n $n
     done
     for types in f32 u8 u16 "i64, u64, f64"; do
-        row "H100, CUDA" h100-large cuda $primitive "$types" 2^28 2^28
+        row "H100, CUDA" h100-sizes cuda $primitive "$types" 2^28 2^28
     done
     for sizes in "2^8 2^20+1" "2^21 2^23+1" "2^24 2^28+1"; do
-        row "H100, CUDA" h100-large cuda $primitive u32 "${sizes% *}" "${sizes#* }"
+        row "H100, CUDA" h100-sizes cuda $primitive u32 "${sizes% *}" "${sizes#* }"
     done
-    row "H100, OpenCL" h100-large opencl $primitive f32 2^28 2^28
+    row "H100, OpenCL" h100-large opencl $primitive "u32, f32" 2^28 2^28
     row "PoCL" pocl opencl $primitive u32 2^26 2^26
 done
 
@@ -118,7 +118,7 @@ echo "|---|--:|--:|--:|--:|--:|--:|--:|--:|"
 for extra in 0 1; do
     line="| 2^k + $extra |"
     for power in 16 20 21 22 23 24 26 28; do
-        line+=" $(span pct_of_ceiling %.1f%% h100-large "algorithm == \"tuned\" && backend == \"cuda\" &&
+        line+=" $(span pct_of_ceiling %.1f%% h100-sizes "algorithm == \"tuned\" && backend == \"cuda\" &&
             primitive ~ /scan/ && type == \"u32\" && n == 2^$power + $extra") |"
     done
     echo "${line/ + 0/}"
