@@ -5,7 +5,7 @@
 // take minutes to compile, so it runs only when the tests are thorough.
 //
 // ctest-labels cuda: device serial
-// Two processes that each wait for a GPU after every call take turns on it, and are then several times slower.
+// Processes that wait for a GPU after every call take turns on it, and are then several times slower.
 #include "device/opencl_api.h"
 #include "library_user.h"
 #include "problem/reference.h"
