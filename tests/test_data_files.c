@@ -89,7 +89,7 @@ static void a_bad_cell_gets_file_line_and_cause(void **state)
         {TYPE_F32, "1e-60\n", "does not fit f32"},
         {TYPE_F32, "\"1,5\"\n2\n", "data.txt:1: '1,5' is not a number (write one a line"},
         {TYPE_F32, "1,5\n2\n", "one number, write it with a decimal point"},
-        {TYPE_F32, ",x\n0,5\n", "data.txt:2: '0,5' looks like 2 columns, and --input reads one"},
+        {TYPE_F32, ",x\n0,5\n", "data.txt:2: '0,5' looks like 2 columns, and only one is read"},
         {TYPE_F32, "a;b;c\n1,5;2,5;3\n", "looks like 3 columns"},
         {TYPE_I32, "\"1\",\"2\"\n", "looks like 2 columns"},
         {TYPE_I32, "1\t2\n", "looks like 2 columns"},

@@ -74,7 +74,7 @@ static status_t convert_cell(const type_t *type, const char *cell, bool was_quot
         return STATUS_OK;
     if (!was_quoted && count_columns(cell) > 1)
         return FAIL(fault, STATUS_USAGE,
-                    "'%.60s' looks like %zu columns, and --input reads one: save that column alone. If it is "
+                    "'%.60s' looks like %zu columns, and only one is read: save that column alone. If it is "
                     "one number, write it with a decimal point and no separators",
                     cell, count_columns(cell));
     return FAIL(fault, STATUS_USAGE, "'%.60s' %s", cell, fault->message);
