@@ -19,7 +19,7 @@ beside_cub() {
 through_opencl() {
     local gpus
     gpus=$("$bench_run" devices --device opencl --format csv | awk -F , '/,gpu,/ { print $1 ":" $2 }' | paste -sd ,)
-    sweep --algorithm tuned,copy,read --device "${gpus:-opencl}" "$@"
+    sweep --device "${gpus:-opencl}" "$@"
 }
 
 recurrence=(--primitive scan-inclusive --type f32 --op recurrence)
@@ -42,11 +42,11 @@ for part in "${parts[@]}"; do
     operators) beside_cub --primitive scan-inclusive,scan-exclusive --size 2^28 --type $basic_types --op sum,min,max ;;
     widths) beside_cub "${both[@]}" --type u8,f64 --size "$(seq -s , -f '2^%g' 10 2 26)" ;;
     portable)
-        through_opencl --without vendor "${both[@]}" --type u8,u16,u32,u64,f32,f64 --size 2^20,2^28
-        through_opencl --without vendor,atomics-64 --primitive scan-inclusive --type u32 --size 2^28
+        through_opencl --algorithm tuned,copy,read --without vendor "${both[@]}" --type u8,u16,u32,u64,f32,f64 --size 2^20,2^28
+        through_opencl --algorithm tuned,copy --without vendor,atomics-64 --primitive scan-inclusive --type u32 --size 2^28
         ;;
     shapes) sweep --preset shapes --device cuda ;;
-    portable-shapes) through_opencl --preset shapes --without vendor --type u32,f32 ;;
+    portable-shapes) through_opencl --preset shapes --algorithm tuned,copy,read --without vendor --type u32,f32 ;;
     states)
         beside_cub --size 2^26 --primitive scan-exclusive --type u8 --out-type u32
         beside_cub --size 2^26 --primitive scan-inclusive --type f16,bf16
