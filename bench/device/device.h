@@ -48,6 +48,10 @@ typedef struct {
     unsigned without;      // what restrict_device took away
 } device_facts_t;
 
+// A source that defines this, ahead of its first #line, has NVIDIA's OpenCL give a work-item at most that
+// many registers.
+#define REGISTER_LIMIT_NAME "REGISTER_LIMIT"
+
 // Sets the capabilities that follow from the back end and from `nvidia_arch`.
 void derive_capabilities(device_facts_t *facts);
 // Takes capabilities away, so that the paths of lesser devices can be checked and timed on this one.

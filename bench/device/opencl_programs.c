@@ -74,7 +74,7 @@ static cl_int append_binary(const device_t *device, cl_program built, text_t *bi
     return result;
 }
 
-static bool build_kept(device_t *device, const char *key, program_t **program)
+static bool build_kept(device_t *device, const char *key, const char *options, program_t **program)
 {
     text_t binary = {0};
     if (!cache_read(key, &binary))
@@ -84,7 +84,7 @@ static bool build_kept(device_t *device, const char *key, program_t **program)
         clCreateProgramWithBinary(device->context, 1, &device->id, &binary.length, &bytes, NULL, NULL);
     text_free(&binary);
     fault_t unused;
-    return built && finish_build(device, built, device->build_options, program, &unused) == STATUS_OK;
+    return built && finish_build(device, built, options, program, &unused) == STATUS_OK;
 }
 
 static void identify_compiler(cl_device_id id, text_t *key)
@@ -113,24 +113,37 @@ static status_t build_for_oclgrind(device_t *device, const char *source, program
     return status;
 }
 
+// Only the host's definitions count, which come before the first file's text.
+static void write_options(const device_t *device, const char *source, text_t *options)
+{
+    static const char definition[] = "#define " REGISTER_LIMIT_NAME " ";
+    const char *limit = strstr(source, definition), *files = strstr(source, "#line ");
+    text_add(options, device->build_options);
+    if (limit && files && limit < files)
+        text_printf(options, " -DBUILT_WITH_REGISTER_LIMIT -cl-nv-maxrregcount=%lu",
+                    strtoul(limit + strlen(definition), NULL, 10));
+}
+
 status_t opencl_build(device_t *device, const char *source, program_t **program, fault_t *fault)
 {
-    text_t key = {0}, binary = {0};
+    text_t key = {0}, binary = {0}, options = {0};
+    write_options(device, source, &options);
     identify_compiler(device->id, &key);
     bool is_oclgrind = strstr(key.chars, "Oclgrind") != NULL;
     bool may_keep = !device->keeps_no_binaries && !reads_other_files(source);
-    text_printf(&key, "%s\n%s", device->build_options, source);
+    text_printf(&key, "%s\n%s", options.chars, source);
     status_t status = STATUS_OK;
     if (is_oclgrind) {
         status = build_for_oclgrind(device, source, program, fault);
-    } else if (!may_keep || !build_kept(device, key.chars, program)) {
+    } else if (!may_keep || !build_kept(device, key.chars, options.chars, program)) {
         *program = NULL;
-        status = opencl_build_with(device, source, device->build_options, program, fault);
+        status = opencl_build_with(device, source, options.chars, program, fault);
         if (may_keep && *program && append_binary(device, (*program)->built, &binary) == CL_SUCCESS)
             cache_write(key.chars, binary.chars, binary.length);
     }
     text_free(&key);
     text_free(&binary);
+    text_free(&options);
     return status;
 }
 

@@ -84,7 +84,7 @@ static status_t plan_strips_reduce(const job_t *job, fault_t *fault)
     // The collector's wide slots would tempt ptxas past 64 registers, which can halve the resident groups.
     if (bytes_per_total(plan) > 4 && bytes_per_total(plan) <= 16 && tuning->packs <= 8 &&
         !c->problem.op->takes_gates)
-        define(plan, "RESIDENT_GROUPS", min_u64(16, 1024 / tuning->workers));
+        ration_registers(job, min_u64(16, 1024 / tuning->workers));
     argument_t status = reserve_slots(job, is_alone ? 0 : groups, tuning->window),
                counter = reserve_counter(job);
     plan->local_bytes = exchange_bytes(c, job->device, tuning) + 8;
@@ -100,22 +100,12 @@ static status_t plan_strips_reduce(const job_t *job, fault_t *fault)
 // speed. This many leave it the registers that the tile needs.
 static uint64_t resident_groups(const job_t *job)
 {
-    enum { REGISTERS = 65536, MOST_GROUPS = 16 };
+    enum { MOST_GROUPS = 16 };
     uint64_t words = divide_up(bytes_per_total(job->plan), 4);
     uint64_t each = job->tuning.packs * ((job->c->problem.op->takes_gates ? 8 : 4) + words) + 24 +
                     16 * words; // the tile, and the rest
-    return max_u64(1,
-                   min_u64(MOST_GROUPS, REGISTERS / (job->tuning.workers * round_up(max_u64(each, 64), 8))));
-}
-
-// Under OpenCL, ptxas cannot be told that. Given a whole tile to free for the rare path, it spills the common
-// one, except in a long scan of elements of 4 bytes or more.
-static unsigned reloaded_packs(const job_t *job)
-{
-    unsigned packs = job->tuning.packs;
-    if (job->device->dialect == DIALECT_CUDA || job->device->warp_width == 1)
-        return packs;
-    return job->tuning.ahead == 0 ? 0 : job->c->problem.in->bytes < 4 ? packs / 8 : packs;
+    uint64_t groups = MULTIPROCESSOR_REGISTERS / (job->tuning.workers * round_up(max_u64(each, 64), 8));
+    return max_u64(1, min_u64(MOST_GROUPS, groups));
 }
 
 static status_t plan_strips_scan(const job_t *job, fault_t *fault)
@@ -131,8 +121,7 @@ static status_t plan_strips_scan(const job_t *job, fault_t *fault)
     if (c->is_skewed)
         define(plan, "SKEWED", 1);
     define(plan, "STAGGER", tuning->stagger);
-    define(plan, "RELOADS", reloaded_packs(job));
-    define(plan, "RESIDENT_GROUPS", resident_groups(job));
+    ration_registers(job, resident_groups(job));
     define(plan, "FIRST_WAVE", resident_groups(job) * job->device->compute_units);
     bool totals_first = may_overwrite(job) && !job->device->has_device_fence;
     define(plan, "OVERWRITES_INPUT", may_overwrite(job) && !totals_first);

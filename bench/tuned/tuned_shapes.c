@@ -172,28 +172,19 @@ static void shape_short_scan(const case_t *c, tuning_t *tuning)
 // work-items.
 static void shape_long_scan(const case_t *c, const device_facts_t *device, tuning_t *tuning)
 {
-    // Only CUDA lets the host say how many groups are resident, and so which ones start at once. A tile in 20
-    // cycles is about as fast as Hopper's memory, and a later card's may be faster.
-    bool staggers = device->dialect == DIALECT_CUDA && device->ptx_level <= 90;
     uint64_t all = count_packs(c), bytes = c->problem.in->bytes;
-    uint64_t most_shared = bytes <= (staggers ? 1 : 2) ? 512 : bytes == 8 || !staggers ? 256 : 0;
-    tuning->stagger = staggers ? 20 : 0;
+    uint64_t most_shared = bytes == 1 ? 512 : bytes == 8 ? 256 : 0;
+    // A tile in 20 cycles is about as fast as Hopper's memory, and a later card's may be faster.
+    tuning->stagger = device->ptx_level <= 90 ? 20 : 0;
     tuning->window = 4;
     if (all <= packs_in(most_shared, 256, 8)) {
         tuning->workers = 256;
         tuning->packs = 8;
-    } else if (!staggers && bytes == 4 && all <= packs_in(256, 256, 16)) { // all resident, and in one window
-        tuning->workers = 256;
-        tuning->packs = 16;
-        tuning->window = 8;
     } else {
         // A pack is 16 bytes of output, so an input a quarter as wide needs more of them in flight.
         tuning->workers = bytes == 1 && c->problem.out->bytes == 4 ? 256 : 128;
         tuning->packs = 16;
         tuning->ahead = all > packs_in(512, 128, 16) ? device->compute_units : 0;
-        // In this one shape, OpenCL's compiler was found to leave as many groups resident as CUDA's.
-        if (!staggers && tuning->ahead && bytes >= 4 && device->ptx_level == 90)
-            tuning->stagger = 22;
     }
 }
 

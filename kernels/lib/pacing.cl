@@ -1,4 +1,4 @@
-// Two ways to keep DRAM busy while the groups of a single-pass scan wait for each other. Both need PTX.
+// Ways to keep DRAM busy while the groups of a single-pass scan wait for each other. All need PTX.
 #include "lib/item.cl"
 
 #define LINE_ELEMENTS (128 / IN_BYTES)
@@ -38,5 +38,14 @@ FUNCTION void wait_for_turn(uint tile)
     do
         asm volatile("mov.u32 %0, %%clock;" : "=r"(now) : : "memory");
     while (tile < FIRST_WAVE && now - start < tile * STAGGER);
+#endif
+}
+
+// Ends a branch that only a warp's first lane takes. Under OpenCL, ptxas would otherwise turn the branch into
+// predicates and move its stores below hundreds of later instructions, while other groups wait for them.
+FUNCTION void keep_in_place(void)
+{
+#if PTX_LEVEL && !TARGET_CUDA
+    asm volatile("bar.warp.sync 1;" : : : "memory");
 #endif
 }

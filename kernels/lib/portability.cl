@@ -52,7 +52,12 @@ typedef unsigned long ulong;
 #define REQUIRED_SUB_GROUP
 #endif
 
+// NVIDIA's OpenCL is given REGISTER_LIMIT as a build option, which it ignores in a kernel of a required size.
+#if BUILT_WITH_REGISTER_LIMIT
+#define KERNEL __kernel void
+#else
 #define KERNEL __kernel __attribute__((reqd_work_group_size(WG_X, WG_Y, 1))) REQUIRED_SUB_GROUP void
+#endif
 #if ON_OCLGRIND // which cannot run what LLVM makes of an inlined function that returns a structure
 #define FUNCTION RARE_FUNCTION
 #else

@@ -28,16 +28,6 @@ FUNCTION void prefetch_later_tile(scan_job_t job, uint tile)
         prefetch_tile(inputs_from(inputs_of(job), (long)(tile + AHEAD) * TILE), TILE);
 }
 
-// Reading the first RELOADS packs again after a rare path frees their registers for it.
-FUNCTION void reload_packs(GLOBAL const in_t *in, extent_t extent, ulong strip, pack_t *packs)
-{
-    pack_t again[PACKS];
-    load_strip(in, extent, strip, again);
-    UNROLL
-    for (uint turn = 0; turn < RELOADS; turn++)
-        packs[turn] = again[turn];
-}
-
 KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), ARRAY(status_word_t, status), ulong n,
             ulong epoch EXTRA_PARAMETERS)
 {
@@ -60,14 +50,16 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), ARRAY(status_word_t, status), ulong
     prefetch_later_tile(job, tile);
     total_packs(packs, extent, strip, totals);
     state_t total = tile_total(&exchange, totals);
-    if (LOCAL_ID == 0 && tile + 1 < job.tiles) // nobody comes after the last tile
+    if (LOCAL_ID == 0 && tile + 1 < job.tiles) { // nobody comes after the last tile
         post_tile_total(job, tile, total);
+        keep_in_place();
+    }
     scan_across_packs(&exchange, totals); // while the totals travel
 
     look_back_t found = {identity(), identity()};
     if (STRIP_ID == 0 && tile > 0 && !try_look_back(job, tile, LANE, &found)) {
         found = look_back_alone(job, tile, LANE);
-        reload_packs(in, extent, strip, packs);
+        load_strip(in, extent, strip, packs); // reading them again frees their registers for that rare path
     }
     if (overwrites_input(job))
         GLOBAL_BARRIER(); // every work-item's stores follow the first one's fence
