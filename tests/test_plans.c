@@ -97,6 +97,21 @@ static void without_hides_features_from_our_kernels_alone(void **state)
     assert_int_equal(facts_for(&plan, &bare).warp_width, 32);
 }
 
+// Another maker's compiler would refuse the build option that the limit becomes.
+static void only_nvidias_opencl_is_given_a_register_limit(void **state)
+{
+    (void)state;
+    device_facts_t device = invented_hopper(BACKEND_OPENCL);
+    case_t c = make_case("tuned", SCAN_INCLUSIVE, TYPE_U32, OP_SUM, 1 << 26);
+    assert_ok(plan_on(device, c));
+    assert_contains(plan.program.defines, "#define " REGISTER_LIMIT_NAME " 128\n");
+    restrict_device(&device, WITHOUT_VENDOR);
+    assert_ok(plan_on(device, c));
+    assert_null(strstr(plan.program.defines, REGISTER_LIMIT_NAME));
+    assert_ok(plan_on(invented_hopper(BACKEND_CUDA), c));
+    assert_null(strstr(plan.program.defines, REGISTER_LIMIT_NAME));
+}
+
 static void in_place_lookback_needs_a_fence(void **state)
 {
     (void)state;
@@ -254,6 +269,7 @@ int main(void)
         cmocka_unit_test(global_and_tuned_need_no_local_memory),
         cmocka_unit_test(the_ring_runs_only_where_all_its_blocks_are_sure_to_be_resident),
         cmocka_unit_test(without_hides_features_from_our_kernels_alone),
+        cmocka_unit_test(only_nvidias_opencl_is_given_a_register_limit),
         cmocka_unit_test(in_place_lookback_needs_a_fence),
         cmocka_unit_test(sizes_share_a_program),
         cmocka_unit_test(a_refused_cooperative_launch_falls_back),

@@ -30,16 +30,6 @@ uint64_t local_room(const device_facts_t *device)
     return device->local_bytes / (device->local_bytes > 48 * KIB ? 2 : 1);
 }
 
-void ration_registers(const job_t *job, uint64_t groups)
-{
-    enum { GRAIN = 8, MOST_EACH = 255 };
-    uint64_t each = MULTIPROCESSOR_REGISTERS / (job->tuning.workers * groups) / GRAIN * GRAIN;
-    if (job->device->dialect == DIALECT_CUDA)
-        define(job->plan, "RESIDENT_GROUPS", groups);
-    else if (job->device->ptx_level)
-        define(job->plan, REGISTER_LIMIT_NAME, min_u64(each, MOST_EACH));
-}
-
 argument_t reserve_counter(const job_t *job)
 {
     job->plan->state_bytes = max_u64(job->plan->state_bytes, sizeof(uint32_t));

@@ -34,10 +34,6 @@ unsigned slot_words(const problem_t *problem, const device_facts_t *device);
 // The local memory that one work-group should take at most.
 uint64_t local_room(const device_facts_t *device);
 
-enum { MULTIPROCESSOR_REGISTERS = 65536 };
-// Has NVIDIA's compiler leave registers for `groups` work-groups on a multiprocessor, and no more.
-void ration_registers(const job_t *job, uint64_t groups);
-
 // Whether the program must be able to work in place.
 static inline bool may_overwrite(const job_t *job)
 {

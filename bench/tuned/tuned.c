@@ -84,7 +84,7 @@ static status_t plan_strips_reduce(const job_t *job, fault_t *fault)
     // The collector's wide slots would tempt ptxas past 64 registers, which can halve the resident groups.
     if (bytes_per_total(plan) > 4 && bytes_per_total(plan) <= 16 && tuning->packs <= 8 &&
         !c->problem.op->takes_gates)
-        ration_registers(job, min_u64(16, 1024 / tuning->workers));
+        define(plan, "RESIDENT_GROUPS", min_u64(16, 1024 / tuning->workers));
     argument_t status = reserve_slots(job, is_alone ? 0 : groups, tuning->window),
                counter = reserve_counter(job);
     plan->local_bytes = exchange_bytes(c, job->device, tuning) + 8;
@@ -96,16 +96,22 @@ static status_t plan_strips_reduce(const job_t *job, fault_t *fault)
     return STATUS_OK;
 }
 
-// Left to itself, ptxas spills part of a tile to fit more groups on a multiprocessor, at up to a third of the
-// speed. This many leave it the registers that the tile needs.
-static uint64_t resident_groups(const job_t *job)
+// Left to itself, ptxas spills part of a tile to fit more groups on a multiprocessor, or takes so many
+// registers that too few fit. Returns the number of groups that leaves each the registers its tile needs.
+static uint64_t ration_registers(const job_t *job)
 {
-    enum { MOST_GROUPS = 16 };
-    uint64_t words = divide_up(bytes_per_total(job->plan), 4);
+    enum { REGISTERS = 65536, MOST_GROUPS = 16, GRAIN = 8, MOST_EACH = 255 };
+    uint64_t words = divide_up(bytes_per_total(job->plan), 4), workers = job->tuning.workers;
     uint64_t each = job->tuning.packs * ((job->c->problem.op->takes_gates ? 8 : 4) + words) + 24 +
                     16 * words; // the tile, and the rest
-    uint64_t groups = MULTIPROCESSOR_REGISTERS / (job->tuning.workers * round_up(max_u64(each, 64), 8));
-    return max_u64(1, min_u64(MOST_GROUPS, groups));
+    uint64_t groups =
+        max_u64(1, min_u64(MOST_GROUPS, REGISTERS / (workers * round_up(max_u64(each, 64), GRAIN))));
+    if (job->device->dialect == DIALECT_CUDA)
+        define(job->plan, "RESIDENT_GROUPS", groups);
+    else if (job->device->ptx_level)
+        define(job->plan, REGISTER_LIMIT_NAME,
+               min_u64(REGISTERS / (workers * groups) / GRAIN * GRAIN, MOST_EACH));
+    return groups;
 }
 
 static status_t plan_strips_scan(const job_t *job, fault_t *fault)
@@ -121,8 +127,8 @@ static status_t plan_strips_scan(const job_t *job, fault_t *fault)
     if (c->is_skewed)
         define(plan, "SKEWED", 1);
     define(plan, "STAGGER", tuning->stagger);
-    ration_registers(job, resident_groups(job));
-    define(plan, "FIRST_WAVE", resident_groups(job) * job->device->compute_units);
+    uint64_t resident_groups = ration_registers(job);
+    define(plan, "FIRST_WAVE", resident_groups * job->device->compute_units);
     bool totals_first = may_overwrite(job) && !job->device->has_device_fence;
     define(plan, "OVERWRITES_INPUT", may_overwrite(job) && !totals_first);
     define(plan, "TOTALS_FIRST", totals_first);

@@ -163,7 +163,8 @@ static void shape_short_scan(const case_t *c, tuning_t *tuning)
         tuning->packs = all <= packs_in(32, 128, 2) ? 2 : 4;
     } else {
         tuning->workers = 256;
-        tuning->packs = (unsigned)max_u64(4, divide_up(all, packs_in(128, 256, 1)));
+        uint64_t least = c->problem.out->bytes == 1 ? 2 : 4; // a pack of bytes takes long to scan
+        tuning->packs = (unsigned)max_u64(least, divide_up(all, packs_in(128, 256, 1)));
     }
     tuning->window = window_for(divide_up(all, (uint64_t)tuning->workers * tuning->packs));
 }
