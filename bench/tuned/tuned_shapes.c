@@ -152,7 +152,7 @@ static unsigned window_for(uint64_t tiles)
 
 // Up to 4 MiB, one window holds all the tiles, about one to a multiprocessor. A very small array is one tile,
 // and needs no look-back at all.
-static void shape_short_scan(const case_t *c, tuning_t *tuning)
+static void shape_short_scan(const case_t *c, const device_facts_t *device, tuning_t *tuning)
 {
     uint64_t all = count_packs(c);
     if (all < packs_in(0, 256, 5)) {
@@ -163,7 +163,8 @@ static void shape_short_scan(const case_t *c, tuning_t *tuning)
         tuning->packs = all <= packs_in(32, 128, 2) ? 2 : 4;
     } else {
         tuning->workers = 256;
-        uint64_t least = c->problem.out->bytes == 1 ? 2 : 4; // a pack of bytes takes long to scan
+        // Through OpenCL, bytes were found to scan faster in smaller tiles.
+        uint64_t least = c->problem.out->bytes == 1 && device->dialect != DIALECT_CUDA ? 2 : 4;
         tuning->packs = (unsigned)max_u64(least, divide_up(all, packs_in(128, 256, 1)));
     }
     tuning->window = window_for(divide_up(all, (uint64_t)tuning->workers * tuning->packs));
@@ -227,7 +228,7 @@ static void shape_strips(const case_t *c, const device_facts_t *device, tuning_t
     if (c->problem.primitive == REDUCE)
         shape_strips_reduce(input_bytes(c), tuning);
     else if (count_packs(c) <= packs_in(128, 256, 8))
-        shape_short_scan(c, tuning);
+        shape_short_scan(c, device, tuning);
     else
         shape_long_scan(c, device, tuning);
     // The collector holds a window of states in registers, and each group pays to combine its lanes' states.
