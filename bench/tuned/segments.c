@@ -210,7 +210,7 @@ static status_t plan_tiles(const work_t *work, fault_t *fault)
     } else {
         argument_t status = reserve_look_back(work, &tiles);
         LAUNCH(plan, "scan", tiles.count, INPUT, OUTPUT, CUTS(work), ranges, status, EPOCH);
-        if (work->is_ragged)
+        if (work->is_ragged && !tuning->ahead) // saves a microsecond, but can slow a long scan by more
             let_overlap(work);
         guard_input(work, &tiles);
         add_extras(&work->job);
