@@ -49,6 +49,8 @@ for primitive in scan reduce; do
         row "H100, CUDA" h100-sizes cuda $primitive u32 "${sizes% *}" "${sizes#* }"
     done
     row "H100, OpenCL" h100-large opencl $primitive "u32, f32" 2^28 2^28
+    row "H200, CUDA" h200 cuda $primitive "u32, f32" 2^28 2^28
+    row "H200, OpenCL" h200 opencl $primitive "u32, f32" 2^28 2^28
     row "PoCL" pocl opencl $primitive u32 2^26 2^26
 done
 
