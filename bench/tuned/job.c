@@ -23,6 +23,18 @@ unsigned most_packs(const device_facts_t *device)
     return device->shares_host_memory ? 4 : device->sub_group_sizes % 32 ? 8 : 16;
 }
 
+enum { REGISTER_FILE = 65536, REGISTER_GRAIN = 8, LEAST_REGISTERS = 64, MOST_REGISTERS = 255 };
+
+uint64_t groups_with_registers(uint64_t workers, uint64_t registers)
+{
+    return REGISTER_FILE / (workers * round_up(max_u64(registers, LEAST_REGISTERS), REGISTER_GRAIN));
+}
+
+uint64_t registers_with_groups(uint64_t workers, uint64_t groups)
+{
+    return min_u64(REGISTER_FILE / (workers * groups) / REGISTER_GRAIN * REGISTER_GRAIN, MOST_REGISTERS);
+}
+
 // A limit of 48 KiB or less is a group's share of a larger memory. A higher one is all that a compute unit
 // has, and two groups must fit in it for one to load while the other waits.
 uint64_t local_room(const device_facts_t *device)

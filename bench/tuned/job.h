@@ -28,6 +28,10 @@ status_t plan_job(const job_t *job, fault_t *fault);
 unsigned state_size(const problem_t *problem);
 // The packs that a work-item can hold in registers.
 unsigned most_packs(const device_facts_t *device);
+// The groups that a multiprocessor of NVIDIA's has registers for, if each work-item needs `registers`.
+uint64_t groups_with_registers(uint64_t workers, uint64_t registers);
+// The most registers that each work-item can have, with that many groups on such a multiprocessor.
+uint64_t registers_with_groups(uint64_t workers, uint64_t groups);
 unsigned power_of_two_between(uint64_t least, uint64_t wanted, uint64_t most);
 // As SLOT_WORDS in kernels/lib/tile_status.cl.
 unsigned slot_words(const problem_t *problem, const device_facts_t *device);

@@ -137,11 +137,11 @@ static void guard_input(const work_t *work, const tiles_t *tiles)
 // Registers are rationed for as many groups as hold `words` in each work-item, and fit in local memory.
 static void set_residents(const work_t *work, uint64_t words)
 {
-    enum { REGISTERS = 65536, MOST_GROUPS = 8 };
+    enum { MOST_GROUPS = 8 };
     const tuning_t *tuning = &work->job.tuning;
     work->plan->local_bytes = stage_bytes(work->problem, tuning);
     uint64_t each = words + 16 + 16 * divide_up(bytes_per_total(work->plan), 4);
-    uint64_t groups = min_u64(REGISTERS / (tuning->workers * round_up(max_u64(each, 64), 8)),
+    uint64_t groups = min_u64(groups_with_registers(tuning->workers, each),
                               work->job.device->dynamic_local_bytes / work->plan->local_bytes);
     groups = max_u64(1, min_u64(groups, MOST_GROUPS));
     define(work->plan, "RESIDENT_GROUPS", groups);

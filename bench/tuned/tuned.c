@@ -100,17 +100,15 @@ static status_t plan_strips_reduce(const job_t *job, fault_t *fault)
 // registers that too few fit. Returns the number of groups that leaves each the registers its tile needs.
 static uint64_t ration_registers(const job_t *job)
 {
-    enum { REGISTERS = 65536, MOST_GROUPS = 16, GRAIN = 8, MOST_EACH = 255 };
+    enum { MOST_GROUPS = 16 };
     uint64_t words = divide_up(bytes_per_total(job->plan), 4), workers = job->tuning.workers;
     uint64_t each = job->tuning.packs * ((job->c->problem.op->takes_gates ? 8 : 4) + words) + 24 +
                     16 * words; // the tile, and the rest
-    uint64_t groups =
-        max_u64(1, min_u64(MOST_GROUPS, REGISTERS / (workers * round_up(max_u64(each, 64), GRAIN))));
+    uint64_t groups = max_u64(1, min_u64(MOST_GROUPS, groups_with_registers(workers, each)));
     if (job->device->dialect == DIALECT_CUDA)
         define(job->plan, "RESIDENT_GROUPS", groups);
     else if (job->device->ptx_level)
-        define(job->plan, REGISTER_LIMIT_NAME,
-               min_u64(REGISTERS / (workers * groups) / GRAIN * GRAIN, MOST_EACH));
+        define(job->plan, REGISTER_LIMIT_NAME, registers_with_groups(workers, groups));
     return groups;
 }
 
