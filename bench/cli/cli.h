@@ -77,7 +77,7 @@ typedef struct {
     compare_mode_t mode;
     double fail_slower; // a share of the first file's time; negative when there is no gate
     double margin;
-    bool all_cases, fail_missing;
+    bool all_cases, fail_missing, allow_unclear;
     image_t image;
     words_t plots;
 } options_t;

@@ -373,8 +373,11 @@ const option_row_t option_table[] = {
      "what differs between the files; auto is runs when they name the same devices:", AT(mode),
      .choice = mode_choice},
     {"fail-slower", "PERCENT", FOR(COMPARE), set_percentage,
-     "exit with 1 if a case is surely slower by more than this, or is newly wrong, failed or timed out",
+     "exit with 1 if a case is surely slower by more than this, or is newly wrong, failed or timed out, or "
+     "if most cases are unclear",
      AT(fail_slower), .most = 1000000},
+    {"allow-unclear", NULL, FOR(COMPARE), set_flag, "let --fail-slower pass when most cases are unclear",
+     AT(allow_unclear)},
     {"fail-missing", NULL, FOR(COMPARE), set_flag, "exit with 1 if a case that had a time has none",
      AT(fail_missing)},
     {"margin", "PERCENT", FOR(COMPARE), set_percentage, "times this close are the same (2%)", AT(margin),
