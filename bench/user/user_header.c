@@ -25,6 +25,7 @@ typedef enum {
     KEY_SHAPE,
     KEY_REVERSE,
     KEY_OUT_TYPE,
+    KEY_TIES,
     KEY_COMPILE,
     KEY_LINK,
     KEY_COUNT
@@ -33,7 +34,7 @@ typedef enum {
 static const char *const key_names[KEY_COUNT] = {
     "primitive", "schedule", "types",         "ops",      "wg",       "items",    "scratch",
     "kernel",    "local",    "size-multiple", "size-min", "size-max", "in-place", "segments",
-    "shape",     "reverse",  "out-type",      "compile",  "link"};
+    "shape",     "reverse",  "out-type",      "ties",     "compile",  "link"};
 static const char *const schedule_names[] = {"per-tile", "single-launch", "host"};
 
 void add_mistake(fault_t *mistakes, const char *path, unsigned line, const char *format, ...)
@@ -67,6 +68,8 @@ static const char *choice_of(header_key_t key, unsigned index)
         return index < TYPE_COUNT ? types[index].name : NULL;
     if (key == KEY_OPS)
         return index < OP_COUNT ? ops[index]->name : NULL;
+    if (key == KEY_TIES)
+        return index == 0 ? "first" : index == 1 ? "any" : NULL;
     return index == 0 ? "yes" : index == 1 ? "no" : NULL;
 }
 
@@ -193,6 +196,8 @@ static status_t parse_value(header_key_t key, char *value, kernel_header_t *head
         header->schedule = (schedule_t)choice;
     else if (key == KEY_OUT_TYPE)
         header->out_type = &types[choice];
+    else if (key == KEY_TIES)
+        header->allows_any_tie = choice == 1;
     else
         *answers[key] = choice == 0 ? SAID_YES : SAID_NO;
     return STATUS_OK;

@@ -28,6 +28,7 @@ typedef struct {
     bool converts;          // it has that, or lists a half type
     uint64_t scratch_in_all, scratch_per_group;
     answer_t in_place, segments, shape, reverse;
+    bool allows_any_tie; // an argmin or argmax may give any of the equal winners
     char kernel[KERNEL_NAME_SIZE];
     bool has_local; // even if its formula is amiss
     char local[FORMULA_SIZE], size_multiple[FORMULA_SIZE], size_min[FORMULA_SIZE], size_max[FORMULA_SIZE];
