@@ -4,11 +4,12 @@
 #include "results/columns.h"
 #include <math.h>
 
-// The first version's case columns open a line, and later ones close it. With no row, their names.
+// The case columns that stand before `status` in a result file open a line, and the others close it. With no
+// row, their names.
 static void add_case(text_t *csv, const row_t *row, bool opening)
 {
-    for (size_t i = opening ? 0 : FIRST_VERSION_COLUMNS; i < (opening ? FIRST_VERSION_COLUMNS : column_count);
-         i++) {
+    size_t split = (size_t)(find_column("status") - columns);
+    for (size_t i = opening ? 0 : split; i < (opening ? split : column_count); i++) {
         if (!(columns[i].role & BY_CASE))
             continue;
         text_add(csv, opening ? "" : ",");
