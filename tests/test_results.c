@@ -53,7 +53,7 @@ static void the_columns_are_the_published_ones(void **state)
         "ci_high_us,launches,bytes,gb_per_s,pct_of_ceiling,reference,speedup_vs_reference,host,"
         "driver,compiler,cub_version,scanbench_version,seed,utc_time,throttling,timer,"
         "shard,shards,shard_cases,source_digest,warning,shape,axis,segments,reverse,segment_count,out_type,"
-        "gates,input_digest\r\n");
+        "gates,input_digest,monotone,host_us,name\r\n");
 }
 
 static void awkward_text_survives_and_is_never_a_formula(void **state)
@@ -74,7 +74,7 @@ static void awkward_text_survives_and_is_never_a_formula(void **state)
     }
 }
 
-static void a_file_from_before_the_shard_columns_is_resumed_in_its_own_layout(void **state)
+static void a_file_with_fewer_columns_is_resumed(void **state)
 {
     row_t row = timed_row("cuda", "reduce", "tuned", 1);
     text_t old = {0};
@@ -239,7 +239,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(the_columns_are_the_published_ones),
         TEST(awkward_text_survives_and_is_never_a_formula),
-        TEST(a_file_from_before_the_shard_columns_is_resumed_in_its_own_layout),
+        TEST(a_file_with_fewer_columns_is_resumed),
         TEST(a_write_that_fails_leaves_the_earlier_rows_whole),
         TEST(rows_are_set_beside_their_ceiling_and_the_same_cards_cub),
         TEST(a_sweep_closes_with_each_algorithm_at_its_best_shape),

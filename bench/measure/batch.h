@@ -40,6 +40,8 @@ typedef struct {
     shape_t wg;
     unsigned items;
     bool is_for_sanitizer;
+
+    const char *name; // for the rows of its cases; may be NULL
 } batch_t;
 
 typedef enum { SANITIZE_KERNELS, SANITIZE_ALL, SANITIZE_NONE } sanitize_t;

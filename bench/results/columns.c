@@ -65,6 +65,9 @@ const column_t columns[] = {
     {COLUMN(out_type), .role = BY_TYPE, .phrase = "to"},
     {COLUMN(gates), .role = BY_PLACEMENT, .phrase = "gates"},
     {COLUMN(input_digest)},
+    {COLUMN(monotone)},
+    {COLUMN(host_us)},
+    {COLUMN(name)},
 };
 
 const size_t column_count = COUNT_OF(columns);

@@ -15,9 +15,10 @@ typedef struct {
     double doubt;
 } rounding_t;
 
+// An editor may drop empty cells from the end of a row, and utc_time is the last that is always filled.
 static bool is_often_empty(const column_t *column)
 {
-    return !column || column >= &columns[FIRST_VERSION_COLUMNS] || has_word("throttling timer", column->name);
+    return !column || column > find_column("utc_time");
 }
 
 static status_t take_header(void *state, record_t *header, fault_t *fault)
@@ -33,7 +34,7 @@ static status_t take_header(void *state, record_t *header, fault_t *fault)
         if (IS(column, schema))
             format->schema_place = place;
     }
-    header->as_written = header->count >= FIRST_VERSION_COLUMNS && header->count <= column_count;
+    header->as_written = header->count <= column_count;
     for (size_t i = 0; i < header->count; i++) {
         header->as_written = header->as_written && format->header[i] == &columns[i];
         if (!format->header[i] && !*format->unknown_column.chars)
@@ -49,7 +50,8 @@ static const char *text_of(char *cell, const column_t *column)
     if (IS(column, wg))
         return cell_shape(cell);
     if (IS(column, backend) || IS(column, primitive) || IS(column, type) || IS(column, op) ||
-        IS(column, in_place) || IS(column, cache) || IS(column, status) || IS(column, repeatable))
+        IS(column, in_place) || IS(column, cache) || IS(column, status) || IS(column, repeatable) ||
+        IS(column, monotone) || IS(column, reverse))
         to_lower_case(cell);
     return cell_text(cell);
 }
@@ -128,21 +130,6 @@ static status_t check_row(const row_t *row, fault_t *fault)
     return check_times(row, fault);
 }
 
-// A crash can cut the very last cell, and leave the count of cells right.
-static bool ends_early(const result_format_t *format, const record_t *record, const row_t *row)
-{
-    if (record->terminated || !record->as_written)
-        return false;
-    if (IS(&columns[record->count - 1], timer))
-        return row_has_time(row) && !has_word("device device-unheld wall host", row->timer);
-    if (!IS(&columns[record->count - 1], shard_cases))
-        return false;
-    const table_t *table = format->table;
-    const row_t *previous = table->count > 0 ? &table->rows[table->count - 1] : row;
-    bool fewer_digits = previous->shard == row->shard && previous->shard_cases / 10 >= row->shard_cases;
-    return row->shard != NO_COUNT && (row->shard_cases == NO_COUNT || fewer_digits);
-}
-
 static status_t take_row(void *state, record_t *record, fault_t *fault)
 {
     result_format_t *format = state;
@@ -163,9 +150,6 @@ static status_t take_row(void *state, record_t *record, fault_t *fault)
             TRY(take_cell(record, record->cells[i], format->header[i], &row, &n, &bytes, fault));
     TRY(check_row(&row, fault));
     TRY(settle_rounding(&row, n, bytes, fault));
-    record->cut_short = ends_early(format, record, &row);
-    if (record->cut_short)
-        return FAIL(fault, STATUS_USAGE, "the last cell is cut short");
     row.path = record->path;
     row.line = record->line;
     table_add(format->table, &row);

@@ -14,7 +14,7 @@ static status_t resume(file_t *file, table_t *earlier, fault_t *note, fault_t *f
                     "cannot resume %s: its columns or separators are not as bench-run writes them",
                     file->path);
     *note = report.note;
-    // The file of an earlier release gains the columns that it lacks.
+    // A missing column is empty, and the file gains it.
     if (report.columns < column_count || !report.ends_in_newline)
         return result_file_rewrite(file, earlier, fault);
     if (ftruncate(file->descriptor, (off_t)report.intact_bytes) != 0)

@@ -45,6 +45,10 @@ typedef struct {
     const char *shape, *segments, *reverse, *out_type, *gates;
     uint64_t axis, segment_count;
 
+    const char *monotone; // whether a float sum's scan never fell on values of 0 or more
+    double host_us;       // the host's time in one launch
+    const char *name;     // that a file of cases gave it
+
     // Not columns: where the row was read, if it was. The table does not own the path.
     const char *path;
     uint64_t line;
@@ -127,7 +131,7 @@ void csv_append_row(text_t *csv, const row_t *row);
 void csv_append_text(text_t *csv, const char *cell);
 
 typedef struct {
-    bool same_layout;      // the file is as this or an earlier version writes it, so rows can be appended
+    bool same_layout;      // the file has our first columns, as we write them, so it can be resumed
     size_t columns;        // that such rows must have
     uint64_t intact_bytes; // up to the end of the last whole row
     bool ends_in_newline;  // at that point

@@ -44,6 +44,7 @@ void fill_case_columns(row_buffer_t *buffer, const outcome_t *outcome, const bat
     row->backend = backends[device->backend]->name;
     row->primitive = primitive_names[is_baseline ? BASELINE : c->problem.primitive];
     row->algorithm = c->algorithm->name;
+    row->name = batch->name && !is_baseline ? batch->name : "";
     row->type = c->problem.in->name;
     row->out_type = c->problem.out == c->problem.in ? "" : c->problem.out->name;
     if (c->problem.op->takes_gates)
