@@ -1,4 +1,4 @@
-// Compiles a user's host code into a shared object, or finds that in the cache.
+// Compiles a user's host code into a shared object.
 #ifndef SCANBENCH_SHARED_OBJECT_H
 #define SCANBENCH_SHARED_OBJECT_H
 
@@ -14,7 +14,7 @@ typedef struct {
     // A file of ours, which is put on the include path.
     const char *our_name, *our_text;
     command_line_t flags, link_flags;
-    uint64_t digest;                   // of what the linker reads; includes are counted without it
+    uint64_t digest; // to which a build adds the compiler, and all that it and the linker read
     void (*tell)(const char *message); // that the compiler is about to run; may be NULL
 } object_recipe_t;
 
@@ -22,6 +22,6 @@ typedef struct {
 status_t hold_shared_object(const char *name, const text_t *bytes, text_t *path, fault_t *fault);
 // Sets the path of such a file. STATUS_FAILED leaves the compiler's log in the fault, and STATUS_UNAVAILABLE
 // says that there is no compiler.
-status_t build_shared_object(const object_recipe_t *recipe, text_t *object, fault_t *fault);
+status_t build_shared_object(object_recipe_t *recipe, text_t *object, fault_t *fault);
 
 #endif

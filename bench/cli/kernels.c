@@ -173,7 +173,7 @@ void fit_grid_to_kernels(grid_t *grid, bool one_case)
 }
 
 // With no card, a CUDA kernel's author can still be told of build errors.
-static status_t explain_no_card(const grid_t *grid, const user_kernel_t *kernel, const fault_t *absence,
+static status_t explain_no_card(const grid_t *grid, user_kernel_t *kernel, const fault_t *absence,
                                 fault_t *fault)
 {
     device_list_t *stand_in = allocate_zeroed(1, sizeof *stand_in);
@@ -197,7 +197,8 @@ static status_t explain_no_card(const grid_t *grid, const user_kernel_t *kernel,
 
 status_t check_kernels_can_run(const grid_t *grid, const device_list_t *devices, fault_t *fault)
 {
-    for (const user_kernel_t *kernel = grid->kernels; kernel < grid->kernels + grid->kernel_count; kernel++) {
+    for (size_t number = 0; number < grid->kernel_count; number++) {
+        user_kernel_t *kernel = (user_kernel_t *)&grid->kernels[number]; // a program gets its object here
         const fault_t *absence = &devices->absence[kernel->backend];
         const char *backend = backends[kernel->backend]->name;
         bool has_device = false;

@@ -2,8 +2,13 @@
 // OpenCL through these. Each tells opencl_watch.c, and calls the real one.
 #include "opencl_watch.h"
 
+#include "backends.h"
 #include "base/base.h"
 #include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
 
 #define FIND_REAL(name)            \
     static __typeof__(name) *real; \
@@ -74,11 +79,36 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void
     return real(context, flags, bytes, host, result);
 }
 
+// A runtime's own cache may know a program by its text alone, and so miss an edit to a file that it includes.
+// A macro that differs in each run defeats that. PoCL's goes by the preprocessed text.
+static bool may_be_stale(cl_program program)
+{
+    cl_device_id devices[MAX_DEVICES] = {0};
+    char version[256] = "";
+    size_t size = 0;
+    clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, NULL);
+    clGetDeviceInfo(*devices, CL_DEVICE_VERSION, sizeof version - 1, version, NULL);
+    if (strcasestr(version, "PoCL") || clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, NULL, &size))
+        return false;
+    char *source = allocate_zeroed(size + 1, 1);
+    bool has_includes =
+        !clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source, NULL) && reads_other_files(source);
+    free(source);
+    return has_includes;
+}
+
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
                       void(CL_CALLBACK *notify)(cl_program, void *), void *context)
 {
     FIND_REAL(clBuildProgram);
-    cl_int result = real(program, count, devices, options, notify, context);
+    static _Thread_local time_t start;
+    start = start ? start : time(NULL);
+    text_t fresh = {0};
+    if (may_be_stale(program))
+        text_printf(&fresh, "%s -DSCANBENCH_RUN=%lld%d", options ? options : "", (long long)start,
+                    (int)getpid());
+    cl_int result = real(program, count, devices, fresh.chars ? fresh.chars : options, notify, context);
+    text_free(&fresh);
     opencl_note_build(program, result);
     return result;
 }

@@ -72,8 +72,9 @@ status_t compile_user_operator(user_operator_t *user, const type_t *in, const ty
     define_type(&text, "out_t", out);
     text_printf(&text, "%s%s", user->text.chars, epilogue);
     object_recipe_t recipe = {LANGUAGE_C, "/", .our_name = "operator.c", .our_text = text.chars};
-    // Signed integers wrap, as they do on the devices.
-    add_shell_words(&recipe.flags, "-fwrapv -Werror=implicit-function-declaration -Werror=return-type", "",
+    // Signed integers wrap and char is signed, as on the devices.
+    add_shell_words(&recipe.flags,
+                    "-fwrapv -fsigned-char -Werror=implicit-function-declaration -Werror=return-type", "",
                     fault);
     add_argument(&recipe.link_flags, "-lm");
     status_t status = build_shared_object(&recipe, &object, fault);

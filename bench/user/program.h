@@ -49,8 +49,9 @@ typedef struct {
     fault_t helpers_fault;
 } program_case_t;
 
-// Sets the program's object, for these devices. It fails as build_shared_object does.
-status_t compile_program(const user_kernel_t *kernel, const device_list_t *devices,
+// Sets the program's object for these devices, and completes its digest. It fails as build_shared_object
+// does.
+status_t compile_program(user_kernel_t *kernel, const device_list_t *devices,
                          void (*tell)(const char *message), fault_t *fault);
 
 extern const peer_t program_peer;

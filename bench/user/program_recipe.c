@@ -39,7 +39,7 @@ static status_t choose_flags(object_recipe_t *recipe, const user_kernel_t *kerne
     return STATUS_OK;
 }
 
-status_t compile_program(const user_kernel_t *kernel, const device_list_t *devices,
+status_t compile_program(user_kernel_t *kernel, const device_list_t *devices,
                          void (*tell)(const char *message), fault_t *fault)
 {
     if (ends_with_any_case(kernel->path, ".so"))
@@ -56,6 +56,7 @@ status_t compile_program(const user_kernel_t *kernel, const device_list_t *devic
     status_t status = choose_flags(&recipe, kernel, devices, fault);
     if (status == STATUS_OK)
         status = build_shared_object(&recipe, &kernel->program->object, fault);
+    kernel->digest = recipe.digest;
     if (status == STATUS_FAILED)
         explain_build_error(kernel, fault);
     if (status == STATUS_UNAVAILABLE)

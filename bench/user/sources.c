@@ -5,6 +5,7 @@
 #include "base/line_reader.h"
 #include "problem/tokens.h"
 #include <ctype.h>
+#include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -196,4 +197,55 @@ uint64_t add_named_sources(sources_t *sources)
     }
     text_free(&path);
     return hash;
+}
+
+// Runtimes look in the current folder, and a program's own build options tend to name one beside it.
+static void add_candidates(sources_t *found, const sources_t *sources, const char *name)
+{
+    const char *first = sources->files[0]->path;
+    text_t path = {0};
+    fault_t unused;
+    glob_t folders = {0};
+    text_printf(&path, "%.*s*/", (int)(basename(first) - first), first);
+    glob(path.chars, 0, NULL, &folders);
+    for (size_t i = 0; i <= folders.gl_pathc; i++) {
+        source_file_t naming = {.path = i == 0 ? (char[]){""} : folders.gl_pathv[i - 1]};
+        if (locate_source(sources, &naming, name, &path))
+            add_source(found, path.chars, &(source_file_t *){NULL}, &unused);
+    }
+    globfree(&folders);
+    text_free(&path);
+}
+
+void digest_unplaced_includes(const sources_t *sources, uint64_t *digest)
+{
+    sources_t found = {.options = sources->options};
+    text_t path = {0};
+    char name[PATH_MAX];
+    for (size_t i = 0; i < sources->count; i++) {
+        const source_file_t *naming = sources->files[i];
+        token_t *tokens = tokenize(text_chars(&naming->text));
+        bool has_macro = false;
+        for (const token_t *token = tokens; token->kind != TOKEN_END; token++) {
+            has_macro |=
+                token_is(token, "#") && token_is(token + 1, "include") && token[2].kind == TOKEN_WORD;
+            if (names_include(token, name) && !locate_source(sources, naming, name, &path))
+                add_candidates(&found, sources, name);
+        }
+        free(tokens);
+        for (size_t text = 0; has_macro && text < sources->count + sources->options.define_count; text++) {
+            const char *next = text < sources->count ? text_chars(&sources->files[text]->text)
+                                                     : sources->options.defines[text - sources->count];
+            while ((next = strpbrk(next, "\"<"))) {
+                next++;
+                copy_text(name, min_u64(PATH_MAX, strcspn(next, "\">\n") + 1), next);
+                add_candidates(&found, sources, name);
+            }
+        }
+    }
+    *digest ^= add_named_sources(&found);
+    for (size_t i = 0; i < found.count; i++)
+        *digest = hash_bytes(text_chars(&found.files[i]->text), found.files[i]->text.length, *digest);
+    sources_free(&found);
+    text_free(&path);
 }

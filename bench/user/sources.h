@@ -39,5 +39,8 @@ status_t append_defines(const source_options_t *options, text_t *text, fault_t *
 // Adds what the files include, and each file of source that they name in a string, as a program does to load
 // it. Returns a hash of those among them that are not text.
 uint64_t add_named_sources(sources_t *sources);
+// Adds to the digest each file that a device's compiler may find for an #include that cannot be located, or
+// that a macro names.
+void digest_unplaced_includes(const sources_t *sources, uint64_t *digest);
 
 #endif

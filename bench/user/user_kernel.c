@@ -3,6 +3,7 @@
 
 #include "algorithms/catalogue.h"
 #include "base/base.h"
+#include "base/command.h"
 #include "base/files.h"
 #include "problem/tokens.h"
 #include "program.h"
@@ -100,29 +101,17 @@ static bool look_through_sources(user_kernel_t *kernel)
     return takes_shape;
 }
 
-// What is linked may be further sources, with includes of their own, or a library in the latest folder of -L.
-static void add_linked_files(user_kernel_t *kernel)
+// They may read the call's shape, or name kernels' files.
+static void add_linked_sources(user_kernel_t *kernel)
 {
-    char flags[FLAGS_SIZE];
-    copy_text(flags, sizeof flags, kernel->header.link);
-    const char *folder = NULL;
-    text_t name = {0}, path = {0};
-    for (char *rest = flags, *word; (word = strsep(&rest, " \t"));) {
-        folder = strncmp(word, "-L", 2) == 0 ? word + 2 : folder;
-        bool is_library = folder && strncmp(word, "-l", 2) == 0;
-        for (int is_shared = 0; is_shared <= is_library; is_shared++) {
-            source_file_t *source = NULL;
-            fault_t unused;
-            text_clear(&name);
-            if (is_library)
-                text_printf(&name, "%s/lib%s.%s", folder, word + 2, is_shared ? "so" : "a");
-            if (locate_source(&kernel->sources, kernel->sources.files[0], is_library ? name.chars : word,
-                              &path) &&
-                add_source(&kernel->sources, path.chars, &source, &unused) != STATUS_OK)
-                hash_file(path.chars, &kernel->digest);
-        }
-    }
-    text_free(&name);
+    command_line_t words = {0};
+    text_t path = {0};
+    fault_t unused;
+    add_shell_words(&words, kernel->header.link, "", &unused);
+    for (size_t i = 0; i < words.count; i++)
+        if (locate_source(&kernel->sources, kernel->sources.files[0], words.words[i], &path))
+            add_source(&kernel->sources, path.chars, &(source_file_t *){NULL}, &unused);
+    command_line_free(&words);
     text_free(&path);
 }
 
@@ -137,7 +126,7 @@ static status_t read_program(user_kernel_t *kernel, fault_t *fault)
         text_printf(&kernel->program->object, "%s/%s", kernel->program->folder, basename(kernel->path));
 
     if (kernel->sources.count > 0)
-        add_linked_files(kernel);
+        add_linked_sources(kernel);
     kernel->digest ^= add_named_sources(&kernel->sources);
     return STATUS_OK;
 }
@@ -204,6 +193,7 @@ status_t user_kernel_read(user_kernel_t *kernel, const char *path, const source_
         kernel->digest = hash_bytes(kernel->compiled.chars, kernel->compiled.length, kernel->digest);
     if (!kernel->program)
         write_compiled_text(kernel);
+    digest_unplaced_includes(&kernel->sources, &kernel->digest);
 
     bool reduces = header->primitive == REDUCE;
     bool takes_shape = look_through_sources(kernel) || !kernel->program || !source ||

@@ -15,7 +15,7 @@ struct user_kernel {
     const char *path;
     char name[KERNEL_NAME_SIZE]; // the file's stem
     sources_t sources;           // the first is the file with the header
-    uint64_t digest;             // of those, and of -D
+    uint64_t digest;             // of those, of -D, and of all that went into a program's object
     uint64_t largest_n;          // that its parameter can hold
     // It has atomics or volatile accesses, as it needs to pass values between groups.
     bool synchronises_groups;

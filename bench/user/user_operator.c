@@ -40,6 +40,8 @@ status_t user_operator_read(user_operator_t *user, const char *path, const sourc
     TRY(expand_includes(&user->sources, source, &user->text, fault));
     TRY(adapt_operator_text(op, &user->text, &user->kernel_text, fault));
 
+    digest_unplaced_includes(&user->sources, &op->digest);
+
     op->name = user->name.chars;
     user->lists_types = op->usual_type != NULL;
     if (!user->lists_types)

@@ -118,25 +118,6 @@ sed '2a // in-place: no' habits.c >answer.c && expect 0 "${in_place[@]}" --stric
 sed '2a // in-place: yes' habits.c >answer.c && expect 1 "${in_place[@]}"
 has out "--in-place"
 
-# The cache sees an include that only the compiler can follow, and what is linked.
-mkdir "my headers"
-{ sed '2a // link: more.c' habits.c | head -n 7 && echo '#include CHOICE' && tail -n +7 habits.c; } >linked.c
-linked=(check "${cpu[@]}" --kernel linked.c -D 'CHOICE=<choice.h>' -I "my headers" --size 30 "${quick[@]}")
-echo 'int defined_elsewhere(void) { return 5; }' >more.c
-echo '#define HABIT NONE' >"my headers/choice.h" && expect 0 "${linked[@]}"
-echo '#define HABIT UNDEFINED' >"my headers/choice.h" && expect 1 "${linked[@]}"
-has out "scanbench_setup returned 5"
-sed -i s/5/6/ more.c && expect 1 "${linked[@]}"
-has out "scanbench_setup returned 6"
-
-# A cache that is damaged, or cannot be written, costs only time.
-echo '#define HABIT NONE' >"my headers/choice.h" && expect 0 "${linked[@]}"
-truncate -s -100 "$XDG_CACHE_HOME"/scanbench/compiled/*
-for cache in "$XDG_CACHE_HOME" /dev/null; do
-    XDG_CACHE_HOME=$cache expect 0 "${linked[@]}"
-    has err "compiling linked.c"
-done
-
 # A shared object takes its header from its source, or else from the options.
 cc -shared -fPIC -I "$root/include" habits.c -o habits.so -l:libOpenCL.so.1 -O
 expect 0 check "${cpu[@]}" --kernel habits.so --size 30,31 "${quick[@]}" --format csv
