@@ -23,7 +23,8 @@ static status_t check_with(batch_run_t *run, const generator_t *generator, uint6
 static bool tries_edges(const batch_run_t *run)
 {
     enum { LARGE = 1 << 17 };
-    return run->measurer->settings->tries_edges && (run->batch->edge_kernel || run->batch->problem.n < LARGE);
+    return run->measurer->settings->tries_edges && !run->batch->is_brief &&
+           (run->batch->edge_kernel || run->batch->problem.n < LARGE);
 }
 
 // Inputs that show faults which the batch's own may hide. Each also follows other data through the same
@@ -32,6 +33,8 @@ static status_t check_other_inputs(batch_run_t *run, fault_t *fault)
 {
     const batch_t *batch = run->batch;
     const settings_t *settings = run->measurer->settings;
+    if (batch->is_brief)
+        return STATUS_OK;
     bool has_floats = batch->problem.in->kind == KIND_FLOAT || batch->problem.out->kind == KIND_FLOAT;
     test_inputs_t inputs = has_floats ? batch->problem.op->float_inputs : batch->problem.op->integer_inputs;
     inputs.always |= batch->problem.layout.kind == LAYOUT_FLAT ? 0 : inputs.in_segments;
@@ -81,7 +84,12 @@ static status_t check_own_input(batch_run_t *run, fault_t *fault)
         run->outcomes[i].repeatable = true;
     }
     copy_text(run->context, sizeof run->context, "though an earlier run was right");
-    (settings->timed ? time_all : nudge_all)(run);
+    if (settings->timed)
+        time_all(run);
+    if (run->batch->is_brief) // a case that changed the input or a guard band in a sample has yet to be seen
+        return settings->timed ? inspect_all(run, IS_BASELINE, NULL, fault) : STATUS_OK;
+    if (!settings->timed)
+        nudge_all(run);
 
     // Two runs of a small float sum may well agree by luck.
     bool needs_more = !settings->timed && is_inexact(run->batch->problem.out, run->batch->problem.op) &&
@@ -147,20 +155,23 @@ static void build_ahead(batch_run_t *run)
     executor_t *executor = &run->measurer->dc.executor;
     size_t most = 2 * usable_threads();
     const plan_t *plans[2 * MAX_THREADS];
-    for (size_t next = 0; next < run->count && most > 2 && !activity->building.settled;) {
+    plan_t *room = allocate_zeroed(most, sizeof *room);
+    size_t all = run->count + run->batch->later_count;
+    for (size_t next = 0; next < all && most > 2 && !activity->building.settled;) {
         size_t count = 0;
-        for (fault_t unused; next < run->count && count < most; next++) {
-            const outcome_t *outcome = &run->outcomes[next];
-            plan_t *plan = &run->cases[next].prepared.execution.plan;
-            if (!outcome->settled && !outcome->c.algorithm->user &&
-                make_plan(&outcome->c, &executor->facts, plan, &unused) == STATUS_OK)
-                plans[count++] = plan;
+        for (fault_t unused; next < all && count < most; next++) {
+            bool is_later = next >= run->count;
+            const case_t *c = is_later ? &run->batch->later[next - run->count] : &run->outcomes[next].c;
+            plans[count] = &room[count];
+            count += (is_later || !run->outcomes[next].settled) && !c->algorithm->user &&
+                     make_plan(c, &executor->facts, &room[count], &unused) == STATUS_OK;
         }
         activity->since = seconds_now();
         activity->outcome = &activity->building;
         executor_build_ahead(executor, plans, count);
         activity->outcome = NULL;
     }
+    free(room);
 }
 
 static status_t run_cases(batch_run_t *run, fault_t *fault)

@@ -41,7 +41,13 @@ typedef struct {
     unsigned items;
     bool is_for_sanitizer;
 
-    const char *name; // for the rows of its cases; may be NULL
+    const char *name;    // for the rows of its cases; may be NULL
+    bool is_listed;      // or drawn, so that its problem's primitive is the only one
+    bool in_place;       // of such a problem
+    uint64_t out_offset; // the same
+    bool is_brief;       // its cases meet only its own input, and run once unless they are timed
+    const case_t *later; // cases of later batches, whose programs are built with this one's
+    size_t later_count;
 } batch_t;
 
 typedef enum { SANITIZE_KERNELS, SANITIZE_ALL, SANITIZE_NONE } sanitize_t;
