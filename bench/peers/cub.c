@@ -1,7 +1,6 @@
 // CUB as a peer.
 #include "peers.h"
 
-#include "cub_call.h"
 #include <cuda_runtime_api.h>
 #include <inttypes.h>
 
@@ -42,7 +41,7 @@ static status_t dispatch(const case_t *c, cub_call_t *call, fault_t *fault)
                     c->problem.in == c->problem.out ? "" : call->out_type, has_segments ? " in segments" : "",
                     call->reverse ? ", reversed" : "");
     if (error == CUB_CALL_ABSENT)
-        return FAIL(fault, STATUS_LIMIT, "CUB %s has no such call for these segments", cub_version());
+        return FAIL(fault, STATUS_LIMIT, "CUB %s has no such call for this case", cub_version());
     if (error == CUB_CALL_TOO_LONG)
         return FAIL(fault, STATUS_LIMIT,
                     "CUB %s, as built here, takes at most %" PRIu64 " elements in this case", cub_version(),
@@ -61,7 +60,7 @@ static status_t prepare(const case_t *c, uint64_t *scratch_bytes, fault_t *fault
                     arch);
     cub_call_t call = {0};
     TRY(dispatch(c, &call, fault));
-    *scratch_bytes = call.scratch_bytes;
+    *scratch_bytes = call.own_bytes + call.scratch_bytes;
     return STATUS_OK;
 }
 

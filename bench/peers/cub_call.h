@@ -9,7 +9,14 @@
 extern "C" {
 #endif
 
-typedef enum { CUB_BY_OFFSETS, CUB_BY_KEY, CUB_OF_FIXED_SIZE } cub_way_t;
+typedef enum {
+    CUB_BY_OFFSETS, // also the plain call for a flat array
+    CUB_BY_KEY,
+    CUB_OF_FIXED_SIZE,
+    CUB_BY_HEAD_FLAGS,
+    CUB_BY_DETERMINISM, // a flat sum that asks for another determinism than CUB's default
+    CUB_WAYS
+} cub_way_t;
 
 typedef struct {
     const char *type, *op; // by name
@@ -20,15 +27,16 @@ typedef struct {
     int exclusive;
     void *scratch; // NULL asks for its size only
     size_t scratch_bytes;
+    size_t own_bytes; // more scratch, for our arrays around CUB's call
     void *stream;
     uint64_t most_n; // set with CUB_CALL_TOO_LONG
+    cub_way_t way;
 
     // For cub_segments and cub_operators. Segments are rows of `length` unless they are ragged.
     int reduces, is_flat, is_ragged;
     int reverse; // never set for a reduction, whose operator commutes
     uint64_t segments, length;
     const uint64_t *offsets;
-    cub_way_t way;
 
     // For cub_operators.
     const char *out_type;

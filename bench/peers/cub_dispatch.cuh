@@ -5,12 +5,12 @@
 #include <cstring>
 #include <cub/thread/thread_operators.cuh>
 #include <cub/version.cuh>
+#include <cuda/std/functional>
 #include <string_view>
 
 // CUB's tunings recognise only these functors.
 #if CUB_VERSION >= 200800
 #include <cuda/functional>
-#include <cuda/std/functional>
 using add = cuda::std::plus<>;
 using take_min = cuda::minimum<>;
 using take_max = cuda::maximum<>;
@@ -19,6 +19,8 @@ using add = cub::Sum;
 using take_min = cub::Min;
 using take_max = cub::Max;
 #endif
+// For halves: CUB accumulates in the type that its operator returns.
+using add_floats = cuda::std::plus<float>;
 
 struct multiply {
     // Without the 1U, narrow integers would become ints, which must not overflow.

@@ -1,11 +1,8 @@
 // CUB's calls for rows, ragged segments and reversed scans. Which is fastest depends on the lengths, so the
-// host times each.
-//
-// An operator here has a `state`, a `combine` functor, an `identity`, and `load` and `store`, which take the
-// place of an element in memory.
+// host times each. Whatever a call needs beyond the case's own arrays is made inside the timing.
 #pragma once
 
-#include "cub_dispatch.cuh"
+#include "cub_iterators.cuh"
 
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
@@ -13,155 +10,33 @@
 #if CUB_VERSION >= 300300
 #include <cub/device/device_segmented_scan.cuh>
 #endif
-#include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/discard_iterator.h>
-#include <thrust/iterator/transform_iterator.h>
 
-// An operator whose state is a number, to which elements convert.
-template <typename In, typename Out, typename State, typename Combine> struct on_numbers {
-    using state = State;
-    using combine = Combine;
-    const In *in;
-    Out *out;
-    State identity;
-
-    on_numbers(const cub_call_t &call)
-        : in(static_cast<const In *>(call.in)), out(static_cast<Out *>(call.out))
-    {
-        std::memcpy(&identity, &call.identity_bits, sizeof identity);
-    }
-    __host__ __device__ State load(int place) const
-    {
-        return State(in[place]);
-    }
-    __host__ __device__ void store(int place, State value) const
-    {
-        out[place] = Out(value);
-    }
-};
-
-// Both directions share their kernels, since each of those costs the build about a second.
-struct direction {
-    int first, step;
-
-    direction(const cub_call_t &call) : first(call.reverse ? int(call.n) - 1 : 0), step(call.reverse ? -1 : 1)
-    {
-    }
-    __host__ __device__ int operator()(int index) const
-    {
-        return first + step * index;
-    }
-};
-
-template <typename Op> struct loader {
-    Op op;
-    direction place;
-
-    __host__ __device__ typename Op::state operator()(int index) const
-    {
-        return op.load(place(index));
-    }
-};
-
-// An output iterator, which is its own reference.
-template <typename Op> struct storer {
-    using value_type = typename Op::state;
-    using difference_type = ptrdiff_t;
-    using pointer = void;
-    using reference = storer;
-    using iterator_category = std::random_access_iterator_tag;
-    Op op;
-    direction place;
-    int index = 0;
-
-    __host__ __device__ void operator=(value_type state) const
-    {
-        op.store(place(index), state);
-    }
-    __host__ __device__ storer operator+(ptrdiff_t count) const
-    {
-        return {op, place, index + int(count)};
-    }
-    __host__ __device__ storer &operator+=(ptrdiff_t count)
-    {
-        index += int(count);
-        return *this;
-    }
-    __host__ __device__ storer operator[](ptrdiff_t count) const
-    {
-        return *this + count;
-    }
-    __host__ __device__ storer operator*() const
-    {
-        return *this;
-    }
-};
-
-// Reversed, the segments come last to first.
-struct start_of_segment {
-    const uint64_t *offsets; // null for rows
-    int length, segments, n;
-    bool reverse;
-
-    start_of_segment(const cub_call_t &call)
-        : offsets(call.is_ragged ? call.offsets : nullptr), length(int(call.length)),
-          segments(int(call.segments)), n(int(call.n)), reverse(call.reverse)
-    {
-    }
-    __host__ __device__ int operator()(int segment) const
-    {
-        return !offsets  ? segment * length
-               : reverse ? n - int(offsets[segments - segment])
-                         : int(offsets[segment]);
-    }
-};
-
-struct row_of_element {
-    unsigned length;
-
-    __host__ __device__ int operator()(int index) const
-    {
-        return int(unsigned(index) / length);
-    }
-};
-
-// The case has no array of keys, and making one would be work outside the timing.
-struct segment_of_element {
-    start_of_segment layout;
-    direction place;
-
-    __host__ __device__ int operator()(int index) const
-    {
-        if (!layout.offsets)
-            return row_of_element{unsigned(layout.length)}(index);
-        int low = 0;
-        for (int high = layout.segments; high - low > 1;) {
-            int middle = low + (high - low) / 2;
-            (layout.offsets[middle] <= uint64_t(place(index)) ? low : high) = middle;
-        }
-        return low;
-    }
-};
-
-#if CUB_VERSION < 300000
-// CUB 2 takes the keys' type from where they go.
-struct discarded_keys : thrust::discard_iterator<> {
-    using value_type = int;
-};
-#else
-using discarded_keys = thrust::discard_iterator<>;
-#endif
-
-struct same_key {
-    __host__ __device__ bool operator()(int a, int b) const
-    {
-        return a == b;
-    }
-};
-
-template <typename Function> auto counted(Function function)
+// Takes an array from the start of the call's scratch. Null when the call only asks for the size.
+template <typename T> T *take_scratch(cub_call_t &call, size_t count)
 {
-    return thrust::make_transform_iterator(thrust::counting_iterator<int>(0), function);
+    size_t bytes = (count * sizeof(T) + 255) / 256 * 256;
+    void *taken = call.scratch;
+    call.own_bytes += bytes;
+    if (taken)
+        call.scratch = static_cast<char *>(taken) + bytes;
+    return static_cast<T *>(taken);
+}
+
+// Lists the segments that are not empty, in the call's scratch.
+int list_runs(cub_call_t &call, segment_of_run &runs);
+
+// A reduction's empty segments also get their output here.
+template <typename Op>
+__global__ void mark_heads(Op op, start_of_segment start, bool reduces, head_flag *heads)
+{
+    int segment = int(blockIdx.x * blockDim.x + threadIdx.x);
+    if (segment >= start.segments)
+        return;
+    int first = start(segment);
+    if (first < start(segment + 1))
+        heads[first] = {first > 0}; // CUB compares the first key with itself
+    else if (reduces)
+        op.store(segment, op.identity);
 }
 
 // Where CUB gains from a pointer, the caller gives one as `in` or `out`.
@@ -214,12 +89,31 @@ template <typename Op> struct layout_calls {
 #endif
     }
 
+    template <typename Run> int with_head_flags(Run run)
+    {
+        constexpr int threads = 256;
+        head_flag *heads = take_scratch<head_flag>(call, call.n);
+        if (heads) {
+            cudaMemsetAsync(heads, 0, call.n, stream);
+            mark_heads<<<(segments + threads - 1) / threads, threads, 0, stream>>>(op, start_of_segment{call},
+                                                                                   call.reduces, heads);
+        }
+        return run(static_cast<const head_flag *>(heads));
+    }
+
+    template <typename In, typename Out> int scan_by_head_flags(In in, Out out)
+    {
+        return with_head_flags([&](auto heads) { return scan_by_key(heads, in, out); });
+    }
+
     int scan()
     {
         if (call.is_flat)
             return scan_flat(loads(), stores());
         if (call.way == CUB_BY_KEY)
             return scan_by_key(counted(segment_of_element{call, call}), loads(), stores());
+        if (call.way == CUB_BY_HEAD_FLAGS)
+            return scan_by_head_flags(loads(), stores());
         return call.way == CUB_BY_OFFSETS ? scan_by_offsets(loads(), stores()) : CUB_CALL_ABSENT;
     }
 
@@ -229,6 +123,29 @@ template <typename Op> struct layout_calls {
                                          stream);
     }
 
+    // CUB reduces by key in the type of the values, so any that must widen are loaded as states.
+    template <typename Key, typename Keys, typename In, typename Out>
+    int reduce_by_key(Keys keys, [[maybe_unused]] In in, Out out)
+    {
+        auto reduce = [&](auto values) {
+            return cub::DeviceReduce::ReduceByKey(call.scratch, call.scratch_bytes, keys,
+                                                  discarded_keys<Key>(), values, out,
+                                                  thrust::discard_iterator<>(), combine, n, stream);
+        };
+        if constexpr (std::is_same_v<In, const typename Op::state *>)
+            return reduce(in);
+        else
+            return reduce(loads());
+    }
+
+    template <typename In> int reduce_by_head_flags(In in)
+    {
+        storer<Op, segment_of_run> out{op, {}};
+        if (int error = list_runs(call, out.place))
+            return error;
+        return with_head_flags([&](auto heads) { return reduce_by_key<head_flag>(heads, in, out); });
+    }
+
     template <typename In> int reduce_segments(In in)
     {
         auto starts = counted(start_of_segment{call});
@@ -236,13 +153,13 @@ template <typename Op> struct layout_calls {
             return cub::DeviceSegmentedReduce::Reduce(call.scratch, call.scratch_bytes, in, stores(),
                                                       segments, starts, starts + 1, combine, op.identity,
                                                       stream);
+        if (call.way == CUB_BY_HEAD_FLAGS)
+            return reduce_by_head_flags(in);
         if (call.is_ragged || n == 0) // an empty segment has no key, and would get no output
             return CUB_CALL_ABSENT;
         if (call.way == CUB_BY_KEY)
-            return cub::DeviceReduce::ReduceByKey(
-                call.scratch, call.scratch_bytes, counted(row_of_element{unsigned(length)}), discarded_keys(),
-                loads(), stores(), thrust::discard_iterator<>(), combine, n, stream);
-#if CUB_VERSION >= 300200
+            return reduce_by_key<int>(counted(row_of_element{unsigned(length)}), in, stores());
+#if CUB_VERSION >= 300100
         return cub::DeviceSegmentedReduce::Reduce(call.scratch, call.scratch_bytes, in, stores(), segments,
                                                   length, combine, op.identity, stream);
 #else

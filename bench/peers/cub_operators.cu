@@ -1,4 +1,5 @@
 // CUB on the usual cases that widen their input, or have a state of their own.
+#include "cub_determinism.cuh"
 #include "cub_layouts.cuh"
 
 #include <cuda_bf16.h>
@@ -6,14 +7,6 @@
 
 namespace
 {
-
-// CUB accumulates in the type that its operator returns.
-struct add_floats {
-    __host__ __device__ float operator()(float a, float b) const
-    {
-        return a + b;
-    }
-};
 
 // The arrays of an operator on f32.
 struct on_floats {
@@ -113,31 +106,29 @@ template <typename T> struct index_of_best {
 template <typename In, typename Out, typename State, typename Add> int sum(cub_call_t &call)
 {
     layout_calls<on_numbers<In, Out, State, Add>> calls{call};
+    if (call.way == CUB_BY_DETERMINISM)
+        return call.reduces ? reduce_not_guaranteed(call, calls.op.in, calls.op.out, Add{}, State{}, calls.n)
+                            : scan_run_to_run(call, calls.op.in, calls.op.out, Add{}, State{}, calls.n);
     if (call.reduces)
         return call.is_flat ? calls.reduce_flat(calls.op.in, calls.op.out)
                             : calls.reduce_segments(calls.op.in);
     return call.is_flat && !call.reverse ? calls.scan_flat(calls.op.in, calls.op.out) : calls.scan();
 }
 
-// CUB also writes the winner's value, which goes ahead of its scratch. It gives an empty array the index 1.
+// CUB also writes the winner's value. It gives an empty array the index 1.
 template <typename T> int find_flat_index([[maybe_unused]] cub_call_t &call)
 {
 #if CUB_VERSION >= 200800
-    constexpr size_t value_bytes = 256;
     if (call.n == 0)
         return CUB_CALL_UNKNOWN;
-    void *scratch = call.scratch ? static_cast<char *>(call.scratch) + value_bytes : nullptr;
     auto in = static_cast<const T *>(call.in);
-    auto value = static_cast<T *>(call.scratch);
+    T *value = take_scratch<T>(call, 1);
     auto index = static_cast<int64_t *>(call.out);
     auto stream = static_cast<cudaStream_t>(call.stream);
-    int error = std::string_view(call.op) == "argmin"
-                    ? cub::DeviceReduce::ArgMin(scratch, call.scratch_bytes, in, value, index,
-                                                int64_t(call.n), stream)
-                    : cub::DeviceReduce::ArgMax(scratch, call.scratch_bytes, in, value, index,
-                                                int64_t(call.n), stream);
-    call.scratch_bytes += value_bytes;
-    return error;
+    auto n = int64_t(call.n);
+    return std::string_view(call.op) == "argmin"
+               ? cub::DeviceReduce::ArgMin(call.scratch, call.scratch_bytes, in, value, index, n, stream)
+               : cub::DeviceReduce::ArgMax(call.scratch, call.scratch_bytes, in, value, index, n, stream);
 #else
     return CUB_CALL_UNKNOWN;
 #endif

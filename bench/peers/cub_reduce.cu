@@ -1,12 +1,12 @@
-#include "cub_dispatch.cuh"
-
-#include <cub/device/device_reduce.cuh>
+#include "cub_determinism.cuh"
 
 using widest_count = std::conditional_t<CUB_VERSION >= 200200, uint64_t, int>;
 
 int cub_reduce(cub_call_t *call)
 {
-    return with_type<widest_count>(*call, [call](auto in, auto out, auto op, auto identity, auto n) {
+    return with_type<widest_count>(*call, [call](auto in, auto out, auto op, auto identity, auto n) -> int {
+        if (call->way == CUB_BY_DETERMINISM)
+            return reduce_not_guaranteed(*call, in, out, op, identity, n);
         auto stream = static_cast<cudaStream_t>(call->stream);
         return cub::DeviceReduce::Reduce(call->scratch, call->scratch_bytes, in, out, n, op, identity,
                                          stream);

@@ -1,12 +1,12 @@
-#include "cub_dispatch.cuh"
-
-#include <cub/device/device_scan.cuh>
+#include "cub_determinism.cuh"
 
 using widest_count = std::conditional_t<CUB_VERSION >= 200700, uint64_t, int>;
 
 int cub_scan(cub_call_t *call)
 {
-    auto run = [call](auto in, auto out, auto op, auto identity, auto n) {
+    auto run = [call](auto in, auto out, auto op, auto identity, auto n) -> int {
+        if (call->way == CUB_BY_DETERMINISM)
+            return scan_run_to_run(*call, in, out, op, identity, n);
         auto stream = static_cast<cudaStream_t>(call->stream);
         if (call->exclusive)
             return cub::DeviceScan::ExclusiveScan(call->scratch, call->scratch_bytes, in, out, op, identity,

@@ -1,8 +1,19 @@
 // CUB on rows, ragged segments and reversed scans, where the input, the state and the output have one type.
 #include "cub_layouts.cuh"
 
+#include <cub/device/device_select.cuh>
+
 namespace
 {
+
+struct has_elements {
+    start_of_segment start;
+
+    __host__ __device__ bool operator()(int segment) const
+    {
+        return start(segment) < start(segment + 1);
+    }
+};
 
 template <typename T, typename Combine> using calls_for = layout_calls<on_numbers<T, T, T, Combine>>;
 
@@ -20,10 +31,27 @@ template <typename T> int run_usual_sum(cub_call_t &call)
         return run<T, add>(call);
     if (call.way == CUB_BY_KEY && !call.is_ragged)
         return calls.scan_by_key(counted(row_of_element{unsigned(call.length)}), calls.op.in, calls.op.out);
+    if (call.way == CUB_BY_HEAD_FLAGS)
+        return calls.scan_by_head_flags(calls.op.in, calls.op.out);
     return call.way == CUB_BY_OFFSETS ? calls.scan_by_offsets(calls.op.in, calls.op.out) : calls.scan();
 }
 
 } // namespace
+
+int list_runs(cub_call_t &call, segment_of_run &runs)
+{
+    int *listed = take_scratch<int>(call, call.segments), *count = take_scratch<int>(call, 1);
+    size_t bytes = 0;
+    auto select = [&](void *scratch) {
+        return cub::DeviceSelect::If(scratch, bytes, thrust::counting_iterator<int>(0), listed, count,
+                                     int(call.segments), has_elements{call},
+                                     static_cast<cudaStream_t>(call.stream));
+    };
+    runs.segments = listed;
+    cudaError_t error = select(nullptr);
+    char *scratch = take_scratch<char>(call, bytes);
+    return error || !scratch ? error : select(scratch);
+}
 
 // Each pair here costs the build several seconds.
 int cub_segments(cub_call_t *call)

@@ -2,6 +2,7 @@
 #ifndef SCANBENCH_PEERS_H
 #define SCANBENCH_PEERS_H
 
+#include "cub_call.h"
 #include "plan/plan.h"
 
 // A call's arguments are the input, the output, the library's own scratch, any offsets, and any gates.
@@ -17,7 +18,6 @@ struct peer {
     bool may_block;       // it may wait for the device in the middle of a call, so the queue cannot be held
 };
 
-enum { CUB_WAYS = 3 }; // of taking segments
 PLANNER(plan_cub);
 PLANNER(plan_boost_compute);
 

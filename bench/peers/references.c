@@ -22,22 +22,38 @@ static status_t use_peer(const case_t *c, plan_t *plan, const peer_t *peer, cons
     return STATUS_OK;
 }
 
+static bool cub_way_fits(const case_t *c)
+{
+    const problem_t *problem = &c->problem;
+    if (c->way == CUB_BY_HEAD_FLAGS)
+        return problem->layout.kind == LAYOUT_OFFSETS && problem->n > 0;
+    if (c->way != CUB_BY_DETERMINISM)
+        return c->way == CUB_BY_OFFSETS || problem->layout.kind != LAYOUT_FLAT;
+    // The reduction zeroes its output first, and then adds to it.
+    return problem->layout.kind == LAYOUT_FLAT && problem->op->id == OP_SUM && problem->n > 0 &&
+           !problem->reverse && !(problem->primitive == REDUCE && c->in_place);
+}
+
 PLANNER(plan_cub)
 {
-    (void)device;
     if (c->problem.primitive == REDUCE && !c->problem.op->commutative)
         return FAIL(fault, STATUS_LIMIT, "CUB's reduce needs a commutative operator");
-    static const char *const calls[CUB_WAYS] = {"offsets", "by-key", "fixed-size"}; // as cub_way_t
+    static const char *const calls[] = {"offsets", "by-key", "fixed-size", "head-flags"}; // as cub_way_t
     const layout_t *layout = &c->problem.layout;
     if (layout->kind == LAYOUT_AXIS && layout->inner != 1)
         return FAIL(fault, STATUS_LIMIT, "CUB has no call for any axis but the last");
     if (layout->kind != LAYOUT_FLAT && c->problem.primitive == REDUCE && c->in_place)
         return FAIL(fault, STATUS_LIMIT, "CUB does not reduce segments in place");
-    if (layout->kind == LAYOUT_FLAT && c->way > 0)
-        return FAIL(fault, STATUS_LIMIT, "CUB has one call for a flat array");
+    if (!cub_way_fits(c))
+        return FAIL(fault, STATUS_LIMIT, "CUB has no such call for this case");
     TRY(use_peer(c, plan, cub_peer(), "CUB", fault));
-    if (layout->kind != LAYOUT_FLAT)
+    bool reduces = c->problem.primitive == REDUCE;
+    if (c->way == CUB_BY_DETERMINISM) {
+        add_param(plan, "call=%s", reduces ? "not-guaranteed" : "run-to-run");
+        plan->flushes_subnormals |= reduces && device->atomic_add_flushes_subnormals;
+    } else if (layout->kind != LAYOUT_FLAT) {
         add_param(plan, "call=%s", calls[c->way]);
+    }
     return STATUS_OK;
 }
 
