@@ -99,6 +99,24 @@ static inline scanbench_task sum_task(scanbench_primitive primitive, scanbench_l
                             layout, .max_n = max_n};
 }
 
+// A USER_TEST has this one open.
+static user_t tester;
+
+static inline int open_for_test(void **state)
+{
+    (void)state;
+    return open_user(&tester, &fault) != STATUS_OK;
+}
+
+static inline int close_after_test(void **state)
+{
+    (void)state;
+    close_user(&tester);
+    return 0;
+}
+
+#define USER_TEST(name) cmocka_unit_test_setup_teardown(name, open_for_test, close_after_test)
+
 // Runs the tests on each GPU, or else on the first device. `backend` may name the only one to take.
 static inline int run_as_user(const struct CMUnitTest *tests, size_t count, const char *backend)
 {

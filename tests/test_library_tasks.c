@@ -7,21 +7,6 @@
 #include <stdatomic.h>
 #include <sys/stat.h>
 
-static user_t user;
-
-static int open_for_test(void **state)
-{
-    (void)state;
-    return open_user(&user, &fault) != STATUS_OK;
-}
-
-static int close_after_test(void **state)
-{
-    (void)state;
-    close_user(&user);
-    return 0;
-}
-
 // The library's allocation of this number fails, counting from 1. The runtimes' own are left alone.
 static atomic_long allocations, failing_allocation;
 
@@ -56,9 +41,9 @@ static const uint32_t digits[] = {3, 1, 4, 1, 5, 9, 2, 6};
 static void assert_scans_digits(scanbench_plan *plan)
 {
     uint32_t sums[COUNT_OF(digits)];
-    buffer_t *buffer = new_buffer(&user, digits, sizeof digits);
+    buffer_t *buffer = new_buffer(&tester, digits, sizeof digits);
     assert_done(apply(plan, (scanbench_arrays){.in = buffer, .out = buffer, .n = COUNT_OF(digits)}));
-    download(&user, buffer, 0, sums, sizeof sums);
+    download(&tester, buffer, 0, sums, sizeof sums);
     assert_memory_equal(sums, ((uint32_t[]){3, 4, 8, 9, 14, 23, 25, 31}), sizeof sums);
 }
 
@@ -83,17 +68,17 @@ static void senseless_tasks_are_refused(void **state)
     };
     scanbench_plan *plan = NULL;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        assert_refused(prepare(&user, cases[i].task, &plan), cases[i].cause);
+        assert_refused(prepare(&tester, cases[i].task, &plan), cases[i].cause);
         assert_null(plan);
     }
     assert_refused(scanbench_prepare_opencl(NULL, NULL, &plan), "NULL");
-    assert_refused(prepare(&user, (scanbench_task){0}, NULL), "NULL");
+    assert_refused(prepare(&tester, (scanbench_task){0}, NULL), "NULL");
 }
 
 static void senseless_calls_are_refused(void **state)
 {
     (void)state;
-    buffer_t *in = new_buffer(&user, NULL, 400), *out = new_buffer(&user, NULL, 400);
+    buffer_t *in = new_buffer(&tester, NULL, 400), *out = new_buffer(&tester, NULL, 400);
     const struct {
         scanbench_layout layout;
         scanbench_arrays arrays;
@@ -120,7 +105,7 @@ static void senseless_calls_are_refused(void **state)
     };
     scanbench_plan *plans[3] = {0};
     for (scanbench_layout layout = 0; layout < COUNT_OF(plans); layout++)
-        assert_done(prepare(&user, sum_task(SCANBENCH_SCAN_INCLUSIVE, layout, 1000), &plans[layout]));
+        assert_done(prepare(&tester, sum_task(SCANBENCH_SCAN_INCLUSIVE, layout, 1000), &plans[layout]));
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_refused(apply(plans[cases[i].layout], cases[i].arrays), cases[i].cause);
     assert_refused(scanbench_apply(plans[0], NULL), "NULL");
@@ -140,14 +125,14 @@ static void structs_may_be_of_other_releases(void **state)
     } longer = {sum_task(SCANBENCH_SCAN_INCLUSIVE, SCANBENCH_FLAT, 1000), 1};
     scanbench_plan *plan = NULL;
     longer.task.size = sizeof longer;
-    assert_int_equal(prepare_as_given(&user, &longer.task, &plan), SCANBENCH_UNSUPPORTED);
+    assert_int_equal(prepare_as_given(&tester, &longer.task, &plan), SCANBENCH_UNSUPPORTED);
     longer.later = 0;
-    assert_done(prepare_as_given(&user, &longer.task, &plan));
+    assert_done(prepare_as_given(&tester, &longer.task, &plan));
     scanbench_free(plan);
 
     longer.task.size = offsetof(scanbench_task, op_text);
     longer.task.op_text = "beyond the struct";
-    assert_done(prepare_as_given(&user, &longer.task, &plan));
+    assert_done(prepare_as_given(&tester, &longer.task, &plan));
     assert_scans_digits(plan);
     scanbench_free(plan);
 }
@@ -160,10 +145,10 @@ static void opencl_buffers_that_a_kernel_must_not_use_are_refused(void **state)
     user_t stranger;
     scanbench_plan *plan = NULL;
     assert_ok(open_user(&stranger, &fault));
-    cl_mem read_only = clCreateBuffer(user.device->context, CL_MEM_READ_ONLY, 4, NULL, NULL);
-    cl_mem write_only = clCreateBuffer(user.device->context, CL_MEM_WRITE_ONLY, 4, NULL, NULL);
-    buffer_t *own = new_buffer(&user, NULL, 4), *foreign = new_buffer(&stranger, NULL, 4);
-    assert_done(prepare(&user, sum_task(SCANBENCH_SCAN_INCLUSIVE, SCANBENCH_FLAT, 1000), &plan));
+    cl_mem read_only = clCreateBuffer(tester.device->context, CL_MEM_READ_ONLY, 4, NULL, NULL);
+    cl_mem write_only = clCreateBuffer(tester.device->context, CL_MEM_WRITE_ONLY, 4, NULL, NULL);
+    buffer_t *own = new_buffer(&tester, NULL, 4), *foreign = new_buffer(&stranger, NULL, 4);
+    assert_done(prepare(&tester, sum_task(SCANBENCH_SCAN_INCLUSIVE, SCANBENCH_FLAT, 1000), &plan));
     assert_refused(apply(plan, (scanbench_arrays){0, own, read_only, .n = 1}), "out: it is read-only");
     assert_refused(apply(plan, (scanbench_arrays){0, write_only, own, .n = 1}), "in: it is write-only");
     assert_refused(apply(plan, (scanbench_arrays){0, own, foreign, .n = 1}), "out: it is of another context");
@@ -197,14 +182,14 @@ static void an_operator_may_be_text_and_go_on_from_its_state(void **state)
     task.op_text = rise;
     scanbench_plan *plan = NULL;
     int32_t states[2][3];
-    buffer_t *buffer = new_buffer(&user, values, sizeof values),
-             *kept = new_buffer(&user, NULL, sizeof states);
-    assert_done(prepare(&user, task, &plan));
+    buffer_t *buffer = new_buffer(&tester, values, sizeof values),
+             *kept = new_buffer(&tester, NULL, sizeof states);
+    assert_done(prepare(&tester, task, &plan));
     assert_done(apply(plan, (scanbench_arrays){0, buffer, buffer, FIRST_PIECE, .total = kept}));
     assert_done(apply(plan, (scanbench_arrays){0, buffer, buffer, N - FIRST_PIECE, FIRST_PIECE, FIRST_PIECE,
                                                .initial = kept, .total = kept, .total_offset = 1}));
-    download(&user, buffer, 0, rises, sizeof rises);
-    download(&user, kept, 0, states, sizeof states);
+    download(&tester, buffer, 0, rises, sizeof rises);
+    download(&tester, kept, 0, states, sizeof states);
     scanbench_free(plan);
     uint64_t least = values[0], largest = 0;
     for (uint32_t i = 0; i < N; i++) {
@@ -226,9 +211,9 @@ static void an_operator_that_cannot_serve_is_named(void **state)
     char text[1024];
     scanbench_plan *plan = NULL;
     snprintf(text, sizeof text, "typedef struct { int words[9]; } state_t;\n%s", functions);
-    assert_refused(prepare(&user, (scanbench_task){.op_text = text}, &plan), "state_t has 36 bytes");
+    assert_refused(prepare(&tester, (scanbench_task){.op_text = text}, &plan), "state_t has 36 bytes");
     snprintf(text, sizeof text, "typedef struct { int wrods[2]; } state_t;\n%s", functions);
-    assert_refused(prepare(&user, (scanbench_task){.op_text = text}, &plan), "does not compile");
+    assert_refused(prepare(&tester, (scanbench_task){.op_text = text}, &plan), "does not compile");
     assert_contains(scanbench_error(), "words");
 }
 
@@ -252,7 +237,7 @@ static void a_broken_tuning_file_stops_nothing(void **state)
         assert_int_equal(tuning_read_usual(&table, &fault), texts[i] == line ? STATUS_OK : STATUS_USAGE);
         tuning_free(&table);
         scanbench_plan *plan = NULL;
-        assert_done(prepare(&user, sum_task(SCANBENCH_SCAN_INCLUSIVE, SCANBENCH_FLAT, 1000), &plan));
+        assert_done(prepare(&tester, sum_task(SCANBENCH_SCAN_INCLUSIVE, SCANBENCH_FLAT, 1000), &plan));
         assert_scans_digits(plan);
         scanbench_free(plan);
     }
@@ -273,12 +258,12 @@ static void a_host_out_of_memory_is_reported(void **state)
     task.op_text = rise;
     scanbench_plan *plan = NULL;
     long refusals = 0, number = 0;
-    assert_done(prepare(&user, task, &plan));
+    assert_done(prepare(&tester, task, &plan));
     do {
         scanbench_free(plan);
         allocations = 0;
         failing_allocation = number += 1 + number / 32;
-        scanbench_status status = prepare(&user, task, &plan);
+        scanbench_status status = prepare(&tester, task, &plan);
         failing_allocation = 0;
         if (status != SCANBENCH_OK) {
             assert_int_equal(status, SCANBENCH_UNSUPPORTED);
@@ -289,19 +274,17 @@ static void a_host_out_of_memory_is_reported(void **state)
     } while (allocations >= number);
     assert_true(refusals > 50);
 
-    buffer_t *buffer = new_buffer(&user, digits, sizeof digits);
+    buffer_t *buffer = new_buffer(&tester, digits, sizeof digits);
     uint32_t last = 0;
     allocations = 0;
     failing_allocation = 1;
     assert_done(apply(plan, (scanbench_arrays){0, buffer, buffer, .n = COUNT_OF(digits)}));
     failing_allocation = 0;
     assert_int_equal(allocations, 0);
-    download(&user, buffer, sizeof digits - sizeof last, &last, sizeof last);
+    download(&tester, buffer, sizeof digits - sizeof last, &last, sizeof last);
     assert_int_equal(last, 9 - 1);
     scanbench_free(plan);
 }
-
-#define USER_TEST(name) cmocka_unit_test_setup_teardown(name, open_for_test, close_after_test)
 
 int main(void)
 {

@@ -20,6 +20,8 @@ static void close_device(device_t *device)
         cuda.cuEventDestroy(device->stop);
     if (device->stop_of_all)
         cuda.cuEventDestroy(device->stop_of_all);
+    if (device->last_call)
+        cuda.cuEventDestroy(device->last_call);
     if (device->stream && !device->is_borrowed)
         cuda.cuStreamDestroy(device->stream);
     if (device->context && !device->is_borrowed)
@@ -106,6 +108,8 @@ static status_t build(device_t *device, const char *source, program_t **program,
     TRY(cuda_compile(source, device->facts.nvidia_arch, &image, fault));
     CUresult loaded = cuda.cuModuleLoadData(&module, image.bytes);
     free(image.bytes);
+    if (loaded == CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
+        TRY(nvrtc_check_driver(true, fault));
     TRY(cuda_check(loaded, "loading the kernel", fault));
     *program = allocate_zeroed(1, sizeof **program);
     **program = (program_t){module, device->facts.dynamic_local_bytes};
@@ -257,7 +261,9 @@ static status_t time_commands(device_t *device, const command_t *hold, const com
     const char *doing = "timing";
     float milliseconds = 0;
     TRY(enqueue(device, hold, fault));
+    double began = seconds_now();
     TRY(enqueue_between_events(device, commands, count, fault));
+    timing->host_microseconds = (seconds_now() - began) * 1e6;
     timing->held = cuda.cuEventQuery(device->start) == CUDA_ERROR_NOT_READY;
     TRY(finish(device, fault));
     TRY(cuda_check(cuda.cuEventElapsedTime(&milliseconds, device->start, device->stop), doing, fault));

@@ -18,7 +18,8 @@
     X(cuModuleUnload) X(cuModuleGetFunction) X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuLaunchKernel) \
     X(cuLaunchCooperativeKernel) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuCtxGetCurrent) \
     X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxGetDevice) X(cuStreamGetCtx) X(cuPointerGetAttributes) \
-    X(cuCtxSynchronize) X(cuStreamWaitEvent) X(cuPointerGetAttribute) X(cuLaunchKernelEx)
+    X(cuCtxSynchronize) X(cuStreamWaitEvent) X(cuPointerGetAttribute) X(cuLaunchKernelEx) \
+    X(cuThreadExchangeStreamCaptureMode)
 // clang-format on
 
 #define FUNCTION_POINTER(name) __typeof__(name) *(name);
@@ -41,6 +42,7 @@ struct device {
     CUevent start, stop, stop_of_all;
     void *pinned;
     device_facts_t facts;
+    CUevent last_call; // on the per-thread stream, which is another one in each thread; else NULL
     bool is_borrowed, is_green;
 };
 
@@ -70,6 +72,9 @@ status_t cuda_start_all_streams(device_t *device, fault_t *fault);
 status_t cuda_stop_all_streams(device_t *device, fault_t *fault);
 
 status_t nvrtc_describe(char *version, size_t size, fault_t *fault);
+// STATUS_UNAVAILABLE, naming both versions, if the driver is too old for NVRTC's machine code, or for its
+// PTX.
+status_t nvrtc_check_driver(bool for_ptx, fault_t *fault);
 status_t cuda_write_ptx(const device_facts_t *facts, const char *source, text_t *ptx, fault_t *fault);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/base.h"
 #include "base/cache.h"
 #include <dlfcn.h>
+#include <limits.h>
 #include <nvrtc.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,11 +22,33 @@ static struct {
     NVRTC_FUNCTIONS(FUNCTION_POINTER)
 } nvrtc;
 
+static const char *path_of_nvrtc(void)
+{
+    void *function = NULL;
+    Dl_info library;
+    memcpy(&function, &nvrtc.nvrtcVersion, sizeof function);
+    return dladdr(function, &library) ? library.dli_fname : "";
+}
+
+// NVRTC opens these by their bare name, which finds them in its own folder only once they are loaded.
+static void load_builtins(void)
+{
+    int major = 0, minor = 0;
+    const char *own = path_of_nvrtc(), *slash = strrchr(own, '/');
+    char path[PATH_MAX];
+    nvrtc.nvrtcVersion(&major, &minor);
+    snprintf(path, sizeof path, "%.*slibnvrtc-builtins.so.%d.%d", slash ? (int)(slash + 1 - own) : 0, own,
+             major, minor);
+    dlopen(path, RTLD_NOW);
+}
+
 static status_t find_nvrtc(fault_t *fault)
 {
 #define SYMBOL(name) {#name, &nvrtc.name},
     static const symbol_t symbols[] = {NVRTC_FUNCTIONS(SYMBOL){NULL, NULL}};
-    return load_library(NVRTC_NAME, NVRTC_FOLDER, symbols, fault);
+    TRY(load_library(NVRTC_NAME, NVRTC_FOLDER, symbols, fault));
+    load_builtins();
+    return STATUS_OK;
 }
 
 static status_t load_nvrtc(fault_t *fault)
@@ -41,6 +64,22 @@ status_t nvrtc_describe(char *version, size_t size, fault_t *fault)
     nvrtc.nvrtcVersion(&major, &minor);
     snprintf(version, size, "NVRTC %d.%d", major, minor);
     return STATUS_OK;
+}
+
+// A driver runs the machine code of any toolkit of its major version, but no PTX from a later one.
+status_t nvrtc_check_driver(bool for_ptx, fault_t *fault)
+{
+    int major = 0, minor = 0, driver = 0;
+    TRY(load_nvrtc(fault));
+    nvrtc.nvrtcVersion(&major, &minor);
+    TRY(cuda_check(cuda.cuDriverGetVersion(&driver), "reading the driver's version", fault));
+    if (1000 * major + (for_ptx ? 10 * minor : 0) <= driver)
+        return STATUS_OK;
+    return FAIL(
+        fault, STATUS_UNAVAILABLE,
+        "NVRTC %d.%d is too new for the NVIDIA driver, which is for CUDA %d.%d; update the driver, or "
+        "build scanbench with a toolkit no newer than it",
+        major, minor, driver / 1000, driver % 1000 / 10);
 }
 
 // The newest architecture that NVRTC knows and the card can run; 0 when the card is too old.
@@ -96,13 +135,9 @@ static status_t run_nvrtc(const char *source, const char *const *options, int op
 static void identify_nvrtc(text_t *key)
 {
     int major = 0, minor = 0;
-    void *function = NULL;
-    Dl_info library;
     struct stat file = {0};
     nvrtc.nvrtcVersion(&major, &minor);
-    memcpy(&function, &nvrtc.nvrtcVersion, sizeof function);
-    if (dladdr(function, &library))
-        stat(library.dli_fname, &file);
+    stat(path_of_nvrtc(), &file);
     text_printf(key, "NVRTC %d.%d %lld %lld\n", major, minor, (long long)file.st_size,
                 (long long)file.st_mtime);
 }

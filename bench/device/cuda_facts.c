@@ -45,6 +45,7 @@ status_t cuda_list(device_list_t *list, fault_t *fault)
     int count = 0, version = 0;
     TRY(cuda_start(fault));
     TRY(nvrtc_describe(common.compiler, sizeof common.compiler, fault));
+    TRY(nvrtc_check_driver(false, fault));
     TRY(cuda_check(cuda.cuDriverGetVersion(&version), "reading the driver's version", fault));
     TRY(cuda_check(cuda.cuDeviceGetCount(&count), "counting devices", fault));
     if (count == 0)

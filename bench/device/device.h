@@ -124,8 +124,9 @@ typedef struct {
 } command_t;
 
 typedef struct {
-    double microseconds; // from the start of the first command to the end of the last
-    bool held;           // all the commands were queued before the first could start
+    double microseconds;      // from the start of the first command to the end of the last
+    double host_microseconds; // that the host took to queue them
+    bool held;                // all the commands were queued before the first could start
 } timing_t;
 
 // What a built kernel uses. A figure is negative where the runtime does not tell.
@@ -160,6 +161,10 @@ struct watch {
 
 #define UNKNOWN_RESOURCES ((resources_t){-1, -1, -1, -1, -1})
 
+// The stream is CUDA's default one, and any command on it would spoil the capture of a stream that it waits
+// for.
+#define CAPTURE_ELSEWHERE UINT64_MAX
+
 // Commands run in order. Only `read`, `write`, `finish` and the timers wait for them.
 typedef struct {
     const char *name;
@@ -168,7 +173,7 @@ typedef struct {
     void (*close)(device_t *device);
 
     // For a caller's own queue or stream, which closing leaves as it was. Such a device has no timer, and is
-    // used only between `enter` and `leave`, on any thread.
+    // used only between `enter` and `leave`, on any thread. If `borrow` fails but sets the device, close it.
     status_t (*borrow)(void *queue, device_facts_t *facts, device_t **device, fault_t *fault);
     status_t (*enter)(device_t *device, fault_t *fault);
     void (*leave)(device_t *device);
@@ -176,7 +181,8 @@ typedef struct {
     // `located` forms do. Where such a form has no buffer, its offset is an address.
     status_t (*locate)(device_t *device, place_t place, uint64_t bytes, bool is_written, place_t *located,
                        fault_t *fault);
-    // The number of the graph that commands now go into, or 0 if they run. NULL where there are no graphs.
+    // The number of the graph that commands now go into, or 0 if they run, or CAPTURE_ELSEWHERE. NULL where
+    // there are no graphs.
     uint64_t (*find_capture)(device_t *device);
 
     // STATUS_LIMIT when there is no room.

@@ -159,10 +159,12 @@ static status_t time_with_events(device_t *device, const command_t *commands, si
 {
     const char *doing = "timing";
     bool marked = commands[0].kind == COMMAND_LIBRARY;
+    double began = seconds_now();
     TRY(marked ? mark(device, &events->first, fault)
                : enqueue_with_event(device, commands, &events->first, fault));
     for (size_t i = !marked; i < count; i++)
         TRY(enqueue_with_event(device, &commands[i], i + 1 == count ? &events->last : NULL, fault));
+    timing->host_microseconds = (seconds_now() - began) * 1e6;
     TRY(opencl_check(clFlush(device->queue), doing, fault));
     cl_int hold_state = CL_COMPLETE;
     clGetEventInfo(events->hold, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof hold_state, &hold_state, NULL);

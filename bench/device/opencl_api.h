@@ -37,6 +37,8 @@ struct device {
     cl_kernel far_fill;
     view_t views[MAX_VIEWS];
     unsigned views_made;
+    bool
+        needs_aligned_host_memory; // its kernels move 16 bytes at a time, and may do so in the caller's array
     bool keeps_no_binaries;
     bool hides_kernel_memory; // and answers 0 for every kernel
 };

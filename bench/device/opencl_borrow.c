@@ -20,6 +20,7 @@ status_t opencl_borrow(void *queue, device_facts_t *facts, device_t **device, fa
     opencl_describe(id, facts);
     *device = allocate_zeroed(1, sizeof **device);
     **device = (device_t){id, context, queue, .build_options = opencl_build_options(id, facts)};
+    (*device)->needs_aligned_host_memory = facts->is_gpu && facts->shares_host_memory;
     clRetainContext(context);
     clRetainCommandQueue(queue);
     return STATUS_OK;
@@ -45,6 +46,7 @@ status_t opencl_locate(device_t *device, place_t place, uint64_t bytes, bool is_
     cl_context context = NULL;
     cl_mem_flags flags = 0;
     size_t size = 0, origin = 0;
+    void *host = NULL;
     if (clGetMemObjectInfo(memory, CL_MEM_TYPE, sizeof kind, &kind, NULL) != CL_SUCCESS ||
         kind != CL_MEM_OBJECT_BUFFER)
         return FAIL(fault, STATUS_USAGE, "it is not a valid cl_mem buffer");
@@ -58,6 +60,12 @@ status_t opencl_locate(device_t *device, place_t place, uint64_t bytes, bool is_
     if (place.offset + bytes > size)
         return FAIL(fault, STATUS_USAGE, "it has %zu bytes, and the call needs %zu", size,
                     (size_t)(place.offset + bytes));
+    clGetMemObjectInfo(memory, CL_MEM_HOST_PTR, sizeof host, &host, NULL);
+    if (device->needs_aligned_host_memory && (uintptr_t)host % 16 != 0 && bytes >= 16)
+        return FAIL(
+            fault, STATUS_USAGE,
+            "its host pointer is not aligned to 16 bytes, as this GPU needs; make the buffer from the "
+            "boundary before it, and give an offset");
     clGetMemObjectInfo(memory, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent, NULL);
     clGetMemObjectInfo(memory, CL_MEM_OFFSET, sizeof origin, &origin, NULL);
     *located = parent ? (place_t){(buffer_t *)parent, origin + place.offset} : place;

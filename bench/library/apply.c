@@ -14,6 +14,11 @@ static status_t take_epoch(scanbench_plan *plan, uint64_t state_bytes, uint64_t 
 {
     const executor_t *executor = &plan->executor;
     uint64_t capture = find_capture(executor);
+    if (capture == CAPTURE_ELSEWHERE)
+        return FAIL(
+            fault, STATUS_LIMIT,
+            "a call on the default stream would spoil the capture of a stream that it waits for; prepare "
+            "a plan on that stream");
     era_t *era = capture ? &plan->captured : &plan->plain;
     if (era->capture != capture || era->next_epoch == EPOCHS_EACH)
         *era = (era_t){capture, 1, AREA_ALIGNMENT}; // the counter before the slots is always left at zero

@@ -83,8 +83,6 @@ status_t prepare_plan(scanbench_plan *plan, void *queue, fault_t *fault)
     TRY(executor->backend->borrow(queue, &executor->facts, &executor->device, fault));
     TRY(executor->backend->enter(executor->device, fault));
     plan->is_entered = true;
-    if (find_capture(executor))
-        return FAIL(fault, STATUS_LIMIT, "the stream is being captured; prepare the plan before that begins");
     TRY(executor->backend->allocate(executor->device, SPARE_BYTES, &plan->spare, fault));
     if (plan->own.op.path)
         TRY(measure_state(plan, fault));
@@ -105,7 +103,11 @@ static void release_on_device(scanbench_plan *plan)
     executor_t *executor = &plan->executor;
     buffer_t *buffers[] = {plan->scratch, plan->state, plan->spare};
     fault_t unused;
-    executor->backend->finish(executor->device, &unused);
+    uint64_t capture = find_capture(executor);
+    if (capture && capture != CAPTURE_ELSEWHERE) // its graph may need these
+        return;
+    if (!capture) // to wait would spoil one, and CUDA frees no memory while a kernel may still use it
+        executor->backend->finish(executor->device, &unused);
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         if (buffers[i])
             executor->backend->release(executor->device, buffers[i]);
@@ -117,8 +119,7 @@ void release_plan(scanbench_plan *plan)
     executor_t *executor = &plan->executor;
     fault_t unused;
     if (executor->device && executor->backend->enter(executor->device, &unused) == STATUS_OK) {
-        if (!find_capture(executor)) // waiting would break the capture, and its graph may need these
-            release_on_device(plan);
+        release_on_device(plan);
         executor->backend->leave(executor->device);
     }
     executor->program_count = 0; // any that are left are out of reach
