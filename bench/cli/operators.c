@@ -105,27 +105,45 @@ status_t read_operators(options_t *options, fault_t *fault)
     return STATUS_OK;
 }
 
-typedef struct {
-    problem_t problem;
-    uint64_t seed;
-} law_job_t;
-
-static status_t try_laws(void *context, fault_t *fault)
+static status_t try_laws_here(void *trial, fault_t *fault)
 {
-    const law_job_t *job = context;
-    return check_laws(&job->problem, job->seed, fault);
+    return check_laws(trial, fault);
 }
 
 // In a child, since the user's code may crash or never end.
-static status_t prepare_pair(user_operator_t *user, const type_t *in, const type_t *out,
-                             const settings_t *settings, fault_t *fault)
+static status_t try_laws(law_trial_t trial, law_values_t values, const settings_t *settings, fault_t *fault)
 {
-    TRY(compile_user_operator(user, in, out, fault));
-    law_job_t job = {{REDUCE, &user->op, in, out, .n = 0}, settings->seed};
-    status_t status = run_in_child(try_laws, &job, &(patience_t){settings->timeout_seconds, NULL}, fault);
+    trial.values = values;
+    patience_t patience = {settings->timeout_seconds + (trial.file ? 1e-7 * (double)trial.file->n : 0), NULL};
+    status_t status = run_in_child(try_laws_here, &trial, &patience, fault);
     if (status == STATUS_OK || status == STATUS_WRONG)
         return status;
-    return FAIL(fault, STATUS_FAILED, "%s: on the host, for %s: %s", user->op.path, in->name, fault->message);
+    return FAIL(fault, STATUS_FAILED, "%s: on the host, for %s: %s", trial.problem.op->path,
+                trial.problem.in->name, fault->message);
+}
+
+static status_t prepare_pair(user_operator_t *user, const type_t *in, const type_t *out,
+                             const options_t *options, fault_t *fault)
+{
+    const settings_t *settings = &options->settings;
+    const grid_t *grid = &options->grid;
+    TRY(compile_user_operator(user, in, out, fault));
+    law_trial_t trial = {{REDUCE, &user->op, in, out, .n = 0}, .seed = settings->seed};
+    TRY(try_laws(trial, MILD_VALUES, settings, fault));
+    TRY(try_laws(trial, WHOLE_RANGE, settings, fault));
+    // Much sound code takes -FLT_MAX for the least value, so that is a fault only in data that has less.
+    if (in->kind == KIND_FLOAT && try_laws(trial, FLOATS_ENDS, settings, fault) != STATUS_OK) {
+        if (options->strict)
+            return STATUS_WRONG;
+        tell(intern("warning: at the ends of the range, %s", fault->message));
+    }
+    for (const input_t *input = grid->inputs; input < grid->inputs + grid->input_count; input++) {
+        trial.file = &input->files[in->id];
+        status_t status = trial.file->values ? try_laws(trial, FILE_VALUES, settings, fault) : STATUS_OK;
+        if (status != STATUS_OK)
+            return FAIL(fault, status, "%s\nthese values are from %s", fault->message, input->name);
+    }
+    return STATUS_OK;
 }
 
 static status_t prepare_operator(user_operator_t *user, const options_t *options, fault_t *fault)
@@ -143,7 +161,7 @@ static status_t prepare_operator(user_operator_t *user, const options_t *options
              i < max_u64(1, outputs->count) && op_takes(&user->op, in) && has_type(grid, &user->op, in); i++)
             TRY(prepare_pair(user, in,
                              outputs->count ? &types[outputs->values[i]] : usual_output(&user->op, in),
-                             &options->settings, fault));
+                             options, fault));
     return STATUS_OK;
 }
 

@@ -3,6 +3,7 @@
 #ifndef SCANBENCH_USER_OPERATOR_H
 #define SCANBENCH_USER_OPERATOR_H
 
+#include "problem/dataset.h"
 #include "problem/op_parts.h"
 #include "sources.h"
 
@@ -45,8 +46,19 @@ void user_operator_free(user_operator_t *user);
 
 // Every pair of types that a case has must be compiled first.
 status_t compile_user_operator(user_operator_t *user, const type_t *in, const type_t *out, fault_t *fault);
+
+// The range of a float type leaves out its ends, which are the infinities and the largest numbers.
+typedef enum { MILD_VALUES, WHOLE_RANGE, FLOATS_ENDS, FILE_VALUES } law_values_t;
+
+typedef struct {
+    problem_t problem;
+    law_values_t values;
+    uint64_t seed;
+    const dataset_t *file;
+} law_trial_t;
+
 // STATUS_WRONG, with the values, if the problem's operator breaks a law that the kernels rely on.
-status_t check_laws(const problem_t *problem, uint64_t seed, fault_t *fault);
+status_t check_laws(const law_trial_t *trial, fault_t *fault);
 
 // The reference, and the input, of every such operator.
 extern const folding_t user_folding;

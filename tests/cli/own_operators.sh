@@ -60,6 +60,34 @@ write rounds.h '// types: f32' 0 'a + b'
 expect 1 check --op rounds.h
 has err "// tolerance: 1e-5"
 
+# The laws hold over the whole range, and on the user's own values.
+for fault in "f32 -1 fmax" "f64 1e300 fmin" "bf16 -1e30f fmax" "i64 -INT64_MAX max"; do
+    read -r type identity function <<<"$fault"
+    write near.h "// types: $type" "$identity" "$function(a, b)"
+    expect 1 check --op near.h
+    has err "identity() is not an identity"
+done
+one_case=(--algorithm tuned --primitive reduce)
+write finite.h '// types: f32' -FLT_MAX 'fmax(a, b)'
+printf '%s\n' 1 nan 3 >gaps.txt
+expect 0 check --op finite.h --input gaps.txt "${one_case[@]}"
+has err "warning: at the ends of the range"
+expect 1 check --op finite.h --input gaps.txt "${one_case[@]}" --strict
+write marks.h '// types: i32' 0 'a == -9999 || b == -9999 ? a - b : a + b'
+{ seq 70001 && echo -9999 && seq 70000; } >marked.txt
+expect 1 check --op marks.h --input marked.txt
+has err "these values are from marked.txt"
+# What overflows, or cancels its digits, breaks no law.
+seq -f 1000000.%g 999 >close.txt
+write times.h '// tolerance: 1e-5' 1 'a * b'
+write norm.h '// tolerance: 1e-5' 0 'sqrt(a * a + b * b)' && sed -i 's/return value/return fabs(value)/' norm.h
+for op in times.h norm.h; do
+    expect 0 source --op $op --type f32 --size 9 "${one_case[@]}"
+    ! grep warning err || fail "a false alarm"
+done
+expect 3 check --op variance.h --input close.txt --algorithm atomic --strict # which takes no such operator
+has err "every case was skipped"
+
 write typo.h '' 0 'a + c'
 expect 1 check --op typo.h
 has err "typo.h:5:"
