@@ -4,6 +4,7 @@
 
 #include "backends.h"
 #include "base/base.h"
+#include "oclgrind_stores.h"
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +26,8 @@
     opencl_note_queued(what, kernel, groups, used, used != event, result);     \
     return result
 
+#define STORE_TO(buffer, offset) (&(store_t){queue, buffer, offset, bytes, wait_count, waits, event})
+
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): they differ among OpenCL's headers.
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                               const size_t *offset, const size_t *global, const size_t *local, WAITS)
@@ -43,12 +46,16 @@ cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, WAITS)
 cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
                            size_t to_offset, size_t bytes, WAITS)
 {
+    if (oclgrind_seeks_uninitialised())
+        return store_copy(STORE_TO(to, to_offset), from, from_offset);
     QUEUE(clEnqueueCopyBuffer, "copy", NULL, 0, from, to, from_offset, to_offset, bytes);
 }
 
 cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pattern, size_t pattern_bytes,
                            size_t offset, size_t bytes, WAITS)
 {
+    if (oclgrind_seeks_uninitialised())
+        return store_pattern(STORE_TO(buffer, offset), pattern, pattern_bytes);
     QUEUE(clEnqueueFillBuffer, "fill", NULL, 0, buffer, pattern, pattern_bytes, offset, bytes);
 }
 
@@ -61,6 +68,8 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks
 cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
                             size_t bytes, const void *from, WAITS)
 {
+    if (oclgrind_seeks_uninitialised() && !is_whole_buffer(buffer, bytes))
+        return store_pattern(STORE_TO(buffer, offset), from, bytes);
     QUEUE(clEnqueueWriteBuffer, "write", NULL, 0, buffer, blocks, offset, bytes, from);
 }
 
@@ -69,6 +78,11 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, 
 {
     FIND_REAL(clEnqueueMapBuffer);
     opencl_note_queueing(queue, NULL, NULL);
+    if (oclgrind_seeks_uninitialised() &&
+        (flags & ~(cl_map_flags)CL_MAP_READ)) { // the host may set any of it
+        store_copy(&(store_t){queue, buffer, offset, bytes, wait_count, waits, NULL}, buffer, offset);
+        flags = CL_MAP_READ | CL_MAP_WRITE;
+    }
     return real(queue, buffer, blocks, flags, offset, bytes, wait_count, waits, event, result);
 }
 
@@ -76,7 +90,17 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void
 {
     FIND_REAL(clCreateBuffer);
     opencl_note_allocation();
-    return real(context, flags, bytes, host, result);
+    cl_mem buffer = real(context, flags, bytes, host, result);
+    if (buffer && (flags & CL_MEM_USE_HOST_PTR) && oclgrind_seeks_uninitialised())
+        store_own_bytes(context, buffer, bytes);
+    return buffer;
+}
+
+// Oclgrind gives a freed buffer's number to the next, but keeps its record of which bytes were written.
+cl_int clReleaseMemObject(cl_mem buffer)
+{
+    FIND_REAL(clReleaseMemObject);
+    return oclgrind_seeks_uninitialised() ? CL_SUCCESS : real(buffer);
 }
 
 // A runtime's own cache may know a program by its text alone, and so miss an edit to a file that it includes.

@@ -211,8 +211,7 @@ void release_helpers_memory(program_case_t *program)
     const executor_t *executor = program->executor;
     while (program->retained_count > 0)
         clReleaseMemObject(program->retained[--program->retained_count]);
-    // Oclgrind gives a freed buffer's number to the next, but keeps its record of which bytes were written.
-    for (unsigned i = 0; i < program->scratch_count && !executor->facts.is_oclgrind; i++)
+    for (unsigned i = 0; i < program->scratch_count; i++)
         executor->backend->release(executor->device, program->scratch[i].start.buffer);
     program->scratch_count = program->build_count = 0;
 }

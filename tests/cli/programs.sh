@@ -64,6 +64,13 @@ if command -v oclgrind >/dev/null; then
     expect 1 check "${cpu[@]}" --kernel habits.c -D RACE --size 30
     has out "data race"
     has out "sum += row[other];"
+    # Oclgrind must follow each way in which the host sets a part of a buffer.
+    for way in FILL WRITE COPY MAP HOST_MEMORY; do
+        expect 0 check "${cpu[@]}" --kernel zeroes.c -D "WAY=$way" --size 30 --strict
+        ! grep unchecked out err || fail "$way went unchecked"
+    done
+    expect 1 check "${cpu[@]}" --kernel zeroes.c -D WAY=FILL -D COUNT=1 --size 30
+    has out "uninitialised value"
 fi
 echo "not OpenCL" >>two-step.cl
 expect 1 check "${cpu[@]}" --kernel good-two-step.c --wg 64 --size 100
