@@ -116,28 +116,45 @@ static mode_t permissions_for(const char *path)
     return 0666 & ~mask;
 }
 
+status_t draft_open(draft_t *draft, const char *path, fault_t *fault)
+{
+    char *resolved = realpath(path, NULL); // a link stays a link
+    const char *target = resolved ? resolved : path, *slash = strrchr(target, '/');
+    *draft = (draft_t){.file.path = path};
+    text_add(&draft->target, target);
+    text_printf(&draft->name, "%.*s.bench-run-XXXXXX", slash ? (int)(slash + 1 - target) : 0, target);
+    free(resolved);
+    draft->file.descriptor = mkostemp(draft->name.chars, O_APPEND | O_CLOEXEC);
+    if (draft->file.descriptor < 0)
+        return draft_end(draft, false, cannot_write(path, errno, fault), fault);
+    // Not every file system has permissions, or locks.
+    fchmod(draft->file.descriptor, permissions_for(draft->target.chars));
+    flock(draft->file.descriptor, LOCK_EX);
+    return STATUS_OK;
+}
+
+status_t draft_end(draft_t *draft, bool is_wanted, status_t so_far, fault_t *fault)
+{
+    if (is_wanted && rename(draft->name.chars, draft->target.chars) != 0) {
+        so_far = cannot_write(draft->file.path, errno, fault);
+        is_wanted = false;
+    }
+    if (!is_wanted && draft->file.descriptor >= 0)
+        unlink(draft->name.chars);
+    text_free(&draft->name);
+    text_free(&draft->target);
+    return so_far;
+}
+
 status_t file_replace(file_t *file, const text_t *text, fault_t *fault)
 {
-    char *resolved = realpath(file->path, NULL); // a link stays a link
-    const char *target = resolved ? resolved : file->path, *slash = strrchr(target, '/');
-    text_t name = {0};
-    text_printf(&name, "%.*s.bench-run-XXXXXX", slash ? (int)(slash + 1 - target) : 0, target);
-    file_t fresh = {file->path, mkostemp(name.chars, O_APPEND | O_CLOEXEC)};
-    status_t status = fresh.descriptor < 0 ? cannot_write(file->path, errno, fault) : STATUS_OK;
-    if (status == STATUS_OK) {
-        fchmod(fresh.descriptor, permissions_for(target)); // not every file system has them, or locks
-        flock(fresh.descriptor, LOCK_EX);
-        status = file_append(&fresh, text, fault);
-        if (status == STATUS_OK && rename(name.chars, target) != 0)
-            status = cannot_write(file->path, errno, fault);
-        if (status != STATUS_OK)
-            unlink(name.chars);
-        close(status == STATUS_OK ? file->descriptor : fresh.descriptor);
-    }
+    draft_t draft;
+    TRY(draft_open(&draft, file->path, fault));
+    status_t status = file_append(&draft.file, text, fault);
+    status = draft_end(&draft, status == STATUS_OK, status, fault);
+    close(status == STATUS_OK ? file->descriptor : draft.file.descriptor);
     if (status == STATUS_OK)
-        *file = fresh;
-    text_free(&name);
-    free(resolved);
+        *file = draft.file;
     return status;
 }
 

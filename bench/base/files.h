@@ -36,6 +36,16 @@ status_t file_replace(file_t *file, const text_t *text, fault_t *fault);
 // Returns `so_far` if that is a failure already.
 status_t file_close(const file_t *file, status_t so_far, fault_t *fault);
 
+// A new file beside another, whose place it may take in one step.
+typedef struct {
+    file_t file;
+    text_t name, target;
+} draft_t;
+
+status_t draft_open(draft_t *draft, const char *path, fault_t *fault);
+// Puts it in that place, or removes it. It stays open. Returns `so_far` unless that fails.
+status_t draft_end(draft_t *draft, bool is_wanted, status_t so_far, fault_t *fault);
+
 // Opens, writes and closes. Only `force` lets it replace a file that has anything in it.
 status_t save_text(const char *path, const text_t *text, bool force, fault_t *fault);
 

@@ -118,12 +118,17 @@ status_t parse_shape(const char *text, shape_t *shape, fault_t *fault);
 // Reads the input files, and gives every axis that the user left alone its default: a single value
 // if the command wants `one_case`.
 status_t complete_grid(options_t *options, bool one_case, fault_t *fault);
+status_t read_inputs(options_t *options, fault_t *fault);
+// Once the axes have their defaults: where no type was named, gives a file's sums and products one that they
+// fit.
+status_t widen_outputs(grid_t *grid, fault_t *fault);
 // Once the inputs have been read, and before any size is a default.
 status_t read_layouts(options_t *options, fault_t *fault);
 // Spaces part them. Each is a value of --segments, a shape, or a shape and its axis, as "64x64@0".
 status_t add_preset_layouts(grid_t *grid, const char *layouts, fault_t *fault);
 // Reads the files that --op names.
 status_t read_operators(options_t *options, fault_t *fault);
+status_t read_gates(grid_t *grid, const char *name, fault_t *fault);
 // Once the axes have their defaults: reads --gates, refuses an --out-type that suits no case, and compiles
 // users' operators and tests their laws.
 status_t complete_operators(options_t *options, fault_t *fault);

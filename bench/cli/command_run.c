@@ -20,6 +20,8 @@ typedef struct {
     progress_t progress;
     findings_t findings;
     replay_t only; // for --values and --print-trace
+    draft_t values;
+    int old_values; // the descriptor of what --values names; -1 if that does not exist
 } run_t;
 
 static void on_progress(void *context, double done, const device_facts_t *device, const batch_t *batch)
@@ -97,22 +99,49 @@ static status_t print_resumed_rows(run_t *run, fault_t *fault)
     return result_file_append(&run->sinks[run->sink_count - 1], run->table.rows, run->table.count, fault);
 }
 
+// A regular file is locked, and stays as it is while the worker writes a draft.
 static status_t open_values(run_t *run, fault_t *fault)
 {
     options_t *options = run->options;
+    const char *path = options->settings.values_path;
     if (run->only.c.algorithm->traits & IGNORES_OP)
         return FAIL(fault, STATUS_USAGE, "--values: %s computes no result", run->only.c.algorithm->name);
-    int descriptor = -1;
-    TRY(open_for_writing(options->settings.values_path, options->force ? OPEN_REPLACE : OPEN_NEW, &descriptor,
-                         fault));
-    options->settings.values = fdopen(descriptor, "w");
+    bool exists = is_stdout(path) || access(path, F_OK) == 0;
+    if (exists)
+        TRY(open_for_writing(path, options->force ? OPEN_RESUME : OPEN_NEW, &run->old_values, fault));
+    bool is_stream = is_stdout(path) || (exists && regular_file_size(run->old_values) < 0);
+    if (!is_stream)
+        TRY(draft_open(&run->values, path, fault));
+    options->settings.values = fdopen(is_stream ? dup(run->old_values) : run->values.file.descriptor, "w");
     return options->settings.values ? STATUS_OK : FAIL(fault, STATUS_FAILED, "--values: %s", strerror(errno));
+}
+
+// A wrong result is worth a look, but not the loss of a file.
+static status_t close_values(run_t *run, status_t status, fault_t *fault)
+{
+    const settings_t *settings = &run->options->settings;
+    const char *outcome = run->table.count > 0 ? run->table.rows[run->table.count - 1].status : "";
+    bool holds_values = regular_file_size(run->old_values) > 0;
+    if (run->values.name.chars) {
+        bool is_wanted = (strcmp(outcome, "ok") == 0 || (strcmp(outcome, "wrong") == 0 && !holds_values));
+        if (!is_wanted && holds_values)
+            tell(intern("%s is as it was, since no right values came to replace it", settings->values_path));
+        status = draft_end(&run->values, is_wanted, status, fault);
+    }
+    if (settings->values)
+        fclose(settings->values); // the worker wrote and flushed it
+    if (run->old_values >= 0)
+        close(run->old_values);
+    return status;
 }
 
 static status_t check_output_options(const options_t *options, fault_t *fault)
 {
     if (options->resume && (!options->output || is_stdout(options->output)))
         return FAIL(fault, STATUS_USAGE, "--resume needs the file to complete: give -o FILE");
+    if (options->resume && options->settings.values_path)
+        return FAIL(fault, STATUS_USAGE,
+                    "--resume cannot go with --values, since a row that is kept has none");
     if (options->resume && options->force)
         return FAIL(fault, STATUS_USAGE, "--resume keeps the file and --force replaces it; give one of them");
     if (options->settings.bare && (options->settings.values_path || options->prints_trace ||
@@ -179,12 +208,12 @@ static status_t execute(run_t *run, fault_t *fault)
     TRY(find_devices(options, &run->devices, fault));
     if (needs_one_case)
         TRY(find_only_case(options, &run->devices, needs_one_case, &run->only, fault));
-    if (options->settings.values_path)
-        TRY(open_values(run, fault));
 
     options->settings.tries_edges = options->command == CHECK && !needs_one_case;
     if (!options->settings.bare) // which has no worker to stop
-        options->settings.interrupted = catch_interrupts();
+        options->grid.interrupted = options->settings.interrupted = catch_interrupts();
+    if (options->settings.values_path)
+        TRY(open_values(run, fault));
     TRY(open_sinks(run, fault));
 
     sweep_t sweep = {&options->grid,
@@ -213,11 +242,11 @@ status_t command_run(options_t *options, fault_t *fault)
 {
     run_t *run = allocate_zeroed(1, sizeof *run);
     run->options = options;
+    run->old_values = -1;
     status_t status = execute(run, fault);
     for (size_t i = 0; i < run->sink_count; i++)
         status = file_close(&run->sinks[i], status, fault);
-    if (options->settings.values)
-        fclose(options->settings.values); // the worker wrote and flushed it
+    status = close_values(run, status, fault);
     table_free(&run->table);
     findings_free(&run->findings);
     free(run);

@@ -70,7 +70,7 @@ static status_t search(options_t *options, tuning_run_t *run, fault_t *fault)
     TRY(complete_grid(options, false, fault));
     TRY(find_devices(options, &run->devices, fault));
     TRY(open_file(options, run, fault));
-    options->settings.interrupted = catch_interrupts();
+    options->grid.interrupted = options->settings.interrupted = catch_interrupts();
     tune_t tune = {{&options->grid,
                     run->devices.devices,
                     run->devices.count,

@@ -1,10 +1,9 @@
-// Completes the grid: the presets, the inputs and the sizes.
+// Completes the grid: the presets and the sizes.
 #include "cli.h"
 
 #include "base/base.h"
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 typedef struct {
     const char *values[AXIS_COUNT]; // as the option takes them; NULL: as in `common`
@@ -76,55 +75,6 @@ static const defaults_t for_check[] = {
                       [AXIS_ITEMS] = "1,4"},
                      .max_cpu_size = (1 << 20) + 1},
 };
-
-static status_t read_file(input_t *input, const grid_t *grid, fault_t *fault)
-{
-    if (access(input->name, F_OK) != 0) {
-        fault_describe(fault, "--input: '%.500s' is neither a file nor one of", input->name);
-        for (size_t i = 0; i < GENERATOR_COUNT; i++)
-            append_text(fault->message, sizeof fault->message, "%s %s", i ? "," : "", generators[i].name);
-        return STATUS_USAGE;
-    }
-    if (grid->chosen[AXIS_SIZE])
-        return FAIL(fault, STATUS_USAGE, "--size cannot go with --input %s: a file sets the size",
-                    input->name);
-    const axis_t *chosen = &grid->axes[AXIS_TYPE], *chosen_ops = &grid->axes[AXIS_OP];
-    fault_t note = {""};
-    for (size_t i = 0; i < chosen->count; i++)
-        TRY(read_file_as(input, &types[chosen->values[i]], &note, fault));
-    const op_t *only_op = chosen_ops->count == 1 ? ops[chosen_ops->values[0]] : NULL;
-    if (chosen->count == 0)
-        TRY(read_file_as(input, only_op ? only_op->only_type : NULL, &note, fault));
-    // As whole numbers in text are, for an operator that needs floats.
-    const type_t *own = file_of(input)->type;
-    if (chosen->count == 0 && only_op && !op_takes(only_op, own)) {
-        dataset_free(&input->files[own->id]);
-        TRY(read_file_as(input, op_takes(only_op, &types[TYPE_F64]) ? &types[TYPE_F64] : only_op->usual_type,
-                         &note, fault));
-    }
-    // Or for a kernel that is written for other types.
-    const listed_t *listed = &grid->kernels->header.types;
-    own = file_of(input)->type;
-    if (chosen->count == 0 && grid->kernel_count == 1 && !listed_allows(listed, own->id)) {
-        dataset_free(&input->files[own->id]);
-        TRY(read_file_as(input, &types[listed->values[0]], &note, fault));
-    }
-    tell(note.message);
-    return STATUS_OK;
-}
-
-static status_t add_input(grid_t *grid, const char *name, fault_t *fault)
-{
-    for (size_t i = 0; i < grid->input_count; i++)
-        if (strcmp(grid->inputs[i].name, name) == 0)
-            return STATUS_OK;
-    if (grid->input_count == MAX_INPUTS)
-        return FAIL(fault, STATUS_USAGE, "--input: the limit is %d inputs", MAX_INPUTS);
-    input_t *input = &grid->inputs[grid->input_count++];
-    input->name = name;
-    input->generator = find_generator(name);
-    return input->generator ? STATUS_OK : read_file(input, grid, fault);
-}
 
 static status_t apply_default(options_t *options, axis_id_t axis, const char *values, fault_t *fault)
 {
@@ -211,13 +161,11 @@ status_t complete_grid(options_t *options, bool one_case, fault_t *fault)
             return FAIL(fault, STATUS_USAGE, "--size: %s", fault->message);
     for (axis_id_t axis = 0; axis < AXIS_COUNT; axis++)
         grid->chosen[axis] = grid->axes[axis].count > 0;
-    for (size_t i = 0; i < max_u64(1, options->inputs.count); i++)
-        TRY(add_input(grid,
-                      options->inputs.count ? options->inputs.words[i] : generators[GENERATOR_RANDOM].name,
-                      fault));
 
+    TRY(read_inputs(options, fault));
     TRY(read_layouts(options, fault));
     TRY(apply_defaults(options, one_case, fault));
+    TRY(widen_outputs(grid, fault));
     TRY(complete_operators(options, fault));
     // A sweep has all the baselines, unless the user has named the ones to have.
     grid->with_baselines = options->command == SWEEP;

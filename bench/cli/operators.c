@@ -1,19 +1,7 @@
-// What --op FILE, --out-type and --gates do to a grid.
+// What --op FILE and --out-type do to a grid.
 #include "cli.h"
 
 #include "base/base.h"
-#include <inttypes.h>
-#include <unistd.h>
-
-// Whether any input is to be had in this type, for this operator.
-static bool has_type(const grid_t *grid, const op_t *op, const type_t *type)
-{
-    for (const input_t *input = grid->inputs; input < grid->inputs + grid->input_count; input++)
-        if (input->generator ? axis_has(&grid->axes[AXIS_TYPE], type->id) || brings_type(grid, op, type)
-                             : input->files[type->id].values != NULL)
-            return true;
-    return false;
-}
 
 // Among others, a pair that makes no sense is only skipped.
 static status_t check_outputs(const grid_t *grid, fault_t *fault)
@@ -24,64 +12,12 @@ static status_t check_outputs(const grid_t *grid, fault_t *fault)
         for (size_t i = 0; i < listed_ops->count * TYPE_COUNT && !suits; i++) {
             problem_t problem = {REDUCE, ops[listed_ops->values[i / TYPE_COUNT]], &types[i % TYPE_COUNT],
                                  &types[outputs->values[output]], .n = 0};
-            suits = has_type(grid, problem.op, problem.in) && check_types(&problem, fault) == STATUS_OK;
+            suits = grid_has_type(grid, problem.op, problem.in) && check_types(&problem, fault) == STATUS_OK;
         }
         if (suits)
             return STATUS_OK;
     }
     return outputs->count ? FAIL(fault, STATUS_USAGE, "--out-type: %s", fault->message) : STATUS_OK;
-}
-
-static status_t check_gate_count(const input_t *gates, uint64_t n, const char *source, fault_t *fault)
-{
-    if (file_of(gates)->n == n)
-        return STATUS_OK;
-    return FAIL(fault, STATUS_USAGE, "%s has %" PRIu64 " values, but %s has %" PRIu64 " elements",
-                gates->name, file_of(gates)->n, source, n);
-}
-
-// The file sets the size, unless something else does. Then the two must agree.
-static status_t fit_sizes_to_gates(grid_t *grid, fault_t *fault)
-{
-    axis_t *sizes = &grid->axes[AXIS_SIZE];
-    if (!grid->chosen[AXIS_SIZE]) {
-        sizes->count = 0;
-        axis_add(sizes, file_of(&grid->gates)->n);
-        grid->chosen[AXIS_SIZE] = true;
-    }
-    for (size_t i = 0; i < sizes->count; i++)
-        TRY(check_gate_count(&grid->gates, sizes->values[i], "--size", fault));
-    for (const input_t *input = grid->inputs; input < grid->inputs + grid->input_count; input++)
-        if (file_of(input))
-            TRY(check_gate_count(&grid->gates, file_of(input)->n, input->name, fault));
-    for (uint64_t i = 0, own = 0; i < grid->layout_count; i++)
-        if (spec_sets_size(&grid->layouts[i].spec, &own))
-            TRY(check_gate_count(&grid->gates, own, grid->layouts[i].spec.name.chars, fault));
-    return STATUS_OK;
-}
-
-static status_t read_gates(grid_t *grid, const char *name, fault_t *fault)
-{
-    const op_t *op = ops[OP_RECURRENCE];
-    if (!axis_has(&grid->axes[AXIS_OP], op->id))
-        return FAIL(fault, STATUS_USAGE, "only --op recurrence has gates");
-    if (strcmp(name, fading_gates.name) == 0)
-        return STATUS_OK;
-    input_t *gates = &grid->gates;
-    *gates = (input_t){name, .generator = find_generator(name)};
-    for (size_t i = 0; i < grid->input_count; i++)
-        grid->inputs[i].gates = gates;
-    if (gates->generator || parse_real(name, &gates->constant))
-        return STATUS_OK;
-    if (access(name, F_OK) != 0)
-        return FAIL(fault, STATUS_USAGE, "'%.500s' is not a number, a file or a generator that list shows",
-                    name);
-    fault_t note = {""};
-    for (const type_t *type = types; type < types + TYPE_COUNT; type++)
-        if (op_takes(op, type) && has_type(grid, op, type))
-            TRY(read_file_as(gates, type, &note, fault));
-    tell(note.message);
-    return file_of(gates) ? fit_sizes_to_gates(grid, fault) : STATUS_OK;
 }
 
 status_t read_operators(options_t *options, fault_t *fault)
@@ -158,7 +94,8 @@ static status_t prepare_operator(user_operator_t *user, const options_t *options
         user->op.refused_types = ~(1U << user->op.usual_type->id);
     for (const type_t *in = types; in < types + TYPE_COUNT; in++)
         for (size_t i = 0;
-             i < max_u64(1, outputs->count) && op_takes(&user->op, in) && has_type(grid, &user->op, in); i++)
+             i < max_u64(1, outputs->count) && op_takes(&user->op, in) && grid_has_type(grid, &user->op, in);
+             i++)
             TRY(prepare_pair(user, in,
                              outputs->count ? &types[outputs->values[i]] : usual_output(&user->op, in),
                              options, fault));

@@ -4,6 +4,8 @@
 
 #include "dataset.h"
 
+#define NPY_MAGIC "\x93NUMPY"
+
 status_t read_text_values(dataset_t *dataset, const char *path, fault_t *note, fault_t *fault);
 status_t read_npy(dataset_t *dataset, FILE *file, uint64_t file_bytes, fault_t *fault);
 void write_npy_header(FILE *file, const type_t *type, const dimensions_t *shape);

@@ -132,31 +132,49 @@ bool spec_sets_size(const layout_spec_t *spec, uint64_t *n)
     return true;
 }
 
-// Returns the number of segments. `offsets` may be NULL.
-static uint64_t follow_rule(const layout_spec_t *spec, uint64_t n, uint64_t *offsets)
+// Stops at the array's end, or after `most` segments. Returns the end of the last, and sets `*segments`.
+static uint64_t follow_rule(const layout_spec_t *spec, uint64_t n, uint64_t end, uint64_t most,
+                            uint64_t *segments)
 {
-    uint64_t segments = 0;
-    for (uint64_t end = 0; end < n; segments++) {
-        if (offsets)
-            offsets[segments] = end;
-        end += spec->length_of(spec, segments, n);
+    uint64_t segment = *segments;
+    for (; end < n && most > 0; most--)
+        end += spec->length_of(spec, segment++, n);
+    *segments = segment;
+    return end;
+}
+
+static uint64_t count_by_rule(const layout_spec_t *spec, uint64_t n, uint64_t room,
+                              const volatile sig_atomic_t *interrupted)
+{
+    enum { AT_A_TIME = 1 << 20 };
+    if (spec->least == spec->most)
+        return divide_up(n, spec->most);
+    uint64_t segments = 0, end = follow_rule(spec, n, 0, AT_A_TIME, &segments);
+    double estimate = fmin((double)segments / (double)max_u64(1, end) * (double)n, 0x1p62);
+    while (end < n) {
+        if ((double)n + estimate * sizeof(uint64_t) > (double)room || (interrupted && *interrupted))
+            return (uint64_t)ceil(estimate);
+        end = follow_rule(spec, n, end, AT_A_TIME, &segments);
     }
-    if (offsets)
-        offsets[segments] = n;
     return segments;
 }
 
 layout_t make_layout(const layout_spec_t *spec, uint64_t n)
 {
+    return make_layout_within(spec, n, UINT64_MAX, NULL);
+}
+
+layout_t make_layout_within(const layout_spec_t *spec, uint64_t n, uint64_t room,
+                            const volatile sig_atomic_t *interrupted)
+{
     if (!spec)
         return (layout_t){0};
     if (spec->offsets)
         return (layout_t){LAYOUT_OFFSETS, spec->segments, .spec = spec};
-    // An array that the host cannot hold will be refused, and its segments would take long to count.
-    if (spec->length_of && (spec->least == spec->most || n > host_memory_bytes()))
-        return (layout_t){LAYOUT_OFFSETS, divide_up(n, spec->most), .spec = spec};
     if (spec->length_of)
-        return (layout_t){LAYOUT_OFFSETS, follow_rule(spec, n, NULL), .spec = spec};
+        return (layout_t){LAYOUT_OFFSETS,
+                          count_by_rule(spec, n, min_u64(room, host_memory_bytes()), interrupted),
+                          .spec = spec};
     const dimensions_t *shape = &spec->shape;
     uint64_t outer = multiply_lengths(shape, 0, spec->axis),
              inner = multiply_lengths(shape, spec->axis + 1, shape->count);
@@ -171,7 +189,10 @@ void write_offsets(const layout_t *layout, uint64_t n, uint64_t *offsets)
     else if (layout->spec->offsets)
         memcpy(offsets, layout->spec->offsets, (layout->segments + 1) * sizeof *offsets);
     else
-        follow_rule(layout->spec, n, offsets);
+        for (uint64_t segment = 0, end = 0; segment <= layout->segments; segment++) {
+            offsets[segment] = min_u64(end, n);
+            end += layout->spec->length_of(layout->spec, segment, n);
+        }
 }
 
 segment_t segment_at(const layout_t *layout, uint64_t n, const uint64_t *offsets, uint64_t number)

@@ -3,6 +3,7 @@
 #define SCANBENCH_LAYOUT_H
 
 #include "types.h"
+#include <signal.h>
 
 enum { MAX_DIMENSIONS = 32 };
 
@@ -51,6 +52,10 @@ typedef struct {
 
 // `spec` may be NULL, and otherwise must outlast the layout.
 layout_t make_layout(const layout_spec_t *spec, uint64_t n);
+// A rule's segments take long to count. They are only estimated where the arrays would outgrow the host or
+// `room` bytes, and so will be refused, or once `*interrupted` is set. That may be NULL.
+layout_t make_layout_within(const layout_spec_t *spec, uint64_t n, uint64_t room,
+                            const volatile sig_atomic_t *interrupted);
 // Writes the `segments + 1` offsets of a layout that has them. They run from 0 to n, and do not depend on a
 // seed.
 void write_offsets(const layout_t *layout, uint64_t n, uint64_t *offsets);

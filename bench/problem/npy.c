@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static const char magic[] = "\x93NUMPY";
+static const char magic[] = NPY_MAGIC;
 enum { MAGIC_BYTES = sizeof magic - 1, MAX_HEADER_BYTES = 4096, MAX_AXES = 64 };
 
 typedef struct {
@@ -26,8 +26,19 @@ static const char *value_of(const char *header, const char *key)
     return found ? found + strlen(key) + strspn(found + strlen(key), "'\": ") : "";
 }
 
-static status_t parse_element(const char *descr, npy_header_t *layout, fault_t *fault)
+static status_t parse_element(const char *descr, const type_t *wanted, npy_header_t *layout, fault_t *fault)
 {
+    // NumPy has no bf16, so ml_dtypes and JAX save it as two bytes with no type.
+    if (strlen(descr) > 3 && strncmp(descr + 1, "V2", 2) == 0 && strchr("'\"", descr[3])) {
+        layout->element = &types[TYPE_BF16];
+        layout->big_endian = descr[0] == '>';
+        return wanted == layout->element
+                   ? STATUS_OK
+                   : FAIL(
+                         fault, STATUS_USAGE,
+                         "dtype '%.3s' is two bytes of no type; if they are bfloat16, give --type bf16 alone",
+                         descr);
+    }
     bool known = strlen(descr) > 3 && strchr("<>|=", descr[0]) && strchr("uifb", descr[1]) &&
                  strchr(descr[1] == 'f' ? "248" : "1248", descr[2]) && strchr("'\"", descr[3]);
     if (!known)
@@ -64,7 +75,7 @@ static status_t parse_shape(const char *header, npy_header_t *layout, fault_t *f
     return STATUS_OK;
 }
 
-static status_t read_header(FILE *file, npy_header_t *layout, fault_t *fault)
+static status_t read_header(FILE *file, const type_t *wanted, npy_header_t *layout, fault_t *fault)
 {
     unsigned char start[MAGIC_BYTES + 2];
     if (fread(start, sizeof start, 1, file) != 1 || memcmp(start, magic, MAGIC_BYTES) != 0)
@@ -81,7 +92,7 @@ static status_t read_header(FILE *file, npy_header_t *layout, fault_t *fault)
         return FAIL(fault, STATUS_USAGE, "the header is cut short, or longer than %d bytes",
                     MAX_HEADER_BYTES);
     layout->data_offset = sizeof start + length_bytes + length;
-    TRY(parse_element(value_of(header, "descr"), layout, fault));
+    TRY(parse_element(value_of(header, "descr"), wanted, layout, fault));
     return parse_shape(header, layout, fault);
 }
 
@@ -127,7 +138,7 @@ static status_t read_elements(dataset_t *dataset, FILE *file, const npy_header_t
 status_t read_npy(dataset_t *dataset, FILE *file, uint64_t file_bytes, fault_t *fault)
 {
     npy_header_t layout = {0};
-    TRY(read_header(file, &layout, fault));
+    TRY(read_header(file, dataset->type, &layout, fault));
     uint64_t data_bytes = file_bytes - layout.data_offset;
     if (data_bytes / layout.element->bytes != layout.n || data_bytes % layout.element->bytes)
         return FAIL(fault, STATUS_USAGE,

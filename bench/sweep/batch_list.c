@@ -31,3 +31,8 @@ void add_batch(batch_list_t *list, const batch_t *batch)
     list->batches = grow(list->batches, list->count, &list->capacity, sizeof *batch);
     list->batches[list->count++] = *batch;
 }
+
+layout_t layout_on(const grid_t *grid, const device_facts_t *device, const layout_spec_t *spec, uint64_t n)
+{
+    return make_layout_within(spec, n, device->memory_bytes, grid->interrupted);
+}

@@ -13,6 +13,7 @@ typedef struct {
 uint64_t take_digit(const axis_t *axis, uint64_t *combination);
 
 void add_batch(batch_list_t *list, const batch_t *batch);
+layout_t layout_on(const grid_t *grid, const device_facts_t *device, const layout_spec_t *spec, uint64_t n);
 void add_edge_cases(const grid_t *grid, const user_kernel_t *kernel, const device_facts_t *device,
                     batch_list_t *list);
 

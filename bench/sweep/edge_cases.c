@@ -155,7 +155,7 @@ static void add_sizes(const picker_t *picker, batch_t batch, const layout_spec_t
     for (size_t i = 0; i < axes[AXIS_OFFSET].count * sizes.count; i++) {
         batch.offset = axes[AXIS_OFFSET].values[i / sizes.count];
         batch.problem.n = sizes.values[i % sizes.count];
-        batch.problem.layout = make_layout(spec, batch.problem.n);
+        batch.problem.layout = layout_on(picker->grid, picker->device, spec, batch.problem.n);
         batch.is_for_sanitizer = sanitized && batch.problem.n == for_sanitizer;
         add_batch(list, &batch);
     }

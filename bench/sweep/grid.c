@@ -36,13 +36,30 @@ typedef struct {
     size_t count;
 } layouts_t;
 
-bool brings_type(const grid_t *grid, const op_t *op, const type_t *type)
+// An operator that takes none of the default types brings one along.
+static bool brings_type(const grid_t *grid, const op_t *op, const type_t *type)
 {
     const axis_t *listed = &grid->axes[AXIS_TYPE];
     for (size_t i = 0; i < listed->count; i++)
         if (op_takes(op, &types[listed->values[i]]))
             return false;
     return !grid->chosen[AXIS_TYPE] && type == (op->only_type ? op->only_type : op->usual_type);
+}
+
+bool grid_has_type(const grid_t *grid, const op_t *op, const type_t *type)
+{
+    for (const input_t *input = grid->inputs; input < grid->inputs + grid->input_count; input++)
+        if (input->generator ? axis_has(&grid->axes[AXIS_TYPE], type->id) || brings_type(grid, op, type)
+                             : input->files[type->id].values != NULL)
+            return true;
+    return false;
+}
+
+static const type_t *output_for(const grid_t *grid, const input_t *input, const problem_t *problem)
+{
+    const op_t *op = problem->op;
+    const type_t *wider = op->id < OP_COUNT ? grid->wider_outputs[input - grid->inputs][op->id] : NULL;
+    return wider ? wider : usual_output(op, problem->in);
 }
 
 static void add_batches_of_layout(const grid_t *grid, batch_t batch, bool type_is_listed, batch_list_t *list)
@@ -54,7 +71,7 @@ static void add_batches_of_layout(const grid_t *grid, batch_t batch, bool type_i
     for (size_t i = 0; i < listed_ops->count * max_u64(1, outputs->count); i++) {
         problem->op = ops[listed_ops->values[i % listed_ops->count]];
         problem->out = outputs->count ? &types[outputs->values[i / listed_ops->count]]
-                                      : usual_output(problem->op, problem->in);
+                                      : output_for(grid, batch.input, problem);
         fault_t unused;
         bool valid = check_types(problem, &unused) == STATUS_OK;
         bool wanted = type_is_fixed
@@ -91,15 +108,15 @@ static void add_batches_of_type(const grid_t *grid, batch_t batch, const layouts
 }
 
 // `is_listed` says whether the size is one of --size or a file's, and not only a shape's.
-static void add_batches_of_size(const grid_t *grid, const input_t *input, uint64_t n, bool is_listed,
-                                batch_list_t *list)
+static void add_batches_of_size(const grid_t *grid, const device_facts_t *device, const input_t *input,
+                                uint64_t n, bool is_listed, batch_list_t *list)
 {
     layouts_t layouts = {.count = grid->layout_count == 0};
     for (const grid_layout_t *layout = grid->layouts; layout < grid->layouts + grid->layout_count; layout++) {
         uint64_t own = 0;
         if ((!layout->only_for || layout->only_for == input) &&
             (spec_sets_size(&layout->spec, &own) ? own == n : is_listed))
-            layouts.layouts[layouts.count++] = make_layout(&layout->spec, n);
+            layouts.layouts[layouts.count++] = layout_on(grid, device, &layout->spec, n);
     }
     for (const type_t *type = types; type < types + TYPE_COUNT; type++) {
         batch_t batch = {input, flat_problem(REDUCE, type, NULL, n), .has_baselines = grid->with_baselines};
@@ -124,9 +141,9 @@ static void add_batches_by_size(const grid_t *grid, const device_facts_t *device
             axis_add(&sizes, own);
     for (const input_t *input = grid->inputs; input < grid->inputs + grid->input_count; input++) {
         if (!input->generator)
-            add_batches_of_size(grid, input, file_of(input)->n, true, list);
+            add_batches_of_size(grid, device, input, file_of(input)->n, true, list);
         for (size_t i = 0; i < sizes.count && input->generator; i++)
-            add_batches_of_size(grid, input, sizes.values[i], i < listed_count, list);
+            add_batches_of_size(grid, device, input, sizes.values[i], i < listed_count, list);
     }
     free(sizes.values);
 }

@@ -52,6 +52,8 @@ typedef struct {
     uint64_t max_cpu_size; // larger sizes are left out on a CPU, unless chosen
     input_t inputs[MAX_INPUTS];
     size_t input_count;
+    // For a file whose results would not fit its own type; else NULL.
+    const type_t *wider_outputs[MAX_INPUTS][OP_COUNT];
     input_t gates;
     const char *params[MAX_PARAMS]; // NULL is `tuned` with its own choices
     size_t params_count;
@@ -68,13 +70,14 @@ typedef struct {
     bool has_edge_cases;     // the kernels get sizes and shapes of their own, picked to show faults
     bool has_all_edge_cases; // and every combination of those, where a few would cover each
     unsigned shard, shards;  // only part number `shard`, from 1, of so many; 0 for the whole grid
+    const volatile sig_atomic_t *interrupted; // may be NULL
 } grid_t;
 
 void grid_free(grid_t *grid);
 // Adds the file to the input's, as this type, or as its own if that is NULL.
 status_t read_file_as(input_t *input, const type_t *type, fault_t *note, fault_t *fault);
-// An operator that takes none of the default types brings one along.
-bool brings_type(const grid_t *grid, const op_t *op, const type_t *type);
+// Whether any input is to be had in this type, for this operator.
+bool grid_has_type(const grid_t *grid, const op_t *op, const type_t *type);
 
 // Both return arrays to free(). Batches go size by size. In a batch, baselines and references come first,
 // and each way for a baseline's row is a case.
