@@ -82,7 +82,7 @@ typedef struct {
     unsigned x, y;
 } shape_t;
 
-enum { MAX_ARGUMENTS = 12 };
+enum { MAX_ARGUMENTS = 16 };
 
 typedef struct {
     kernel_t *kernel;
