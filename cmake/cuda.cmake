@@ -37,6 +37,10 @@ endif()
 list(APPEND built_parts cuda)
 message(STATUS "CUDA back end: toolkit ${CUDAToolkit_VERSION}")
 
+if(SCANBENCH_LIBRARY_ONLY)
+    return()
+endif()
+
 set(remedy "Install CUDA 12.6 or later, with its CUPTI")
 # The headers of any other toolkit on the machine would not match this one's library.
 find_path(CUPTI_INCLUDE_DIR cupti_range_profiler.h NO_DEFAULT_PATH
