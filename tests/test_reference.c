@@ -121,7 +121,7 @@ static void products_wrap_or_round_once_for_each_factor(void **state)
     assert_false(accepts(TYPE_F32, OP_PRODUCT, REDUCE, 3, in, (float[]){INFINITY}));
     assert_false(accepts(TYPE_F32, OP_PRODUCT, REDUCE, 3, in, (float[]){0}));
     assert_true(accepts(TYPE_F32, OP_PRODUCT, REDUCE, 2, (float[]){0, INFINITY}, (float[]){NAN}));
-    // Whether this overflows, underflows or comes to 1 depends on the order.
+    // The loop overflows, though the product is 1.
     float far[] = {0x1p100F, 0x1p100F, 0x1p-100F, 0x1p-100F};
     assert_true(accepts(TYPE_F32, OP_PRODUCT, REDUCE, 4, far, (float[]){INFINITY}));
     assert_true(accepts(TYPE_F32, OP_PRODUCT, REDUCE, 4, far, (float[]){1}));

@@ -45,6 +45,8 @@ void admit_case(outcome_t *outcome, const case_t *c, const batch_t *batch, const
     plan_t plan;
     fault_t reason;
     status_t status = make_plan(c, device, &plan, &reason);
+    if (status == STATUS_OK && c->problem.n == 0 && count_segments(&c->problem.layout) > 1 << 22)
+        status = FAIL(&reason, STATUS_LIMIT, "an array with no elements may have up to 2^22 segments");
     if (status == STATUS_OK)
         status = check_memory(c, &plan, batch, device, settings, &reason);
     *outcome = (outcome_t){

@@ -105,7 +105,7 @@ static status_t check_output(bare_t *bare, fault_t *fault)
         inspection_t inspection = {0};
         inspect_outputs(&bare->prepared, &bare->workload, &inspection, 0, outputs,
                         operand_of(&c->problem, ROLE_OUTPUT).count);
-        status = comparison_verdict(&inspection.comparison, c->problem.out, fault);
+        status = judge_outputs(&bare->prepared, &inspection.comparison, fault);
     }
     free(outputs);
     return status;

@@ -27,6 +27,26 @@ static bool tries_edges(const batch_run_t *run)
            (run->batch->edge_kernel || run->batch->problem.n < LARGE);
 }
 
+static status_t look_for_falls(batch_run_t *run, fault_t *fault)
+{
+    const generator_t *generator = &generators[GENERATOR_PROBABILITIES];
+    const problem_t *problem = &run->batch->problem;
+    if (problem->op != ops[OP_SUM] || problem->out->kind != KIND_FLOAT ||
+        run->batch->input->generator == generator)
+        return STATUS_OK;
+    size_t scans = 0;
+    for (size_t i = 0; i < run->count; i++) {
+        const outcome_t *outcome = &run->outcomes[i];
+        run->cases[i].sits_out =
+            outcome->c.problem.primitive == REDUCE || outcome->c.algorithm->traits & IS_BASELINE;
+        scans += !run->cases[i].sits_out && !outcome->settled;
+    }
+    status_t status = scans ? check_with(run, generator, run->measurer->settings->seed, 0, fault) : STATUS_OK;
+    for (size_t i = 0; i < run->count; i++)
+        run->cases[i].sits_out = false;
+    return status;
+}
+
 // Inputs that show faults which the batch's own may hide. Each also follows other data through the same
 // scratch, which shows any value left over from an earlier run.
 static status_t check_other_inputs(batch_run_t *run, fault_t *fault)
@@ -48,7 +68,7 @@ static status_t check_other_inputs(batch_run_t *run, fault_t *fault)
     }
     for (unsigned repeat = 1; repeat <= settings->repeats; repeat++)
         TRY(check_with(run, &generators[GENERATOR_RANDOM], settings->seed + repeat, 0, fault));
-    return STATUS_OK;
+    return look_for_falls(run, fault);
 }
 
 static void skip_references_that_differ(batch_run_t *run)
@@ -134,6 +154,12 @@ static status_t look_for_warnings(batch_run_t *run, fault_t *fault)
     if (run->batch->problem.in->kind == KIND_FLOAT) {
         start_trying(run, WARNING_NAN);
         TRY(check_with(run, &generators[GENERATOR_NAN], seed, 0, fault));
+    }
+    const problem_t *problem = &run->batch->problem;
+    if (problem->in->kind == KIND_FLOAT && picks_a_winner(problem->op) &&
+        !run->measurer->dc.executor.facts.flushes_subnormals) {
+        start_trying(run, WARNING_SUBNORMAL);
+        TRY(check_with(run, &generators[GENERATOR_SUBNORMAL], seed, 0, fault));
     }
     tear_down_programs(run);
     start_trying(run, WARNING_IN_PLACE);

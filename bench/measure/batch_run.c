@@ -3,6 +3,7 @@
 #include "base/base.h"
 #include "device/instruments.h"
 #include <errno.h>
+#include <inttypes.h>
 #include <math.h>
 
 bool begin_step(batch_run_t *run, size_t which)
@@ -19,11 +20,20 @@ bool begin_step(batch_run_t *run, size_t which)
     return true;
 }
 
+static void add_context(const batch_run_t *run, fault_t *fault)
+{
+    const generator_t *generator = run->workload.generator;
+    if (generator && generator->words)
+        fault_describe(fault, "%s, on %s", fault->message, generator->words);
+    if (run->context[0])
+        fault_describe(fault, "%s, %s", fault->message, run->context);
+}
+
 bool end_step(batch_run_t *run, size_t which, status_t status, fault_t *fault)
 {
     outcome_t *outcome = &run->outcomes[which];
-    if (status == STATUS_WRONG && run->context[0])
-        fault_describe(fault, "%s, %s", fault->message, run->context);
+    if (status == STATUS_WRONG)
+        add_context(run, fault);
     run->device_lost |= status == STATUS_DEVICE;
     if (status == STATUS_DEVICE || (status != STATUS_OK && run->trying == NO_WARNING))
         settle(outcome, status, fault);
@@ -47,6 +57,8 @@ status_t load_input(batch_run_t *run, const generator_t *generator, uint64_t see
                        .generator = generator,
                        .seed = seed};
     TRY(fill_workload(workload, &replay, fault));
+    workload->is_for_falls =
+        generator == &generators[GENERATOR_PROBABILITIES] && generator != batch->input->generator;
     for (outcome_t *outcome = run->outcomes; outcome < run->outcomes + run->count; outcome++) {
         if (!outcome->settled) {
             outcome->generator = generator;
@@ -54,6 +66,35 @@ status_t load_input(batch_run_t *run, const generator_t *generator, uint64_t see
         }
     }
     return upload_workload(workload, &run->measurer->dc, &replay.c, fault);
+}
+
+status_t hold_to_promises(batch_run_t *run, size_t which, fault_t *fault)
+{
+    outcome_t *outcome = &run->outcomes[which];
+    const algorithm_t *algorithm = outcome->c.algorithm;
+    const comparison_t *comparison = &outcome->comparison;
+    bool is_own = run->workload.generator == run->batch->input->generator;
+    outcome->was_tried_for_falls |= run->workload.generator == &generators[GENERATOR_PROBABILITIES] &&
+                                    outcome->c.problem.primitive != REDUCE && run->workload.must_rise &&
+                                    !(algorithm->traits & IGNORES_OP);
+    outcome->fell |= comparison->fall > 0;
+    if (comparison->fall && TUNED_IS_MENDED && promises_all(algorithm) && !run->measurer->settings->timed)
+        return FAIL(fault, STATUS_WRONG,
+                    "out[%" PRIu64 "] is below the sum before it, though no value is below 0",
+                    comparison->fall - 1);
+    if (!loses_only_range(comparison))
+        return STATUS_OK;
+    comparison_verdict(comparison, outcome->c.problem.out, fault);
+    if (promises_all(algorithm) && (is_own || TUNED_IS_MENDED))
+        return STATUS_WRONG;
+    if (!algorithm->user)
+        return is_own ? FAIL(fault, STATUS_LIMIT, "it multiplies plainly, which this input defeats: %s",
+                             fault->message)
+                      : STATUS_OK;
+    add_context(run, fault);
+    if (outcome->warnings[WARNING_RANGE].status == STATUS_OK)
+        add_warning(outcome, WARNING_RANGE, STATUS_WRONG, fault->message);
+    return STATUS_OK;
 }
 
 static void inspect(batch_run_t *run, size_t which, FILE *values, bool with_input)
@@ -80,8 +121,8 @@ static void inspect(batch_run_t *run, size_t which, FILE *values, bool with_inpu
         status = damage == STATUS_OK ? status : damage;
         run->damage_unexplained &= damage == STATUS_OK;
     }
-    running->verdict = status;
     outcome->comparison = inspection->comparison;
+    running->verdict = status = status == STATUS_OK ? hold_to_promises(run, which, fault) : status;
     outcome->launches = running->prepared.launches;
     if (running->prepared.program && !running->prepared.program->is_set_up && run->trying == NO_WARNING)
         outcome->built = false;

@@ -36,6 +36,8 @@ typedef struct {
 bool begin_step(batch_run_t *run, size_t which);
 // Settles a case that has failed, and returns whether it passed.
 bool end_step(batch_run_t *run, size_t which, status_t status, fault_t *fault);
+// After an output that passed: judges a sum that fell, and products that left the range.
+status_t hold_to_promises(batch_run_t *run, size_t which, fault_t *fault);
 
 // A NULL generator stands for the batch's file.
 status_t load_input(batch_run_t *run, const generator_t *generator, uint64_t seed, fault_t *fault);

@@ -33,6 +33,7 @@ static bool sample_case(batch_run_t *run, size_t which, sample_t *sample)
     status_t status = take_fair_sample(run, which, sample, &fault);
     range_end();
     run->outcomes[which].comparison = sample->inspection.comparison;
+    status = status == STATUS_OK ? hold_to_promises(run, which, &fault) : status;
     if (!is_nudged(prepared, &run->workload))
         note_rerun(run, which, &sample->inspection.comparison);
     return end_step(run, which, status, &fault);

@@ -5,14 +5,41 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+static tolerance_t tolerance_of(const prepared_t *prepared, const workload_t *workload)
+{
+    const case_t *c = &prepared->execution.c;
+    const plan_t *plan = &prepared->execution.plan;
+    tolerance_t tolerance = {0};
+    if (!workload->is_exact && is_inexact(c->problem.out, c->problem.op))
+        tolerance =
+            tolerance_for(total_type(c->problem.in, c->problem.out), plan->depth, plan->flushes_subnormals);
+    tolerance.any_tie = c->algorithm->user && c->algorithm->user->header.allows_any_tie;
+    return tolerance;
+}
+
+static void look_for_fall(problem_t problem, const workload_t *workload, inspection_t *inspection,
+                          uint64_t first, const void *outputs, uint64_t count)
+{
+    if (inspection->comparison.fall || count == 0)
+        return;
+    problem.n = count;
+    uint64_t fall = find_fall(&problem, workload->offsets, outputs);
+    if (float_from_bits(problem.out, element_at(problem.out, outputs, 0)) < inspection->last_output)
+        fall = 0;
+    inspection->last_output = float_from_bits(problem.out, element_at(problem.out, outputs, count - 1));
+    inspection->comparison.fall = fall == UINT64_MAX ? 0 : first + fall + 1;
+}
+
 void inspect_outputs(const prepared_t *prepared, const workload_t *workload, inspection_t *inspection,
                      uint64_t first, const void *outputs, uint64_t count)
 {
     const case_t *c = &prepared->execution.c;
-    tolerance_t tolerance = {0};
-    if (!workload->is_exact)
-        tolerance = tolerance_for(total_type(c->problem.in, c->problem.out), prepared->execution.plan.depth,
-                                  prepared->execution.plan.flushes_subnormals);
+    if (workload->must_rise && c->problem.primitive != REDUCE)
+        look_for_fall(c->problem, workload, inspection, first, outputs, count);
+    // A long chain of additions loses more of such tiny values than the tolerance's cap allows.
+    if (workload->is_for_falls && !promises_all(c->algorithm))
+        return;
+    tolerance_t tolerance = tolerance_of(prepared, workload);
     if (is_flat(&c->problem))
         reference_compare(workload->reference, c->problem.primitive, tolerance, first, count, outputs,
                           &inspection->comparison);
@@ -20,6 +47,13 @@ void inspect_outputs(const prepared_t *prepared, const workload_t *workload, ins
         compare_segments(&c->problem, workload->values, tolerance, outputs, &inspection->comparison);
     if (inspection->values)
         values_write(inspection->values, inspection->values_path, c->problem.out, outputs, count);
+}
+
+status_t judge_outputs(const prepared_t *prepared, const comparison_t *comparison, fault_t *fault)
+{
+    return loses_only_range(comparison)
+               ? STATUS_OK
+               : comparison_verdict(comparison, prepared->execution.c.problem.out, fault);
 }
 
 typedef struct {
@@ -58,7 +92,7 @@ static status_t check_result(prepared_t *prepared, const workload_t *workload, i
     if (status == STATUS_OK && check.whole)
         inspect_outputs(prepared, workload, inspection, 0, check.whole, output.count);
     free(check.whole);
-    return status == STATUS_OK ? comparison_verdict(&inspection->comparison, output.type, fault) : status;
+    return status == STATUS_OK ? judge_outputs(prepared, &inspection->comparison, fault) : status;
 }
 
 typedef struct {

@@ -11,6 +11,7 @@ typedef struct {
     const char *values_path;
     comparison_t comparison;
     double host_seconds; // spent comparing
+    double last_output;  // of the piece before
 } inspection_t;
 
 // Runs the case between poisoned guards, and checks its output and the guards.
@@ -25,5 +26,7 @@ status_t check_input_intact(device_context_t *dc, const workload_t *workload, fa
 // Compares outputs from number `first` on with the reference. Only a flat problem may take them in pieces.
 void inspect_outputs(const prepared_t *prepared, const workload_t *workload, inspection_t *inspection,
                      uint64_t first, const void *outputs, uint64_t count);
+// As comparison_verdict. But what a loss of range alone means depends on the algorithm, so that passes here.
+status_t judge_outputs(const prepared_t *prepared, const comparison_t *comparison, fault_t *fault);
 
 #endif

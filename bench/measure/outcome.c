@@ -5,6 +5,8 @@
 
 const char *const warning_summaries[] = {
     [WARNING_NAN] = "not right with NaN",
+    [WARNING_SUBNORMAL] = "not right with subnormal numbers",
+    [WARNING_RANGE] = "its partial products leave the type's range",
     [WARNING_IN_PLACE] = "not right in place",
     [WARNING_UNINITIALISED] = "uses uninitialised values that reach no output",
     [WARNING_EXCHANGE] =
@@ -19,7 +21,14 @@ void add_warning(outcome_t *outcome, warning_id_t id, status_t status, const cha
         fault_describe(&outcome->reason, "in place, which the header promises: %s", reason);
         return;
     }
+    if (id == WARNING_NAN && promises_all(outcome->c.algorithm)) {
+        outcome->settled = true;
+        outcome->status = status;
+        fault_describe(&outcome->reason, "%s", reason);
+        return;
+    }
     outcome->warnings[id].status = status;
+    outcome->warnings[id].generator = outcome->generator;
     copy_text(outcome->warnings[id].reason, sizeof outcome->warnings[id].reason, reason);
 }
 
@@ -63,9 +72,10 @@ failure_t warning_of(const outcome_t *outcome, warning_id_t id, const batch_t *b
 {
     const warning_t *warning = &outcome->warnings[id];
     failure_t failure = {replay_of(outcome, batch, device), id, .kind = FAILURE_FINDING};
-    failure.replay.generator = id == WARNING_NAN ? &generators[GENERATOR_NAN] : batch->input->generator;
+    bool is_from_sanitizer = id == WARNING_UNINITIALISED || id == WARNING_EXCHANGE;
+    failure.replay.generator = is_from_sanitizer ? batch->input->generator : warning->generator;
     failure.replay.c.in_place |= id == WARNING_IN_PLACE;
-    if (id == WARNING_NAN || id == WARNING_IN_PLACE)
+    if (!is_from_sanitizer && id != WARNING_RANGE) // which is a warning even when it is asked for
         failure.kind = warning->status == STATUS_TIMEOUT ? FAILURE_TIMEOUT : FAILURE_RESULT;
     copy_text(failure.reason.message, sizeof failure.reason.message, warning->reason);
     return failure;

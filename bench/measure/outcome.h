@@ -30,7 +30,9 @@ typedef enum { FAILURE_BUILD, FAILURE_RESULT, FAILURE_TIMEOUT, FAILURE_FINDING }
 typedef enum {
     NO_WARNING,
     WARNING_NAN,
+    WARNING_SUBNORMAL,
     WARNING_IN_PLACE,
+    WARNING_RANGE,         // partial products overflow or underflow where the plain loop does not
     WARNING_UNINITIALISED, // such values reach no output
     WARNING_EXCHANGE,      // a race between work-groups, which fences or atomics may well make safe
     WARNING_COUNT
@@ -47,7 +49,8 @@ typedef struct {
 
 typedef struct {
     status_t status; // STATUS_OK when there is no such warning
-    char reason[508];
+    char reason[500];
+    const generator_t *generator;
 } warning_t;
 
 // A case and what became of it. Plain data, since it is shared between processes.
@@ -63,6 +66,7 @@ typedef struct {
     comparison_t comparison; // of its latest output
     double max_error;
     bool repeatable;
+    bool was_tried_for_falls, fell;
     estimate_t time;
     unsigned launches;
     timer_kind_t timer;
@@ -82,6 +86,15 @@ replay_t replay_of(const outcome_t *outcome, const batch_t *batch, const device_
 failure_t failure_of(const outcome_t *outcome, const batch_t *batch, const device_facts_t *device);
 failure_t warning_of(const outcome_t *outcome, warning_id_t id, const batch_t *batch,
                      const device_facts_t *device);
+
+// Whether it must keep products in range, let no running sum fall, and be right with NaN. The other built-in
+// algorithms are there to show the plain ways.
+static inline bool promises_all(const algorithm_t *algorithm)
+{
+    return !algorithm->user && strcmp(algorithm->name, "tuned") == 0;
+}
+// Until it is set, `tuned` is held to the first two only on an input that the user names.
+enum { TUNED_IS_MENDED = false };
 
 static inline bool went_wrong(const outcome_t *outcome)
 {

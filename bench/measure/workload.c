@@ -11,9 +11,11 @@ static status_t fill_gates(workload_t *workload, const replay_t *replay, fault_t
         workload->values[ROLE_GATES] = given->files[problem->in->id].values;
         return STATUS_OK;
     }
-    const generator_t *own = workload->is_exact ? &sign_gates : &fading_gates;
+    const generator_t *own = replay->generator;
+    if (!own || !(own->along || own->gate))
+        own = workload->is_exact ? &sign_gates : &fading_gates;
     dataset_t *gates = &workload->generated_gates;
-    TRY(generate_input(gates, given && given->generator ? given->generator : own, problem, ~replay->seed,
+    TRY(generate_gates(gates, given && given->generator ? given->generator : own, problem, ~replay->seed,
                        fault));
     bits_t constant = given ? float_to_bits(problem->in, given->constant) : 0;
     for (uint64_t i = 0; given && !given->generator && i < problem->n; i++)
@@ -40,15 +42,10 @@ status_t fill_workload(workload_t *workload, const replay_t *replay, fault_t *fa
         TRY(fill_gates(workload, replay, fault));
     reference_free(workload->reference);
     workload->reference = reference_for(problem, workload->values);
-
-    operand_t offsets = operand_of(problem, ROLE_OFFSETS);
-    if (!offsets.type || workload->offsets)
-        return STATUS_OK;
-    workload->values[ROLE_OFFSETS] = workload->offsets = allocate_array(offsets.bytes);
+    workload->must_rise = must_rise(problem, workload->values[ROLE_INPUT]);
     if (!workload->offsets)
-        return FAIL(fault, STATUS_LIMIT, "host memory has no room for offsets of %s",
-                    format_bytes((double)offsets.bytes).chars);
-    write_offsets(&problem->layout, problem->n, workload->offsets);
+        TRY(generate_offsets(problem, &workload->offsets, fault));
+    workload->values[ROLE_OFFSETS] = workload->offsets;
     return STATUS_OK;
 }
 

@@ -10,7 +10,9 @@ typedef struct {
     const dataset_t *dataset;
     const generator_t *generator; // NULL for a file
     uint64_t seed;
-    bool is_exact; // no order of evaluation rounds
+    bool is_exact;     // no order of evaluation rounds
+    bool must_rise;    // as reference.h has it
+    bool is_for_falls; // and so serves only to look for those
     const void *values[ROLE_COUNT];
     region_t on_device[ROLE_COUNT];
     reference_t *reference; // of the input as one flat array

@@ -150,30 +150,70 @@ static bits_t with_nan(const recipe_t *recipe, uint64_t index)
     return is_nan ? float_to_bits(type, NAN) : positive(recipe, index);
 }
 
+// Every eighth of the input has better values than the last, and none is a normal number.
+static bits_t subnormal(const recipe_t *recipe, uint64_t index)
+{
+    if (recipe->type->kind != KIND_FLOAT)
+        return positive(recipe, index);
+    uint64_t eighth = UINT64_C(1) << (recipe->type->digits - 4);
+    bits_t magnitude = random_below(UINT64_MAX / recipe->n * index, 8) * eighth +
+                       random_below(random_at(recipe->stream, index), eighth);
+    return magnitude | signed_zero(recipe->type, winning_sign(recipe) < 0);
+}
+
+// Wherever two outputs that are rounded along different trees have a 0 or a tiny value between them, the
+// second may well be the smaller.
+static bits_t probability(const recipe_t *recipe, uint64_t index)
+{
+    const type_t *type = recipe->type;
+    uint64_t noise = random_at(recipe->stream, index);
+    if (noise & 1)
+        return 0;
+    if (type->kind != KIND_FLOAT)
+        return (noise & all_bits(type)) >> (1 + (noise >> 1) % (8 * type->bytes - 1));
+    return float_to_bits(type, random_fraction(noise * noise) / (double)(UINT64_C(16) << (noise >> 1) % 32));
+}
+
 const generator_t generators[] = {
     {"random",
      "all bits of an integer; floats in [-0.25, 1); for min and max, a run of new records; for product, odd "
      "integers, or floats near 1 and -1",
      .peak = PEAK_LATE},
-    {"small-integers", "-3 to 3 without 0; float sums of these must be exact", small_integer,
-     .sums_exactly = true},
-    {"ones", "1, 1, 1, ...", .element = one},
-    {"ascending", "1, 2, 3, ...", .element = ascending},
+    {"small-integers", "-3 to 3 without 0; float sums of these must be exact",
+     "small integers, with many equal values", small_integer, .sums_exactly = true},
+    {"ones", "1, 1, 1, ...", "equal values", .element = one},
+    {"ascending", "1, 2, 3, ...", "ascending values", .element = ascending},
     {"extreme-first", "for min and max, values far from winning, with the best of them first",
-     .peak = PEAK_FIRST},
-    {"extreme-last", "as random, with the min or max in the last element", .peak = PEAK_LAST},
-    {"negative", "-100 to -1, which wrap in an unsigned type", .element = negative},
-    {"positive", "1 to 100", .element = positive},
+     "values with their extreme first", .peak = PEAK_FIRST},
+    {"extreme-last", "as random, with the min or max in the last element", "values with their extreme last",
+     .peak = PEAK_LAST},
+    {"negative", "-100 to -1, which wrap in an unsigned type", "negative values", .element = negative},
+    {"positive", "1 to 100", "positive values", .element = positive},
     {"infinite", "for min and max, the identity; for sums, one infinity among floats, or every bit set",
-     .element = infinite},
+     "infinite or extreme values", .element = infinite},
     {"full-width", "floats that use many of their digits, among zeros; sums of these must be exact",
-     full_width, .sums_exactly = true},
-    {"zeros", "0 and -0, with one other value", .element = zeros},
-    {"negative-zero", "-0, among values that it beats in a min or max", .element = negative_zero},
-    {"limits", "the ends and the middle of the type's range, with their neighbours", .element = limits},
-    {"nan", "1 to 100, with NaN among floats", .element = with_nan},
+     "values that need all their digits", full_width, .sums_exactly = true},
+    {"zeros", "0 and -0, with one other value", "zeros and one other value", .element = zeros},
+    {"negative-zero", "-0, among values that it beats in a min or max", "-0 among other values",
+     .element = negative_zero},
+    {"limits", "the ends and the middle of the type's range, with their neighbours",
+     "the ends of the type's range", .element = limits},
+    {"nan", "1 to 100, with NaN among floats", "values with NaN among them", .element = with_nan},
     {"scattered", "as random, but for min and max in no order, so that each segment has its own anywhere",
-     .peak = PEAK_ANYWHERE},
+     "values in no order", .peak = PEAK_ANYWHERE},
+    {"subnormal", "floats below the least normal number", "subnormal numbers", .element = subnormal},
+    {"probabilities", "2^-36 to 2^-4, and half of them 0; a parallel running sum of these tends to fall",
+     "probabilities of many sizes", .element = probability},
+    {"zero-start", "a product or a recurrence that starts at 0, with factors up to 4096",
+     "a start at 0 with factors above 1", .along = zero_start},
+    {"infinite-start", "one that starts at infinity, with factors down to 1/4096",
+     "an infinite start with factors below 1", .along = infinite_start},
+    {"swings", "one that swings between tiny and huge", "a result that swings between tiny and huge",
+     .along = swing},
+    {"zero-gates", "as random, but one gate in 16 is 0", "gates of 0", .gate = zero_gate},
+    {"small-gates", "as random, with gates from 2^-13 to 0.5", "small gates", .gate = small_gate},
+    {"large-gates", "as random, with gates from 0.5 to 1.5", "gates above 1", .gate = large_gate},
+    {"negative-gates", "as random, with gates just above -1", "negative gates", .gate = negative_gate},
 };
 
 const generator_t *find_generator(const char *name)
@@ -188,30 +228,83 @@ static void fill_range(void *context, unsigned part, uint64_t begin, uint64_t en
 {
     (void)part;
     const recipe_t *recipe = context;
-    if (!recipe->generator->element) {
+    const generator_t *generator = recipe->generator;
+    bool has_gates = recipe->makes_gates && generator->gate;
+    if (!has_gates && !generator->element) {
         recipe->op->fill_random(recipe, begin, end);
         return;
     }
     for (uint64_t i = begin; i < end; i++)
         set_element(recipe->type, recipe->values, i,
-                    recipe->generator->element(recipe, i) | recipe->op->always_set);
+                    has_gates ? float_to_bits(recipe->type, generator->gate(random_at(recipe->stream, i)))
+                              : generator->element(recipe, i) | recipe->op->always_set);
+}
+
+static void fill_segments(void *context, unsigned part, uint64_t begin, uint64_t end)
+{
+    (void)part;
+    const recipe_t *recipe = context;
+    const type_t *type = recipe->type;
+    for (uint64_t number = begin; number < end; number++) {
+        segment_t segment = segment_at(&recipe->problem->layout, recipe->n, recipe->offsets, number);
+        for (uint64_t step = 0; step < segment.count; step++) {
+            uint64_t index = index_at(segment, recipe->problem->reverse, step);
+            double value =
+                recipe->generator->along(recipe, step, segment.count, random_at(recipe->stream, index));
+            set_element(type, recipe->values, index,
+                        type->kind == KIND_FLOAT
+                            ? float_to_bits(type, value)
+                            : (bits_t)ceil(fmin(fabs(value), 100)) | recipe->op->always_set);
+        }
+    }
+}
+
+static status_t generate(dataset_t *dataset, recipe_t recipe, uint64_t seed, fault_t *fault)
+{
+    const problem_t *problem = recipe.problem;
+    uint64_t bytes = operand_of(problem, ROLE_INPUT).bytes;
+    recipe.op = problem->op;
+    recipe.type = dataset->type = problem->in;
+    recipe.n = dataset->n = problem->n;
+    recipe.stream = random_at(seed, problem->n);
+    recipe.values = dataset->values = dataset->values ? dataset->values : allocate_array(bytes);
+    if (!dataset->values)
+        return FAIL(fault, STATUS_LIMIT, "host memory has no room for an input of %s",
+                    format_bytes((double)bytes).chars);
+    if (!recipe.generator->along) {
+        parallel_for(recipe.n, 1 << 16, fill_range, &recipe);
+        return STATUS_OK;
+    }
+    uint64_t *offsets = NULL;
+    TRY(generate_offsets(problem, &offsets, fault));
+    recipe.offsets = offsets;
+    parallel_for(count_segments(&problem->layout), segments_per_thread(problem), fill_segments, &recipe);
+    free(offsets);
+    return STATUS_OK;
 }
 
 status_t generate_input(dataset_t *dataset, const generator_t *generator, const problem_t *problem,
                         uint64_t seed, fault_t *fault)
 {
-    uint64_t n = problem->n, bytes = operand_of(problem, ROLE_INPUT).bytes;
-    dataset->type = problem->in;
-    dataset->n = n;
-    if (!dataset->values)
-        dataset->values = allocate_array(bytes);
-    if (!dataset->values)
-        return FAIL(fault, STATUS_LIMIT, "host memory has no room for an input of %s",
-                    format_bytes((double)bytes).chars);
+    return generate(dataset, (recipe_t){generator, .problem = problem}, seed, fault);
+}
 
-    recipe_t recipe = {generator,          dataset->type,   problem->op, n,
-                       random_at(seed, n), dataset->values, problem};
-    parallel_for(n, 1 << 16, fill_range, &recipe);
+status_t generate_gates(dataset_t *dataset, const generator_t *generator, const problem_t *problem,
+                        uint64_t seed, fault_t *fault)
+{
+    return generate(dataset, (recipe_t){generator, .problem = problem, .makes_gates = true}, seed, fault);
+}
+
+status_t generate_offsets(const problem_t *problem, uint64_t **offsets, fault_t *fault)
+{
+    operand_t operand = operand_of(problem, ROLE_OFFSETS);
+    if (!operand.type)
+        return STATUS_OK;
+    *offsets = allocate_array(operand.bytes);
+    if (!*offsets)
+        return FAIL(fault, STATUS_LIMIT, "host memory has no room for offsets of %s",
+                    format_bytes((double)operand.bytes).chars);
+    write_offsets(&problem->layout, problem->n, *offsets);
     return STATUS_OK;
 }
 

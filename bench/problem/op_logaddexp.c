@@ -9,27 +9,28 @@ static bool needs_long_double(const problem_t *problem)
     return total_type(problem->in, problem->out)->id == TYPE_F64;
 }
 
-static void add_terms(const problem_t *problem, fold_t *sum, long double top, long double scaled)
+static void add_terms(const problem_t *problem, fold_t *sum, const fold_t *more)
 {
-    long double gap = top == sum->exponentials.top ? 0 : -fabsl(top - sum->exponentials.top);
-    long double scale = needs_long_double(problem) ? expl(gap) : exp((double)gap);
-    if (top > sum->exponentials.top) {
-        sum->exponentials.scaled = sum->exponentials.scaled * scale + scaled;
-        sum->exponentials.top = top;
-    } else {
-        sum->exponentials.scaled += scaled * scale;
-    }
+    fold_t lower = more->exponentials.top > sum->exponentials.top ? *sum : *more;
+    if (more->exponentials.top > sum->exponentials.top)
+        *sum = *more;
+    double top = sum->exponentials.top, under = lower.exponentials.top;
+    if (needs_long_double(problem))
+        sum->exponentials.scaled_f64 +=
+            lower.exponentials.scaled_f64 * (under == top ? 1 : expl((long double)under - top));
+    else
+        sum->exponentials.scaled += lower.exponentials.scaled * (under == top ? 1 : exp(under - top));
 }
 
 static void take_element(const stretch_t *stretch, uint64_t i, fold_t *sum)
 {
-    add_terms(stretch->problem, sum,
-              float_from_bits(stretch->type, element_at(stretch->type, stretch->in, i)), 1);
+    double x = float_from_bits(stretch->type, element_at(stretch->type, stretch->in, i));
+    add_terms(stretch->problem, sum, &(fold_t){.exponentials = {x, 1, 1}});
 }
 
 static fold_t total(const stretch_t *stretch)
 {
-    fold_t sum = {.exponentials = {-INFINITY, 0}};
+    fold_t sum = {.exponentials = {-INFINITY, 0, 0}};
     for (uint64_t i = 0; i < stretch->count; i++)
         take_element(stretch, i, &sum);
     return sum;
@@ -38,7 +39,7 @@ static fold_t total(const stretch_t *stretch)
 static fold_t join(const problem_t *problem, const fold_t *earlier, const fold_t *later)
 {
     fold_t sum = *earlier;
-    add_terms(problem, &sum, later->exponentials.top, later->exponentials.scaled);
+    add_terms(problem, &sum, later);
     return sum;
 }
 
@@ -54,11 +55,16 @@ static void compare(const stretch_t *stretch, const fold_t *before, comparison_t
     for (uint64_t i = 0; i < stretch->count; i++) {
         if (i + stretch->lead > 0)
             take_element(stretch, i + stretch->lead - 1, &sum);
-        long double scaled = sum.exponentials.scaled;
-        long double expected =
-            sum.exponentials.top + (needs_long_double(problem) ? logl(scaled) : log((double)scaled));
-        long double size = fabsl(expected);
-        judge_float(stretch, i, expected, bound + 2 * unit * size, size > 1 ? size : 1, comparison);
+        double expected = 0, low = 0;
+        if (needs_long_double(problem)) {
+            long double wide = sum.exponentials.top + logl(sum.exponentials.scaled_f64);
+            expected = (double)wide;
+            low = (double)(wide - expected);
+        } else {
+            expected = sum.exponentials.top + log(sum.exponentials.scaled);
+        }
+        double size = fabs(expected);
+        judge_float(stretch, i, expected, low, bound + 2 * unit * size, size > 1 ? size : 1, comparison);
     }
 }
 

@@ -1,7 +1,5 @@
-// Products. Integers wrap. Floats are judged against a wider product, within one rounding for each factor.
+// Products. Integers wrap. Floats are judged in chain.c.
 #include "op_parts.h"
-
-#include <math.h>
 
 // Narrow types would be promoted to int, which may not overflow.
 #define WRAPPING(total, x) (1U * (total) * (x))
@@ -12,81 +10,6 @@ DEFINE_LOOPS(u32, uint32_t, WRAPPING)
 DEFINE_LOOPS(u64, uint64_t, WRAPPING)
 DEFINE_LOOPS(f32, float, MULTIPLY)
 DEFINE_LOOPS(f64, double, MULTIPLY)
-
-// Here the magnitude is the product of the finite factors above 1, which no partial product can exceed.
-static const wide_t no_factors = {1, 1, 0};
-
-static wide_t multiply(wide_t a, wide_t b)
-{
-    return (wide_t){a.value * b.value, a.magnitude * b.magnitude, a.roundings + b.roundings};
-}
-
-static wide_t factor_at(const type_t *type, const void *in, uint64_t index)
-{
-    double x = float_from_bits(type, element_at(type, in, index));
-    return (wide_t){x, isfinite(x) && fabs(x) > 1 ? fabs(x) : 1, fabs(x) != 1};
-}
-
-static wide_t total(const type_t *type, const void *in, uint64_t count)
-{
-    wide_t product = no_factors;
-    for (uint64_t i = 0; i < count; i++)
-        product = multiply(product, factor_at(type, in, i));
-    return product;
-}
-
-static void accumulate(wide_t *totals, uint64_t count)
-{
-    wide_t running = no_factors;
-    for (uint64_t i = 0; i < count; i++) {
-        wide_t block = totals[i];
-        totals[i] = running;
-        running = multiply(running, block);
-    }
-}
-
-// Unlike a sum's, a product's roundings add up whatever the shape of the tree. A partial product that
-// underflows loses less than the least normal number, which the other factors may then magnify.
-static bool is_acceptable(const type_t *type, wide_t expected, long double actual)
-{
-    long double relative = expm1l(ldexpl((long double)expected.roundings * 1.001L, -(int)type->digits));
-    bool may_leave_range = expected.magnitude * (1 + relative) > type->largest;
-    if (may_leave_range && (actual == 0 || !isfinite(actual)))
-        return true;
-    if (!isfinite(expected.value) || !isfinite(actual))
-        return actual == expected.value || (isnan(actual) && isnan(expected.value));
-    long double underflow =
-        expected.roundings * (may_leave_range ? 1 : expected.magnitude) * type->least_normal;
-    return fabsl(actual - expected.value) <= relative * fabsl(expected.value) + underflow;
-}
-
-static void compare(const stretch_t *stretch, wide_t expected, comparison_t *comparison)
-{
-    const type_t *type = stretch->type;
-    double accepted = NAN; // the latest output, while no factor has changed its size since
-    for (uint64_t i = 0; i < stretch->count; i++) {
-        if (i + stretch->lead > 0) {
-            wide_t factor = factor_at(type, stretch->in, i + stretch->lead - 1);
-            expected = multiply(expected, factor);
-            accepted = factor.roundings ? NAN : accepted * (double)factor.value;
-        }
-        bits_t bits = element_at(type, stretch->actual, i);
-        double output = float_from_bits(type, bits);
-        if (output == accepted)
-            continue;
-        long double actual = before_rounding(stretch->problem, output, expected.value);
-        if (is_acceptable(type, expected, actual))
-            accepted = output;
-        else
-            note_wrong(comparison, stretch->first_output + i, float_to_bits(type, (double)expected.value),
-                       bits);
-        if (isfinite(actual) && fabsl(expected.value) >= type->least_normal &&
-            expected.magnitude <= type->largest)
-            comparison->max_error = fmax(comparison->max_error, (double)fabsl(actual / expected.value - 1));
-    }
-}
-
-static const rounding_t rounding = {total, accumulate, compare};
 
 static bits_t one(const type_t *type)
 {
@@ -128,11 +51,12 @@ const op_t product_operator = {
     .on_floats = "(a) * (b)",
     .identity = one,
     .loops = {SIGNLESS_LOOPS},
-    .rounding = &rounding,
+    .multiplies = true,
     .commutative = true,
     .wraps = true,
     .fill_random = fill_random,
     .integer_inputs = {.edges = INTEGER_EDGES},
-    .float_inputs = {INPUT_BIT(RANDOM), .edges = FLOAT_EDGES}, // a user's own input may leave the bound loose
+    // A user's own input may leave the bound loose.
+    .float_inputs = {INPUT_BIT(RANDOM), .edges = FLOAT_EDGES | RANGE_EDGES},
     .nudge = odd_nudge,
 };

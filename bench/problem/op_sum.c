@@ -56,97 +56,95 @@ tolerance_t within_length(tolerance_t tolerance, const type_t *type, uint64_t le
     return tolerance;
 }
 
-static bool is_acceptable(const stretch_t *stretch, uint64_t elements, wide_t expected, long double actual)
-{
-    // Once the magnitudes exceed the type, some order of addition may overflow.
-    bool may_overflow = expected.magnitude * (1 + stretch->tolerance.relative) > stretch->type->largest;
-    if (isnan(expected.value))
-        return isnan(actual);
-    if (isinf(expected.value))
-        return actual == expected.value || (isnan(actual) && may_overflow);
-    if (!isfinite(actual))
-        return may_overflow;
-    return fabsl(actual - expected.value) <= stretch->tolerance.relative * expected.magnitude +
-                                                 stretch->tolerance.per_element * (double)elements;
-}
-
-// The slow path, for an output that is not finite or has the largest error so far.
-// Returns the relative error up to which later outputs need no second look.
-static double judge_output(const stretch_t *stretch, uint64_t i, wide_t expected, double output,
-                           comparison_t *comparison)
-{
-    long double actual = before_rounding(stretch->problem, output, expected.value);
-    if (!is_acceptable(stretch, stretch->elements_before + stretch->lead + i, expected, actual))
-        note_wrong(comparison, stretch->first_output + i,
-                   float_to_bits(stretch->type, (double)expected.value),
-                   element_at(stretch->type, stretch->actual, i));
-    if (isfinite(actual) && isfinite(expected.value) && expected.magnitude > 0)
-        comparison->max_error =
-            fmax(comparison->max_error, (double)(fabsl(actual - expected.value) / expected.magnitude));
-    return fmin(comparison->max_error, stretch->tolerance.relative);
-}
-
 // Each block is summed from zero and then added to the carry, which keeps the reference's own chains short.
-#define DEFINE_REFERENCE(name, T, WIDE, ABSOLUTE)                                                         \
-    static wide_t total_##name(const void *values, uint64_t count)                                        \
-    {                                                                                                     \
-        const T *in = values;                                                                             \
-        WIDE sum = 0, magnitude = 0;                                                                      \
-        for (uint64_t i = 0; i < count; i++) {                                                            \
-            sum += in[i];                                                                                 \
-            if (isfinite(in[i]))                                                                          \
-                magnitude += ABSOLUTE((WIDE)in[i]);                                                       \
-        }                                                                                                 \
-        return (wide_t){sum, magnitude, 0};                                                               \
-    }                                                                                                     \
-    static void compare_##name(const stretch_t *stretch, wide_t before, comparison_t *comparison)         \
-    {                                                                                                     \
-        const T *in = stretch->in, *actual = stretch->actual;                                             \
-        const uint64_t count = stretch->count, lead = stretch->lead;                                      \
-        WIDE carry = (WIDE)before.value, magnitude = (WIDE)before.magnitude, sum = 0;                     \
-        double accepted = fmin(comparison->max_error, stretch->tolerance.relative);                       \
-        for (uint64_t i = 0; i < count; i++) {                                                            \
-            if (i + lead > 0) {                                                                           \
-                T element = in[i + lead - 1];                                                             \
-                sum += element;                                                                           \
-                if (isfinite(element))                                                                    \
-                    magnitude += ABSOLUTE((WIDE)element);                                                 \
-            }                                                                                             \
-            if (!(ABSOLUTE(actual[i] - (carry + sum)) <= accepted * magnitude))                           \
-                accepted =                                                                                \
-                    judge_output(stretch, i, (wide_t){carry + sum, magnitude, 0}, actual[i], comparison); \
-        }                                                                                                 \
+// The blocks are added by Kahan's compensated summation, so the error does not grow with their number.
+#define DEFINE_SUMS(name, T, WIDE, ABSOLUTE)                               \
+    static wide_t total_##name(const T *in, uint64_t count)                \
+    {                                                                      \
+        WIDE sum = 0, magnitude = 0;                                       \
+        for (uint64_t i = 0; i < count; i++) {                             \
+            sum += in[i];                                                  \
+            if (isfinite(in[i]))                                           \
+                magnitude += ABSOLUTE((WIDE)in[i]);                        \
+        }                                                                  \
+        return (wide_t){.name = {sum, magnitude}};                         \
+    }                                                                      \
+    static void accumulate_##name(wide_t *totals, uint64_t count)          \
+    {                                                                      \
+        WIDE value = 0, magnitude = 0, excess = 0;                         \
+        for (uint64_t i = 0; i < count; i++) {                             \
+            wide_t block = totals[i];                                      \
+            totals[i] = (wide_t){.name = {value, magnitude}};              \
+            WIDE addend = block.name.value - excess, sum = value + addend; \
+            excess = isfinite(sum) ? (sum - value) - addend : 0;           \
+            value = sum;                                                   \
+            magnitude += block.name.magnitude;                             \
+        }                                                                  \
     }
 
-DEFINE_REFERENCE(f32, float, double, fabs)
-DEFINE_REFERENCE(f64, double, long double, fabsl)
-
-// Kahan's compensated summation: the error does not grow with the number of blocks.
-static void accumulate(wide_t *totals, uint64_t count)
-{
-    wide_t running = {0};
-    long double excess = 0;
-    for (uint64_t i = 0; i < count; i++) {
-        wide_t block = totals[i];
-        totals[i] = running;
-        long double addend = block.value - excess, sum = running.value + addend;
-        excess = isfinite(sum) ? (sum - running.value) - addend : 0;
-        running = (wide_t){sum, running.magnitude + block.magnitude, 0};
+// judge_ is the slow path, for an output that is not finite or has the largest error so far. It returns the
+// relative error up to which later outputs need no second look. Once the magnitudes exceed the type, some
+// order of addition may overflow.
+#define DEFINE_COMPARISON(name, T, WIDE, ABSOLUTE)                                                       \
+    static double judge_##name(const stretch_t *stretch, uint64_t i, WIDE expected, WIDE magnitude,      \
+                               comparison_t *comparison)                                                 \
+    {                                                                                                    \
+        tolerance_t tolerance = stretch->tolerance;                                                      \
+        double actual =                                                                                  \
+            before_rounding(stretch->problem, ((const T *)stretch->actual)[i], (double)expected);        \
+        double elements = (double)(stretch->elements_before + stretch->lead + i);                        \
+        bool may_overflow = magnitude * (1 + tolerance.relative) > stretch->type->largest;               \
+        bool is_rounded = stretch->problem->out != stretch->type && actual == (double)expected;          \
+        WIDE error = is_rounded ? 0 : ABSOLUTE(actual - expected);                                       \
+        bool is_right = isnan(expected)   ? isnan(actual)                                                \
+                        : isinf(expected) ? actual == expected || (isnan(actual) && may_overflow)        \
+                        : isfinite(actual)                                                               \
+                            ? error <= tolerance.relative * magnitude + tolerance.per_element * elements \
+                            : may_overflow;                                                              \
+        if (!is_right)                                                                                   \
+            note_wrong(comparison, stretch->first_output + i,                                            \
+                       float_to_bits(stretch->type, (double)expected),                                   \
+                       element_at(stretch->type, stretch->actual, i));                                   \
+        if (isfinite(error) && magnitude > 0 && error > comparison->max_error * magnitude)               \
+            comparison->max_error = (double)(error / magnitude);                                         \
+        return comparison->max_error < tolerance.relative ? comparison->max_error : tolerance.relative;  \
+    }                                                                                                    \
+    static void compare_##name(const stretch_t *stretch, wide_t before, comparison_t *comparison)        \
+    {                                                                                                    \
+        const T *in = stretch->in, *actual = stretch->actual;                                            \
+        const uint64_t count = stretch->count, lead = stretch->lead;                                     \
+        WIDE carry = before.name.value, magnitude = before.name.magnitude, sum = 0;                      \
+        double accepted = fmin(comparison->max_error, stretch->tolerance.relative);                      \
+        for (uint64_t i = 0; i < count; i++) {                                                           \
+            if (i + lead > 0) {                                                                          \
+                T element = in[i + lead - 1];                                                            \
+                sum += element;                                                                          \
+                if (isfinite(element))                                                                   \
+                    magnitude += ABSOLUTE((WIDE)element);                                                \
+            }                                                                                            \
+            if (!(ABSOLUTE(actual[i] - (carry + sum)) <= accepted * magnitude))                          \
+                accepted = judge_##name(stretch, i, carry + sum, magnitude, comparison);                 \
+        }                                                                                                \
     }
-}
+
+DEFINE_SUMS(f32, float, double, fabs)
+DEFINE_SUMS(f64, double, long double, fabsl)
+DEFINE_COMPARISON(f32, float, double, fabs)
+DEFINE_COMPARISON(f64, double, long double, fabsl)
 
 static wide_t total(const type_t *type, const void *in, uint64_t count)
 {
-    static wide_t (*const by_type[TYPE_COUNT])(const void *,
-                                               uint64_t) = {[TYPE_F32] = total_f32, [TYPE_F64] = total_f64};
-    return by_type[type->id](in, count);
+    return type->id == TYPE_F32 ? total_f32(in, count) : total_f64(in, count);
+}
+
+static void accumulate(const type_t *type, wide_t *totals, uint64_t count)
+{
+    (type->id == TYPE_F32 ? accumulate_f32 : accumulate_f64)(totals, count);
 }
 
 static void compare(const stretch_t *stretch, wide_t before, comparison_t *comparison)
 {
-    static void (*const by_type[TYPE_COUNT])(const stretch_t *, wide_t, comparison_t *) = {
-        [TYPE_F32] = compare_f32, [TYPE_F64] = compare_f64};
-    by_type[stretch->type->id](stretch, before, comparison);
+    (stretch->type->id == TYPE_F32 ? compare_f32 : compare_f64)(stretch, before, comparison);
 }
 
 static const rounding_t rounding = {total, accumulate, compare};

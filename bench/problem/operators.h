@@ -51,14 +51,15 @@ struct op {
     const folding_t *folding;
     bits_t (*identity)(const type_t *type);
     host_loops_t loops[TYPE_COUNT]; // by arithmetic_type
-    const rounding_t *rounding;     // how its float results are judged; NULL where they are exact
+    const rounding_t *rounding;     // how its float sums are judged; else NULL
 
     const type_t *only_type;    // NULL: every type
     unsigned refused_types;     // a bit for each
     const type_t *usual_type;   // brought along where it takes none of the default ones; may be NULL
     const type_t *usual_output; // NULL: the input's type
     bool commutative;
-    bool rounds; // its folding's float results depend on the order of evaluation
+    bool rounds;     // its folding's float results depend on the order of evaluation
+    bool multiplies; // its floats are judged in chain.c
     bool takes_gates;
     bool finds_index; // of the element that wins
     bool wraps;       // signed integers give the same bits as unsigned ones
@@ -84,7 +85,7 @@ const op_t *find_op(const char *name);
 // Whether the result depends on the order of evaluation.
 static inline bool is_inexact(const type_t *type, const op_t *op)
 {
-    return type->kind == KIND_FLOAT && (op->rounding || op->rounds);
+    return type->kind == KIND_FLOAT && (op->rounding || op->rounds || op->multiplies);
 }
 
 // Whether one element alone decides the result.

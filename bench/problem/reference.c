@@ -26,7 +26,9 @@ static stretch_t stretch_of_block(const reference_t *reference, uint64_t block)
                        .count = min_u64(REFERENCE_BLOCK, problem->n - first),
                        .elements_before = first,
                        .leading_nans = reference->leading_nans,
-                       .length = problem->n};
+                       .length = problem->n,
+                       .segment = reference->in,
+                       .stride = 1};
 }
 
 static running_t result_before(const reference_t *reference, uint64_t block)
@@ -47,6 +49,16 @@ static void total_blocks(void *context, unsigned part, uint64_t begin, uint64_t 
     }
 }
 
+static void follow_blocks(reference_t *reference)
+{
+    chain_t chain = start_chain(&reference->problem);
+    for (uint64_t block = 0; block <= reference->blocks; block++) {
+        memcpy(reference->results + block * sizeof chain, &chain, sizeof chain);
+        stretch_t stretch = stretch_of_block(reference, block);
+        follow_chain(&stretch, &chain, NULL);
+    }
+}
+
 reference_t *reference_for(const problem_t *problem, const void *const values[ROLE_COUNT])
 {
     reference_t *reference = allocate_zeroed(1, sizeof *reference);
@@ -60,6 +72,10 @@ reference_t *reference_for(const problem_t *problem, const void *const values[RO
     if (problem->layout.kind != LAYOUT_FLAT)
         return reference;
     reference->results = allocate_zeroed(reference->blocks + 1, reference->result_bytes);
+    if (is_chain(problem)) {
+        follow_blocks(reference);
+        return reference;
+    }
     parallel_for(reference->blocks, BLOCKS_PER_THREAD, total_blocks, reference);
     accumulate_totals(problem, reference->results, reference->blocks + 1);
     return reference;
@@ -145,7 +161,16 @@ status_t comparison_verdict(const comparison_t *comparison, const type_t *type, 
 {
     if (comparison->wrong_count == 0)
         return STATUS_OK;
-    return FAIL(fault, STATUS_WRONG, "out[%" PRIu64 "] is %s, expected %s (%" PRIu64 " wrong in all)",
-                comparison->first_wrong, format_value(type, comparison->actual).chars,
-                format_value(type, comparison->expected).chars, comparison->wrong_count);
+    const rivals_t *rivals = &comparison->rivals;
+    fault_describe(fault, "out[%" PRIu64 "] is %s, expected %s (%" PRIu64 " wrong in all)",
+                   comparison->first_wrong, format_value(type, comparison->actual).chars,
+                   format_value(type, comparison->expected).chars, comparison->wrong_count);
+    if (rivals->type)
+        fault_describe(fault, "%s; the values at those indices are %s and %s", fault->message,
+                       format_value(rivals->type, rivals->actual).chars,
+                       format_value(rivals->type, rivals->expected).chars);
+    if (loses_only_range(comparison))
+        fault_describe(fault, "%s; a partial product seems to have overflowed or underflowed",
+                       fault->message);
+    return STATUS_WRONG;
 }

@@ -27,10 +27,17 @@ bool reference_input_has_nan(const reference_t *reference);
 typedef struct {
     double relative;    // times the sum of magnitudes so far
     double per_element; // times the number of elements so far
+    bool any_tie;       // an index may be that of any of the equal winners
 } tolerance_t;
 
 // `depth` is the longest chain of additions behind any one output.
 tolerance_t tolerance_for(const type_t *type, uint64_t depth, bool flushes_subnormals);
+
+// The elements that an expected index and an actual one stand for. The type is NULL where there are none.
+typedef struct {
+    const type_t *type;
+    bits_t expected, actual;
+} rivals_t;
 
 // Zero-initialise it; it gathers over the pieces of one output.
 typedef struct {
@@ -38,8 +45,16 @@ typedef struct {
     uint64_t first_wrong;
     bits_t expected, actual; // at first_wrong
     double max_error;
-    uint64_t digest; // of a float output's bits
+    uint64_t digest;       // of a float output's bits
+    rivals_t rivals;       // at first_wrong
+    uint64_t out_of_range; // the wrong outputs that overflow or underflow in another order could explain
+    uint64_t fall;         // 1 more than the index that find_fall gave
 } comparison_t;
+
+static inline bool loses_only_range(const comparison_t *comparison)
+{
+    return comparison->wrong_count > 0 && comparison->out_of_range == comparison->wrong_count;
+}
 
 // Compares outputs [first, first + count). A reduction has the one output 0.
 void reference_compare(const reference_t *reference, primitive_t primitive, tolerance_t tolerance,
@@ -49,6 +64,11 @@ void reference_compare(const reference_t *reference, primitive_t primitive, tole
 // operands that are read.
 void compare_segments(const problem_t *problem, const void *const values[ROLE_COUNT], tolerance_t tolerance,
                       const void *actual, comparison_t *comparison);
+
+// Whether the problem is a float sum, and none of these values is below 0 or NaN.
+bool must_rise(const problem_t *problem, const void *in);
+// The index of an output of its scan that is below the one before it; UINT64_MAX if there is none.
+uint64_t find_fall(const problem_t *problem, const uint64_t *offsets, const void *outputs);
 
 // STATUS_WRONG, with the first difference, if there was any.
 status_t comparison_verdict(const comparison_t *comparison, const type_t *type, fault_t *fault);

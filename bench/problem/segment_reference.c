@@ -9,11 +9,6 @@ typedef struct {
     comparison_t parts[MAX_THREADS];
 } walk_t;
 
-static uint64_t index_in(const walk_t *walk, segment_t segment, uint64_t step)
-{
-    return segment.first + (walk->problem->reverse ? segment.count - 1 - step : step) * segment.stride;
-}
-
 // Returns `count` elements of the segment from step `done` on, in a row: where they lie, or else in `room`.
 static const void *gather(const walk_t *walk, const type_t *type, const void *array, segment_t segment,
                           uint64_t done, uint64_t count, bits_t *room)
@@ -21,7 +16,8 @@ static const void *gather(const walk_t *walk, const type_t *type, const void *ar
     if (segment.stride == 1 && !walk->problem->reverse)
         return (const char *)array + (segment.first + done) * type->bytes;
     for (uint64_t i = 0; i < count; i++)
-        set_element(type, room, i, element_at(type, array, index_in(walk, segment, done + i)));
+        set_element(type, room, i,
+                    element_at(type, array, index_at(segment, walk->problem->reverse, done + i)));
     return room;
 }
 
@@ -52,7 +48,7 @@ static void walk_piece(const walk_t *walk, segment_t segment, piece_t *piece, co
             compare_stretch(&stretch, &piece->running, found);
         }
         if (!found || done + stretch.count < piece->end)
-            advance_running(problem, &piece->running, total_of_stretch(&stretch));
+            take_stretch(&stretch, &piece->running);
     }
     piece->stretch.leading_nans = stretch.leading_nans;
 }
@@ -114,9 +110,12 @@ static void compare_segment(const walk_t *walk, uint64_t number, comparison_t *f
         within_length(walk->tolerance, total_type(problem->in, problem->out), segment.count);
     piece_t whole = {0, segment.count,
                      .stretch = {problem, tolerance, problem->in,
-                                 .lead = problem->primitive == SCAN_INCLUSIVE, .length = segment.count}};
+                                 .lead = problem->primitive == SCAN_INCLUSIVE, .length = segment.count,
+                                 .segment = (const char *)walk->in + segment.first * problem->in->bytes,
+                                 .stride = segment.stride}};
     whole.running = total_of_stretch(&whole.stretch);
-    bool would_idle_cores = segment.count >= LONG_SEGMENT && segment.count > problem->n / PIECES * 2;
+    bool would_idle_cores =
+        segment.count >= LONG_SEGMENT && segment.count > problem->n / PIECES * 2 && !is_chain(problem);
     (would_idle_cores ? walk_in_pieces : walk_piece)(walk, segment, &whole, reduces ? NULL : &here);
     if (reduces) { // as the output of an exclusive scan just past the end
         whole.stretch.actual = (const char *)walk->actual + number * problem->out->bytes;
@@ -125,7 +124,7 @@ static void compare_segment(const walk_t *walk, uint64_t number, comparison_t *f
         compare_stretch(&whole.stretch, &whole.running, &here);
     }
     if (here.wrong_count > 0)
-        here.first_wrong = reduces ? number : index_in(walk, segment, here.first_wrong);
+        here.first_wrong = reduces ? number : index_at(segment, problem->reverse, here.first_wrong);
     merge_comparison(found, &here);
 }
 
@@ -147,12 +146,9 @@ static void digest_range(void *context, unsigned part, uint64_t begin, uint64_t 
 void compare_segments(const problem_t *problem, const void *const values[ROLE_COUNT], tolerance_t tolerance,
                       const void *actual, comparison_t *comparison)
 {
-    enum { ELEMENTS_PER_THREAD = 1 << 17 }; // at least
     walk_t walk = {problem, values[ROLE_INPUT], values[ROLE_GATES], actual, values[ROLE_OFFSETS], tolerance,
                    {{0}}};
-    uint64_t segments = count_segments(&problem->layout);
-    uint64_t threads = max_u64(1, (problem->n + segments) / ELEMENTS_PER_THREAD);
-    parallel_for(segments, max_u64(1, segments / threads), compare_range, &walk);
+    parallel_for(count_segments(&problem->layout), segments_per_thread(problem), compare_range, &walk);
     if (problem->out->kind == KIND_FLOAT)
         parallel_for(operand_of(problem, ROLE_OUTPUT).bytes, MIB, digest_range, &walk);
     for (size_t part = 0; part < MAX_THREADS; part++)

@@ -24,12 +24,16 @@ static const void *cast_elements(const type_t *from, const void *elements, uint6
 
 size_t running_bytes(const problem_t *problem)
 {
+    if (is_chain(problem))
+        return sizeof(chain_t);
     return problem->op->folding ? sizeof(fold_t) : has_wide_totals(problem) ? sizeof(wide_t) : sizeof(bits_t);
 }
 
 running_t total_of_stretch(const stretch_t *stretch)
 {
     const op_t *op = stretch->problem->op;
+    if (is_chain(stretch->problem))
+        return (running_t){.chain = start_chain(stretch->problem)};
     if (op->folding)
         return (running_t){.fold = op->folding->total(stretch)};
     const type_t *type = total_type_of(stretch->problem);
@@ -70,7 +74,7 @@ void accumulate_totals(const problem_t *problem, void *totals, uint64_t count)
     if (problem->op->folding)
         accumulate_folds(problem, totals, count);
     else if (has_wide_totals(problem))
-        problem->op->rounding->accumulate(totals, count);
+        problem->op->rounding->accumulate(total_type_of(problem), totals, count);
     else
         accumulate_exactly(total_type_of(problem), problem->op, totals, count);
 }
@@ -81,7 +85,7 @@ void advance_running(const problem_t *problem, running_t *running, running_t tot
         running->fold = problem->op->folding->join(problem, &running->fold, &total.fold);
     } else if (has_wide_totals(problem)) {
         wide_t totals[] = {running->wide, total.wide, running->wide};
-        problem->op->rounding->accumulate(totals, COUNT_OF(totals));
+        problem->op->rounding->accumulate(total_type_of(problem), totals, COUNT_OF(totals));
         running->wide = totals[2];
     } else {
         running->exact =
@@ -89,39 +93,49 @@ void advance_running(const problem_t *problem, running_t *running, running_t tot
     }
 }
 
+void take_stretch(const stretch_t *stretch, running_t *running)
+{
+    if (is_chain(stretch->problem))
+        follow_chain(stretch, &running->chain, NULL);
+    else
+        advance_running(stretch->problem, running, total_of_stretch(stretch));
+}
+
 // Past the largest number, where an infinity stands, lies the next power of two.
-static long double magnitude_at(const type_t *type, bits_t magnitude)
+static double magnitude_at(const type_t *type, bits_t magnitude)
 {
     double value = float_from_bits(type, magnitude);
     return isinf(value) ? ldexp(1, ilogb(type->largest) + 1) : value;
 }
 
-long double before_rounding(const problem_t *problem, double actual, long double expected)
+double before_rounding(const problem_t *problem, double actual, double expected)
 {
     const type_t *out = problem->out;
     if (out == total_type_of(problem) || isnan(actual) || !isfinite(expected))
         return actual;
+    if (float_from_bits(out, float_to_bits(out, expected)) == actual)
+        return expected;
     bits_t magnitude = float_to_bits(out, fabs(actual));
-    long double here = magnitude_at(out, magnitude), sign = signbit(actual) ? -1 : 1;
-    long double most = isinf(actual) ? INFINITY : (here + magnitude_at(out, magnitude + 1)) / 2;
-    long double least = magnitude == 0 ? -most : (here + magnitude_at(out, magnitude - 1)) / 2;
-    long double wanted = sign * expected;
+    double here = magnitude_at(out, magnitude), sign = signbit(actual) ? -1 : 1;
+    double most = isinf(actual) ? INFINITY : (here + magnitude_at(out, magnitude + 1)) / 2;
+    double least = magnitude == 0 ? -most : (here + magnitude_at(out, magnitude - 1)) / 2;
+    double wanted = sign * expected;
     return sign * (wanted < least ? least : wanted > most ? most : wanted);
 }
 
-void judge_float(const stretch_t *stretch, uint64_t i, long double expected, long double bound,
-                 long double scale, comparison_t *comparison)
+void judge_float(const stretch_t *stretch, uint64_t i, double expected, double low, double bound,
+                 double scale, comparison_t *comparison)
 {
     const type_t *out = stretch->problem->out;
     bits_t bits = element_at(out, stretch->actual, i);
     double actual = float_from_bits(out, bits);
     if (actual == expected || (isnan(actual) && isnan(expected)))
         return;
-    long double error = fabsl(before_rounding(stretch->problem, actual, expected) - expected);
+    double error = fabs(before_rounding(stretch->problem, actual, expected) - expected - low);
     if (!isfinite(error) || error > bound)
-        note_wrong(comparison, stretch->first_output + i, float_to_bits(out, (double)expected), bits);
+        note_wrong(comparison, stretch->first_output + i, float_to_bits(out, expected), bits);
     if (isfinite(error) && scale > 0 && error > comparison->max_error * scale)
-        comparison->max_error = (double)(error / scale);
+        comparison->max_error = error / scale;
 }
 
 uint64_t count_leading_nans(const type_t *type, const void *in, uint64_t count)
@@ -166,6 +180,11 @@ static void compare_exactly(const op_t *op, const stretch_t *stretch, bits_t car
 void compare_stretch(const stretch_t *stretch, const running_t *before, comparison_t *comparison)
 {
     const op_t *op = stretch->problem->op;
+    if (is_chain(stretch->problem)) {
+        chain_t chain = before->chain;
+        follow_chain(stretch, &chain, comparison);
+        return;
+    }
     if (op->folding) {
         op->folding->compare(stretch, &before->fold, comparison);
         return;
@@ -194,7 +213,9 @@ void merge_comparison(comparison_t *into, const comparison_t *part)
         into->first_wrong = part->first_wrong;
         into->expected = part->expected;
         into->actual = part->actual;
+        into->rivals = part->rivals;
     }
+    into->out_of_range += part->out_of_range;
     into->wrong_count += part->wrong_count;
     into->max_error = fmax(into->max_error, part->max_error);
     into->digest += part->digest;

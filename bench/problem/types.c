@@ -139,8 +139,13 @@ bits_t cast_bits(const type_t *from, bits_t bits, const type_t *to)
         return integer_to_bits(to, (int64_t)float_from_bits(from, bits));
     if (to->kind != KIND_FLOAT)
         return extend_sign(from, bits) & all_bits(to);
-    long double value = value_of_bits(from, bits);
-    return float_to_bits(to, to->id == TYPE_F32 ? (float)value : (double)value);
+    if (from->kind == KIND_FLOAT)
+        return float_to_bits(to, float_from_bits(from, bits));
+    // An integer must be rounded only once.
+    int64_t whole = (int64_t)extend_sign(from, bits);
+    if (from->id == TYPE_U64)
+        return float_to_bits(to, to->id == TYPE_F32 ? (float)bits : (double)bits);
+    return float_to_bits(to, to->id == TYPE_F32 ? (float)whole : (double)whole);
 }
 
 // The binary digits of a magnitude.

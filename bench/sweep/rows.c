@@ -138,6 +138,7 @@ void fill_outcome_columns(row_buffer_t *buffer, const outcome_t *outcome, const 
     }
     row->warning = buffer->warning;
     row->repeatable = has_result ? truth(outcome->repeatable) : "";
+    row->monotone = outcome->fell || outcome->was_tried_for_falls ? truth(!outcome->fell) : "";
     if (!settings->timed)
         return;
     row->samples = outcome->time.samples;

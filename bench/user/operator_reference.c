@@ -83,12 +83,17 @@ static fold_t total(const stretch_t *stretch)
 }
 
 // An inexact result that is cut to an integer may fall on either side of one.
-long double user_bound(const problem_t *problem, const fold_t *fold, long double expected)
+static double bound_at(const problem_t *problem, const fold_t *fold, double expected)
 {
-    long double scale = fabsl(expected) > fold->user.scale ? fabsl(expected) : fold->user.scale;
+    double scale = fabs(expected) > fold->user.scale ? fabs(expected) : fold->user.scale;
     return problem->op->rounds
                ? user_operator_of(problem->op)->tolerance * scale + (problem->out->kind != KIND_FLOAT)
                : 0;
+}
+
+long double user_bound(const problem_t *problem, const fold_t *fold, long double expected)
+{
+    return bound_at(problem, fold, (double)expected);
 }
 
 static void judge(const stretch_t *stretch, uint64_t i, const fold_t *fold, comparison_t *comparison)
@@ -98,12 +103,15 @@ static void judge(const stretch_t *stretch, uint64_t i, const fold_t *fold, comp
            actual = element_at(problem->out, stretch->actual, i);
     if (bits == actual && !is_half(problem->out))
         return;
-    long double expected = value_of_bits(seen_type(problem->out), bits),
-                bound = user_bound(problem, fold, expected);
-    if (problem->out->kind == KIND_FLOAT)
-        judge_float(stretch, i, expected, bound,
+    if (problem->out->kind == KIND_FLOAT) {
+        double expected = float_from_bits(seen_type(problem->out), bits),
+               bound = bound_at(problem, fold, expected);
+        judge_float(stretch, i, expected, 0, bound,
                     problem->op->rounds ? bound / user_operator_of(problem->op)->tolerance : 0, comparison);
-    else if (fabsl(value_of_bits(problem->out, actual) - expected) > bound)
+        return;
+    }
+    long double expected = value_of_bits(problem->out, bits);
+    if (fabsl(value_of_bits(problem->out, actual) - expected) > bound_at(problem, fold, (double)expected))
         note_wrong(comparison, stretch->first_output + i, bits, actual);
 }
 
