@@ -252,7 +252,7 @@ static status_t check_inner_guards(prepared_t *prepared, uint8_t poison, fault_t
              array++) {
             region_t region = {prepared->execution.binding.scratch.start, array->bytes};
             region.start.offset += array->value;
-            if (array->area == AREA_SCRATCH)
+            if (array->area == AREA_SCRATCH && array->is_pointer)
                 TRY(check_region_guards(
                     prepared->dc, region, poison,
                     kernel->header.schedule == SCHEDULE_PER_TILE ? "tiles' totals" : "scratch", fault));
