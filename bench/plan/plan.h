@@ -25,6 +25,7 @@ typedef struct {
     problem_t problem;
     uint64_t offset; // in elements
     bool in_place;
+    uint64_t out_offset; // the further elements by which the output alone is shifted
     // These are the library's, and only `tuned` minds them.
     bool is_skewed; // the output or the gates are not as far past a boundary of packs as the input is
     bool has_initial, has_total;
