@@ -18,10 +18,10 @@ list_symbols() {
     done
 }
 
-# Both are lines of "USER USED WHAT".
+# Both are lines of "USER USED WHAT". A call to OpenCL is no use of the file that stands in for it.
 calls=$(list_symbols | awk '
     $3 == "U" { users[$2] = users[$2] " " $1 }
-    $3 ~ /^[TDBR]$/ { home[$2] = $1 }
+    $3 ~ /^[TDBR]$/ && $2 !~ /^cl[A-Z]/ { home[$2] = $1 }
     END { for (symbol in home) for (i = split(users[symbol], list); i > 0; i--) print list[i], home[symbol], symbol }' | sort)
 includes=$(grep -rE '^#include "[a-z]+/' -- */ | sed -E 's/:#include "([^"]*)".*/ \1 #include/')
 [[ -n $calls ]] || { echo "layers.sh: there are no object files in $build" >&2 && exit 2; }

@@ -30,9 +30,9 @@ static fold_t fold_run(const sample_t *sample, unsigned first, unsigned count)
     return run;
 }
 
-static void append_run(const sample_t *sample, const char *name, unsigned first, unsigned count, text_t *text)
+static void append_run(const sample_t *sample, char name, unsigned first, unsigned count, text_t *text)
 {
-    text_printf(text, "\n%s is", name);
+    text_printf(text, "\n%c is", name);
     for (unsigned i = first; i < first + count; i++)
         text_printf(text, " %s", format_value(sample->problem->in, sample->elements[i]).chars);
     text_printf(text, count > 1 ? ", from index %u" : ", at index %u", first);
@@ -74,10 +74,9 @@ static status_t report(const sample_t *sample, const law_t *law, unsigned side, 
                 format_output(problem, left).chars, opening[side], law->right, closing[side],
                 format_output(problem, right).chars);
     for (unsigned run = 0; run < law->runs; run++)
-        append_run(sample, (const char *[]){"a", "b", "c"}[run], 1 + run * sample->length, sample->length,
-                   &text);
+        append_run(sample, (char)('a' + run), 1 + run * sample->length, sample->length, &text);
     if (side > 0)
-        append_run(sample, "x", side == 1 ? 0 : 1 + law->runs * sample->length, 1, &text);
+        append_run(sample, 'x', side == 1 ? 0 : 1 + law->runs * sample->length, 1, &text);
     if (problem->out->kind == KIND_FLOAT && fabsl(left - right) < 1e-3 * fmaxl(1, fabsl(left)))
         text_add(&text, problem->op->rounds
                             ? "\nif that is rounding, raise the file's tolerance"
