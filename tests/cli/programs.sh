@@ -80,7 +80,7 @@ has out "unknown type name 'not'"
 # Edge sizes keep to the header's limits.
 expect 0 check "${cpu[@]}" --kernel habits.c --strict --format csv
 same "$(cells out status wg | sort -u | xargs)" ok
-same "$(cells out n | sed -n '1p;$p' | xargs)" "12 4095"
+same "$(cells out n | sort -n | sed -n '1p;$p' | xargs)" "12 4095"
 expect 0 check "${cpu[@]}" --kernel habits.c -D HABIT=SKIPS --size 9,12,13,15,4098 "${quick[@]}" --format csv
 same "$(own_rows habits status)" "skipped ok skipped skipped skipped"
 has out "15 is odd"
