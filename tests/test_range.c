@@ -102,7 +102,8 @@ static void where_the_loop_leaves_the_range_the_true_value_is_right_too(void **s
         const float outputs[] = {1, way ? INFINITY : 0, way ? 0 : INFINITY, -INFINITY, NAN, 1.5F};
         for (size_t i = 0; i < COUNT_OF(outputs); i++) {
             out[0] = outputs[i];
-            assert_int_equal(compare_out(problem).wrong_count, i >= 2);
+            // What underflowed on the way was rounded coarsely, and may have grown back to any size.
+            assert_int_equal(compare_out(problem).wrong_count, i >= 2 && (way > 0 || !isfinite(out[0])));
         }
     }
 }

@@ -3,8 +3,6 @@
 #include "measure/stopwatch.h"
 #include "support.h"
 
-#include <time.h>
-
 typedef struct {
     unsigned taken[3], in_all;
 } tally_t;
@@ -81,17 +79,22 @@ static void a_time_does_not_depend_on_its_place_in_the_queue(void **state)
 static struct {
     double timer_factor;
     double hold_needed_us;
+    double now_us, wait_us; // its clock, and how long other processes keep each call waiting
     unsigned fills, launches;
 } fake;
+
+static double fake_clock(void)
+{
+    return fake.now_us * 1e-6;
+}
 
 static status_t fake_time(device_t *device, const command_t *hold, const command_t *commands, size_t count,
                           timing_t *timing, fault_t *why)
 {
-    (void)device, (void)count, (void)why;
-    uint64_t nanoseconds = 1000 + commands[0].arguments[1].offset;
-    double start = seconds_now();
-    nanosleep(&(struct timespec){0, (long)nanoseconds}, NULL);
-    timing->microseconds = (seconds_now() - start) * 1e6 * fake.timer_factor;
+    (void)device, (void)why;
+    double microseconds = 1 + (double)(count * commands[0].arguments[1].offset) * 1e-3;
+    fake.now_us += fake.wait_us + microseconds;
+    timing->microseconds = microseconds * fake.timer_factor;
     timing->held = (double)hold->arguments[1].offset * 1e-3 >= fake.hold_needed_us;
     return STATUS_OK;
 }
@@ -133,6 +136,7 @@ static status_t fake_enqueue(device_t *device, const command_t *command, fault_t
 static status_t fake_finish(device_t *device, fault_t *why)
 {
     (void)device, (void)why;
+    fake.now_us++;
     return STATUS_OK;
 }
 
@@ -150,7 +154,7 @@ static device_context_t dc;
 static stopwatch_t stopwatch;
 static pacing_t pacing;
 
-static void open_fake(double timer_factor)
+static void open_fake(double timer_factor, double wait_us)
 {
     static const backend_t backend = {.allocate = fake_allocate,
                                       .release = fake_release,
@@ -163,6 +167,8 @@ static void open_fake(double timer_factor)
                                       .time = fake_time};
     memset(&fake, 0, sizeof fake);
     fake.timer_factor = timer_factor;
+    fake.wait_us = wait_us;
+    stopwatch_clock = fake_clock;
     pacing = (pacing_t){0};
     dc = (device_context_t){.executor = {&backend, invented_hopper(BACKEND_OPENCL)}};
     assert_ok(stopwatch_open(&stopwatch, &dc, &fault));
@@ -183,20 +189,21 @@ static status_t sample(cache_mode_t cache)
     return STATUS_OK;
 }
 
-static void a_timer_that_is_off_gives_way_to_the_wall_clock(void **state)
+static void only_a_timer_that_is_off_gives_way_to_the_wall_clock(void **state)
 {
-    const double factors[] = {0, -1, 1 / 41.7, 41.7, 1};
-    for (size_t i = 0; i < COUNT_OF(factors); i++) {
-        open_fake(factors[i]);
+    const double factors[] = {0, -1, 1 / 41.7, 0.5, 41.7, 1}, waits_us[] = {0, 5000, 100000};
+    for (size_t i = 0; i < COUNT_OF(factors) * COUNT_OF(waits_us); i++) {
+        double factor = factors[i % COUNT_OF(factors)];
+        open_fake(factor, waits_us[i / COUNT_OF(factors)]);
         assert_ok(sample(CACHE_HOT));
-        assert_int_equal(pacing.timer, factors[i] == 1 ? TIMER_DEVICE : TIMER_WALL);
+        assert_int_equal(pacing.timer, factor == 1 ? TIMER_DEVICE : TIMER_WALL);
         close_fake(state);
     }
 }
 
 static void a_timer_that_goes_wrong_later_fails_the_case(void **state)
 {
-    open_fake(1);
+    open_fake(1, 0);
     fake.timer_factor = -1;
     assert_fails(sample(CACHE_HOT), STATUS_FAILED, "disagrees with the wall clock");
     close_fake(state);
@@ -204,7 +211,7 @@ static void a_timer_that_goes_wrong_later_fails_the_case(void **state)
 
 static void the_hold_grows_until_the_queue_is_held(void **state)
 {
-    open_fake(1);
+    open_fake(1, 0);
     fake.hold_needed_us = 1000;
     assert_ok(sample(CACHE_HOT));
     assert_true(pacing.timer == TIMER_DEVICE && pacing.hold_us >= 900);
@@ -216,7 +223,7 @@ static void the_hold_grows_until_the_queue_is_held(void **state)
 
 static void cold_reads_dirty_writes_and_hot_does_neither(void **state)
 {
-    open_fake(1);
+    open_fake(1, 0);
     assert_ok(sample(CACHE_COLD)); // which also prepares the buffer
     for (cache_mode_t cache = 0; cache < CACHE_MODE_COUNT; cache++) {
         fake.fills = fake.launches = 0;
@@ -259,7 +266,7 @@ int main(void)
         cmocka_unit_test(sampling_stops_when_tight_or_out_of_time),
         cmocka_unit_test(drift_falls_on_all_cases_alike),
         cmocka_unit_test(a_time_does_not_depend_on_its_place_in_the_queue),
-        cmocka_unit_test(a_timer_that_is_off_gives_way_to_the_wall_clock),
+        cmocka_unit_test(only_a_timer_that_is_off_gives_way_to_the_wall_clock),
         cmocka_unit_test(a_timer_that_goes_wrong_later_fails_the_case),
         cmocka_unit_test(the_hold_grows_until_the_queue_is_held),
         cmocka_unit_test(cold_reads_dirty_writes_and_hot_does_neither),

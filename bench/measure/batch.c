@@ -97,27 +97,29 @@ static status_t check_own_input(batch_run_t *run, fault_t *fault)
     TRY(load_input(run, run->batch->input->generator, settings->seed, fault));
     skip_references_that_differ(run);
     run->context[0] = '\0';
-    run->digester = settings->timed ? &run->measurer->digester : NULL;
     TRY(inspect_all(run, 0, settings->values, fault));
     for (size_t i = 0; i < run->count; i++) {
-        run->cases[i].first_digest = run->outcomes[i].comparison.digest;
+        run->cases[i].first_digests[0] = run->outcomes[i].comparison.digest;
         run->outcomes[i].repeatable = true;
     }
     copy_text(run->context, sizeof run->context, "though an earlier run was right");
-    if (settings->timed)
-        time_all(run);
-    if (run->batch->is_brief) // a case that changed the input or a guard band in a sample has yet to be seen
-        return settings->timed ? inspect_all(run, IS_BASELINE, NULL, fault) : STATUS_OK;
-    if (!settings->timed)
-        nudge_all(run);
+    if (run->batch->is_brief && !settings->timed)
+        return STATUS_OK;
+    (settings->timed ? time_all : nudge_all)(run);
+    if (run->device_lost)
+        return STATUS_OK;
+    TRY(nudge_workload(&run->workload, &run->measurer->dc, 0, fault));
 
-    // Two runs of a small float sum may well agree by luck.
-    bool needs_more = !settings->timed && is_inexact(run->batch->problem.out, run->batch->problem.op) &&
+    // Two runs of a small float sum may well agree by luck, and few samples of a user's code are alike.
+    bool has_few_runs = !settings->timed;
+    for (size_t i = 0; i < run->count; i++)
+        has_few_runs |= run->outcomes[i].c.algorithm->user != NULL;
+    bool needs_more = has_few_runs && is_inexact(run->batch->problem.out, run->batch->problem.op) &&
                       run->batch->problem.n <= 1 << 20;
     for (unsigned rerun = 0; rerun < (needs_more ? 4 : 1); rerun++) {
         TRY(inspect_all(run, rerun ? IS_BASELINE : 0, NULL, fault));
         for (size_t i = 0; i < run->count; i++)
-            note_rerun(run, i, &run->outcomes[i].comparison);
+            note_rerun(run, i);
     }
     return STATUS_OK;
 }
@@ -139,7 +141,7 @@ static void tear_down_programs(batch_run_t *run)
 {
     activity_t *activity = run->measurer->activity;
     for (size_t i = 0; i < run->count && !run->device_lost; i++) {
-        activity->since = seconds_now();
+        enter_stage(&run->measurer->dc, STAGE_TEARDOWN);
         activity->outcome = &run->outcomes[i];
         close_program_case(run->cases[i].prepared.program);
         run->cases[i].prepared.program = NULL;
@@ -192,7 +194,7 @@ static void build_ahead(batch_run_t *run)
             count += (is_later || !run->outcomes[next].settled) && !c->algorithm->user &&
                      make_plan(c, &executor->facts, &room[count], &unused) == STATUS_OK;
         }
-        activity->since = seconds_now();
+        enter_stage(&run->measurer->dc, STAGE_BUILD);
         activity->outcome = &activity->building;
         executor_build_ahead(executor, plans, count);
         activity->outcome = NULL;
@@ -222,6 +224,7 @@ bool run_batch(measurer_t *measurer, const batch_t *batch, outcome_t *outcomes, 
     batch_run_t run = {measurer, batch,
                        outcomes, allocate_zeroed(count, sizeof(running_case_t)),
                        count,    .device_lost = false};
+    run.digester = measurer->settings->timed ? &measurer->digester : NULL;
     fault_t fault;
     status_t status = run_cases(&run, &fault);
     tear_down_programs(&run);

@@ -15,7 +15,7 @@ bool begin_step(batch_run_t *run, size_t which)
     outcome->trying = run->trying;
     run->fatal_before = activity->fatal[run->trying];
     activity->fatal[run->trying] = outcome->c.algorithm; // unless the step ends
-    activity->since = seconds_now();
+    enter_stage(&run->measurer->dc, STAGE_LAUNCH);
     activity->outcome = outcome;
     return true;
 }
@@ -23,6 +23,7 @@ bool begin_step(batch_run_t *run, size_t which)
 static void add_context(const batch_run_t *run, fault_t *fault)
 {
     const generator_t *generator = run->workload.generator;
+    describe_nudge(&run->workload, fault);
     if (generator && generator->words)
         fault_describe(fault, "%s, on %s", fault->message, generator->words);
     if (run->context[0])
@@ -82,7 +83,7 @@ status_t hold_to_promises(batch_run_t *run, size_t which, fault_t *fault)
         return FAIL(fault, STATUS_WRONG,
                     "out[%" PRIu64 "] is below the sum before it, though no value is below 0",
                     comparison->fall - 1);
-    if (!loses_only_range(comparison))
+    if (!loses_only_range(comparison) || run->workload.nudge)
         return STATUS_OK;
     comparison_verdict(comparison, outcome->c.problem.out, fault);
     if (promises_all(algorithm) && (is_own || TUNED_IS_MENDED))
@@ -168,9 +169,14 @@ status_t inspect_all(batch_run_t *run, unsigned excluded, FILE *values, fault_t 
     return STATUS_OK;
 }
 
-void note_rerun(batch_run_t *run, size_t which, const comparison_t *comparison)
+void note_rerun(batch_run_t *run, size_t which)
 {
     outcome_t *outcome = &run->outcomes[which];
-    outcome->repeatable &= comparison->digest == run->cases[which].first_digest;
-    outcome->max_error = fmax(outcome->max_error, comparison->max_error);
+    uint64_t *digests = run->cases[which].first_digests;
+    unsigned nudge = run->workload.nudge;
+    if (nudge == 1 && digests[1] == 0)
+        digests[1] = outcome->comparison.digest;
+    outcome->repeatable &= nudge > 1 || outcome->comparison.digest == digests[nudge];
+    if (nudge == 0)
+        outcome->max_error = fmax(outcome->max_error, outcome->comparison.max_error);
 }

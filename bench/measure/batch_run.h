@@ -5,15 +5,19 @@
 #include "measurer.h"
 #include "samples.h"
 
+enum { HOST_SAMPLES = 31 };
+
 typedef struct {
     prepared_t prepared;
-    bool sits_out;         // of the present inspection
-    uint64_t first_digest; // of its first output from the batch's own input
-    status_t verdict;      // of its latest inspection, until the input is known to have been intact
+    bool sits_out;             // of the present inspection
+    uint64_t first_digests[2]; // of its first output from the batch's own input, and with the first nudge
+    status_t verdict;          // of its latest inspection, until the input is known to have been intact
     fault_t complaint;
     uint64_t throttle_reasons;
     uint64_t samples;
-    bool sampled; // in the present round
+    double fastest_us;
+    double host_us[HOST_SAMPLES]; // the latest
+    bool sampled;                 // in the present round
 } running_case_t;
 
 typedef struct {
@@ -26,7 +30,7 @@ typedef struct {
     bool damage_unexplained; // the input changed, and no case has yet been seen to change it
 
     workload_t workload;
-    digester_t *digester; // once the input is the one to be timed
+    digester_t *digester; // NULL unless the cases are timed
     char context[96];     // what a reason must say of the present input or moment
     warning_id_t trying;  // what a failure would now be a warning of
     const algorithm_t *fatal_before;
@@ -43,7 +47,7 @@ status_t hold_to_promises(batch_run_t *run, size_t which, fault_t *fault);
 status_t load_input(batch_run_t *run, const generator_t *generator, uint64_t seed, fault_t *fault);
 // Runs and checks each case that has none of the `excluded` traits. `values` may be NULL.
 status_t inspect_all(batch_run_t *run, unsigned excluded, FILE *values, fault_t *fault);
-// Takes in an output from the batch's own input, after the first.
-void note_rerun(batch_run_t *run, size_t which, const comparison_t *comparison);
+// Takes in the case's latest output, from the batch's own input and after the first.
+void note_rerun(batch_run_t *run, size_t which);
 
 #endif

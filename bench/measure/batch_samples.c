@@ -3,6 +3,7 @@
 #include "base/base.h"
 #include "device/instruments.h"
 #include "rounds.h"
+#include <math.h>
 #include <stdlib.h>
 
 // A wrong sample is not this case's fault if another has changed the input. It is taken again, on the mended
@@ -34,9 +35,23 @@ static bool sample_case(batch_run_t *run, size_t which, sample_t *sample)
     range_end();
     run->outcomes[which].comparison = sample->inspection.comparison;
     status = status == STATUS_OK ? hold_to_promises(run, which, &fault) : status;
-    if (!is_nudged(prepared, &run->workload))
-        note_rerun(run, which, &sample->inspection.comparison);
+    if (!follows_nudges_alone(prepared, &run->workload))
+        note_rerun(run, which);
     return end_step(run, which, status, &fault);
+}
+
+// A row has the fastest of its algorithm's ways, and a library's slowest may take a hundred times as long.
+static bool is_hopeless(const batch_run_t *run, size_t which)
+{
+    const case_t *c = &run->outcomes[which].c;
+    const running_case_t *running = &run->cases[which];
+    if (running->samples < 2 || running->fastest_us < 500 || c->way > which)
+        return false;
+    for (size_t i = which - c->way; i < which - c->way + c->algorithm->ways && i < run->count; i++)
+        if (run->cases[i].samples > 0 && !run->outcomes[i].settled &&
+            3 * run->cases[i].fastest_us < running->fastest_us)
+            return true;
+    return false;
 }
 
 static bool take_timed_sample(void *context, size_t which, unsigned padding, double *microseconds,
@@ -45,13 +60,17 @@ static bool take_timed_sample(void *context, size_t which, unsigned padding, dou
     batch_run_t *run = context;
     sample_t sample = {&run->measurer->stopwatch, run->batch->cache, padding,
                        .inspection.digester = run->digester};
+    running_case_t *running = &run->cases[which];
+    if (is_hopeless(run, which) && !run->outcomes[which].settled)
+        settle(&run->outcomes[which], STATUS_LIMIT, &(fault_t){"another way is far faster"});
+    double start = seconds_now();
     bool taken = sample_case(run, which, &sample);
     *microseconds = sample.microseconds;
-    *cost = seconds_now() - run->measurer->activity->since;
-    // The first cost decides how a case is sampled, which must not depend on whether its floats repeat.
-    if (run->cases[which].samples++ == 0)
-        *cost -= sample.inspection.host_seconds;
-    run->cases[which].sampled = true;
+    // How a case is sampled must not depend on whether its floats repeat, or on who first met a nudge.
+    *cost = seconds_now() - start - (sample.meets_new_nudge ? sample.inspection.host_seconds : 0);
+    running->fastest_us = running->samples ? fmin(running->fastest_us, *microseconds) : *microseconds;
+    running->host_us[running->samples++ % HOST_SAMPLES] = running->prepared.pacing.host_us;
+    running->sampled = true;
     return taken;
 }
 
@@ -75,7 +94,9 @@ void time_all(batch_run_t *run)
     sample_in_rounds(&rounds, run->count, estimates);
     for (size_t i = 0; i < run->count; i++) {
         outcome_t *outcome = &run->outcomes[i];
-        const running_case_t *running = &run->cases[i];
+        running_case_t *running = &run->cases[i];
+        outcome->host_us =
+            running->samples ? sort_for_median(running->host_us, min_u64(running->samples, HOST_SAMPLES)) : 0;
         outcome->time = estimates[i];
         outcome->timer = running->prepared.pacing.timer;
         if (run->measurer->throttle && outcome->timer != TIMER_HOST)
@@ -86,14 +107,16 @@ void time_all(batch_run_t *run)
 
 void nudge_all(batch_run_t *run)
 {
-    enum { FOR_USERS = 24, FOR_OURS = 4 }; // which sums check too, with the same code
-    for (size_t i = 0; i < run->count && picks_a_winner(run->batch->problem.op); i++) {
-        if (run->outcomes[i].settled || run->device_lost ||
-            !is_nudged(&run->cases[i].prepared, &run->workload))
+    enum { FOR_WINNERS = 24, FOR_OUR_WINNERS = 4, FOR_USERS = 2 }; // sums check ours too, with the same code
+    for (size_t i = 0; i < run->count; i++) {
+        if (run->outcomes[i].settled || run->device_lost)
             continue;
-        uint64_t runs =
-            min_u64(run->batch->problem.n, run->outcomes[i].c.algorithm->user ? FOR_USERS : FOR_OURS);
-        while (runs-- > 0 && sample_case(run, i, &(sample_t){0}))
-            continue;
+        bool is_users = run->outcomes[i].c.algorithm->user;
+        uint64_t runs = is_users ? FOR_USERS : 0;
+        if (picks_a_winner(run->batch->problem.op) &&
+            follows_nudges_alone(&run->cases[i].prepared, &run->workload))
+            runs = is_users ? FOR_WINNERS : FOR_OUR_WINNERS;
+        for (runs = min_u64(runs, run->batch->problem.n); runs > 0 && sample_case(run, i, &(sample_t){0});)
+            runs--;
     }
 }

@@ -10,6 +10,14 @@ status_t device_context_open(device_context_t *dc, const device_facts_t *facts, 
     return dc->executor.backend->open(facts, &dc->executor.device, fault);
 }
 
+void enter_stage(const device_context_t *dc, stage_t stage)
+{
+    if (!dc->clock)
+        return;
+    dc->clock->since = seconds_now();
+    dc->clock->stage = stage;
+}
+
 void release_arenas(device_context_t *dc)
 {
     for (role_t role = 0; role < ROLE_COUNT; role++)

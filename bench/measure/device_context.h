@@ -13,8 +13,24 @@ typedef struct {
     uint64_t capacity;
 } arena_t;
 
+typedef enum {
+    STAGE_BUILD,
+    STAGE_SETUP,
+    STAGE_FIRST_LAUNCH,
+    STAGE_LAUNCH,
+    STAGE_CHECK,
+    STAGE_TEARDOWN
+} stage_t;
+
+// What a worker is doing, for its parent to watch. Each stage has the whole of --timeout.
+typedef struct {
+    _Atomic stage_t stage;
+    _Atomic double since;
+} stage_clock_t;
+
 typedef struct {
     executor_t executor;
+    stage_clock_t *clock; // may be NULL
     void *staging;
     arena_t operands[ROLE_COUNT], scratch; // the cases of a batch take turns in these
 } device_context_t;
@@ -24,6 +40,7 @@ typedef struct {
 
 // After a failure the device context must still be closed.
 status_t device_context_open(device_context_t *dc, const device_facts_t *facts, fault_t *fault);
+void enter_stage(const device_context_t *dc, stage_t stage);
 void release_arenas(device_context_t *dc);
 void device_context_close(device_context_t *dc);
 

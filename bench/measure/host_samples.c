@@ -34,7 +34,7 @@ static void evict_host_cache(cache_mode_t cache, uint64_t input_bytes)
     written = true;
 }
 
-status_t take_host_sample(prepared_t *prepared, const workload_t *workload, sample_t *sample, fault_t *fault)
+status_t take_host_sample(prepared_t *prepared, workload_t *workload, sample_t *sample, fault_t *fault)
 {
     const double clock_resolution_us = 1e-3;
     const problem_t *problem = &prepared->execution.c.problem;
@@ -50,6 +50,7 @@ status_t take_host_sample(prepared_t *prepared, const workload_t *workload, samp
     double start = seconds_now();
     run_loop(prepared, workload);
     sample->microseconds = fmax((seconds_now() - start) * 1e6, clock_resolution_us);
+    prepared->pacing.host_us = sample->microseconds;
     inspect_outputs(prepared, workload, &sample->inspection, 0, prepared->host_output, output.count);
     return comparison_verdict(&sample->inspection.comparison, output.type, fault);
 }

@@ -3,6 +3,7 @@
 #include "base/base.h"
 #include "user/user_kernel.h"
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 static tolerance_t tolerance_of(const prepared_t *prepared, const workload_t *workload)
@@ -13,6 +14,9 @@ static tolerance_t tolerance_of(const prepared_t *prepared, const workload_t *wo
     if (!workload->is_exact && is_inexact(c->problem.out, c->problem.op))
         tolerance =
             tolerance_for(total_type(c->problem.in, c->problem.out), plan->depth, plan->flushes_subnormals);
+    // A long chain of additions loses more of such tiny values than the tolerance's cap allows.
+    if (workload->is_for_falls && !promises_all(c->algorithm))
+        tolerance.relative = INFINITY;
     tolerance.any_tie = c->algorithm->user && c->algorithm->user->header.allows_any_tie;
     return tolerance;
 }
@@ -30,18 +34,17 @@ static void look_for_fall(problem_t problem, const workload_t *workload, inspect
     inspection->comparison.fall = fall == UINT64_MAX ? 0 : first + fall + 1;
 }
 
-void inspect_outputs(const prepared_t *prepared, const workload_t *workload, inspection_t *inspection,
+void inspect_outputs(const prepared_t *prepared, workload_t *workload, inspection_t *inspection,
                      uint64_t first, const void *outputs, uint64_t count)
 {
     const case_t *c = &prepared->execution.c;
     if (workload->must_rise && c->problem.primitive != REDUCE)
         look_for_fall(c->problem, workload, inspection, first, outputs, count);
-    // A long chain of additions loses more of such tiny values than the tolerance's cap allows.
-    if (workload->is_for_falls && !promises_all(c->algorithm))
-        return;
     tolerance_t tolerance = tolerance_of(prepared, workload);
+    if (isinf(tolerance.relative))
+        return;
     if (is_flat(&c->problem))
-        reference_compare(workload->reference, c->problem.primitive, tolerance, first, count, outputs,
+        reference_compare(reference_of(workload), c->problem.primitive, tolerance, first, count, outputs,
                           &inspection->comparison);
     else
         compare_segments(&c->problem, workload->values, tolerance, outputs, &inspection->comparison);
@@ -58,7 +61,7 @@ status_t judge_outputs(const prepared_t *prepared, const comparison_t *compariso
 
 typedef struct {
     const prepared_t *prepared;
-    const workload_t *workload;
+    workload_t *workload;
     inspection_t *inspection;
     char *whole; // if not NULL, the pieces are gathered here
 } result_check_t;
@@ -74,7 +77,7 @@ static void take_outputs(void *context, uint64_t offset, const void *piece, uint
                         bytes / size);
 }
 
-static status_t check_result(prepared_t *prepared, const workload_t *workload, inspection_t *inspection,
+static status_t check_result(prepared_t *prepared, workload_t *workload, inspection_t *inspection,
                              fault_t *fault)
 {
     _Static_assert(STAGING_BYTES % (REFERENCE_BLOCK * sizeof(bits_t)) == 0, "pieces start at blocks");
@@ -193,7 +196,7 @@ static status_t check_ceiling(prepared_t *prepared, const void *values, const ty
                              "the copy differs from the input", fault);
 }
 
-static status_t check_yield(prepared_t *prepared, const workload_t *workload, inspection_t *inspection,
+static status_t check_yield(prepared_t *prepared, workload_t *workload, inspection_t *inspection,
                             fault_t *fault)
 {
     const plan_t *plan = &prepared->execution.plan;
@@ -213,30 +216,50 @@ static status_t check_yield(prepared_t *prepared, const workload_t *workload, in
     return status;
 }
 
-status_t check_run(prepared_t *prepared, const workload_t *workload, inspection_t *inspection, fault_t *fault)
+static const verified_t *find_verified(const workload_t *workload, const verified_t *output)
+{
+    for (size_t i = 0; i < workload->verified_count; i++) {
+        const verified_t *known = &workload->verified[i];
+        if (known->digest == output->digest && known->yields == output->yields &&
+            known->primitive == output->primitive && known->nudge == output->nudge &&
+            known->bytes == output->bytes && known->tolerance.relative <= output->tolerance.relative &&
+            known->tolerance.per_element <= output->tolerance.per_element &&
+            known->tolerance.any_tie <= output->tolerance.any_tie)
+            return known;
+    }
+    return NULL;
+}
+
+status_t check_run(prepared_t *prepared, workload_t *workload, inspection_t *inspection, fault_t *fault)
 {
     const execution_t *execution = &prepared->execution;
-    uint32_t digest = 0;
-    if (execution->plan.yields == YIELDS_NOTHING)
+    yield_t yields = execution->plan.yields;
+    if (yields == YIELDS_NOTHING)
         return STATUS_OK;
+    region_t region =
+        yields == YIELDS_CHECKSUMS ? execution->binding.scratch : execution->binding.operands[ROLE_OUTPUT];
+    if (yields == YIELDS_RESULT)
+        region.bytes = operand_of(&execution->c.problem, ROLE_OUTPUT).bytes;
+    verified_t output = {yields, execution->c.problem.primitive, workload->nudge, region.bytes,
+                         .tolerance = tolerance_of(prepared, workload)};
+    enter_stage(prepared->dc, STAGE_CHECK);
     if (inspection->digester) {
-        region_t output = execution->binding.operands[ROLE_OUTPUT];
-        if (execution->plan.yields == YIELDS_RESULT)
-            output.bytes = operand_of(&execution->c.problem, ROLE_OUTPUT).bytes;
-        TRY(digest_region(inspection->digester,
-                          execution->plan.yields == YIELDS_CHECKSUMS ? execution->binding.scratch : output,
-                          &digest, fault));
-        if (prepared->verified.exists && digest == prepared->verified.digest) {
-            inspection->comparison = prepared->verified.comparison;
+        TRY(digest_region(inspection->digester, region, &output.digest, fault));
+        const verified_t *known = inspection->values ? NULL : find_verified(workload, &output);
+        if (known) {
+            inspection->comparison = known->comparison;
             return STATUS_OK;
         }
     }
     double start = seconds_now();
     TRY(check_yield(prepared, workload, inspection, fault));
     inspection->host_seconds = seconds_now() - start;
-    prepared->verified.exists = inspection->digester != NULL;
-    prepared->verified.digest = digest;
-    prepared->verified.comparison = inspection->comparison;
+    if (!inspection->digester)
+        return STATUS_OK;
+    output.comparison = inspection->comparison;
+    workload->verified =
+        grow(workload->verified, workload->verified_count, &workload->verified_capacity, sizeof output);
+    workload->verified[workload->verified_count++] = output;
     return STATUS_OK;
 }
 
@@ -286,7 +309,7 @@ static status_t run_poisoned(prepared_t *prepared, const workload_t *workload, u
 }
 
 // Whether a wrong output changes with the guard bands round the input, and changes back with them.
-static bool follows_input_guards(prepared_t *prepared, const workload_t *workload, const comparison_t *wrong,
+static bool follows_input_guards(prepared_t *prepared, workload_t *workload, const comparison_t *wrong,
                                  unsigned run)
 {
     for (unsigned turn = 1; turn <= 2; turn++) {
@@ -303,7 +326,7 @@ static bool follows_input_guards(prepared_t *prepared, const workload_t *workloa
     return true;
 }
 
-static const char *guess_cause(prepared_t *prepared, const workload_t *workload, const comparison_t *wrong,
+static const char *guess_cause(prepared_t *prepared, workload_t *workload, const comparison_t *wrong,
                                unsigned run)
 {
     const type_t *type = prepared->execution.c.problem.out;
@@ -315,8 +338,7 @@ static const char *guess_cause(prepared_t *prepared, const workload_t *workload,
     return wrong->actual == poison && type->bytes > 1 ? "; that is what the buffer held before the run" : "";
 }
 
-status_t inspect_case(prepared_t *prepared, const workload_t *workload, inspection_t *inspection,
-                      fault_t *fault)
+status_t inspect_case(prepared_t *prepared, workload_t *workload, inspection_t *inspection, fault_t *fault)
 {
     unsigned run = prepared->checked_runs++;
     uint8_t poison = poison_for(run);

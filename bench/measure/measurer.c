@@ -8,6 +8,7 @@ status_t measurer_open(measurer_t *measurer, const device_facts_t *device, const
                              .stopwatch.dc = &measurer->dc,
                              .digester.dc = &measurer->dc};
     TRY(device_context_open(&measurer->dc, device, fault));
+    measurer->dc.clock = activity ? &activity->clock : NULL;
     TRY(ON_DEVICE(&measurer->dc, pin, STAGING_BYTES, &measurer->dc.staging, fault));
     if (!settings->timed)
         return STATUS_OK;

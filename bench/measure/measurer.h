@@ -9,7 +9,7 @@
 // Which outcome the worker is busy with, for its parent to watch.
 typedef struct {
     _Atomic(outcome_t *) outcome; // NULL during work for the whole batch
-    _Atomic double since;
+    stage_clock_t clock;
     // The algorithm that cost a worker when it was tried for each warning, and so is not tried again.
     const algorithm_t *fatal[WARNING_COUNT];
     // Stands for no case while several programs are built at once. Once it has cost a worker it is settled,

@@ -68,6 +68,7 @@ typedef struct {
     bool repeatable;
     bool was_tried_for_falls, fell;
     estimate_t time;
+    double host_us; // in one launch
     unsigned launches;
     timer_kind_t timer;
     char throttling[64];

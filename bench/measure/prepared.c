@@ -37,6 +37,7 @@ status_t build_case(prepared_t *prepared, device_context_t *dc, const case_t *c,
 {
     *prepared = (prepared_t){.dc = dc};
     plan_t *plan = &prepared->execution.plan;
+    enter_stage(dc, STAGE_BUILD);
     status_t status = executor_prepare(&dc->executor, c, &prepared->execution, fault);
     if (status == STATUS_FAILED && !prepared->execution.program)
         explain_build_error(c->algorithm->user, fault);
@@ -99,8 +100,12 @@ status_t begin_run(prepared_t *prepared, const workload_t *workload, uint8_t poi
 {
     const binding_t *binding = &prepared->execution.binding;
     TRY(place_case(prepared, workload, fault));
-    if (prepared->program)
+    if (prepared->program) {
+        enter_stage(prepared->dc, STAGE_SETUP);
         TRY(set_up_program_case(prepared->program, fault));
+        TRY(ON_DEVICE(prepared->dc, finish, fault));
+    }
+    enter_stage(prepared->dc, prepared->checked_runs > 1 ? STAGE_LAUNCH : STAGE_FIRST_LAUNCH);
     for (unsigned i = 0; prepared->program && i < prepared->program->scratch_count; i++)
         TRY(poison_region(prepared->dc, prepared->program->scratch[i], poison, true, fault));
     TRY(poison_region(prepared->dc, binding->operands[ROLE_OUTPUT], poison, true, fault));

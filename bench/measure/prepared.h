@@ -19,12 +19,6 @@ typedef struct {
 
     unsigned checked_runs; // successive ones use different poisons
     unsigned nudged_runs;
-    // The latest output from the timed input that the host found right.
-    struct {
-        bool exists;
-        uint32_t digest;
-        comparison_t comparison;
-    } verified;
 } prepared_t;
 
 // Plans and builds, and takes no memory on the device.

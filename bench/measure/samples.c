@@ -6,37 +6,83 @@
 
 #define GOLDEN_RATIO_BITS UINT64_C(0x9e3779b97f4a7c15)
 
-// The hold would hide the time that a program spends waiting or allocating. One that does either in each of a
-// few runs is timed with no hold.
-static status_t learn_programs_pace(prepared_t *prepared, const workload_t *workload,
-                                    const stopwatch_t *stopwatch, fault_t *fault)
+static status_t copy_region(device_context_t *dc, region_t from, region_t to, fault_t *fault)
 {
-    enum { TRIES = 5, SLOW_US = 1000 };
-    device_context_t *dc = prepared->dc;
-    uint64_t (*count_allocations)(device_t *) = dc->executor.backend->count_allocations;
-    command_t launch, hold = stopwatch_hold(stopwatch, 3 * SLOW_US);
-    prepared->pacing.counts_host_time = true;
-    for (unsigned tries = 0; tries < TRIES; tries++) {
-        TRY(begin_run(prepared, workload, poison_for(tries), &launch, fault));
-        uint64_t allocations = count_allocations(dc->executor.device);
-        TRY(ON_DEVICE(dc, enqueue, &hold, fault));
-        TRY(ON_DEVICE(dc, enqueue, &launch, fault));
-        TRY(ON_DEVICE(dc, finish, fault));
-        if (prepared->program->launch_seconds * 1e6 < SLOW_US &&
-            count_allocations(dc->executor.device) == allocations)
-            return STATUS_OK;
-    }
-    prepared->pacing.timer = TIMER_DEVICE_UNHELD;
-    return STATUS_OK;
+    command_t copy = {COMMAND_COPY, {from.start, to.start, {NULL, from.bytes}}, .argument_count = 3};
+    return from.bytes ? ON_DEVICE(dc, enqueue, &copy, fault) : STATUS_OK;
 }
 
-static status_t run_once(prepared_t *prepared, const workload_t *workload, sample_t *sample, fault_t *fault)
+// What a program did in one launch behind a hold.
+typedef struct {
+    double hold_us;
+    arena_t aside[ROLE_COUNT];
+    bool was_held, waits, reads_early;
+} trial_t;
+
+// The inputs are zeros until the hold ends, so a program that reads them on the host gives a wrong result.
+static status_t try_behind_hold(prepared_t *prepared, workload_t *workload, const sample_t *sample,
+                                trial_t *trial, fault_t *fault)
+{
+    enum { SLOW_US = 1000 };
+    device_context_t *dc = prepared->dc;
+    command_t launch, hold = stopwatch_hold(sample->stopwatch, trial->hold_us);
+    TRY(begin_run(prepared, workload, poison_for(prepared->checked_runs++), &launch, fault));
+    region_t inputs[ROLE_COUNT], kept[ROLE_COUNT] = {0};
+    for (role_t role = 0; role < ROLE_COUNT; role++) {
+        inputs[role] =
+            (region_t){prepared->execution.binding.operands[role].start, workload->on_device[role].bytes};
+        // An array that there is no room to keep stays as it is.
+        if (!inputs[role].bytes ||
+            reserve_region(dc, &trial->aside[role], 0, inputs[role].bytes, &kept[role], fault) != STATUS_OK)
+            continue;
+        TRY(copy_region(dc, inputs[role], kept[role], fault));
+        TRY(ON_DEVICE(dc, fill, inputs[role].start, 0, inputs[role].bytes, fault));
+    }
+    TRY(ON_DEVICE(dc, finish, fault));
+    uint64_t allocations = dc->executor.backend->count_allocations(dc->executor.device);
+    double start = seconds_now();
+    TRY(ON_DEVICE(dc, enqueue, &hold, fault));
+    for (role_t role = 0; role < ROLE_COUNT; role++)
+        TRY(copy_region(dc, kept[role], inputs[role], fault));
+    TRY(ON_DEVICE(dc, enqueue, &launch, fault));
+    trial->was_held = (seconds_now() - start) * 1e6 < trial->hold_us;
+    TRY(ON_DEVICE(dc, finish, fault));
+    trial->waits = prepared->program->launch_seconds * 1e6 >= SLOW_US ||
+                   dc->executor.backend->count_allocations(dc->executor.device) != allocations;
+    status_t status =
+        check_run(prepared, workload, &(inspection_t){.digester = sample->inspection.digester}, fault);
+    trial->reads_early = status == STATUS_WRONG;
+    return trial->reads_early ? STATUS_OK : status;
+}
+
+// The hold would hide the time that a program spends waiting, allocating, or working on its input. One that
+// does the last, or either of the others in each of a few runs, is timed with no hold.
+static status_t learn_programs_pace(prepared_t *prepared, workload_t *workload, const sample_t *sample,
+                                    fault_t *fault)
+{
+    enum { TRIES = 5, LONGEST_HOLD_US = 200000 };
+    trial_t trial = {.hold_us = 3000};
+    status_t status = STATUS_OK;
+    for (unsigned waits = 0; status == STATUS_OK && waits < TRIES && trial.hold_us < LONGEST_HOLD_US;) {
+        status = try_behind_hold(prepared, workload, sample, &trial, fault);
+        if (trial.reads_early || (trial.was_held && !trial.waits))
+            break;
+        waits += trial.waits;
+        trial.hold_us *= trial.waits ? 1 : 2;
+    }
+    for (role_t role = 0; role < ROLE_COUNT; role++)
+        release_arena(prepared->dc, &trial.aside[role]);
+    prepared->pacing.counts_host_time = true;
+    if (trial.waits || trial.reads_early)
+        prepared->pacing.timer = TIMER_DEVICE_UNHELD;
+    return status;
+}
+
+static status_t run_once(prepared_t *prepared, workload_t *workload, sample_t *sample, fault_t *fault)
 {
     uint8_t poison = poison_for(prepared->checked_runs++);
     if (!sample->stopwatch)
         return run_case(prepared, workload, poison, fault);
-    if (prepared->program && !prepared->pacing.counts_host_time)
-        TRY(learn_programs_pace(prepared, workload, sample->stopwatch, fault));
     command_t empty = stopwatch_hold(sample->stopwatch, 0);
     for (unsigned i = 0; i < sample->padding; i++)
         TRY(ON_DEVICE(prepared->dc, enqueue, &empty, fault));
@@ -44,13 +90,15 @@ static status_t run_once(prepared_t *prepared, const workload_t *workload, sampl
     TRY(begin_run(prepared, workload, poison, commands, fault));
     TRY(stopwatch_try(sample->stopwatch, commands, prepared->execution.plan.step_count, sample->cache,
                       &prepared->pacing, &sample->microseconds, fault));
+    if (prepared->program)
+        prepared->pacing.host_us = prepared->program->launch_seconds * 1e6;
     // On a busy machine, a CPU runtime may start its timer only after the host's work.
     if (sample->microseconds > 0 && prepared->program && prepared->pacing.timer == TIMER_DEVICE_UNHELD)
-        sample->microseconds = fmax(sample->microseconds, prepared->program->launch_seconds * 1e6);
+        sample->microseconds = fmax(sample->microseconds, prepared->pacing.host_us);
     return STATUS_OK;
 }
 
-bool is_nudged(const prepared_t *prepared, const workload_t *workload)
+bool follows_nudges_alone(const prepared_t *prepared, const workload_t *workload)
 {
     const case_t *c = &prepared->execution.c;
     const problem_t *problem = &c->problem;
@@ -81,12 +129,12 @@ static bits_t nudge_element(const workload_t *workload, uint64_t index, uint64_t
 // A minimum or a maximum depends on one element alone, so a kernel that skipped most of the input could be
 // right. Here the element that decides moves about, in steps of the golden ratio, which leave no wide gap.
 // And no answer that a reduction kept, wherever it kept it, is of use in the next run.
-static status_t take_nudged_sample(prepared_t *prepared, const workload_t *workload, sample_t *sample,
+static status_t take_nudged_sample(prepared_t *prepared, workload_t *workload, sample_t *sample,
                                    fault_t *fault)
 {
     const problem_t *problem = &prepared->execution.c.problem;
     const type_t *type = problem->in, *out = problem->out;
-    uint64_t turn = prepared->nudged_runs++;
+    uint64_t turn = prepared->nudged_runs - 1;
     uint64_t index =
         random_below(random_at(workload->seed, problem->n) + turn * GOLDEN_RATIO_BITS, problem->n);
     bits_t usual = element_at(type, workload->dataset->values, index), changed = usual, actual = 0;
@@ -110,21 +158,37 @@ static status_t take_nudged_sample(prepared_t *prepared, const workload_t *workl
                 format_value(type, changed).chars);
 }
 
-static status_t take_checked_run(prepared_t *prepared, const workload_t *workload, sample_t *sample,
-                                 fault_t *fault)
+// The host must compare an output once for each nudge, so only a user's code meets many.
+static unsigned count_nudges(const prepared_t *prepared, const workload_t *workload)
 {
-    if (is_nudged(prepared, workload))
+    const algorithm_t *algorithm = prepared->execution.c.algorithm;
+    if (algorithm->traits & IS_BASELINE || follows_nudges_alone(prepared, workload))
+        return 1;
+    return !algorithm->user ? 2 : workload->problem.n <= 1 << 22 ? 64 : 4;
+}
+
+static status_t take_checked_run(prepared_t *prepared, workload_t *workload, sample_t *sample, fault_t *fault)
+{
+    unsigned nudges = count_nudges(prepared, workload);
+    sample->meets_new_nudge = ++prepared->nudged_runs <= nudges;
+    TRY(nudge_workload(workload, prepared->dc, prepared->nudged_runs % nudges, fault));
+    if (prepared->execution.c.algorithm->traits & RUNS_ON_HOST)
+        return take_host_sample(prepared, workload, sample, fault);
+    if (follows_nudges_alone(prepared, workload))
         return take_nudged_sample(prepared, workload, sample, fault);
     TRY(run_once(prepared, workload, sample, fault));
     return check_run(prepared, workload, &sample->inspection, fault);
 }
 
 // A run whose time the stopwatch drops is checked too, since it may be the only one that goes wrong.
-status_t take_sample(prepared_t *prepared, const workload_t *workload, sample_t *sample, fault_t *fault)
+status_t take_sample(prepared_t *prepared, workload_t *workload, sample_t *sample, fault_t *fault)
 {
-    if (prepared->execution.c.algorithm->traits & RUNS_ON_HOST)
-        return take_host_sample(prepared, workload, sample, fault);
+    if (sample->stopwatch && prepared->program && !prepared->pacing.counts_host_time) {
+        TRY(nudge_workload(workload, prepared->dc, 0, fault));
+        TRY(learn_programs_pace(prepared, workload, sample, fault));
+    }
     do {
+        sample->inspection = (inspection_t){.digester = sample->inspection.digester};
         TRY(take_checked_run(prepared, workload, sample, fault));
     } while (sample->stopwatch && sample->microseconds == 0);
     return STATUS_OK;

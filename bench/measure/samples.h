@@ -10,13 +10,15 @@ typedef struct {
     unsigned padding; // empty launches that come first
     inspection_t inspection;
     double microseconds;
+    bool meets_new_nudge;
 } sample_t;
 
-status_t take_sample(prepared_t *prepared, const workload_t *workload, sample_t *sample, fault_t *fault);
-// Whether each sample changes one element of the input, at another place each time.
-bool is_nudged(const prepared_t *prepared, const workload_t *workload);
+status_t take_sample(prepared_t *prepared, workload_t *workload, sample_t *sample, fault_t *fault);
+// Whether the result of a changed element can be worked out from that element alone. Then each sample has one
+// at a new place, and the workload itself is not nudged.
+bool follows_nudges_alone(const prepared_t *prepared, const workload_t *workload);
 
 // The same for the host's baselines, which are plain loops on one core.
-status_t take_host_sample(prepared_t *prepared, const workload_t *workload, sample_t *sample, fault_t *fault);
+status_t take_host_sample(prepared_t *prepared, workload_t *workload, sample_t *sample, fault_t *fault);
 
 #endif

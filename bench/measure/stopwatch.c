@@ -6,6 +6,7 @@
 
 const char *const cache_names[] = {"cold", "dirty", "hot"};
 const char *const timer_names[] = {"device", "device-unheld", "wall", "host"};
+double (*stopwatch_clock)(void) = seconds_now;
 
 // For a runtime that does not tell. AMD's large caches grow with the card: 128 MiB beside 16 GiB, and 256 MiB
 // at the most.
@@ -37,35 +38,46 @@ command_t stopwatch_hold(const stopwatch_t *stopwatch, double microseconds)
     return hold_for(stopwatch, microseconds * stopwatch->hold_steps_per_us);
 }
 
+// In several launches, since a display's driver ends a long one.
 static status_t time_hold(const stopwatch_t *stopwatch, double steps, double *device_us, double *wall_us,
                           fault_t *fault)
 {
+    enum { MOST = 64, EACH_US = 20000 };
     const device_context_t *dc = stopwatch->dc;
-    command_t none = hold_for(stopwatch, 0), spin = hold_for(stopwatch, steps);
+    double rate = stopwatch->hold_steps_per_us;
+    size_t count = rate > 0 ? (size_t)fmin(MOST, ceil(steps / rate / EACH_US)) : 1;
+    command_t none = hold_for(stopwatch, 0), spins[MOST];
+    for (size_t i = 0; i < count; i++)
+        spins[i] = hold_for(stopwatch, steps / (double)count);
     timing_t timing = {0};
-    double start = seconds_now();
-    TRY(ON_DEVICE(dc, time, &none, &spin, 1, &timing, fault));
-    *wall_us = (seconds_now() - start) * 1e6;
+    double start = stopwatch_clock();
+    TRY(ON_DEVICE(dc, time, &none, spins, count, &timing, fault));
+    *wall_us = (stopwatch_clock() - start) * 1e6;
     *device_us = timing.microseconds;
     return STATUS_OK;
 }
 
 // Spins for long enough that the wall clock is a fair judge of the device's timer. That also wakes the card.
+// On a busy machine the wall clock also counts the wait for a turn, before the spin and after it. That wait
+// does not grow with the spin, so the spin doubles until the two agree, and only a long one can prove a lie.
 static status_t calibrate(stopwatch_t *stopwatch, fault_t *fault)
 {
-    enum { ATTEMPTS = 8, LONG_ENOUGH_US = 10000 };
+    enum { LONG_ENOUGH_US = 10000, CONCLUSIVE_US = 1000000, FAILURES = 3 };
     double steps = 1024, device_us = 0, wall_us = 0;
     TRY(time_hold(stopwatch, steps, &device_us, &wall_us, fault)); // the first launch may compile
-    for (unsigned attempts = 0; attempts < ATTEMPTS && steps < 0x1p40 && !stopwatch->trusts_device_timer;) {
+    for (unsigned failures = 0, agreements = 0; failures < FAILURES && steps < 0x1p40;) {
         TRY(time_hold(stopwatch, steps, &device_us, &wall_us, fault));
         stopwatch->hold_steps_per_us = fmax(stopwatch->hold_steps_per_us, steps / wall_us);
         // The fastest rate seen says how long the spin itself took, when the host was slow to notice its end.
-        if (steps / stopwatch->hold_steps_per_us < LONG_ENOUGH_US || steps < 0x1p16) {
-            steps *= 2;
-            continue;
-        }
-        stopwatch->trusts_device_timer = device_us > 0.85 * wall_us && device_us < 1.02 * wall_us;
-        attempts++;
+        double spin_us = steps < 0x1p16 ? 0 : steps / stopwatch->hold_steps_per_us;
+        bool is_absurd = device_us <= 0 || device_us > 1.02 * wall_us; // which no wait explains
+        agreements = device_us > 0.85 * wall_us && !is_absurd ? agreements + 1 : 0;
+        // A wait can make a fast timer seem right, but not for two spins of different lengths.
+        stopwatch->trusts_device_timer = spin_us >= LONG_ENOUGH_US && agreements >= 2;
+        if (stopwatch->trusts_device_timer)
+            break;
+        failures += agreements == 0 && spin_us >= (is_absurd ? LONG_ENOUGH_US : CONCLUSIVE_US);
+        steps *= spin_us < CONCLUSIVE_US ? 2 : 1;
     }
     return STATUS_OK;
 }
@@ -117,14 +129,16 @@ status_t stopwatch_evict(stopwatch_t *stopwatch, cache_mode_t cache, fault_t *fa
 }
 
 static status_t time_by_wall_clock(device_context_t *dc, const command_t *commands, size_t count,
-                                   double *microseconds, fault_t *fault)
+                                   pacing_t *pacing, double *microseconds, fault_t *fault)
 {
+    pacing->timer = TIMER_WALL;
     TRY(ON_DEVICE(dc, finish, fault));
-    double start = seconds_now();
+    double start = stopwatch_clock();
     for (size_t i = 0; i < count; i++)
         TRY(ON_DEVICE(dc, enqueue, &commands[i], fault));
+    pacing->host_us = (stopwatch_clock() - start) * 1e6;
     TRY(ON_DEVICE(dc, finish, fault));
-    *microseconds = (seconds_now() - start) * 1e6;
+    *microseconds = (stopwatch_clock() - start) * 1e6;
     return STATUS_OK;
 }
 
@@ -150,10 +164,8 @@ status_t stopwatch_try(stopwatch_t *stopwatch, const command_t *commands, size_t
     device_context_t *dc = stopwatch->dc;
     *microseconds = 0;
     TRY(stopwatch_evict(stopwatch, cache, fault));
-    if (!stopwatch->trusts_device_timer) {
-        pacing->timer = TIMER_WALL;
-        return time_by_wall_clock(dc, commands, count, microseconds, fault);
-    }
+    if (!stopwatch->trusts_device_timer)
+        return time_by_wall_clock(dc, commands, count, pacing, microseconds, fault);
 
     pacing->hold_us = fmax(pacing->hold_us, 30 + 5 * (double)count);
     bool starts_idle = pacing->counts_host_time && pacing->timer == TIMER_DEVICE_UNHELD;
@@ -161,9 +173,10 @@ status_t stopwatch_try(stopwatch_t *stopwatch, const command_t *commands, size_t
         TRY(ON_DEVICE(dc, finish, fault));
     command_t hold = stopwatch_hold(stopwatch, starts_idle ? 0 : pacing->hold_us);
     timing_t timing = {0};
-    double start = seconds_now();
+    double start = stopwatch_clock();
     TRY(ON_DEVICE(dc, time, &hold, commands, count, &timing, fault));
-    double wall_us = (seconds_now() - start) * 1e6;
+    double wall_us = (stopwatch_clock() - start) * 1e6;
+    pacing->host_us = timing.host_microseconds;
 
     bool plausible = timing.microseconds > 0 && timing.microseconds < 1.02 * wall_us;
     pacing->implausible = plausible ? 0 : pacing->implausible + 1;

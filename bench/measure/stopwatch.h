@@ -19,6 +19,9 @@ typedef struct {
     arena_t sink, eviction, checksums;
 } stopwatch_t;
 
+// In seconds. A test may put its own here.
+extern double (*stopwatch_clock)(void);
+
 uint64_t eviction_bytes(const device_facts_t *device, cache_mode_t cache);
 
 // After a failure the stopwatch must still be closed.
@@ -32,6 +35,7 @@ command_t stopwatch_hold(const stopwatch_t *stopwatch, double microseconds);
 // What the stopwatch has learnt about timing one case; zero-initialise it.
 typedef struct {
     double hold_us;
+    double host_us;       // that the latest sample took to queue
     unsigned implausible; // samples in a row
     timer_kind_t timer;
     bool counts_host_time; // all of it, once the timer is unheld: the device is then idle at the start

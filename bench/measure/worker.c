@@ -73,6 +73,14 @@ static bool is_interrupted(const worker_t *worker)
     return worker->settings->interrupted && *worker->settings->interrupted;
 }
 
+static const char *const stage_words[] = {[STAGE_BUILD] = "while compiling",
+                                          [STAGE_SETUP] = "in setup",
+                                          [STAGE_FIRST_LAUNCH] =
+                                              "in its first launch, where a runtime may still be compiling",
+                                          [STAGE_LAUNCH] = "in a launch",
+                                          [STAGE_CHECK] = "while its output was checked",
+                                          [STAGE_TEARDOWN] = "in teardown"};
+
 // Returns STATUS_OK when the child has finished the batch. Otherwise the child is gone, and `why` says why.
 static status_t watch_child(worker_t *worker, void (*tick)(void *context), void *context, fault_t *why)
 {
@@ -93,11 +101,12 @@ static status_t watch_child(worker_t *worker, void (*tick)(void *context), void 
             return STATUS_INTERRUPTED;
         }
         outcome_t *busy = activity->outcome;
-        if (busy && seconds_now() - activity->since > settings->timeout_seconds) {
+        if (busy && seconds_now() - activity->clock.since > settings->timeout_seconds) {
+            const char *stage = stage_words[activity->clock.stage];
             end_child(worker, true, why);
             activity->outcome = busy; // it may have moved on in the meantime
-            return FAIL(why, STATUS_TIMEOUT, "did not finish within the --timeout of %g s",
-                        settings->timeout_seconds);
+            return FAIL(why, STATUS_TIMEOUT, "did not finish within the --timeout of %g s, %s",
+                        settings->timeout_seconds, stage);
         }
         if (tick)
             tick(context);

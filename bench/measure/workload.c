@@ -40,6 +40,7 @@ status_t fill_workload(workload_t *workload, const replay_t *replay, fault_t *fa
                          (problem->op->id == OP_SUM || (problem->op->takes_gates && !gates_of(replay)));
     if (problem->op->takes_gates)
         TRY(fill_gates(workload, replay, fault));
+    workload->verified_count = workload->referenced_nudge = 0;
     reference_free(workload->reference);
     workload->reference = reference_for(problem, workload->values);
     workload->must_rise = must_rise(problem, workload->values[ROLE_INPUT]);
@@ -62,8 +63,20 @@ status_t upload_workload(workload_t *workload, device_context_t *dc, const case_
     return STATUS_OK;
 }
 
+const reference_t *reference_of(workload_t *workload)
+{
+    if (workload->nudge && workload->nudge != workload->referenced_nudge) {
+        reference_free(workload->nudged_reference);
+        workload->nudged_reference = reference_for(&workload->problem, workload->values);
+        workload->referenced_nudge = workload->nudge;
+    }
+    return workload->nudge ? workload->nudged_reference : workload->reference;
+}
+
 void workload_free(workload_t *workload)
 {
+    free(workload->verified);
+    reference_free(workload->nudged_reference);
     reference_free(workload->reference);
     dataset_free(&workload->generated);
     dataset_free(&workload->generated_gates);

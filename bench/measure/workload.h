@@ -4,6 +4,23 @@
 
 #include "outcome.h"
 
+typedef struct {
+    role_t role;
+    uint64_t index;
+    bits_t other; // than the element has now
+} element_change_t;
+
+// An output that the host found right, by which any case's equal output is known without reading it back.
+typedef struct {
+    yield_t yields;
+    primitive_t primitive;
+    unsigned nudge;
+    uint64_t bytes;
+    uint32_t digest;
+    tolerance_t tolerance;
+    comparison_t comparison;
+} verified_t;
+
 // Zero-initialise it. It may be filled again, for the same problem.
 typedef struct {
     problem_t problem;
@@ -17,6 +34,14 @@ typedef struct {
     region_t on_device[ROLE_COUNT];
     reference_t *reference; // of the input as one flat array
 
+    unsigned nudge; // which changes the values have now; 0 for none
+    element_change_t changes[ROLE_COUNT];
+    unsigned change_count;
+    reference_t *nudged_reference; // of the values as they are with `referenced_nudge`
+    unsigned referenced_nudge;
+    verified_t *verified;
+    size_t verified_count, verified_capacity;
+
     dataset_t generated, generated_gates;
     uint64_t *offsets;
 } workload_t;
@@ -25,6 +50,14 @@ typedef struct {
 status_t fill_workload(workload_t *workload, const replay_t *replay, fault_t *fault);
 status_t upload_workload(workload_t *workload, device_context_t *dc, const case_t *c, fault_t *fault);
 void workload_free(workload_t *workload);
+
+// Changes one element of each input, at places that the seed and `nudge` choose. 0 undoes that, as it must be
+// before the workload is filled again or freed.
+status_t nudge_workload(workload_t *workload, device_context_t *dc, unsigned nudge, fault_t *fault);
+// Appends what was changed, if anything was.
+void describe_nudge(const workload_t *workload, fault_t *fault);
+// Of the values as they are now.
+const reference_t *reference_of(workload_t *workload);
 
 // In bytes, from the start of its buffer.
 static inline uint64_t operand_shift(const case_t *c, operand_t operand)

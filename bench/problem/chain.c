@@ -92,10 +92,8 @@ static inline void take_element(const totals_t *totals, chain_t *chain, double a
 
     double magnitude = scale(chain->magnitude, chain->exponent);
     chain->peak = larger(chain->peak, magnitude);
-    if (totals->has_gates) {
-        double kept = factor > 0 && chain->underflow > 0x1p-60 ? factor * chain->underflow : 0;
-        chain->underflow = kept + (!is_zero && magnitude < totals->tiny);
-    }
+    double kept = factor > 0 && chain->underflow > 0x1p-60 ? factor * chain->underflow : 0;
+    chain->underflow = kept + (!is_zero && magnitude < totals->tiny);
 }
 
 // Whether an order that multiplies plainly could have come to this output.
@@ -140,6 +138,9 @@ static inline void judge(const stretch_t *stretch, const totals_t *totals, const
     }
     double reach = scale(fabs(chain->high) + fmin(bound, fabs(chain->high)), exponent);
     if (isinf(actual) && actual * chain->high > 0 && reach >= type->largest)
+        return;
+    // Terms of both signs may have overflowed, and the order decides which came first.
+    if (isinf(actual) && isinf(chain->loop) && isfinite(chain->high) && fabs(chain->high) < chain->magnitude)
         return;
     bits_t loop = float_to_bits(out, chain->loop);
     if (actual == float_from_bits(out, loop) || (isnan(actual) && isnan(chain->loop)))

@@ -146,6 +146,7 @@ void fill_outcome_columns(row_buffer_t *buffer, const outcome_t *outcome, const 
     row->min_us = outcome->time.minimum;
     row->ci_low_us = outcome->time.low;
     row->ci_high_us = outcome->time.high;
+    row->host_us = outcome->host_us;
     row->launches = outcome->launches == UNKNOWN_LAUNCHES ? NO_COUNT : outcome->launches;
     row->throttling = outcome->throttling;
     row->timer = timer_names[outcome->timer];
