@@ -178,10 +178,10 @@ static void the_generated_inputs_pass_the_loop_and_defeat_plain_tiles(void **sta
                                          ops[turn % 2 ? OP_PRODUCT : OP_RECURRENCE], N);
         problem.reverse = turn / 8 % 2;
         problem.layout = make_layout(specs[turn / 16], N);
-        for (size_t generator = GENERATOR_ZERO_START; generator <= GENERATOR_NEGATIVE_GATES; generator++) {
+        for (size_t generator = GENERATOR_ZERO_GATES; generator <= GENERATOR_SWINGS; generator++) {
             comparison_t loop = try_tiles(problem, generator, 1), tiles = try_tiles(problem, generator, 512);
             assert_int_equal(loop.wrong_count, 0);
-            assert_int_equal(tiles.wrong_count > 0, generator <= GENERATOR_SWINGS);
+            assert_int_equal(tiles.wrong_count > 0, generator >= GENERATOR_ZERO_START);
             assert_int_equal(tiles.out_of_range, tiles.wrong_count);
         }
     }

@@ -47,6 +47,11 @@ void admit_case(outcome_t *outcome, const case_t *c, const batch_t *batch, const
     status_t status = make_plan(c, device, &plan, &reason);
     if (status == STATUS_OK && c->problem.n == 0 && count_segments(&c->problem.layout) > 1 << 22)
         status = FAIL(&reason, STATUS_LIMIT, "an array with no elements may have up to 2^22 segments");
+    bool takes_pointers = c->algorithm->user || c->algorithm->traits & IS_REFERENCE;
+    if (status == STATUS_OK && c->out_offset &&
+        (c->in_place || (takes_pointers && device->backend == BACKEND_OPENCL)))
+        status = FAIL(&reason, STATUS_LIMIT, "its output cannot have an offset of its own %s",
+                      c->in_place ? "in place" : "through OpenCL");
     if (status == STATUS_OK)
         status = check_memory(c, &plan, batch, device, settings, &reason);
     *outcome = (outcome_t){

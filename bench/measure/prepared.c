@@ -83,7 +83,7 @@ static status_t place_case(prepared_t *prepared, const workload_t *workload, fau
     device_context_t *dc = prepared->dc;
     const case_t *c = &prepared->execution.c;
     binding_t *binding = &prepared->execution.binding;
-    TRY(reserve_region(dc, &dc->operands[ROLE_OUTPUT], c->offset * c->problem.out->bytes,
+    TRY(reserve_region(dc, &dc->operands[ROLE_OUTPUT], (c->offset + c->out_offset) * c->problem.out->bytes,
                        output_bytes(c, &prepared->execution.plan), &binding->operands[ROLE_OUTPUT], fault));
     TRY(reserve_region(dc, &dc->scratch, 0, prepared->execution.plan.scratch_bytes, &binding->scratch,
                        fault));

@@ -62,7 +62,8 @@ const reference_t *reference_of(workload_t *workload);
 // In bytes, from the start of its buffer.
 static inline uint64_t operand_shift(const case_t *c, operand_t operand)
 {
-    return operand.type && operand.is_shifted ? c->offset * operand.type->bytes : 0;
+    uint64_t elements = c->offset + (operand.is_written ? c->out_offset : 0);
+    return operand.type && operand.is_shifted ? elements * operand.type->bytes : 0;
 }
 
 #endif

@@ -204,16 +204,16 @@ const generator_t generators[] = {
     {"subnormal", "floats below the least normal number", "subnormal numbers", .element = subnormal},
     {"probabilities", "2^-36 to 2^-4, and half of them 0; a parallel running sum of these tends to fall",
      "probabilities of many sizes", .element = probability},
+    {"zero-gates", "as random, but one gate in 16 is 0", "gates of 0", .gate = zero_gate},
+    {"small-gates", "as random, with gates from 2^-13 to 0.5", "small gates", .gate = small_gate},
+    {"large-gates", "as random, with gates from 0.5 to 1.5", "gates above 1", .gate = large_gate},
+    {"negative-gates", "as random, with gates just above -1", "negative gates", .gate = negative_gate},
     {"zero-start", "a product or a recurrence that starts at 0, with factors up to 4096",
      "a start at 0 with factors above 1", .along = zero_start},
     {"infinite-start", "one that starts at infinity, with factors down to 1/4096",
      "an infinite start with factors below 1", .along = infinite_start},
     {"swings", "one that swings between tiny and huge", "a result that swings between tiny and huge",
      .along = swing},
-    {"zero-gates", "as random, but one gate in 16 is 0", "gates of 0", .gate = zero_gate},
-    {"small-gates", "as random, with gates from 2^-13 to 0.5", "small gates", .gate = small_gate},
-    {"large-gates", "as random, with gates from 0.5 to 1.5", "gates above 1", .gate = large_gate},
-    {"negative-gates", "as random, with gates just above -1", "negative gates", .gate = negative_gate},
 };
 
 const generator_t *find_generator(const char *name)

@@ -65,6 +65,7 @@ const column_t columns[] = {
     {COLUMN(out_type), .role = BY_TYPE, .phrase = "to"},
     {COLUMN(gates), .role = BY_PLACEMENT, .phrase = "gates"},
     {COLUMN(input_digest)},
+    {COLUMN(out_offset), .role = BY_OPERATION, .usual = "0", .phrase = "output offset"},
     {COLUMN(monotone)},
     {COLUMN(host_us)},
     {COLUMN(name)},

@@ -47,7 +47,8 @@ typedef struct {
 
     const char *monotone; // whether a float sum's scan never fell on values of 0 or more
     double host_us;       // the host's time in one launch
-    const char *name;     // that a file of cases gave it
+    uint64_t out_offset;
+    const char *name; // that a file of cases gave it
 
     // Not columns: where the row was read, if it was. The table does not own the path.
     const char *path;

@@ -57,6 +57,7 @@ void fill_case_columns(row_buffer_t *buffer, const outcome_t *outcome, const bat
     row->params = choices->params;
     row->in_place = is_baseline ? "" : truth(c->in_place);
     row->offset = c->offset;
+    row->out_offset = c->out_offset ? c->out_offset : NO_COUNT;
     row->input = batch->input->name;
     row->cache = settings->timed ? cache_names[batch->cache] : "";
     const layout_t *layout = &c->problem.layout;
