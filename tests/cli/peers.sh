@@ -25,6 +25,8 @@ if [[ ${2:?give boost or cub} == cub ]]; then
     all_right 3 --type bf16 --out-type f32
     all_right 4 --type f32 --op logaddexp,recurrence --primitive scan-inclusive,scan-exclusive
     all_right 1 --type f32 --op logaddexp --primitive reduce
+    all_right 6 --type u32,f32 --in-place
+    all_right 9 --type f32,f64,bf16 --offset 1
     # Each of CUB's calls for a layout is checked, and a wrong one would be the row.
     scans=(--primitive "scan-inclusive,scan-exclusive")
     for reverse in "" --reverse; do
