@@ -63,6 +63,8 @@ static bool cells_match(const row_t *a, const row_t *b, const column_t *column)
 
 bool rows_match(const row_t *a, const row_t *b, roles_t by)
 {
+    if (by & BY_RUN && a->run != b->run)
+        return false;
     for (const column_t *column = columns; column < columns + column_count; column++)
         if (column->role & by && !cells_match(a, b, column))
             return false;

@@ -18,7 +18,7 @@ typedef struct {
 
 extern const column_t columns[];
 extern const size_t column_count;
-enum { FIRST_VERSION_COLUMNS = 40, MAX_COLUMNS = 64 };
+enum { MAX_COLUMNS = 64 };
 
 // NULL when there is no such column.
 const column_t *find_column(const char *name);

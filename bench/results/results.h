@@ -53,6 +53,7 @@ typedef struct {
     // Not columns: where the row was read, if it was. The table does not own the path.
     const char *path;
     uint64_t line;
+    const char *run; // the file that names its run, where several runs of its model are shown; else NULL
 } row_t;
 
 row_t empty_row(void);
@@ -61,6 +62,8 @@ bool row_has_time(const row_t *row);
 bool row_defies_ceiling(const row_t *row);
 // Whether it is a scan or a reduction with a time that can win.
 bool row_competes(const row_t *row);
+// Whether its time includes the host's, and so is not the device's alone.
+bool row_includes_host(const row_t *row);
 bool row_passed(const row_t *row);
 bool row_ran_on_host(const row_t *row);
 bool row_is_baseline(const row_t *row);
@@ -94,6 +97,7 @@ enum {
     BY_SHARD = 1 << 15,
     BY_SHARD_COUNT = 1 << 16,
     BY_LAYOUT = 1 << 17, // the shape or the segments, which a ceiling ignores too
+    BY_RUN = 1 << 18,    // no column, but the row's `run`
 
     BY_DEVICE = BY_MODEL | BY_CARD | BY_BACKEND,
     BY_CHOICE = BY_WORK_GROUP | BY_PARAMS,

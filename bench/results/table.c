@@ -50,6 +50,11 @@ bool row_competes(const row_t *row)
     return row_has_time(row) && !row_is_baseline(row) && !row_defies_ceiling(row);
 }
 
+bool row_includes_host(const row_t *row)
+{
+    return has_word("device-unheld wall", row->timer);
+}
+
 bool row_passed(const row_t *row)
 {
     return strcmp(row->status, "ok") == 0 || strcmp(row->status, "unverified") == 0;
