@@ -1,5 +1,6 @@
 #include "base.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -51,7 +52,14 @@ void *allocate_array(uint64_t bytes)
 
 uint64_t host_memory_bytes(void)
 {
-    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    char limit[32] = ""; // a container's, or "max"
+    FILE *file = fopen("/sys/fs/cgroup/memory.max", "re");
+    if (file && fgets(limit, sizeof limit, file) && strtoull(limit, NULL, 10) > 0)
+        bytes = min_u64(bytes, strtoull(limit, NULL, 10));
+    if (file)
+        fclose(file);
+    return bytes;
 }
 
 uint64_t host_cache_bytes(void)

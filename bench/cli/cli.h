@@ -26,7 +26,15 @@ typedef enum {
 typedef enum { FORMAT_TABLE, FORMAT_CSV, FORMAT_MARKDOWN } format_t;
 typedef enum { MODE_AUTO, MODE_DEVICES, MODE_RUNS } compare_mode_t;
 typedef enum { IMAGE_PNG, IMAGE_SVG, IMAGE_TERMINAL } image_t;
-typedef enum { PRESET_DEFAULT, PRESET_QUICK, PRESET_FULL, PRESET_SHAPES, PRESET_OPERATORS } preset_t;
+typedef enum {
+    PRESET_DEFAULT,
+    PRESET_QUICK,
+    PRESET_FULL,
+    PRESET_SHAPES,
+    PRESET_OPERATORS,
+    PRESET_SURVEY,
+    PRESET_WORKLOADS
+} preset_t;
 
 // Strings that last as long as the command line; zero-initialise it.
 typedef struct {
@@ -59,6 +67,8 @@ typedef struct {
     words_t other_algorithms;         // names in --algorithm that must be those of kernels
     uint64_t steps;
     preset_t preset;
+    uint64_t draws, out_offset; // NO_COUNT where they were not given
+    const char *cases_path;
     uint64_t max_wg, local_bytes; // caps on the device's own limits
     unsigned without;             // as restrict_device takes it
 
@@ -124,8 +134,21 @@ status_t read_inputs(options_t *options, fault_t *fault);
 status_t widen_outputs(grid_t *grid, fault_t *fault);
 // Once the inputs have been read, and before any size is a default.
 status_t read_layouts(options_t *options, fault_t *fault);
+// It counts from the end when it is negative, as in NumPy.
+status_t parse_axis(const char *word, const dimensions_t *shape, unsigned *axis, fault_t *fault);
+// A rule, or a file of offsets. After a failure the spec needs no freeing.
+status_t read_segments(const char *word, layout_spec_t *spec, fault_t *fault);
 // Spaces part them. Each is a value of --segments, a shape, or a shape and its axis, as "64x64@0".
 status_t add_preset_layouts(grid_t *grid, const char *layouts, fault_t *fault);
+// Whether the options ask for a file's problems, or for drawn ones, in place of each combination of the axes.
+bool lists_problems(const options_t *options);
+bool draws_problems(const options_t *options);
+status_t check_draw_options(const options_t *options, bool one_case, fault_t *fault);
+// Once the axes have their defaults: sets the draw, or reads the file.
+status_t complete_draw(options_t *options, bool one_case, fault_t *fault);
+status_t read_cases(options_t *options, const char *path, fault_t *fault);
+// From a file that is embedded.
+status_t read_shipped_cases(options_t *options, const char *name, fault_t *fault);
 // Reads the files that --op names.
 status_t read_operators(options_t *options, fault_t *fault);
 status_t read_gates(grid_t *grid, const char *name, fault_t *fault);
@@ -166,6 +189,18 @@ status_t explain_findings(findings_t *findings, const options_t *options, const 
 void findings_free(findings_t *findings);
 // The status that a run with these rows ends in.
 status_t judge_run(const table_t *table, fault_t *fault);
+
+// What the short check before a sweep found in a user's code on a device; zero-initialise it.
+typedef struct {
+    const user_kernel_t *kernel;
+    const device_facts_t *device;
+    status_t status;
+    const char *reason;
+} first_check_t;
+
+// Checks the case's kernel unless that is done, and settles the case if the kernel is faulty.
+status_t check_first(first_check_t checks[MAX_KERNELS], const sweep_t *sweep, const device_facts_t *device,
+                     outcome_t *outcome, findings_t *findings, fault_t *fault);
 
 // From now on, SIGINT and SIGTERM only set the flag that this returns.
 const volatile sig_atomic_t *catch_interrupts(void);

@@ -19,6 +19,8 @@ typedef struct {
     bool stdout_is_taken;
     progress_t progress;
     findings_t findings;
+    first_check_t first_checks[MAX_KERNELS];
+    const sweep_t *sweep;
     replay_t only; // for --values and --print-trace
     draft_t values;
     int old_values; // the descriptor of what --values names; -1 if that does not exist
@@ -47,8 +49,17 @@ static status_t on_rows_replaced(void *context, const table_t *table, fault_t *f
 static void on_failure(void *context, const failure_t *failure)
 {
     run_t *run = context;
-    if (!run->options->settings.bare && (run->options->command == CHECK || failure->replay.c.algorithm->user))
+    const user_kernel_t *kernel = failure->replay.c.algorithm->user;
+    if (kernel && run->first_checks[kernel - run->options->grid.kernels].status != STATUS_OK)
+        return; // that check's own failure says more
+    if (!run->options->settings.bare && (run->options->command == CHECK || kernel))
         findings_add(&run->findings, failure);
+}
+
+static status_t vet(void *context, const device_facts_t *device, outcome_t *outcome, fault_t *fault)
+{
+    run_t *run = context;
+    return check_first(run->first_checks, run->sweep, device, outcome, &run->findings, fault);
 }
 
 static void on_unchecked(void *context, const char *what_and_why)
@@ -221,7 +232,9 @@ static status_t execute(run_t *run, fault_t *fault)
                      run->devices.count,
                      options->settings,
                      {run, isatty(STDERR_FILENO) ? on_progress : NULL, on_rows, on_failure, NULL,
-                      on_unchecked, on_rows_replaced, tell}};
+                      on_unchecked, on_rows_replaced, tell,
+                      options->command == SWEEP && options->settings.sanitize != SANITIZE_NONE ? vet : NULL}};
+    run->sweep = &sweep;
     status_t status = run_sweep(&sweep, &run->table, fault);
     progress_hide(&run->progress);
     if (status == STATUS_INTERRUPTED && run->path)

@@ -27,6 +27,12 @@ static const defaults_t for_profile = {{"scan-inclusive", "tuned", "u32", [AXIS_
 #define BASIC_TYPES "u8,u16,i32,u32,i64,u64,f32,f64"
 #define BASIC_OPS "sum,min,max,affine,product"
 
+// Of a sweep, a check and tune alike. A draw has its own weights, and a file its own cells.
+static const defaults_t for_survey = {{"all", "tuned,cub,boost-compute", "all", "all", "2^14,2^27"},
+                                      .max_cpu_size = 1 << 22};
+static const defaults_t for_workloads = {{[AXIS_ALGORITHM] = "tuned,cub,boost-compute"},
+                                         .max_cpu_size = 1 << 25};
+
 static const defaults_t for_sweep[] = {
     [PRESET_DEFAULT] =
         {{"reduce,scan-inclusive", [AXIS_SIZE] = "2^10,2^12,2^14,2^16,2^18,2^20,2^22,2^24,2^26",
@@ -109,31 +115,63 @@ static const char *default_algorithms(const options_t *options, const char *usua
                                          : NULL;
 }
 
+static const defaults_t *defaults_for(const options_t *options, bool one_case)
+{
+    if (options->command == PROFILE || one_case)
+        return options->command == PROFILE ? &for_profile : &for_one_case;
+    if (options->preset >= PRESET_SURVEY)
+        return options->preset == PRESET_SURVEY ? &for_survey : &for_workloads;
+    if (options->command == TUNE)
+        return &for_tune;
+    return options->command == SWEEP ? &for_sweep[options->preset] : &for_check[options->preset];
+}
+
+// A draw is open to all that the user and a preset have left alone.
+static const char *default_values(const options_t *options, const defaults_t *defaults, axis_id_t axis)
+{
+    const char *values = defaults->values[axis] ? defaults->values[axis] : common.values[axis];
+    bool is_of_task = axis == AXIS_PRIMITIVE || axis == AXIS_TYPE || axis == AXIS_OP;
+    if (is_of_task && options->preset == PRESET_DEFAULT && draws_problems(options))
+        return "all";
+    if (is_of_task && lists_problems(options) && options->preset == PRESET_SURVEY)
+        return common.values[axis];
+    if (axis == AXIS_SIZE && options->prints_trace)
+        return "16";
+    return axis == AXIS_ALGORITHM ? default_algorithms(options, values) : values;
+}
+
+// Kernels that take segments cannot run on the flat arrays of the usual grid.
+static bool needs_segments(const grid_t *grid)
+{
+    bool are_needed = grid->kernel_count > 0 && grid->layout_count == 0 && !grid->is_listed &&
+                      !(grid->has_edge_cases && grid->axes[AXIS_ALGORITHM].count == 0);
+    for (size_t i = 0; i < grid->kernel_count; i++)
+        are_needed &= grid->kernels[i].header.segments == SAID_YES;
+    return are_needed;
+}
+
 static status_t apply_defaults(options_t *options, bool one_case, fault_t *fault)
 {
     grid_t *grid = &options->grid;
-    const defaults_t *defaults =
-        options->command == SWEEP ? &for_sweep[options->preset] : &for_check[options->preset];
-    if (one_case || options->command == TUNE)
-        defaults = one_case ? &for_one_case : &for_tune;
-    if (options->command == PROFILE)
-        defaults = &for_profile;
+    const defaults_t *defaults = defaults_for(options, one_case);
     bool narrow = one_case || options->command == PROFILE;
     for (axis_id_t axis = 0; axis < AXIS_COUNT; axis++) {
-        const char *values = defaults->values[axis] ? defaults->values[axis] : common.values[axis];
-        if (axis == AXIS_ALGORITHM)
-            values = default_algorithms(options, values);
-        if (axis == AXIS_SIZE && options->prints_trace)
-            values = "16";
+        const char *values = default_values(options, defaults, axis);
         if (!grid->chosen[axis] && values)
             TRY(apply_default(options, axis, values, fault));
     }
-    grid->max_cpu_size = defaults->max_cpu_size;
+    grid->max_cpu_size = options->cases_path ? UINT64_MAX : defaults->max_cpu_size;
+    grid->is_listed = lists_problems(options) || draws_problems(options);
+    grid->has_edge_cases = grid->kernel_count > 0 && options->command == CHECK && !one_case &&
+                           !options->settings.bare && !lists_problems(options) &&
+                           options->preset != PRESET_SURVEY;
+    if (needs_segments(grid))
+        TRY(add_preset_layouts(grid, "1..256", fault));
     grid->layouts_chosen = grid->layout_count > 0;
-    for (size_t i = 0; i < COUNT_OF(defaults->layouts) && defaults->layouts[i] && !grid->layouts_chosen; i++)
+    for (size_t i = 0;
+         i < COUNT_OF(defaults->layouts) && defaults->layouts[i] && !grid->layouts_chosen && !grid->is_listed;
+         i++)
         TRY(add_preset_layouts(grid, defaults->layouts[i], fault));
-    grid->has_edge_cases =
-        grid->kernel_count > 0 && options->command == CHECK && !one_case && !options->settings.bare;
     grid->widens_sums = options->preset == PRESET_OPERATORS && !grid->chosen[AXIS_OUT_TYPE];
     grid->has_all_edge_cases = options->preset == PRESET_FULL;
     if (grid->kernel_count > 0)
@@ -162,11 +200,21 @@ status_t complete_grid(options_t *options, bool one_case, fault_t *fault)
     for (axis_id_t axis = 0; axis < AXIS_COUNT; axis++)
         grid->chosen[axis] = grid->axes[axis].count > 0;
 
+    grid->chose_out_offset = options->out_offset != NO_COUNT;
+    grid->out_offset = grid->chose_out_offset ? options->out_offset : 0;
+
+    TRY(check_draw_options(options, one_case, fault));
     TRY(read_inputs(options, fault));
     TRY(read_layouts(options, fault));
     TRY(apply_defaults(options, one_case, fault));
     TRY(widen_outputs(grid, fault));
+    TRY(complete_draw(options, one_case, fault));
     TRY(complete_operators(options, fault));
+    if (file_of(&grid->gates) && grid->is_listed)
+        return FAIL(fault, STATUS_USAGE,
+                    "--gates: a file sets the size, and cannot go with a draw or a file of cases");
+    if (file_of(&grid->gates))
+        grid->draw.count = 0;
     // A sweep has all the baselines, unless the user has named the ones to have.
     grid->with_baselines = options->command == SWEEP;
     for (size_t i = 0; i < grid->axes[AXIS_ALGORITHM].count; i++)

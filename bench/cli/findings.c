@@ -102,12 +102,13 @@ static void append_wrong_result(const failure_t *failure, bool shrunk, text_t *o
         text_printf(out, "  first wrong index %" PRIu64 ", expected %s, actual %s", comparison->first_wrong,
                     format_value(c->problem.out, comparison->expected).chars,
                     format_value(c->problem.out, comparison->actual).chars);
-        if (c->problem.primitive == REDUCE)
+        if (c->problem.primitive == REDUCE || c->problem.layout.spec)
             text_printf(out, "\n");
         else
             append_position(replay, comparison->first_wrong, out);
     }
-    if (c->problem.n > 0 && (c->problem.primitive == REDUCE || comparison->wrong_count == 0)) {
+    if (c->problem.n > 0 && !c->problem.layout.spec &&
+        (c->problem.primitive == REDUCE || comparison->wrong_count == 0)) {
         uint64_t smaller = size_at_most(sizes_for(c), c->problem.n - 1);
         bool has_edge = shrunk && smaller > 0 && smaller < c->problem.n;
         if (has_edge)
@@ -165,6 +166,12 @@ static void append_failure(const failure_t *failure, const options_t *options, b
     append_text(title.message, sizeof title.message, "%s on %s (%s), %s %s, n=%" PRIu64, c->algorithm->name,
                 replay->device->name, backends[replay->device->backend]->name, c->problem.in->name,
                 c->problem.op->name, c->problem.n);
+    const layout_spec_t *spec = c->problem.layout.spec;
+    if (spec)
+        append_text(title.message, sizeof title.message, " %s=%s", spec->shape.count ? "shape" : "segments",
+                    spec->name.chars);
+    if (spec && spec->shape.count)
+        append_text(title.message, sizeof title.message, " axis=%u", spec->axis);
     if (replay->choices.items)
         append_text(title.message, sizeof title.message, " wg=%u items=%u",
                     replay->choices.wg.x * replay->choices.wg.y, replay->choices.items);

@@ -61,21 +61,6 @@ static status_t check_source_options(const options_t *options, fault_t *fault)
     return STATUS_OK;
 }
 
-// Kernels that take segments cannot run on the flat arrays of the usual grid.
-static void add_usual_segments(options_t *options)
-{
-    static char usual[][12] = {"1..256", "half-empty", "power-law"};
-    bool are_needed = options->grid.kernel_count > 0 && options->segments.count + options->shapes.count == 0;
-    for (size_t i = 0; i < options->grid.kernel_count; i++)
-        are_needed &= options->grid.kernels[i].header.segments == SAID_YES;
-    bool wants_many = options->command == CHECK && !options->settings.values_path && !options->prints_trace;
-    words_t *words = &options->segments;
-    for (size_t i = 0; are_needed && i < (wants_many ? COUNT_OF(usual) : 1); i++) {
-        words->words = grow(words->words, words->count, &words->capacity, sizeof(char *));
-        words->words[words->count++] = usual[i];
-    }
-}
-
 status_t read_kernels(options_t *options, fault_t *fault)
 {
     grid_t *grid = &options->grid;
@@ -86,7 +71,6 @@ status_t read_kernels(options_t *options, fault_t *fault)
     TRY(check_source_options(options, fault));
     for (size_t i = 0; i < options->kernels.count; i++)
         TRY(read_kernel(grid, options->kernels.words[i], &for_sources, fault));
-    add_usual_segments(options);
     for (size_t i = 0; i < options->other_algorithms.count; i++) {
         const char *name = options->other_algorithms.words[i];
         if (has_kernel_named(grid, name))

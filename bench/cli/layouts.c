@@ -24,24 +24,31 @@ static status_t add_layout(grid_t *grid, layout_spec_t *spec, const input_t *onl
                   : STATUS_OK;
 }
 
-// With each value of --axis, which counts from the end when it is negative, as in NumPy.
+status_t parse_axis(const char *word, const dimensions_t *shape, unsigned *axis, fault_t *fault)
+{
+    bool from_end = false;
+    uint64_t number = 0;
+    if (parse_whole(word, &from_end, &number) == WHOLE_OK &&
+        number < (uint64_t)shape->count + (from_end && number > 0)) {
+        *axis = (unsigned)(from_end && number > 0 ? shape->count - number : number);
+        return STATUS_OK;
+    }
+    text_t name = {0};
+    append_dimensions(&name, shape, "x");
+    return FAIL(fault, STATUS_USAGE, "'%.100s' is not an axis of %s, which has 0 to %u", word,
+                intern_text(&name), shape->count - 1);
+}
+
+// With each value of --axis.
 static status_t add_shape(options_t *options, const dimensions_t *shape, const input_t *only_for,
                           fault_t *fault)
 {
     for (size_t i = 0; i < max_u64(1, options->array_axes.count); i++) {
-        const char *word = options->array_axes.count ? options->array_axes.words[i] : "-1";
-        bool from_end = false;
-        uint64_t axis = 0;
         layout_spec_t spec = {.shape = *shape};
+        if (parse_axis(options->array_axes.count ? options->array_axes.words[i] : "-1", shape, &spec.axis,
+                       fault) != STATUS_OK)
+            return FAIL(fault, STATUS_USAGE, "--axis: %s", fault->message);
         append_dimensions(&spec.name, shape, "x");
-        if (parse_whole(word, &from_end, &axis) != WHOLE_OK ||
-            axis >= (uint64_t)shape->count + (from_end && axis > 0)) {
-            fault_describe(fault, "--axis: '%.100s' is not an axis of %s, which has 0 to %u", word,
-                           spec.name.chars, shape->count - 1);
-            layout_spec_free(&spec);
-            return STATUS_USAGE;
-        }
-        spec.axis = (unsigned)(from_end && axis > 0 ? shape->count - axis : axis);
         TRY(add_layout(&options->grid, &spec, only_for, fault));
     }
     return STATUS_OK;
@@ -69,7 +76,7 @@ static status_t read_offsets(const char *path, layout_spec_t *spec, fault_t *fau
     if (access(path, F_OK) != 0)
         return FAIL(fault, STATUS_USAGE,
                     "'%.500s' is not a file, a length such as 100, a range such as 1..256, power-law, "
-                    "half-empty or lopsided",
+                    "half-empty, lopsided, or runs such as 3x0:100x1..9",
                     path);
     dataset_t file = {.type = &types[TYPE_U64]};
     fault_t note = {""};
@@ -80,16 +87,22 @@ static status_t read_offsets(const char *path, layout_spec_t *spec, fault_t *fau
     return check_offsets(&file, path, fault);
 }
 
+status_t read_segments(const char *word, layout_spec_t *spec, fault_t *fault)
+{
+    status_t status = STATUS_OK;
+    if (!parse_segment_rule(word, spec, &status, fault))
+        status = read_offsets(word, spec, fault);
+    if (status != STATUS_OK)
+        layout_spec_free(spec);
+    return status;
+}
+
 static status_t add_segments(grid_t *grid, const char *word, fault_t *fault)
 {
     layout_spec_t spec = {0};
-    status_t status = STATUS_OK;
-    if (!parse_segment_rule(word, &spec, &status, fault))
-        status = read_offsets(word, &spec, fault);
-    if (status == STATUS_OK)
-        return add_layout(grid, &spec, NULL, fault);
-    layout_spec_free(&spec);
-    return FAIL(fault, status, "--segments: %s", fault->message);
+    return read_segments(word, &spec, fault) == STATUS_OK
+               ? add_layout(grid, &spec, NULL, fault)
+               : FAIL(fault, STATUS_USAGE, "--segments: %s", fault->message);
 }
 
 static status_t add_preset_shape(grid_t *grid, const dimensions_t *shape, const char *axis, fault_t *fault)
@@ -141,8 +154,8 @@ static status_t check_size(const layout_spec_t *spec, uint64_t own, uint64_t n, 
                     "--segments: %s: the last entry, number %" PRIu64 ", is %" PRIu64
                     ", but offsets end at n, and %s has %" PRIu64 " elements",
                     spec->name.chars, spec->segments, own, source, n);
-    return FAIL(fault, STATUS_USAGE, "--shape: %s has %" PRIu64 " elements, but %s has %" PRIu64,
-                spec->name.chars, own, source, n);
+    return FAIL(fault, STATUS_USAGE, "--%s: %s has %" PRIu64 " elements, but %s has %" PRIu64,
+                spec->run_count ? "segments" : "shape", spec->name.chars, own, source, n);
 }
 
 // Where a layout sets n, a file or --size must agree with it. But --size may be there for other layouts.

@@ -61,9 +61,10 @@ static const char *sanitize_choice(size_t index)
 
 static const char *preset_choice(size_t index)
 {
-    return (const char *[]){
-        [PRESET_DEFAULT] = "default", [PRESET_QUICK] = "quick",         [PRESET_FULL] = "full",
-        [PRESET_SHAPES] = "shapes",   [PRESET_OPERATORS] = "operators", NULL}[index];
+    return (const char *[]){[PRESET_DEFAULT] = "default",     [PRESET_QUICK] = "quick",
+                            [PRESET_FULL] = "full",           [PRESET_SHAPES] = "shapes",
+                            [PRESET_OPERATORS] = "operators", [PRESET_SURVEY] = "survey",
+                            [PRESET_WORKLOADS] = "workloads", NULL}[index];
 }
 
 static const char *without_choice(size_t index)
@@ -296,7 +297,7 @@ const option_row_t option_table[] = {
      AT(array_axes), .is_list = true},
     {"segments", "LIST", FOR(TUNE) | CASES, add_files,
      "cut the array into segments: 100 (one every 100), 1..256 (random lengths), power-law, half-empty, "
-     "lopsided, or a file of offsets from 0 to n",
+     "lopsided, runs such as 3x0:100x1..9, or a file of offsets from 0 to n",
      AT(segments)},
     {"reverse", NULL, FOR(TUNE) | CASES, set_flag, "take each segment from its end", AT(grid.reverse)},
     {"wg", "LIST", CASES, set_shape, "work-group shapes: 256, 48, 32x8", AXIS(AXIS_WG)},
@@ -317,7 +318,9 @@ const option_row_t option_table[] = {
      AT(budget_seconds)},
     {"in-place", NULL, FOR(TUNE) | CASES, set_flag, "write the output over the input", AT(grid.in_place)},
     {"offset", "LIST", FOR(TUNE) | CASES, set_axis, "elements by which the buffers are shifted",
-     AXIS(AXIS_OFFSET), .most = UINT64_C(1) << 40},
+     AXIS(AXIS_OFFSET), .most = MAX_OFFSET},
+    {"out-offset", "N", CASES, set_count, "further elements by which the output alone is shifted",
+     AT(out_offset), .most = MAX_OFFSET},
     {"input", "LIST", FOR(CHECK) | TIMERS, add_files,
      "a generator (see list) or a file: .npy, raw .bin, or text with a number a line. A file sets the size",
      AT(inputs)},
@@ -326,7 +329,7 @@ const option_row_t option_table[] = {
      AT(gates)},
     {"values", "FILE", FOR(CHECK), set_text,
      "save what the device computed for one case, as .npy, .bin or text", AT(settings.values_path)},
-    {"sanitize", "WHAT", FOR(CHECK), set_small,
+    {"sanitize", "WHAT", RUNS, set_small,
      "what also runs under Oclgrind or compute-sanitizer: a few cases of each --kernel, every small case, or "
      "none:",
      AT(settings.sanitize), .choice = sanitize_choice},
@@ -339,10 +342,16 @@ const option_row_t option_table[] = {
     {"ptx", NULL, FOR(SOURCE), set_flag, "print the PTX that the text compiles to", AT(wants_ptx)},
     {"cache", "LIST", FOR(SWEEP) | FOR(PROFILE), set_axis,
      "the cache's state when a sample starts:", AXIS(AXIS_CACHE), .choice = cache_choice},
-    {"preset", "NAME", RUNS, set_small, "the grid that the other options change:", AT(preset),
+    {"draw", "N", RUNS | FOR(TUNE), set_count,
+     "take N problems, drawn by --seed from all that the other options leave open; 0 turns off the draw that "
+     "check adds",
+     AT(draws), .most = 100000},
+    {"cases", "FILE", RUNS | FOR(TUNE), set_text,
+     "take the problems of a CSV file, whose columns are named as a result file's", AT(cases_path)},
+    {"preset", "NAME", RUNS | FOR(TUNE), set_small, "the grid that the other options change:", AT(preset),
      .choice = preset_choice},
     {"shard", "K/N", RUNS, set_shard, "run only part K of the grid's N, which merge joins", .letter = 0},
-    {"seed", "N", TIMERS | FOR(CHECK), set_count, "for generated inputs", AT(settings.seed),
+    {"seed", "N", TIMERS | FOR(CHECK), set_count, "for generated inputs, and for a draw", AT(settings.seed),
      .most = INT64_MAX},
     {"repeats", "N", RUNS, set_small, "further checks of each case, each with new data", AT(settings.repeats),
      .most = 1000000},

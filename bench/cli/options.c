@@ -126,13 +126,15 @@ status_t parse_options(int argc, char **argv, options_t *options, fault_t *fault
     *options = (options_t){
         .command = SWEEP,
         .steps = 1,
+        .draws = NO_COUNT,
+        .out_offset = NO_COUNT,
         .budget_seconds = 300,
         .fail_slower = -1,
         .margin = 0.02,
         .profile.warp = 32,
         .max_wg = UINT64_MAX,
         .local_bytes = UINT64_MAX,
-        .settings = {.seed = 1, .sample_seconds = 0.04, .precision = 0.01},
+        .settings = {.seed = 1, .precision = 0.01},
     };
     if (argc > 1 && argv[1][0] != '-') {
         TRY(take_command(argv[1], options, fault));
@@ -152,6 +154,8 @@ status_t parse_options(int argc, char **argv, options_t *options, fault_t *fault
     // A kernel's edge cases are small, and one that never ends must not use up its minute.
     if (options->settings.timeout_seconds == 0)
         options->settings.timeout_seconds = options->command == CHECK && options->kernels.count > 0 ? 15 : 60;
+    if (options->settings.sample_seconds == 0) // a survey's spread is far wider than any interval
+        options->settings.sample_seconds = options->preset == PRESET_SURVEY ? 0.015 : 0.04;
     if (status != STATUS_OK || options->wants_help)
         return status;
     TRY(read_operators(options, fault));

@@ -62,6 +62,12 @@ static status_t mark_selected(const options_t *options, const device_list_t *lis
     for (size_t i = 0; i < list->count; i++)
         if (list->devices[i].is_gpu || options->command == DEVICES)
             selected[i] = any = true;
+    // A survey takes minutes, so there each card runs through only its first back end.
+    for (size_t i = 0; i < list->count && options->preset >= PRESET_SURVEY; i++)
+        for (size_t earlier = 0; earlier < i; earlier++)
+            selected[i] &=
+                !(selected[earlier] && list->devices[earlier].backend != list->devices[i].backend &&
+                  strcmp(list->devices[earlier].id, list->devices[i].id) == 0);
     selected[0] |= !any;
     for (size_t kernel = 0; kernel < options->grid.kernel_count; kernel++)
         select_some(list, options->grid.kernels[kernel].backend, selected);

@@ -64,6 +64,8 @@ void add_case_options(command_line_t *line, const replay_t *replay)
         add_argument(line, "--in-place");
     if (c->offset)
         ADD_OPTION(line, "offset", "%" PRIu64, c->offset);
+    if (c->out_offset)
+        ADD_OPTION(line, "out-offset", "%" PRIu64, c->out_offset);
     const layout_t *layout = &c->problem.layout;
     if (layout->kind != LAYOUT_FLAT)
         ADD_OPTION(line, layout->kind == LAYOUT_AXIS ? "shape" : "segments", "%s", layout->spec->name.chars);

@@ -30,7 +30,7 @@ status_t sanitize_batch(const settings_t *settings, unchecked_t unchecked, const
                         const batch_t *batch, outcome_t *outcomes, size_t count, fault_t *fault);
 
 bool can_shrink(const failure_t *failure);
-// Replaces a wrong result with one at a size so small that one element fewer is right.
+// Replaces a wrong result with one in an array so small that one less in any dimension is right.
 status_t shrink_failure(const settings_t *settings, failure_t *failure, fault_t *fault);
 
 // Adds the options that make `check` run this case, on whichever device.

@@ -1,62 +1,145 @@
-// Finds a small size at which a case still goes wrong.
+// Finds a small array on which a case still goes wrong, one dimension at a time.
 #include "diagnose.h"
 #include "measure/worker.h"
 #include "user/user_header.h"
 
 #include "base/base.h"
 
+// Larger probes take seconds each, and an edge needs dozens. Those past the first limit meet only one input.
+enum { LARGE = 1 << 22, TOO_LARGE = 1 << 25 };
+
 typedef struct {
     const settings_t *settings;
     failure_t *failure;
     worker_t worker;
     input_t input;
+    layout_spec_t *shared; // with the worker
 } shrinker_t;
 
-// Keeps the failure at this size, if there is one.
-static status_t probe(shrinker_t *shrinker, uint64_t n, bool *fails, fault_t *fault)
+// A shape has its lengths as dimensions, runs have their counts and lengths, and all else has n.
+static unsigned count_dimensions(const layout_spec_t *spec)
 {
-    const device_facts_t *device = shrinker->failure->replay.device;
+    return !spec ? 1 : spec->run_count ? 2 * spec->run_count : (unsigned)max_u64(1, spec->shape.count);
+}
+
+static uint64_t get_dimension(const case_t *c, unsigned which)
+{
+    const layout_spec_t *spec = c->problem.layout.spec;
+    if (spec && spec->run_count)
+        return which % 2 ? spec->runs[which / 2].most : spec->runs[which / 2].count;
+    return spec && spec->shape.count ? spec->shape.lengths[which] : c->problem.n / sizes_for(c).multiple;
+}
+
+// `n` counts only where the spec sets none.
+static case_t with_layout(case_t c, const layout_spec_t *spec, uint64_t n)
+{
+    bool has_offsets = c.problem.layout.has_offsets;
+    spec_sets_size(spec, &n);
+    c.problem.n = n;
+    c.problem.layout = make_layout(spec, n);
+    c.problem.layout.has_offsets = has_offsets;
+    return c;
+}
+
+static case_t with_dimension(case_t c, unsigned which, uint64_t value)
+{
+    const layout_spec_t *spec = c.problem.layout.spec;
+    if (!spec_sets_size(spec, &(uint64_t){0}))
+        return with_layout(c, spec, value * sizes_for(&c).multiple);
+    layout_spec_t changed = *spec;
+    if (changed.run_count == 0) {
+        changed.shape.lengths[which] = value;
+        return with_layout(c, keep_shape(changed.shape, changed.axis), 0);
+    }
+    segment_run_t *run = &changed.runs[which / 2];
+    *run = which % 2 ? (segment_run_t){run->count, min_u64(run->least, value), value}
+                     : (segment_run_t){value, run->least, run->most};
+    return with_layout(c, keep_runs(changed.runs, changed.run_count), 0);
+}
+
+// Keeps this case's failure, if it has one.
+static status_t probe(shrinker_t *shrinker, case_t c, bool *fails, fault_t *fault)
+{
+    failure_t *failure = shrinker->failure;
     worksheet_t *sheet = shrinker->worker.sheet;
-    case_t c = shrinker->failure->replay.c;
-    resize_problem(&c.problem, n);
-    sheet->batch = (batch_t){&shrinker->input, c.problem, c.offset, .edge_kernel = c.algorithm->user};
+    const layout_spec_t *spec = c.problem.layout.spec;
+    *fails = false;
+    if (c.problem.n > TOO_LARGE || (c.problem.n == 0 && failure->replay.c.problem.n > 0))
+        return STATUS_OK;
+    if (spec) {
+        *shrinker->shared = *spec;
+        c.problem.layout.spec = shrinker->shared;
+    }
+    sheet->batch = (batch_t){&shrinker->input, c.problem, c.offset, .edge_kernel = c.algorithm->user,
+                             .is_brief = c.problem.n > LARGE};
     sheet->count = 1;
-    admit_case(sheet->outcomes, &c, &sheet->batch, device, shrinker->settings);
+    admit_case(sheet->outcomes, &c, &sheet->batch, failure->replay.device, shrinker->settings);
     TRY(worker_run(&shrinker->worker, NULL, NULL, fault));
-    failure_t found = failure_of(sheet->outcomes, &sheet->batch, device);
+    failure_t found = failure_of(sheet->outcomes, &sheet->batch, failure->replay.device);
     *fails = went_wrong(sheet->outcomes) && found.kind == FAILURE_RESULT;
     if (*fails) {
-        found.warning = shrinker->failure->warning;
-        found.replay.input = shrinker->failure->replay.input;
-        *shrinker->failure = found;
+        found.warning = failure->warning;
+        found.replay.input = failure->replay.input;
+        found.replay.c.problem.layout.spec = spec;
+        *failure = found;
     }
     return STATUS_OK;
 }
 
-// Doubling finds a small failing size even where most sizes pass. Halving the gap then finds an edge.
-static status_t search(shrinker_t *shrinker, fault_t *fault)
+// Doubling finds a small failing value even where most values pass. Halving the gap then finds an edge.
+static status_t search(shrinker_t *shrinker, unsigned which, fault_t *fault)
 {
-    const uint64_t *failing = &shrinker->failure->replay.c.problem.n;
-    sizes_t sizes = sizes_for(&shrinker->failure->replay.c);
-    // Sizes are counted in their multiple.
-    uint64_t passing = max_u64(1, sizes.least / sizes.multiple) - 1;
-    for (bool doubling = true, is_first = true; passing + 1 < *failing / sizes.multiple; is_first = false) {
-        uint64_t gap = *failing / sizes.multiple - passing;
-        doubling &= is_first || passing < gap;
-        uint64_t count = passing + (is_first ? 1 : doubling ? passing : gap / 2);
+    uint64_t passing = 0, failing = get_dimension(&shrinker->failure->replay.c, which);
+    for (bool doubling = true; passing + 1 < failing;) {
+        doubling &= passing < failing - passing;
+        uint64_t value = passing + (doubling ? max_u64(1, passing) : (failing - passing) / 2);
         bool fails = false;
-        TRY(probe(shrinker, count * sizes.multiple, &fails, fault));
-        passing = fails ? passing : count;
+        TRY(probe(shrinker, with_dimension(shrinker->failure->replay.c, which, value), &fails, fault));
+        *(fails ? &failing : &passing) = value;
+    }
+    return STATUS_OK;
+}
+
+// A rule has only n to shrink, after which the last segment is the likely cause. Runs can say as much, and
+// shrink further.
+static status_t try_as_runs(shrinker_t *shrinker, fault_t *fault)
+{
+    const case_t *c = &shrinker->failure->replay.c;
+    const layout_t *layout = &c->problem.layout;
+    if (layout->segments < 2 || layout->segments > 1 << 24)
+        return STATUS_OK;
+    uint64_t last = c->problem.n;
+    for (uint64_t segment = 0; segment + 1 < layout->segments; segment++)
+        last -= layout->spec->length_of(layout->spec, segment, c->problem.n);
+    segment_run_t runs[] = {{min_u64(layout->segments - 1, c->problem.n - last), 1, 1}, {1, last, last}};
+    return probe(shrinker, with_layout(*c, keep_runs(runs, COUNT_OF(runs)), 0), &(bool){false}, fault);
+}
+
+// A dimension may shrink further once another has. A run that plays no part goes altogether.
+static status_t search_all(shrinker_t *shrinker, fault_t *fault)
+{
+    const problem_t *problem = &shrinker->failure->replay.c.problem;
+    for (const layout_spec_t *before = NULL; !before || before != problem->layout.spec;) {
+        before = problem->layout.spec;
+        for (unsigned run = before ? before->run_count : 0; run-- > 0 && problem->layout.spec->run_count > 1;)
+            TRY(probe(shrinker, with_dimension(shrinker->failure->replay.c, 2 * run, 0), &(bool){false},
+                      fault));
+        for (unsigned which = 0; which < count_dimensions(problem->layout.spec); which++)
+            TRY(search(shrinker, which, fault));
+        if (!before)
+            break;
+        if (before->length_of && before->run_count == 0)
+            TRY(try_as_runs(shrinker, fault));
     }
     return STATUS_OK;
 }
 
 bool can_shrink(const failure_t *failure)
 {
-    uint64_t n = 0;
+    const layout_spec_t *spec = failure->replay.c.problem.layout.spec;
     const input_t *gates = gates_of(&failure->replay);
     return failure->replay.generator && !(gates && file_of(gates)) && failure->kind == FAILURE_RESULT &&
-           !spec_sets_size(failure->replay.c.problem.layout.spec, &n);
+           !(spec && spec->offsets);
 }
 
 status_t shrink_failure(const settings_t *settings, failure_t *failure, fault_t *fault)
@@ -69,11 +152,17 @@ status_t shrink_failure(const settings_t *settings, failure_t *failure, fault_t 
     probing.values = NULL;
     probing.tries_edges &= failure->warning == NO_WARNING;
     probing.seed = failure->replay.seed;
+    void *shared = NULL;
+    TRY(map_shared(sizeof(layout_spec_t), &shared, fault));
     shrinker_t shrinker = {
         &probing, failure,
-        .input = {generator->name, .generator = generator, .gates = gates_of(&failure->replay)}};
-    TRY(worker_open(&shrinker.worker, failure->replay.device, &probing, 1, fault));
-    status_t status = search(&shrinker, fault);
-    worker_close(&shrinker.worker);
+        .input = {generator->name, .generator = generator, .gates = gates_of(&failure->replay)},
+        .shared = shared};
+    status_t status = worker_open(&shrinker.worker, failure->replay.device, &probing, 1, fault);
+    if (status == STATUS_OK) {
+        status = search_all(&shrinker, fault);
+        worker_close(&shrinker.worker);
+    }
+    unmap_shared(shared, sizeof(layout_spec_t));
     return status;
 }

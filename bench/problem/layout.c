@@ -80,6 +80,69 @@ static uint64_t lopsided_length(const layout_spec_t *spec, uint64_t segment, uin
     return uniform_length(spec, segment, n);
 }
 
+static uint64_t length_in_runs(const layout_spec_t *spec, uint64_t segment, uint64_t n)
+{
+    (void)n;
+    for (const segment_run_t *run = spec->runs; run < spec->runs + spec->run_count; segment -= run++->count)
+        if (segment < run->count)
+            return run->least + random_below(noise_for(segment), run->most - run->least + 1);
+    return 0;
+}
+
+static void append_range(text_t *text, uint64_t least, uint64_t most)
+{
+    text_printf(text, least == most ? "%" PRIu64 : "%" PRIu64 "..%" PRIu64, least, most);
+}
+
+// Fills in the rest of a spec that has its runs.
+static void count_runs(layout_spec_t *spec)
+{
+    spec->length_of = length_in_runs;
+    for (const segment_run_t *run = spec->runs; run < spec->runs + spec->run_count; run++) {
+        text_printf(&spec->name, "%s%" PRIu64 "x", run > spec->runs ? ":" : "", run->count);
+        append_range(&spec->name, run->least, run->most);
+        spec->segments += run->count;
+        spec->most = max_u64(spec->most, run->most);
+    }
+    for (uint64_t segment = 0; segment < spec->segments; segment++)
+        spec->n += length_in_runs(spec, segment, 0);
+}
+
+static bool parse_range(char *text, uint64_t *least, uint64_t *most, status_t *status, fault_t *fault)
+{
+    char *dots = strstr(text, "..");
+    if (dots)
+        *dots = '\0';
+    bool is_range = parse_size(text, least) && parse_size(dots ? dots + 2 : text, most);
+    if (dots)
+        *dots = '.';
+    if (is_range && *least > *most)
+        *status =
+            FAIL(fault, STATUS_USAGE, "the range '%s' runs backwards; put the shorter length first", text);
+    return is_range;
+}
+
+// As "3x0:1000x1..16".
+static bool parse_runs(char *text, layout_spec_t *spec, status_t *status, fault_t *fault)
+{
+    for (char *lengths; (lengths = strsep(&text, ":"));) {
+        segment_run_t run;
+        const char *count = strsep(&lengths, "x");
+        if (!lengths || !parse_size(count, &run.count) ||
+            !parse_range(lengths, &run.least, &run.most, status, fault))
+            return false;
+        if (spec->run_count == MAX_RUNS || run.count > 1 << 24 || run.most > UINT64_C(1) << 34)
+            *status =
+                FAIL(fault, STATUS_USAGE,
+                     "there may be %d runs, each of up to 2^24 segments of up to 2^34 elements", MAX_RUNS);
+        else
+            spec->runs[spec->run_count++] = run;
+    }
+    if (*status == STATUS_OK)
+        count_runs(spec);
+    return true;
+}
+
 bool parse_segment_rule(const char *text, layout_spec_t *spec, status_t *status, fault_t *fault)
 {
     static const struct {
@@ -100,21 +163,15 @@ bool parse_segment_rule(const char *text, layout_spec_t *spec, status_t *status,
     }
     char copy[MAX_TEXT];
     copy_text(copy, sizeof copy, text);
-    char *dots = strstr(copy, "..");
-    if (dots)
-        *dots = '\0';
-    *spec = (layout_spec_t){.length_of = uniform_length};
-    if (!parse_size(copy, &spec->least) || !parse_size(dots ? dots + 2 : copy, &spec->most)) {
-        spec->length_of = NULL;
-        return false;
+    *spec = (layout_spec_t){0};
+    if (!parse_range(copy, &spec->least, &spec->most, status, fault)) {
+        *spec = (layout_spec_t){0};
+        return strlen(text) < sizeof copy && parse_runs(copy, spec, status, fault);
     }
-    if (spec->least > spec->most)
-        *status =
-            FAIL(fault, STATUS_USAGE, "the range '%s' runs backwards; put the shorter length first", text);
-    else if (spec->most == 0)
+    spec->length_of = uniform_length;
+    if (spec->most == 0 && *status == STATUS_OK)
         *status = FAIL(fault, STATUS_USAGE, "segments that are all empty cannot hold an array");
-    text_printf(&spec->name, spec->least == spec->most ? "%" PRIu64 : "%" PRIu64 "..%" PRIu64, spec->least,
-                spec->most);
+    append_range(&spec->name, spec->least, spec->most);
     return true;
 }
 
@@ -124,11 +181,67 @@ void layout_spec_free(layout_spec_t *spec)
     free(spec->offsets);
 }
 
+const layout_spec_t *keep_layout(layout_spec_t *spec)
+{
+    static text_map_t numbers; // from 1
+    static layout_spec_t **kept;
+    static size_t count, capacity;
+    text_t key = {0};
+    text_printf(&key, "%u %u %s", spec->shape.count, spec->axis, spec->name.chars);
+    text_entry_t *known = text_map_add(&numbers, key.chars);
+    text_free(&key);
+    if (known->value > 0) {
+        layout_spec_free(spec);
+        return kept[known->value - 1];
+    }
+    kept = grow(kept, count, &capacity, sizeof(layout_spec_t *));
+    kept[count] = memcpy(allocate_zeroed(1, sizeof *spec), spec, sizeof *spec);
+    known->value = ++count;
+    return kept[count - 1];
+}
+
+const layout_spec_t *keep_shape(dimensions_t shape, unsigned axis)
+{
+    layout_spec_t spec = {.shape = shape, .axis = axis};
+    append_dimensions(&spec.name, &shape, "x");
+    return keep_layout(&spec);
+}
+
+const layout_spec_t *keep_runs(const segment_run_t *runs, unsigned count)
+{
+    layout_spec_t spec = {0};
+    for (const segment_run_t *run = runs; run < runs + count; run++)
+        if (run->count > 0)
+            spec.runs[spec.run_count++] = *run;
+    if (spec.run_count == 0)
+        return keep_rule("1"); // which gives an empty array no segment
+    count_runs(&spec);
+    return keep_layout(&spec);
+}
+
+const layout_spec_t *keep_rule(const char *format, ...)
+{
+    text_t text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    layout_spec_t spec;
+    status_t status = STATUS_OK;
+    fault_t unused;
+    if (!parse_segment_rule(text.chars, &spec, &status, &unused) || status != STATUS_OK)
+        abort();
+    text_free(&text);
+    return keep_layout(&spec);
+}
+
 bool spec_sets_size(const layout_spec_t *spec, uint64_t *n)
 {
-    if (!spec || spec->length_of)
+    if (!spec || (spec->length_of && spec->run_count == 0))
         return false;
-    *n = spec->offsets ? spec->offsets[spec->segments] : count_elements(&spec->shape);
+    *n = spec->run_count ? spec->n
+         : spec->offsets ? spec->offsets[spec->segments]
+                         : count_elements(&spec->shape);
     return true;
 }
 
@@ -169,7 +282,7 @@ layout_t make_layout_within(const layout_spec_t *spec, uint64_t n, uint64_t room
 {
     if (!spec)
         return (layout_t){0};
-    if (spec->offsets)
+    if (spec->offsets || spec->run_count)
         return (layout_t){LAYOUT_OFFSETS, spec->segments, .spec = spec};
     if (spec->length_of)
         return (layout_t){LAYOUT_OFFSETS,

@@ -20,7 +20,14 @@ uint64_t count_elements(const dimensions_t *dimensions);
 
 typedef struct layout_spec layout_spec_t;
 
-// What the user asked for: an axis of a shape, a rule that cuts any n into segments, or a file's offsets.
+// So many segments in a row, with lengths in this range.
+typedef struct {
+    uint64_t count, least, most;
+} segment_run_t;
+enum { MAX_RUNS = 8 };
+
+// What the user asked for: an axis of a shape, a rule that cuts any n into segments, runs of segments, or a
+// file's offsets.
 struct layout_spec {
     text_t name; // the shape, or the value of --segments
     dimensions_t shape;
@@ -28,14 +35,23 @@ struct layout_spec {
     uint64_t (*length_of)(const layout_spec_t *spec, uint64_t segment, uint64_t n);
     uint64_t least, most; // of a length
     uint64_t *offsets;
-    uint64_t segments; // one fewer than those offsets
-    uint64_t digest;   // of them
+    uint64_t digest; // of them
+    segment_run_t runs[MAX_RUNS];
+    unsigned run_count;
+    uint64_t segments; // of the offsets or the runs
+    uint64_t n;        // of the runs
 };
 
 // Returns false if the text is none of the rules, and so may name a file. STATUS_USAGE goes in `*status`.
 bool parse_segment_rule(const char *text, layout_spec_t *spec, status_t *status, fault_t *fault);
 void layout_spec_free(layout_spec_t *spec);
-// A shape and a file of offsets each set n.
+// These keep a spec for as long as the program runs, and each only once. The first takes it over.
+const layout_spec_t *keep_layout(layout_spec_t *spec);
+const layout_spec_t *keep_shape(dimensions_t shape, unsigned axis);
+const layout_spec_t *keep_runs(const segment_run_t *runs, unsigned count);
+// The text must be a rule.
+const layout_spec_t *keep_rule(const char *format, ...) PRINTF_LIKE(1);
+// A shape, runs and a file of offsets each set n.
 bool spec_sets_size(const layout_spec_t *spec, uint64_t *n);
 
 typedef enum { LAYOUT_FLAT, LAYOUT_AXIS, LAYOUT_OFFSETS } layout_kind_t;

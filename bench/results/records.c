@@ -14,6 +14,7 @@ enum { MAX_TITLE_LINES = 100 };
 typedef struct {
     const csv_format_t *formats, *format; // the latter is NULL above the first header
     size_t format_count, header_cells;
+    const char *no_header; // as read_own_records takes it; else NULL
     file_report_t *report;
     line_reader_t lines;
     struct csv_parser parser;
@@ -110,7 +111,7 @@ static const csv_format_t *format_of(const reader_t *reader)
         unsigned telling = 0;
         for (size_t i = 0; i < reader->record.count; i++)
             telling += has_word(format->telling, plain_name(reader->record.cells[i]).chars);
-        if (telling >= 2)
+        if (telling >= (reader->no_header ? 1 : 2))
             return format;
     }
     return NULL;
@@ -187,6 +188,8 @@ static size_t count_filled_cells(const char *line)
 static status_t not_a_result_file(reader_t *reader, fault_t *fault)
 {
     reader->record.line = 1;
+    if (reader->no_header)
+        return FAIL(fault, STATUS_USAGE, "%s", reader->no_header);
     return FAIL(
         fault, STATUS_USAGE,
         "not a result file: expected a header with columns such as algorithm and median_us. " FORMATS_READ);
@@ -379,13 +382,14 @@ static status_t read_lines(reader_t *reader, fault_t *fault)
     return status == STATUS_OK ? status : line_reader_blame(lines, fault);
 }
 
-status_t read_records(const char *path, const csv_format_t *formats, size_t format_count,
-                      file_report_t *report, fault_t *fault)
+static status_t read_file(const char *path, const csv_format_t *formats, size_t format_count,
+                          const char *no_header, file_report_t *report, fault_t *fault)
 {
     *report = (file_report_t){0};
     reader_t *reader = allocate_zeroed(1, sizeof *reader);
     reader->formats = formats;
     reader->format_count = format_count;
+    reader->no_header = no_header;
     reader->report = report;
     reader->record = (record_t){.path = path, .separator = ','};
     status_t status = line_reader_open(&reader->lines, path, fault);
@@ -397,4 +401,16 @@ status_t read_records(const char *path, const csv_format_t *formats, size_t form
     }
     free(reader);
     return status;
+}
+
+status_t read_records(const char *path, const csv_format_t *formats, size_t format_count,
+                      file_report_t *report, fault_t *fault)
+{
+    return read_file(path, formats, format_count, NULL, report, fault);
+}
+
+status_t read_own_records(const char *path, const csv_format_t *format, const char *no_header,
+                          file_report_t *report, fault_t *fault)
+{
+    return read_file(path, format, 1, no_header, report, fault);
 }

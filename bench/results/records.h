@@ -41,6 +41,11 @@ typedef struct csv_format {
 status_t read_records(const char *path, const csv_format_t *formats, size_t format_count,
                       file_report_t *report, fault_t *fault);
 
+// For a file that people write by hand, in which one of the format's names makes a header. `no_header` is the
+// message for a file that has none.
+status_t read_own_records(const char *path, const csv_format_t *format, const char *no_header,
+                          file_report_t *report, fault_t *fault);
+
 typedef struct {
     char chars[64];
 } name_t;

@@ -36,3 +36,39 @@ layout_t layout_on(const grid_t *grid, const device_facts_t *device, const layou
 {
     return make_layout_within(spec, n, device->memory_bytes, grid->interrupted);
 }
+
+bool is_too_large(const grid_t *grid, const device_facts_t *device, uint64_t n)
+{
+    return !device->is_gpu && !grid->chosen[AXIS_SIZE] && n > grid->max_cpu_size;
+}
+
+bool header_lists(const kernel_header_t *header, const problem_t *problem)
+{
+    return problem->primitive == header->primitive && listed_allows(&header->ops, problem->op->id) &&
+           listed_allows(&header->types, problem->in->id) && problem->out == header_output(header, problem);
+}
+
+bool brings_type(const grid_t *grid, const op_t *op, const type_t *type)
+{
+    const axis_t *listed = &grid->axes[AXIS_TYPE];
+    for (size_t i = 0; i < listed->count; i++)
+        if (op_takes(op, &types[listed->values[i]]))
+            return false;
+    return !grid->chosen[AXIS_TYPE] && type == (op->only_type ? op->only_type : op->usual_type);
+}
+
+bool grid_has_type(const grid_t *grid, const op_t *op, const type_t *type)
+{
+    for (const input_t *input = grid->inputs; input < grid->inputs + grid->input_count; input++)
+        if (input->generator ? axis_has(&grid->axes[AXIS_TYPE], type->id) || brings_type(grid, op, type)
+                             : input->files[type->id].values != NULL)
+            return true;
+    return false;
+}
+
+const input_t *generated_input(size_t generator)
+{
+    static input_t inputs[GENERATOR_COUNT];
+    inputs[generator] = (input_t){generators[generator].name, .generator = &generators[generator]};
+    return &inputs[generator];
+}

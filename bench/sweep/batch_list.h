@@ -4,18 +4,19 @@
 
 #include "grid.h"
 
-typedef struct {
-    batch_t *batches;
-    size_t count, capacity;
-} batch_list_t;
-
-// A combination of axes is a number, with a digit for each. This takes the lowest digit off.
-uint64_t take_digit(const axis_t *axis, uint64_t *combination);
-
-void add_batch(batch_list_t *list, const batch_t *batch);
+// An operator that takes none of the default types brings one along.
+bool brings_type(const grid_t *grid, const op_t *op, const type_t *type);
 layout_t layout_on(const grid_t *grid, const device_facts_t *device, const layout_spec_t *spec, uint64_t n);
 void add_edge_cases(const grid_t *grid, const user_kernel_t *kernel, const device_facts_t *device,
                     batch_list_t *list);
+
+void add_drawn_batches(const grid_t *grid, const device_facts_t *device, batch_list_t *list);
+// Whether the list neither has this problem nor has been asked about it.
+bool is_new_problem(batch_list_t *list, const batch_t *batch);
+// The batch needs only the spec of its layout.
+void add_listed_batch(const grid_t *grid, const device_facts_t *device, batch_t batch, batch_list_t *list);
+// Gives each ceiling to the first of those batches that needs it.
+void share_ceilings(batch_list_t *list);
 
 void keep_batches_of_shard(const grid_t *grid, batch_list_t *list);
 // For a batch that is shared. Returns how many are kept.

@@ -2,7 +2,7 @@
 //
 // Each variant (type, operator and shape) costs a build, so only enough are taken to cover each type with
 // each operator, and each shape once. Sizes are cheap, and lie on both sides of every boundary.
-#include "batch_list.h"
+#include "draw.h"
 
 #include "base/base.h"
 #include "diagnose/diagnose.h"
@@ -20,6 +20,7 @@ typedef struct {
     bool chosen[VARIANT_AXES];
     text_map_t covered;
     size_t variants;
+    batch_list_t built; // a batch for each variant and direction
 } picker_t;
 
 static void fill_axis(picker_t *picker, unsigned which, axis_id_t option, const listed_t *header,
@@ -27,6 +28,14 @@ static void fill_axis(picker_t *picker, unsigned which, axis_id_t option, const 
 {
     const axis_t *chosen = &picker->grid->axes[option];
     const listed_t *list = header->count ? header : usual;
+    // Before a sweep, only what that will time is of interest.
+    for (size_t i = 0; picker->grid->briefly_checked && i < chosen->count; i++)
+        if (listed_allows(header, (uint32_t)chosen->values[i]) &&
+            (which != WGS ||
+             chosen->values[i] <= shape_to_number((shape_t){(uint32_t)picker->device->max_wg, 1})))
+            axis_add(&picker->axes[which], chosen->values[i]);
+    if (picker->axes[which].count > 0)
+        return;
     picker->chosen[which] = picker->grid->chosen[option];
     for (size_t i = 0; picker->chosen[which] && i < chosen->count; i++)
         axis_add(&picker->axes[which], chosen->values[i]);
@@ -105,7 +114,8 @@ static void add_boundary(sizes_t allowed, uint64_t boundary, axis_t *sizes)
 static void list_sizes(const picker_t *picker, const case_t *c, axis_t *sizes)
 {
     uint64_t scale = picker->device->is_gpu ? 16 : 1, tile = (uint64_t)c->wg.x * c->items;
-    uint64_t limit = scale * (picker->variants < THOROUGH_VARIANTS ? MIB : 64 * KIB);
+    uint64_t limit =
+        scale * (picker->variants < THOROUGH_VARIANTS && !picker->grid->briefly_checked ? MIB : 64 * KIB);
     sizes_t allowed = sizes_for(c);
     uint64_t boundaries[] = {1, 2, c->wg.x, tile, 2 * tile, max_u64(1, allowed.least), 2 * allowed.multiple};
     for (size_t i = 0; i < COUNT_OF(boundaries); i++)
@@ -157,7 +167,8 @@ static void add_sizes(const picker_t *picker, batch_t batch, const layout_spec_t
         batch.problem.n = sizes.values[i % sizes.count];
         batch.problem.layout = layout_on(picker->grid, picker->device, spec, batch.problem.n);
         batch.is_for_sanitizer = sanitized && batch.problem.n == for_sanitizer;
-        add_batch(list, &batch);
+        if (batch.problem.n > 0 || !picker->grid->briefly_checked) // no sweep gives it an empty array unasked
+            add_batch(list, &batch);
     }
     free(sizes.values);
 }
@@ -165,23 +176,31 @@ static void add_sizes(const picker_t *picker, batch_t batch, const layout_spec_t
 // Rows, columns and a middle axis, none of which fills a tile evenly.
 static void add_usual_shapes(const picker_t *picker, batch_t batch, bool sanitized, batch_list_t *list)
 {
-    static char names[][12] = {"3x37x5", "1001x3", "3x20001", "1025x3", "67x1"};
-    static const layout_spec_t usual[] = {{.name.chars = names[0], .shape = {{3, 37, 5}, 3}, .axis = 1},
-                                          {.name.chars = names[1], .shape = {{1001, 3}, 2}, .axis = 1},
-                                          {.name.chars = names[2], .shape = {{3, 20001}, 2}, .axis = 1},
-                                          {.name.chars = names[3], .shape = {{1025, 3}, 2}, .axis = 0},
-                                          {.name.chars = names[4], .shape = {{67, 1}, 2}, .axis = 1}};
+    static const struct {
+        dimensions_t shape;
+        unsigned axis;
+    } usual[] = {{{{3, 37, 5}, 3}, 1},
+                 {{{1001, 3}, 2}, 1},
+                 {{{3, 20001}, 2}, 1},
+                 {{{1025, 3}, 2}, 0},
+                 {{{67, 1}, 2}, 1}};
     if (picker->kernel->header.shape != SAID_YES || !picker->input->generator ||
         picker->grid->chosen[AXIS_SIZE])
         return;
     for (size_t i = 0; i < COUNT_OF(usual); i++)
-        add_sizes(picker, batch, &usual[i], sanitized && i == 0, list);
+        add_sizes(picker, batch, keep_shape(usual[i].shape, usual[i].axis), sanitized && i == 0, list);
 }
 
-static void add_layouts(const picker_t *picker, batch_t batch, bool sanitized, batch_list_t *list)
+static void add_layouts(picker_t *picker, batch_t batch, bool sanitized, batch_list_t *list)
 {
     const grid_t *grid = picker->grid;
-    if (grid->layout_count == 0) {
+    static const char *const usual_segments[] = {"1..256", "half-empty", "power-law"};
+    add_batch(&picker->built, &batch);
+    if (grid->layout_count == 0 && picker->kernel->header.segments == SAID_YES) {
+        for (size_t i = 0; i < COUNT_OF(usual_segments); i++)
+            add_sizes(picker, batch, keep_rule("%s", usual_segments[i]),
+                      sanitized && (i == 0 || (picker->variants == 0 && !grid->briefly_checked)), list);
+    } else if (grid->layout_count == 0) {
         add_sizes(picker, batch, NULL, sanitized, list);
         add_usual_shapes(picker, batch, sanitized, list);
     }
@@ -198,10 +217,13 @@ static void add_variant(picker_t *picker, const uint64_t variant[VARIANT_AXES], 
     const kernel_header_t *header = &picker->kernel->header;
     const axis_t *outputs = &grid->axes[AXIS_OUT_TYPE];
     bool chose_outputs = grid->chosen[AXIS_OUT_TYPE];
-    batch_t batch = {
-        picker->input, flat_problem(header->primitive, &types[variant[TYPES]], ops[variant[OPS]], 0),
-        .edge_kernel = picker->kernel, .wg = {(uint32_t)variant[WGS], (uint32_t)(variant[WGS] >> 32)},
-        .items = (unsigned)variant[ITEMS]};
+    batch_t batch = {picker->input,
+                     flat_problem(header->primitive, &types[variant[TYPES]], ops[variant[OPS]], 0),
+                     .edge_kernel = picker->kernel,
+                     .wg = {(uint32_t)variant[WGS], (uint32_t)(variant[WGS] >> 32)},
+                     .items = (unsigned)variant[ITEMS],
+                     .in_place = grid->in_place,
+                     .out_offset = grid->out_offset};
     for (size_t i = 0; i < (chose_outputs ? outputs->count : 1); i++) {
         batch.problem.out =
             chose_outputs ? &types[outputs->values[i]] : header_output(header, &batch.problem);
@@ -236,12 +258,15 @@ static void add_variants(picker_t *picker, batch_list_t *list)
             uint64_t turn = picker->variants * (picker->axes[ITEMS].count + 1);
             for (uint64_t shape = 0; shape < shapes; shape++) {
                 uint64_t variant[VARIANT_AXES];
+                if (picker->grid->briefly_checked && picker->variants == THOROUGH_VARIANTS)
+                    return;
                 if (!get_variant(picker, pair + (shape + turn) % shapes, variant) ||
                     __builtin_popcount(find_news(picker, variant, false)) < wanted)
                     continue;
                 unsigned news = find_news(picker, variant, true);
                 // compute-sanitizer starts four times for each case, at seconds each.
-                bool affordable = picker->device->backend != BACKEND_CUDA || picker->variants < 2;
+                bool affordable = picker->device->backend != BACKEND_CUDA ||
+                                  picker->variants < (picker->grid->briefly_checked ? 1 : 2);
                 add_variant(picker, variant, affordable && news % (1U << NEW_PAIR) != 0, list);
             }
         }
@@ -257,6 +282,8 @@ void add_edge_cases(const grid_t *grid, const user_kernel_t *kernel, const devic
         picker_t picker = {grid, kernel, device, .input = input};
         fill_axes(&picker);
         add_variants(&picker, list);
+        add_drawn_edge_cases(grid, device, &picker.built, list);
+        free(picker.built.batches);
         text_map_free(&picker.covered);
         for (size_t axis = 0; axis < VARIANT_AXES; axis++)
             free(picker.axes[axis].values);

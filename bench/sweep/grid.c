@@ -1,6 +1,7 @@
 #include "batch_list.h"
 
 #include "base/base.h"
+#include "tuned/tuned_shapes.h"
 #include <stdlib.h>
 
 void grid_free(grid_t *grid)
@@ -11,6 +12,8 @@ void grid_free(grid_t *grid)
     for (size_t i = 0; i < grid->operator_count; i++)
         user_operator_free(&grid->operators[i]);
     free(grid->operators);
+    free(grid->draw.sizes);
+    free(grid->listed.batches);
     for (size_t layout = 0; layout < grid->layout_count; layout++)
         layout_spec_free(&grid->layouts[layout].spec);
     for (size_t axis = 0; axis < AXIS_COUNT; axis++)
@@ -35,25 +38,6 @@ typedef struct {
     layout_t layouts[MAX_LAYOUTS];
     size_t count;
 } layouts_t;
-
-// An operator that takes none of the default types brings one along.
-static bool brings_type(const grid_t *grid, const op_t *op, const type_t *type)
-{
-    const axis_t *listed = &grid->axes[AXIS_TYPE];
-    for (size_t i = 0; i < listed->count; i++)
-        if (op_takes(op, &types[listed->values[i]]))
-            return false;
-    return !grid->chosen[AXIS_TYPE] && type == (op->only_type ? op->only_type : op->usual_type);
-}
-
-bool grid_has_type(const grid_t *grid, const op_t *op, const type_t *type)
-{
-    for (const input_t *input = grid->inputs; input < grid->inputs + grid->input_count; input++)
-        if (input->generator ? axis_has(&grid->axes[AXIS_TYPE], type->id) || brings_type(grid, op, type)
-                             : input->files[type->id].values != NULL)
-            return true;
-    return false;
-}
 
 static const type_t *output_for(const grid_t *grid, const input_t *input, const problem_t *problem)
 {
@@ -119,7 +103,8 @@ static void add_batches_of_size(const grid_t *grid, const device_facts_t *device
             layouts.layouts[layouts.count++] = layout_on(grid, device, &layout->spec, n);
     }
     for (const type_t *type = types; type < types + TYPE_COUNT; type++) {
-        batch_t batch = {input, flat_problem(REDUCE, type, NULL, n), .has_baselines = grid->with_baselines};
+        batch_t batch = {input, flat_problem(REDUCE, type, NULL, n), .has_baselines = grid->with_baselines,
+                         .in_place = grid->in_place, .out_offset = grid->out_offset};
         batch.problem.reverse = grid->reverse;
         bool has_type = input->generator ? axis_has(&grid->axes[AXIS_TYPE], type->id)
                                          : input->files[type->id].values != NULL;
@@ -132,12 +117,12 @@ static void add_batches_by_size(const grid_t *grid, const device_facts_t *device
     const axis_t *listed = &grid->axes[AXIS_SIZE];
     axis_t sizes = {0};
     for (size_t i = 0; i < listed->count; i++)
-        if (device->is_gpu || grid->chosen[AXIS_SIZE] || listed->values[i] <= grid->max_cpu_size)
+        if (!is_too_large(grid, device, listed->values[i]))
             axis_add(&sizes, listed->values[i]);
     size_t listed_count = sizes.count;
     for (uint64_t i = 0, own = 0; i < grid->layout_count; i++)
         if (spec_sets_size(&grid->layouts[i].spec, &own) &&
-            (device->is_gpu || grid->layouts_chosen || grid->chosen[AXIS_SIZE] || own <= grid->max_cpu_size))
+            (grid->layouts_chosen || !is_too_large(grid, device, own)))
             axis_add(&sizes, own);
     for (const input_t *input = grid->inputs; input < grid->inputs + grid->input_count; input++) {
         if (!input->generator)
@@ -156,10 +141,17 @@ static bool takes_offsets(const algorithm_t *algorithm)
 batch_t *grid_batches(const grid_t *grid, const device_facts_t *device, size_t *count)
 {
     batch_list_t list = {0};
-    if (!grid->has_edge_cases || grid->axes[AXIS_ALGORITHM].count > 0)
-        add_batches_by_size(grid, device, &list);
-    for (size_t i = 0; grid->has_edge_cases && i < grid->kernel_count; i++)
-        add_edge_cases(grid, &grid->kernels[i], device, &list);
+    if (!grid->has_edge_cases || grid->axes[AXIS_ALGORITHM].count > 0) {
+        if (!grid->is_listed)
+            add_batches_by_size(grid, device, &list);
+        add_drawn_batches(grid, device, &list);
+    }
+    for (size_t i = 0; i < grid->listed.count; i++)
+        if (is_new_problem(&list, &grid->listed.batches[i]))
+            add_listed_batch(grid, device, grid->listed.batches[i], &list);
+    for (size_t i = 0; grid->has_edge_cases && i < (grid->briefly_checked ? 1 : grid->kernel_count); i++)
+        add_edge_cases(grid, grid->briefly_checked ? grid->briefly_checked : &grid->kernels[i], device,
+                       &list);
     for (size_t i = 0; i < list.count * grid->kernel_count; i++) {
         layout_t *layout = &list.batches[i / grid->kernel_count].problem.layout;
         layout->has_offsets |=
@@ -167,6 +159,9 @@ batch_t *grid_batches(const grid_t *grid, const device_facts_t *device, size_t *
     }
     if (grid->shards)
         keep_batches_of_shard(grid, &list);
+    if (grid->is_listed)
+        share_ceilings(&list);
+    text_map_free(&list.problems);
     *count = list.count;
     return list.batches;
 }
@@ -225,24 +220,35 @@ static bool header_wants(const grid_t *grid, const case_t *c, const device_facts
            (chosen[AXIS_ITEMS] || listed_allows(&header->items, c->items));
 }
 
+// Of the baselines, a listed problem has only its ceiling, unless the user has named others.
+static bool wants_baseline(const grid_t *grid, const batch_t *batch, const algorithm_t *algorithm,
+                           bool is_named, primitive_t primitive)
+{
+    const problem_t *problem = &batch->problem;
+    if (!planner_for(algorithm, primitive) || primitive == SCAN_EXCLUSIVE)
+        return false;
+    if (batch->is_listed && ((primitive == REDUCE) != (problem->primitive == REDUCE) ||
+                             !(is_named || has_word("copy read", algorithm->name))))
+        return false;
+    if (algorithm->traits & IGNORES_OP)
+        return (is_named || grid->with_baselines) && !batch->repeats_size && batch->has_ceilings;
+    return op_takes(problem->op, problem->in) && // one that was named is skipped, and says why
+           (is_named || (grid->with_baselines && is_flat(problem) && has_one_type(problem)));
+}
+
 static bool is_wanted(const grid_t *grid, const batch_t *batch, const device_facts_t *device,
                       const algorithm_t *algorithm, primitive_t primitive)
 {
+    bool is_asked = batch->is_listed ? primitive == batch->problem.primitive
+                                     : axis_has(&grid->axes[AXIS_PRIMITIVE], primitive);
     if (algorithm->user)
-        return axis_has(&grid->axes[AXIS_PRIMITIVE], primitive);
-    bool is_listed = axis_has(&grid->axes[AXIS_ALGORITHM], (uint64_t)(algorithm - algorithms));
-    bool has_primitive = planner_for(algorithm, primitive) != NULL;
-    if ((algorithm->traits & IS_BASELINE) && (!has_primitive || primitive == SCAN_EXCLUSIVE))
+        return is_asked;
+    bool is_named = axis_has(&grid->axes[AXIS_ALGORITHM], (uint64_t)(algorithm - algorithms));
+    if (algorithm->traits & IS_BASELINE)
+        return wants_baseline(grid, batch, algorithm, is_named, primitive);
+    if (!is_named || !is_asked)
         return false;
-    if (algorithm->traits & IGNORES_OP)
-        return (is_listed || grid->with_baselines) && !batch->repeats_size && batch->has_ceilings;
-    if (algorithm->traits & IS_BASELINE) // one that was named is skipped, and says why
-        return op_takes(batch->problem.op, batch->problem.in) &&
-               (is_listed ||
-                (grid->with_baselines && is_flat(&batch->problem) && has_one_type(&batch->problem)));
-    if (!is_listed || !axis_has(&grid->axes[AXIS_PRIMITIVE], primitive))
-        return false;
-    if (!has_primitive)
+    if (!planner_for(algorithm, primitive))
         return grid->chosen[AXIS_ALGORITHM] && grid->chosen[AXIS_PRIMITIVE];
     bool suits = is_flat(&batch->problem) ? !(algorithm->traits & IS_FOR_SEGMENTS)
                                           : algorithm->traits & TAKES_SEGMENTS;
@@ -257,17 +263,23 @@ uint64_t grid_max_cases(const grid_t *grid)
     return most;
 }
 
-static case_t case_of(const grid_t *grid, const batch_t *batch, const algorithm_t *algorithm,
-                      primitive_t primitive)
+static case_t case_of(const batch_t *batch, const algorithm_t *algorithm, primitive_t primitive)
 {
     problem_t problem = batch->problem;
     problem.primitive = primitive;
     problem.layout.has_offsets &= takes_offsets(algorithm);
     if (algorithm->traits & IGNORES_OP)
         problem = (problem_t){primitive, problem.op, problem.in, problem.out, .n = problem.n};
-    return (case_t){algorithm,       problem,
-                    batch->offset,   .in_place = grid->in_place && !(algorithm->traits & IS_BASELINE),
-                    .wg = batch->wg, .items = batch->items};
+    bool is_baseline = algorithm->traits & IS_BASELINE;
+    uint64_t out_offset = is_baseline ? 0 : batch->out_offset;
+    return (case_t){algorithm,
+                    problem,
+                    batch->offset,
+                    .in_place = batch->in_place && !is_baseline,
+                    .out_offset = out_offset,
+                    .is_skewed = primitive != REDUCE && out_offset % pack_length(&problem) != 0,
+                    .wg = batch->wg,
+                    .items = batch->items};
 }
 
 static void add_cases(const grid_t *grid, case_t c, const device_facts_t *device, case_t *cases,
@@ -287,7 +299,10 @@ case_t *grid_cases(const grid_t *grid, const batch_t *batch, const device_facts_
     case_t *cases = allocate_zeroed(batch->edge_kernel ? 1 : grid_max_cases(grid), sizeof *cases);
     *count = batch->edge_kernel != NULL;
     if (batch->edge_kernel) {
-        *cases = case_of(grid, batch, &batch->edge_kernel->algorithm, batch->edge_kernel->header.primitive);
+        const algorithm_t *algorithm = &batch->edge_kernel->algorithm;
+        *cases = variant_of(grid, case_of(batch, algorithm, batch->problem.primitive), 0);
+        cases->wg = batch->wg;
+        cases->items = batch->items;
         return cases;
     }
     for (size_t kind = 0; kind < COUNT_OF(kinds_in_order); kind++) {
@@ -296,7 +311,7 @@ case_t *grid_cases(const grid_t *grid, const batch_t *batch, const device_facts_
             for (size_t i = 0; (algorithm = algorithm_at(grid, i)); i++)
                 if ((algorithm->traits & (IS_BASELINE | IS_REFERENCE)) == kinds_in_order[kind] &&
                     is_wanted(grid, batch, device, algorithm, primitive))
-                    add_cases(grid, case_of(grid, batch, algorithm, primitive), device, cases, count);
+                    add_cases(grid, case_of(batch, algorithm, primitive), device, cases, count);
         }
     }
     if (batch->is_shared)

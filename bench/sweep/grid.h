@@ -38,6 +38,30 @@ typedef enum {
     AXIS_COUNT
 } axis_id_t;
 
+// A combination of axes is a number, with a digit for each. This takes the lowest digit off.
+uint64_t take_digit(const axis_t *axis, uint64_t *combination);
+
+// Zero-initialise it.
+typedef struct {
+    batch_t *batches;
+    size_t count, capacity;
+    text_map_t problems; // of the first `known` batches, and those that have been asked about
+    size_t known;
+} batch_list_t;
+
+void add_batch(batch_list_t *list, const batch_t *batch);
+
+typedef struct {
+    uint64_t count, seed;
+    uint64_t count_on_cpu; // 0: the same
+    bounds_t *sizes;       // of n
+    size_t size_count;
+    bool seeks_faults; // its dimensions lean to the edges where kernels break
+    bool is_survey;
+    bool goes_past_2_31; // with a user's code, on a GPU
+} draw_t;
+
+#define MAX_OFFSET (UINT64_C(1) << 40)
 enum { MAX_INPUTS = 16, MAX_PARAMS = 64, MAX_KERNELS = 16, MAX_LAYOUTS = 512 };
 
 typedef struct {
@@ -65,19 +89,37 @@ typedef struct {
     grid_layout_t layouts[MAX_LAYOUTS]; // with none, arrays are flat
     size_t layout_count;
     bool layouts_chosen;
+    draw_t draw;
+    batch_list_t listed; // the problems of a file, with only the specs of their layouts
+    bool is_listed;      // those or the drawn ones are all, in place of each combination of the axes
+    uint64_t out_offset;
+    bool chose_out_offset;
     bool reverse, in_place, with_baselines;
     bool widens_sums;        // narrow types are also summed into 32 bits
     bool has_edge_cases;     // the kernels get sizes and shapes of their own, picked to show faults
     bool has_all_edge_cases; // and every combination of those, where a few would cover each
-    unsigned shard, shards;  // only part number `shard`, from 1, of so many; 0 for the whole grid
+    const user_kernel_t *briefly_checked; // if not NULL, only this kernel gets them, and only a few
+    unsigned shard, shards; // only part number `shard`, from 1, of so many; 0 for the whole grid
     const volatile sig_atomic_t *interrupted; // may be NULL
 } grid_t;
 
 void grid_free(grid_t *grid);
+// An input that lasts as long as the program runs.
+const input_t *generated_input(size_t generator);
 // Adds the file to the input's, as this type, or as its own if that is NULL.
 status_t read_file_as(input_t *input, const type_t *type, fault_t *note, fault_t *fault);
 // Whether any input is to be had in this type, for this operator.
 bool grid_has_type(const grid_t *grid, const op_t *op, const type_t *type);
+
+// Whether the header has the problem's primitive, operator and types.
+bool header_lists(const kernel_header_t *header, const problem_t *problem);
+// For a CPU, at the sizes of a preset.
+bool is_too_large(const grid_t *grid, const device_facts_t *device, uint64_t n);
+// A preset's file has such problems. They get rows that say so, where a size is just left out.
+static inline bool is_spared(const grid_t *grid, const device_facts_t *device, const batch_t *batch)
+{
+    return grid->listed.count > 0 && is_too_large(grid, device, batch->problem.n);
+}
 
 // Both return arrays to free(). Batches go size by size. In a batch, baselines and references come first,
 // and each way for a baseline's row is a case.

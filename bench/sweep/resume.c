@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { RUNS_AGAIN = 1 << AGAIN_EDITED | 1 << AGAIN_NO_DIGEST | 1 << AGAIN_OTHER_INPUT | 1 << AGAIN_KILLED };
+enum { RUNS_AGAIN = 1 << AGAIN_EDITED | 1 << AGAIN_OTHER_INPUT | 1 << AGAIN_KILLED };
 
 static bool has_other_source(const row_t *row, const grid_t *grid)
 {
@@ -56,8 +56,8 @@ static size_t find_earlier(const resume_t *resume, const row_t *row)
 static unsigned find_changes(const row_t *earlier, const row_t *planned, uint64_t seed)
 {
     if (*planned->source_digest && strcmp(earlier->source_digest, planned->source_digest) != 0)
-        return 1U << (*earlier->source_digest ? AGAIN_EDITED : AGAIN_NO_DIGEST);
-    if (*earlier->input_digest && strcmp(earlier->input_digest, planned->input_digest) != 0)
+        return 1U << AGAIN_EDITED;
+    if (strcmp(earlier->input_digest, planned->input_digest) != 0)
         return 1U << AGAIN_OTHER_INPUT;
     if (strcmp(earlier->status, "failed") == 0 && was_killed_from_outside(earlier->reason))
         return 1U << AGAIN_KILLED;
@@ -81,8 +81,6 @@ static void describe_change(change_t change, const row_t *first, uint64_t seed, 
     const char *name = *first->op && !find_op(first->op) ? first->op : first->algorithm;
     if (change == AGAIN_EDITED)
         text_printf(text, "run again, since the source of %s has changed", name);
-    else if (change == AGAIN_NO_DIGEST)
-        text_printf(text, "run again, since the file does not say which source of %s it had", name);
     else if (change == AGAIN_OTHER_INPUT)
         text_printf(text, "run again, since a file of --input, --gates or --segments has changed");
     else if (change == AGAIN_KILLED)
@@ -101,8 +99,7 @@ static void describe_change(change_t change, const row_t *first, uint64_t seed, 
 void resume_tell(const resume_t *resume, void (*note)(const char *message))
 {
     for (change_t change = 0; change < CHANGE_COUNT; change++) {
-        bool names_kernel =
-            change == AGAIN_EDITED || change == AGAIN_NO_DIGEST || change == KEPT_OTHER_SOURCE;
+        bool names_kernel = change == AGAIN_EDITED || change == KEPT_OTHER_SOURCE;
         grouping_t alike = {.by = names_kernel ? BY_ALGORITHM : 0};
         for (size_t i = 0; i < resume->earlier_count; i++)
             if (resume->changes[i] & 1U << change)

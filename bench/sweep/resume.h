@@ -7,7 +7,6 @@
 // Why a case with a row is run again, or what has changed since a row that is kept.
 typedef enum {
     AGAIN_EDITED,
-    AGAIN_NO_DIGEST,
     AGAIN_OTHER_INPUT,
     AGAIN_KILLED,
     KEPT_OTHER_SEED,

@@ -2,6 +2,7 @@
 #include "sweep.h"
 #include "base/base.h"
 #include "diagnose/diagnose.h"
+#include "edge_walk.h"
 #include "measure/bare.h"
 #include "measure/worker.h"
 #include "resume.h"
@@ -20,10 +21,14 @@ typedef struct {
     uint64_t rows_in_all; // with those that the table came with
     device_context_t bare_device;
 
-    // How the present kernel's edge cases have gone.
-    batch_t last_failed;
-    unsigned failed_variants;
-    bool timed_out;
+    edge_walk_t edges;
+    settings_t settings; // the worker's, whose timeout a large case may raise
+
+    // The cases of all listed batches, so that the worker can build many programs at once.
+    const batch_t *batches;
+    size_t batch_count;
+    case_t *listed;
+    size_t *listed_starts, built_until; // by the batches' numbers
 } walk_t;
 
 static bool needs_running(walk_t *walk, const outcome_t *outcome)
@@ -46,6 +51,8 @@ static size_t plan_batch(walk_t *walk, outcome_t *outcomes, bool only_costs)
         if (only_counts)
             continue;
         admit_case(&outcomes[count], c, walk->batch, walk->device, &walk->sweep->settings);
+        if (is_spared(walk->sweep->grid, walk->device, walk->batch))
+            skip_case(&outcomes[count], "this preset leaves such a size to GPUs; give --size to run it here");
         count += needs_running(walk, &outcomes[count]);
     }
     free(cases);
@@ -68,11 +75,6 @@ static void report_progress(void *context)
     const observer_t *observer = &walk->sweep->observer;
     if (observer->progress && walk->cost_in_all > 0)
         observer->progress(observer->context, walk->cost_done / walk->cost_in_all, walk->device, walk->batch);
-}
-
-static bool is_to_blame(const outcome_t *outcome)
-{
-    return went_wrong(outcome) && !was_killed_from_outside(outcome->reason.message);
 }
 
 static void report_failures(const walk_t *walk, const outcome_t *outcome)
@@ -136,45 +138,6 @@ static status_t add_rows(walk_t *walk, const outcome_t *outcomes, size_t count, 
     return hand_over_rows(walk, first_new, replaced, fault);
 }
 
-static bool is_same_variant(const batch_t *a, const batch_t *b)
-{
-    return a->edge_kernel == b->edge_kernel && a->problem.in == b->problem.in &&
-           a->problem.op == b->problem.op && a->wg.x == b->wg.x && a->items == b->items;
-}
-
-// Faults that are known need not be found again at every size, at a timeout or a crash each.
-static void spare_edge_case(walk_t *walk, outcome_t *outcome)
-{
-    enum { ENOUGH_VARIANTS = 4 };
-    const batch_t *batch = walk->batch;
-    if (walk->last_failed.edge_kernel != batch->edge_kernel || outcome->settled)
-        return;
-    bool same_variant = is_same_variant(&walk->last_failed, batch);
-    bool sizes_are_ours = !walk->sweep->grid->chosen[AXIS_SIZE];
-    const char *why = NULL;
-    if (walk->timed_out && (sizes_are_ours || !same_variant))
-        why = "an earlier case of this kernel timed out";
-    else if (same_variant && sizes_are_ours && !batch->is_for_sanitizer)
-        why = "a smaller size of the same type, operator and shape has failed";
-    else if (!same_variant && sizes_are_ours && walk->failed_variants >= ENOUGH_VARIANTS)
-        why = "the search ends once four variants have failed";
-    if (why) {
-        fault_describe(&outcome->reason, "%s", why);
-        settle(outcome, STATUS_LIMIT, &outcome->reason);
-    }
-}
-
-static void note_edge_case(walk_t *walk, const outcome_t *outcome)
-{
-    if (!is_to_blame(outcome))
-        return;
-    if (walk->last_failed.edge_kernel != walk->batch->edge_kernel)
-        walk->failed_variants = 0;
-    walk->failed_variants += !is_same_variant(&walk->last_failed, walk->batch);
-    walk->last_failed = *walk->batch;
-    walk->timed_out = outcome->status == STATUS_TIMEOUT;
-}
-
 static status_t run_batch_bare(walk_t *walk, outcome_t *outcomes, size_t count, fault_t *fault)
 {
     for (outcome_t *outcome = outcomes; outcome < outcomes + count; outcome++) {
@@ -188,20 +151,63 @@ static status_t run_batch_bare(walk_t *walk, outcome_t *outcomes, size_t count, 
     return STATUS_OK;
 }
 
+// Before the worker starts, so that it has them too.
+static void list_cases(walk_t *walk, const batch_t *batches, size_t count)
+{
+    size_t total = 0, capacity = 0;
+    walk->listed_starts = allocate_zeroed(count + 1, sizeof *walk->listed_starts);
+    for (size_t i = 0; i < count; walk->listed_starts[++i] = total) {
+        size_t more = 0;
+        case_t *cases = batches[i].is_listed && !batches[i].edge_kernel &&
+                                !is_spared(walk->sweep->grid, walk->device, &batches[i])
+                            ? grid_cases(walk->sweep->grid, &batches[i], walk->device, &more)
+                            : NULL;
+        for (size_t each = 0; each < more; each++) {
+            walk->listed = grow(walk->listed, total, &capacity, sizeof *cases);
+            walk->listed[total++] = cases[each];
+        }
+        free(cases);
+    }
+    walk->batches = batches;
+    walk->batch_count = count;
+}
+
+// A listed problem often has a program of its own, and compilers take one core each.
+static void build_later_programs(walk_t *walk, batch_t *batch)
+{
+    enum { BATCHES_AHEAD = 64 };
+    size_t number = (size_t)(walk->batch - walk->batches), *starts = walk->listed_starts;
+    if (number < walk->built_until || starts[number] == starts[number + 1])
+        return;
+    walk->built_until = min_u64(walk->batch_count, number + BATCHES_AHEAD);
+    batch->later = walk->listed + starts[number + 1];
+    batch->later_count = starts[walk->built_until] - starts[number + 1];
+}
+
 static status_t run_sheet(walk_t *walk, worker_t *worker, fault_t *fault)
 {
+    const sweep_t *sweep = walk->sweep;
+    const observer_t *observer = &sweep->observer;
     worksheet_t *sheet = worker->sheet;
-    if (walk->sweep->settings.bare)
+    if (sweep->settings.bare)
         return run_batch_bare(walk, sheet->outcomes, sheet->count, fault);
-    const observer_t *observer = &walk->sweep->observer;
+    for (outcome_t *outcome = sheet->outcomes; outcome < sheet->outcomes + sheet->count; outcome++) {
+        if (observer->vet && !outcome->settled && outcome->c.algorithm->user)
+            TRY(observer->vet(observer->context, walk->device, outcome, fault));
+        if (!outcome->settled)
+            build_later_programs(walk, &sheet->batch);
+    }
     bool is_edge_case = walk->batch->edge_kernel && sheet->count > 0;
-    if (is_edge_case)
-        spare_edge_case(walk, sheet->outcomes);
+    walk->settings.timeout_seconds = is_edge_case
+                                         ? begin_edge_case(&walk->edges, sweep, walk->batch, sheet->outcomes)
+                                         : sweep->settings.timeout_seconds;
+    double started = seconds_now();
     TRY(worker_run(worker, report_progress, walk, fault));
-    TRY(sanitize_batch(&walk->sweep->settings, (unchecked_t){observer->context, observer->unchecked},
-                       walk->device, walk->batch, sheet->outcomes, sheet->count, fault));
+    double seconds = seconds_now() - started;
+    TRY(sanitize_batch(&sweep->settings, (unchecked_t){observer->context, observer->unchecked}, walk->device,
+                       walk->batch, sheet->outcomes, sheet->count, fault));
     if (is_edge_case)
-        note_edge_case(walk, sheet->outcomes);
+        end_edge_case(&walk->edges, sweep, walk->batch, sheet->outcomes, seconds);
     return STATUS_OK;
 }
 
@@ -232,8 +238,10 @@ static status_t walk_devices(walk_t *walk, bool only_costs, fault_t *fault)
         worker_t worker;
         size_t count = 0;
         walk->device = &sweep->devices[device];
-        TRY(worker_open(&worker, walk->device, &sweep->settings, grid_max_cases(sweep->grid), fault));
+        TRY(worker_open(&worker, walk->device, &walk->settings, grid_max_cases(sweep->grid), fault));
         batch_t *batches = grid_batches(sweep->grid, walk->device, &count);
+        if (!only_costs)
+            list_cases(walk, batches, count);
         for (size_t i = 0; i < count && status == STATUS_OK; i++) {
             walk->batch = &batches[i];
             status = walk_batch(walk, &worker, only_costs, fault);
@@ -241,7 +249,12 @@ static status_t walk_devices(walk_t *walk, bool only_costs, fault_t *fault)
         worker_close(&worker);
         device_context_close(&walk->bare_device);
         walk->bare_device = (device_context_t){0};
-        walk->last_failed.edge_kernel = NULL;
+        walk->edges = (edge_walk_t){0};
+        free(walk->listed);
+        free(walk->listed_starts);
+        walk->listed = NULL;
+        walk->listed_starts = NULL;
+        walk->built_until = 0;
         free(batches);
     }
     return status;
@@ -249,7 +262,7 @@ static status_t walk_devices(walk_t *walk, bool only_costs, fault_t *fault)
 
 status_t run_sweep(const sweep_t *sweep, table_t *table, fault_t *fault)
 {
-    walk_t walk = {.sweep = sweep, .table = table};
+    walk_t walk = {.sweep = sweep, .table = table, .settings = sweep->settings};
     resume_open(&walk.resume, table, sweep);
     bool looks_ahead = sweep->observer.progress || sweep->grid->shards || table->count > 0;
     status_t status = looks_ahead ? walk_devices(&walk, true, fault) : STATUS_OK;

@@ -17,6 +17,8 @@ typedef struct {
     // Called in place of `rows` when some of the new rows have taken the place of earlier ones.
     status_t (*rows_replaced)(void *context, const table_t *table, fault_t *fault);
     void (*note)(const char *message);
+    // Sees each case of a user's code before it runs, and may settle it.
+    status_t (*vet)(void *context, const device_facts_t *device, outcome_t *outcome, fault_t *fault);
 } observer_t;
 
 typedef struct {

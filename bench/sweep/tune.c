@@ -25,8 +25,10 @@ static void tick(void *context)
                            &search->worker.sheet->batch);
 }
 
-static bool wants(const grid_t *grid, primitive_t primitive)
+static bool wants(const grid_t *grid, const batch_t *batch, primitive_t primitive)
 {
+    if (batch->is_listed)
+        return (primitive == REDUCE) == (batch->problem.primitive == REDUCE);
     const axis_t *axis = &grid->axes[AXIS_PRIMITIVE];
     return axis_has(axis, primitive) || (primitive == SCAN_INCLUSIVE && axis_has(axis, SCAN_EXCLUSIVE));
 }
@@ -39,13 +41,12 @@ static void enter_candidates(search_t *search)
     unnamed.without = 0;
     sheet->count = 0;
     for (primitive_t primitive = REDUCE; primitive <= SCAN_INCLUSIVE; primitive++) {
-        case_t c = {find_algorithm("tuned"), batch->problem, batch->offset,
-                    .in_place = search->tune->sweep.grid->in_place};
+        case_t c = {find_algorithm("tuned"), batch->problem, batch->offset, .in_place = batch->in_place};
         c.problem.primitive = primitive;
         candidates_t *candidates = &search->candidates[primitive];
         candidates->count = 0;
         plan_t plan;
-        if (wants(search->tune->sweep.grid, primitive) &&
+        if (wants(search->tune->sweep.grid, batch, primitive) &&
             make_plan(&c, &unnamed, &plan, &search->refusal) == STATUS_OK)
             list_candidates(&c, &unnamed, candidates);
         for (size_t i = 0; i < candidates->count; i++) {
@@ -152,7 +153,8 @@ static status_t tune_device(search_t *search, double deadline, tuning_table_t *t
     status_t status = STATUS_OK;
     for (size_t turn = 0; turn < 3 * count && status == STATUS_OK; turn++) {
         const batch_t *batch = &batches[turn % count];
-        if (pass_of(batch->problem.n) != turn / count || batch->problem.n == 0)
+        if (pass_of(batch->problem.n) != turn / count || batch->problem.n == 0 ||
+            is_spared(search->tune->sweep.grid, search->device, batch))
             continue;
         if (seconds_now() > deadline) {
             ++*left_out;

@@ -8,7 +8,7 @@ cp "$kernels"/*.cl .
 
 # sweeps STATUS NAME OPTIONS...
 sweeps() {
-    expect "$1" --kernel "$2.cl" --algorithm "$2,empty" --wg 256 --format csv "${@:3}"
+    expect "$1" --kernel "$2.cl" --algorithm "$2,empty" --wg 256 --sanitize none --format csv "${@:3}"
 }
 
 # warns NAME SUMMARY OPTIONS...

@@ -88,7 +88,7 @@ same "$(cells files.csv status)" ok
 # The first release wrote 43 columns, and no digest.
 cut -d , -f 1-43 first.csv | sed 's/$/\r/' >released.csv
 expect 0 "${options[@]}" --size "100,5000,7" -o released.csv --resume
-has err "2 cases are run again, since the file does not say which source of mine it had"
+has err "2 cases are run again, since the source of mine has changed"
 same "$(others released.csv | sed -n 1,5p)" "$(others first.csv)"
 same "$(cells released.csv algorithm source_digest | grep -c "mine $old_digest")" 3
 

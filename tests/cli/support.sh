@@ -9,6 +9,7 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 export XDG_CONFIG_HOME=$work/config # no tuning file of the user's is read or written
 export XDG_CACHE_HOME=$build/tests/cache
+export SCANBENCH_HUGE_CASES=0 # tests share the card
 
 fail() {
     echo "FAILED (line ${BASH_LINENO[-2]}): $*" >&2
