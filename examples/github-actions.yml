@@ -39,6 +39,7 @@ jobs:
           before/build/bench-run --force -o before.csv || test $? = 1
           after/build/bench-run --force -o after.csv || test $? = 1
       - name: Fail on a slowdown, or a case that is wrong or has lost its time
+        # It also fails if most cases are too noisy to judge. On a shared CPU, use 50% and --allow-unclear.
         run: |
           after/build/bench-run compare before.csv after.csv --fail-slower 5% --fail-missing \
             --format markdown >>"$GITHUB_STEP_SUMMARY"

@@ -4,13 +4,13 @@
 #   format               png, svg or terminal
 #   heading, subheading  text
 #   remarks              further lines of the title, of which there are `remark_count`
-#   height               in pixels
+#   pixels_across, height
 #   text_columns         the width of a picture for the terminal
 
 set encoding utf8
 in_text = format eq "terminal"
-if (format eq "png") { set terminal pngcairo size 1000,height font "sans,11" background "white" }
-if (format eq "svg") { set terminal svg size 1000,height font "sans-serif,13" background "white" }
+if (format eq "png") { set terminal pngcairo size pixels_across,height font "sans,11" background "white" }
+if (format eq "svg") { set terminal svg size pixels_across,height font "sans-serif,13" background "white" }
 if (in_text) { set terminal dumb nofeed noenhanced size text_columns,(height / 18) }
 if (!in_text && !exists("to_standard_output")) { set output name.".".format }
 

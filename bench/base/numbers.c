@@ -25,10 +25,13 @@ short_text_t format_bytes(double bytes)
 short_text_t format_size(uint64_t n)
 {
     short_text_t text;
-    if (n >= 256 && (n & (n - 1)) == 0)
-        snprintf(text.chars, sizeof text.chars, "2^%u", ceil_log2(n));
-    else
-        snprintf(text.chars, sizeof text.chars, "%" PRIu64, n);
+    snprintf(text.chars, sizeof text.chars, "%" PRIu64, n);
+    for (unsigned power = 8; power < 64; power++) {
+        uint64_t round = UINT64_C(1) << power, distance = n > round ? n - round : round - n;
+        if (distance <= (power < 20 ? 1 : 99))
+            snprintf(text.chars, sizeof text.chars, distance ? "2^%u%c%" PRIu64 : "2^%u", power,
+                     n > round ? '+' : '-', distance);
+    }
     return text;
 }
 

@@ -108,6 +108,30 @@ void text_append_printable(text_t *text, const char *chars)
     }
 }
 
+// A control character could act on the terminal, so it takes bash's $'' form.
+void text_append_shell_word(text_t *text, const char *word)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./^";
+    text_t printable = {0};
+    text_append_printable(&printable, word);
+    bool needs_escapes = strcmp(text_chars(&printable), word) != 0;
+    text_free(&printable);
+    if (*word && !word[strspn(word, plain)]) {
+        text_printf(text, " %s", word);
+        return;
+    }
+    text_printf(text, needs_escapes ? " $'" : " '");
+    for (; *word; word++) {
+        if (needs_escapes && !strchr(plain, *word))
+            text_printf(text, "\\%03o", (unsigned char)*word);
+        else if (*word == '\'')
+            text_printf(text, "'\\''");
+        else
+            text_append(text, word, 1);
+    }
+    text_printf(text, "'");
+}
+
 void copy_text(char *buffer, size_t size, const char *chars)
 {
     size_t length = strnlen(chars, size - 1);

@@ -28,6 +28,9 @@ void text_free(text_t *text);
 // Appends `chars` as valid UTF-8 on one line, with nothing that a terminal would act on.
 void text_append_printable(text_t *text, const char *chars);
 
+// Appends a space, and the word as a shell takes it.
+void text_append_shell_word(text_t *text, const char *word);
+
 // These cut what does not fit.
 void copy_text(char *buffer, size_t size, const char *chars);
 void append_text(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(3);
@@ -46,7 +49,7 @@ typedef struct {
 } short_text_t;
 
 short_text_t format_bytes(double bytes);
-// As --size takes it: "2^20" or "1000".
+// As --size takes it: "2^20", "2^20+1" or "1000".
 short_text_t format_size(uint64_t n);
 
 typedef enum { WHOLE_OK, WHOLE_NOT_A_NUMBER, WHOLE_HAS_FRACTION, WHOLE_TOO_LARGE } whole_result_t;

@@ -54,7 +54,7 @@ static status_t choose_rows(const options_t *options, collection_t *collection, 
 static status_t compare(const options_t *options, collection_t *collection, file_comparison_t *comparison,
                         fault_t *fault)
 {
-    gate_t gate = {options->fail_slower, options->fail_missing};
+    gate_t gate = {options->fail_slower, options->fail_missing, options->allow_unclear};
     TRY(choose_rows(options, collection, &comparison->of_runs, fault));
     if (!comparison->of_runs && options->mode == MODE_AUTO && gate_is_set(gate))
         tell("the files name different devices, so the gate judges one device against another");

@@ -96,7 +96,8 @@ static status_t draw(const options_t *options, const gallery_t *gallery, fault_t
     for (size_t first = 0; first < gallery->count && status == STATUS_OK; first += AT_ONCE) {
         size_t count = min_u64(AT_ONCE, gallery->count - first);
         for (size_t i = 0; i < count; i++)
-            picture_script(&gallery->pictures[first + i], formats[options->image], &drawings[i].script);
+            picture_script(&gallery->pictures[first + i], formats[options->image], FULL_WIDTH,
+                           &drawings[i].script);
         parallel_for(count, 1, draw_some, drawings);
         for (size_t i = 0; i < count; i++) {
             if (status == STATUS_OK)
@@ -180,11 +181,14 @@ status_t command_plot(options_t *options, fault_t *fault)
     status_t status = read_for_showing(options, &collection, fault);
     if (status == STATUS_OK) {
         series_set_t set = gather_series(&collection.table);
+        file_comparison_t comparison;
         gallery_t gallery = {.set = &set,
+                             .comparison = find_comparison(&comparison, &collection) ? &comparison : NULL,
                              .most_series = set.ranked.count > MOST_SERIES ? SAMPLE_OF_SERIES : MOST_SERIES,
                              .most_points = MOST_POINTS};
         status = plot(options, wanted, &collection, &gallery, fault);
         gallery_free(&gallery);
+        comparison_free(&comparison);
         series_set_free(&set);
     }
     collection_free(&collection);

@@ -18,7 +18,7 @@ status_t read_for_showing(const options_t *options, collection_t *collection, fa
     TRY(read_files(options, collection, fault));
     collection_derive(collection);
     TRY(apply_filters(options, collection, fault));
-    collection_note_overlaps(collection);
+    collection_part_runs(collection);
     return STATUS_OK;
 }
 

@@ -9,7 +9,7 @@
 status_t read_files(const options_t *options, collection_t *collection, fault_t *fault);
 // Drops the rows that the filters refuse, so derive their cells first. Fails if none is left.
 status_t apply_filters(const options_t *options, collection_t *collection, fault_t *fault);
-// Reads, derives and filters, and notes the cases that several files have.
+// Reads, derives and filters, and tells the runs apart.
 status_t read_for_showing(const options_t *options, collection_t *collection, fault_t *fault);
 // Tells the user each line.
 void tell_notes(const text_t *notes);

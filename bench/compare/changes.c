@@ -11,7 +11,7 @@ typedef struct {
     size_t series; // numbered by their most urgent cases
 } change_t;
 
-// Broken cases, then the surest slowdowns, then the surest gains.
+// Broken cases, then the surest slowdowns, then the surest gains, and last the loops that time the host.
 static int compare_changes(const void *a, const void *b)
 {
     static const int ranks[] = {[VERDICT_BROKEN] = 0,  [VERDICT_SLOWER] = 1, [VERDICT_FASTER] = 2,
@@ -20,6 +20,9 @@ static int compare_changes(const void *a, const void *b)
     const pair_t *x = first->pair, *y = second->pair;
     if (first->series != second->series)
         return first->series < second->series ? -1 : 1;
+    if (row_ran_on_host(x->after) != row_ran_on_host(y->after) && x->verdict != VERDICT_BROKEN &&
+        y->verdict != VERDICT_BROKEN)
+        return row_ran_on_host(x->after) ? 1 : -1;
     if (x->verdict != y->verdict)
         return ranks[x->verdict] - ranks[y->verdict];
     if (x->verdict == VERDICT_SLOWER && x->low != y->low)
@@ -50,6 +53,26 @@ static void change_row(const pair_t *pair, text_table_t *text_table)
     table_cell(text_table, "%s", verdict_names[pair->verdict]);
 }
 
+// The problems of a survey are too long for a column, and too many for a heading each.
+static void list_problems(const change_t *changes, size_t count, document_t *document)
+{
+    text_t lines = {0};
+    for (const change_t *change = changes; change < changes + count; change++) {
+        const row_t *before = change->pair->before, *after = change->pair->after;
+        const char *what = intern("%s, %s", algorithm_label(after), problem_name(after));
+        if (isnan(change->pair->ratio))
+            add_note(&lines, "%s: %s: %s %s", verdict_names[change->pair->verdict], what, after->status,
+                     after->reason);
+        else
+            add_note(
+                &lines, "%s, %.2fx the time (%.1f to %.1f us%s): %s", verdict_names[change->pair->verdict],
+                change->pair->ratio, before->median_us, after->median_us,
+                row_includes_host(before) || row_includes_host(after) ? ", the host's included" : "", what);
+    }
+    document_list(document, &lines);
+    text_free(&lines);
+}
+
 static void list_changes(const change_t *changes, size_t count, document_t *document)
 {
     text_table_t text_table = {.alignment = "lrrrrRl"};
@@ -75,23 +98,23 @@ static void add_heading(const file_comparison_t *comparison, const matchup_t *ma
                         const grouping_t *models, document_t *document)
 {
     bool names_device = !comparison->of_runs || models->count > 1 || models->groups[0].count > 1;
-    bool names_run = comparison->of_runs && comparison->matchup_count > 1;
-    document_heading(document, 3, "%s%s%s", task_name(row),
+    bool names_run = comparison->of_runs && comparison->matchup_count > 1 && !(names_device && row->run);
+    document_heading(document, 3, "%s%s%s", matchup->after->is_survey ? "Cases" : task_name(row),
                      names_device ? intern(", on %s", device_label(row, models)) : "",
                      names_run ? intern(", in %s", matchup->after->label) : "");
 }
 
 // Keeps the most urgent cases that fit, and sorts them into their series. Returns how many that is.
-static size_t choose_changes(change_t *changes, size_t count, size_t lines)
+static size_t choose_changes(change_t *changes, size_t count, size_t lines, bool in_survey)
 {
     enum { LINES_FOR_SERIES = 3, LEAST_SHOWN = 3 };
     qsort(changes, count, sizeof *changes, compare_changes);
-    grouping_t series = {.by = BY_SERIES};
+    grouping_t series = {.by = in_survey ? BY_DEVICE : BY_SERIES};
     size_t kept = 0;
     for (size_t used = 0; kept < count; kept++) {
         size_t known = series.count;
         changes[kept].series = grouping_add(&series, changes[kept].pair->after);
-        used += (changes[kept].pair->verdict == VERDICT_BROKEN ? 2 : 1) +
+        used += (changes[kept].pair->verdict == VERDICT_BROKEN || in_survey ? 2 : 1) +
                 (series.count - known) * LINES_FOR_SERIES;
         if (used > lines && kept >= LEAST_SHOWN)
             break;
@@ -115,13 +138,15 @@ size_t describe_changes(const file_comparison_t *comparison, bool all, size_t mo
                 changes[count++].pair = pair;
         size_t lines =
             most_lines == SIZE_MAX ? SIZE_MAX : most_lines - min_u64(most_lines, document_lines(document));
-        size_t kept = has_listed && lines == 0 ? 0 : choose_changes(changes, count, lines);
+        size_t kept =
+            has_listed && lines == 0 ? 0 : choose_changes(changes, count, lines, matchup->after->is_survey);
         grouping_t models = kept ? group_models(&matchup->after->rows) : (grouping_t){0};
         for (size_t first = 0, end = 0; first < kept; first = end) {
             while (end < kept && changes[end].series == changes[first].series)
                 end++;
             add_heading(comparison, matchup, changes[first].pair->after, &models, document);
-            list_changes(changes + first, end - first, document);
+            (matchup->after->is_survey ? list_problems : list_changes)(changes + first, end - first,
+                                                                       document);
             has_listed = true;
         }
         left_out += count - kept;

@@ -4,6 +4,7 @@
 #include "winners.h"
 
 #include "base/base.h"
+#include "results/series.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -38,8 +39,8 @@ static void add_sides(file_comparison_t *comparison, const source_t *source)
     comparison->sides = reallocate(comparison->sides, comparison->side_count + parts.count, sizeof(side_t));
     for (size_t i = 0; i < parts.count; i++) {
         grouping_t winners = comparison->of_runs ? (grouping_t){0} : group_winners(&parts.groups[i]);
-        comparison->sides[comparison->side_count++] =
-            (side_t){parts.groups[i], winners, .path = source->path};
+        comparison->sides[comparison->side_count++] = (side_t){parts.groups[i], winners, .path = source->path,
+                                                               .is_survey = is_survey(&parts.groups[i])};
         parts.groups[i].rows = NULL;
     }
     grouping_free(&parts);
@@ -55,7 +56,8 @@ static void label_sides(file_comparison_t *comparison)
     free(firsts.rows);
     for (side_t *side = sides; side < end; side++) {
         side->label = comparison->of_runs ? side->path : device_label(first_row(side), &models);
-        if (!comparison->of_runs && grouping_find(&devices, first_row(side))->count > 1)
+        if (!comparison->of_runs && !first_row(side)->run &&
+            grouping_find(&devices, first_row(side))->count > 1)
             side->label = intern("%s in %s", side->label, side->path);
     }
     grouping_free(&models);

@@ -28,6 +28,7 @@ typedef struct {
     group_t rows;
     grouping_t winners; // from group_winners; only where the sides are devices
     const char *path, *label;
+    bool is_survey;
 } side_t;
 
 typedef struct {
@@ -52,6 +53,9 @@ typedef struct {
 bool files_name_same_devices(const collection_t *collection);
 // Each file must have rows.
 status_t comparison_make(file_comparison_t *comparison, const collection_t *collection, fault_t *fault);
+// Makes the comparison that the files pose, which is of runs or of several models, if they have cases in
+// common.
+bool find_comparison(file_comparison_t *comparison, const collection_t *collection);
 void comparison_free(file_comparison_t *comparison);
 
 // What became of the cases. One that is not broken, and lacks a time on either side, is untimed, added or
@@ -69,7 +73,7 @@ void tally_pair(tally_t *tally, const pair_t *pair);
 
 typedef struct {
     double limit; // a share of the earlier time; negative if any slowdown passes
-    bool refuses_missing;
+    bool refuses_missing, allows_unclear;
 } gate_t;
 
 bool gate_is_set(gate_t gate);
@@ -79,6 +83,9 @@ status_t comparison_judge(const file_comparison_t *comparison, gate_t gate, faul
 
 // Fills an empty document with one screen, which says what it leaves out, unless `all` is set.
 void comparison_describe(const file_comparison_t *comparison, bool all, document_t *document);
+// For a page: the answer in a few sentences and its headlines, and then what stands behind it.
+void comparison_answer(const file_comparison_t *comparison, document_t *document);
+void comparison_details(const file_comparison_t *comparison, document_t *document);
 void comparison_csv_header(text_t *csv);
 void comparison_csv_row(const matchup_t *matchup, const pair_t *pair, text_t *csv);
 

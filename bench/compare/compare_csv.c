@@ -19,7 +19,6 @@ static void add_case(text_t *csv, const row_t *row, bool opening)
             text_add(csv, columns[i].name);
         text_add(csv, opening ? "," : "");
     }
-    text_add(csv, opening ? "" : "\r\n");
 }
 
 void comparison_csv_header(text_t *csv)
@@ -28,6 +27,7 @@ void comparison_csv_header(text_t *csv)
     text_add(csv, "file,status,median_us,gb_per_s,pct_of_ceiling,against,against_status,against_median_us,"
                   "ratio,ratio_low,ratio_high,verdict");
     add_case(csv, NULL, false);
+    text_add(csv, ",timer,against_timer\r\n");
 }
 
 static void add_text(text_t *csv, const char *cell)
@@ -61,4 +61,8 @@ void comparison_csv_row(const matchup_t *matchup, const pair_t *pair, text_t *cs
     add_number(csv, pair->high);
     text_add(csv, verdict_names[pair->verdict]);
     add_case(csv, row, false);
+    text_add(csv, ",");
+    add_text(csv, after ? after->timer : "");
+    csv_append_text(csv, before ? before->timer : "");
+    text_add(csv, "\r\n");
 }

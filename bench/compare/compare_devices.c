@@ -44,9 +44,9 @@ static void best_cell(text_table_t *text_table, const group_t *at_size, double m
         return;
     }
     const row_t *row = at_size->rows[0];
-    table_cell(text_table, isnan(row->pct_of_ceiling) ? "%s%s %.*f" : "%s%s %.*f %3.0f%%",
+    table_cell(text_table, isnan(row->pct_of_ceiling) ? "%s%s %.*f%s" : "%s%s %.*f%s %3.0f%%",
                shortened(row->algorithm, MOST_IN_NAME), winner_is_tied(at_size, margin) ? " (tie)" : "",
-               row_bandwidth(row) < 100, row_bandwidth(row), row->pct_of_ceiling);
+               row_bandwidth(row) < 100, row_bandwidth(row), host_mark(text_table, row), row->pct_of_ceiling);
 }
 
 void describe_best_at_largest(const file_comparison_t *comparison, document_t *document)
@@ -78,7 +78,8 @@ void describe_best_at_largest(const file_comparison_t *comparison, document_t *d
     }
     if (tasks > 0) {
         const char *cache = chosen.rows[0]->cache;
-        document_heading(document, 2, "The best algorithm, its GB/s and its share of the ceiling%s%s%s",
+        document_heading(document, 2 + (document->style == STYLE_HTML),
+                         "The best algorithm, its GB/s and its share of the ceiling%s%s%s",
                          *cache ? ", " : "", cache, *cache ? " cache" : "");
         document_table(document, &text_table);
     }

@@ -2,6 +2,8 @@
 #include "compare_text.h"
 
 #include "base/base.h"
+#include "remarks.h"
+#include "spread.h"
 #include <string.h>
 
 enum { SCREEN_LINES = 36, MARKDOWN_LINES = 120, MOST_HEADLINES = 3, MOST_NOTES = 3 };
@@ -21,6 +23,16 @@ static void describe_notes(const text_t *notes, size_t most, document_t *documen
     text_free(&shown);
 }
 
+// Between devices, the best algorithms. A survey has no sizes to go by, so there it is each side's spread.
+static void describe_sides(const file_comparison_t *comparison, size_t most, document_t *document)
+{
+    for (size_t i = 0; i < min_u64(comparison->side_count, most) && !comparison->of_runs; i++)
+        if (comparison->sides[i].is_survey)
+            add_spread(&comparison->sides[i].rows, comparison->sides[i].label, document);
+    if (!comparison->of_runs && !comparison->sides[0].is_survey)
+        describe_best_at_largest(comparison, document);
+}
+
 static void describe_fully(const file_comparison_t *comparison, bool all, document_t *document)
 {
     for (size_t i = 0; i < comparison->matchup_count; i++)
@@ -28,6 +40,8 @@ static void describe_fully(const file_comparison_t *comparison, bool all, docume
     describe_notes(&comparison->notes, SIZE_MAX, document);
     describe_changes(comparison, all, SIZE_MAX, document);
     if (!comparison->of_runs) {
+        if (comparison->sides[0].is_survey)
+            describe_sides(comparison, SIZE_MAX, document);
         describe_best_by_size(comparison, document);
         describe_side_by_side(comparison, document);
     }
@@ -42,8 +56,7 @@ static void describe_briefly(const file_comparison_t *comparison, size_t most_li
     shown = min_u64(shown, comparison->matchup_count);
     for (size_t i = 0; i < shown; i++)
         describe_headline(comparison, &comparison->matchups[i], document);
-    if (!comparison->of_runs)
-        describe_best_at_largest(comparison, document);
+    describe_sides(comparison, MOST_HEADLINES + 1, document);
     describe_notes(&comparison->notes, MOST_NOTES, document);
     size_t left_out = describe_changes(comparison, false, most_lines - CLOSING_LINES, document);
     text_t more = {0};
@@ -71,4 +84,32 @@ void comparison_describe(const file_comparison_t *comparison, bool all, document
         text_clear(&document->text);
         describe_briefly(comparison, most_lines, document);
     }
+}
+
+void comparison_answer(const file_comparison_t *comparison, document_t *document)
+{
+    size_t shown = min_u64(comparison->matchup_count, MOST_HEADLINES + 1);
+    text_t lines = {0};
+    for (size_t i = 0; i < shown; i++)
+        state_headline(comparison, &comparison->matchups[i], &lines);
+    if (shown < comparison->matchup_count)
+        add_note(&lines, "bench-run compare --all has %zu more.", comparison->matchup_count - shown);
+    document_heading(document, 2, comparison->of_runs ? "What changed" : "Which device is faster");
+    document_list(document, &lines);
+    for (size_t i = 0; i < shown; i++)
+        describe_headline(comparison, &comparison->matchups[i], document);
+    text_free(&lines);
+}
+
+void comparison_details(const file_comparison_t *comparison, document_t *document)
+{
+    describe_sides(comparison, 0, document); // the page has the spreads
+    size_t left_out = describe_changes(comparison, false, document_lines(document) + SCREEN_LINES, document);
+    if (left_out > 0)
+        document_paragraph(document, "bench-run compare --all has %zu more cases that changed.", left_out);
+    text_t notes = {0};
+    for (size_t i = 0; i < min_u64(comparison->matchup_count, MOST_HEADLINES + 1); i++)
+        note_methods(&comparison->matchups[i], comparison->of_runs, &notes);
+    document_list(document, &notes);
+    text_free(&notes);
 }

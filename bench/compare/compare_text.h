@@ -7,6 +7,9 @@
 // How much faster one side is, on large arrays and on small ones, and what became of its cases.
 void describe_headline(const file_comparison_t *comparison, const matchup_t *matchup, document_t *document);
 
+// The same in a line.
+void state_headline(const file_comparison_t *comparison, const matchup_t *matchup, text_t *lines);
+
 // The broken cases and, between runs, those that surely changed, most urgent first. With `all`, every matched
 // case of two runs. It stops when the document has about `most_lines`, and returns how many it left out.
 size_t describe_changes(const file_comparison_t *comparison, bool all, size_t most_lines,

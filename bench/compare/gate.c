@@ -47,6 +47,18 @@ static status_t require_matches(const file_comparison_t *comparison, bool is_gat
         unmatched->before->label, unmatched->after->label, comparison->of_runs ? "device, " : "");
 }
 
+bool find_comparison(file_comparison_t *comparison, const collection_t *collection)
+{
+    *comparison = (file_comparison_t){.of_runs = files_name_same_devices(collection), .margin = USUAL_MARGIN};
+    const table_t *table = &collection->table;
+    bool is_posed = comparison->of_runs;
+    for (size_t i = 1; i < table->count && !is_posed; i++)
+        is_posed = !rows_match(table->rows, &table->rows[i], BY_MODEL);
+    fault_t fault;
+    return is_posed && comparison_make(comparison, collection, &fault) == STATUS_OK &&
+           require_matches(comparison, false, &fault) == STATUS_OK;
+}
+
 void tally_pair(tally_t *tally, const pair_t *pair)
 {
     bool had_time = pair->before && row_has_time(pair->before);
@@ -69,9 +81,25 @@ bool gate_is_set(gate_t gate)
     return gate.limit >= 0 || gate.refuses_missing;
 }
 
+static size_t count_matched(const tally_t *tally)
+{
+    const size_t *verdicts = tally->verdicts;
+    return verdicts[VERDICT_FASTER] + verdicts[VERDICT_SAME] + verdicts[VERDICT_UNCLEAR] +
+           verdicts[VERDICT_SLOWER];
+}
+
+static bool is_too_unclear(gate_t gate, const tally_t *tally)
+{
+    return gate.limit >= 0 && !gate.allows_unclear &&
+           2 * tally->verdicts[VERDICT_UNCLEAR] > count_matched(tally);
+}
+
 static void describe_gate(gate_t gate, const tally_t *tally, size_t slower, bool fails, text_t *line)
 {
     text_add(line, fails ? "the gate fails: " : "the gate passes");
+    if (is_too_unclear(gate, tally))
+        text_printf(line, "%zu of the %zu matched cases are unclear, ", tally->verdicts[VERDICT_UNCLEAR],
+                    count_matched(tally));
     if (fails && gate.limit >= 0)
         text_printf(line, "%zu case%s surely slower by more than %g%%, ", slower,
                     slower == 1 ? " is" : "s are", 100 * gate.limit);
@@ -85,6 +113,9 @@ static void describe_gate(gate_t gate, const tally_t *tally, size_t slower, bool
         text_printf(line, ", but %zu of the first file's cases did not run again", tally->absent);
     text_printf(line, "; of %zu case%s, %zu unclear, %zu untimed, %zu gone", tally->cases,
                 tally->cases == 1 ? "" : "s", tally->verdicts[VERDICT_UNCLEAR], tally->untimed, tally->gone);
+    if (is_too_unclear(gate, tally))
+        text_add(line, ". A quiet machine, larger sizes or a wider --margin leave fewer unclear; "
+                       "--allow-unclear lets them pass");
 }
 
 status_t comparison_judge(const file_comparison_t *comparison, gate_t gate, fault_t *fault)
@@ -105,7 +136,7 @@ status_t comparison_judge(const file_comparison_t *comparison, gate_t gate, faul
     bool fails = tally.verdicts[VERDICT_BROKEN] > 0 || (gate.refuses_missing && tally.lost_time > 0);
     if (!fails)
         TRY(require_matches(comparison, true, fault));
-    fails = fails || slower > 0;
+    fails = fails || slower > 0 || is_too_unclear(gate, &tally);
     text_t line = {0};
     describe_gate(gate, &tally, slower, fails, &line);
     fault_describe(fault, "%s", line.chars);

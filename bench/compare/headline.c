@@ -18,6 +18,7 @@ static size_t class_of(const row_t *row)
 typedef struct {
     double log_ratios;
     size_t count;
+    const row_t *with_host; // one whose time includes the host's, if any does
 } mean_t;
 
 typedef struct {
@@ -29,6 +30,7 @@ static void add_ratio(mean_t *mean, const row_t *before, const row_t *after)
 {
     mean->log_ratios += log(after->median_us / before->median_us);
     mean->count++;
+    mean->with_host = row_includes_host(before) ? before : row_includes_host(after) ? after : mean->with_host;
 }
 
 static void add_winners(const matchup_t *matchup, size_class_t *classes)
@@ -41,14 +43,19 @@ static void add_winners(const matchup_t *matchup, size_class_t *classes)
     }
 }
 
-static void speed_cell(text_table_t *text_table, mean_t mean, double margin)
+// As "1.32x faster"; NULL for a tie.
+static const char *speed_of(mean_t mean, const char *mark, double margin)
 {
     double change = mean.count ? mean.log_ratios / (double)mean.count : 0, times = exp(fabs(change));
-    if (mean.count == 0 || times <= 1 + margin)
-        table_cell(text_table, mean.count ? "a tie" : "-");
-    else
-        table_cell(text_table, "%.*fx %s", times < 10 ? 2 : times < 100, times,
-                   change < 0 ? "faster" : "slower");
+    return times <= 1 + margin ? NULL
+                               : intern("%.*fx%s %s", times < 10 ? 2 : times < 100, times, mark,
+                                        change < 0 ? "faster" : "slower");
+}
+
+static void speed_cell(text_table_t *text_table, mean_t mean, double margin)
+{
+    const char *mark = host_mark(text_table, mean.with_host), *speed = speed_of(mean, mark, margin);
+    table_cell(text_table, "%s%s", speed ? speed : mean.count ? "a tie" : "-", speed ? "" : mark);
 }
 
 static void tabulate(const file_comparison_t *comparison, const size_class_t *classes, document_t *document)
@@ -79,9 +86,9 @@ static void add_count(text_t *text, size_t count, const char *words)
         text_printf(text, "%s%zu %s", text->length ? ", " : "", count, words);
 }
 
-void describe_headline(const file_comparison_t *comparison, const matchup_t *matchup, document_t *document)
+static tally_t sort_into_classes(const file_comparison_t *comparison, const matchup_t *matchup,
+                                 size_class_t *classes)
 {
-    size_class_t classes[SIZE_CLASSES] = {0};
     tally_t tally = {0};
     for (const pair_t *pair = matchup->pairs; pair < matchup->pairs + matchup->count; pair++) {
         tally_pair(&tally, pair);
@@ -95,11 +102,64 @@ void describe_headline(const file_comparison_t *comparison, const matchup_t *mat
     }
     if (!comparison->of_runs)
         add_winners(matchup, classes);
+    return tally;
+}
 
+static void state_changes(const matchup_t *matchup, const tally_t *tally, text_t *lines)
+{
+    text_t counts = {0};
+    add_count(&counts, tally->verdicts[VERDICT_BROKEN], "broken");
+    for (verdict_t verdict = VERDICT_SLOWER + 1; verdict-- > VERDICT_FASTER;)
+        add_count(&counts, tally->verdicts[verdict], verdict_names[verdict]);
+    add_note(lines, "Cases of %s against %s: %s.", matchup->after->label, matchup->before->label,
+             text_chars(&counts));
+    text_free(&counts);
+    const pair_t *slowest = NULL, *fastest = NULL; // the surest of each
+    for (const pair_t *pair = matchup->pairs; pair < matchup->pairs + matchup->count; pair++) {
+        if (pair->verdict == VERDICT_SLOWER && !row_is_baseline(pair->after) &&
+            (!slowest || pair->low > slowest->low))
+            slowest = pair;
+        if (pair->verdict == VERDICT_FASTER && !row_is_baseline(pair->after) &&
+            (!fastest || pair->high < fastest->high))
+            fastest = pair;
+    }
+    const pair_t *most = slowest ? slowest : fastest;
+    if (most)
+        add_note(lines, "%s takes %.2f times as long as before%s, for %s.", algorithm_label(most->after),
+                 most->ratio,
+                 row_includes_host(most->before) || row_includes_host(most->after)
+                     ? ", the host's time included"
+                     : "",
+                 problem_name(most->after));
+}
+
+void state_headline(const file_comparison_t *comparison, const matchup_t *matchup, text_t *lines)
+{
+    size_class_t classes[SIZE_CLASSES] = {0};
+    tally_t tally = sort_into_classes(comparison, matchup, classes);
+    if (comparison->of_runs)
+        state_changes(matchup, &tally, lines);
+    for (size_t i = 0; i < SIZE_CLASSES && !comparison->of_runs; i++) {
+        if (classes[i].winners.count == 0)
+            continue;
+        const char *speed = speed_of(classes[i].winners, "", comparison->margin);
+        add_note(lines, "%s %s %s on %s arrays%s.", matchup->after->label,
+                 speed ? intern("is %s than", speed) : "ties with", matchup->before->label,
+                 (const char *[]){"large", "middling", "small"}[i],
+                 classes[i].winners.with_host ? ", the host's time included" : "");
+        break;
+    }
+}
+
+void describe_headline(const file_comparison_t *comparison, const matchup_t *matchup, document_t *document)
+{
+    size_class_t classes[SIZE_CLASSES] = {0};
+    tally_t tally = sort_into_classes(comparison, matchup, classes);
     text_t rest = {0};
     grouping_t models = comparison->of_runs ? group_models(&matchup->after->rows) : (grouping_t){0};
     bool has_one_device = models.count == 1 && models.groups[0].count == 1;
-    document_heading(document, 2, "%s against %s%s", matchup->after->label, matchup->before->label,
+    document_heading(document, 2 + (document->style == STYLE_HTML), "%s against %s%s", matchup->after->label,
+                     matchup->before->label,
                      has_one_device ? intern(", on %s", device_label(matchup->after->rows.rows[0], &models))
                                     : "");
     tabulate(comparison, classes, document);

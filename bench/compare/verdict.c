@@ -41,8 +41,7 @@ double shorter_time_us(const pair_t *pair)
 
 static bool includes_host_delays(const pair_t *pair)
 {
-    return has_word("device-unheld wall", pair->before->timer) ||
-           has_word("device-unheld wall", pair->after->timer);
+    return row_includes_host(pair->before) || row_includes_host(pair->after);
 }
 
 static double doubt_between_runs(const pair_t *pair)

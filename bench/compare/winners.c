@@ -35,7 +35,7 @@ void winner_cells(text_table_t *text_table, const row_t *row, bool tied)
     table_cell(text_table, "%s%s", row->algorithm, tied ? " (tie)" : "");
     table_cell(text_table, "%s", *row->wg ? row->wg : "-");
     table_number(text_table, 0, row->items == NO_COUNT ? NAN : (double)row->items, "");
-    table_number(text_table, 2, row->median_us, "");
+    table_number(text_table, 2, row->median_us, host_mark(text_table, row));
     table_number(text_table, 1, row->bytes > 0 ? row_bandwidth(row) : NAN, "");
     table_number(text_table, 1, row->pct_of_ceiling, "%");
 }
@@ -49,7 +49,8 @@ const char *algorithm_label(const row_t *row)
 void outcome_cell(text_table_t *text_table, const row_t *row)
 {
     if (row && row_has_time(row))
-        table_number(text_table, 2, row->median_us, row_defies_ceiling(row) ? "!" : "");
+        table_number(text_table, 2, row->median_us,
+                     intern("%s%s", host_mark(text_table, row), row_defies_ceiling(row) ? "!" : ""));
     else
         table_cell(text_table, "%s", row ? row->status : "-");
 }

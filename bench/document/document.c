@@ -151,7 +151,12 @@ void document_table(document_t *document, text_table_t *text_table)
     for (char *cells = text_table->cells.chars; cells && *cells;)
         (document->style == STYLE_HTML ? html_row : markdown_row)(document, text_table->alignment, &cells,
                                                                   cells == text_table->cells.chars);
-    text_add(&document->text, document->style == STYLE_HTML ? "</tbody></table></div>\n" : "\n");
+    text_add(&document->text, document->style == STYLE_HTML       ? "</tbody></table></div>\n"
+                              : document->style == STYLE_MARKDOWN ? "\n"
+                              : text_table->has_host_mark         ? "  "
+                                                                  : "\n");
+    if (text_table->has_host_mark)
+        document_paragraph(document, "A + marks a time that includes the host's, and what comes from one.");
     text_free(&text_table->cells);
 }
 

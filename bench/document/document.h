@@ -9,11 +9,14 @@ typedef struct {
     const char *alignment; // 'l' or 'r' for each column; in capitals, it is dropped where there is no room
     size_t width;          // to fit a table to, by then cutting its longest text too; 0 for no limit
     text_t cells;          // each ends with a newline
+    bool has_host_mark;    // a document then says under the table what that means
 } text_table_t;
 
 void table_cell(text_table_t *text_table, const char *format, ...) PRINTF_LIKE(2);
 // A dash where the value is NaN.
 void table_number(text_table_t *text_table, int decimals, double value, const char *unit);
+// What follows a figure that comes from the row's time: "+" if that includes the host's, else "".
+const char *host_mark(text_table_t *text_table, const row_t *row);
 // Adds a cell for each of the words that '|' separates.
 void table_cells(text_table_t *text_table, const char *words);
 // The characters in a line of the table, with nothing dropped or cut.

@@ -29,6 +29,13 @@ void table_number(text_table_t *text_table, int decimals, double value, const ch
         text_add(&text_table->cells, "-\n");
 }
 
+const char *host_mark(text_table_t *text_table, const row_t *row)
+{
+    bool is_marked = row && row_has_time(row) && row_includes_host(row);
+    text_table->has_host_mark |= is_marked;
+    return is_marked ? "+" : "";
+}
+
 void table_cells(text_table_t *text_table, const char *words)
 {
     for (;; words++) {

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const plot_names[] = {"devices", "lengths", "bandwidth", "time", "speedup", "shapes", "launches"};
+const char *const plot_names[] = {"ratios", "shares",  "devices", "lengths", "bandwidth",
+                                  "time",   "speedup", "shapes",  "launches"};
 
 enum { MOST_IN_TITLE = 100 };
 
@@ -34,11 +35,14 @@ picture_t *start_picture(gallery_t *gallery, plot_kind_t kind, const row_t *subj
 {
     gallery->pictures = grow(gallery->pictures, gallery->count, &gallery->capacity, sizeof(picture_t));
     picture_t *picture = &gallery->pictures[gallery->count++];
-    const group_t *chosen = kind == PLOT_LAUNCHES ? NULL : grouping_find(&gallery->chosen, subject);
-    *picture =
-        (picture_t){.kind = kind, .rank = chosen ? (size_t)(chosen - gallery->chosen.groups) : SIZE_MAX};
-    picture->name = choose_name(gallery, intern("%s %.80s %.120s", plot_names[kind],
-                                                kind == PLOT_DEVICES ? "" : heading, subheading));
+    const group_t *chosen = subject ? grouping_find(&gallery->chosen, subject) : NULL;
+    *picture = (picture_t){.kind = kind,
+                           .rank = chosen                ? (size_t)(chosen - gallery->chosen.groups)
+                                   : kind <= PLOT_SHARES ? 0
+                                                         : SIZE_MAX};
+    picture->name =
+        choose_name(gallery, intern("%s %s %.120s", plot_names[kind],
+                                    kind == PLOT_DEVICES ? "" : shortened(heading, 80), subheading));
     picture->caption = intern("%s: %s; %s", plot_names[kind], heading, subheading);
     gnuplot_set_text(&picture->data, "name", picture->name, SIZE_MAX);
     gnuplot_set_text(&picture->data, "heading", heading, MOST_IN_TITLE);
@@ -54,6 +58,21 @@ void add_remark(picture_t *picture, const char *remark)
     picture->caption = intern("%s; %s", picture->caption, remark);
 }
 
+void remark_on_host(picture_t *picture, const group_t *curves, size_t count)
+{
+    text_t names = {0};
+    text_map_t named = {0};
+    for (const group_t *curve = curves; curve < curves + count; curve++)
+        for (size_t i = 0; i < curve->count; i++)
+            if (row_includes_host(curve->rows[i]) &&
+                text_map_add(&named, curve->rows[i]->algorithm)->value++ == 0)
+                text_printf(&names, "%s%s", names.length ? ", " : "", curve->rows[i]->algorithm);
+    if (names.length > 0)
+        add_remark(picture, intern("with the host's time included: %s", names.chars));
+    text_map_free(&named);
+    text_free(&names);
+}
+
 void gallery_free(gallery_t *gallery)
 {
     for (size_t i = 0; i < gallery->count; i++)
@@ -64,13 +83,15 @@ void gallery_free(gallery_t *gallery)
     *gallery = (gallery_t){0};
 }
 
-void picture_script(const picture_t *picture, const char *format, text_t *script)
+void picture_script(const picture_t *picture, const char *format, unsigned width, text_t *script)
 {
+    text_printf(script, "pixels_across = %u\n", width);
     gnuplot_set_text(script, "format", format, SIZE_MAX);
     if (strcmp(format, "terminal") == 0)
         text_printf(script, "text_columns = %zu\n", (size_t)min_u64(output_width(), 160));
     text_printf(script, "%s\n%s\n", picture->data.chars, embedded_text("plots/style.gp"));
     if (picture->sizes > 0)
         text_printf(script, "%s\n", embedded_text("plots/curves.gp"));
-    text_add(script, embedded_text(intern("plots/%s.gp", plot_names[picture->kind])));
+    text_add(script, embedded_text(intern(
+                         "plots/%s.gp", picture->kind <= PLOT_SHARES ? "cases" : plot_names[picture->kind])));
 }

@@ -2,9 +2,12 @@
 #ifndef SCANBENCH_PICTURES_H
 #define SCANBENCH_PICTURES_H
 
+#include "compare/compare.h"
 #include "results/series.h"
 
 typedef enum {
+    PLOT_RATIOS,
+    PLOT_SHARES,
     PLOT_DEVICES,
     PLOT_LENGTHS,
     PLOT_BANDWIDTH,
@@ -30,7 +33,8 @@ typedef struct {
 // Set the first members, and zero the rest.
 typedef struct {
     const series_set_t *set;
-    size_t most_series, most_points; // the latter in a curve
+    const file_comparison_t *comparison; // from find_comparison; NULL if there is none
+    size_t most_series, most_points;     // the latter in a curve
 
     picture_t *pictures;
     size_t count, capacity;
@@ -43,8 +47,9 @@ typedef struct {
 void gallery_add(gallery_t *gallery, const collection_t *collection, plot_kind_t kind);
 void gallery_free(gallery_t *gallery);
 
+enum { FULL_WIDTH = 1000, BESIDE_TEXT = 800 }; // in pixels
 // `format` is "png", "svg" or "terminal".
-void picture_script(const picture_t *picture, const char *format, text_t *script);
+void picture_script(const picture_t *picture, const char *format, unsigned width, text_t *script);
 // Appends what gnuplot draws from the script. STATUS_UNAVAILABLE where there is no gnuplot.
 status_t gnuplot_draw(const text_t *script, text_t *image, fault_t *fault);
 

@@ -43,6 +43,7 @@ static void write_points(picture_t *picture, const group_t *curves, size_t count
     uint64_t smallest = UINT64_MAX, largest = 0;
     double lowest = INFINITY, highest = 0, lowest_peak = INFINITY;
     bool has_ceiling = false;
+    remark_on_host(picture, curves, count);
     text_add(data, "$points << END\n");
     for (const group_t *curve = curves; curve < curves + count; curve++) {
         double peak = 0;

@@ -64,7 +64,7 @@ void add_launch_picture(gallery_t *gallery, const profile_t *profile)
                                 strcmp(source, "measured") != 0 ? intern(", %s", source) : "",
                                 has_more ? intern(", the first %d launches", MOST_LAUNCHES) : "");
     picture_t *picture =
-        start_picture(gallery, PLOT_LAUNCHES, subject, device, profile_name(profile), 190 + 30 * count);
+        start_picture(gallery, PLOT_LAUNCHES, NULL, device, profile_name(profile), 190 + 30 * count);
     gnuplot_set_text(&picture->data, "algorithm", subject->algorithm, MOST_IN_LABEL);
     text_printf(&picture->data, "tint = %u\n", tint_of(subject->algorithm));
     write_launches(launches, count, &picture->data);

@@ -60,6 +60,7 @@ static void write_curves(picture_t *picture, grouping_t *curves)
     if (count < curves->count)
         add_remark(picture, intern("%zu of %zu algorithms are drawn; --algorithm chooses others", count,
                                    curves->count));
+    remark_on_host(picture, curves->groups, count);
     text_add(data, "$points << END\n");
     for (size_t i = 0; i < count; i++) {
         group_t *curve = &curves->groups[i];

@@ -123,6 +123,7 @@ static void draw_panels(gallery_t *gallery, const grouping_t *panels)
     size_t height = 60 + divide_up(panels->count, across) * (120 + 40 * items.count);
     picture_t *picture =
         start_picture(gallery, PLOT_SHAPES, first, device_label(first, &gallery->set->models), task, height);
+    remark_on_host(picture, panels->groups, panels->count);
     text_printf(&picture->data, "across = %zu\n", across);
     write_panels(panels, &wgs, &items, &picture->data);
 }

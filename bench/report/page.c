@@ -24,7 +24,7 @@ static void case_row(const row_t *row, const grouping_t *models, text_table_t *t
     table_cell(text_table, "%s", *row->wg ? row->wg : "-");
     table_number(text_table, 0, row->items == NO_COUNT ? NAN : (double)row->items, "");
     table_cell(text_table, "%s", row->status);
-    table_number(text_table, 2, timed ? row->median_us : NAN, "");
+    table_number(text_table, 2, timed ? row->median_us : NAN, host_mark(text_table, row));
     table_number(text_table, 2, timed && row->bytes > 0 ? row_bandwidth(row) : NAN, "");
     table_number(text_table, 1, row->pct_of_ceiling, "%");
     table_number(text_table, 2, row->speedup_vs_reference, "x");
@@ -39,7 +39,7 @@ static void case_row(const row_t *row, const grouping_t *models, text_table_t *t
         }
     }
     text_free(&cell);
-    const char *const rest[] = {row->cache, row->params, row->reason, row->warning, row->path};
+    const char *const rest[] = {row->name, row->cache, row->params, row->reason, row->warning, row->path};
     for (size_t i = 0; i < COUNT_OF(rest); i++)
         table_cell(text_table, "%s", rest[i]);
 }
@@ -67,8 +67,8 @@ static void add_cases(const group_t *rows, const grouping_t *models, document_t 
             table_cell(&text_table, "%s", column->name);
         }
     }
-    text_add(&alignment, "lllll");
-    table_cells(&text_table, "cache|params|reason|warning|file");
+    text_add(&alignment, "llllll");
+    table_cells(&text_table, "name|cache|params|reason|warning|file");
     text_table.alignment = intern_text(&alignment);
     size_t shown = 0;
     for (int urgency = 2; urgency >= 0; urgency--) {
@@ -143,11 +143,18 @@ static status_t add_sections(const collection_t *collection, const group_t *rows
     add_head(collection, page);
     if (rows->count > 0) {
         series_set_t set = gather_series(&collection->table);
+        file_comparison_t comparison;
+        gallery_t gallery =
+            make_gallery(collection, &set, find_comparison(&comparison, collection) ? &comparison : NULL);
         text_add(&page->text, "<section id=\"answer\">\n");
+        status_t status = add_opening(&gallery, rows, page, fault);
         add_trouble(collection, rows, models, page);
         add_answer(&set, page);
         text_add(&page->text, "</section>\n");
-        status_t status = add_plots(collection, &set, page, fault);
+        if (status == STATUS_OK)
+            status = add_plots(&gallery, page, fault);
+        gallery_free(&gallery);
+        comparison_free(&comparison);
         series_set_free(&set);
         TRY(status);
     }

@@ -1,4 +1,4 @@
-// The top of the report: anything wrong, and what to use.
+// What follows the report's opening: anything wrong, and what to use.
 #include "page.h"
 
 #include "base/base.h"
@@ -56,7 +56,7 @@ void add_trouble(const collection_t *collection, const group_t *rows, const grou
     note_defied_ceilings(&collection->table, &notes);
     note_slow_cards(&collection->table, USUAL_MARGIN, &notes);
     note_caveats(rows, "these files", &notes);
-    text_printf(&page->text, "<div class=\"%s\">\n",
+    text_printf(&page->text, "<div id=\"trouble\" class=\"%s\">\n",
                 problems || notes.length || !passed ? "trouble" : "well");
     if (problems > 0) {
         document_paragraph(page, "%zu of %zu cases were wrong, failed or timed out.", problems, rows->count);
@@ -146,17 +146,20 @@ static void add_series(const series_set_t *set, const row_t *row, bool unfolded,
 void add_answer(const series_set_t *set, document_t *page)
 {
     size_t count = min_u64(set->ranked.count, MOST_SERIES), unfolded = 0;
-    document_heading(page, 2, "What to use");
-    if (count == 0) {
-        document_paragraph(page, "No scan or reduction here has a time.");
+    for (const group_t *survey = set->surveys.groups; survey < set->surveys.groups + set->surveys.count;
+         survey++)
+        add_named_table(survey, device_label(survey->rows[0], &set->models), page);
+    if (count == 0)
         return;
-    }
+    document_heading(page, 2, "What to use");
+    for (size_t i = 0; i < min_u64(set->families.count, MOST_HEADLINES); i++)
+        add_family_table(set, &set->families.groups[i], page);
     add_standings_legend(page);
     // The page opens on the fullest series, or on those with a user's kernel.
     bool is_shown[MOST_SERIES] = {false};
     for (int any = 0; any <= 1; any++) {
         for (size_t i = 0; i < count && unfolded < MOST_UNFOLDED; i++) {
-            if (!is_shown[i] &&
+            if (!is_shown[i] && !is_in_family(set, set->ranked.rows[i]) &&
                 (any || count_rows(grouping_find(&set->series, set->ranked.rows[i]), row_is_users_kernel))) {
                 add_series(set, set->ranked.rows[i], true, page);
                 is_shown[i] = ++unfolded;

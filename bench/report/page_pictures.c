@@ -18,10 +18,10 @@ void open_page(document_t *page, const char *title, const char *images)
                 images, title, embedded_text("bench/report/page/page.css"), title);
 }
 
-status_t add_picture(const picture_t *picture, document_t *page, fault_t *fault)
+status_t add_picture(const picture_t *picture, unsigned width, document_t *page, fault_t *fault)
 {
     text_t script = {0}, image = {0};
-    picture_script(picture, "svg", &script);
+    picture_script(picture, "svg", width, &script);
     status_t status = gnuplot_draw(&script, &image, fault);
     text_add(&page->text, "<img alt=\"");
     document_text(page, picture->caption);
@@ -38,6 +38,11 @@ status_t add_picture(const picture_t *picture, document_t *page, fault_t *fault)
     return status;
 }
 
+static bool is_of_many_series(const picture_t *picture)
+{
+    return picture->kind <= PLOT_LENGTHS && picture->kind != PLOT_DEVICES;
+}
+
 // The picture of the devices that ran the task of a series, or else the series' own pictures.
 static status_t add_pictures_of(const gallery_t *gallery, size_t rank, bool of_devices, bool unfolded,
                                 document_t *page, fault_t *fault)
@@ -50,9 +55,9 @@ static status_t add_pictures_of(const gallery_t *gallery, size_t rank, bool of_d
     text_add(&page->text, "<div class=\"pictures\">\n");
     for (const picture_t *picture = gallery->pictures; picture < gallery->pictures + gallery->count;
          picture++)
-        if ((picture->kind == PLOT_DEVICES) == of_devices && picture->kind != PLOT_LENGTHS &&
+        if ((picture->kind == PLOT_DEVICES) == of_devices && !is_of_many_series(picture) &&
             picture->rank == rank)
-            TRY(add_picture(picture, page, fault));
+            TRY(add_picture(picture, FULL_WIDTH, page, fault));
     text_add(&page->text, "</div></details>\n");
     return STATUS_OK;
 }
@@ -72,9 +77,11 @@ static status_t add_gallery(const gallery_t *gallery, document_t *page, fault_t 
     size_t counts[2] = {0, 0}; // by whether they are of devices
     for (size_t i = 0; i < gallery->count; i++)
         least_sizes = gallery->pictures[i].sizes > 1 ? 2 : least_sizes;
+    text_add(&page->text, "<div class=\"pictures\">\n");
     for (size_t i = 0; i < gallery->count && page->text.length - start < MOST_BYTES; i++)
-        if (gallery->pictures[i].kind == PLOT_LENGTHS) // which is of many series
-            TRY(add_picture(&gallery->pictures[i], page, fault));
+        if (is_of_many_series(&gallery->pictures[i]))
+            TRY(add_picture(&gallery->pictures[i], FULL_WIDTH, page, fault));
+    text_add(&page->text, "</div>\n");
     for (; rank < gallery->chosen.count && page->text.length - start < MOST_BYTES; rank++) {
         for (int of_devices = 1; of_devices >= 0; of_devices--) {
             size_t sizes = sizes_in(gallery, rank, of_devices ? PLOT_DEVICES : PLOT_BANDWIDTH);
@@ -96,17 +103,22 @@ static status_t add_gallery(const gallery_t *gallery, document_t *page, fault_t 
     return STATUS_OK;
 }
 
-status_t add_plots(const collection_t *collection, const series_set_t *set, document_t *page, fault_t *fault)
+gallery_t make_gallery(const collection_t *collection, const series_set_t *set,
+                       const file_comparison_t *comparison)
 {
-    gallery_t gallery = {.set = set, .most_series = MOST_SERIES, .most_points = MOST_POINTS};
+    gallery_t gallery = {set, comparison, .most_series = MOST_SERIES, .most_points = MOST_POINTS};
     for (plot_kind_t kind = 0; kind < PLOT_LAUNCHES; kind++)
         gallery_add(&gallery, collection, kind);
+    return gallery;
+}
+
+status_t add_plots(const gallery_t *gallery, document_t *page, fault_t *fault)
+{
     text_add(&page->text, "<section id=\"plots\">\n");
     document_heading(page, 2, "Plots");
-    if (gallery.count == 0)
+    if (gallery->count == 0)
         document_paragraph(page, "There are no times to draw.");
-    status_t status = add_gallery(&gallery, page, fault);
+    status_t status = add_gallery(gallery, page, fault);
     text_add(&page->text, "</section>\n");
-    gallery_free(&gallery);
     return status;
 }

@@ -134,7 +134,7 @@ static status_t add_side_by_side(const profile_t *profiles, size_t count, docume
     status_t status = STATUS_OK;
     text_add(&page->text, "<div class=\"pictures\">\n");
     for (size_t i = 0; i < gallery.count && status == STATUS_OK; i++)
-        status = add_picture(&gallery.pictures[i], page, fault);
+        status = add_picture(&gallery.pictures[i], FULL_WIDTH, page, fault);
     text_add(&page->text, "</div>\n");
     gallery_free(&gallery);
 

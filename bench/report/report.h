@@ -4,9 +4,12 @@
 
 #include "document/document.h"
 #include "plot/pictures.h"
+#include "sweep/grid.h"
 
-// Every algorithm against size, and a sentence for each user's kernel. This and the next fit the terminal.
+// Every algorithm against size, and a sentence for each user's kernel. These fit the terminal.
 void summarise_winners(const table_t *table, text_t *out);
+// In place of that, for drawn or listed problems. The grid says where users' files are.
+void summarise_survey(const table_t *table, const grid_t *grid, text_t *out);
 // How many cases of each algorithm ended in each way.
 void summarise_checks(const table_t *table, text_t *out);
 // Every case that went wrong, the reasons for skipping, and the totals.

@@ -56,8 +56,8 @@ static int decimals_for(double value)
 static void time_cell(const standings_t *standings, const row_t *row, text_table_t *text_table)
 {
     if (row && row_has_time(row))
-        table_cell(text_table, "%s%.*f", mark_of(standings, row), decimals_for(row->median_us),
-                   row->median_us);
+        table_cell(text_table, "%s%.*f%s", mark_of(standings, row), decimals_for(row->median_us),
+                   row->median_us, host_mark(text_table, row));
     else if (row && row_was_skipped(row))
         table_cell(text_table, "skip");
     else
@@ -112,7 +112,7 @@ static void figure_line(const group_t *sizes, figure_t figure, const char *refer
                                  strcmp(row->reference, reference) ? NAN : row->speedup_vs_reference};
         double value = row_competes(row) ? values[figure] : NAN;
         table_number(text_table, figure == OF_CEILING ? 0 : decimals_for(value), value,
-                     (const char *[]){"", "%", "x"}[figure]);
+                     intern("%s%s", (const char *[]){"", "%", "x"}[figure], host_mark(text_table, row)));
         if (place == SHAPES_BESIDE)
             table_cell(text_table, "%s", "");
         has_figure |= isfinite(value);
@@ -250,6 +250,8 @@ static void compare_with(const row_t *own, const row_t *other, text_t *clauses)
     else
         text_printf(clauses, is_faster ? "is %.2f times as fast as %s" : "takes %.2f times as long as %s",
                     slower->median_us / faster->median_us, other->algorithm);
+    if (row_includes_host(other))
+        text_add(clauses, " (whose time includes the host's)");
 }
 
 static const row_t *fastest_of(const group_t *rows, const char *algorithm, uint64_t n)
@@ -262,11 +264,17 @@ static const row_t *fastest_of(const group_t *rows, const char *algorithm, uint6
     return fastest;
 }
 
+bool is_host_bound(const row_t *row)
+{
+    return row->host_us > row->median_us && !row_includes_host(row);
+}
+
 static void describe_kernel(const series_set_t *set, const group_t *series, const row_t *row, text_t *lines)
 {
     text_t sentence = {0}, clauses = {0};
-    text_printf(&sentence, "%s takes %.*f us at n = %s%s%s", row->algorithm, decimals_for(row->median_us),
-                row->median_us, format_size(row->n).chars, *row->wg ? " with" : "", shape_words(row));
+    text_printf(&sentence, "%s takes %.*f us%s at n = %s%s%s", row->algorithm, decimals_for(row->median_us),
+                row->median_us, row_includes_host(row) ? ", the host's time included," : "",
+                format_size(row->n).chars, *row->wg ? " with" : "", shape_words(row));
     if (!isnan(row->pct_of_ceiling))
         text_printf(&sentence, ", which is %.*f%% of the %s ceiling", row->pct_of_ceiling < 10,
                     row->pct_of_ceiling, ceiling_name(row));
@@ -278,7 +286,12 @@ static void describe_kernel(const series_set_t *set, const group_t *series, cons
         compare_with(row, reference ? reference : fastest_of(rows_beside(set, row, "cub"), "cub", row->n),
                      &clauses);
     }
-    add_note(lines, "%s.%s%s", sentence.chars, text_chars(&clauses), clauses.length ? "." : "");
+    text_add(&clauses, clauses.length ? "." : "");
+    if (is_host_bound(row))
+        text_printf(&clauses,
+                    " The host spends %.*f us on each launch, which is longer than the device's time.",
+                    decimals_for(row->host_us), row->host_us);
+    add_note(lines, "%s.%s", sentence.chars, text_chars(&clauses));
     text_free(&sentence);
     text_free(&clauses);
 }

@@ -3,11 +3,34 @@
 
 #include "base/base.h"
 #include "standings.h"
+#include "survey.h"
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 static const char *const statuses[] = {"ok", "wrong", "failed", "timeout", "skipped"};
+
+static void add_surveys(const grouping_t *surveys, const grouping_t *models, const grid_t *grid,
+                        document_t *document)
+{
+    for (const group_t *survey = surveys->groups; survey < surveys->groups + surveys->count; survey++)
+        add_named_table(survey, device_label(survey->rows[0], models), document);
+    add_survey_spreads(surveys, models, document);
+    add_survey_cases(surveys, models, grid, document);
+}
+
+void summarise_survey(const table_t *table, const grid_t *grid, text_t *out)
+{
+    grouping_t surveys = group_table(table, BY_DEVICE, row_is_computed),
+               models = {.by = BY_MODEL | BY_BACKEND};
+    for (size_t i = 0; i < surveys.count; i++)
+        grouping_add(&models, surveys.groups[i].rows[0]);
+    document_t document = {.text = *out, .width = output_width()};
+    add_surveys(&surveys, &models, grid, &document);
+    *out = document.text;
+    grouping_free(&surveys);
+    grouping_free(&models);
+}
 
 void summarise_winners(const table_t *table, text_t *out)
 {
@@ -15,6 +38,7 @@ void summarise_winners(const table_t *table, text_t *out)
     series_set_t set = gather_series(table);
     document_t document = {.text = *out, .width = output_width()};
     bool has_legend = false;
+    add_surveys(&set.surveys, &set.models, NULL, &document);
     if (set.families.count > 0)
         document_paragraph(&document, "Times are in microseconds, each at the algorithm's best shape.");
     for (size_t i = 0; i < set.families.count; i++)
@@ -35,10 +59,10 @@ void summarise_winners(const table_t *table, text_t *out)
 
 static void tabulate_checks(const group_t *rows, document_t *document)
 {
-    grouping_t algorithms = group_rows(rows, BY_PRIMITIVE | BY_ALGORITHM, NULL);
+    grouping_t tested = group_rows(rows, BY_PRIMITIVE | BY_ALGORITHM, NULL);
     text_table_t text_table = {.alignment = "llrrrrrR"};
     table_cells(&text_table, "primitive|algorithm|ok|wrong|failed|timeout|skipped|max error");
-    for (const group_t *group = algorithms.groups; group < algorithms.groups + algorithms.count; group++) {
+    for (const group_t *group = tested.groups; group < tested.groups + tested.count; group++) {
         table_cell(&text_table, "%s", group->rows[0]->primitive);
         table_cell(&text_table, "%s", group->rows[0]->algorithm);
         for (size_t status = 0; status < COUNT_OF(statuses); status++) {
@@ -54,7 +78,7 @@ static void tabulate_checks(const group_t *rows, document_t *document)
     }
     document_heading(document, 2, "%s (%s)", rows->rows[0]->device, rows->rows[0]->backend);
     document_table(document, &text_table);
-    grouping_free(&algorithms);
+    grouping_free(&tested);
 }
 
 void summarise_checks(const table_t *table, text_t *out)

@@ -154,25 +154,69 @@ void note_defied_ceilings(const table_t *table, text_t *notes)
     grouping_free(&algorithms);
 }
 
-void collection_note_overlaps(collection_t *collection)
+// Shards of one sweep on one model make one run, until a shard comes again. Returns the run's first file.
+static size_t find_run(const collection_t *collection, size_t file, text_map_t *seen)
 {
-    const table_t *table = &collection->table;
-    grouping_t cases = {.by = BY_CASE};
-    const row_t *example = NULL, *its_twin = NULL;
-    size_t count = 0;
-    for (const row_t *row = table->rows; row < table->rows + table->count; row++) {
-        const row_t *earlier = first_of_its_group(&cases, row);
-        if (earlier != row && earlier->shard == row->shard && count++ == 0) {
-            example = row;
-            its_twin = earlier;
-        }
+    grouping_t shards = group_source(collection, &collection->sources[file], BY_SHARD | BY_SHARD_COUNT);
+    const row_t *first = shards.count ? shards.groups[0].rows[0] : NULL;
+    bool is_sharded = first != NULL;
+    size_t turn = 0;
+    for (size_t i = 0; i < shards.count && is_sharded; i++) {
+        const row_t *row = shards.groups[i].rows[0];
+        is_sharded = row->shard != NO_COUNT && row->shards == first->shards;
+        const char *shard = intern("%" PRIu64 "/%" PRIu64 " %s", row->shard, row->shards, first->device);
+        turn = max_u64(turn, text_map_add(seen, shard)->value++);
     }
-    if (example)
-        add_note(&collection->notes,
-                 "%s:%" PRIu64 ": a second row for the case of %s:%" PRIu64
-                 ". There are %zu such; winners and plots take the faster, and compare tells runs apart",
-                 example->path, example->line, its_twin->path, its_twin->line, count);
-    grouping_free(&cases);
+    grouping_free(&shards);
+    if (!is_sharded)
+        return file;
+    text_entry_t *run =
+        text_map_add(seen, intern("run %zu of %" PRIu64 " %s", turn, first->shards, first->device));
+    run->value = run->value ? run->value : file + 1;
+    return run->value - 1;
+}
+
+static void join_shards(collection_t *collection)
+{
+    size_t files = collection->source_count, count = 0, *runs = allocate_zeroed(files, sizeof *runs);
+    text_map_t seen = {0};
+    for (size_t file = 0; file < files; file++)
+        runs[file] = find_run(collection, file, &seen);
+    table_t *table = &collection->table;
+    row_t *rows = allocate_zeroed(table->count, sizeof *rows);
+    source_t *sources = collection->sources;
+    collection->source_count = 0;
+    for (size_t run = 0; run < files; run++) {
+        size_t first = count;
+        for (size_t file = run; file < files; file++)
+            for (size_t i = sources[file].first; runs[file] == run && i < sources[file].end; i++)
+                rows[count++] = table->rows[i];
+        if (count > first)
+            sources[collection->source_count++] = (source_t){sources[run].path, first, count};
+    }
+    free(table->rows);
+    table->rows = rows;
+    table->capacity = count;
+    text_map_free(&seen);
+    free(runs);
+}
+
+void collection_part_runs(collection_t *collection)
+{
+    join_shards(collection);
+    const source_t *end = collection->sources + collection->source_count;
+    grouping_t runs = {.by = BY_MODEL};
+    for (const source_t *source = collection->sources; source < end; source++) {
+        grouping_t models = group_source(collection, source, BY_MODEL);
+        for (size_t i = 0; i < models.count; i++)
+            grouping_add(&runs, models.groups[i].rows[0]);
+        grouping_free(&models);
+    }
+    row_t *rows = collection->table.rows;
+    for (const source_t *source = collection->sources; source < end; source++)
+        for (row_t *row = rows + source->first; row < rows + source->end; row++)
+            row->run = grouping_find(&runs, row)->count > 1 ? source->path : NULL;
+    grouping_free(&runs);
 }
 
 void collection_free(collection_t *collection)

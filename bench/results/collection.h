@@ -56,8 +56,9 @@ void collection_derive(collection_t *collection);
 // Drops the rows and profiles that fail the test.
 typedef bool (*row_test_t)(const row_t *row, void *context);
 void collection_filter(collection_t *collection, row_test_t keeps, void *context);
-// Notes the cases that more than one file has measured.
-void collection_note_overlaps(collection_t *collection);
+// Makes a source of each run that has rows, which is a file or the shards of one sweep, and sets `run` in the
+// rows of each model that is in several.
+void collection_part_runs(collection_t *collection);
 // Makes one run, and one source, of one or more files. Notes the shards that are absent or short.
 status_t collection_merge(collection_t *collection, fault_t *fault);
 void collection_free(collection_t *collection);

@@ -23,6 +23,15 @@ const char *task_name(const row_t *row)
     return intern_text(&name);
 }
 
+const char *problem_name(const row_t *row)
+{
+    row_t task = *row;
+    task.cache = "";
+    return *row->name    ? row->name
+           : *row->shape ? task_name(&task)
+                         : intern("%s, n = %s", task_name(&task), format_size(row->n).chars);
+}
+
 const char *shape_words(const row_t *row)
 {
     const char *items = row->items == NO_COUNT ? "" : intern(" items=%" PRIu64, row->items);
@@ -44,13 +53,14 @@ grouping_t group_models(const group_t *rows)
 const char *device_label(const row_t *row, const grouping_t *models)
 {
     const group_t *cards = grouping_find(models, row);
+    const char *run = row->run ? intern(" in %s", row->run) : "";
     if (!cards || cards->count == 1 || !*row->device_id)
-        return intern("%s (%s)", row->device, row->backend);
+        return intern("%s (%s)%s", row->device, row->backend, run);
     // As much of a UUID as tells it from the others.
     size_t length = strlen("GPU-01234567");
     for (size_t i = 0; i < cards->count; i++)
         while (length < strlen(row->device_id) && strcmp(cards->rows[i]->device_id, row->device_id) != 0 &&
                strncmp(cards->rows[i]->device_id, row->device_id, length) == 0)
             length++;
-    return intern("%s (%s, %.*s)", row->device, row->backend, (int)length, row->device_id);
+    return intern("%s (%s, %.*s)%s", row->device, row->backend, (int)length, row->device_id, run);
 }

@@ -1,11 +1,12 @@
-// A table's rows sorted into series, with the rows that stand beside each.
+// A table's rows sorted into series, with the rows that stand beside each. No group holds two runs.
 #ifndef SCANBENCH_SERIES_H
 #define SCANBENCH_SERIES_H
 
 #include "collection.h"
 
 typedef struct {
-    grouping_t series; // every scan and reduction, whatever its status
+    grouping_t surveys; // the scans and reductions of each device and run that is one
+    grouping_t series;  // all other scans and reductions, whatever their status
     // The first row of each series that has a time. The fullest comes first, as the most useful.
     group_t ranked;
     grouping_t families;              // each group has the first row of each of its series
@@ -15,6 +16,13 @@ typedef struct {
 
 series_set_t gather_series(const table_t *table);
 void series_set_free(series_set_t *set);
+
+// Whether it is a scan or a reduction.
+bool row_is_computed(const row_t *row);
+// Whether the rows are of drawn or named problems, which tables and curves against size would not suit.
+bool is_survey(const group_t *rows);
+// A group for each device, run and algorithm, with its best row of each problem that has a ceiling.
+grouping_t group_shares(const group_t *rows);
 
 // A family is several series that differ only in their shape or their segments.
 bool is_in_family(const series_set_t *set, const row_t *row);

@@ -88,12 +88,8 @@ static void join_new_neighbours(tuning_lines_t *file)
 static void write_choice(const tuning_entry_t *entry, text_t *out)
 {
     char range[100] = "";
-    short_text_t below = format_size(entry->first - 1);
-    if (strchr(below.chars, '^'))
-        append_text(range, sizeof range, "%s+1", below.chars);
-    else
-        append_text(range, sizeof range, "%s", format_size(entry->first).chars);
-    append_text(range, sizeof range, "..%s", entry->last == UINT64_MAX ? "" : format_size(entry->last).chars);
+    append_text(range, sizeof range, "%s..%s", format_size(entry->first).chars,
+                entry->last == UINT64_MAX ? "" : format_size(entry->last).chars);
     text_t primitive = {0};
     append_tuned_primitive(&primitive, entry);
     text_printf(out, "%-6s %-3s %s %-12s %s\n", primitive.chars, format_tuned_types(entry).chars, entry->op,

@@ -34,6 +34,44 @@ run 1040 >after.csv
 expect 0 compare before.csv after.csv --margin 10% --format markdown --all
 has out "| local wg=256 items=4 | 2^10 | 1000.00 | 1040.00 | 1.040 | 1.040 to 1.040 | same |"
 
+# A gate that could not judge most of the cases does not pass.
+noisy() {
+    header
+    for n in 1 2 3 4; do row tuned "$n" 100 | if ((n <= $1)); then sed 's/100,100,100/100,80,120/'; else cat; fi; done
+}
+noisy 0 >quiet.csv && noisy 2 >half.csv && noisy 3 >most.csv
+expect 0 compare quiet.csv half.csv --fail-slower 5%
+expect 1 compare quiet.csv most.csv --fail-slower 5%
+has err "the gate fails: 3 of the 4 matched cases are unclear"
+expect 0 compare quiet.csv most.csv --fail-slower 5% --allow-unclear
+expect 0 compare quiet.csv most.csv --fail-missing
+
+# A time that includes the host's is marked, and so is what comes from it.
+more_columns=,timer more=,device run 1000 >held.csv
+for timer in device-unheld wall; do
+    more_columns=,timer more=,$timer run 2000 >unheld.csv
+    expect 0 compare held.csv unheld.csv
+    has_row out "2^10 1000.00 2000.00+"
+    has out "1.41x+ slower"
+    has out "A + marks a time that includes the host's"
+    expect 0 compare held.csv unheld.csv --mode devices --all --format markdown
+    has out "| tuned | 2^10 | 200.00 | 200.00+ |"
+    expect 0 compare held.csv unheld.csv --format csv
+    same "$(cells out timer against_timer | sort -u)" "$timer device"
+done
+
+# Drawn cases are matched one by one, and named in full.
+survey_rows 1 0 >drawn.csv
+awk -F, -v OFS=, '$11 == "" && $12 == "" && $8 == "product" && !done++ { $17 = $18 = $19 = 2 * $17 } 1' drawn.csv >one-slow.csv
+expect 0 compare drawn.csv drawn.csv --fail-slower 5% --fail-missing
+expect 1 compare drawn.csv one-slow.csv --fail-slower 5%
+has err "1 case is surely slower"
+grep -qE "slower, 2.00x the time .*: tuned, [a-z-]+, [a-z0-9]+ product, n = [0-9]+" out || fail "$(cat out)"
+device=Other survey_rows 1 1 >other.csv
+COLUMNS=80 expect 0 compare drawn.csv other.csv
+fits out 80 36
+same "$(grep -c "under 4 MiB" out)" 2
+
 # Another card of the model is still the same device, and is named when it is slow.
 id=GPU-2 run 1500 >after.csv
 expect 1 compare before.csv after.csv --fail-slower 5%

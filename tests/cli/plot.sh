@@ -72,6 +72,18 @@ same "$(data bandwidth)" "1000 8 1000 4"
 same "$(cat some/index.html)" mine
 has some/scanbench-index.html "bandwidth-touch"
 
+# Each run has its own curves, and only the picture of ratios has both.
+{ header && row copy 1000 1 && row local 1000 4; } >before.csv
+{ header && row copy 1000 2 && row local 1000 8; } >after.csv
+expect 0 plot before.csv after.csv --plots bandwidth,ratios -o runs
+same "$(grep -hE '^[0-9]+ ' runs/bandwidth-*-in-after-csv-*.gp | xargs)" "1000 4 1000 1"
+same "$(data ratios)" "8000 2"
+
+# A survey has one picture, with every case.
+survey_rows 1 1 >survey.csv
+expect 0 plot survey.csv -o survey
+same "$(wc -l <out) $(data shares | wc -w)" "1 1400"
+
 rows_with_a_cheat >cheat.csv
 expect 0 plot cheat.csv --plots time -o some
 same "$(data time)" "1024 12 16777216 125 1024 20"

@@ -20,7 +20,8 @@ words() {
     sed -n "/<section id=\"$1\"/,/<\/section>/p" page.html | sed 's/<[^>]*>/ /g' >words
 }
 words answer
-has words "1 of 7 cases were wrong"
+has_row words "1 of 7 cases were wrong"
+has words "The fastest is local from 2^10, tuned from 2^12. At n = 2^12, tuned takes 125 us, which is 80% of the copy"
 has words "element 7 is off"
 has_row words "local *100 800"
 has_row words "tuned 200 *125"
@@ -65,6 +66,60 @@ has_row words "tuned from 2^10 2^24 tuned"
 expect 0 report cheat.csv --size 1024 --algorithm lazy -o page.html --force
 words answer
 has words "lazy takes 20.0 us at n = 2^10 with wg=256 items=4, which is 50% of the copy ceiling."
+
+# Two runs are never in one table or ratio, even where they have no case in common.
+{ header && row copy 1025 50 && row tuned 1025 100 && row mine 1025 200; } >before.csv
+{ header && row copy 1025 60 && row tuned 1025 120 && row mine 1025 600; } >after.csv
+expect 0 report before.csv after.csv -o page.html --force
+words answer
+has words "mine wg=256 items=4 takes 3.00 times as long as before"
+sed -n '/(cuda) in after.csv: /,/The winner at/p' words >later
+has later "mine takes 600 us at n = 2^10+1 with wg=256 items=4, which is 10% of the copy ceiling. It takes 5.00 times as long as tuned."
+has_row later "copy (ceiling) 60.0"
+grep -v mine before.csv >tuned.csv && grep -v 'tuned\|copy' after.csv >mine.csv
+expect 0 report tuned.csv mine.csv -o -
+has out "mine takes 600 us at n = 2^10+1 with wg=256 items=4.<"
+
+# The shards of a sweep are one run, until a shard comes again.
+{ header && shard=1,2,1 row tuned 1024 100; } >old-1.csv && { header && shard=2,2,1 row mine 1024 200; } >old-2.csv
+{ header && shard=1,2,1 row tuned 1024 200; } >new-1.csv && { header && shard=2,2,1 row mine 1024 600; } >new-2.csv
+expect 0 report old-1.csv new-1.csv old-2.csv new-2.csv -o -
+same "$(grep -oE '[0-9.]+ times as long as tuned' out | sort -u | xargs)" "2.00 times as long as tuned 3.00 times as long as tuned"
+
+# The host's time is marked where it counts, and named where it is left out and is the longer.
+{
+    more_columns=,timer,host_us header
+    more=,device,3 row tuned 1024 10 && more=,device-unheld,30 row waits 1024 40 && more=,device,70 row queues 1024 20
+} >host.csv
+expect 0 report host.csv -o page.html --force
+words answer
+has_row words "waits 40.0+"
+has words "A + marks a time that includes the host&#39;s"
+has words "waits takes 40.0 us, the host&#39;s time included, at n = 2^10"
+has words "takes 2.00 times as long as tuned. The host spends 70.0 us on each launch, which is longer"
+same "$(grep -c "waits takes.*host spends" words || true)" 0
+has page.html "with the host&#39;s time included: waits"
+words cases
+has words "40.00+"
+
+# A survey names each kind of problem that is slow, and none where none is.
+survey_rows 1 1 >cliffs.csv
+expect 0 report cliffs.csv -o page.html --force
+words answer
+same "$(sed -n 's/^ \(.*\): [0-9.]*x as slow.*/\1/p' words | sort | paste -s -d '|')" "argmax|arrays with shifted buffers|\
+columns of 1- and 2-byte types|columns whose width is not round|few columns|logaddexp|many small matrices|\
+small ragged arrays|very short rows with a wider output"
+has_row words "$(cells cliffs.csv bytes pct_of_ceiling | sort -g -k 2 | awk '$1 >= 2 ^ 26 { shares[n++] = $2 }
+    END { printf "%.0f / %.0f / %.0f (%d)", shares[int(n / 2)], shares[int(n / 10)], shares[0], n }')"
+same "$(grep -c "% .*bench-run profile --device cuda --algorithm tuned" words)" 10
+has words "--shape $(sort -t , -g -k 21 cliffs.csv | sed -n 2p | cut -d , -f 10) --axis 1"
+survey_rows 2 0 >even.csv
+expect 0 report even.csv -o -
+has out "no kind of problem stands out"
+{ more_columns=,name header && more=, row copy 1000 5 && more=",top <p>" row tuned 1000 10; } >named.csv
+expect 0 report named.csv -o page.html --force
+words answer
+has_row words "top &lt;p&gt; 10.0 50%"
 
 # Every figure of a profile that release 0.1.0 wrote is on the page.
 expect 0 report released-0.1.0-profile.csv -o page.html --force

@@ -45,7 +45,9 @@ static void compare(const collection_t *collection, bool of_runs, style_t style)
 static void plot(const collection_t *collection)
 {
     series_set_t set = gather_series(&collection->table);
-    gallery_t gallery = {.set = &set, .most_series = 8, .most_points = 4};
+    file_comparison_t comparison;
+    gallery_t gallery = {&set, find_comparison(&comparison, collection) ? &comparison : NULL,
+                         .most_series = 8, .most_points = 4};
     for (plot_kind_t kind = 0; kind < PLOT_KINDS; kind++)
         gallery_add(&gallery, collection, kind);
     for (size_t i = 0; i < gallery.count; i++) {
@@ -53,9 +55,11 @@ static void plot(const collection_t *collection)
         REQUIRE(!strpbrk(gallery.pictures[i].data.chars, "`@;!"));
     }
     gallery_free(&gallery);
+    comparison_free(&comparison);
     series_set_free(&set);
     text_t summary = {0};
     summarise_winners(&collection->table, &summary);
+    summarise_survey(&collection->table, NULL, &summary);
     require_plain(&summary);
     text_free(&summary);
 }
@@ -96,6 +100,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         REQUIRE(collection_read(&collection, path, &fault) == STATUS_OK);
         compare(&collection, true, STYLE_PLAIN);
         merge(&collection);
+        collection_part_runs(&collection);
     } else {
         REQUIRE(strstr(fault.message, path) != NULL);
     }

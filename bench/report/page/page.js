@@ -18,10 +18,10 @@
         cells: Array.from(element.cells, cell => cell.textContent.toLowerCase()),
     }));
 
-    // Sizes are written as 2^20 where they can be.
+    // Sizes are written as 2^20 or 2^20+1 where they can be.
     function numberIn(text) {
-        const power = /^2\^(\d+)$/.exec(text);
-        return power ? Math.pow(2, Number(power[1])) : parseFloat(text);
+        const power = /^2\^(\d+)([+-]\d+)?$/.exec(text);
+        return power ? Math.pow(2, Number(power[1])) + Number(power[2] || 0) : parseFloat(text);
     }
 
     // "algorithm=local" wants that very cell. Any other word may be a part of any cell.
