@@ -1,5 +1,6 @@
 // Choosing the hardware counters of chips that lack some, which needs CUPTI but no card.
 #include "device/instruments.h"
+#include "profile/profile.h"
 #include "support.h"
 
 #include <math.h>
@@ -25,6 +26,15 @@ static void a_missing_counter_costs_no_other(void **state)
     assert_fails(find_on("GA10B", true), STATUS_USAGE, "has no 'dram__bytes_read.sum'");
 }
 
+static void an_h100_has_every_counter_of_a_profile(void **state)
+{
+    (void)state;
+    counter_t usual[USUAL_COUNTERS];
+    for (size_t i = 0; i < USUAL_COUNTERS; i++)
+        usual[i] = (counter_t){usual_counters[i], true, NAN};
+    assert_ok(find_counters("GH100", usual, USUAL_COUNTERS, &fault));
+}
+
 static void a_counter_is_found_under_its_other_name(void **state)
 {
     (void)state;
@@ -46,6 +56,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_missing_counter_costs_no_other),
+        cmocka_unit_test(an_h100_has_every_counter_of_a_profile),
         cmocka_unit_test(a_counter_is_found_under_its_other_name),
         cmocka_unit_test(an_unknown_chip_is_not_blamed_on_permissions),
     };

@@ -1,6 +1,7 @@
 // Puts a profile into words. Every comparison with NaN is false, so a missing figure claims nothing.
-#include "figures.h"
+#include "causes.h"
 
+#include "user/user_kernel.h"
 #include <math.h>
 
 static bool tell_if_launch_bound(const case_profile_t *profile, text_t *out)
@@ -8,7 +9,10 @@ static bool tell_if_launch_bound(const case_profile_t *profile, text_t *out)
     const timeline_t *timeline = &profile->timeline;
     double floor = profile->floor ? profile->floor->median_us : NAN, time = profile->row->median_us;
     if (floor >= 0.5 * time) {
-        text_printf(out, "launch-bound: an empty kernel takes %.1f us, against its %.1f us\n", floor, time);
+        text_printf(out,
+                    "launch-bound: an empty kernel takes %.1f us, against its %.1f us. Try a larger array, "
+                    "or several at once as segments.\n",
+                    floor, time);
         return true;
     }
     double overhead = timeline->has_gaps ? all_gaps(profile) : 0, whole = overhead;
@@ -16,11 +20,11 @@ static bool tell_if_launch_bound(const case_profile_t *profile, text_t *out)
         overhead += span->microseconds < 2 * floor ? span->microseconds : 0;
         whole += span->microseconds;
     }
-    if (timeline->count < 2 || overhead < 0.5 * whole)
+    if (timeline->count < 2 || !(overhead >= 0.5 * whole))
         return false;
     text_printf(out,
                 "launch-bound: of its %u launches, the gaps and those shorter than two empty kernels take "
-                "%.0f%% of the time\n",
+                "%.0f%% of the time. Try fewer launches.\n",
                 timeline->count, 100 * overhead / whole);
     return true;
 }
@@ -44,68 +48,141 @@ static bool tell_if_bandwidth_bound(const case_profile_t *profile, text_t *out)
     return true;
 }
 
-static void tell_traffic(const case_profile_t *profile, text_t *out)
+static const struct {
+    const char *name;
+    simulated_id_t place; // the count whose line is named; SIMULATED_COUNT for none
+    const char *advice;
+} words[CAUSE_COUNT] = {
+    [CAUSE_TRAFFIC] = {"extra traffic", SIMULATED_COUNT,
+                       "fewer passes over the data: one launch can keep each tile on the chip"},
+    [CAUSE_UNCOALESCED] =
+        {"uncoalesced accesses", SIMULATED_SPARE_TRANSACTIONS,
+         "giving neighbouring work-items neighbouring elements, or loading 16 bytes at once"},
+    [CAUSE_REPEATED] = {"repeated loads", SIMULATED_REPEATED_LOADS,
+                        "loading each element once, and passing on totals through registers or local memory"},
+    [CAUSE_NARROW] = {"narrow loads and stores", SIMULATED_NARROW_REQUESTS,
+                      "moving 16 bytes at once, as a vector"},
+    [CAUSE_IDLE] = {"idle work-items", SIMULATED_IDLE_REQUESTS,
+                    "sharing the work among all of the group's work-items"},
+    [CAUSE_CONFLICTS] = {"bank conflicts", SIMULATED_BANK_CONFLICTS,
+                         "an odd stride, or a word of padding after every 32"},
+    [CAUSE_ATOMICS] = {"contended atomics", SIMULATED_HOTTEST_ATOMIC,
+                       "combining within the group first, so that each makes one"},
+    [CAUSE_ARITHMETIC] = {"arithmetic", SIMULATED_INSTRUCTIONS,
+                          "cheaper operations, 32-bit indices, and taking divisions out of loops"},
+    [CAUSE_BARRIERS] = {"barriers", SIMULATED_BARRIERS,
+                        "more elements for each work-item between them, or shuffles"},
+    [CAUSE_OCCUPANCY] = {"low occupancy", SIMULATED_COUNT,
+                         "less local memory or fewer registers, or more and larger groups"},
+};
+
+static cause_t find_traffic(const case_profile_t *profile, double pass_us)
 {
     double planned = traffic_ratio(profile, planned_bytes(profile)),
            in_dram = traffic_ratio(profile, dram_bytes(profile));
     if (planned >= 1.2 && !isnan(in_dram))
-        text_printf(out, "moves %.1fx the bytes it must by its plan, and %.1fx in DRAM by the counters\n",
-                    planned, in_dram);
-    else if (planned >= 1.2)
-        text_printf(out, "moves %.1fx the bytes it must, by its plan\n", planned);
-    else if (in_dram >= 1.2 && dram_bytes(profile) > 1e6) // the card moves a little of its own accord
-        text_printf(out, "moves %.1fx the bytes it must in DRAM, by the counters\n", in_dram);
-    double spread =
-        simulated(profile, SIMULATED_TRANSACTIONS) / simulated(profile, SIMULATED_LEAST_TRANSACTIONS);
-    if (spread >= 1.5)
-        text_printf(out,
-                    "uncoalesced: its warps' accesses take %.1fx the transactions that their bytes need "
-                    "(simulated)\n",
-                    spread);
+        return (cause_t){
+            pass_us * (planned - 1),
+            intern("it moves %.1fx the bytes it must by its plan, and %.1fx in DRAM by the counters", planned,
+                   in_dram)};
+    if (planned >= 1.2)
+        return (cause_t){pass_us * (planned - 1),
+                         intern("it moves %.1fx the bytes it must, by its plan", planned)};
+    bool is_counted =
+        in_dram >= 1.2 && dram_bytes(profile) > 1e6; // the card moves a little of its own accord
+    return (cause_t){is_counted ? pass_us * (in_dram - 1) : NAN,
+                     intern("it moves %.1fx the bytes it must in DRAM, by the counters", in_dram)};
 }
 
-static void tell_conflicts(const case_profile_t *profile, text_t *out)
+// The causes overlap, and their prices are rough, so together they get no more than the time that was lost.
+static void share_out(cause_t causes[CAUSE_COUNT], double lost_us)
 {
-    double on_card =
-        conflict_ways(counted(profile, COUNTER_LOCAL_PASSES), counted(profile, COUNTER_BANK_CONFLICTS));
-    double in_model = conflict_ways(simulated(profile, SIMULATED_LOCAL_PASSES),
-                                    simulated(profile, SIMULATED_BANK_CONFLICTS));
-    if (on_card >= 1.5)
-        text_printf(out, "%.1f-way bank conflicts on average, by the counters\n", on_card);
-    if (in_model >= 1.5)
-        text_printf(out, "%.1f-way bank conflicts on average, and %.0f-way at worst (simulated)\n", in_model,
-                    simulated(profile, SIMULATED_WORST_CONFLICT));
+    double sum = 0;
+    for (cause_id_t id = CAUSE_TRAFFIC + 1; id < CAUSE_COUNT; id++)
+        sum += fmax(0, causes[id].microseconds);
+    for (cause_id_t id = CAUSE_TRAFFIC + 1; id < CAUSE_COUNT && sum > lost_us; id++)
+        causes[id].microseconds *= lost_us / sum;
 }
 
-static void tell_atomics(const case_profile_t *profile, text_t *out)
+static void find_causes(const case_profile_t *profile, cause_t causes[CAUSE_COUNT])
 {
-    double load = counted(profile, COUNTER_ATOMIC_LOAD),
-           hottest = simulated(profile, SIMULATED_HOTTEST_ATOMIC);
-    if (load >= 30)
-        text_printf(out, "contended atomics: one of L2's atomic units is busy %.0f%% of the time\n", load);
-    if (hottest >= 256)
-        text_printf(out, "contended atomics: %.0f of its %.0f go to one address (simulated)\n", hottest,
-                    simulated(profile, SIMULATED_ATOMICS));
+    const row_t *row = profile->row;
+    bool is_gpu = profile->replay.device->is_gpu;
+    double ceiling_us = row->pct_of_ceiling > 0 ? row->median_us * row->pct_of_ceiling / 100 : 0;
+    double lost_us = fmax(0, row->median_us - ceiling_us),
+           floor_us = profile->floor ? profile->floor->median_us : 0;
+    causes[CAUSE_TRAFFIC] =
+        find_traffic(profile, is_gpu ? fmax(ceiling_us - floor_us, 0) : model_time_us(profile));
+    if (is_gpu && causes[CAUSE_TRAFFIC].microseconds > lost_us)
+        causes[CAUSE_TRAFFIC].microseconds = lost_us;
+    lost_us -= fmax(0, causes[CAUSE_TRAFFIC].microseconds);
+    if (profile->counter_count > 0)
+        causes_from_counters(profile, lost_us, causes);
+    else if (profile->simulated_n > 0)
+        causes_from_simulation(profile, causes);
+    if (is_gpu)
+        share_out(causes, lost_us);
 }
 
-static void tell_occupancy(const case_profile_t *profile, text_t *out)
+static void tell_cause(const case_profile_t *profile, cause_id_t id, cause_t cause, text_t *out)
 {
-    double achieved = counted(profile, COUNTER_OCCUPANCY), limit = main_resources(profile).occupancy;
-    if (limit >= 0 && limit <= 50)
-        text_printf(out, "low occupancy: its group size, registers and local memory allow %.0f%%\n", limit);
-    else if (achieved < 35)
-        text_printf(out, "low occupancy: %.0f%% of the warps that fit were resident\n", achieved);
+    const char *place = words[id].place < SIMULATED_COUNT ? profile->places[words[id].place] : "";
+    text_printf(out, "%s%s", words[id].name, *place ? " at " : "");
+    text_append_printable(out, place);
+    text_printf(out, ": %s%s. ", cause.evidence,
+                id == CAUSE_TRAFFIC      ? ""
+                : profile->counter_count ? ", by the counters"
+                                         : " (simulated)");
+    if (profile->replay.device->is_gpu)
+        text_printf(out, "That costs about %.*f of its %.1f us. ", cause.microseconds < 10,
+                    cause.microseconds, profile->row->median_us);
+    else
+        text_printf(out, "On a GPU that would add about %.*f times a plain %s's time. ",
+                    cause.microseconds < 10 * model_time_us(profile),
+                    cause.microseconds / model_time_us(profile), ceiling_name(profile->row));
+    const user_kernel_t *kernel = profile->replay.c.algorithm->user;
+    if (id == CAUSE_TRAFFIC && kernel && kernel->header.schedule == SCHEDULE_PER_TILE &&
+        traffic_ratio(profile, planned_bytes(profile)) >= 1.2)
+        text_add(
+            out,
+            "The suite's per-tile schedule adds it, and not your kernel. Try schedule: single-launch.\n");
+    else
+        text_printf(out, "Try %s.\n", words[id].advice);
 }
 
+static void tell_causes(const case_profile_t *profile, text_t *out)
+{
+    cause_t causes[CAUSE_COUNT] = {{0}};
+    find_causes(profile, causes);
+    double least_us =
+        profile->replay.device->is_gpu ? 0.05 * profile->row->median_us : 0.25 * model_time_us(profile);
+    for (;;) {
+        cause_id_t costliest = CAUSE_COUNT;
+        for (cause_id_t id = 0; id < CAUSE_COUNT; id++)
+            if (causes[id].microseconds >
+                (costliest < CAUSE_COUNT ? causes[costliest].microseconds : least_us))
+                costliest = id;
+        if (costliest == CAUSE_COUNT)
+            return;
+        tell_cause(profile, costliest, causes[costliest], out);
+        causes[costliest].microseconds = 0;
+    }
+}
+
+// On a CPU the causes are those that a GPU would meet, which says nothing of `tuned`: it has other kernels
+// there.
 void diagnose(const case_profile_t *profile, text_t *sentences)
 {
     size_t before = sentences->length;
-    bool is_bound = tell_if_launch_bound(profile, sentences) || tell_if_bandwidth_bound(profile, sentences);
-    tell_traffic(profile, sentences);
-    tell_conflicts(profile, sentences);
-    tell_atomics(profile, sentences);
-    if (!is_bound) // else more resident warps would change nothing
-        tell_occupancy(profile, sentences);
+    bool is_gpu = profile->replay.device->is_gpu;
+    bool is_launch_bound = is_gpu && tell_if_launch_bound(profile, sentences);
+    if (is_gpu || !(profile->replay.c.algorithm->traits & TAKES_PARAMS))
+        tell_causes(profile, sentences);
+    if (!is_launch_bound && (is_gpu || !tell_if_launch_bound(profile, sentences)))
+        tell_if_bandwidth_bound(profile, sentences);
     if (sentences->length == before)
         text_printf(sentences, "none of the figures shows a cause\n");
+    if (row_includes_host(profile->row))
+        text_add(sentences, "its time includes the host's, since its launch waits or allocates, or the "
+                            "device's timer was distrusted\n");
 }

@@ -14,6 +14,16 @@ double simulated(const case_profile_t *profile, simulated_id_t count)
     return profile->simulated_n ? profile->simulated[count] : NAN;
 }
 
+double counted_busy_lanes(const case_profile_t *profile)
+{
+    return counted(profile, COUNTER_LANE_INSTRUCTIONS) / counted(profile, COUNTER_INSTRUCTIONS) / 32;
+}
+
+double counted_barriers(const case_profile_t *profile)
+{
+    return counted(profile, COUNTER_ADU_INSTRUCTIONS) - counted(profile, COUNTER_CONSTANT_LOADS);
+}
+
 double gap_before(const case_profile_t *profile, unsigned launch)
 {
     const span_t *span = &profile->timeline.spans[launch];
@@ -108,6 +118,14 @@ static size_t add_counters(figure_t *figures, size_t count, const case_profile_t
          counted(profile, COUNTER_ATOMICS) + counted(profile, COUNTER_REDUCTIONS)},
         {"busiest_atomic_unit", "%", "counters", counted(profile, COUNTER_ATOMIC_LOAD)},
         {"achieved_occupancy", "%", "counters", counted(profile, COUNTER_OCCUPANCY)},
+        {"load_requests", "", "counters", counted(profile, COUNTER_LOADS)},
+        {"load_sectors", "", "counters", counted(profile, COUNTER_LOAD_SECTORS)},
+        {"store_requests", "", "counters", counted(profile, COUNTER_STORES)},
+        {"store_sectors", "", "counters", counted(profile, COUNTER_STORE_SECTORS)},
+        {"instructions", "", "counters", counted(profile, COUNTER_INSTRUCTIONS)},
+        {"busy_lanes", "%", "counters", 100 * counted_busy_lanes(profile)},
+        {"barriers", "", "counters", counted_barriers(profile)},
+        {"barrier_stalls", "%", "counters", counted(profile, COUNTER_BARRIER_STALLS)},
     };
     count = add_figures(figures, count, more, sizeof more);
     for (size_t i = 0; i < wanted->metric_count; i++)
@@ -131,6 +149,10 @@ static size_t add_simulation(figure_t *figures, size_t count, const case_profile
         {"simulated_least_transactions", "", "simulated", simulated(profile, SIMULATED_LEAST_TRANSACTIONS)},
         {"simulated_atomics", "", "simulated", simulated(profile, SIMULATED_ATOMICS)},
         {"simulated_atomics_on_one_address", "", "simulated", simulated(profile, SIMULATED_HOTTEST_ATOMIC)},
+        {"simulated_load_requests", "", "simulated", simulated(profile, SIMULATED_LOADS)},
+        {"simulated_repeated_loads", "", "simulated", simulated(profile, SIMULATED_REPEATED_LOADS)},
+        {"simulated_instructions", "", "simulated", simulated(profile, SIMULATED_INSTRUCTIONS)},
+        {"simulated_barriers", "", "simulated", simulated(profile, SIMULATED_BARRIERS)},
     };
     return add_figures(figures, count, more, sizeof more);
 }

@@ -6,6 +6,10 @@
 
 double counted(const case_profile_t *profile, size_t counter);
 double simulated(const case_profile_t *profile, simulated_id_t count);
+// The share of a warp's work-items that run its average instruction.
+double counted_busy_lanes(const case_profile_t *profile);
+// That warps reach. No counter has only these, so it may be somewhat more.
+double counted_barriers(const case_profile_t *profile);
 double gap_before(const case_profile_t *profile, unsigned launch);
 double all_gaps(const case_profile_t *profile);
 double planned_bytes(const case_profile_t *profile);

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const char *const usual_counters[USUAL_COUNTERS] = {
+const char *const usual_counters[USUAL_COUNTERS] = {
     [COUNTER_DRAM_READ] = "dram__bytes_read.sum",
     [COUNTER_DRAM_WRITTEN] = "dram__bytes_write.sum",
     [COUNTER_L2_HIT_RATE] = "lts__t_sector_hit_rate.pct",
@@ -18,6 +18,15 @@ static const char *const usual_counters[USUAL_COUNTERS] = {
     [COUNTER_REDUCTIONS] = "lts__t_sectors_op_red.sum",
     [COUNTER_ATOMIC_LOAD] = "lts__d_atomic_input_cycles_active.max.pct_of_peak_sustained_elapsed",
     [COUNTER_OCCUPANCY] = "sm__warps_active.avg.pct_of_peak_sustained_active",
+    [COUNTER_LOADS] = "l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum",
+    [COUNTER_STORES] = "l1tex__t_requests_pipe_lsu_mem_global_op_st.sum",
+    [COUNTER_LOAD_SECTORS] = "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum",
+    [COUNTER_STORE_SECTORS] = "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum",
+    [COUNTER_INSTRUCTIONS] = "smsp__inst_executed.sum",
+    [COUNTER_LANE_INSTRUCTIONS] = "smsp__thread_inst_executed.sum",
+    [COUNTER_BARRIER_STALLS] = "smsp__warp_issue_stalled_barrier_per_warp_active.pct",
+    [COUNTER_ADU_INSTRUCTIONS] = "smsp__inst_executed_pipe_adu.sum",
+    [COUNTER_CONSTANT_LOADS] = "smsp__inst_executed_op_ldc.sum",
 };
 
 enum { RUNS = 9 };
@@ -126,6 +135,21 @@ static void describe_launches(probe_t *probe, bool by_log, timeline_t *timeline)
     }
 }
 
+void join_overlaps(timeline_t *timeline)
+{
+    const double jitter_us = 0.1;
+    span_t *last = timeline->spans;
+    for (const span_t *span = last + 1; span < timeline->spans + timeline->count; span++) {
+        if (!timeline->has_gaps || span->start_us > last->start_us + last->microseconds - jitter_us) {
+            *++last = *span;
+            continue;
+        }
+        append_text(last->kernel, sizeof last->kernel, " + %s", span->kernel);
+        last->microseconds = fmax(last->microseconds, span->start_us + span->microseconds - last->start_us);
+    }
+    timeline->count = timeline->count ? (unsigned)(last - timeline->spans) + 1 : 0;
+}
+
 static status_t measure_timeline(probe_t *probe, fault_t *fault)
 {
     // CUPTI keeps a log of launches, and for a user's program the OpenCL back end does.
@@ -141,6 +165,7 @@ static status_t measure_timeline(probe_t *probe, fault_t *fault)
         kernel_log_stop();
     take_medians(probe->runs, &probe->profile->timeline);
     describe_launches(probe, by_log, &probe->profile->timeline);
+    join_overlaps(&probe->profile->timeline);
     return STATUS_OK;
 }
 

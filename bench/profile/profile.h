@@ -5,6 +5,7 @@
 #include "device/instruments.h"
 #include "measure/outcome.h"
 #include "results/results.h"
+#include "simulated.h"
 
 typedef enum {
     COUNTER_DRAM_READ,
@@ -16,21 +17,19 @@ typedef enum {
     COUNTER_REDUCTIONS, // atomics whose result is not used
     COUNTER_ATOMIC_LOAD,
     COUNTER_OCCUPANCY,
+    COUNTER_LOADS, // warps' requests to global memory, as is the next
+    COUNTER_STORES,
+    COUNTER_LOAD_SECTORS,
+    COUNTER_STORE_SECTORS,
+    COUNTER_INSTRUCTIONS,      // of warps
+    COUNTER_LANE_INSTRUCTIONS, // of single work-items
+    COUNTER_BARRIER_STALLS,
+    COUNTER_ADU_INSTRUCTIONS, // barriers, and these loads of constants:
+    COUNTER_CONSTANT_LOADS,
     USUAL_COUNTERS,
     MAX_COUNTERS = USUAL_COUNTERS + 64
 } counter_id_t;
-
-// In the order in which the plug-in prints them.
-typedef enum {
-    SIMULATED_LOCAL_PASSES,
-    SIMULATED_BANK_CONFLICTS,
-    SIMULATED_TRANSACTIONS,
-    SIMULATED_LEAST_TRANSACTIONS,
-    SIMULATED_ATOMICS,
-    SIMULATED_WORST_CONFLICT, // from here on, the greatest of any launch, and not their sum
-    SIMULATED_HOTTEST_ATOMIC,
-    SIMULATED_COUNT
-} simulated_id_t;
+extern const char *const usual_counters[USUAL_COUNTERS];
 
 typedef struct {
     char *const *metrics; // counters beside the usual ones
@@ -56,8 +55,14 @@ typedef struct {
     uint64_t simulated_n; // 0 when there is no simulation
     unsigned banks, warp;
     double simulated[SIMULATED_COUNT];
+    char places[SIMULATED_COUNT][128]; // the line with most of each count, as "mine.cl:12"; may be empty
+    uint64_t simulated_bytes;          // the least traffic at that size
+    bool is_optimised;
     fault_t why_no_simulation;
 } case_profile_t;
+
+// Makes one span of those that overlap, since the later one's time is mostly its wait for the earlier.
+void join_overlaps(timeline_t *timeline);
 
 // Both complete a profile that has its replay and cache mode. What cannot be had leaves a reason in it.
 status_t measure_profile(case_profile_t *profile, const settings_t *settings,
@@ -71,14 +76,14 @@ typedef struct {
     double value;       // NaN where the profile lacks it
 } figure_t;
 
-enum { MAX_FIGURES = MAX_COUNTERS + 32 };
+enum { MAX_FIGURES = MAX_COUNTERS + 40 };
 
 // These give the same metrics in the same order for every profile of one run, and return how many.
 size_t list_figures(const case_profile_t *profile, const profile_settings_t *wanted,
                     figure_t figures[MAX_FIGURES]);
 size_t list_launch_figures(const case_profile_t *profile, unsigned launch, figure_t figures[MAX_FIGURES]);
 
-// Appends a line for each cause that the figures show.
+// Appends a line for each cause that the figures show, the costliest first.
 void diagnose(const case_profile_t *profile, text_t *sentences);
 
 typedef struct {

@@ -116,8 +116,13 @@ static void fill_side_by_side(const void *subject, const size_t *columns, size_t
             continue;
         heading_cell(text_table, &figures[0][i]);
         table_cell(text_table, "%s", figures[0][i].source);
-        for (size_t column = 0; column < count; column++)
-            figure_cell(text_table, &figures[column][i]);
+        for (size_t column = 0; column < count; column++) {
+            if (strcmp(figures[0][i].metric, "median_time") == 0)
+                table_number(text_table, 1, figures[column][i].value,
+                             host_mark(text_table, set->profiles[columns[column]].row));
+            else
+                figure_cell(text_table, &figures[column][i]);
+        }
     }
 }
 
@@ -137,16 +142,17 @@ void write_profile_table(const profile_set_t *set, text_t *out)
         text_clear(&words);
         describe_case(&set->profiles[i], &words);
         write_title(columns[i] = i, words.chars, out);
+        text_clear(&words);
+        diagnose(&set->profiles[i], &words);
+        for (char *rest = words.chars; *rest; text_add(out, "\n"))
+            append_wrapped(out, "  - ", strsep(&rest, "\n"), output_width());
+        text_add(out, "\n");
+    }
+    for (size_t i = 0; i < set->count; i++) {
+        write_title(i, intern("The launches of %s", set->profiles[i].row->algorithm), out);
         write_launches(&set->profiles[i], out);
     }
     write_in_parts(fill_side_by_side, set, columns, set->count, "ll", out);
-    for (size_t i = 0; i < set->count; i++) {
-        text_clear(&words);
-        diagnose(&set->profiles[i], &words);
-        write_title(i, set->profiles[i].row->algorithm, out);
-        for (char *rest = words.chars; *rest; text_add(out, "\n"))
-            append_wrapped(out, "  ", strsep(&rest, "\n"), output_width());
-    }
     text_free(&words);
     free(columns);
 }

@@ -21,32 +21,25 @@ static bool needs_label(const metric_t *diagnosis)
     return strcmp(diagnosis->source, "simulated") == 0 && !strstr(diagnosis->sentence, "simulated");
 }
 
-static void diagnoses_cell(const profile_t *profile, document_t *page)
+// With the picture of its launches beside it. The letter names its column in the table of figures.
+static status_t add_diagnosis(const profile_t *profile, int letter, document_t *page, fault_t *fault)
 {
+    text_add(&page->text, "<div class=\"opening\">\n");
+    gallery_t gallery = {0};
+    add_launch_picture(&gallery, profile);
+    status_t status = gallery.count ? add_picture(gallery.pictures, BESIDE_TEXT, page, fault) : STATUS_OK;
+    const row_t *row = &profile->subject;
+    document_heading(page, 3, "%c: %s, on %s (%s), from %s", letter, profile_name(profile), row->device,
+                     row->backend, row->path);
     text_t lines = {0};
     for (const metric_t *metric = profile->metrics; metric < profile->metrics + profile->count; metric++)
         if (metric->sentence)
             add_note(&lines, "%s%s", metric->sentence, needs_label(metric) ? " (simulated)" : "");
-    text_add(&page->text, "<td>");
     document_list(page, &lines);
-    text_add(&page->text, "</td>");
+    text_add(&page->text, "</div>\n");
     text_free(&lines);
-}
-
-static void add_diagnoses(const profile_t *profiles, size_t count, document_t *page)
-{
-    text_add(&page->text, "<div class=\"scroll\"><table>\n<thead><tr>");
-    for (size_t i = 0; i < count; i++) {
-        const row_t *row = &profiles[i].subject;
-        text_printf(&page->text, "<th>%c: ", (int)('A' + i));
-        document_text(page, intern("%s, on %s (%s), from %s", profile_name(&profiles[i]), row->device,
-                                   row->backend, row->path));
-        text_add(&page->text, "</th>");
-    }
-    text_add(&page->text, "</tr></thead>\n<tbody><tr>");
-    for (size_t i = 0; i < count; i++)
-        diagnoses_cell(&profiles[i], page);
-    text_add(&page->text, "</tr></tbody></table></div>\n");
+    gallery_free(&gallery);
+    return status;
 }
 
 static figure_t *gather_figures(const profile_t *profiles, size_t count, size_t *figure_count)
@@ -127,17 +120,8 @@ static void add_figures(const figure_t *figures, size_t figure_count, size_t cou
 
 static status_t add_side_by_side(const profile_t *profiles, size_t count, document_t *page, fault_t *fault)
 {
-    add_diagnoses(profiles, count, page);
-    gallery_t gallery = {0};
     for (size_t i = 0; i < count; i++)
-        add_launch_picture(&gallery, &profiles[i]);
-    status_t status = STATUS_OK;
-    text_add(&page->text, "<div class=\"pictures\">\n");
-    for (size_t i = 0; i < gallery.count && status == STATUS_OK; i++)
-        status = add_picture(&gallery.pictures[i], FULL_WIDTH, page, fault);
-    text_add(&page->text, "</div>\n");
-    gallery_free(&gallery);
-
+        TRY(add_diagnosis(&profiles[i], (int)('A' + i), page, fault));
     size_t figure_count = 0, of_case = 0;
     figure_t *figures = gather_figures(profiles, count, &figure_count);
     qsort(figures, figure_count, sizeof *figures, compare_figures);
@@ -146,7 +130,7 @@ static status_t add_side_by_side(const profile_t *profiles, size_t count, docume
     add_figures(figures, of_case, count, page);
     add_figures(figures + of_case, figure_count - of_case, count, page);
     free(figures);
-    return status;
+    return STATUS_OK;
 }
 
 status_t add_profiles(const collection_t *collection, document_t *page, fault_t *fault)

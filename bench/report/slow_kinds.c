@@ -33,6 +33,7 @@ typedef enum {
     ODD_WIDTH,
     WIDER_OUTPUT,
     SHIFTED,
+    SHIFTED_OUTPUT,
     IN_PLACE,
     SCANS,
     REDUCES,
@@ -60,6 +61,7 @@ static const char *const words[FIRST_OP] = {[SMALL] = "small",
                                             [ODD_WIDTH] = "whose width is not round",
                                             [WIDER_OUTPUT] = "with a wider output",
                                             [SHIFTED] = "with shifted buffers",
+                                            [SHIFTED_OUTPUT] = "with a shifted output",
                                             [IN_PLACE] = "in place",
                                             [SCANS] = "in scans",
                                             [REDUCES] = "in reductions"};
@@ -114,8 +116,8 @@ static traits_t traits_of(const row_t *row)
            IF(strcmp(row->reverse, "true") == 0, REVERSED) | IF(in->bytes <= 2, NARROW) |
            IF(in->bytes == 1, ONE_BYTE) | IF(in->bytes == 2, TWO_BYTES) | IF(in->bytes == 8, EIGHT_BYTES) |
            IF(true, in->kind == KIND_FLOAT ? FLOATS : INTEGERS) | IF(out->bytes > in->bytes, WIDER_OUTPUT) |
-           IF(case_of(row).offset > 0, SHIFTED) | IF(strcmp(row->in_place, "true") == 0, IN_PLACE) |
-           IF(true, reduces ? REDUCES : SCANS);
+           IF(case_of(row).offset > 0, SHIFTED) | IF(case_of(row).out_offset > 0, SHIFTED_OUTPUT) |
+           IF(strcmp(row->in_place, "true") == 0, IN_PLACE) | IF(true, reduces ? REDUCES : SCANS);
 }
 
 static const char *say(traits_t kind)
@@ -187,6 +189,7 @@ typedef struct {
 } candidate_t;
 
 // Tries `kind`, whose problems are `members`, with each later trait, and so on up to three.
+// NOLINTNEXTLINE(misc-no-recursion): it goes three deep.
 static void search(const fit_t *fit, traits_t kind, const size_t *members, size_t count, double variance,
                    candidate_t *best)
 {

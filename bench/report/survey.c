@@ -179,7 +179,7 @@ void add_survey_cases(const grouping_t *surveys, const grouping_t *models, const
         for (size_t k = 0; k < subjects[i]->count; k++)
             group_add(&worst, subjects[i]->rows[k]);
     }
-    if (count > 0)
+    if (worst.count > 0)
         list_worst(&worst, grid, document);
     grouping_free(&curves);
     free(all.rows);

@@ -2,10 +2,10 @@
 "use strict";
 
 window.addEventListener("load", () => {
-    const isSeen = element => element.offsetHeight > 0 && element.getBoundingClientRect().bottom <= innerHeight;
+    const isSeen = each => each.offsetHeight > 0 && each.getBoundingClientRect().bottom <= innerHeight;
     const seen = Array.from(document.querySelectorAll("h2, h3, p, li, tr, img")).filter(isSeen);
-    const words = element => element.tagName === "IMG" ? `picture of ${element.naturalWidth}: ${element.alt}` : element.innerText;
+    const words = each => each.alt ? `picture of ${each.naturalWidth}: ${each.alt}` : each.innerText;
     const record = document.createElement("xmp");
-    record.textContent = seen.map(element => `\nseen: ${words(element).replace(/\s+/g, " ")}`).join("") + "\n";
+    record.textContent = seen.map(each => `\nseen: ${words(each).replace(/\s+/g, " ")}`).join("") + "\n";
     document.body.appendChild(record);
 });

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The figures of a profile that do not depend on a clock.
-# ctest-variants: launches simulated counters
+# ctest-variants: launches simulated causes counters
 # ctest-labels counters: device serial
 kernels=$(realpath "$(dirname "$0")/../kernels")
 # shellcheck source=tests/cli/support.sh
@@ -16,6 +16,20 @@ holds() {
     awk "BEGIN { exit !($1) }" || fail "not so: $1"
 }
 
+# What makes CUDA of the OpenCL kernels here.
+to_cuda="s/__kernel/__global__/; s/__global //g; s/volatile __local/volatile/; s/__local/__shared__/;
+    s/get_local_id(0)/threadIdx.x/; s/get_global_id(0)/blockIdx.x * WG_SIZE + me/; s/get_group_id(0)/blockIdx.x/;
+    s/barrier([A-Z_]*)/__syncthreads()/; s/atomic_add/atomicAdd/"
+
+# diagnose_slow FILES...: profiles them with the options in `slow_options`. Leaves in `named` those of which the first
+# line of the diagnosis starts with the file's name, and in `firsts` all the first lines.
+diagnose_slow() {
+    COLUMNS=1000 expect 0 profile "${@/#/--kernel=}" --algorithm barriers "${slow_options[@]}"
+    sed '/The launches of/,$d' out | grep -A 1 '^\[' | sed -nE 'N; s/^\[[0-9]+\] ([a-z-]+) .*\n  - /\1: /p; n' >firsts
+    awk -F ': ' '{ cause = $2; gsub(/ /, "-", cause) } index(cause, $1) == 1 { print $1 }' firsts >named
+    cat firsts
+}
+
 strided=()
 # write_strided LANGUAGE SED_SCRIPT
 write_strided() {
@@ -25,7 +39,7 @@ write_strided() {
     done
 }
 
-case ${2:?give launches, simulated or counters} in
+case ${2:?give launches, simulated, causes or counters} in
 launches)
     device=$(first_device)
     expect 0 profile --device "$device" --algorithm local,reduce-then-scan --size 2^18 --trace t.json -o p.csv
@@ -71,12 +85,28 @@ simulated)
     holds "$(figure local simulated_bank_conflicts) > 10 * $(figure local-padded simulated_bank_conflicts)"
     has out "uncoalesced"
     expect 0 profile --device opencl --algorithm atomic --size 2^14 --wg 32 --items 1 --format csv
-    has out "contended atomics: 512 of its 512 go to one address (simulated)"
+    same "$(figure atomic simulated_atomics_on_one_address)" 512
+    ;;
+causes)
+    command -v oclgrind >/dev/null && was_built oclgrind || exit 77
+    # On a GPU the costs are scaled to its times, and other tests are using it.
+    device=$(SCANBENCH_CRASH_GPU="" crash_device opencl)
+    [[ -n $device ]] || exit 77
+    slow_options=(--device "$device" --size 2^13 --sample-time 0.001)
+    diagnose_slow "$kernels"/slow/*.cl
+    same "$(wc -l <named)" 10
+    for planted in $(cd "$kernels/slow" && grep -n 'planted$' -- *.cl | grep -v ^low-occupancy | cut -d : -f 1,2); do
+        has firsts "$planted: "
+    done
+    has firsts "The suite's per-tile schedule adds it, and not your kernel. Try schedule: single-launch."
+    expect 0 profile --kernel "$kernels/one-does-all.cl,$kernels/rereads-its-prefix.cl" --algorithm one-does-all \
+        "${slow_options[@]}" --size 2^11 --wg 128 --items 4 --format csv
+    same "$(sed -nE 's/.*,diagnosis,"?([a-z -]+) at [^ ]*\/([a-z-]+\.cl:[0-9]+):.*/\2 \1/p' out | awk -F : '!seen[$1]++' | xargs)" \
+        "one-does-all.cl:10 idle work-items rereads-its-prefix.cl:32 repeated loads"
     ;;
 counters)
     has_cuda_card || exit 77
-    write_strided cu "s/__kernel/__global__/; s/__global //g; s/__local/__shared__/; s/get_local_id(0)/threadIdx.x/;
-        s/get_global_id(0)/blockIdx.x * WG_SIZE + me/; s/get_group_id(0)/blockIdx.x/; s/barrier(.*)/__syncthreads()/"
+    write_strided cu "$to_cuda"
     expect 0 profile "${strided[@]}" --algorithm by-1 --size 2^18 --metric sm__ctas_launched.sum --format csv
     was_built cupti || exit 77
     # The driver may keep the counters from all but root with CAP_SYS_ADMIN, which a container seldom has.
@@ -87,5 +117,13 @@ counters)
     done
     expect 2 profile --size 1000 --metric no_such.sum
     has err "no 'no_such.sum'"
+
+    for file in "$kernels"/slow/*; do
+        sed "$to_cuda" "$file" >"$(basename "${file/%.cl/.cu}")"
+    done
+    rm by-*.cu
+    slow_options=(--size 2^25)
+    diagnose_slow ./*.cu
+    (($(wc -l <named) >= 9)) || fail "the counters name only: $(xargs <named)"
     ;;
 esac

@@ -106,7 +106,7 @@ has words "40.00+"
 survey_rows 1 1 >cliffs.csv
 expect 0 report cliffs.csv -o page.html --force
 words answer
-same "$(sed -n 's/^ \(.*\): [0-9.]*x as slow.*/\1/p' words | sort | paste -s -d '|')" "argmax|arrays with shifted buffers|\
+same "$(sed -n 's/^ \(.*\): [0-9.]*x as slow.*/\1/p' words | sort | paste -s -d '|')" "argmax|arrays with a shifted output|\
 columns of 1- and 2-byte types|columns whose width is not round|few columns|logaddexp|many small matrices|\
 small ragged arrays|very short rows with a wider output"
 has_row words "$(cells cliffs.csv bytes pct_of_ceiling | sort -g -k 2 | awk '$1 >= 2 ^ 26 { shares[n++] = $2 }

@@ -41,7 +41,7 @@ rows_with_a_cheat() {
 # survey_rows SEED CLIFFS: 700 drawn problems, on which `tuned` has 70% to 90% of its ceiling. With
 # CLIFFS set to 1, each of eight kinds of problem has less.
 survey_rows() {
-    echo "schema,device,backend,primitive,algorithm,type,out_type,op,n,shape,axis,segments,segment_count,offset,cache,status,median_us,ci_low_us,ci_high_us,bytes,pct_of_ceiling"
+    echo "schema,device,backend,primitive,algorithm,type,out_type,op,n,shape,axis,segments,segment_count,out_offset,cache,status,median_us,ci_low_us,ci_high_us,bytes,pct_of_ceiling"
     awk -v state="$1" -v cliffs="$2" -v device="${device:-Card}" '
         function random() { return (state = state * 48271 % 2147483647) / 2147483647 }
         function pick(words, list) { return list[1 + int(random() * split(words, list, " "))] }

@@ -1,0 +1,102 @@
+// What a profile says of figures that only a GPU would give.
+#include "profile/profile.h"
+#include "support.h"
+
+#include <math.h>
+
+static case_profile_t profile;
+static device_facts_t device;
+static row_t row;
+
+// A reduction of 2^26 elements at this share of a ceiling of 3000 GB/s, on a card that has no counter yet.
+static void start(type_id_t type, double share)
+{
+    device = invented_hopper(BACKEND_CUDA);
+    profile = (case_profile_t){.row = &row, .counter_count = USUAL_COUNTERS};
+    profile.replay = (replay_t){.c = make_case("tuned", REDUCE, type, OP_SUM, 1 << 26), .device = &device};
+    profile.timeline = (timeline_t){.spans[0].resources = UNKNOWN_RESOURCES, .count = 1};
+    row = empty_row();
+    row.primitive = "reduce";
+    row.status = "ok";
+    row.pct_of_ceiling = 100 * share;
+    row.median_us = (double)least_traffic(&profile.replay.c.problem) / 3e6 / share;
+    for (size_t i = 0; i < USUAL_COUNTERS; i++)
+        profile.counters[i].value = NAN;
+}
+
+// Full warps load each element once, `bytes` to a work-item.
+static void load_once(double bytes)
+{
+    double all = (double)least_traffic(&profile.replay.c.problem), requests = all / bytes / 32;
+    profile.counters[COUNTER_LOADS].value = requests;
+    profile.counters[COUNTER_LOAD_SECTORS].value = all / 32;
+    profile.counters[COUNTER_STORES].value = profile.counters[COUNTER_STORE_SECTORS].value = 0;
+    profile.counters[COUNTER_INSTRUCTIONS].value = 6 * requests;
+    profile.counters[COUNTER_LANE_INSTRUCTIONS].value = 32 * 6 * requests;
+}
+
+static void assert_opens_with(const char *words)
+{
+    text_t sentences = {0};
+    diagnose(&profile, &sentences);
+    if (strncmp(sentences.chars, words, strlen(words)) != 0)
+        fail_msg("'%s' does not open with '%s'", sentences.chars, words);
+    text_free(&sentences);
+}
+
+static void narrow_loads_come_before_low_occupancy(void **state)
+{
+    (void)state;
+    start(TYPE_BF16, 0.59);
+    profile.timeline.spans[0].resources.occupancy = 50;
+    load_once(2);
+    assert_opens_with("narrow loads and stores: a work-item moves 2.0 bytes at a time, by the counters. That "
+                      "costs about 31 of its 75.8 us");
+    load_once(16);
+    assert_opens_with("low occupancy");
+}
+
+static void a_case_at_its_ceiling_has_no_cause(void **state)
+{
+    (void)state;
+    start(TYPE_BF16, 0.98);
+    profile.timeline.spans[0].resources.occupancy = 25;
+    load_once(2);
+    assert_opens_with("bandwidth-bound");
+}
+
+static void missing_counters_claim_nothing(void **state)
+{
+    (void)state;
+    start(TYPE_U8, 0.2);
+    assert_opens_with("none of the figures shows a cause");
+    profile.counters[COUNTER_LOCAL_PASSES].value = 4e7;
+    profile.counters[COUNTER_BANK_CONFLICTS].value = 3e7;
+    assert_opens_with("bank conflicts: 4.0-way");
+}
+
+static void launches_that_overlap_are_one(void **state)
+{
+    (void)state;
+    static timeline_t timeline = {
+        {{"locate", 0, 50, .groups = 1}, {"scan", 4, 100, .groups = 1}, {"mend", 106, 3, .groups = 1}},
+        3,
+        true};
+    join_overlaps(&timeline);
+    assert_int_equal(timeline.count, 2);
+    assert_string_equal(timeline.spans[0].kernel, "locate + scan");
+    assert_true(timeline.spans[0].microseconds == 104);
+    assert_string_equal(timeline.spans[1].kernel, "mend");
+    assert_true(timeline.spans[1].start_us == 106);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(narrow_loads_come_before_low_occupancy),
+        cmocka_unit_test(a_case_at_its_ceiling_has_no_cause),
+        cmocka_unit_test(missing_counters_claim_nothing),
+        cmocka_unit_test(launches_that_overlap_are_one),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
