@@ -188,6 +188,38 @@ static void the_generated_inputs_pass_the_loop_and_defeat_plain_tiles(void **sta
     layout_spec_free(&ragged);
 }
 
+static double any_value(const type_t *type, uint64_t noise)
+{
+    bits_t bits = noise % 8 == 0 ? 0 : noise >> 3 | noise << 61;
+    return noise % 61 == 1 ? INFINITY : float_from_bits(type, bits & all_bits(type));
+}
+
+// A long double has the range for a dozen values of any size.
+static void the_true_value_passes_whatever_the_values(void **state)
+{
+    (void)state;
+    enum { N = 12 };
+    for (uint64_t turn = 0; turn < 20000; turn++) {
+        const type_t *type = &types[turn % 2 ? TYPE_F32 : TYPE_F64];
+        problem_t problem =
+            flat_problem(SCAN_INCLUSIVE, type, ops[turn / 2 % 2 ? OP_PRODUCT : OP_RECURRENCE], N);
+        bool has_gates = problem.op->takes_gates;
+        long double h = !has_gates;
+        bits_t a[N], b[N], sums[N];
+        for (uint64_t i = 0; i < N; i++) {
+            double gate = i ? any_value(type, random_at(turn, i)) : 1,
+                   value = any_value(type, random_at(~turn, i));
+            h = has_gates ? gate * h + value : value * h;
+            set_element(type, a, i, float_to_bits(type, gate));
+            set_element(type, b, i, float_to_bits(type, value));
+            set_element(type, sums, i, float_to_bits(type, (double)h));
+        }
+        const void *values[ROLE_COUNT] = {[ROLE_INPUT] = b, [ROLE_GATES] = a};
+        if (comparison_verdict((comparison_t[]){compare(problem, values, sums)}, type, &fault) != STATUS_OK)
+            fail_msg("turn %d: %s", (int)turn, fault.message);
+    }
+}
+
 static void the_f64_reference_has_more_digits_than_f64(void **state)
 {
     (void)state;
@@ -230,6 +262,7 @@ int main(void)
         cmocka_unit_test(where_the_loop_leaves_the_range_the_true_value_is_right_too),
         cmocka_unit_test(a_fault_on_ordinary_gates_is_no_loss_of_range),
         cmocka_unit_test(the_generated_inputs_pass_the_loop_and_defeat_plain_tiles),
+        cmocka_unit_test(the_true_value_passes_whatever_the_values),
         cmocka_unit_test(the_f64_reference_has_more_digits_than_f64),
         cmocka_unit_test(a_fall_is_found_within_a_segment_and_in_its_direction),
     };

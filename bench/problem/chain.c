@@ -38,8 +38,12 @@ static inline double larger(double a, double b)
 // Chooses an exponent that suits the next h, and fits the chain and its next element to it.
 static void rescale(chain_t *chain, double *a, double *b)
 {
-    if (!isfinite(*a) || !isfinite(*b) || !isfinite(chain->magnitude))
+    if (!isfinite(*a) || !isfinite(chain->magnitude))
         return;
+    if (!isfinite(*b)) { // which outweighs any finite h
+        *a = 0;
+        return;
+    }
     int power = 0;
     *a = frexp(*a, &power);
     bool carries = *a != 0 && chain->magnitude != 0;
