@@ -75,6 +75,19 @@ static void missing_counters_claim_nothing(void **state)
     assert_opens_with("bank conflicts: 4.0-way");
 }
 
+static void a_cpus_own_kernels_are_not_judged_as_a_gpus(void **state)
+{
+    (void)state;
+    start(TYPE_F16, 0.1);
+    device = invented_cpu();
+    profile.counter_count = 0;
+    profile.simulated_n = 1000;
+    profile.is_optimised = true;
+    profile.simulated[SIMULATED_INSTRUCTIONS] = 50000;
+    profile.simulated[SIMULATED_IDLE_REQUESTS] = 1000;
+    assert_opens_with("arithmetic: 50 instructions for each element");
+}
+
 static void launches_that_overlap_are_one(void **state)
 {
     (void)state;
@@ -96,6 +109,7 @@ int main(void)
         cmocka_unit_test(narrow_loads_come_before_low_occupancy),
         cmocka_unit_test(a_case_at_its_ceiling_has_no_cause),
         cmocka_unit_test(missing_counters_claim_nothing),
+        cmocka_unit_test(a_cpus_own_kernels_are_not_judged_as_a_gpus),
         cmocka_unit_test(launches_that_overlap_are_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -169,17 +169,29 @@ static void tell_causes(const case_profile_t *profile, text_t *out)
     }
 }
 
-// On a CPU the causes are those that a GPU would meet, which says nothing of `tuned`: it has other kernels
-// there.
+// A CPU's own kernels have a work-item for each core, so of all the causes they can meet only this one.
+static void tell_if_cpu_computes(const case_profile_t *profile, text_t *out)
+{
+    double each = simulated(profile, SIMULATED_INSTRUCTIONS) / (double)profile->simulated_n;
+    if (each >= 8 && profile->is_optimised && profile->row->pct_of_ceiling < 80)
+        text_printf(out,
+                    "arithmetic: %.0f instructions for each element (simulated). That costs up to %.0f%% of "
+                    "its time. Try a cheaper type or operator.\n",
+                    each, 100 - profile->row->pct_of_ceiling);
+}
+
+// On a CPU the causes are those that a GPU would meet, except for `tuned`, which has other kernels there.
 void diagnose(const case_profile_t *profile, text_t *sentences)
 {
     size_t before = sentences->length;
-    bool is_gpu = profile->replay.device->is_gpu;
+    bool is_gpu = profile->replay.device->is_gpu,
+         is_for_cpu = !is_gpu && profile->replay.c.algorithm->traits & TAKES_PARAMS;
     bool is_launch_bound = is_gpu && tell_if_launch_bound(profile, sentences);
-    if (is_gpu || !(profile->replay.c.algorithm->traits & TAKES_PARAMS))
+    if (!is_for_cpu)
         tell_causes(profile, sentences);
-    if (!is_launch_bound && (is_gpu || !tell_if_launch_bound(profile, sentences)))
-        tell_if_bandwidth_bound(profile, sentences);
+    is_launch_bound |= !is_gpu && tell_if_launch_bound(profile, sentences);
+    if (!is_launch_bound && !tell_if_bandwidth_bound(profile, sentences) && is_for_cpu)
+        tell_if_cpu_computes(profile, sentences);
     if (sentences->length == before)
         text_printf(sentences, "none of the figures shows a cause\n");
     if (row_includes_host(profile->row))
