@@ -152,9 +152,9 @@ void add_answer(const series_set_t *set, document_t *page)
     if (count == 0)
         return;
     document_heading(page, 2, "What to use");
+    add_standings_legend(page);
     for (size_t i = 0; i < min_u64(set->families.count, MOST_HEADLINES); i++)
         add_family_table(set, &set->families.groups[i], page);
-    add_standings_legend(page);
     // The page opens on the fullest series, or on those with a user's kernel.
     bool is_shown[MOST_SERIES] = {false};
     for (int any = 0; any <= 1; any++) {

@@ -27,7 +27,7 @@ static status_t add_diagnosis(const profile_t *profile, int letter, document_t *
     text_add(&page->text, "<div class=\"opening\">\n");
     gallery_t gallery = {0};
     add_launch_picture(&gallery, profile);
-    status_t status = gallery.count ? add_picture(gallery.pictures, BESIDE_TEXT, page, fault) : STATUS_OK;
+    status_t status = gallery.count ? add_picture(gallery.pictures, FULL_WIDTH, page, fault) : STATUS_OK;
     const row_t *row = &profile->subject;
     document_heading(page, 3, "%c: %s, on %s (%s), from %s", letter, profile_name(profile), row->device,
                      row->backend, row->path);

@@ -166,8 +166,9 @@ void add_survey_cases(const grouping_t *surveys, const grouping_t *models, const
                       document_t *document)
 {
     group_t all = {0}, worst = {0};
-    for (const group_t *survey = surveys->groups; survey < surveys->groups + surveys->count; survey++)
-        for (size_t i = 0; i < survey->count; i++)
+    const group_t *end = surveys->groups + surveys->count;
+    for (const group_t *survey = surveys->groups; survey < end; survey++)
+        for (size_t i = 0; i < survey->count && rows_match(survey->rows[0], end[-1].rows[0], BY_RUN); i++)
             group_add(&all, survey->rows[i]);
     grouping_t curves = group_shares(&all);
     const group_t *subjects[MOST_SUBJECTS];

@@ -8,7 +8,7 @@
 
 // `surveys` has the rows of each device and run, and `models` is for device_label.
 void add_survey_spreads(const grouping_t *surveys, const grouping_t *models, document_t *document);
-// The rest of the answer. `grid` knows where users' files are, and may be NULL.
+// The rest of the answer, for the last run. `grid` knows where users' files are, and may be NULL.
 void add_survey_cases(const grouping_t *surveys, const grouping_t *models, const grid_t *grid,
                       document_t *document);
 

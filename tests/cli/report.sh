@@ -116,6 +116,8 @@ has words "--shape $(sort -t , -g -k 21 cliffs.csv | sed -n 2p | cut -d , -f 10)
 survey_rows 2 0 >even.csv
 expect 0 report even.csv -o -
 has out "no kind of problem stands out"
+expect 0 report even.csv cliffs.csv -o -
+has out "What the slow cases of tuned have in common, on Card (cuda) in cliffs.csv"
 { more_columns=,name header && more=, row copy 1000 5 && more=",top <p>" row tuned 1000 10; } >named.csv
 expect 0 report named.csv -o page.html --force
 words answer
