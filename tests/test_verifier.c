@@ -150,7 +150,9 @@ static void no_sample_finds_what_the_last_one_left(void **state)
         SCAN("total += out[0] == in[0] || *scratch == 12345", "in[i]", RIGHT_STORE, "*scratch = 12345"),
         TYPE_U32, OP_SUM, 100);
     assert_right(outcome, false);
-    assert_true(outcome->time.samples >= MIN_ROUNDS);
+    assert_true(outcome->time.samples >= MIN_ROUNDS && outcome->host_us > 0);
+    assert_rejected(RIGHT_BUT("if (calls == 1) *kept = total; out[n - 1] = *kept"), TYPE_U32, OP_SUM, 100,
+                    "] changed to");
 }
 
 static void a_case_that_spoils_the_input_while_it_is_timed_is_the_one_blamed(void **state)
@@ -191,6 +193,7 @@ static void an_endless_kernel_times_out(void **state)
     const outcome_t *outcome =
         run_planted(RIGHT_BUT("while (*(volatile GLOBAL value_t *)kept == 0) {}"), TYPE_U32, OP_SUM, 100);
     assert_int_equal(outcome->status, STATUS_TIMEOUT);
+    assert_contains(outcome->reason.message, "in its first launch");
 }
 
 int main(int argc, char **argv)

@@ -43,7 +43,7 @@ checks 0 rows none "1 ok" --strict --segments 10
 checks 1 rows keeps "with offsets[" --segments 10
 
 program total "primitive: reduce" "types: f32" "ops: sum"
-sweep=(--device "$device" --kernel total.c --algorithm total,empty --size 1000 --format csv)
+sweep=(--device "$device" --kernel total.c --algorithm "total,empty" --size 1000 --format csv)
 expect 0 "${sweep[@]}"
 same "$(cells out algorithm timer | grep ^total)" "total device"
 FAULT=sums-on-host expect 0 "${sweep[@]}"
