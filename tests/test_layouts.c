@@ -129,6 +129,28 @@ static void every_rule_gives_offsets_from_0_to_n(void **state)
     }
 }
 
+static void runs_give_their_own_segments_and_size(void **state)
+{
+    (void)state;
+    layout_t layout = make_layout(keep_rule("2x0:1x3:2x1..1:1x0"), 5);
+    uint64_t offsets[7], n = 0;
+    assert_true(layout.segments == 6 && spec_sets_size(layout.spec, &n) && n == 5);
+    write_offsets(&layout, n, offsets);
+    assert_memory_equal(offsets, ((uint64_t[]){0, 0, 0, 3, 4, 5, 5}), sizeof offsets);
+    assert_string_equal(layout.spec->name.chars, "2x0:1x3:2x1:1x0");
+}
+
+static void counting_segments_stops_at_a_signal(void **state)
+{
+    (void)state;
+    const layout_spec_t *spec = keep_rule("0..1");
+    uint64_t n = 4 * MIB, exact = make_layout(spec, n).segments;
+    uint64_t estimate = make_layout_within(spec, n, UINT64_MAX, &(sig_atomic_t){1}).segments;
+    assert_int_not_equal(estimate, exact);
+    assert_in_range(estimate, exact - exact / 100, exact + exact / 100);
+    assert_int_equal(make_layout_within(spec, n, 16 * MIB, NULL).segments, estimate);
+}
+
 static void every_operand_is_counted_once(void **state)
 {
     (void)state;
@@ -148,6 +170,8 @@ int main(void)
         cmocka_unit_test(one_wrong_output_is_found_in_a_long_column),
         cmocka_unit_test(one_wrong_output_is_found_in_a_giant_segment),
         cmocka_unit_test(every_rule_gives_offsets_from_0_to_n),
+        cmocka_unit_test(runs_give_their_own_segments_and_size),
+        cmocka_unit_test(counting_segments_stops_at_a_signal),
         cmocka_unit_test(every_operand_is_counted_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -135,6 +135,82 @@ static void the_grid_has_each_case_once(void **state)
                          2);
 }
 
+// Counts the batches that the test picks, of the grid that the options make.
+static size_t count_batches(const char *line, device_facts_t device, bool (*picks)(const batch_t *batch))
+{
+    assert_ok(parse(line));
+    size_t count = 0, picked = 0;
+    batch_t *batches = grid_batches(&options.grid, &device, &count);
+    for (size_t i = 0; i < count; i++)
+        picked += picks(&batches[i]);
+    free(batches);
+    return picked;
+}
+
+static bool has_ceiling(const batch_t *batch)
+{
+    return batch->has_ceilings;
+}
+
+static bool is_listed(const batch_t *batch)
+{
+    return batch->is_listed;
+}
+
+static bool is_past_2_31_in_bytes(const batch_t *batch)
+{
+    return batch->problem.n >> 31 == 1 && batch->problem.in->bytes == 1 && batch->is_brief;
+}
+
+static void a_survey_has_600_problems_on_a_gpu_and_fewer_on_a_cpu(void **state)
+{
+    (void)state;
+    device_facts_t gpu = invented_hopper(BACKEND_CUDA);
+    assert_int_equal(count_batches("--preset survey --size 2^14..2^20", gpu, is_listed), 640);
+    assert_int_equal(count_batches("--preset survey --size 2^14..2^20", invented_cpu(), is_listed), 120);
+    assert_int_equal(count_batches("--draw 9 --size 64 --type u8 --op max --primitive reduce --offset 0", gpu,
+                                   has_ceiling),
+                     1);
+}
+
+static void a_kernel_meets_huge_arrays_on_a_gpu_where_its_header_allows(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *key, *options;
+        bool is_gpu;
+        size_t count;
+    } cases[] = {{"in-place: no", "", true, 1},
+                 {"in-place: no", "", false, 0},
+                 {"size-max: 2^30", "", true, 0},
+                 {"in-place: no", " --draw 0", true, 0}};
+    for (size_t i = 0; i < COUNT_OF(cases) && host_memory_bytes() > 8192 * MIB; i++) {
+        const char *path = write_text(
+            "k.cl",
+            intern("// primitive: reduce\n// schedule: per-tile\n// types: u32, u8\n// ops: sum\n// %s\n"
+                   "__kernel void k(__global const value_t *in, __global value_t *out, ulong n) {}\n",
+                   cases[i].key));
+        assert_int_equal(count_batches(intern("check --kernel %s%s", path, cases[i].options),
+                                       cases[i].is_gpu ? invented_hopper(BACKEND_OPENCL) : invented_cpu(),
+                                       is_past_2_31_in_bytes),
+                         cases[i].count);
+    }
+}
+
+static void the_default_sweep_gives_lookback_large_tiles(void **state)
+{
+    (void)state;
+    static device_list_t list = {.count = 1};
+    replay_t first;
+    list.devices[0] = invented_hopper(BACKEND_CUDA);
+    assert_ok(parse("--size 9 --type u32"));
+    assert_int_equal(count_cases(&options.grid, &list, find_algorithm("lookback"), &first), 3);
+    assert_int_equal(first.c.wg.x * first.c.items, 256 * 31);
+    assert_ok(parse("--size 9 --type u32 --items 4"));
+    count_cases(&options.grid, &list, find_algorithm("lookback"), &first);
+    assert_int_equal(first.c.wg.x * first.c.items, 64 * 4);
+}
+
 static void a_case_just_over_a_limit_says_by_how_much(void **state)
 {
     (void)state;
@@ -150,6 +226,7 @@ static void a_case_just_over_a_limit_says_by_how_much(void **state)
 
 int main(void)
 {
+    unsetenv("SCANBENCH_HUGE_CASES");
     setenv("XDG_CONFIG_HOME", "/nonexistent", 1); // so that no tuning file of the user's is read
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sizes_are_numbers_sums_and_ranges),
@@ -157,6 +234,9 @@ int main(void)
         cmocka_unit_test(a_filter_takes_any_name_and_every_size_within_a_range),
         cmocka_unit_test(a_case_just_over_a_limit_says_by_how_much),
         cmocka_unit_test(a_bad_option_names_itself_and_its_values),
+        cmocka_unit_test(a_survey_has_600_problems_on_a_gpu_and_fewer_on_a_cpu),
+        cmocka_unit_test(a_kernel_meets_huge_arrays_on_a_gpu_where_its_header_allows),
+        cmocka_unit_test(the_default_sweep_gives_lookback_large_tiles),
         cmocka_unit_test(the_grid_has_each_case_once),
     };
     return cmocka_run_group_tests(tests, NULL, free_options);

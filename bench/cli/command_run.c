@@ -184,7 +184,9 @@ static status_t summarise(run_t *run, const sweep_t *sweep, fault_t *fault)
 {
     text_t text = {0};
     status_t status = run->options->prints_trace ? append_trace(run, &text, fault) : STATUS_OK;
-    if (!run->stdout_is_taken)
+    if (!run->stdout_is_taken && run->options->command == SWEEP && sweep->grid->is_listed)
+        summarise_survey(&run->table, sweep->grid, &text);
+    else if (!run->stdout_is_taken)
         (run->options->command == SWEEP ? summarise_winners : summarise_checks)(&run->table, &text);
     summarise_outcomes(&run->table, &text);
     if (status == STATUS_OK)

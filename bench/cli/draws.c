@@ -4,7 +4,7 @@
 #include "base/base.h"
 #include <stdlib.h>
 
-enum { IN_A_CHECK = 48, IN_A_SURVEY = 640, IN_A_CPUS_SURVEY = 60 };
+enum { IN_A_CHECK = 48, IN_A_SURVEY = 640, IN_A_CPUS_SURVEY = 120 };
 
 bool lists_problems(const options_t *options)
 {

@@ -37,30 +37,6 @@ void findings_free(findings_t *findings)
     text_free(&findings->unchecked);
 }
 
-// Quoted for a POSIX shell. A control character could act on the terminal, so it takes bash's $'' form.
-static void append_shell_word(text_t *out, const char *word)
-{
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./";
-    text_t printable = {0};
-    text_append_printable(&printable, word);
-    bool needs_escapes = strcmp(text_chars(&printable), word) != 0;
-    text_free(&printable);
-    if (*word && !word[strspn(word, plain)]) {
-        text_printf(out, " %s", word);
-        return;
-    }
-    text_printf(out, needs_escapes ? " $'" : " '");
-    for (; *word; word++) {
-        if (needs_escapes && !strchr(plain, *word))
-            text_printf(out, "\\%03o", (unsigned char)*word);
-        else if (*word == '\'')
-            text_printf(out, "'\\''");
-        else
-            text_append(out, word, 1);
-    }
-    text_printf(out, "'");
-}
-
 static void append_replay(const failure_t *failure, const options_t *options, text_t *out)
 {
     const replay_t *replay = &failure->replay;
@@ -75,7 +51,7 @@ static void append_replay(const failure_t *failure, const options_t *options, te
         add_argument(&line, "--sanitize=all");
     text_printf(out, "  replay:");
     for (size_t i = 0; i < line.count; i++)
-        append_shell_word(out, line.words[i]);
+        text_append_shell_word(out, line.words[i]);
     text_printf(out, "\n");
     command_line_free(&line);
 }
@@ -212,7 +188,7 @@ status_t explain_findings(findings_t *findings, const options_t *options, const 
         bool shrinks = can_shrink(failure) && !options->prints_trace && !options->settings.values_path;
         if (shrinks && (status = shrink_failure(&sweep->settings, failure, fault)) != STATUS_OK)
             break;
-        append_failure(failure, options, shrinks, &lines);
+        append_failure(failure, options, shrinks && failure->replay.c.problem.n <= MAX_SHRUNK_SIZE, &lines);
         if (failure->replay.c.algorithm->user && failure->kind != FAILURE_TIMEOUT && !failure->warning)
             append_pattern(table, failure->replay.c.algorithm->user, &lines);
     }

@@ -29,6 +29,9 @@ typedef struct {
 status_t sanitize_batch(const settings_t *settings, unchecked_t unchecked, const device_facts_t *device,
                         const batch_t *batch, outcome_t *outcomes, size_t count, fault_t *fault);
 
+// No larger array is tried, since each would take seconds and an edge needs dozens.
+enum { MAX_SHRUNK_SIZE = 1 << 25 };
+
 bool can_shrink(const failure_t *failure);
 // Replaces a wrong result with one in an array so small that one less in any dimension is right.
 status_t shrink_failure(const settings_t *settings, failure_t *failure, fault_t *fault);

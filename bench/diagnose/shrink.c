@@ -5,8 +5,7 @@
 
 #include "base/base.h"
 
-// Larger probes take seconds each, and an edge needs dozens. Those past the first limit meet only one input.
-enum { LARGE = 1 << 22, TOO_LARGE = 1 << 25 };
+enum { LARGE = 1 << 22 }; // a larger probe meets only the input that failed
 
 typedef struct {
     const settings_t *settings;
@@ -64,7 +63,7 @@ static status_t probe(shrinker_t *shrinker, case_t c, bool *fails, fault_t *faul
     worksheet_t *sheet = shrinker->worker.sheet;
     const layout_spec_t *spec = c.problem.layout.spec;
     *fails = false;
-    if (c.problem.n > TOO_LARGE || (c.problem.n == 0 && failure->replay.c.problem.n > 0))
+    if (c.problem.n > MAX_SHRUNK_SIZE || (c.problem.n == 0 && failure->replay.c.problem.n > 0))
         return STATUS_OK;
     if (spec) {
         *shrinker->shared = *spec;

@@ -82,3 +82,4 @@ same "$(tail -n 1 kept.txt)" 6000000000
 # Counting these segments would take hours.
 expect 3 check --algorithm tuned --segments 0..1 --size 2e13
 has out "the limit is"
+expect 3 check --algorithm tuned --shape 1e9x0
