@@ -113,7 +113,7 @@ void causes_from_counters(const case_profile_t *profile, double unexplained_us, 
     bool is_limited = limit >= 0 && limit <= 50, is_low = is_limited || achieved < 35, waits = stalls >= 20;
     double of_barriers = !waits ? 0 : is_low ? stalls / 100 : 1;
     causes[CAUSE_BARRIERS] =
-        cause(waits, us * barrier_cycles * barriers + fmax(0, unexplained_us) * of_barriers,
+        cause(stalls >= 10, us * barrier_cycles * barriers + fmax(0, unexplained_us) * of_barriers,
               intern("its warps wait at them for %.0f%% of their time", stalls));
     causes[CAUSE_OCCUPANCY] =
         cause(is_low, unexplained_us * (1 - of_barriers),

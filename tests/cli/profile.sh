@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # The figures of a profile that do not depend on a clock.
 # ctest-variants: launches simulated causes counters
-# ctest-labels counters: device serial
+# ctest-labels counters: device serial thorough
 kernels=$(realpath "$(dirname "$0")/../kernels")
 # shellcheck source=tests/cli/support.sh
 source "$(dirname "$0")/support.sh"
@@ -63,6 +63,14 @@ launches)
     expect 2 profile --trace t.json
     has err "t.json exists"
 
+    # A survey's command for its worst case profiles that case, wherever the user's file is.
+    mkdir "my kernels" && cp "$kernels/one-does-all.cl" "my kernels"
+    COLUMNS=300 expect 0 --kernel "my kernels/one-does-all.cl" --algorithm one-does-all,copy --draw 2 --type u16 --op max \
+        --wg 64 --items 2 --size 300..900 --sanitize none --sample-time 0.001 -o drawn.csv
+    worst=$(cells drawn.csv pct_of_ceiling algorithm n | grep one-does-all | sort -g | sed -n '1s/.* //p')
+    eval "expect 0 $(sed -n 's/.*%.* bench-run //p' out | sed -n 1p) --format csv"
+    same "$(cells out algorithm type op wg items n | sort -u)" "one-does-all u16 max 64 2 $worst"
+
     # A wrong kernel gets no profile.
     expect 1 profile --kernel "$kernels/bad-stray-read.cl" --algorithm bad-stray-read --size 1000 --format csv
     same "$(cat out)" ""
@@ -118,6 +126,8 @@ counters)
     expect 2 profile --size 1000 --metric no_such.sum
     has err "no 'no_such.sum'"
 
+    # These need the card to themselves. test_diagnosis.c has what an H100 counted for them.
+    [[ ${SCANBENCH_THOROUGH:-} == 1 ]] || exit 0
     for file in "$kernels"/slow/*; do
         sed "$to_cuda" "$file" >"$(basename "${file/%.cl/.cu}")"
     done
