@@ -4,7 +4,7 @@
 #include "base/base.h"
 #include <stdlib.h>
 
-enum { IN_A_CHECK = 48, IN_A_SURVEY = 640, IN_A_CPUS_SURVEY = 120 };
+enum { IN_A_CHECK = 48, IN_A_CHECK_OF_LAYOUTS = 96, IN_A_SURVEY = 640, IN_A_CPUS_SURVEY = 120 };
 
 bool lists_problems(const options_t *options)
 {
@@ -54,7 +54,7 @@ static status_t set_bounds(const options_t *options, draw_t *draw, fault_t *faul
         *draw->sizes = (bounds_t){min_u64(draw->sizes->least, usual->values[i]),
                                   max_u64(draw->sizes->most, usual->values[i])};
     if (draw->seeks_faults)
-        *draw->sizes = (bounds_t){1, 1 << 18};
+        *draw->sizes = (bounds_t){1 << 12, 1 << 19};
     for (size_t i = 0; i < options->sizes.count; i++)
         TRY(parse_size_range(options->sizes.words[i], &draw->sizes[i].least, &draw->sizes[i].most, fault));
     return STATUS_OK;
@@ -90,6 +90,9 @@ status_t complete_draw(options_t *options, bool one_case, fault_t *fault)
         draw->count_on_cpu = IN_A_CPUS_SURVEY;
     } else if (adds_a_draw(options, one_case)) {
         draw->count = IN_A_CHECK;
+        for (size_t i = 0; i < grid->kernel_count; i++)
+            if (grid->kernels[i].header.shape == SAID_YES || grid->kernels[i].header.segments == SAID_YES)
+                draw->count = IN_A_CHECK_OF_LAYOUTS;
     }
     return STATUS_OK;
 }

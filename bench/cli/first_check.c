@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { DRAWN = 30 }; // each dimension at each of its edges
+enum { DRAWN = 34 }; // each dimension at each of its edges
 
 typedef struct {
     first_check_t *check;
@@ -36,7 +36,7 @@ static void on_unchecked(void *context, const char *what_and_why)
 // The sweep's types, operators and work-groups, with sizes, layouts and inputs of the check's own.
 static void narrow_grid(grid_t *grid, const user_kernel_t *kernel)
 {
-    static bounds_t sizes = {1, 1 << 16};
+    static bounds_t sizes = {1 << 8, 1 << 16};
     grid->briefly_checked = kernel;
     grid->has_edge_cases = true;
     grid->has_all_edge_cases = grid->is_listed = grid->chosen[AXIS_SIZE] = false;

@@ -3,6 +3,14 @@
 #include "base/base.h"
 #include <math.h>
 
+bool wants_more(dice_t *dice, uint64_t drawn)
+{
+    enum { TRIES_A_PROBLEM = 50 };
+    const grid_t *grid = dice->grid;
+    return drawn < grid->draw.count && dice->tries++ < TRIES_A_PROBLEM * (drawn + 10) &&
+           !(grid->interrupted && *grid->interrupted);
+}
+
 uint64_t throw_below(dice_t *dice, uint64_t limit)
 {
     return random_below(random_at(random_at(dice->grid->draw.seed, CHOICE_COUNT), dice->throws++), limit);

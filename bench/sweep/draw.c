@@ -148,10 +148,9 @@ void add_drawn_batches(const grid_t *grid, const device_facts_t *device, batch_l
     size_t kernels = grid->has_edge_cases ? 0 : grid->kernel_count;
     // A CPU's few are among those that a GPU has.
     bool takes_few = !device->is_gpu && draw->count_on_cpu > 0;
-    uint64_t drawn = 0, taken = 0;
-    for (uint64_t tries = 0; drawn < draw->count && tries < TRIES_A_PROBLEM * (drawn + 10); tries++) {
+    for (uint64_t drawn = 0, taken = 0; wants_more(&dice, drawn);) {
         batch_t batch;
-        if (!draw_problem(&dice, kernels ? &grid->kernels[tries % kernels] : NULL, &batch) ||
+        if (!draw_problem(&dice, kernels ? &grid->kernels[dice.tries % kernels] : NULL, &batch) ||
             !is_new_problem(list, &batch))
             continue;
         drawn++;

@@ -10,9 +10,11 @@ typedef enum { OF_OP, OF_TYPE, OF_PRIMITIVE, OF_SIZE, OF_LENGTH, OF_INNER, OF_EN
 // Set the grid, and zero the rest.
 typedef struct {
     const grid_t *grid;
-    uint64_t throws, turns[CHOICE_COUNT], layouts, edges;
+    uint64_t tries, throws, turns[CHOICE_COUNT], problems, layouts, edges;
 } dice_t;
 
+// Counts a try. A draw gives up early where the options leave few problems open.
+bool wants_more(dice_t *dice, uint64_t drawn);
 // A number below the limit.
 uint64_t throw_below(dice_t *dice, uint64_t limit);
 // Random bits whose sequence, for each choice, covers its range more evenly than chance would.
@@ -40,8 +42,5 @@ bool set_shape(room_t room, uint64_t outer, uint64_t length, uint64_t inner, pro
 // Draws for the variants that a kernel's edge cases have built, and then adds its few very large cases.
 void add_drawn_edge_cases(const grid_t *grid, const device_facts_t *device, const batch_list_t *variants,
                           batch_list_t *list);
-
-// Where the options leave few problems open, a draw gives up after this many tries for each that it wants.
-enum { TRIES_A_PROBLEM = 50 };
 
 #endif

@@ -59,8 +59,7 @@ void add_drawn_edge_cases(const grid_t *grid, const device_facts_t *device, cons
     dice_t dice = {.grid = grid};
     if (variants->count == 0 || grid->draw.count == 0)
         return;
-    for (uint64_t drawn = 0, tries = 0; drawn < grid->draw.count && tries < TRIES_A_PROBLEM * (drawn + 10);
-         tries++) {
+    for (uint64_t drawn = 0; wants_more(&dice, drawn);) {
         batch_t batch = variants->batches[random_below(throw_evenly(&dice, OF_OP), variants->count)];
         batch.offset = grid->axes[AXIS_OFFSET].values[throw_below(&dice, grid->axes[AXIS_OFFSET].count)];
         if (draw_layout(&dice, room_for(grid, batch.edge_kernel, &batch), &batch) &&

@@ -79,7 +79,9 @@ bool draw_layout(dice_t *dice, room_t room, batch_t *batch)
     }
     if (room.sizes.least > room.sizes.most)
         return false;
-    if (draw->seeks_faults && grid->layout_count == 0 && draw_edge_layout(dice, room, batch))
+    // Every fourth is drawn as for a sweep, where several dimensions may be long at once.
+    if (draw->seeks_faults && grid->layout_count == 0 && ++dice->problems % 4 != 0 &&
+        draw_edge_layout(dice, room, batch))
         return true;
     bounds = (bounds_t){size_at_least(room.sizes, bounds.least), size_at_most(room.sizes, bounds.most)};
     bounds.most = max_u64(bounds.least, bounds.most);

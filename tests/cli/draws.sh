@@ -30,7 +30,7 @@ plans --draw 30 --type u8,f32 --op max --primitive reduce --segments 7 --size 99
 same "$(distinct type op primitive segments n)" "f32 max reduce 7 999 u8 max reduce 7 999"
 
 # In a check, each dimension stands at 0, at 1, past a work-group, and past 4096 and 65535.
-plans --draw 36 >/dev/null
+plans --draw 48 >/dev/null
 edges() {
     awk '{ print ($1 < 2 ? $1 : $1 > 65535 ? "c" : $1 > 4096 ? "b" : $1 > 256 ? "a" : "") }' | sort -u | xargs
 }
