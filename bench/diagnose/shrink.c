@@ -43,7 +43,7 @@ static case_t with_layout(case_t c, const layout_spec_t *spec, uint64_t n)
 static case_t with_dimension(case_t c, unsigned which, uint64_t value)
 {
     const layout_spec_t *spec = c.problem.layout.spec;
-    if (!spec_sets_size(spec, &(uint64_t){0}))
+    if (!spec || !spec_sets_size(spec, &(uint64_t){0}))
         return with_layout(c, spec, value * sizes_for(&c).multiple);
     layout_spec_t changed = *spec;
     if (changed.run_count == 0) {

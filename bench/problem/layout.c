@@ -190,11 +190,11 @@ const layout_spec_t *keep_layout(layout_spec_t *spec)
     text_printf(&key, "%u %u %s", spec->shape.count, spec->axis, spec->name.chars);
     text_entry_t *known = text_map_add(&numbers, key.chars);
     text_free(&key);
+    kept = grow(kept, count, &capacity, sizeof(layout_spec_t *));
     if (known->value > 0) {
         layout_spec_free(spec);
         return kept[known->value - 1];
     }
-    kept = grow(kept, count, &capacity, sizeof(layout_spec_t *));
     kept[count] = memcpy(allocate_zeroed(1, sizeof *spec), spec, sizeof *spec);
     known->value = ++count;
     return kept[count - 1];
@@ -219,19 +219,13 @@ const layout_spec_t *keep_runs(const segment_run_t *runs, unsigned count)
     return keep_layout(&spec);
 }
 
-const layout_spec_t *keep_rule(const char *format, ...)
+const layout_spec_t *keep_rule(const char *text)
 {
-    text_t text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vprintf(&text, format, arguments);
-    va_end(arguments);
     layout_spec_t spec;
     status_t status = STATUS_OK;
     fault_t unused;
-    if (!parse_segment_rule(text.chars, &spec, &status, &unused) || status != STATUS_OK)
+    if (!parse_segment_rule(text, &spec, &status, &unused) || status != STATUS_OK)
         abort();
-    text_free(&text);
     return keep_layout(&spec);
 }
 

@@ -50,7 +50,7 @@ const layout_spec_t *keep_layout(layout_spec_t *spec);
 const layout_spec_t *keep_shape(dimensions_t shape, unsigned axis);
 const layout_spec_t *keep_runs(const segment_run_t *runs, unsigned count);
 // The text must be a rule.
-const layout_spec_t *keep_rule(const char *format, ...) PRINTF_LIKE(1);
+const layout_spec_t *keep_rule(const char *text);
 // A shape, runs and a file of offsets each set n.
 bool spec_sets_size(const layout_spec_t *spec, uint64_t *n);
 

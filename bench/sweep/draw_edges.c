@@ -102,6 +102,6 @@ bool draw_edge_layout(dice_t *dice, room_t room, batch_t *batch)
     if (which != SIZE)
         return draw_edge_shape(dice, room, which, edge, problem);
     problem->n = round_up(edge, room.sizes.multiple);
-    problem->layout.spec = room.flat ? NULL : keep_rule("0..%" PRIu64, draw_beside(dice, 1));
+    problem->layout.spec = room.flat ? NULL : keep_rule(intern("0..%" PRIu64, draw_beside(dice, 1)));
     return has_room(room, problem->n);
 }

@@ -57,7 +57,7 @@ static bool draw_usual_layout(dice_t *dice, room_t room, problem_t *problem)
         uint64_t least = throw_below(dice, 2),
                  most = draw_dimension(dice, throw_below(dice, UINT64_MAX), 32 * KIB);
         problem->layout.spec =
-            throw_below(dice, 5) ? keep_rule("%" PRIu64 "..%" PRIu64, least, most) : keep_rule("power-law");
+            keep_rule(throw_below(dice, 5) ? intern("%" PRIu64 "..%" PRIu64, least, most) : "power-law");
     }
     if (kind == FLAT || kind == SEGMENTS)
         return true;

@@ -198,7 +198,7 @@ static void add_layouts(picker_t *picker, batch_t batch, bool sanitized, batch_l
     add_batch(&picker->built, &batch);
     if (grid->layout_count == 0 && picker->kernel->header.segments == SAID_YES) {
         for (size_t i = 0; i < COUNT_OF(usual_segments); i++)
-            add_sizes(picker, batch, keep_rule("%s", usual_segments[i]),
+            add_sizes(picker, batch, keep_rule(usual_segments[i]),
                       sanitized && (i == 0 || (picker->variants == 0 && !grid->briefly_checked)), list);
     } else if (grid->layout_count == 0) {
         add_sizes(picker, batch, NULL, sanitized, list);

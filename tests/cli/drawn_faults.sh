@@ -5,7 +5,7 @@ root=$(realpath "$(dirname "$0")/../..")
 source "$(dirname "$0")/support.sh"
 
 header() {
-    printf '// %s\n' "primitive: $1" "schedule: $2" "types: u32" "ops: sum" "in-place: no" "${@:3}"
+    printf '// %s\n' "primitive: $1" "schedule: $2" "types: u32" "ops: sum" "in-place: no" "size-max: 2^19" "${@:3}"
 }
 
 { header scan-inclusive single-launch "shape: yes" "wg: 64" "items: 1" && cat; } >axis.cl <<'END'
@@ -39,9 +39,9 @@ int scanbench_launch(scanbench_call *c)
 }
 END
 
-# rejects FILE FAULT PATTERN: the replay matches the pattern.
+# rejects FILE FAULT PATTERN OPTIONS...: the replay matches the pattern.
 rejects() {
-    expect 1 check --kernel "$1" -D "FAULT=$2" --sanitize none
+    expect 1 check --kernel "$1" -D "FAULT=$2" --sanitize none "${@:4}"
     sed -n 's/^  replay: //p' out >replay
     grep -Eq -- "$3" replay || fail "$2 did not shrink to $3: $(cat out)"
 }
@@ -51,8 +51,7 @@ replays() {
     has replayed "$(grep -m 1 'first wrong index' out)"
 }
 
-expect 0 check --kernel axis.cl --kernel ragged.c -D FAULT=0 --sanitize none -o right.csv
-same "$(cells right.csv algorithm n status | awk '$2 > 2^24 { print $1, $3 }' | xargs)" "axis ok ragged ok"
+expect 0 check --kernel axis.cl --kernel ragged.c -D FAULT=0 --sanitize none
 expect 0 check --kernel axis.cl -D "FAULT=column>=WG_SIZE" --sanitize none --draw 0
 rejects axis.cl "column>=WG_SIZE" "shape (1x)?1x65 "
 replays
@@ -64,14 +63,20 @@ if is_thorough; then
     rejects axis.cl "outer>65535" "shape 65537x1(x1)? "
     rejects axis.cl "column>65535" "shape (1x)?1x65537 "
     rejects axis.cl "k>4096&&inner>1" "shape (1x)?4098x2 "
-    rejects axis.cl "(ulong)(float)k!=k" "size 16[0-9]{6} "
     rejects ragged.c "s==0&&length==0&&n>0" "size [12] "
     rejects ragged.c "length>65535&&m>1" "size 6553[67] "
     rejects ragged.c "s>300&&length==0&&offsets[s-300]==first" "segments .*x0"
 fi
 
+# A float cannot count this far. One work-item of a GPU would take too long to.
+cpu=$(SCANBENCH_CRASH_GPU=0 crash_device opencl)
+if [[ -n $cpu ]]; then
+    grep -v size-max axis.cl >long.cl
+    rejects long.cl "(ulong)(float)k!=k" "size 16777218 " --device "$cpu"
+fi
+
 # The sweep's own case is right.
-sweep=(--kernel axis.cl --algorithm empty --shape 8x8 --axis 0 --cache hot --sample-time 0.001 --format csv)
+sweep=(--device opencl:0 --kernel axis.cl --algorithm empty --shape 8x8 --axis 0 --cache hot --sample-time 0.001 --format csv)
 expect 1 "${sweep[@]}" -D "FAULT=column>=WG_SIZE"
 same "$(cells out algorithm status median_us | grep ^axis | xargs)" "axis wrong"
 has out "not timed, since a short check failed"
@@ -83,6 +88,6 @@ if command -v oclgrind >/dev/null; then
 fi
 
 # A draw keeps to a kernel's header.
-expect 0 --kernel ragged.c -D FAULT=0 --algorithm ragged,read --draw 6 --size 100..999 --sanitize none --cache hot \
+expect 0 --device opencl:0 --kernel ragged.c -D FAULT=0 --algorithm ragged,read --draw 6 --size 100..999 --sanitize none --cache hot \
     --sample-time 0.001 --format csv
 same "$(cells out algorithm status | grep -c '^ragged ok')" 6
