@@ -27,9 +27,10 @@ static const defaults_t for_profile = {{"scan-inclusive", "tuned", "u32", [AXIS_
 #define BASIC_TYPES "u8,u16,i32,u32,i64,u64,f32,f64"
 #define BASIC_OPS "sum,min,max,affine,product"
 
-// Of a sweep, a check and tune alike. A draw has its own weights, and a file its own cells.
-static const defaults_t for_survey = {{"all", "tuned,cub,boost-compute", "all", "all", "2^14,2^27"},
-                                      .max_cpu_size = 1 << 22};
+// Of a sweep, a check and tune alike. The operators are named, so that later releases draw the same survey.
+static const defaults_t for_survey = {
+    {"all", "tuned,cub,boost-compute", "all", BASIC_OPS ",argmin,argmax,logaddexp,recurrence", "2^14,2^27"},
+    .max_cpu_size = 1 << 22};
 static const defaults_t for_workloads = {{[AXIS_ALGORITHM] = "tuned,cub,boost-compute"},
                                          .max_cpu_size = 1 << 25};
 

@@ -34,10 +34,11 @@ bool set_shape(room_t room, uint64_t outer, uint64_t length, uint64_t inner, pro
 static uint64_t draw_edge(dice_t *dice, uint64_t round, uint64_t wg)
 {
     const bounds_t edges[] = {{wg + 1, 4 * wg}, {4097, 8192}, {1, 1}, {65536, 72000}, {0, 0}};
-    if (round % (COUNT_OF(edges) + 1) == COUNT_OF(edges))
-        return draw_dimension(dice, throw_below(dice, UINT64_MAX), 64 * KIB) - 1 + throw_below(dice, 3);
-    bounds_t edge = edges[round % (COUNT_OF(edges) + 1)];
-    return edge.least + throw_below(dice, edge.most - edge.least + 1);
+    size_t which = round % (COUNT_OF(edges) + 1);
+    if (which < COUNT_OF(edges))
+        return edges[which].least + throw_below(dice, edges[which].most - edges[which].least + 1);
+    uint64_t any = draw_dimension(dice, throw_below(dice, UINT64_MAX), 64 * KIB);
+    return any - 1 + throw_below(dice, 3);
 }
 
 // As long as keeps the array small, beside dimensions whose product is `others`.

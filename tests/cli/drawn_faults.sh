@@ -64,7 +64,7 @@ if is_thorough; then
     rejects axis.cl "column>65535" "shape (1x)?1x65537 "
     rejects axis.cl "k>4096&&inner>1" "shape (1x)?4098x2 "
     rejects ragged.c "s==0&&length==0&&n>0" "size [12] "
-    rejects ragged.c "length>65535&&m>1" "size 6553[67] "
+    rejects ragged.c "length>65535&&m>1" "x65536"
     rejects ragged.c "s>300&&length==0&&offsets[s-300]==first" "segments .*x0"
 fi
 

@@ -26,6 +26,10 @@ same "$(distinct reverse) $(distinct out_offset) $(distinct axis)" "true 1 0 1"
 has first power-law
 same "$(plans --preset survey --draw 50 --size 2^10..2^16)" "$(head -n 50 first)"
 [[ $(plans --preset survey --draw 50 --size 2^10..2^16 --seed 2) != "$(head -n 50 first)" ]] || fail "the seed is ignored"
+# Every machine and release draws the same survey.
+plans --preset survey --draw 4 >/dev/null
+same "$(cells out op type n shape segments | xargs)" \
+    "max i16 11176231 argmax u16 156800 700x224 sum f32 22001304 2802x4x1963 sum bf16 2374304 1..4096"
 plans --draw 30 --type u8,f32 --op max --primitive reduce --segments 7 --size 999 >/dev/null
 same "$(distinct type op primitive segments n)" "f32 max reduce 7 999 u8 max reduce 7 999"
 
