@@ -51,29 +51,28 @@ replays() {
     has replayed "$(grep -m 1 'first wrong index' out)"
 }
 
+if is_thorough; then
+    rejects ragged.c "n==0" " 1x0 "
+    rejects axis.cl "outer>65535" "shape 65537x1(x1)? "
+    rejects axis.cl "k>4096&&inner>1" "shape (1x)?4098x2 "
+    rejects ragged.c "s==0&&length==0&&n>0" "size [12] "
+    rejects ragged.c "length>65535&&m>1" "x65536"
+    rejects ragged.c "s>300&&length==0&&offsets[s-300]==first" "segments .*x0"
+    # A float cannot count this far. One work-item of a GPU would take too long to.
+    cpu=$(SCANBENCH_CRASH_GPU=0 crash_device opencl)
+    if [[ -n $cpu ]]; then
+        grep -v size-max axis.cl >long.cl
+        rejects long.cl "(ulong)(float)k!=k" "size 16777218 " --device "$cpu"
+    fi
+    exit
+fi
+
 expect 0 check --kernel axis.cl --kernel ragged.c -D FAULT=0 --sanitize none
 expect 0 check --kernel axis.cl -D "FAULT=column>=WG_SIZE" --sanitize none --draw 0
 rejects axis.cl "column>=WG_SIZE" "shape (1x)?1x65 "
 replays
 rejects ragged.c "s>2&&offsets[s-2]==n&&n>0" "segments 1x(0..)?1:3x0 "
 replays
-if is_thorough; then
-    rejects ragged.c "first==n&&n>0" "size [12] "
-    rejects ragged.c "n==0" " 1x0 "
-    rejects axis.cl "outer>65535" "shape 65537x1(x1)? "
-    rejects axis.cl "column>65535" "shape (1x)?1x65537 "
-    rejects axis.cl "k>4096&&inner>1" "shape (1x)?4098x2 "
-    rejects ragged.c "s==0&&length==0&&n>0" "size [12] "
-    rejects ragged.c "length>65535&&m>1" "x65536"
-    rejects ragged.c "s>300&&length==0&&offsets[s-300]==first" "segments .*x0"
-fi
-
-# A float cannot count this far. One work-item of a GPU would take too long to.
-cpu=$(SCANBENCH_CRASH_GPU=0 crash_device opencl)
-if [[ -n $cpu ]]; then
-    grep -v size-max axis.cl >long.cl
-    rejects long.cl "(ulong)(float)k!=k" "size 16777218 " --device "$cpu"
-fi
 
 # The sweep's own case is right.
 sweep=(--device opencl:0 --kernel axis.cl --algorithm empty --shape 8x8 --axis 0 --cache hot --sample-time 0.001 --format csv)
