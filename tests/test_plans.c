@@ -64,15 +64,14 @@ static void global_and_tuned_need_no_local_memory(void **state)
     }
 }
 
-static void the_ring_runs_only_where_all_its_blocks_are_sure_to_be_resident(void **state)
+static void the_ring_runs_only_where_there_are_bulk_copies(void **state)
 {
     (void)state;
     device_facts_t device = invented_hopper(BACKEND_CUDA);
     case_t c = make_case("tuned", SCAN_INCLUSIVE, TYPE_U32, OP_SUM, 1 << 28);
     assert_ok(plan_on(device, c));
-    assert_true(strstr(plan.program.file, "ring") && plan.cooperative &&
-                plan.steps[0].groups == device.compute_units);
-    device.has_cooperative_launch = false;
+    assert_true(strstr(plan.program.file, "ring") && plan.steps[0].groups == device.compute_units);
+    device.has_bulk_copies = false;
     assert_ok(plan_on(device, c));
     assert_null(strstr(plan.program.file, "ring"));
 }
@@ -125,7 +124,6 @@ static void in_place_lookback_needs_a_fence(void **state)
 
 // A back end that builds anything, and runs nothing.
 static unsigned builds, launches;
-static bool refuses_cooperation;
 
 static status_t pretend_to_build(device_t *device, const char *source, program_t **program, fault_t *why)
 {
@@ -149,10 +147,9 @@ static void pretend_to_release(program_t *program)
 
 static status_t pretend_to_launch(device_t *device, const command_t *command, fault_t *why)
 {
-    (void)device;
+    (void)device, (void)command, (void)why;
     launches++;
-    return command->launch.cooperative && refuses_cooperation ? FAIL(why, STATUS_LIMIT, "too large")
-                                                              : STATUS_OK;
+    return STATUS_OK;
 }
 
 static const backend_t pretender = {.build = pretend_to_build,
@@ -174,25 +171,6 @@ static void sizes_share_a_program(void **state)
     assert_int_equal(builds, 1);
     assert_int_equal(launches, 1 + 3);
     executor_close(&executor);
-}
-
-static void a_refused_cooperative_launch_falls_back(void **state)
-{
-    (void)state;
-    case_t c = make_case("tuned", SCAN_INCLUSIVE, TYPE_U8, OP_SUM, 1 << 28);
-    c.tuning = "design=ring";
-    for (int refuses = 0; refuses < 2; refuses++) {
-        executor_t executor = {&pretender, .facts = invented_hopper(BACKEND_CUDA)};
-        refuses_cooperation = refuses;
-        assert_ok(executor_prepare(&executor, &c, &execution, &fault));
-        assert_int_equal(execution.plan.cooperative, !refuses);
-        assert_ok(enqueue_run(&executor, &execution, &fault));
-        case_t pinned = c;
-        pinned.params = c.tuning;
-        assert_int_equal(executor_prepare(&executor, &pinned, &execution, &fault),
-                         refuses ? STATUS_LIMIT : STATUS_OK);
-        executor_close(&executor);
-    }
 }
 
 static void an_atomic_float_sum_keeps_its_chains_short(void **state)
@@ -267,12 +245,11 @@ int main(void)
         cmocka_unit_test(a_scan_by_tiles_adds_a_pass_at_each_power_of_the_tile),
         cmocka_unit_test(each_limit_is_named),
         cmocka_unit_test(global_and_tuned_need_no_local_memory),
-        cmocka_unit_test(the_ring_runs_only_where_all_its_blocks_are_sure_to_be_resident),
+        cmocka_unit_test(the_ring_runs_only_where_there_are_bulk_copies),
         cmocka_unit_test(without_hides_features_from_our_kernels_alone),
         cmocka_unit_test(only_nvidias_opencl_is_given_a_register_limit),
         cmocka_unit_test(in_place_lookback_needs_a_fence),
         cmocka_unit_test(sizes_share_a_program),
-        cmocka_unit_test(a_refused_cooperative_launch_falls_back),
         cmocka_unit_test(an_atomic_float_sum_keeps_its_chains_short),
         cmocka_unit_test(random_cases_have_a_plan_within_bounds_or_a_limit),
         cmocka_unit_test(the_source_does_not_depend_on_n),

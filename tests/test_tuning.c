@@ -203,7 +203,7 @@ static void a_tuning_that_the_device_cannot_run_gives_way(void **state)
     plan_t plan;
     assert_ok(make_plan(&c, &gpu, &plan, &fault));
     assert_contains(plan.choices.params, "design=ring");
-    gpu.has_cooperative_launch = false;
+    gpu.has_bulk_copies = false;
     assert_ok(make_plan(&c, &gpu, &plan, &fault));
     assert_contains(plan.choices.params, "design=strips");
 }

@@ -84,34 +84,10 @@ status_t executor_build(executor_t *executor, execution_t *execution, fault_t *f
     return find_kernels(executor, execution, fault);
 }
 
-// Each group of this launch asks for a whole multiprocessor.
-status_t try_cooperative_launch(executor_t *executor, fault_t *fault)
-{
-    const device_facts_t *facts = &executor->facts;
-    command_t command = {
-        COMMAND_KERNEL,
-        .launch = {NULL, {1, 1}, facts->compute_units, (unsigned)facts->dynamic_local_bytes, true}};
-    program_t *program = NULL;
-    TRY(find_program(executor, "extern \"C\" __global__ void scanbench_probe() {}", &program, fault));
-    TRY(executor->backend->find_kernel(program, "scanbench_probe", &command.launch.kernel, fault));
-    return executor->backend->enqueue(executor->device, &command, fault);
-}
-
 status_t executor_prepare(executor_t *executor, const case_t *c, execution_t *execution, fault_t *fault)
 {
     *execution = (execution_t){.c = *c};
     TRY(make_plan(c, &executor->facts, &execution->plan, fault));
-    if (execution->plan.cooperative && !executor->has_cooperated) {
-        status_t status = try_cooperative_launch(executor, fault);
-        if (status != STATUS_OK && status != STATUS_LIMIT)
-            return status;
-        executor->has_cooperated = status == STATUS_OK;
-        device_facts_t lesser = executor->facts;
-        lesser.has_cooperative_launch = false;
-        if (status == STATUS_LIMIT && make_plan(c, &lesser, &execution->plan, fault) != STATUS_OK)
-            return FAIL(fault, STATUS_LIMIT,
-                        "this context has only a part of the card, and refuses a cooperative launch");
-    }
     return executor_build(executor, execution, fault);
 }
 
@@ -168,7 +144,7 @@ static command_t bind_step(const execution_t *execution, unsigned step)
         .kind = planned->kind,
         .argument_count = planned->argument_count,
         .launch = {execution->kernels[step], plan->choices.wg, planned->groups, plan->dynamic_local_bytes,
-                   plan->cooperative, planned->overlaps},
+                   .overlaps = planned->overlaps},
         .library = plan->library,
         .library_context = execution->library_context ? execution->library_context : &execution->c,
         .watch = execution->watch,

@@ -14,7 +14,6 @@ typedef struct {
     void (*edit_source)(void *context, const plan_t *plan, text_t *source);
     void *edit_context;
 
-    bool has_cooperated;
     text_t source;
     text_map_t program_numbers; // by text, from 1
     program_t **programs;
@@ -35,8 +34,7 @@ typedef struct {
     watch_t *watch;
 } execution_t;
 
-// Plans the case and builds it. This takes no memory on the device. If the device would refuse the plan's
-// cooperative launch, the case is planned again without one.
+// Plans the case and builds it. This takes no memory on the device.
 status_t executor_prepare(executor_t *executor, const case_t *c, execution_t *execution, fault_t *fault);
 // For a plan that the caller has put there. STATUS_FAILED with no program leaves the compiler's log in the
 // fault.
@@ -46,9 +44,6 @@ status_t executor_build(executor_t *executor, execution_t *execution, fault_t *f
 void executor_build_ahead(executor_t *executor, const plan_t *const *plans, size_t count);
 // For a plan that has been scheduled again since it was built.
 status_t find_kernels(const executor_t *executor, execution_t *execution, fault_t *fault);
-// A context may be held to a part of its card, as under MPS or in a green context, and only a launch tells.
-// STATUS_LIMIT if it is.
-status_t try_cooperative_launch(executor_t *executor, fault_t *fault);
 // Closing does this too, but a borrowed device must have been entered for it.
 void executor_release_programs(executor_t *executor);
 void executor_close(executor_t *executor);

@@ -115,7 +115,6 @@ typedef struct {
     uint64_t traffic_bytes; // that its launches must read and write in global memory; 0 when unknown
     uint64_t local_bytes;
     unsigned dynamic_local_bytes;
-    bool cooperative;
     bool takes_extras; // as in kernels/lib/extras.cl
 
     yield_t yields;

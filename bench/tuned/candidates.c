@@ -165,7 +165,7 @@ void list_candidates(const case_t *c, const device_facts_t *device, candidates_t
 
     if (device->cuts_loops_short) // where only `global` is safe
         return;
-    if (!device->is_gpu || !is_flat(&c->problem)) {
+    if (!device->is_gpu || is_walked(&c->problem)) {
         (device->is_gpu ? offer_segments : offer_for_cpu)(&search);
         return;
     }

@@ -1,8 +1,33 @@
 #include "job.h"
 
+#include <assert.h>
+
+// As state_t in kernels/operators/in_range.cl.
+static unsigned in_range_bytes(const op_t *op, const type_t *in, const type_t *out)
+{
+    (void)op;
+    return 2 * total_type(in, out)->bytes + 4 * (unsigned)sizeof(float);
+}
+
+#define IN_RANGE .kernel_text = "#include \"operators/in_range.cl\"\n", .state_bytes = in_range_bytes
+
+const op_t *kernel_operator(const problem_t *problem)
+{
+    static const op_t product = {"product", OP_PRODUCT, IN_RANGE},
+                      recurrence = {"recurrence", OP_RECURRENCE, IN_RANGE, .takes_gates = true};
+    if (problem->op == ops[OP_PRODUCT] && problem->out->kind == KIND_FLOAT)
+        return &product;
+    return problem->op == ops[OP_RECURRENCE] ? &recurrence : problem->op;
+}
+
+bool is_walked(const problem_t *problem)
+{
+    return !is_flat(problem) || (problem->primitive != REDUCE && problem->n > 0 && keeps_range(problem));
+}
+
 unsigned state_size(const problem_t *problem)
 {
-    return state_bytes_of(problem->op, problem->in, problem->out);
+    return state_bytes_of(kernel_operator(problem), problem->in, problem->out);
 }
 
 unsigned slot_words(const problem_t *problem, const device_facts_t *device)
@@ -50,19 +75,20 @@ argument_t reserve_counter(const job_t *job)
 
 argument_t reserve_slots(const job_t *job, uint64_t slots, uint64_t per_lane)
 {
+    enum { BLOCK_SLOTS = 8 };
     uint64_t slot_bytes =
         slot_words(&job->c->problem, job->device) * (job->device->has_atomics_64 ? UINT64_C(8) : 4);
     define(job->plan, "SLOTS_PER_LANE", per_lane);
     job->plan->traffic_bytes += slots * slot_bytes;
     reserve_counter(job);
-    return reserve_state(job->plan, slots * slot_bytes);
+    return reserve_state(job->plan, round_up(slots, BLOCK_SLOTS) * slot_bytes);
 }
 
 argument_t reserve_carries(const job_t *job, uint64_t chains, uint64_t tiles, unsigned lanes, unsigned window)
 {
     define(job->plan, "WINDOW", window);
     define(job->plan, "PATIENCE", job->tuning.patience);
-    job->plan->depth += divide_up(tiles, window) + divide_up(window, lanes);
+    job->plan->depth += divide_up(tiles, window) + divide_up(window, lanes) + 2;
     return reserve_slots(job, 2 * chains * tiles, divide_up(window, lanes));
 }
 
@@ -71,6 +97,7 @@ void add_extras(const job_t *job)
     if (!job->plan->takes_extras)
         return;
     step_t *step = &job->plan->steps[job->plan->step_count - 1];
+    assert(step->argument_count + 3 <= MAX_ARGUMENTS);
     step->arguments[step->argument_count++] = (argument_t){.area = AREA_INITIAL};
     step->arguments[step->argument_count++] = (argument_t){.area = AREA_TOTAL};
     step->arguments[step->argument_count++] = NUMBER(job->c->has_initial + 2U * job->c->has_total);

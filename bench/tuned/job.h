@@ -25,6 +25,20 @@ status_t plan_job(const job_t *job, fault_t *fault);
 // A pinned case keeps the user's own words as its params.
 #define DESCRIBE(job, ...) ((job)->c->params ? (void)0 : add_param((job)->plan, __VA_ARGS__))
 
+// The operator as the kernels compute it. Float products and recurrences are kept in range.
+const op_t *kernel_operator(const problem_t *problem);
+static inline bool keeps_range(const problem_t *problem)
+{
+    return kernel_operator(problem) != problem->op;
+}
+// As FLOAT_SUM in kernels/lib/value.cl.
+static inline bool is_float_sum(const problem_t *problem)
+{
+    return problem->op == ops[OP_SUM] && problem->out->kind == KIND_FLOAT;
+}
+// Whether the kernels for segments take it. Their work-items walk along many consecutive elements, which also
+// suits a flat scan whose states are costly to combine.
+bool is_walked(const problem_t *problem);
 unsigned state_size(const problem_t *problem);
 // The packs that a work-item can hold in registers.
 unsigned most_packs(const device_facts_t *device);

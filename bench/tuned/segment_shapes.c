@@ -44,7 +44,9 @@ uint64_t stage_bytes(const problem_t *problem, const tuning_t *tuning)
     enum { RAKE = 16, BRACKET_BYTES = 32, SMALL_FIELDS = 96 };
     uint64_t state = state_size(problem), workers = tuning->workers, width = panel_width(problem, tuning);
     uint64_t bands = workers / width, part = state % 8 ? round_up(state, 4) + 4 : state + 8;
-    uint64_t exchange = width * ((bands + 2 * divide_up(bands, RAKE) + 1) * part + state) + SMALL_FIELDS;
+    uint64_t exchange =
+        width * ((bands + 2 * divide_up(bands, RAKE) + 1) * part + (is_float_sum(problem) ? 3 : 1) * state) +
+        SMALL_FIELDS;
     uint64_t cells = (uint64_t)(tuning->packs | 1) * PACK_BYTES * count_inputs(problem);
     if (!has_columns(problem)) // find_ranges needs less, but for the smallest tiles
         return exchange + workers * max_u64(cells + MOST_WALKED / 8, BRACKET_BYTES);
@@ -75,10 +77,22 @@ static void shape_tiles(const case_t *c, const device_facts_t *device, tuning_t 
     tuning->window = 1;
     if (!device->ptx_level || !is_long(c, device))
         return;
+    // In a flat recurrence every tile joins a full window, so fewer work-items take more elements each.
+    if (inputs == 2 && c->problem.primitive != REDUCE && c->problem.layout.kind == LAYOUT_FLAT &&
+        15 * pack <= MOST_WALKED) {
+        tuning->workers = 64;
+        tuning->packs = 15;
+    }
     tuning->stream = c->problem.primitive == REDUCE;
     tuning->ahead = tuning->stream ? 0 : device->compute_units;
     if (!tuning->stream && device->dialect == DIALECT_CUDA && device->ptx_level <= 90)
         tuning->stagger = tuning->workers * tuning->packs * inputs / 100;
+}
+
+// The groups of a reduction of columns that a multiprocessor holds.
+static unsigned count_resident(const case_t *c, const device_facts_t *device)
+{
+    return device->dialect == DIALECT_CUDA && !keeps_range(&c->problem) ? 4 : 2;
 }
 
 // Long scans want many lines in each work-item. With many panels, half as many work-items hold the same tile
@@ -90,7 +104,7 @@ static uint64_t column_tile_bytes(const case_t *c, const device_facts_t *device,
     if (!is_long(c, device) || most_packs(device) < 16)
         return TILE_BYTES;
     if (c->problem.primitive == REDUCE) // four groups' registers hold no more
-        return inner >= FEW_COLUMNS && device->dialect == DIALECT_CUDA ? TILE_BYTES / 2 : TILE_BYTES;
+        return inner >= FEW_COLUMNS && count_resident(c, device) == 4 ? TILE_BYTES / 2 : TILE_BYTES;
     if (inner >= 256)
         tuning->workers = 128;
     return inner >= FEW_COLUMNS && inner < 256 && device->dialect == DIALECT_CUDA ? 2 * TILE_BYTES
@@ -128,14 +142,16 @@ static void shape_columns(const case_t *c, const device_facts_t *device, tuning_
     const problem_t *problem = &c->problem;
     uint64_t inner = problem->layout.inner, lines = problem->n / inner;
     uint64_t tile_bytes = column_tile_bytes(c, device, tuning);
-    bool is_wide = element_bytes(problem) > 4 || state_size(problem) > 4;
+    // A state that keeps its range costs so much to pass on that a taller tile is worth its registers.
+    bool is_tall = keeps_range(problem) && is_long(c, device) && problem->layout.inner >= FEW_COLUMNS;
+    bool is_wide = element_bytes(problem) > 4 || (state_size(problem) > 4 && !is_tall);
     uint64_t most =
         min_u64(tile_bytes / tuning->workers / (is_wide ? 8 : 4), 4 * (uint64_t)most_packs(device));
     tuning->packs = power_of_two_between(2, lines, most);
     // A matrix of few lines has few bands, and so more columns side by side.
     unsigned most_bands = tuning->workers / least_width(c, device);
     tuning->width = tuning->workers / power_of_two_between(1, divide_up(lines, tuning->packs), most_bands);
-    tuning->groups = device->dialect == DIALECT_CUDA ? 4 : 2; // as many as are resident
+    tuning->groups = count_resident(c, device);
     if (device->ptx_level && is_long(c, device)) {
         tuning->stream = problem->primitive == REDUCE;
         tuning->ahead = tuning->stream ? 0 : (unsigned)(device->compute_units * TILE_BYTES / tile_bytes);

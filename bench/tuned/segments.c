@@ -140,7 +140,9 @@ static void set_residents(const work_t *work, uint64_t words)
     enum { MOST_GROUPS = 8 };
     const tuning_t *tuning = &work->job.tuning;
     work->plan->local_bytes = stage_bytes(work->problem, tuning);
-    uint64_t each = words + 16 + 16 * divide_up(bytes_per_total(work->plan), 4);
+    // Most of a state that keeps its range is dropped once the tile's total is posted.
+    uint64_t each =
+        words + 16 + 16 * (keeps_range(work->problem) ? 4 : divide_up(bytes_per_total(work->plan), 4));
     uint64_t groups = min_u64(groups_with_registers(tuning->workers, each),
                               work->job.device->dynamic_local_bytes / work->plan->local_bytes);
     groups = max_u64(1, min_u64(groups, MOST_GROUPS));
@@ -334,8 +336,10 @@ static status_t plan_panels(const work_t *work)
                        work->problem->op->rounds ? work->problem->n / tuning->packs / tuning->packs : 0);
     argument_t totals = reserve_scratch(plan, room * bytes_per_total(plan));
     plan->depth = tuning->packs + 8;
-    if (work->problem->op != ops[OP_SUM])
-        plan->depth += layout->length / blocks / tuning->packs + blocks;
+    if (work->problem->op != ops[OP_SUM]) // which is compensated
+        plan->depth += layout->length / blocks / tuning->packs;
+    if (work->problem->op != ops[OP_SUM] || !work->reduces)
+        plan->depth += blocks;
     plan->traffic_bytes += blocks > 1 && !work->reduces ? input_bytes(work->job.c) : 0;
     for (int is_last = blocks == 1; is_last <= 1; is_last++)
         LAUNCH(plan, is_last ? "finish_panels" : "total_blocks", groups, INPUT, work->out, NUMBER(outer),
@@ -358,6 +362,7 @@ static status_t plan_empty(const work_t *work)
 
 static status_t plan_design(const work_t *work, fault_t *fault)
 {
+    enum { MOST_APPENDED = 256 }; // as in kernels/lib/value.cl
     if (work->job.tuning.design == DESIGN_STRIPS)
         return (has_columns(work->problem) ? plan_columns : plan_tiles)(work, fault);
     if (work->job.device->cuts_loops_short)
@@ -366,6 +371,8 @@ static status_t plan_design(const work_t *work, fault_t *fault)
         return FAIL(fault, STATUS_LIMIT, "the designs for segments are strips and chunks");
     if (work->job.device->is_gpu)
         return FAIL(fault, STATUS_LIMIT, "chunks are for CPUs");
+    if (has_columns(work->problem) && keeps_range(work->problem) && work->job.tuning.packs > MOST_APPENDED)
+        return FAIL(fault, STATUS_LIMIT, "the limit on rows is %d for these columns", MOST_APPENDED);
     return has_columns(work->problem) ? plan_panels(work) : plan_chunks(work, fault);
 }
 

@@ -80,7 +80,7 @@ static status_t plan_strips_reduce(const job_t *job, fault_t *fault)
     define(plan, "ONE_GROUP", is_alone);
     if (c->is_skewed)
         define(plan, "SKEWED", 1);
-    define(plan, "ORDERS_PACKS", !c->problem.op->commutative);
+    define(plan, "ORDERS_PACKS", orders_packs(&c->problem));
     // The collector's wide slots would tempt ptxas past 64 registers, which can halve the resident groups.
     if (bytes_per_total(plan) > 4 && bytes_per_total(plan) <= 16 && tuning->packs <= 8 &&
         !c->problem.op->takes_gates)
@@ -170,20 +170,25 @@ static status_t plan_ring(const job_t *job, fault_t *fault)
 
     // As stage_t, whose size the kernel checks against this.
     uint64_t tile_bytes = (uint64_t)tuning->workers * tuning->packs * PACK_BYTES;
-    uint64_t value_bytes = (tuning->workers + tuning->workers / warp + 1) * bytes_per_total(plan);
-    uint64_t stage_bytes = round_up(tile_bytes + round_up(value_bytes, 8) + 3 * sizeof(uint64_t), 128);
+    uint64_t states =
+        tuning->workers + tuning->workers / warp + 2 + (is_float_sum(&c->problem) ? tuning->workers + 2 : 0);
+    uint64_t stage_bytes = round_up(tile_bytes + 5 * sizeof(uint64_t) + states * bytes_per_total(plan), 128);
     define(plan, "WORKERS", tuning->workers);
     define(plan, "AHEAD", tuning->ahead);
     define(plan, "STAGES", tuning->stages);
     define(plan, "STAGE_BYTES", stage_bytes);
     plan->dynamic_local_bytes = (unsigned)(tuning->stages * stage_bytes);
-    plan->cooperative = true;
 
-    uint64_t tiles = count_tiles(job), most = device->compute_units;
-    uint64_t groups = min_u64(tiles, most), per_lane = divide_up(most, warp);
+    uint64_t tiles = count_tiles(job), units = device->compute_units;
+    if (tiles > INT32_MAX)
+        return FAIL(fault, STATUS_LIMIT, "the limit is 2^31 tiles");
+    uint64_t per_lane = divide_up(units, warp);
+    define(plan, "WINDOWS_AT_ONCE", 2);
     argument_t status = reserve_slots(job, tiles, per_lane);
-    plan->depth = plan->choices.items + per_lane + 3 * lanes_depth(job) + 3 + divide_up(tiles, groups);
-    LAUNCH(plan, "scan", groups, INPUT, OUTPUT, status, NUMBER(c->problem.n), EPOCH);
+    plan->depth = plan->choices.items + tuning->workers / warp + per_lane + 2 * lanes_depth(job) + 5 +
+                  divide_up(tiles, per_lane * warp);
+    LAUNCH(plan, "scan", min_u64(tiles, units), INPUT, OUTPUT, status, reserve_counter(job),
+           NUMBER(c->problem.n), EPOCH);
     add_extras(job);
     return STATUS_OK;
 }
@@ -221,11 +226,13 @@ static status_t plan_chunks(const job_t *job, fault_t *fault)
         return FAIL(fault, STATUS_LIMIT, "chunks are for CPUs");
     set_shape(job, reduces ? "reduce/tuned_chunks.cl" : "scan/tuned_chunks.cl", 1);
     DESCRIBE(job, "rows=%u stream=%u", job->tuning.packs, job->tuning.stream);
+    define(job->plan, "REDUCES", reduces);
     uint64_t chunk = job->plan->choices.items, chunks = groups_for(c->problem.n, chunk);
     if (chunks > INT32_MAX)
         return FAIL(fault, STATUS_LIMIT, "the limit is 2^31 chunks");
     job->plan->depth =
-        (has_one_type(&c->problem) ? chunk / VECTOR : RUN + chunk / RUN) + 3 * (uint64_t)VECTOR;
+        (has_one_type(&c->problem) && !keeps_range(&c->problem) ? chunk / VECTOR : RUN + chunk / RUN) +
+        3 * (uint64_t)VECTOR;
     (reduces ? schedule_chunks_reduce : schedule_chunks_scan)(job, chunks);
     return STATUS_OK;
 }
@@ -240,6 +247,7 @@ static status_t plan_global(const job_t *job, fault_t *fault)
         return FAIL(fault, STATUS_LIMIT, "the limit is %d elements a work-item", MAX_ITEMS);
     if (job->c->problem.op->takes_gates)
         return FAIL(fault, STATUS_LIMIT, "the global design takes no gates");
+    define(job->plan, "NEVER_FALLS", true);
     planner_t planner = job->c->problem.primitive == REDUCE ? plan_global_reduce : plan_global_scan;
     return planner(job->c, job->device, job->plan, fault);
 }
@@ -248,16 +256,17 @@ status_t plan_job(const job_t *job, fault_t *fault)
 {
     const case_t *c = job->c;
     DESCRIBE(job, "design=%s", design_names[job->tuning.design]);
+    job->plan->program.op = kernel_operator(&c->problem);
     if (c->reach) {
         job->plan->takes_extras = may_have_extras(&c->problem) && job->tuning.design != DESIGN_GLOBAL;
         define(job->plan, "ANY_CALL", true);
         define(job->plan, "TAKES_EXTRAS", job->plan->takes_extras);
         define(job->plan, "TOTAL_IS_STATE", c->problem.op->path != NULL);
     }
-    if (!is_flat(&c->problem))
-        return plan_segments(job, fault);
-    if (job->tuning.design == DESIGN_GLOBAL)
+    if (is_flat(&c->problem) && job->tuning.design == DESIGN_GLOBAL)
         return plan_global(job, fault);
+    if (is_walked(&c->problem))
+        return plan_segments(job, fault);
     if (job->tuning.design == DESIGN_CHUNKS)
         return plan_chunks(job, fault);
     if (job->tuning.design == DESIGN_RING)

@@ -76,14 +76,18 @@ unsigned pack_length(const problem_t *problem)
 
 const char *ring_refusal(const case_t *c, const device_facts_t *device)
 {
-    if (c->problem.primitive == REDUCE || !device->has_cooperative_launch || !device->has_bulk_copies ||
-        device->warp_width == 1)
+    if (c->problem.primitive == REDUCE || !device->has_bulk_copies || device->warp_width == 1)
         return "the ring is a scan for CUDA devices of compute capability 9.0 and up";
     if (c->is_skewed || c->problem.in->bytes != c->problem.out->bytes)
         return "the ring's bulk copies need an output as wide as the input, and aligned as it is";
-    if (c->problem.op->takes_gates)
-        return "the ring takes no gates";
+    if (keeps_range(&c->problem))
+        return "the ring takes no recurrence, and no product of floats";
     return NULL;
+}
+
+bool orders_packs(const problem_t *problem)
+{
+    return problem->primitive != REDUCE || !(problem->op->commutative || keeps_range(problem));
 }
 
 uint64_t exchange_bytes(const case_t *c, const device_facts_t *device, const tuning_t *tuning)
@@ -93,11 +97,9 @@ uint64_t exchange_bytes(const case_t *c, const device_facts_t *device, const tun
     uint64_t cells = tuning->workers / device->warp_width + 1,
              packs = (uint64_t)tuning->workers * tuning->packs;
     if (device->warp_width > 1)
-        return cells * state;
-    cells += 2 * divide_up(tuning->workers, RAKE);
-    cells += c->problem.primitive == REDUCE && c->problem.op->commutative
-                 ? 1
-                 : packs + (tuning->packs % 2 ? 0 : packs / BANKS);
+        return (cells + 2) * state;
+    cells += 2 * divide_up(tuning->workers, RAKE) + 1;
+    cells += orders_packs(&c->problem) ? packs + (tuning->packs % 2 ? 0 : packs / BANKS) : 1;
     return cells * round_up(state, 4);
 }
 
@@ -123,7 +125,7 @@ static design_t best_design(const case_t *c, const device_facts_t *device)
     if (device->local_bytes < 4 * KIB || device->max_wg < device->warp_width)
         return DESIGN_GLOBAL;
     bool has_room = device->dynamic_local_bytes >= 227 * KIB && device->max_wg >= 1024;
-    bool is_large = count_packs(c) > packs_in(512, 256, 16); // a short run never fills the ring
+    bool is_large = count_packs(c) > packs_in(1024, 256, 16); // a short run never fills the ring
     return is_large && has_room && state_size(&c->problem) <= 8 && !ring_refusal(c, device) ? DESIGN_RING
                                                                                             : DESIGN_STRIPS;
 }
@@ -178,7 +180,9 @@ static void shape_long_scan(const case_t *c, const device_facts_t *device, tunin
     uint64_t most_shared = bytes == 1 ? 512 : bytes == 8 ? 256 : 0;
     // A tile in 20 cycles is about as fast as Hopper's memory, and a later card's may be faster.
     tuning->stagger = device->ptx_level <= 90 ? 20 : 0;
-    tuning->window = 4;
+    // A float sum's windows are half full on average. Wider states would not leave it the registers.
+    bool has_many_windows = all > packs_in(128, 128, 16);
+    tuning->window = is_float_sum(&c->problem) && state_size(&c->problem) == 4 && has_many_windows ? 8 : 4;
     if (all <= packs_in(most_shared, 256, 8)) {
         tuning->workers = 256;
         tuning->packs = 8;
@@ -215,6 +219,7 @@ static void shape_by_raking(const case_t *c, const device_facts_t *device, tunin
     fit_local_memory(c, device, tuning);
     uint64_t tile = (uint64_t)tuning->workers * tuning->packs, tiles = divide_up(all, tile);
     uint64_t long_enough = 4 * MIB / PACK_BYTES / (slot_words(&c->problem, device) > 2 ? 2 : 1) / tile;
+    long_enough *= is_float_sum(&c->problem) ? 2 : 1; // whose windows are half full on average
     tuning->window = reduces ? 4 : window_for(tiles <= 129 ? tiles : long_enough);
     tuning->groups = 3;
 }
@@ -238,6 +243,8 @@ static void shape_strips(const case_t *c, const device_facts_t *device, tuning_t
     }
     if (c->problem.op->takes_gates) // which double a pack
         tuning->packs = (unsigned)min_u64(tuning->packs, 8);
+    if (keeps_range(&c->problem)) // whose groups cost so much to join that there should be only one wave
+        tuning->groups = 1024 / tuning->workers;
     if (state_size(&c->problem) > 8) // each pack keeps a state in registers
         tuning->packs = (unsigned)min_u64(tuning->packs, 4);
     // Only a strip's best element gets a state, so these can have the many short groups of a sum.
@@ -277,7 +284,7 @@ static tuning_t best_shape(design_t design, const case_t *c, const device_facts_
     }
     if (design == DESIGN_RING)
         shape_ring(c, &tuning);
-    if (!is_flat(&c->problem))
+    if (is_walked(&c->problem))
         shape_segments(c, device, &tuning);
     else if (design == DESIGN_STRIPS)
         shape_strips(c, device, &tuning);

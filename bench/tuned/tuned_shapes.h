@@ -16,6 +16,8 @@ const char *ring_refusal(const case_t *c, const device_facts_t *device);
 // Whether the ring may ask L2 to keep its input. Some of that outlasts the eviction before a cold sample.
 // Only in an array of over 128 MiB is it gone by the time that the next sample reads so far.
 bool may_keep_input(const case_t *c);
+// Whether the totals of single packs are combined in order, as ORDERS_PACKS in the kernels.
+bool orders_packs(const problem_t *problem);
 // As exchange_t in kernels/lib/exchange.cl, for `strips` in this shape.
 uint64_t exchange_bytes(const case_t *c, const device_facts_t *device, const tuning_t *tuning);
 

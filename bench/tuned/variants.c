@@ -59,7 +59,7 @@ static void add_variant(variants_t *variants, case_t sample, reach_t reach)
 static void add_sizes(variants_t *variants, const problem_t *largest, const uint64_t *sizes, bool is_skewed)
 {
     enum { USUAL_LENGTH = 1000 };
-    for (bounds_t n = {!is_flat(largest), 0}; n.least <= largest->n; n.least = n.most + 1) {
+    for (bounds_t n = {is_walked(largest), 0}; n.least <= largest->n; n.least = n.most + 1) {
         n.most = min_u64(*sizes++, largest->n);
         add_variant(variants,
                     (case_t){.problem = as_matrix(*largest, n.most, 1, USUAL_LENGTH), .is_skewed = is_skewed},
@@ -91,11 +91,11 @@ void list_variants(variants_t *variants, const problem_t *largest)
 {
     problem_t empty = as_matrix(*largest, 0, 1, 1);
     empty.reverse = false;
-    if (!is_flat(largest) && (largest->primitive == REDUCE || may_have_extras(largest)))
+    if (is_walked(largest) && (largest->primitive == REDUCE || may_have_extras(largest)))
         add_variant(variants, (case_t){.problem = empty, .is_skewed = true},
                     (reach_t){.inner = {1, UNBOUNDED}});
     if (!has_columns(largest)) {
-        add_sizes(variants, largest, is_flat(largest) ? flat_sizes : segment_sizes, false);
+        add_sizes(variants, largest, is_walked(largest) ? segment_sizes : flat_sizes, false);
         if (largest->primitive != REDUCE || largest->op->takes_gates)
             add_sizes(variants, largest, skewed_sizes, true);
     }
@@ -127,21 +127,6 @@ static status_t shape_variant(variant_t *variant, const device_facts_t *device, 
         TRY(make_plan(&c, device, plan, fault));
     }
     return choose_tuning(&c, device, &variant->tuning, fault);
-}
-
-static status_t shape_variants(variants_t *variants, executor_t *executor, const tuning_table_t *table,
-                               fault_t *fault)
-{
-    for (size_t i = 0; i < variants->count; i++) {
-        variant_t *variant = variants->list[i];
-        TRY(shape_variant(variant, &executor->facts, table, fault));
-        if (!variant->execution.plan.cooperative || executor->has_cooperated)
-            continue;
-        status_t status = try_cooperative_launch(executor, fault);
-        executor->has_cooperated = executor->facts.has_cooperative_launch = status == STATUS_OK;
-        TRY(status == STATUS_LIMIT ? shape_variant(variant, &executor->facts, table, fault) : status);
-    }
-    return STATUS_OK;
 }
 
 static status_t schedule(variant_t *variant, const executor_t *executor, const case_t *c, fault_t *fault)
@@ -178,10 +163,11 @@ static status_t find_room(variants_t *variants, variant_t *variant, const execut
 status_t build_variants(variants_t *variants, executor_t *executor, const tuning_table_t *table,
                         fault_t *fault)
 {
-    TRY(shape_variants(variants, executor, table, fault));
     const plan_t *plans[MAX_VARIANTS];
-    for (size_t i = 0; i < variants->count; i++)
+    for (size_t i = 0; i < variants->count; i++) {
+        TRY(shape_variant(variants->list[i], &executor->facts, table, fault));
         plans[i] = &variants->list[i]->execution.plan;
+    }
     executor_build_ahead(executor, plans, variants->count);
     variants->scratch_bytes = variants->state_bytes = 0;
     for (size_t i = 0; i < variants->count; i++) {

@@ -4,7 +4,7 @@
 // work-item brings one part. A few rake the parts, RAKE each, and everybody then joins those few.
 // The host defines WIDTH. Work-items that are left over are in band number BANDS, and their parts are
 // ignored.
-#include "lib/value.cl"
+#include "lib/prefix.cl"
 
 #define BANDS (WG_SIZE / WIDTH)
 #define BAND (LOCAL_ID / WIDTH)
@@ -35,12 +35,19 @@ FUNCTION part_t join_parts(part_t earlier, part_t later)
 
 typedef struct {
     part_t bands[(BANDS + BAND_RAKES + 1) * WIDTH], rakes[BAND_RAKES * WIDTH];
-    state_t before_window[WIDTH];
+    carry_t carries[WIDTH];
 } bands_t;
 
 typedef struct {
     part_t before, all; // of the bands before this one, and of every band
+#if FLOAT_SUM
+    state_t after; // what the next band has before it; NO_LIMIT past a cut
+#endif
 } scanned_t;
+
+#if APPENDS
+#include "lib/bands_by_tree.cl"
+#else
 
 // The whole group calls this.
 FUNCTION scanned_t scan_bands(LOCAL bands_t *exchange, part_t mine)
@@ -69,8 +76,24 @@ FUNCTION scanned_t scan_bands(LOCAL bands_t *exchange, part_t mine)
             scanned.before = scanned.all;
         scanned.all = join_parts(scanned.all, exchange->rakes[rake * WIDTH + COLUMN]);
     }
-    scanned.before = join_parts(scanned.before, exchange->bands[BAND_CELL(BAND)]);
+    part_t in_rake = exchange->bands[BAND_CELL(BAND)];
+#if FLOAT_SUM
+    scanned.after = mine.is_cut ? NO_LIMIT : join_parts(scanned.before, join_parts(in_rake, mine)).state;
+#endif
+    scanned.before = join_parts(scanned.before, in_rake);
     return scanned;
+}
+
+// What scan_bands would have given as `all`, with no cuts, if this band had brought `state` and the later
+// ones nothing.
+FUNCTION state_t total_up_to_band(LOCAL const bands_t *exchange, uint band, state_t state)
+{
+    state_t rakes = identity();
+    UNROLL
+    for (uint rake = 0; rake + 1 < BAND_RAKES; rake++)
+        rakes =
+            rake < band / BAND_RAKE ? combine(rakes, exchange->rakes[rake * WIDTH + COLUMN].state) : rakes;
+    return combine(rakes, combine(exchange->bands[BAND_CELL(band)].state, state));
 }
 
 typedef struct {
@@ -88,3 +111,5 @@ FUNCTION state_t fold_band(band_fold_t *fold, uint band, part_t part)
     fold->rake = join_parts(fold->rake, part);
     return join_parts(fold->rakes_before, fold->rake).state;
 }
+
+#endif

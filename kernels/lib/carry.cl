@@ -5,13 +5,16 @@
 // work-items read all of those at once, so a look-back is one trip to memory. The look-back of Merrill and
 // Garland (2016) stops at whichever carry it finds first; this one always adds in the same order.
 //
+// A float sum needs one tree for neighbouring tiles (prefix.cl), so its windows do not slide. Each has
+// WINDOW + 1 tiles, and starts from the carry out of the tile before it.
+//
 // Nothing promises that an earlier tile's group is running. So a lane that has waited long enough computes
 // what it lacks itself (Smith, Levien and Owens, Decoupled Fallback, 2025), with the very bits that the
 // owner would post. For that, the kernel first defines LANES, lone_tile_total and fold_lane.
 // The host defines WINDOW, PATIENCE (the polls before a lane gives up), and OVERWRITES_INPUT.
-#include "lib/item.cl"
 #include "lib/pack.cl"
 #include "lib/tile_status.cl"
+#include "lib/window.cl"
 
 typedef struct {
     GLOBAL const in_t *in;
@@ -54,19 +57,38 @@ FUNCTION scan_job_t job_within(scan_job_t job, uint tile_length, ulong begin, ul
     return within;
 }
 
-// What one lane finds. The carry is the first lane's `before_window`, and then every lane's `share`.
-typedef struct {
-    state_t before_window, share;
-} look_back_t;
-
 FUNCTION status_t carries_of(scan_job_t job)
 {
     return status_from(job.totals, job.tiles);
 }
 
+#define FIXED_WINDOWS FLOAT_SUM
+#define WINDOW_STEP (WINDOW + FIXED_WINDOWS)
+
 FUNCTION uint window_start(uint tile)
 {
-    return tile > WINDOW ? tile - WINDOW : 0;
+    return FIXED_WINDOWS ? tile - tile % WINDOW_STEP : tile > WINDOW ? tile - WINDOW : 0;
+}
+
+// The tile that posts what lies before a tile's window, if that does not start at 0.
+FUNCTION uint window_base(uint tile)
+{
+    return window_start(tile) - FIXED_WINDOWS;
+}
+
+FUNCTION bool may_be_a_base(scan_job_t job, uint tile)
+{
+    return tile + (FIXED_WINDOWS ? 1 : WINDOW) < job.tiles && job.tiles > WINDOW + 1;
+}
+
+FUNCTION look_back_t nothing_found(uint tile)
+{
+    uint slot = tile - window_start(tile);
+    look_back_t found = {identity(), identity(),
+                         slot == WINDOW    ? NO_LANE
+                         : SHARES_ARE_RUNS ? slot / SLOTS_PER_LANE
+                                           : slot % LANES};
+    return found;
 }
 
 // The caller must not write the tile's output before this returns.
@@ -77,26 +99,40 @@ FUNCTION void post_tile_total(scan_job_t job, uint tile, state_t total)
         device_fence();
 }
 
-FUNCTION void post_carry(scan_job_t job, uint tile, state_t carry)
+FUNCTION void post_carry(scan_job_t job, uint tile, carry_t carry, state_t total)
 {
-    if (tile + WINDOW < job.tiles)
-        post(carries_of(job), tile, carry);
+    if (may_be_a_base(job, tile))
+        post(carries_of(job), tile, FIXED_WINDOWS ? combine(carry.in, total) : carry.in);
 }
 
-// Whether all that the lane looks for was posted within PATIENCE polls.
-FUNCTION bool try_look_back(scan_job_t job, uint tile, uint lane, look_back_t *found)
+// The first try for what lies before the window. A whole warp makes it, so that its lanes stay together.
+FUNCTION slot_t peek_before_window(scan_job_t job, uint tile, uint lane)
+{
+    return lane < WARP && window_start(tile) > 0 ? load_slot(carries_of(job), window_base(tile))
+                                                 : make_slot(job.totals.epoch, identity());
+}
+
+// Each of these three tells whether what it looks for was posted within PATIENCE polls.
+FUNCTION bool try_before_window(scan_job_t job, uint tile, slot_t peeked, look_back_t *found)
+{
+    NO_UNROLL
+    for (uint polls = PATIENCE; !is_posted(job.totals, peeked) && polls > 0; polls--)
+        peeked = load_slot(carries_of(job), window_base(tile));
+    found->before_window = state_in(peeked);
+    return is_posted(job.totals, peeked);
+}
+
+FUNCTION bool try_share(scan_job_t job, uint tile, uint lane, look_back_t *found)
 {
     uint start = window_start(tile);
-    slot_t carry = make_slot(job.totals.epoch, identity());
-    if (lane < WARP && start > 0) // a whole warp, so that its lanes stay together
-        carry = load_slot(carries_of(job), start);
-    bool has_share = try_window(status_from(job.totals, start), (uint)(tile - start), lane, LANES, PATIENCE,
-                                &found->share);
-    NO_UNROLL
-    for (uint polls = PATIENCE; !is_posted(job.totals, carry) && polls > 0; polls--)
-        carry = load_slot(carries_of(job), start);
-    found->before_window = state_in(carry);
-    return has_share && is_posted(job.totals, carry);
+    return try_window(status_from(job.totals, start), tile - start, lane, LANES, PATIENCE, &found->share);
+}
+
+FUNCTION bool try_look_back(scan_job_t job, uint tile, uint lane, look_back_t *found)
+{
+    slot_t peeked = peek_before_window(job, tile, lane);
+    bool has_share = try_share(job, tile, lane, found);
+    return try_before_window(job, tile, peeked, found) && has_share;
 }
 
 FUNCTION state_t total_alone(scan_job_t job, uint tile)
@@ -122,33 +158,37 @@ FUNCTION state_t share_alone(scan_job_t job, uint tile, uint lane)
     NO_UNROLL
     for (uint turn = 0; turn < SLOTS_PER_LANE; turn++) {
         uint earlier = window_start(tile) + window_slot(lane, LANES, turn);
-        share = combine(share, earlier < tile ? total_alone(job, earlier) : identity());
+        state_t total = earlier < tile ? total_alone(job, earlier) : identity();
+        share = turn == 0 ? total : combine(share, total);
     }
     return share;
 }
 
-// Steps back a window at a time to a carry that is there, and works forward from it.
-FUNCTION state_t carry_alone(scan_job_t job, uint tile)
+// What lies before a tile's window. This steps back a window at a time to a carry that is there, and works
+// forward from it.
+FUNCTION state_t before_window_alone(scan_job_t job, uint tile)
 {
     state_t carry = identity();
-    uint next = tile + WINDOW; // the first tile whose carry is to be computed
+    uint next = tile; // the first tile whose carry is to be computed
     NO_UNROLL
-    for (; window_start(next) > 0; next -= WINDOW) {
-        slot_t slot = load_slot(carries_of(job), window_start(next));
+    for (; window_start(next) > 0; next = window_base(next)) {
+        slot_t slot = load_slot(carries_of(job), window_base(next));
         if (is_posted(job.totals, slot)) {
             carry = state_in(slot);
             break;
         }
     }
     NO_UNROLL
-    for (; next <= tile; next += WINDOW) {
+    for (; next < tile; next += WINDOW_STEP) {
         fold_t fold;
         state_t window = identity();
         NO_UNROLL
         for (uint lane = 0; lane < LANES; lane++)
             window = fold_lane(&fold, lane, share_alone(job, next, lane));
         carry = combine(carry, window);
-        post_carry(job, next, carry);
+        if (FIXED_WINDOWS)
+            carry = combine(carry, total_alone(job, next));
+        post(carries_of(job), next, carry);
     }
     return carry;
 }
@@ -156,8 +196,21 @@ FUNCTION state_t carry_alone(scan_job_t job, uint tile)
 // What try_look_back would have found, with nobody's help.
 FUNCTION look_back_t look_back_alone(scan_job_t job, uint tile, uint lane)
 {
-    look_back_t found;
+    look_back_t found = nothing_found(tile);
     found.share = share_alone(job, tile, lane);
-    found.before_window = lane == 0 ? carry_alone(job, window_start(tile)) : identity();
+    if (lane == 0)
+        found.before_window = before_window_alone(job, tile);
     return found;
 }
+
+#if LANES == 1 // as on a CPU
+FUNCTION carry_t look_back(scan_job_t job, uint tile, state_t total)
+{
+    look_back_t found = nothing_found(tile);
+    if (!try_look_back(job, tile, 0, &found))
+        found = look_back_alone(job, tile, 0);
+    carry_t carry = carry_from(found, found.share, total AND_FOR_SUM(found.share + total));
+    post_carry(job, tile, carry, total);
+    return carry;
+}
+#endif

@@ -32,6 +32,12 @@ FUNCTION pack_t read_cell(LOCAL const cells_t *cells, uint cell)
     return pack;
 }
 
+// Element number `i` of this work-item's, in the order of the scan.
+FUNCTION item_t own_item(LOCAL const cells_t *cells, uint i)
+{
+    return item_in(read_cell(cells, OWN_CELL(i / PACK)), MIRROR(i % PACK, PACK));
+}
+
 FUNCTION void write_cell(LOCAL cells_t *cells, uint cell, pack_t pack)
 {
     cells->elements[cell] = pack.words;

@@ -15,7 +15,7 @@
 // for a kernel that never asks for strip_total or a scan.
 typedef struct {
     state_words_t packs[ORDERS_PACKS ? PACK_CELL(STRIP_PACKS) : 1];
-    state_words_t lanes[LANES + RAKES], rakes[RAKES], before_window;
+    state_words_t lanes[LANES + RAKES], rakes[RAKES], before_window, own_share;
 } exchange_t;
 
 FUNCTION state_t fold_rakes(LOCAL exchange_t *exchange, uint count)
@@ -67,32 +67,45 @@ FUNCTION state_t group_total(LOCAL exchange_t *exchange, state_t of_strip)
     return of_strip;
 }
 
-FUNCTION state_t tile_total(LOCAL exchange_t *exchange, const state_t *totals)
+FUNCTION state_t tile_total(LOCAL exchange_t *exchange, state_t *totals)
 {
     return strip_total(exchange, totals);
 }
 
+// What lanes_total would have given if this lane had brought `state`, and the later ones nothing.
+FUNCTION state_t total_up_to(LOCAL exchange_t *exchange, uint lane, state_t state)
+{
+    return combine(fold_rakes(exchange, lane / RAKE), combine(exchange->lanes[LANE_CELL(lane)].state, state));
+}
+
 FUNCTION void scan_across_packs(LOCAL exchange_t *exchange, state_t *totals)
 {
-    state_t running = combine(fold_rakes(exchange, LANE / RAKE), exchange->lanes[LANE_CELL(LANE)].state);
+    state_t rakes_before = fold_rakes(exchange, LANE / RAKE),
+            in_rake = exchange->lanes[LANE_CELL(LANE)].state;
+    state_t running = FLOAT_SUM ? identity() : combine(rakes_before, in_rake);
     UNROLL
     for (uint i = 0; i < PACKS; i++) {
         LOCAL state_words_t *cell = &exchange->packs[PACK_CELL(LANE * PACKS + i)];
         state_t next = cell->state;
-        cell->state = running;
+        cell->state = FLOAT_SUM ? combine(rakes_before, combine(in_rake, running)) : running;
         running = combine(running, next);
     }
 }
 
-FUNCTION state_t join_carry(LOCAL exchange_t *exchange, state_t before_window, state_t share)
+FUNCTION carry_t join_carry(LOCAL exchange_t *exchange, look_back_t found, state_t total)
 {
     if (LANE == 0)
-        exchange->before_window.state = before_window;
-    state_t window = lanes_total(exchange, share);
-    return combine(exchange->before_window.state, window);
+        exchange->before_window.state = found.before_window;
+    uint own_lane = min(found.own_lane, (uint)LANES - 1);
+    if (FLOAT_SUM && LANE == own_lane)
+        exchange->own_share.state = combine(found.share, total);
+    state_t window = lanes_total(exchange, found.share);
+    found.before_window = exchange->before_window.state;
+    return carry_from(found, window,
+                      total AND_FOR_SUM(total_up_to(exchange, own_lane, exchange->own_share.state)));
 }
 
-FUNCTION state_t share_carry(LOCAL exchange_t *exchange, state_t carry)
+FUNCTION carry_t share_carry(LOCAL exchange_t *exchange, carry_t carry)
 {
     return carry; // which join_carry gave to everybody
 }
@@ -100,6 +113,12 @@ FUNCTION state_t share_carry(LOCAL exchange_t *exchange, state_t carry)
 FUNCTION state_t before_pack(LOCAL exchange_t *exchange, const state_t *totals, uint turn)
 {
     return exchange->packs[PACK_CELL(turn * LANES + LANE)].state;
+}
+
+FUNCTION state_t after_pack(LOCAL exchange_t *exchange, const state_t *totals, uint turn, state_t total)
+{
+    uint next = turn * LANES + LANE + 1;
+    return next < STRIP_PACKS ? exchange->packs[PACK_CELL(next)].state : total;
 }
 
 typedef struct {

@@ -3,7 +3,7 @@
 
 typedef struct {
     state_t strip_totals[STRIPS];
-    state_t carry;
+    carry_t carry;
 } exchange_t;
 
 FUNCTION state_t lanes_total(LOCAL exchange_t *exchange, state_t mine)
@@ -37,16 +37,10 @@ FUNCTION state_t group_total(LOCAL exchange_t *exchange, state_t of_strip)
     return STRIP_ID == 0 ? fold_strips(exchange, STRIPS) : identity();
 }
 
-FUNCTION state_t tile_total(LOCAL exchange_t *exchange, const state_t *totals)
-{
-    return group_total(exchange,
-                       COMMUTATIVE ? warp_reduce(fold_own_packs(totals)) : strip_total(exchange, totals));
-}
-
+// Leaves in `totals` what lies before each pack, counted from `start`, and returns where the strip ends.
 // The turns' scans advance together, so that their shuffles overlap.
-FUNCTION void scan_across_packs(LOCAL exchange_t *exchange, state_t *totals)
+FUNCTION state_t scan_strip(state_t start, state_t *totals)
 {
-    state_t turns_before = fold_strips(exchange, STRIP_ID);
     UNROLL
     for (uint distance = 1; distance < WARP; distance *= 2) {
         UNROLL
@@ -56,32 +50,73 @@ FUNCTION void scan_across_packs(LOCAL exchange_t *exchange, state_t *totals)
     UNROLL
     for (uint turn = 0; turn < PACKS; turn++) {
         state_t up_to_me = totals[turn];
-        totals[turn] = combine(turns_before, warp_previous(up_to_me));
-        turns_before = combine(turns_before, warp_last(up_to_me));
+        totals[turn] = combine(start, warp_previous(up_to_me));
+        start = combine(start, warp_last(up_to_me));
     }
+    return start;
 }
 
-FUNCTION state_t join_carry(LOCAL exchange_t *exchange, state_t before_window, state_t share)
+// Where order does not matter, the tile's total takes one reduction, and is posted before the scans begin.
+FUNCTION state_t tile_total(LOCAL exchange_t *exchange, state_t *totals)
 {
-    return STRIP_ID == 0 ? combine(before_window, warp_reduce(share)) : identity();
+    return group_total(exchange,
+                       COMMUTATIVE ? warp_reduce(fold_own_packs(totals)) : scan_strip(identity(), totals));
 }
 
-FUNCTION state_t share_carry(LOCAL exchange_t *exchange, state_t carry)
+FUNCTION void scan_across_packs(LOCAL exchange_t *exchange, state_t *totals)
 {
-#if ONE_GROUP // which has no carry, and saves the barrier
-    return identity();
+    state_t strips_before = fold_strips(exchange, STRIP_ID);
+#if COMMUTATIVE
+    scan_strip(strips_before, totals);
 #else
+    UNROLL
+    for (uint turn = 0; turn < PACKS; turn++)
+        totals[turn] = combine(strips_before, totals[turn]);
+#endif
+}
+
+FUNCTION carry_t join_carry(LOCAL exchange_t *exchange, look_back_t found, state_t total)
+{
+#if !ONE_GROUP
+    if (STRIP_ID == 0)
+        return carry_from(found, warp_reduce(found.share),
+                          total AND_FOR_SUM(warp_reduce(found.share + (LANE == found.own_lane ? total : 0))));
+#endif
+    return last_carry(identity());
+}
+
+FUNCTION carry_t share_carry(LOCAL exchange_t *exchange, carry_t carry)
+{
+#if FLOAT_SUM
+    state_t strip_end = fold_strips(exchange, STRIP_ID + 1);
+#endif
+#if !ONE_GROUP // which has no carry, and saves the barrier
     if (LOCAL_ID == 0)
         exchange->carry = carry;
     GROUP_BARRIER();
-    return exchange->carry;
+    carry = exchange->carry;
 #endif
+#if FLOAT_SUM
+    // A strip's total was added in another order than its scan, so all of the scan is held below the strip's
+    // end. That is right only if no lane has a negative element.
+    carry.out = add_carry(carry, strip_end);
+    carry.total = INFINITY;
+#endif
+    return carry;
 }
 
 FUNCTION state_t before_pack(LOCAL exchange_t *exchange, const state_t *totals, uint turn)
 {
     return totals[turn];
 }
+
+#if FLOAT_SUM
+FUNCTION state_t after_pack(LOCAL exchange_t *exchange, const state_t *totals, uint turn, state_t total)
+{
+    state_t next_turn = turn + 1 < PACKS ? totals[turn + 1] : fold_strips(exchange, STRIP_ID + 1);
+    return warp_read(LANE == 0 ? next_turn : totals[turn], LANE + 1);
+}
+#endif
 
 // The finished subtrees of a balanced tree, one for each bit that is set in the number of lanes so far.
 #define TREE_HEIGHT 5

@@ -3,7 +3,7 @@
 //
 // Both are outputs of the operator, but are not rounded to a half. A user's operator has no way back from an
 // output to a state, so the host defines TOTAL_IS_STATE for it.
-#include "lib/value.cl"
+#include "lib/prefix.cl"
 
 #if TOTAL_IS_STATE
 typedef state_t total_t;
@@ -41,7 +41,7 @@ FUNCTION state_t after_initial(extras_t extras, state_t state)
 #if TAKES_EXTRAS && !OP_ARGMIN && !OP_ARGMAX // an index alone does not say what won
     if (extras.has_initial) {
         total_t initial = *(GLOBAL const total_t *)extras.initial;
-#if OP_LOGADDEXP || OP_RECURRENCE
+#if RESUMES
         return combine(resume(initial), state);
 #else
         return combine(initial, state);
@@ -49,6 +49,15 @@ FUNCTION state_t after_initial(extras_t extras, state_t state)
     }
 #endif
     return state;
+}
+
+FUNCTION carry_t carry_after_initial(extras_t extras, carry_t carry)
+{
+    carry.in = after_initial(extras, carry.in);
+#if FLOAT_SUM
+    carry.out = after_initial(extras, carry.out);
+#endif
+    return carry;
 }
 
 FUNCTION void write_total(extras_t extras, state_t state)

@@ -35,13 +35,8 @@ FUNCTION state_t total_of_cells(LOCAL const cells_t *cells, uint first, uint pac
             SEEN(input_at(read_cell(cells, OWN_CELL(first + i / PACK)), MIRROR(i % PACK, PACK)));
     return fold_runs(values, packs * PACK, index - MIRROR(0, packs * PACK), ITEMS, 0);
 #else
-    state_t total = identity();
-    UNROLL
-    for (uint i = 0; i < packs * PACK; i++) {
-        state_t element = lift_from(read_cell(cells, OWN_CELL(first + i / PACK)), MIRROR(i % PACK, PACK),
-                                    index + DIRECTION * i);
-        total = i == 0 ? element : combine(total, element);
-    }
+    state_t total;
+    FOLD_ITEMS(total, 0, packs * PACK, own_item(cells, first * PACK + i), index + DIRECTION * i);
     return total;
 #endif
 }
@@ -65,8 +60,8 @@ FUNCTION part_t total_by_packs(LOCAL const cells_t *cells, course_t course, stat
         UNROLL
         for (uint i = 0; i < PACK; i++) {
             uint step = split * PACK + i;
-            tail = combine(tail,
-                           lift_from(pack, MIRROR(i, PACK), (step <= end ? early : late) + DIRECTION * step));
+            tail = append_item(tail, item_in(pack, MIRROR(i, PACK)),
+                               (step <= end ? early : late) + DIRECTION * step);
             head = step == end ? tail : head;
             tail = step == end ? identity() : tail;
         }
@@ -93,7 +88,7 @@ FUNCTION part_t total_by_elements(LOCAL cells_t *cells, course_t course, rows_t 
         UNROLL
         for (uint i = 0; i < PACK; i++) {
             bool is_end = is_at_end(&walk);
-            state_t total = add_step(&walk, lift_from(pack, MIRROR(i, PACK), next_index(&walk)));
+            state_t total = add_step(&walk, item_in(pack, MIRROR(i, PACK)));
             if (STAGES_OUTPUTS &&
                 (STATE_BYTES <= OUT_BYTES || is_end)) // a wide state may be costly to finish
                 set_output(&outputs, MIRROR(i, PACK), finish(total));

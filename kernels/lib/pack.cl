@@ -4,7 +4,7 @@
 // Packs are counted from the boundary at or before the first element. The places in the first and last pack
 // that are outside the array count as the identity, and are never touched in memory.
 // The host defines PACK, and PACKS, the packs per work-item.
-#include "lib/value.cl"
+#include "lib/prefix.cl"
 
 // Given an array of narrow elements, compilers keep each in a register of its own. Shifts leave them packed.
 // Gates take a second 16 bytes, laid out as the first.
@@ -225,20 +225,20 @@ FUNCTION pack_t load_pack(GLOBAL const in_t *in, extent_t extent, ulong index)
                                     : load_ragged_pack(in, extent, index);
 }
 
-FUNCTION state_t lift_from(pack_t pack, uint i, long index)
+FUNCTION item_t item_in(pack_t pack, uint i)
 {
-    return LIFT(input_at(pack, i), input_at(pack, GATE(i)), index);
+    item_t item = {input_at(pack, i) AND_GATES(input_at(pack, GATE(i)))};
+    return item;
 }
 
-// The state of element `i` of pack number `index`. Every input reaches the operator through this.
-FUNCTION state_t lift_at(pack_t pack, extent_t extent, ulong index, uint i)
+// Whether element `i` of pack number `index` may go to the operator.
+FUNCTION bool counts(extent_t extent, ulong index, uint i)
 {
-    ulong place = index * PACK + i;
-#ifndef NEUTRAL_INPUT
-    if (!is_inside(extent, place))
-        return identity();
+#ifdef NEUTRAL_INPUT
+    return true;
+#else
+    return is_inside(extent, index * PACK + i);
 #endif
-    return lift_from(pack, i, (long)(place - extent.first));
 }
 
 FUNCTION long first_index(extent_t extent, ulong index)
@@ -256,40 +256,41 @@ FUNCTION state_t whole_pack_total(pack_t pack, long first)
         values[i] = SEEN(input_at(pack, i));
     return fold_runs(values, PACK, first, PACK, 0);
 #else
-    state_t total = lift_from(pack, 0, first);
+    state_t total = lift_item(item_in(pack, 0), first);
     UNROLL
     for (uint i = 1; i < PACK; i++)
-        total = combine(total, lift_from(pack, i, first + i));
+        total = append_item(total, item_in(pack, i), first + i);
     return total;
 #endif
+}
+
+FUNCTION state_t append_pack(state_t run, pack_t pack, extent_t extent, ulong index)
+{
+    UNROLL
+    for (uint i = 0; i < PACK; i++)
+        if (counts(extent, index, i))
+            run = append_item(run, item_in(pack, i), first_index(extent, index) + i);
+    return run;
 }
 
 FUNCTION state_t pack_total(pack_t pack, extent_t extent, ulong index)
 {
 #ifndef NEUTRAL_INPUT // then one test serves the whole pack
-    if (covers(extent, index, 1))
-        return whole_pack_total(pack, first_index(extent, index));
+    if (!covers(extent, index, 1))
+        return append_pack(identity(), pack, extent, index);
 #endif
-    state_t total = lift_at(pack, extent, index, 0);
-    UNROLL
-    for (uint i = 1; i < PACK; i++)
-        total = combine(total, lift_at(pack, extent, index, i));
-    return total;
+    return whole_pack_total(pack, first_index(extent, index));
 }
 
-// A scan in progress. A float sum keeps the large carry apart and adds it last, or small elements would be
-// rounded away one by one. Other operators fold it in at the start, which saves an operation an element.
-#define CARRY_APART (IS_FLOAT && OP_SUM)
-
-typedef struct {
-    state_t carry, running;
-} prefix_t;
-
-FUNCTION prefix_t make_prefix(state_t carry, state_t within_tile)
+#if FLOAT_SUM
+FUNCTION state_t least_with_pack(state_t least, pack_t pack)
 {
-    prefix_t prefix = {carry, CARRY_APART ? within_tile : combine(carry, within_tile)};
-    return prefix;
+    UNROLL
+    for (uint i = 0; i < PACK; i++)
+        least = least_with(least, item_in(pack, i));
+    return least;
 }
+#endif
 
 FUNCTION pack_t scan_elements(pack_t pack, extent_t extent, ulong index, prefix_t *prefix, bool inclusive,
                               bool is_inner)
@@ -297,12 +298,10 @@ FUNCTION pack_t scan_elements(pack_t pack, extent_t extent, ulong index, prefix_
     pack_t scanned = blank_pack();
     UNROLL
     for (uint i = 0; i < PACK; i++) {
-        state_t element =
-            is_inner ? lift_from(pack, i, first_index(extent, index) + i) : lift_at(pack, extent, index, i);
-        state_t after = combine(prefix->running, element);
-        state_t result = inclusive ? after : prefix->running;
-        set_output(&scanned, i, finish(CARRY_APART ? combine(prefix->carry, result) : result));
-        prefix->running = after;
+        prefix_t before = *prefix;
+        if (is_inner || counts(extent, index, i))
+            prefix->running = append_item(before.running, item_in(pack, i), first_index(extent, index) + i);
+        set_output(&scanned, i, finish(prefix_so_far(inclusive ? *prefix : before)));
     }
     return scanned;
 }

@@ -18,14 +18,11 @@ FUNCTION state_t lone_segment_total(inputs_t in, extent_t extent, long stride, u
     state_t total = identity();
     ulong place = (ulong)tile * TILE_LENGTH;
     NO_UNROLL
-    for (uint band = 0; band < BANDS; band++) {
-        part_t part = make_part(identity(), place < segment.begin);
-        NO_UNROLL
-        for (uint i = 0; i < ITEMS; i++, place++)
-            if (place >= segment.begin)
-                part.state = combine(part.state,
-                                     lift_item(item_at(in, (long)place * stride), index_in(segment, place)));
-        total = fold_band(&bands, band, part);
+    for (uint band = 0; band < BANDS; band++, place += ITEMS) {
+        ulong first = min(max(place, segment.begin), place + ITEMS);
+        state_t run = run_total(inputs_from(in, (long)first * stride), stride, (uint)(place + ITEMS - first),
+                                index_in(segment, first), DIRECTION);
+        total = fold_band(&bands, band, make_part(run, place < segment.begin));
     }
     return total;
 }
@@ -40,23 +37,36 @@ typedef band_fold_t fold_t;
 
 #include "lib/carry.cl"
 
-// `open` is the places of the segment. The whole group calls this, and those that `have_column` get its
-// carry.
-FUNCTION state_t find_carry(LOCAL bands_t *exchange, scan_job_t job, uint tile, range_t open,
+// `open` is the places of the segment, and `all` the tile's part. The whole group calls this, and those that
+// `have_column` get its carry.
+FUNCTION carry_t find_carry(LOCAL bands_t *exchange, scan_job_t job, uint tile, range_t open, part_t all,
                             bool have_column)
 {
     job = job_within(job, TILE_LENGTH, open.begin, open.end);
     tile -= (uint)(open.begin / TILE_LENGTH);
-    look_back_t found = {identity(), identity()};
-    if (have_column && tile > 0 && !try_look_back(job, tile, BAND, &found))
-        found = look_back_alone(job, tile, BAND);
+    look_back_t found = nothing_found(tile);
+    slot_t peeked = peek_before_window(job, have_column ? tile : 0, BAND);
+    if (have_column && tile > 0 && !try_share(job, tile, BAND, &found))
+        found.share = share_alone(job, tile, BAND);
+#if FLOAT_SUM
+    uint own_band = min(found.own_lane, (uint)BANDS - 1);
+    if (BAND == own_band)
+        exchange->carries[COLUMN].out = found.share + all.state;
+#endif
+    // The window is joined first, so that a carry passes from group to group in one trip and one combine.
+    state_t window = scan_bands(exchange, make_part(found.share, false)).all.state;
+    if (BAND == 0) {
+        if (!try_before_window(job, tile, peeked, &found))
+            found.before_window = before_window_alone(job, tile);
+        carry_t carry = carry_from(
+            found, window,
+            all.state AND_FOR_SUM(total_up_to_band(exchange, own_band, exchange->carries[COLUMN].out)));
+        if (have_column)
+            post_carry(job, tile, carry, all.state);
+        exchange->carries[COLUMN] = all.is_cut ? last_carry(carry.in) : carry;
+    }
     if (OVERWRITES_INPUT)
         GLOBAL_BARRIER(); // every work-item's stores follow the first band's fence
-    if (BAND == 0)
-        exchange->before_window[COLUMN] = found.before_window;
-    state_t window = scan_bands(exchange, make_part(found.share, false)).all.state;
-    state_t carry = combine(exchange->before_window[COLUMN], window);
-    if (have_column && BAND == 0)
-        post_carry(job, tile, carry);
-    return carry;
+    GROUP_BARRIER();
+    return exchange->carries[COLUMN];
 }

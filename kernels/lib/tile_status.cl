@@ -45,39 +45,65 @@ typedef ushort piece_t;
 #define COHERENT ".volatile.global"
 #endif
 
+// Slots that take several accesses are interleaved, a cache line's worth at a time, so that each access of
+// neighbouring lanes coalesces. The host leaves room to fill the last such block.
+#define BLOCK_SLOTS (WORDS_AT_ONCE == 2 && SLOT_WORDS > 2 ? 8 : 1)
+
 typedef struct {
-    GLOBAL status_word_t *words;
+    GLOBAL status_word_t *words; // of the block that has the first slot
     uint epoch;
+    uint first; // that slot's place there
 } status_t;
 
 typedef struct {
     status_word_t words[SLOT_WORDS];
 } slot_t;
 
+FUNCTION status_t skip_slots(status_t status, ulong count)
+{
+    count += status.first % BLOCK_SLOTS;
+    status.words += count / BLOCK_SLOTS * (BLOCK_SLOTS * SLOT_WORDS);
+    status.first = (uint)count % BLOCK_SLOTS;
+    return status;
+}
+
 FUNCTION status_t status_from(status_t status, ulong slot)
 {
-    status.words += slot * (SLOT_STRIDE * SLOT_WORDS);
-    return status;
+    return skip_slots(status, slot * SLOT_STRIDE);
+}
+
+// Word number `i` of a slot, where that starts an access.
+FUNCTION GLOBAL status_word_t *word_of(status_t status, ulong slot, uint i)
+{
+    status = status_from(status, slot);
+    return status.words + status.first * WORDS_AT_ONCE + i * BLOCK_SLOTS;
+}
+
+// Posting to a line that is not in L2 makes its first reader wait for DRAM, so posters fetch theirs early.
+FUNCTION void prefetch_slot(status_t status, ulong slot)
+{
+    UNROLL
+    for (uint i = 0; i < (BLOCK_SLOTS > 1 ? SLOT_WORDS : 1); i += WORDS_AT_ONCE)
+        prefetch_line(word_of(status, slot, i));
 }
 
 FUNCTION slot_t load_slot(status_t status, ulong index)
 {
-    GLOBAL status_word_t *place = status_from(status, index).words;
     slot_t slot;
     UNROLL
     for (uint i = 0; i < SLOT_WORDS; i += WORDS_AT_ONCE) {
 #if WORDS_AT_ONCE == 2
         asm volatile("ld" COHERENT ".v2" PTX_WORD " {%0, %1}, [%2];"
                      : "=" PTX_REGISTER(slot.words[i]), "=" PTX_REGISTER(slot.words[i + 1])
-                     : "l"(place + i)
+                     : "l"(word_of(status, index, i))
                      : "memory");
 #elif PTX_LEVEL
         asm volatile("ld" COHERENT PTX_WORD " %0, [%1];"
                      : "=" PTX_REGISTER(slot.words[i])
-                     : "l"(place + i)
+                     : "l"(word_of(status, index, i))
                      : "memory");
 #else
-        slot.words[i] = READ_WORD(place + i);
+        slot.words[i] = READ_WORD(word_of(status, index, i));
 #endif
     }
     return slot;
@@ -118,41 +144,50 @@ FUNCTION bool is_posted(status_t status, slot_t slot)
 
 FUNCTION void post(status_t status, ulong index, state_t state)
 {
-    GLOBAL status_word_t *place = status_from(status, index).words;
     slot_t slot = make_slot(status.epoch, state);
     UNROLL
     for (uint i = 0; i < SLOT_WORDS; i += WORDS_AT_ONCE) {
 #if WORDS_AT_ONCE == 2
         asm volatile("st" COHERENT ".v2" PTX_WORD " [%0], {%1, %2};"
                      :
-                     : "l"(place + i), PTX_REGISTER(slot.words[i]), PTX_REGISTER(slot.words[i + 1])
+                     : "l"(word_of(status, index, i)), PTX_REGISTER(slot.words[i]),
+                       PTX_REGISTER(slot.words[i + 1])
                      : "memory");
 #elif PTX_LEVEL
         asm volatile("st" COHERENT PTX_WORD " [%0], %1;"
                      :
-                     : "l"(place + i), PTX_REGISTER(slot.words[i])
+                     : "l"(word_of(status, index, i)), PTX_REGISTER(slot.words[i])
                      : "memory");
 #else
-        WRITE_WORD(place + i, slot.words[i]);
+        WRITE_WORD(word_of(status, index, i), slot.words[i]);
 #endif
     }
 }
 
-// Several lanes share out a window of slots. This is the one that a lane reads at each turn: coalesced where
-// the operator allows.
+// Several lanes share out a window of slots. They take them in turn, which coalesces, unless order matters.
+// It does for a float sum with no shuffles, which then rakes only once for both ends of a carry.
+#define SHARES_ARE_RUNS (!COMMUTATIVE || (FLOAT_SUM && WARP == 1))
+
+#ifndef WINDOWS_AT_ONCE // the host may have a kernel read several that follow each other
+#define WINDOWS_AT_ONCE 1
+#endif
+#define SLOTS_AT_ONCE (WINDOWS_AT_ONCE * SLOTS_PER_LANE)
+
 FUNCTION uint window_slot(uint lane, uint lanes, uint turn)
 {
-    return COMMUTATIVE ? turn * lanes + lane : lane * SLOTS_PER_LANE + turn;
+    uint in_window = turn % SLOTS_PER_LANE;
+    return (turn - in_window) * lanes +
+           (SHARES_ARE_RUNS ? lane * SLOTS_PER_LANE + in_window : in_window * lanes + lane);
 }
 
-// Combines one lane's share of the first `count` slots, if those are posted within `polls` tries. The
-// lanes of a warp call this together, and succeed or fail together.
+// Combines one lane's share of the first `count` slots, for each window, if those are posted within `polls`
+// tries. The lanes of a warp call this together, and succeed or fail together.
 // The order of the additions depends on `count` alone, never on who posted first, so float sums repeat.
-FUNCTION bool try_window(status_t status, uint count, uint lane, uint lanes, uint polls, state_t *share)
+FUNCTION bool try_window(status_t status, uint count, uint lane, uint lanes, uint polls, state_t *shares)
 {
-    slot_t slots[SLOTS_PER_LANE];
+    slot_t slots[SLOTS_AT_ONCE];
     UNROLL
-    for (uint turn = 0; turn < SLOTS_PER_LANE; turn++) // those past the count start as posted
+    for (uint turn = 0; turn < SLOTS_AT_ONCE; turn++) // those past the count start as posted
         slots[turn] = make_slot(status.epoch - (window_slot(lane, lanes, turn) < count), identity());
 
     bool all_posted = false;
@@ -160,28 +195,27 @@ FUNCTION bool try_window(status_t status, uint count, uint lane, uint lanes, uin
     for (; !all_posted && polls > 0; polls--) {
         // Every load is issued before the first is looked at: one trip to memory, not one a turn.
         UNROLL
-        for (uint turn = 0; turn < SLOTS_PER_LANE; turn++)
+        for (uint turn = 0; turn < SLOTS_AT_ONCE; turn++)
             if (!is_posted(status, slots[turn]))
                 slots[turn] = load_slot(status, window_slot(lane, lanes, turn));
         all_posted = true;
         UNROLL
-        for (uint turn = 0; turn < SLOTS_PER_LANE; turn++)
+        for (uint turn = 0; turn < SLOTS_AT_ONCE; turn++)
             all_posted &= is_posted(status, slots[turn]);
         all_posted = warp_all(all_posted);
     }
 
-    *share = identity();
     UNROLL
-    for (uint turn = 0; turn < SLOTS_PER_LANE; turn++)
-        *share = combine(*share, state_in(slots[turn]));
+    for (uint turn = 0; turn < SLOTS_AT_ONCE; turn++) {
+        state_t *share = &shares[turn / SLOTS_PER_LANE];
+        *share = turn % SLOTS_PER_LANE ? combine(*share, state_in(slots[turn])) : state_in(slots[turn]);
+    }
     return all_posted;
 }
 
 // Only for slots whose posters are known to be running or done.
-FUNCTION state_t await_window(status_t status, uint count, uint lane, uint lanes)
+FUNCTION void await_window(status_t status, uint count, uint lane, uint lanes, state_t *shares)
 {
-    state_t share;
-    while (!try_window(status, count, lane, lanes, 0xffffffffu, &share)) {
+    while (!try_window(status, count, lane, lanes, 0xffffffffu, shares)) {
     }
-    return share;
 }

@@ -5,6 +5,9 @@
 //   combine(earlier, later)  always associative (up to rounding), and commutative only if COMMUTATIVE
 //   finish(state)            the output
 //
+// An operator whose combine is costly may define APPENDS, and cheaper ways along a run of neighbours
+// (item.cl).
+//
 // The host defines IN_TYPE, IN_BITS_TYPE (the unsigned integer of the same width) and IN_BYTES, the same
 // for OUT, and SAME_TYPES, STATE_BYTES, COMMUTATIVE and TAKES_GATES.
 #include "lib/portability.cl"
@@ -60,6 +63,8 @@ OPERATOR out_t finish(state_t state)
     return ROUND(finish_float(state));
 }
 #endif
+
+#define FLOAT_SUM (IS_FLOAT && OP_SUM)
 
 // SEEK counts in elements, and a state's size need not divide an offset.
 #define SEEK_STATES(name) ((name) = (GLOBAL state_t *)((GLOBAL uchar *)(name) + name##_offset))

@@ -1,5 +1,5 @@
 // SIMD for CPUs, where a work-group is one work-item that runs through a contiguous chunk. OpenCL only.
-#include "lib/value.cl"
+#include "lib/prefix.cl"
 
 #define PASTE(a, b) a##b
 #define VECTOR_OF(type) PASTE(type, 16)
@@ -10,18 +10,25 @@ FUNCTION vector_t combine_vectors(vector_t earlier, vector_t later)
     return COMBINE(earlier, later);
 }
 
-// Moves the elements up by `distance` places, and lets the identity in at the bottom.
+// Moves the elements up by one place, and lets the identity in at the bottom.
 #define SHIFT_1(v) (vector_t)(IDENTITY, (v).s012, (v).s3456, (v).s789abcde)
-#define SHIFT_2(v) (vector_t)(IDENTITY, IDENTITY, (v).s01, (v).s2345, (v).s6789abcd)
-#define SHIFT_4(v) (vector_t)(((vector_t)IDENTITY).s0123, (v).s0123, (v).s456789ab)
-#define SHIFT_8(v) (vector_t)(((vector_t)IDENTITY).lo, (v).lo)
 
+// Sklansky's scan, as in warp.cl: the upper half of each run of 2, 4, 8 and 16 takes in the lower's total.
 FUNCTION vector_t scan_vector(vector_t v)
 {
-    v = combine_vectors(SHIFT_1(v), v);
-    v = combine_vectors(SHIFT_2(v), v);
-    v = combine_vectors(SHIFT_4(v), v);
-    return combine_vectors(SHIFT_8(v), v);
+    const vector_t none = (vector_t)IDENTITY;
+    v = combine_vectors((vector_t)(none.s0, v.s0, none.s0, v.s2, none.s0, v.s4, none.s0, v.s6, none.s0, v.s8,
+                                   none.s0, v.sa, none.s0, v.sc, none.s0, v.se),
+                        v);
+    v = combine_vectors((vector_t)(none.s01, v.s11, none.s01, v.s55, none.s01, v.s99, none.s01, v.sdd), v);
+    v = combine_vectors((vector_t)(none.s0123, v.s3333, none.s0123, v.sbbbb), v);
+    return combine_vectors((vector_t)(none.lo, v.s77777777), v);
+}
+
+FUNCTION vector_t add_carry_to_vector(carry_t carry, vector_t own)
+{
+    vector_t sum = combine_vectors((vector_t)carry.in, own);
+    return HELD(sum, own, carry);
 }
 
 // A runtime's vload16 may load element by element. This is one unaligned access.

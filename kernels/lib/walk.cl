@@ -11,6 +11,7 @@ typedef ulong ends_t;
 
 #if TARGET_CUDA
 #define popcount __popcll
+#define clz __clzll
 #endif
 
 // How the elements lie among the segments.
@@ -38,22 +39,35 @@ FUNCTION course_t even_course(ulong length, ulong past_cut)
     return course;
 }
 
+// A work-item's part is its elements from this one on.
+FUNCTION uint part_start(course_t course)
+{
+    return 64 - (uint)clz((ulong)course.ends);
+}
+
+FUNCTION long index_in_part(course_t course, uint i)
+{
+    return (REVERSE || !course.ends ? (long)course.index : -(long)part_start(course)) + DIRECTION * i;
+}
+
 typedef struct {
     prefix_t prefix;
     course_t ahead;
 } walk_t;
 
-// `carry` is what precedes the tile, and `before` what precedes the work-item in the tile.
-FUNCTION walk_t start_walk(course_t course, state_t carry, part_t before)
+// `carry` is the tile's, and `parts` places the work-item in the tile.
+FUNCTION walk_t start_walk(course_t course, carry_t carry, scanned_t parts)
 {
-    walk_t walk = {make_prefix(before.is_cut ? identity() : carry, before.state), course};
+    if (parts.before.is_cut)
+        carry = last_carry(identity());
+    walk_t walk = {make_prefix(carry, parts.before.state AND_FOR_SUM(parts.after)), course};
     return walk;
 }
 
 // A walk that only works out the work-item's own part, which part_after then gives.
 FUNCTION walk_t start_first_walk(course_t course)
 {
-    walk_t walk = {{identity(), identity()}, course};
+    walk_t walk = {prefix_from(identity()), course};
     return walk;
 }
 
@@ -79,12 +93,12 @@ FUNCTION long next_index(const walk_t *walk)
     return REVERSE && ends ? (long)steps_to_end(ends) : (long)walk->ahead.index;
 }
 
-// Takes in the next element's state, and returns the total since the walk's start or the last end. An end
+// Takes in the next element, and returns the total since the walk's start or the last end. An end
 // replaces the total and never subtracts from it, so an infinity or a NaN stays in its segment.
-FUNCTION state_t add_step(walk_t *walk, state_t element)
+FUNCTION state_t add_step(walk_t *walk, item_t item)
 {
     bool is_end = is_at_end(walk);
-    state_t after = combine(walk->prefix.running, element);
+    state_t after = append_item(walk->prefix.running, item, next_index(walk));
     walk->prefix.running = is_end ? identity() : after;
     walk->ahead.index = is_end && !REVERSE ? 0 : walk->ahead.index + DIRECTION;
     walk->ahead.ends >>= 1;
@@ -92,10 +106,13 @@ FUNCTION state_t add_step(walk_t *walk, state_t element)
 }
 
 // The same, but returns the scan there.
-FUNCTION state_t take_step(walk_t *walk, state_t element)
+FUNCTION state_t take_step(walk_t *walk, item_t item)
 {
-    prefix_t before = walk->prefix;
-    walk->prefix.carry = is_at_end(walk) ? identity() : before.carry;
-    state_t after = add_step(walk, element), result = INCLUSIVE ? after : before.running;
-    return CARRY_APART ? combine(before.carry, result) : result;
+    prefix_t prefix = walk->prefix;
+#if FLOAT_SUM
+    walk->prefix.start = is_at_end(walk) ? 0 : prefix.start;
+#endif
+    state_t after = add_step(walk, item);
+    prefix.running = INCLUSIVE ? after : prefix.running;
+    return prefix_so_far(prefix);
 }

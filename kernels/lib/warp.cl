@@ -49,13 +49,14 @@ FUNCTION bool warp_all(bool mine)
     return all;
 }
 
+// Joins the scans of each two neighbouring runs of `distance` lanes.
 FUNCTION state_t warp_scan_step(state_t state, uint distance)
 {
-    state_t below = warp_read(state, WARP_LANE - distance);
-    return WARP_LANE >= distance ? combine(below, state) : state;
+    state_t lower_run = warp_read(state, (WARP_LANE ^ distance) | (distance - 1));
+    return WARP_LANE & distance ? combine(lower_run, state) : state;
 }
 
-// An inclusive scan, doubling the distance at each step (Kogge and Stone, 1973).
+// An inclusive scan in which all lanes use the same balanced tree (Sklansky, 1960).
 FUNCTION state_t warp_scan(state_t state)
 {
     UNROLL

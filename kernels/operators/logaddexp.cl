@@ -44,6 +44,8 @@ OPERATOR out_t finish(state_t state)
     return (out_t)(state.top + LOG(state.scaled));
 }
 
+#define RESUMES 1
+
 // A state that finishes as this total, for a scan that goes on from it.
 OPERATOR state_t resume(real_t total)
 {

@@ -28,10 +28,3 @@ OPERATOR out_t finish(state_t state)
 {
     return (out_t)state.shift;
 }
-
-// A state that finishes as this h, for a scan that goes on from it.
-OPERATOR state_t resume(real_t h)
-{
-    state_t start = {1, h};
-    return start;
-}

@@ -5,10 +5,9 @@
 
 KERNEL total_chunks(INPUT_ARRAYS, ARRAY(state_t, totals), ARRAY(out_t, out), ulong n EXTRA_PARAMETERS)
 {
-    SEEK_INPUTS();
     SEEK_STATES(totals);
     SEEK(out);
-    state_t total = chunk_total(in AND_GATES(gates), n, GROUP_ID);
+    state_t total = chunk_total(SOUGHT_INPUTS, n, GROUP_ID);
     if (GROUP_COUNT == 1)
         finish_reduction(EXTRAS, out, total);
     else

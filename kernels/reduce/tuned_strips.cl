@@ -14,6 +14,26 @@
 
 #define WINDOW (LANES * SLOTS_PER_LANE)
 
+// An operator that appends is costly to combine, so each lane takes consecutive packs. Their loads do not
+// coalesce, but between them they use every line that the cache brings in.
+FUNCTION state_t own_run_total(GLOBAL const in_t *in, extent_t extent, ulong strip)
+{
+    ulong first = strip * STRIP_PACKS + LANE * PACKS;
+    state_t total = identity();
+    if (!covers(extent, first, PACKS)) {
+        NO_UNROLL
+        for (uint turn = 0; turn < PACKS; turn++)
+            total = append_pack(total, load_pack(in, extent, first + turn), extent, first + turn);
+        return total;
+    }
+    pack_t packs[PACKS];
+    UNROLL
+    for (uint turn = 0; turn < PACKS; turn++)
+        packs[turn] = with_gates(load_whole_pack(in, first + turn), extent, first + turn);
+    FOLD_ITEMS(total, 0, PACKS * PACK, item_in(packs[i / PACK], i % PACK), first_index(extent, first) + i);
+    return total;
+}
+
 // The total of the strips that fall to these lanes, such that the totals of all combine in order.
 FUNCTION state_t reduce_strips(LOCAL exchange_t *exchange, GLOBAL const in_t *in, extent_t extent, uint group,
                                uint groups)
@@ -28,12 +48,16 @@ FUNCTION state_t reduce_strips(LOCAL exchange_t *exchange, GLOBAL const in_t *in
     state_t total = identity();
     NO_UNROLL
     for (ulong strip = begin; strip < end; strip += stride) {
+#if APPENDS
+        total = combine(total, lanes_total(exchange, own_run_total(in, extent, strip)));
+#elif COMMUTATIVE
         pack_t packs[PACKS];
         load_strip(in, extent, strip, packs);
-#if COMMUTATIVE
         total = combine(total, own_packs_total(packs, extent, strip));
 #else
+        pack_t packs[PACKS];
         state_t totals[PACKS];
+        load_strip(in, extent, strip, packs);
         total_packs(packs, extent, strip, totals);
         total = combine(total, strip_total(exchange, totals));
 #endif
@@ -48,8 +72,8 @@ FUNCTION state_t collect(LOCAL exchange_t *exchange, status_t group_totals, uint
     state_t total = identity();
     NO_UNROLL
     for (uint first = STRIP_ID * share; first < end; first += WINDOW) {
-        state_t mine =
-            await_window(status_from(group_totals, first), min(end - first, (uint)WINDOW), LANE, LANES);
+        state_t mine;
+        await_window(status_from(group_totals, first), min(end - first, (uint)WINDOW), LANE, LANES, &mine);
         total = combine(total, lanes_total(exchange, mine));
     }
     return total;

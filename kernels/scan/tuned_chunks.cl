@@ -5,50 +5,40 @@
 // Chunks go by ticket, since a CPU runtime hands each core a long run of work-groups, and the cores must work
 // side by side. A work-group is one work-item.
 // Traffic: 2n. Zhang, Wang and Ross, Parallel Prefix Sum with SIMD (2020).
-#include "lib/chunk.cl"
+#include "lib/chain.cl"
 #include "lib/extras.cl"
 
 // What carry.cl asks for. One lane looks back, so there is nothing to fold.
 #define LANES 1
-#define lone_tile_total(in, extent, tile) chunk_total(in AND_GATES((extent).gates), (extent).end, tile)
+#define lone_tile_total(in, extent, tile) chunk_total(inputs_of(job), (extent).end, tile)
 #define fold_lane(fold, lane, state) (state)
 typedef char fold_t;
 
 #include "lib/carry.cl"
 
 // Returns the total up to the chunk's end.
-FUNCTION state_t scan_chunk(GLOBAL const in_t *in AND_GATES(GLOBAL const in_t *gates), GLOBAL out_t *out,
-                            ulong n, ulong chunk, state_t carry)
+FUNCTION state_t scan_chunk(inputs_t in, GLOBAL out_t *out, ulong n, ulong chunk, carry_t carry)
 {
     uint count = chunk_length(chunk, n), done = 0;
-    state_t running = identity();
-    in += chunk * ITEMS;
+    state_t of_vectors = identity();
+    in = inputs_from(in, (long)(chunk * ITEMS));
     out += chunk * ITEMS;
 #if HAS_VECTOR_FORM
     vector_t vectors_before = (vector_t)IDENTITY;
     for (; done + 16 <= count; done += 16) {
-        prefetch_vector(in + done, GROUP_COUNT * ITEMS * IN_BYTES); // the chunk likely to come next
-        vector_t scanned = scan_vector(VECTOR_AT(in + done));
+        prefetch_vector(in.values + done, GROUP_COUNT * ITEMS * IN_BYTES); // the chunk likely to come next
+        vector_t scanned = scan_vector(VECTOR_AT(in.values + done));
         vector_t within_chunk = combine_vectors(vectors_before, INCLUSIVE ? scanned : SHIFT_1(scanned));
-        store_vector(out + done, combine_vectors((vector_t)carry, within_chunk));
+        store_vector(out + done, add_carry_to_vector(carry, within_chunk));
         vectors_before = combine_vectors(vectors_before, (vector_t)scanned.sf);
     }
     finish_streaming();
-    running = vectors_before.s0;
+    of_vectors = vectors_before.s0;
 #endif
-    for (; done < count; done++) {
-#if !HAS_VECTOR_FORM
-        if (done % CHUNK_RUN == 0) {
-            carry = combine(carry, running);
-            running = identity();
-        }
-#endif
-        state_t after =
-            combine(running, LIFT(in[done], gates[chunk * ITEMS + done], (long)(chunk * ITEMS + done)));
-        out[done] = finish(combine(carry, INCLUSIVE ? after : running));
-        running = after;
-    }
-    return combine(carry, running);
+    chain_t chain = start_chain(carry, of_vectors);
+    for (; done < count; done++)
+        out[done] = scan_item(&chain, done, item_at(in, done), (long)(chunk * ITEMS + done));
+    return chain_so_far(&chain);
 }
 
 KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), ARRAY(status_word_t, status), ARRAY(uint, counter), ulong n,
@@ -65,15 +55,14 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), ARRAY(status_word_t, status), ARRAY
         write_total(extras, after_initial(extras, identity()));
     uint tickets = (uint)(job.tiles + GROUP_COUNT); // each group draws one blank
     for (uint chunk; (chunk = take_ticket(counter, tickets)) < job.tiles;) {
-        if (chunk + 1 < job.tiles)
-            post_tile_total(job, chunk, chunk_total(in AND_GATES(gates), n, chunk));
-        look_back_t found;
-        if (!try_look_back(job, chunk, 0, &found))
-            found = look_back_alone(job, chunk, 0);
-        state_t carry = combine(found.before_window, found.share);
-        post_carry(job, chunk, carry);
-        state_t total = scan_chunk(in AND_GATES(gates), out, n, chunk, after_initial(extras, carry));
-        if (chunk + 1 == job.tiles)
+        bool is_last = chunk + 1 == job.tiles;
+        state_t total = is_last ? identity() : chunk_total(inputs_of(job), n, chunk);
+        if (!is_last)
+            post_tile_total(job, chunk, total);
+        carry_t carry = look_back(job, chunk, total);
+        carry = carry_after_initial(extras, is_last ? last_carry(carry.in) : carry);
+        total = scan_chunk(inputs_of(job), out, n, chunk, carry);
+        if (is_last)
             write_total(extras, total);
     }
 }

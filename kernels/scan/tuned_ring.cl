@@ -1,17 +1,18 @@
 // Single-pass scan for Hopper at large n: a pipeline in which memory never waits for a carry.
 //
-// One block stays on each multiprocessor. In round r, block b takes tile r * blocks + b into a ring of STAGES
-// buffers in shared memory. Four kinds of warp work their way round the ring, each at its own pace:
+// One block stays on each multiprocessor, and takes tile after tile into a ring of STAGES buffers in shared
+// memory. Four kinds of warp work their way round the ring, each at its own pace:
 //
-//   the loader    has the copy engine fill a stage as soon as it is free;
-//   the summers   total the tile as soon as it lands, and post that in the tile status;
-//   the carrier   adds the totals between this block's previous tile and this one to the block's carry;
-//   the scanners  scan the tile where it lies, and have the copy engine write it out.
+//   the loader    draws a ticket for the next tile, and has the copy engine fill a stage as soon as it is
+//   free; the summers   total the tile as soon as it lands, and post that in the tile status; the carrier
+//   adds up the totals of all the tiles before this one, as far as it has not done so yet; the scanners  scan
+//   the tile where it lies, and have the copy engine write it out.
 //
 // Tiles are summed several rounds before they are scanned, so a late block delays nobody's loads. No block
 // waits for another's carry, only for totals, and the order of the additions is fixed.
 //
-// All blocks must be resident at once, which the host's cooperative launch guarantees.
+// Only a running block draws tickets, so nobody waits for a block that has not started, and the scan needs no
+// more of the card than one multiprocessor.
 // Traffic: 2n. The single pass is that of Merrill and Garland (2016); the look-back is not.
 #include "lib/extras.cl"
 #include "lib/hopper.cl"
@@ -34,10 +35,14 @@ static_assert(WG_SIZE == 2 * WORKERS + 2 * WARP, "summers, scanners, the loader 
 typedef struct __align__(128)
 {
     pack_t packs[TILE_PACKS];
-    state_t before_worker[WORKERS]; // within the tile
+    mbarrier_t landed, summed, ready, freed;
+    ulong tile;
+    state_t before_worker[WORKERS + 1]; // within the tile; the last is its total
+#if FLOAT_SUM
+    state_t limits[WORKERS]; // where each worker ends, as make_prefix takes it
+#endif
     state_t warp_totals[WORKER_WARPS];
-    state_t before_tile;
-    mbarrier_t landed, ready, freed;
+    carry_t carry;
 }
 stage_t;
 
@@ -45,7 +50,6 @@ static_assert(sizeof(stage_t) == STAGE_BYTES, "the host sizes the ring");
 
 // A role's place in the ring.
 typedef struct {
-    ulong tile;
     uint stage, lap;
 } cursor_t;
 
@@ -55,20 +59,27 @@ typedef struct {
     extent_t extent;
     ulong tiles;
     status_t status;
+    uint *counter;
     stage_t *stages;
     extras_t extras;
 } ring_t;
 
 FUNCTION void advance(cursor_t *at)
 {
-    at->tile += GROUP_COUNT;
     if (++at->stage == STAGES) {
         at->stage = 0;
         at->lap++;
     }
 }
 
-#define FOR_EACH_ROUND(at, ring) for (cursor_t at = {GROUP_ID, 0, 0}; at.tile < (ring).tiles; advance(&at))
+// Waits for the stage to be filled. Each block's last ticket is a blank.
+FUNCTION bool has_tile(ring_t ring, cursor_t at)
+{
+    mbarrier_wait(&ring.stages[at.stage].landed, at.lap);
+    return ring.stages[at.stage].tile < ring.tiles;
+}
+
+#define FOR_EACH_ROUND(at, ring) for (cursor_t at = {0, 0}; has_tile(ring, at); advance(&at))
 
 // Of `count` packs from `first`, those wholly inside the array: the copy engine can move no others.
 typedef struct {
@@ -86,20 +97,25 @@ FUNCTION whole_packs_t whole_packs(extent_t extent, ulong first, uint count)
 // their way in. Together they make a large scan 3% faster on an H200.
 FUNCTION void run_loader(ring_t ring)
 {
-    FOR_EACH_ROUND (at, ring) {
+    for (cursor_t at = {0, 0};; advance(&at)) {
         stage_t *stage = &ring.stages[at.stage];
         if (at.lap > 0)
             mbarrier_wait(&stage->freed, at.lap - 1);
+        ulong tile = stage->tile = take_ticket(ring.counter, (uint)(ring.tiles + GROUP_COUNT));
+        if (tile >= ring.tiles) {
+            mbarrier_arrive(&stage->landed);
+            return;
+        }
         uint round = at.lap * STAGES + at.stage;
         if (AHEAD > 0 && AHEAD < STAGES && round >= AHEAD)
             mbarrier_wait(&ring.stages[(round - AHEAD) % STAGES].landed, (round - AHEAD) / STAGES);
-        ulong first = at.tile * TILE_PACKS;
+        ulong first = tile * TILE_PACKS;
         whole_packs_t whole = whole_packs(ring.extent, first, TILE_PACKS);
         mbarrier_arrive_expecting(&stage->landed, whole.count * sizeof(pack_t));
         if (whole.count > 0)
             bulk_load(stage->packs + whole.skipped, ring.in + (first + whole.skipped) * PACK,
                       whole.count * sizeof(pack_t), STREAM, &stage->landed);
-        prefetch_line(status_from(ring.status, at.tile).words);
+        prefetch_slot(ring.status, tile);
     }
 }
 
@@ -128,48 +144,99 @@ FUNCTION pack_t read_pack(const pack_t *shared)
     return pack;
 }
 
+// A float sum takes them as a chain, so that each warp starts where the one before it ends.
+FUNCTION state_t warps_before(const stage_t *stage, uint warp)
+{
+    if (!FLOAT_SUM)
+        return fold_warps(stage->warp_totals, warp);
+    state_t total = identity();
+    UNROLL
+    for (uint earlier = 0; earlier + 1 < WORKER_WARPS; earlier++)
+        total = earlier < warp ? combine(total, stage->warp_totals[earlier]) : total;
+    return total;
+}
+
 FUNCTION void run_summer(ring_t ring, uint worker)
 {
     uint warp = worker / WARP;
     FOR_EACH_ROUND (at, ring) {
         stage_t *stage = &ring.stages[at.stage];
         pack_t *mine = stage->packs + worker * PACKS;
-        ulong first = at.tile * TILE_PACKS + worker * PACKS;
-        mbarrier_wait(&stage->landed, at.lap);
+        ulong first = stage->tile * TILE_PACKS + worker * PACKS;
         if (!covers(ring.extent, first, PACKS))
             load_edges(ring, mine, first);
 
         state_t total = pack_total(read_pack(mine), ring.extent, first);
         UNROLL
         for (uint turn = 1; turn < PACKS; turn++)
-            total = combine(total, pack_total(read_pack(mine + turn), ring.extent, first + turn));
+            total = FLOAT_SUM ? append_pack(total, read_pack(mine + turn), ring.extent, first + turn)
+                              : combine(total, pack_total(read_pack(mine + turn), ring.extent, first + turn));
+#if FLOAT_SUM
+        state_t least = 0;
+        UNROLL
+        for (uint turn = 0; turn < PACKS; turn++)
+            least = least_with_pack(least, read_pack(mine + turn));
+#endif
         state_t up_to_me = warp_scan(total);
         if (WARP_LANE == WARP - 1)
             stage->warp_totals[warp] = up_to_me;
         partial_barrier(SUMMERS_BARRIER, WORKERS);
 
-        state_t warps_before = fold_warps(stage->warp_totals, warp);
+        state_t after_me = combine(warps_before(stage, warp), up_to_me);
         if (worker == WORKERS - 1)
-            post(ring.status, at.tile, combine(warps_before, up_to_me));
-        stage->before_worker[worker] = combine(warps_before, warp_previous(up_to_me));
-        mbarrier_arrive(&stage->ready);
+            post(ring.status, stage->tile, after_me);
+        if (worker == 0)
+            stage->before_worker[0] = identity();
+        stage->before_worker[worker + 1] = after_me;
+#if FLOAT_SUM
+        stage->limits[worker] = limit_if(least >= 0, after_me);
+#endif
+        mbarrier_arrive(&stage->summed);
     }
 }
 
+// Every carrier adds all the tiles' totals in the same tree, whichever tiles are its own: it cuts them into
+// fixed windows, and takes those as a chain. Its next tile is mostly in the window after its last one's.
+#define WINDOW (WARP * SLOTS_PER_LANE)
+static_assert(WINDOWS_AT_ONCE == 2, "the last tile's window, and the next");
+
+// Where order does not matter, each lane keeps its own share of the earlier windows, which saves shuffles.
+FUNCTION state_t add_window(state_t windows, state_t share)
+{
+    return combine(windows, COMMUTATIVE ? share : warp_reduce(share));
+}
+
+FUNCTION state_t total_with(state_t windows, state_t share)
+{
+    return COMMUTATIVE ? warp_reduce(add_window(windows, share)) : add_window(windows, share);
+}
+
+// The totals come at about the time this block's tile does; polling sooner would only load L2.
 FUNCTION void run_carrier(ring_t ring)
 {
-    state_t carry = after_initial(ring.extras, identity());
-    ulong counted = 0; // tiles in the carry
+    state_t windows = identity();
+    uint counted = 0; // tiles in those
     FOR_EACH_ROUND (at, ring) {
         stage_t *stage = &ring.stages[at.stage];
-        // The totals come at about the time this tile does; polling sooner would only load L2.
-        mbarrier_wait(&stage->landed, at.lap);
-        state_t share =
-            await_window(status_from(ring.status, counted), (uint)(at.tile - counted), WARP_LANE, WARP);
-        carry = combine(carry, warp_reduce(share));
-        counted = at.tile;
+        uint tile = (uint)stage->tile, behind;
+        state_t shares[2];
+        do {
+            behind = tile - counted;
+            await_window(status_from(ring.status, counted), behind, WARP_LANE, WARP, shares);
+            if (behind >= WINDOW) {
+                windows = add_window(windows, shares[0]);
+                shares[0] = shares[1];
+                counted += WINDOW;
+            }
+        } while (behind >= 2 * WINDOW);
+        carry_t carry = last_carry(total_with(windows, shares[0]));
+#if FLOAT_SUM
+        mbarrier_wait(&stage->summed, at.lap);
+        carry.total = stage->before_worker[WORKERS];
+        carry.out = total_with(windows, shares[0] + (WARP_LANE == tile % WARP ? carry.total : 0));
+#endif
         if (WARP_LANE == 0) {
-            stage->before_tile = carry;
+            stage->carry = carry_after_initial(ring.extras, carry);
             mbarrier_arrive(&stage->ready);
         }
     }
@@ -180,16 +247,18 @@ FUNCTION void run_scanner(ring_t ring, uint worker)
     FOR_EACH_ROUND (at, ring) {
         stage_t *stage = &ring.stages[at.stage];
         pack_t *mine = stage->packs + worker * PACKS;
-        ulong first = at.tile * TILE_PACKS + worker * PACKS;
+        ulong first = stage->tile * TILE_PACKS + worker * PACKS;
+        mbarrier_wait(&stage->summed, at.lap);
         mbarrier_wait(&stage->ready, at.lap);
 
-        prefix_t prefix = make_prefix(stage->before_tile, stage->before_worker[worker]);
+        prefix_t prefix =
+            make_prefix(stage->carry, stage->before_worker[worker] AND_FOR_SUM(stage->limits[worker]));
         UNROLL
         for (uint turn = 0; turn < PACKS; turn++)
             mine[turn].words =
                 scan_pack(read_pack(mine + turn), ring.extent, first + turn, &prefix, INCLUSIVE).words;
-        if (worker == WORKERS - 1 && at.tile + 1 == ring.tiles)
-            write_total(ring.extras, CARRY_APART ? combine(prefix.carry, prefix.running) : prefix.running);
+        if (worker == WORKERS - 1 && stage->tile + 1 == ring.tiles)
+            write_total(ring.extras, prefix_so_far(prefix));
         if (!covers(ring.extent, first, PACKS))
             store_edges(ring, mine, first);
         fence_before_bulk_copy();
@@ -205,8 +274,8 @@ FUNCTION void run_scanner(ring_t ring, uint worker)
     }
 }
 
-KERNEL scan(ARRAY(const in_t, in), ARRAY(out_t, out), ARRAY(status_word_t, status), ulong n,
-            ulong epoch EXTRA_PARAMETERS)
+KERNEL scan(ARRAY(const in_t, in), ARRAY(out_t, out), ARRAY(status_word_t, status), ARRAY(uint, counter),
+            ulong n, ulong epoch EXTRA_PARAMETERS)
 {
     extent_t extent = EXTENT_OF(in, n);
     SEEK_PACKS(in);
@@ -214,14 +283,15 @@ KERNEL scan(ARRAY(const in_t, in), ARRAY(out_t, out), ARRAY(status_word_t, statu
     SEEK(status);
     extern SHARED stage_t stages[];
     ulong tiles = divide_up(extent.end, TILE_PACKS * PACK);
-    ring_t ring = {in, out, extent, tiles, {status, (uint)epoch}, stages, EXTRAS};
+    ring_t ring = {in, out, extent, tiles, {status, (uint)epoch}, SEEK(counter), stages, EXTRAS};
     if (tiles == 0 && LOCAL_ID == 0)
         write_total(ring.extras, after_initial(ring.extras, identity()));
 
     uint thread = LOCAL_ID;
     if (thread < STAGES) {
         mbarrier_init(&stages[thread].landed, 1);
-        mbarrier_init(&stages[thread].ready, WORKERS + 1); // the summers and the carrier
+        mbarrier_init(&stages[thread].summed, WORKERS);
+        mbarrier_init(&stages[thread].ready, 1);
         mbarrier_init(&stages[thread].freed, WORKERS);
         fence_before_bulk_copy();
     }

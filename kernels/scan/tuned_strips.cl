@@ -13,13 +13,12 @@
 
 #include "lib/carry.cl"
 
-// Posting to a line that is not in L2 makes its first reader wait for DRAM, so posters fetch theirs early.
 FUNCTION void prefetch_status(scan_job_t job, uint tile)
 {
     if (LOCAL_ID == 0 && tile + 1 < job.tiles)
-        prefetch_line(status_from(job.totals, tile).words);
-    if (LOCAL_ID == 0 && tile + WINDOW < job.tiles)
-        prefetch_line(status_from(carries_of(job), tile).words);
+        prefetch_slot(job.totals, tile);
+    if (LOCAL_ID == 0 && may_be_a_base(job, tile))
+        prefetch_slot(carries_of(job), tile);
 }
 
 FUNCTION void prefetch_later_tile(scan_job_t job, uint tile)
@@ -55,25 +54,34 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), ARRAY(status_word_t, status), ulong
         keep_in_place();
     }
     scan_across_packs(&exchange, totals); // while the totals travel
+#if FLOAT_SUM
+    state_t least = 0;
+    UNROLL
+    for (uint turn = 0; turn < PACKS; turn++)
+        least = least_with_pack(least, packs[turn]);
+    bool rises = warp_all(least >= 0);
+#endif
 
-    look_back_t found = {identity(), identity()};
+    look_back_t found = nothing_found(tile);
     if (STRIP_ID == 0 && tile > 0 && !try_look_back(job, tile, LANE, &found)) {
         found = look_back_alone(job, tile, LANE);
         load_strip(in, extent, strip, packs); // reading them again frees their registers for that rare path
     }
     if (overwrites_input(job))
         GLOBAL_BARRIER(); // every work-item's stores follow the first one's fence
-    state_t carry = join_carry(&exchange, found.before_window, found.share);
+    carry_t carry = join_carry(&exchange, found, total);
     if (LOCAL_ID == 0)
-        post_carry(job, tile, carry);
-    carry = after_initial(extras, share_carry(&exchange, carry));
+        post_carry(job, tile, carry, total);
+    carry = carry_after_initial(extras, share_carry(&exchange, carry));
 
     UNROLL
     for (uint turn = 0; turn < PACKS; turn++) {
-        prefix_t prefix = make_prefix(carry, before_pack(&exchange, totals, turn));
+        prefix_t prefix =
+            make_prefix(carry, before_pack(&exchange, totals, turn)
+                                   AND_FOR_SUM(limit_if(rises, after_pack(&exchange, totals, turn, total))));
         packs[turn] = scan_pack(packs[turn], extent, pack_in_strip(strip, LANE, turn), &prefix, INCLUSIVE);
         if (turn == PACKS - 1 && LOCAL_ID == WG_SIZE - 1 && tile + 1 == job.tiles)
-            write_total(extras, CARRY_APART ? combine(prefix.carry, prefix.running) : prefix.running);
+            write_total(extras, prefix_so_far(prefix));
     }
     store_strip(out, extent, strip, packs);
 }

@@ -10,7 +10,6 @@
 #include "lib/chunk.cl"
 #include "lib/cuts.cl"
 #include "lib/extras.cl"
-#include "lib/item.cl"
 
 // Here `in` and `out` point to the first element in the order of the scan.
 #define AT(array, place) (array)[DIRECTION * (long)(place)]
@@ -35,10 +34,15 @@ FUNCTION vector_t splice(vector_t earlier, vector_t later, ulong first)
 }
 #endif
 
-// The total of some of a segment's places.
+// The total of some of a segment's places in one chunk. In order, they go to the chunk's end.
 FUNCTION state_t span_total(inputs_t in, range_t segment, ulong place, ulong end)
 {
-#if HAS_VECTOR_FORM && COMMUTATIVE
+    state_t total = identity();
+#if HAS_VECTOR_FORM && TOTALS_IN_ORDER
+    for (ulong start = place - place % ITEMS % 16; start + 16 <= end; place = start += 16)
+        total +=
+            scan_vector(splice((vector_t)IDENTITY, load_vector(in, start, PREFETCH_BYTES), place - start)).sf;
+#elif HAS_VECTOR_FORM && COMMUTATIVE
     if (place + 16 <= end) {
         vector_t totals = (vector_t)IDENTITY;
         for (; place + 16 <= end; place += 16)
@@ -50,12 +54,10 @@ FUNCTION state_t span_total(inputs_t in, range_t segment, ulong place, ulong end
         return scan_vector(totals).sf;
     }
 #endif
-    state_t total = identity();
-    while (place < end) {
-        state_t run = identity();
-        for (ulong stop = min(end, place + CHUNK_RUN); place < stop; place++)
-            run = combine(run, lift_item(item_at(in, DIRECTION * (long)place), index_in(segment, place)));
-        total = combine(total, run);
+    for (uint length; place < end; place += length) {
+        length = (uint)min(end - place, (ulong)left_in_run(place % ITEMS));
+        total = combine(total, run_total(inputs_from(in, DIRECTION * (long)place), DIRECTION, length,
+                                         index_in(segment, place), DIRECTION));
     }
     return total;
 }
@@ -95,6 +97,7 @@ KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), CUTS_PARAMETERS, ARRAY(opening_t,
 }
 
 #else
+#include "lib/chain.cl"
 
 FUNCTION state_t total_from(inputs_t in, range_t segment, ulong chunk)
 {
@@ -121,11 +124,11 @@ FUNCTION ulong end_after(cuts_t cuts, ulong *segment, ulong place)
 
 // Returns the total of the last segment, as far as the chunk's end.
 FUNCTION state_t scan_chunk(inputs_t in, GLOBAL out_t *out, cuts_t cuts, ulong chunk, ulong segment,
-                            state_t carry)
+                            carry_t carry)
 {
     ulong place = chunk * ITEMS, limit = place + chunk_length(chunk, cuts.n);
     ulong cut = end_after(cuts, &segment, place);
-    state_t running = identity();
+    state_t of_vectors = identity();
 #if HAS_VECTOR_FORM
     // A chunk with no cut is in the cache from being totalled, so the one likely to come next is fetched.
     ulong bytes_ahead = cut > limit ? GROUP_COUNT * ITEMS * IN_BYTES : PREFETCH_BYTES;
@@ -133,34 +136,30 @@ FUNCTION state_t scan_chunk(inputs_t in, GLOBAL out_t *out, cuts_t cuts, ulong c
     for (; place + 16 <= limit; place += 16) {
         vector_t values = load_vector(in, place, bytes_ahead), scanned = scan_vector(values);
         vector_t outputs =
-            combine_vectors((vector_t)carry, combine_vectors(before, INCLUSIVE ? scanned : SHIFT_1(scanned)));
+            add_carry_to_vector(carry, combine_vectors(before, INCLUSIVE ? scanned : SHIFT_1(scanned)));
         for (; cut < place + 16; cut = end_after(cuts, &segment, cut)) {
             scanned = scan_vector(splice((vector_t)IDENTITY, values, cut - place));
             outputs = splice(outputs, INCLUSIVE ? scanned : SHIFT_1(scanned), cut - place);
             before = (vector_t)IDENTITY;
-            carry = IDENTITY;
+            carry = last_carry(IDENTITY);
         }
         store_vector(VECTOR_PLACE(out, place), IN_ORDER(outputs));
         before = combine_vectors(before, (vector_t)scanned.sf);
     }
     finish_streaming();
-    running = before.s0;
+    of_vectors = before.s0;
 #endif
+    chain_t chain = start_chain(carry, of_vectors);
     for (range_t places = {cut_at(cuts, segment), cut}; place < limit; place++) {
         if (place == places.end) {
-            carry = running = identity();
+            chain = start_chain(last_carry(identity()), identity());
             places.begin = place;
             places.end = end_after(cuts, &segment, place);
-        } else if (place % CHUNK_RUN == 0) {
-            carry = combine(carry, running);
-            running = identity();
         }
-        state_t after =
-            combine(running, lift_item(item_at(in, DIRECTION * (long)place), index_in(places, place)));
-        AT(out, place) = finish(combine(carry, INCLUSIVE ? after : running));
-        running = after;
+        AT(out, place) = scan_item(&chain, (uint)(place - chunk * ITEMS),
+                                   item_at(in, DIRECTION * (long)place), index_in(places, place));
     }
-    return combine(carry, running);
+    return chain_so_far(&chain);
 }
 
 KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), CUTS_PARAMETERS, ARRAY(status_word_t, status), ulong epoch,
@@ -180,15 +179,15 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), CUTS_PARAMETERS, ARRAY(status_word_
         scan_job_t job = job_within(make_job(inputs, n, DIRECTION, chunks, totals), ITEMS, origin,
                                     cut_at(cuts, segment + 1));
         uint tile = chunk - (uint)(origin / ITEMS);
-        if (chunk + 1 < chunks)
-            post_tile_total(job, tile,
-                            total_from(inputs, places_of(cuts, find_segment(cuts, base + ITEMS)), chunk));
-        look_back_t found;
-        if (!try_look_back(job, tile, 0, &found))
-            found = look_back_alone(job, tile, 0);
-        state_t carry = combine(found.before_window, found.share);
-        post_carry(job, tile, carry);
-        state_t total = scan_chunk(inputs, out, cuts, chunk, segment, after_initial(extras, carry));
+        state_t total = identity();
+        if (chunk + 1 < chunks) {
+            total = total_from(inputs, places_of(cuts, find_segment(cuts, base + ITEMS)), chunk);
+            post_tile_total(job, tile, total);
+        }
+        carry_t carry = look_back(job, tile, total);
+        if (cut_at(cuts, segment + 1) <= base + ITEMS)
+            carry = last_carry(carry.in);
+        total = scan_chunk(inputs, out, cuts, chunk, segment, carry_after_initial(extras, carry));
         if (chunk + 1 == chunks)
             write_total(extras, total);
     }

@@ -126,11 +126,17 @@ FUNCTION void prefetch_lines(inputs_t in, matrix_t matrix, ulong top)
 
 FUNCTION scanned_t scan_parts(LOCAL stage_t *stage, const item_t *items, course_t course)
 {
-    walk_t walk = start_first_walk(course);
+    state_t total;
+    FOLD_ITEMS(total, part_start(course), ITEMS, items[i], index_in_part(course, i));
+    scanned_t parts = scan_bands(&stage->exchange, make_part(total, course.ends != 0));
+#if FLOAT_SUM
+    state_t least = 0;
     UNROLL
     for (uint i = 0; i < ITEMS; i++)
-        add_step(&walk, lift_item(items[i], next_index(&walk)));
-    return scan_bands(&stage->exchange, part_after(&walk, course));
+        least = least_with(least, items[i]);
+    parts.after = limit_if(!REDUCES && least >= 0, parts.after);
+#endif
+    return parts;
 }
 
 #if REDUCES
@@ -142,7 +148,7 @@ FUNCTION void write_totals(GLOBAL out_t *out, long stride, GLOBAL state_t *leadi
     UNROLL
     for (uint i = 0; i < ITEMS; i++) {
         bool is_end = is_at_end(&walk);
-        state_t total = take_step(&walk, lift_item(items[i], next_index(&walk)));
+        state_t total = take_step(&walk, items[i]);
         if (is_end) {
             if (leading)
                 *leading = total;
@@ -154,23 +160,23 @@ FUNCTION void write_totals(GLOBAL out_t *out, long stride, GLOBAL state_t *leadi
     }
 }
 
-// This work-item's share of some whole tiles in which no segment ends, for a commutative operator. The bands
-// take the lines in turn, which coalesces however short those are, and nothing is exchanged on the way.
+// This work-item's share of some whole tiles in which no segment ends. Nothing is exchanged on the way. The
+// bands take the lines in turn, which coalesces however short those are, or else each takes a run of them.
 FUNCTION state_t share_of_lines(inputs_t in, matrix_t matrix, range_t segment, range_t lines)
 {
+    const uint apart = COMMUTATIVE ? BANDS : 1;
+    ulong line = lines.begin + BAND * (COMMUTATIVE ? 1 : (lines.end - lines.begin) / BANDS);
     state_t share = identity();
     NO_UNROLL
-    for (ulong top = lines.begin; top < lines.end; top += TILE_LINES) {
+    for (ulong top = lines.begin; top < lines.end; top += TILE_LINES, line += apart * ITEMS) {
         GROUP_BARRIER(); // warps that drift apart read DRAM out of order
         if (!matrix.has_column)
             continue;
         item_t items[ITEMS];
-        load_items(inputs_from(in, place_of(matrix, top + BAND, matrix.column)),
-                   DIRECTION * BANDS * (long)matrix.inner, ITEMS, items);
-        state_t total = identity();
-        UNROLL
-        for (uint i = 0; i < ITEMS; i++)
-            total = combine(total, lift_item(items[i], index_in(segment, top + BAND + i * BANDS)));
+        load_items(inputs_from(in, place_of(matrix, line, matrix.column)),
+                   DIRECTION * apart * (long)matrix.inner, ITEMS, items);
+        state_t total;
+        FOLD_ITEMS(total, 0, ITEMS, items[i], index_in(segment, line + i * apart));
         share = combine(share, total);
     }
     return share;
@@ -191,7 +197,7 @@ KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), ulong lines, ulong length, ulong 
     allow_next_launch();
     part_t above = make_part(identity(), false);
     range_t segment = {origin, origin + length}, plain = {first, first};
-    if (COMMUTATIVE) {
+    if (COMMUTATIVE || !STAGED) {
         plain.end += min(span, (segment.end - 1 - first) / TILE_LINES * TILE_LINES);
         state_t share = share_of_lines(inputs, matrix, segment, plain);
         above = scan_bands(&stage.exchange, make_part(share, false)).all;
@@ -209,7 +215,7 @@ KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), ulong lines, ulong length, ulong 
         if (course.ends)
             write_totals(out + MIRROR(slab * inner + matrix.column, outputs), DIRECTION * (long)inner,
                          CROSSES_TILES && slab * length < first ? edges.leading + record : 0, items,
-                         start_walk(course, above.state, parts.before));
+                         start_walk(course, last_carry(above.state), parts));
         above = join_parts(above, parts.all);
     }
     if (CROSSES_TILES && matrix.has_column && BAND == 0)
@@ -223,8 +229,8 @@ KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), ulong lines, ulong length, ulong 
 FUNCTION scan_job_t column_job(inputs_t in, matrix_t matrix, GLOBAL status_word_t *status, ulong epoch)
 {
     ulong tiles = divide_up(matrix.lines, TILE_LINES);
-    status += ((matrix.column - COLUMN) * 2 * tiles + COLUMN) * SLOT_WORDS;
-    status_t totals = {status, (uint)epoch};
+    status_t all = {status, (uint)epoch},
+             totals = skip_slots(all, (matrix.column - COLUMN) * 2 * tiles + COLUMN);
     return make_job(inputs_from(in, place_of(matrix, 0, matrix.column)), matrix.lines,
                     DIRECTION * (long)matrix.inner, (uint)tiles, totals);
 }
@@ -235,10 +241,8 @@ FUNCTION void store_band(LOCAL stage_t *stage, GLOBAL out_t *out, matrix_t matri
 #if STAGED
     if (BAND < BANDS) {
         UNROLL
-        for (uint i = 0; i < ITEMS; i++) { // reading the cells again leaves the registers to the look-back
-            state_t element = lift_item(stage->cells[OWN_CELL(i)].item, next_index(&walk));
-            stage->cells[OWN_CELL(i)].out = finish(take_step(&walk, element));
-        }
+        for (uint i = 0; i < ITEMS; i++) // reading the cells again leaves the registers to the look-back
+            stage->cells[OWN_CELL(i)].out = finish(take_step(&walk, stage->cells[OWN_CELL(i)].item));
     }
     GROUP_BARRIER();
     uint count = count_staged(matrix, top);
@@ -253,7 +257,7 @@ FUNCTION void store_band(LOCAL stage_t *stage, GLOBAL out_t *out, matrix_t matri
     out += place_of(matrix, line, matrix.column);
     UNROLL
     for (uint i = 0; i < ITEMS; i++, out += DIRECTION * (long)matrix.inner) {
-        out_t output = finish(take_step(&walk, lift_item(items[i], next_index(&walk))));
+        out_t output = finish(take_step(&walk, items[i]));
         if (i < count)
             *out = output;
     }
@@ -265,8 +269,9 @@ FUNCTION course_t own_course(matrix_t matrix)
     return even_course(matrix.length, (matrix.tile * TILE_LINES + BAND * ITEMS) % matrix.length);
 }
 
-// Loads the group's tile and posts its totals. Returns what precedes this work-item in the tile.
-FUNCTION part_t open_tile(LOCAL stage_t *stage, inputs_t in, matrix_t matrix, scan_job_t job, item_t *items)
+// Loads the group's tile and posts its totals.
+FUNCTION scanned_t open_tile(LOCAL stage_t *stage, inputs_t in, matrix_t matrix, scan_job_t job,
+                             item_t *items)
 {
     load_band(stage, in, matrix, matrix.tile * TILE_LINES, items);
     if (AHEAD > 0) { // as in scan/tuned_strips.cl
@@ -276,7 +281,7 @@ FUNCTION part_t open_tile(LOCAL stage_t *stage, inputs_t in, matrix_t matrix, sc
     scanned_t parts = scan_parts(stage, items, own_course(matrix));
     if (CROSSES_TILES && matrix.has_column && BAND == 0)
         post_tile_total(job, (uint)matrix.tile, parts.all.state);
-    return parts.before;
+    return parts;
 }
 
 KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), ulong lines, ulong length, ulong inner,
@@ -290,13 +295,13 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), ulong lines, ulong length, ulong in
     ulong top = matrix.tile * TILE_LINES;
 
     item_t items[ITEMS];
-    part_t before = open_tile(&stage, inputs, matrix, job, items);
-    state_t carry = identity();
+    scanned_t parts = open_tile(&stage, inputs, matrix, job, items);
+    carry_t carry = last_carry(identity());
 #if CROSSES_TILES
     range_t open = {top - top % length, top - top % length + length};
-    carry = find_carry(&stage.exchange, job, (uint)matrix.tile, open, matrix.has_column);
+    carry = find_carry(&stage.exchange, job, (uint)matrix.tile, open, parts.all, matrix.has_column);
 #endif
-    store_band(&stage, SEEK(out), matrix, top, items, start_walk(own_course(matrix), carry, before));
+    store_band(&stage, SEEK(out), matrix, top, items, start_walk(own_course(matrix), carry, parts));
 }
 
 #if TOTALS_FIRST // as in scan/tuned_strips.cl

@@ -36,39 +36,85 @@ FUNCTION ulong first_total(matrix_t matrix, panel_t panel, ulong block)
     return (panel.slab * matrix.blocks + block) * matrix.inner + panel.column;
 }
 
-// Starts each column's sum with the totals of the first `blocks` blocks.
-FUNCTION void start_sums(matrix_t matrix, panel_t panel, GLOBAL const state_t *totals, ulong blocks,
-                         accumulator_t *sums)
+FUNCTION void start_sums(panel_t panel, accumulator_t *sums)
 {
     for (uint i = 0; i < panel.width; i++)
         sums[i] = accumulator_of(identity());
-    for (ulong block = 0; block < blocks; block++)
-        for (uint i = 0; i < panel.width; i++)
-            accumulate(&sums[i], totals[first_total(matrix, panel, block) + i]);
 }
 
-// Adds the panel's block to the sums, ITEMS lines at a time so that a float sum's error stays small.
-FUNCTION void go_down(inputs_t in, GLOBAL out_t *out, matrix_t matrix, panel_t panel, bool scans,
+// Each column's total of the first `blocks` blocks. A scan takes them as a plain chain, so that each block
+// starts where the one before it ends.
+FUNCTION void join_blocks(matrix_t matrix, panel_t panel, GLOBAL const state_t *totals, ulong blocks,
+                          accumulator_t *sums)
+{
+    start_sums(panel, sums);
+    for (ulong block = 0; block < blocks; block++) {
+        for (uint i = 0; i < panel.width; i++) {
+            state_t total = totals[first_total(matrix, panel, block) + i];
+            if (REDUCES)
+                accumulate(&sums[i], total);
+            else
+                sums[i].total = combine(sums[i].total, total);
+        }
+    }
+}
+
+FUNCTION ulong place_of(matrix_t matrix, panel_t panel, ulong index)
+{
+    return (panel.slab * matrix.length + index) * matrix.inner + panel.column;
+}
+
+FUNCTION state_t column_total(inputs_t in, matrix_t matrix, panel_t panel, uint column, ulong top, uint lines)
+{
+    ulong index = MIRROR(top, matrix.length);
+    return run_total(inputs_from(in, place_of(matrix, panel, index) + column), DIRECTION * (long)matrix.inner,
+                     lines, (long)index, DIRECTION);
+}
+
+// Totals the panel's block, ITEMS lines at a time so that a float sum's error stays small. With `carries`, it
+// also scans it.
+FUNCTION void go_down(inputs_t in, GLOBAL out_t *out, matrix_t matrix, panel_t panel, accumulator_t *carries,
                       accumulator_t *sums)
 {
     ulong share = divide_up(matrix.length, matrix.blocks),
           end = min(matrix.length, (panel.block + 1) * share);
+    start_sums(panel, sums);
     for (ulong line = panel.block * share; line < end;) {
-        state_t running[WIDTH];
-        for (uint i = 0; i < panel.width; i++)
-            running[i] = identity();
+        draft_t running[WIDTH];
+        state_t scanned[WIDTH];
+        ulong top = line;
+        for (uint i = 0; i < panel.width; i++) {
+            running[i] = start_run(sums[i]);
+            if (carries)
+                scanned[i] = combine(carries[i].total, sums[i].total);
+        }
         for (ulong stop = min(end, line + ITEMS); line < stop; line++) {
             ulong index = MIRROR(line, matrix.length);
-            ulong place = (panel.slab * matrix.length + index) * matrix.inner + panel.column;
+            ulong place = place_of(matrix, panel, index);
             for (uint i = 0; i < panel.width; i++) {
-                state_t after = combine(running[i], lift_item(item_at(in, place + i), (long)index));
-                if (scans)
-                    out[place + i] = finish(combine(sums[i].total, INCLUSIVE ? after : running[i]));
-                running[i] = after;
+                item_t item = item_at(in, place + i);
+                running[i] = draft_item(running[i], item, (long)index);
+                if (!carries)
+                    continue;
+#if FLOAT_SUM
+                state_t after = carries[i].total + (sums[i].total + running[i]);
+#else
+                state_t after = append_item(scanned[i], item, (long)index);
+#endif
+                out[place + i] = finish(INCLUSIVE ? after : scanned[i]);
+                scanned[i] = after;
             }
         }
-        for (uint i = 0; i < panel.width; i++)
-            accumulate(&sums[i], running[i]);
+        for (uint i = 0; i < panel.width; i++) {
+            if (is_sound(running[i])) {
+                end_run(&sums[i], state_of_draft(running[i]));
+            } else if (carries) { // the input may be overwritten by now, so the scan goes on from where it is
+                carries[i] = accumulator_of(scanned[i]);
+                sums[i] = accumulator_of(identity());
+            } else {
+                end_run(&sums[i], column_total(in, matrix, panel, i, top, (uint)(line - top)));
+            }
+        }
     }
 }
 
@@ -92,8 +138,7 @@ KERNEL total_blocks(PARAMETERS)
         panel_t panel = panel_at(matrix, number);
         if (!REDUCES && panel.block + 1 == blocks) // nothing comes after it
             continue;
-        start_sums(matrix, panel, totals, 0, sums);
-        go_down(inputs, out, matrix, panel, false, sums);
+        go_down(inputs, out, matrix, panel, 0, sums);
         for (uint i = 0; i < panel.width; i++)
             totals[first_total(matrix, panel, panel.block) + i] = sums[i].total;
     }
@@ -105,16 +150,16 @@ KERNEL finish_panels(PARAMETERS)
     SEEK(out);
     SEEK_STATES(totals);
     matrix_t matrix = {outer, length, inner, blocks};
-    accumulator_t sums[WIDTH];
+    accumulator_t carries[WIDTH], sums[WIDTH];
     bool is_totalled = REDUCES && blocks > 1;
     FOR_OWN_PANELS(number, count_panels(matrix))
     {
         panel_t panel = panel_at(matrix, number);
         if (is_totalled && panel.block > 0)
             continue;
-        start_sums(matrix, panel, totals, is_totalled ? blocks : panel.block, sums);
+        join_blocks(matrix, panel, totals, is_totalled ? blocks : panel.block, REDUCES ? sums : carries);
         if (!is_totalled)
-            go_down(inputs, out, matrix, panel, !REDUCES, sums);
+            go_down(inputs, out, matrix, panel, REDUCES ? 0 : carries, sums);
         for (uint i = 0; REDUCES && i < panel.width; i++)
             out[panel.slab * inner + panel.column + i] = finish(sums[i].total);
     }

@@ -24,7 +24,7 @@ KERNEL reduce_short_rows(INPUT_ARRAYS, ARRAY(out_t, out), ulong rows, ulong leng
             items[i] = item_at(inputs, min(i * WG_SIZE + LOCAL_ID, count - 1) * (uint)length + index);
         UNROLL
         for (uint i = 0; i < ROWS_AT_ONCE; i++)
-            totals[i] = combine(totals[i], lift_item(items[i], index));
+            totals[i] = append_item(totals[i], items[i], index);
     }
     UNROLL
     for (uint i = 0; i < ROWS_AT_ONCE; i++)

@@ -300,33 +300,39 @@ KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS, ARRAY(opening_
 
 FUNCTION scanned_t scan_parts(LOCAL stage_t *stage, tile_t tile)
 {
-    walk_t walk = start_first_walk(tile.course);
-    UNROLL_BY_4
-    for (uint turn = 0; turn < PACKS; turn++) {
-        pack_t pack = read_cell(&stage->cells, OWN_CELL(turn));
-        UNROLL
-        for (uint i = 0; i < PACK; i++)
-            add_step(&walk, lift_from(pack, MIRROR(i, PACK), next_index(&walk)));
-    }
-    return scan_bands(&stage->exchange, part_after(&walk, tile.course));
+    state_t total;
+    FOLD_ITEMS(total, part_start(tile.course), ITEMS, own_item(&stage->cells, i),
+               index_in_part(tile.course, i));
+#if FLOAT_SUM
+    state_t least = 0;
+    UNROLL
+    for (uint i = 0; i < ITEMS; i++)
+        least = least_with(least, own_item(&stage->cells, i));
+#endif
+    scanned_t parts = scan_bands(&stage->exchange, make_part(total, tile.course.ends != 0));
+#if FLOAT_SUM
+    parts.after = limit_if(least >= 0, parts.after);
+#endif
+    return parts;
 }
 
-// Only a reversed flat array has extras. It is one segment, and what precedes it in the first tile is cut off
-// as others, so the initial value must follow each end.
-FUNCTION state_t step_with_extras(walk_t *walk, state_t element, extras_t extras, bool is_last)
+// Only a flat array has extras. It is one segment, and what precedes it in the first tile is cut off as
+// others, so the initial value must follow each end.
+FUNCTION state_t step_with_extras(walk_t *walk, item_t item, extras_t extras, bool is_last)
 {
 #if TAKES_EXTRAS
-    prefix_t before = walk->prefix;
     if (is_at_end(walk) && (extras.has_initial || extras.has_total)) {
-        state_t result = take_step(walk, element), total = combine(before.running, element);
+        prefix_t total = walk->prefix;
+        total.running = append_item(total.running, item, next_index(walk));
+        state_t result = take_step(walk, item);
         if (is_last)
-            write_total(extras, CARRY_APART ? combine(before.carry, total) : total);
+            write_total(extras, prefix_so_far(total));
         else
-            walk->prefix = make_prefix(after_initial(extras, identity()), identity());
+            walk->prefix = prefix_from(after_initial(extras, identity()));
         return result;
     }
 #endif
-    return take_step(walk, element);
+    return take_step(walk, item);
 }
 
 // Replaces this work-item's inputs with outputs. The array's last element is its number `last`, if any.
@@ -337,8 +343,8 @@ FUNCTION void write_outputs(LOCAL stage_t *stage, walk_t walk, extras_t extras, 
         pack_t pack = read_cell(&stage->cells, OWN_CELL(turn)), outputs = blank_pack();
         UNROLL
         for (uint i = 0; i < PACK; i++) {
-            state_t element = lift_from(pack, MIRROR(i, PACK), next_index(&walk));
-            state_t result = step_with_extras(&walk, element, extras, turn * PACK + i == last);
+            state_t result =
+                step_with_extras(&walk, item_in(pack, MIRROR(i, PACK)), extras, turn * PACK + i == last);
             set_output(&outputs, MIRROR(i, PACK), finish(result));
         }
         stage->cells.elements[OWN_CELL(turn)] = outputs.words;
@@ -358,22 +364,22 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS, ARRAY(status_wor
     scan_job_t job = make_job(inputs, n, DIRECTION, (uint)GROUP_COUNT, totals);
     job.is_apart = ARE_APART(in, out);
     if (CROSSES_TILES && LOCAL_ID < 2)
-        prefetch_line(status_from(job.totals, LOCAL_ID * GROUP_COUNT + GROUP_ID).words);
+        prefetch_slot(job.totals, LOCAL_ID * GROUP_COUNT + GROUP_ID);
 
     tile_t tile = stage_tile(&stage, in, extent, cuts, RANGES);
     scanned_t parts = scan_parts(&stage, tile);
-    state_t carry = identity();
+    carry_t carry = last_carry(identity());
 #if CROSSES_TILES
     if (LOCAL_ID == 0)
         post_tile_total(job, (uint)GROUP_ID, parts.all.state);
-    carry = find_carry(&stage.exchange, job, (uint)GROUP_ID, tile.open, true);
+    carry = find_carry(&stage.exchange, job, (uint)GROUP_ID, tile.open, parts.all, true);
 #endif
     extras_t extras = EXTRAS;
     if (extras.has_initial) {
-        carry = after_initial(extras, parts.before.is_cut ? identity() : carry);
+        carry = carry_after_initial(extras, parts.before.is_cut ? last_carry(identity()) : carry);
         parts.before.is_cut = false;
     }
-    write_outputs(&stage, start_walk(tile.course, carry, parts.before), extras,
+    write_outputs(&stage, start_walk(tile.course, carry, parts), extras,
                   cuts.first + n - 1 - (tile.base + LOCAL_ID * ITEMS));
     GROUP_BARRIER();
     store_cells(&stage.cells, out, extent);

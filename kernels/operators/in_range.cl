@@ -1,0 +1,104 @@
+// The float product and the recurrence, for any input on which the plain loop stays in range.
+//
+// A run of elements multiplies what came before it by its gain. As a plain float that gain may overflow or
+// underflow though the loop's own values never do: 0 times an overflowed gain is NaN, and so is infinity
+// times one that has underflowed. So a gain keeps its exponent apart (gain.cl).
+//
+// Within a run, `value` follows the definition itself. A scan needs nothing else once it has its carry, and
+// compilers then drop the gain.
+#include "operators/gain.cl"
+
+typedef struct {
+    gain_t gain;  // whose `poison` is NaN if some addend is itself not finite, and else 0
+    real_t value; // where the loop ends, if it starts at this run
+} state_t;
+
+#define RESUMES 1
+
+// A state that finishes as this value, for a scan that goes on from it.
+OPERATOR state_t resume(real_t value)
+{
+    state_t start = {unit_gain(), value};
+    return start;
+}
+
+OPERATOR state_t identity(void)
+{
+    return resume(TAKES_GATES ? 0 : 1);
+}
+
+#define APPENDS 1
+
+OPERATOR state_t append_to_run(state_t run, in_t value AND_GATES(in_t gate))
+{
+#if TAKES_GATES
+    run.gain = append_factor(run.gain, (real_t)gate);
+    run.gain.poison += (float)(0 * (real_t)value);
+    run.value = (real_t)gate * run.value + (real_t)value;
+#else
+    run.gain = append_factor(run.gain, (real_t)value);
+    run.value *= (real_t)value;
+#endif
+    return run;
+}
+
+// A draft has its gain as a plain float, which is enough for most short runs.
+typedef struct {
+    real_t gain, value;
+    real_t dip, peak, least_factor; // in magnitude
+} draft_t;
+
+OPERATOR draft_t start_draft(void)
+{
+    draft_t none = {1, identity().value, 1, 1, 1};
+    return none;
+}
+
+OPERATOR draft_t append_to_draft(draft_t run, in_t value AND_GATES(in_t gate))
+{
+#if TAKES_GATES
+    real_t factor = (real_t)gate;
+    run.value = factor * run.value + (real_t)value;
+#else
+    real_t factor = (real_t)value;
+    run.value = factor * run.gain;
+#endif
+    run.gain *= factor;
+    run.dip = LESSER(run.dip, fabs(run.gain));
+    run.peak = GREATER(run.peak, fabs(run.gain));
+    run.least_factor = LESSER(run.least_factor, fabs(factor));
+    return run;
+}
+
+// After a factor of 0 it does not matter what the gain had lost.
+OPERATOR bool is_sound(draft_t run)
+{
+    return isfinite(run.gain) && isfinite(run.value) && (!is_tiny(run.dip) || run.least_factor == 0);
+}
+
+OPERATOR state_t state_of_draft(draft_t run)
+{
+    state_t state = {gain_of(run.gain, run.dip, run.peak), run.value};
+    return state;
+}
+
+OPERATOR state_t lift(in_t value AND_GATES(in_t gate), long index)
+{
+    return append_to_run(identity(), value AND_GATES(gate));
+}
+
+// Once the loop is infinite, no finite addends bring it back, though on their own they may overflow too.
+OPERATOR state_t combine(state_t earlier, state_t later)
+{
+    state_t both = {join_gains(earlier.gain, later.gain), apply_gain(later.gain, earlier.value)};
+#if TAKES_GATES
+    both.gain.poison += later.gain.poison;
+    both.value = isinf(both.value) && later.gain.poison == 0 ? both.value : both.value + later.value;
+#endif
+    return both;
+}
+
+OPERATOR out_t finish(state_t state)
+{
+    return (out_t)state.value;
+}
