@@ -1,5 +1,6 @@
 #include "cli.h"
 
+#include "algorithms/catalogue.h"
 #include "base/embedded.h"
 #include <unistd.h>
 
@@ -53,17 +54,54 @@ static status_t write_operator(const options_t *options, const char *path, fault
     return STATUS_OK;
 }
 
+static status_t write_step(const options_t *options, const char *path, fault_t *fault)
+{
+    const axis_t *chosen = &options->grid.axes[AXIS_ALGORITHM],
+                 *primitives = &options->grid.axes[AXIS_PRIMITIVE];
+    const algorithm_t *step = NULL;
+    fault_describe(fault, "--algorithm: new copies one of");
+    for (unsigned i = 0; ladder_step(i); i++) {
+        append_text(fault->message, sizeof fault->message, "%s %s", i ? "," : "", ladder_step(i)->name);
+        step = axis_has(chosen, (uint64_t)(ladder_step(i) - algorithms)) ? ladder_step(i) : step;
+    }
+    if (!step || chosen->count + options->other_algorithms.count > 1)
+        return STATUS_USAGE;
+    if (options->wants_program || !(ends_with_any_case(path, ".cl") || ends_with_any_case(path, ".cu")))
+        return FAIL(fault, STATUS_USAGE, "%s: a copy of %s is a kernel, in a .cl or .cu file", path,
+                    step->name);
+    primitive_t primitive = primitives->count ? (primitive_t)primitives->values[0]
+                            : step->scan      ? SCAN_INCLUSIVE
+                                              : REDUCE;
+    if (!planner_for(step, primitive))
+        return FAIL(fault, STATUS_USAGE, "%s has no %s", step->name, primitive_names[primitive]);
+    TRY(name_user_kernel(&(user_kernel_t){0}, path, fault));
+    text_t text = {0};
+    status_t status = write_step_copy(step, primitive, &text, fault);
+    if (status == STATUS_OK)
+        status = save_text(path, &text, options->force, fault);
+    text_free(&text);
+    TRY(status);
+    tell(intern("wrote %s; sweep --kernel %s --algorithm %s times it beside the original", path, path,
+                step->name));
+    return STATUS_OK;
+}
+
 status_t command_new(options_t *options, fault_t *fault)
 {
     if (options->file_count != 1 || options->grid.axes[AXIS_PRIMITIVE].count > 1)
         return FAIL(fault, STATUS_USAGE,
                     "new takes one name and one primitive, as: bench-run new mine --primitive reduce");
     const char *name = options->files[0];
-    if (names_operator_file(name))
+    bool copies_step = options->grid.axes[AXIS_ALGORITHM].count + options->other_algorithms.count > 0;
+    if (names_operator_file(name) && !copies_step)
         return write_operator(options, name, fault);
     text_t path = {0}, kernels = {0};
-    text_printf(&path, "%s%s", name, has_users_ending(name) ? "" : options->wants_program ? ".c" : ".cl");
-    status_t status = write_files(options, path.chars, &kernels, fault);
+    text_printf(&path, "%s%s", name,
+                has_users_ending(name) || names_operator_file(name) ? ""
+                : options->wants_program                            ? ".c"
+                                                                    : ".cl");
+    status_t status = copies_step ? write_step(options, path.chars, fault)
+                                  : write_files(options, path.chars, &kernels, fault);
     text_free(&path);
     text_free(&kernels);
     return status;

@@ -63,3 +63,44 @@ void write_starter(starter_t starter, const user_kernel_t *kernel, primitive_t p
     }
     text_free(&name);
 }
+
+// Puts each file in place of its first #include.
+// NOLINTNEXTLINE(misc-no-recursion): includes nest, and none twice.
+static void append_with_includes(const char *file, text_map_t *included, text_t *text)
+{
+    static const char directive[] = "#include \"";
+    const char *rest = embedded_text(intern("kernels/%s", file));
+    if (text_map_add(included, file)->value++ > 0)
+        return;
+    for (size_t length; *rest; rest += length + (rest[length] == '\n')) {
+        length = strcspn(rest, "\n");
+        if (strncmp(rest, directive, strlen(directive)) != 0) {
+            text_printf(text, "%.*s\n", (int)length, rest);
+            continue;
+        }
+        const char *name =
+            intern("%.*s", (int)strcspn(rest + strlen(directive), "\""), rest + strlen(directive));
+        text_add(text, text_map_find(included, name) ? "" : "\n");
+        append_with_includes(name, included, text);
+    }
+}
+
+status_t write_step_copy(const algorithm_t *step, primitive_t primitive, text_t *text, fault_t *fault)
+{
+    const type_t *type = &types[TYPE_U32];
+    case_t c = {step, {primitive, ops[OP_SUM], type, type, .n = 1}, .wg = {64, 1}, .items = 4};
+    plan_t plan;
+    TRY(make_plan(&c, &typical_cuda_card, &plan, fault));
+    text_map_t included = {0};
+    append_with_includes(LADDER_PRELUDE, &included, text);
+    text_clear(text);
+    text_printf(
+        text,
+        "// primitive: %s\n// schedule: %s\n//\n"
+        "// A copy of `%s`, which is launched as the original is. Keep its kernels' names and parameters.\n"
+        "// `bench-run source --kernel FILE` shows what its macros stand for.\n//\n",
+        primitive_names[primitive], step->name, step->name);
+    append_with_includes(plan.program.file, &included, text);
+    text_map_free(&included);
+    return STATUS_OK;
+}

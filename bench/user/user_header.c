@@ -1,5 +1,6 @@
 // Reads the `// key: value` lines that open a user's kernel.
 #include "user_header.h"
+#include "algorithms/catalogue.h"
 #include "base/base.h"
 #include "problem/tokens.h"
 
@@ -57,11 +58,27 @@ bool listed_allows(const listed_t *list, unsigned value)
     return list->count == 0;
 }
 
+const algorithm_t *ladder_step(unsigned index)
+{
+    for (const algorithm_t *step = algorithms; step < algorithms + algorithm_count; step++)
+        if ((step->traits & (TAKES_SHAPE | TAKES_SEGMENTS | STANDS_IN_FOR_SHUFFLES)) == TAKES_SHAPE &&
+            index-- == 0)
+            return step;
+    return NULL;
+}
+
+static const algorithm_t *step_of_schedule(unsigned index)
+{
+    return index < COUNT_OF(schedule_names) ? NULL : ladder_step(index - (unsigned)COUNT_OF(schedule_names));
+}
+
 // NULL after the last.
 static const char *choice_of(header_key_t key, unsigned index)
 {
     if (key == KEY_PRIMITIVE)
         return index < PRIMITIVE_COUNT ? primitive_names[index] : NULL;
+    if (key == KEY_SCHEDULE && step_of_schedule(index))
+        return step_of_schedule(index)->name;
     if (key == KEY_SCHEDULE)
         return index < COUNT_OF(schedule_names) ? schedule_names[index] : NULL;
     if (key == KEY_TYPES || key == KEY_OUT_TYPE)
@@ -190,10 +207,12 @@ static status_t parse_value(header_key_t key, char *value, kernel_header_t *head
         return parse_text(key, value, header, fault);
     unsigned choice = 0;
     TRY(parse_word(key, value, &choice, fault));
+    if (key == KEY_SCHEDULE)
+        header->step = step_of_schedule(choice);
     if (key == KEY_PRIMITIVE)
         header->primitive = (primitive_t)choice;
     else if (key == KEY_SCHEDULE)
-        header->schedule = (schedule_t)choice;
+        header->schedule = header->step ? SCHEDULE_PER_TILE : (schedule_t)choice;
     else if (key == KEY_OUT_TYPE)
         header->out_type = &types[choice];
     else if (key == KEY_TIES)
@@ -316,6 +335,9 @@ static void check_per_tile(parser_t *parser)
         add_mistake(parser->mistakes, parser->path, parser->seen_on[key],
                     "tiles are flat and go forwards, so %s needs the schedule single-launch or host",
                     key_names[key]);
+    if (header->step && !planner_for(header->step, header->primitive))
+        add_mistake(parser->mistakes, parser->path, parser->seen_on[KEY_SCHEDULE], "%s has no %s",
+                    header->step->name, primitive_names[header->primitive]);
     if (header->converts)
         add_mistake(parser->mistakes, parser->path,
                     parser->seen_on[header->out_type ? KEY_OUT_TYPE : KEY_TYPES],

@@ -22,6 +22,8 @@ typedef struct {
     bool has_contract; // the primitive and the schedule were read, whatever else is amiss
     primitive_t primitive;
     schedule_t schedule;
+    const algorithm_t
+        *step;           // of the ladder, whose launches a copy of it gets; such a copy counts as per-tile
     listed_t types, ops; // table indices; never empty
     listed_t wg, items;
     const type_t *out_type; // NULL: the usual one
@@ -39,6 +41,9 @@ static inline const type_t *header_output(const kernel_header_t *header, const p
 {
     return header->out_type ? header->out_type : usual_output(problem->op, problem->in);
 }
+
+// The steps of the ladder that a user may copy. NULL after the last.
+const algorithm_t *ladder_step(unsigned index);
 
 // The fault gets a line for each mistake.
 status_t parse_kernel_header(const char *text, const char *path, kernel_header_t *header, fault_t *fault);

@@ -155,7 +155,7 @@ static status_t check_contract(user_kernel_t *kernel, const char *header_text, f
                     ending_of(kernel->path));
     } else if (header->has_contract && !is_program) {
         TRY(expand_includes(&kernel->sources, kernel->sources.files[0], &kernel->text, fault));
-        misfits = read_signature(kernel, &mistakes);
+        misfits = !header->step && read_signature(kernel, &mistakes);
     }
     if (misfits && !is_program)
         append_text(
@@ -180,6 +180,8 @@ status_t user_kernel_read(user_kernel_t *kernel, const char *path, const source_
     TRY(ends_with_any_case(path, ".so") ? find_objects_header(kernel, &header_text, fault)
                                         : add_source(&kernel->sources, path, &source, fault));
     TRY(check_contract(kernel, source ? text_chars(&source->text) : header_text, fault));
+    if (kernel->header.step)
+        text_add(&kernel->compiled, "#include \"" LADDER_PRELUDE "\"\n");
     TRY(append_defines(options, &kernel->compiled, fault));
 
     const kernel_header_t *header = &kernel->header;
@@ -205,7 +207,7 @@ status_t user_kernel_read(user_kernel_t *kernel, const char *path, const source_
                       reduces ? plan_user : NULL,
                       reduces ? NULL : plan_user,
                       (takes_shape ? TAKES_SHAPE : 0U) | (takes_layouts ? TAKES_SEGMENTS : 0U) | TAKES_GATES |
-                          KNOWS_ITS_TYPES,
+                          KNOWS_ITS_TYPES | (header->step ? header->step->traits : 0U),
                       .backend = backends[kernel->backend]->name,
                       .user = kernel};
     return STATUS_OK;

@@ -51,6 +51,11 @@ typedef enum { STARTER_KERNEL, STARTER_PROGRAM, STARTER_PROGRAMS_KERNELS } start
 // Correct code to start from. The kernel has been named.
 void write_starter(starter_t starter, const user_kernel_t *kernel, primitive_t primitive, text_t *text);
 
+#define LADDER_PRELUDE "user/ladder.cl"
+
+// The step's own source, under a header that gives it the step's launches.
+status_t write_step_copy(const algorithm_t *step, primitive_t primitive, text_t *text, fault_t *fault);
+
 // Puts the first error's file, line and column ahead of the compiler's log, which the fault holds.
 // `kernel` may be NULL.
 void explain_build_error(const user_kernel_t *kernel, fault_t *fault);

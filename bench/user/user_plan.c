@@ -1,4 +1,5 @@
 // Plans for users' kernels, with the helpers of kernels/user/prelude.cl around them.
+#include "algorithms/planners.h"
 #include "peers/peers.h"
 #include "plan/planning.h"
 #include "problem/reference.h"
@@ -185,6 +186,18 @@ static status_t plan_kernel(const case_t *c, const device_facts_t *device, plan_
     return fit_arguments(c, device, plan, fault);
 }
 
+static PLANNER(plan_step_copy)
+{
+    const user_kernel_t *kernel = c->algorithm->user;
+    planner_t planner = planner_for(kernel->header.step, c->problem.primitive);
+    if (planner == plan_shuffle && device->shuffles == SHUFFLES_NONE) {
+        planner = plan_shuffle_emulated;
+        add_param(plan, "shuffles=emulated");
+    }
+    plan->program.source = kernel->compiled.chars;
+    return planner(c, device, plan, fault);
+}
+
 PLANNER(plan_user)
 {
     const user_kernel_t *kernel = c->algorithm->user;
@@ -193,6 +206,8 @@ PLANNER(plan_user)
         return FAIL(fault, STATUS_LIMIT, "a user's kernel is launched in 1-D work-groups");
     TRY(check_header_allows(c, &kernel->header, fault));
     TRY(check_size(c, fault));
+    if (kernel->header.step)
+        return plan_step_copy(c, device, plan, fault);
     uint64_t least_shift = c->offset * min_u64(c->problem.in->bytes, c->problem.out->bytes);
     if (device->pointer_alignment && least_shift % device->pointer_alignment)
         return FAIL(fault, STATUS_LIMIT,
