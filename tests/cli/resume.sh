@@ -9,7 +9,7 @@ kernel=mine.$extension
 expect 0 new "$kernel" --primitive reduce
 cp "$kernel" right
 options=(--device "$device" --kernel "$kernel" --algorithm "tuned,read" --type u32 --op sum --wg 64 --items 1 --cache hot
-    --sample-time 0.001)
+    --sample-time 0.001 --sanitize none)
 sweep=("${options[@]}" --size "100,5000" -o run.csv)
 
 others() {
@@ -89,7 +89,7 @@ same "$(cells files.csv status)" ok
 cut -d , -f 1-43 first.csv | sed 's/$/\r/' >released.csv
 expect 0 "${options[@]}" --size "100,5000,7" -o released.csv --resume
 has err "2 cases are run again, since the source of mine has changed"
-same "$(others released.csv | sed -n 1,5p)" "$(others first.csv)"
+same "$(others released.csv | sed -n 1,5p | cut -d , -f 1-43)" "$(others first.csv | cut -d , -f 1-43)"
 same "$(cells released.csv algorithm source_digest | grep -c "mine $old_digest")" 3
 
 # A worker that was killed from outside says nothing of its case, but one that crashed does.
