@@ -79,14 +79,14 @@ status_t hold_to_promises(batch_run_t *run, size_t which, fault_t *fault)
                                     outcome->c.problem.primitive != REDUCE && run->workload.must_rise &&
                                     !(algorithm->traits & IGNORES_OP);
     outcome->fell |= comparison->fall > 0;
-    if (comparison->fall && TUNED_IS_MENDED && promises_all(algorithm) && !run->measurer->settings->timed)
+    if (comparison->fall && promises_all(algorithm) && !run->measurer->settings->timed)
         return FAIL(fault, STATUS_WRONG,
                     "out[%" PRIu64 "] is below the sum before it, though no value is below 0",
                     comparison->fall - 1);
     if (!loses_only_range(comparison) || run->workload.nudge)
         return STATUS_OK;
     comparison_verdict(comparison, outcome->c.problem.out, fault);
-    if (promises_all(algorithm) && (is_own || TUNED_IS_MENDED))
+    if (promises_all(algorithm))
         return STATUS_WRONG;
     if (!algorithm->user)
         return is_own ? FAIL(fault, STATUS_LIMIT, "it multiplies plainly, which this input defeats: %s",

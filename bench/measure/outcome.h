@@ -94,8 +94,6 @@ static inline bool promises_all(const algorithm_t *algorithm)
 {
     return !algorithm->user && strcmp(algorithm->name, "tuned") == 0;
 }
-// Until it is set, `tuned` is held to the first two only on an input that the user names.
-enum { TUNED_IS_MENDED = false };
 
 static inline bool went_wrong(const outcome_t *outcome)
 {

@@ -141,6 +141,8 @@ static inline void judge(const stretch_t *stretch, const totals_t *totals, const
         return;
     }
     double reach = scale(fabs(chain->high) + fmin(bound, fabs(chain->high)), exponent);
+    // A loop that lost its digits to underflow may miss an overflow of the true value, which then stays.
+    reach = chain->underflow > 1 && chain->loop != 0 ? larger(reach, chain->peak) : reach;
     if (isinf(actual) && actual * chain->high > 0 && reach >= type->largest)
         return;
     // Terms of both signs may have overflowed, and the order decides which came first.
