@@ -127,8 +127,8 @@ void scanbench_free(scanbench_plan *plan);
 // What went wrong in this thread's latest call that failed. Valid until its next call.
 const char *scanbench_error(void);
 
-// A shorter way for a flat array whose size never changes. Its plan has one kernel, and so is quicker to
-// make.
+// A shorter way for a flat array whose size never changes. Its plan has only that size's kernels, and so is
+// quicker to make.
 typedef struct {
     scanbench_primitive primitive;
     scanbench_type type;
@@ -143,8 +143,7 @@ scanbench_status scanbench_plan_opencl(struct _cl_command_queue *queue, const sc
 scanbench_status scanbench_plan_cuda(struct CUstream_st *stream, const scanbench_problem *problem,
                                      scanbench_plan **plan);
 
-// As scanbench_apply, for a plan of those two. CUDA pointers must be aligned to 16 bytes, as allocations are;
-// the problem's offsets reach any element.
+// As scanbench_apply, for a plan of those two.
 scanbench_status scanbench_enqueue(scanbench_plan *plan, const void *in, void *out);
 
 #ifdef __cplusplus

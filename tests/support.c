@@ -56,7 +56,6 @@ device_facts_t invented_hopper(backend_id_t backend)
     device_facts_t facts = typical_cuda_card;
     copy_text(facts.name, sizeof facts.name, "invented GPU");
     facts.backend = backend;
-    facts.has_cooperative_launch = backend == BACKEND_CUDA;
     facts.dynamic_local_bytes *= backend == BACKEND_CUDA;
     derive_capabilities(&facts);
     return facts;

@@ -180,10 +180,9 @@ static void mistakes_are_named(void **state)
     assert_ok(user.backend->allocate(user.device, 404, &large, &fault));
     assert_int_equal(make_library_plan(&user, problem, &plan), SCANBENCH_OK);
     assert_refused(scanbench_enqueue(plan, NULL, large), "in: it is NULL");
-    assert_refused(scanbench_enqueue(plan, large, large), "overlap");
     assert_refused(scanbench_enqueue(plan, large, small), "out: it has 399 bytes");
     if (facts.backend == BACKEND_CUDA)
-        assert_refused(scanbench_enqueue(plan, (char *)large + 4, small), "in: it is not aligned");
+        assert_refused(scanbench_enqueue(plan, (char *)large + 2, small), "in: it is not aligned");
     scanbench_free(plan);
     user.backend->release(user.device, small);
     user.backend->release(user.device, large);
@@ -213,7 +212,7 @@ static void the_default_stream_serves(void **state)
     user.backend->close(user.device);
 }
 
-// A green context is held to a part of the card, where the fastest design's cooperative launch is refused.
+// A green context is held to a part of the card, but reports all of its multiprocessors.
 static void a_part_of_the_card_serves(void **state)
 {
     (void)state;
@@ -232,7 +231,7 @@ static void a_part_of_the_card_serves(void **state)
     void *driver = dlopen("libcuda.so.1", RTLD_NOW), *description = NULL, *context = NULL;
     for (const symbol_t *symbol = symbols; symbol->name; symbol++)
         if (facts.nvidia_arch < 90 || !load_symbol(driver, symbol->name, symbol->function_pointer))
-            skip(); // they came with CUDA 12.4, and we cooperate only from Hopper on
+            skip(); // they came with CUDA 12.4, and only Hopper's design has a group on each multiprocessor
 
     job_t job = {{SCANBENCH_SCAN_INCLUSIVE, SCANBENCH_U8, SCANBENCH_SUM, .n = 1 << 28}, .runs = 1};
     uint64_t all[128] = {0}, part[128] = {0}; // room for a CUdevResource

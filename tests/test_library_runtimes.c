@@ -19,6 +19,30 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, vo
     return result;
 }
 
+static size_t kernel_limit; // 0 leaves the runtime's own
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name,
+                                size_t size, void *value, size_t *size_ret)
+{
+    __typeof__(clGetKernelWorkGroupInfo) *real = NULL;
+    load_symbol(RTLD_NEXT, "clGetKernelWorkGroupInfo", &real);
+    cl_int result = real(kernel, device, name, size, value, size_ret);
+    if (kernel_limit && name == CL_KERNEL_WORK_GROUP_SIZE && value)
+        *(size_t *)value = kernel_limit;
+    return result;
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                              const size_t *offset, const size_t *global, const size_t *local,
+                              cl_uint wait_count, const cl_event *waits, cl_event *event)
+{
+    __typeof__(clEnqueueNDRangeKernel) *real = NULL;
+    load_symbol(RTLD_NEXT, "clEnqueueNDRangeKernel", &real);
+    if (kernel_limit && local[0] > kernel_limit)
+        return CL_INVALID_WORK_GROUP_SIZE;
+    return real(queue, kernel, dimensions, offset, global, local, wait_count, waits, event);
+}
+
 enum { N = 1000 };
 
 // Scans N ones in the host's own array, through a buffer that starts `skipped` of its elements in.
@@ -56,8 +80,24 @@ static void a_host_array_off_a_boundary_serves_or_is_refused(void **state)
     scanbench_free(plan);
 }
 
+static void kernels_with_a_low_limit_get_smaller_groups(void **state)
+{
+    (void)state;
+    if (facts.nvidia_arch)
+        skip(); // whose answer is no limit
+    scanbench_plan *plan = NULL;
+    kernel_limit = 24;
+    passes_for_integrated_gpu = true;
+    assert_done(prepare(&tester, sum_task(SCANBENCH_SCAN_INCLUSIVE, SCANBENCH_FLAT, N), &plan));
+    passes_for_integrated_gpu = false;
+    assert_done(scan_host_array(plan, 0, 0));
+    kernel_limit = 0;
+    scanbench_free(plan);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {USER_TEST(a_host_array_off_a_boundary_serves_or_is_refused)};
+    const struct CMUnitTest tests[] = {USER_TEST(a_host_array_off_a_boundary_serves_or_is_refused),
+                                       USER_TEST(kernels_with_a_low_limit_get_smaller_groups)};
     return run_as_user(tests, COUNT_OF(tests), "opencl");
 }

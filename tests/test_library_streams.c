@@ -106,10 +106,71 @@ static void the_default_stream_spares_the_capture_of_a_blocking_one(void **state
     assert_int_equal(value_at(array, LARGE - 2), (uint32_t)(ELEMENT * (LARGE - 1)));
 }
 
+// It says that it has started, and then spins until the result is there, or for 20 s at the most.
+static const char waiter[] =
+    "__device__ unsigned long long now() {\n"
+    "    unsigned long long ns;\n"
+    "    asm volatile(\"mov.u64 %0, %%globaltimer;\" : \"=l\"(ns));\n"
+    "    return ns;\n"
+    "}\n"
+    "extern \"C\" __global__ void wait_for(volatile unsigned *result, volatile unsigned *report) {\n"
+    "    report[0] = 1;\n"
+    "    __threadfence_system();\n"
+    "    for (auto start = now(); !*result && now() - start < 20000000000;) {}\n"
+    "    report[1] = *result;\n"
+    "}\n";
+
+static void scan_beside_waiter(user_t *other, kernel_t *kernel, volatile uint32_t *report,
+                               scanbench_task task)
+{
+    uint64_t n = task.max_n, last = task.reverse ? 0 : n - 1;
+    scanbench_plan *plan = NULL;
+    buffer_t *in = new_input(n), *out = new_buffer(&tester, NULL, n * sizeof(uint32_t));
+    assert_done(prepare(&tester, task, &plan));
+    upload(&tester, out, last * sizeof(uint32_t), &(uint32_t){0}, sizeof(uint32_t));
+    report[0] = report[1] = 0;
+    command_t wait = {COMMAND_KERNEL,
+                      {{out, last * sizeof(uint32_t)}, {(buffer_t *)report, 0}},
+                      {4, 8},
+                      .argument_count = 2,
+                      .launch = {kernel, {1, 1}, 1}};
+    assert_ok(other->backend->enqueue(other->device, &wait, &fault));
+    for (double start = seconds_now(); !report[0];)
+        assert_true(seconds_now() - start < 60);
+    assert_done(apply(plan, (scanbench_arrays){0, in, out, n, .length = n}));
+    assert_ok(other->backend->finish(other->device, &fault));
+    assert_int_equal(report[1], (uint32_t)(ELEMENT * n));
+    scanbench_free(plan);
+}
+
+// As a collective's kernel may. A scan that needed the whole card at once would never start.
+static void a_large_scan_ends_while_another_stream_waits_for_it(void **state)
+{
+    (void)state;
+    user_t other;
+    program_t *program = NULL;
+    kernel_t *kernel = NULL;
+    void *report = NULL;
+    assert_ok(open_user(&other, &fault));
+    assert_ok(other.backend->build(other.device, waiter, &program, &fault));
+    assert_ok(other.backend->find_kernel(program, "wait_for", &kernel, &fault));
+    assert_ok(other.backend->pin(other.device, 2 * sizeof(uint32_t), &report, &fault));
+    scanbench_task task = sum_task(SCANBENCH_SCAN_INCLUSIVE, SCANBENCH_FLAT, (1 << 26) + 1);
+    scan_beside_waiter(&other, kernel, report, task);
+    task.reverse = true;
+    scan_beside_waiter(&other, kernel, report, task);
+    task = sum_task(SCANBENCH_SCAN_INCLUSIVE, SCANBENCH_AXIS, task.max_n);
+    task.inner = 1;
+    scan_beside_waiter(&other, kernel, report, task);
+    other.backend->release_program(program);
+    close_user(&other);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {CUDA_TEST(two_threads_take_turns_on_the_per_thread_stream),
                                        CUDA_TEST(a_plan_comes_and_goes_while_another_stream_is_captured),
-                                       CUDA_TEST(the_default_stream_spares_the_capture_of_a_blocking_one)};
+                                       CUDA_TEST(the_default_stream_spares_the_capture_of_a_blocking_one),
+                                       CUDA_TEST(a_large_scan_ends_while_another_stream_waits_for_it)};
     return run_as_user(tests, COUNT_OF(tests), "cuda");
 }

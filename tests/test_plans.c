@@ -1,5 +1,6 @@
 // Plans are data, so they are tested with no device.
 #include "plan/executor.h"
+#include "plan/planning.h"
 #include "support.h"
 
 static plan_t plan;
@@ -173,6 +174,50 @@ static void sizes_share_a_program(void **state)
     executor_close(&executor);
 }
 
+static uint64_t limit_to_96(device_t *device, kernel_t *kernel)
+{
+    (void)device, (void)kernel;
+    return 96;
+}
+
+static void a_kernels_own_limit_brings_a_smaller_shape_or_is_named(void **state)
+{
+    (void)state;
+    backend_t limited = pretender;
+    limited.work_group_limit = limit_to_96;
+    executor_t executor = {&limited, .facts = invented_hopper(BACKEND_CUDA)};
+    for (primitive_t primitive = 0; primitive < PRIMITIVE_COUNT; primitive++) {
+        case_t c = make_case("tuned", primitive, TYPE_U32, OP_SUM, 1 << 28);
+        assert_ok(executor_prepare(&executor, &c, &execution, &fault));
+        assert_int_equal(execution.plan.choices.wg.x, 64);
+    }
+    case_t c = make_case("local", REDUCE, TYPE_U32, OP_SUM, 1000);
+    assert_fails(executor_prepare(&executor, &c, &execution, &fault), STATUS_LIMIT,
+                 "a work-group of 256 exceeds this kernel's limit of 96");
+    c.wg.x = 96;
+    assert_ok(executor_prepare(&executor, &c, &execution, &fault));
+    executor_close(&executor);
+}
+
+static PLANNER(plan_long_launch)
+{
+    (void)device, (void)fault;
+    LAUNCH(plan, "kernel", 1, INPUT);
+    for (uint64_t i = 1; i < c->problem.n; i++)
+        append_argument(plan, NUMBER(i));
+    return STATUS_OK;
+}
+
+static void a_launch_with_too_many_arguments_is_refused(void **state)
+{
+    (void)state;
+    case_t c = make_case("local", REDUCE, TYPE_U32, OP_SUM, MAX_ARGUMENTS - 1);
+    c.algorithm = &(algorithm_t){"long", plan_long_launch, .ways = 1};
+    assert_ok(plan_on(invented_cpu(), c));
+    c.problem.n++;
+    assert_fails(plan_on(invented_cpu(), c), STATUS_FAILED, "a launch has more than");
+}
+
 static void an_atomic_float_sum_keeps_its_chains_short(void **state)
 {
     (void)state;
@@ -250,6 +295,8 @@ int main(void)
         cmocka_unit_test(only_nvidias_opencl_is_given_a_register_limit),
         cmocka_unit_test(in_place_lookback_needs_a_fence),
         cmocka_unit_test(sizes_share_a_program),
+        cmocka_unit_test(a_kernels_own_limit_brings_a_smaller_shape_or_is_named),
+        cmocka_unit_test(a_launch_with_too_many_arguments_is_refused),
         cmocka_unit_test(an_atomic_float_sum_keeps_its_chains_short),
         cmocka_unit_test(random_cases_have_a_plan_within_bounds_or_a_limit),
         cmocka_unit_test(the_source_does_not_depend_on_n),

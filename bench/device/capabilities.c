@@ -72,7 +72,6 @@ const device_facts_t typical_cuda_card = {
     .has_atomics_64 = true,
     .has_atomic_min_max_64 = true,
     .atomic_add_flushes_subnormals = true,
-    .has_cooperative_launch = true,
     .has_bulk_copies = true,
     .has_device_fence = true,
 };

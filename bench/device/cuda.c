@@ -148,6 +148,13 @@ static double kernel_attribute(CUfunction function, CUfunction_attribute which)
     return cuda.cuFuncGetAttribute(&value, which, function) == CUDA_SUCCESS ? value : -1;
 }
 
+static uint64_t work_group_limit(device_t *device, kernel_t *kernel)
+{
+    (void)device;
+    double limit = kernel_attribute((CUfunction)kernel, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+    return limit > 0 ? (uint64_t)limit : 0;
+}
+
 static void describe_kernel(device_t *device, const launch_t *launch, resources_t *resources)
 {
     CUfunction function = (CUfunction)launch->kernel;
@@ -178,9 +185,6 @@ static CUresult launch_kernel(device_t *device, const command_t *command)
     const launch_t *launch = &command->launch;
     CUfunction function = (CUfunction)launch->kernel;
     unsigned groups = (unsigned)launch->groups, x = launch->shape.x, y = launch->shape.y;
-    if (launch->cooperative)
-        return cuda.cuLaunchCooperativeKernel(function, groups, 1, 1, x, y, 1, launch->dynamic_local_bytes,
-                                              device->stream, parameters);
     int driver = 0; // before 12.3, a graph cannot capture an overlap
     if (launch->overlaps && cuda.cuDriverGetVersion(&driver) == CUDA_SUCCESS && driver >= 12030) {
         CUlaunchAttribute overlap = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
@@ -324,6 +328,7 @@ const backend_t cuda_backend = {
     .fill = fill,
     .build = build,
     .find_kernel = find_kernel,
+    .work_group_limit = work_group_limit,
     .release_program = release_program,
     .describe_kernel = describe_kernel,
     .write_ptx = cuda_write_ptx,

@@ -9,8 +9,7 @@ status_t cuda_check(CUresult result, const char *doing, fault_t *fault)
     const char *name = NULL, *meaning = NULL;
     cuda.cuGetErrorName(result, &name);
     cuda.cuGetErrorString(result, &meaning);
-    bool is_limit = result == CUDA_ERROR_OUT_OF_MEMORY || result == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES ||
-                    result == CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
+    bool is_limit = result == CUDA_ERROR_OUT_OF_MEMORY || result == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
     return FAIL(fault, is_limit ? STATUS_LIMIT : STATUS_DEVICE, "%s: %s (%s)", doing,
                 meaning ? meaning : "unknown error", name ? name : "no name");
 }

@@ -16,7 +16,7 @@
     X(cuEventQuery) X(cuEventElapsedTime) X(cuMemAlloc) X(cuMemFree) X(cuMemAllocHost) X(cuMemFreeHost) \
     X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) X(cuMemsetD8Async) X(cuModuleLoadData) \
     X(cuModuleUnload) X(cuModuleGetFunction) X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuLaunchKernel) \
-    X(cuLaunchCooperativeKernel) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuCtxGetCurrent) \
+    X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuCtxGetCurrent) \
     X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxGetDevice) X(cuStreamGetCtx) X(cuPointerGetAttributes) \
     X(cuCtxSynchronize) X(cuStreamWaitEvent) X(cuPointerGetAttribute) X(cuLaunchKernelEx) \
     X(cuThreadExchangeStreamCaptureMode)

@@ -34,7 +34,6 @@ status_t cuda_describe(device_facts_t *facts, fault_t *fault)
     facts->max_wg_y = attribute(card, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y);
     facts->max_groups = attribute(card, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X);
     facts->has_f64 = facts->has_atomics_64 = facts->has_atomic_min_max_64 = true;
-    facts->has_cooperative_launch = attribute(card, CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH);
     derive_capabilities(facts);
     return STATUS_OK;
 }

@@ -42,7 +42,7 @@ typedef struct {
     unsigned sub_group_sizes; // the widths that a kernel may require, as a sum of powers of two
     bool has_f64, has_atomics_64, has_atomic_min_max_64;
     bool flushes_subnormals, atomic_add_flushes_subnormals; // in f32
-    bool has_cooperative_launch, has_bulk_copies;
+    bool has_bulk_copies;
     bool has_device_fence; // one that orders a work-item's accesses as other work-groups see them
     bool cuts_loops_short; // a work-item's loops all end, in silence, after 65,535 turns between them
     unsigned without;      // what restrict_device took away
@@ -89,8 +89,7 @@ typedef struct {
     shape_t shape;
     uint64_t groups;
     unsigned dynamic_local_bytes;
-    bool cooperative; // all groups resident at once, or the launch is refused
-    bool overlaps;    // it may start before the last launch has ended, as kernels/lib/overlap.cl says
+    bool overlaps; // it may start before the last launch has ended, as kernels/lib/overlap.cl says
 } launch_t;
 
 // What a reference library needs of the back end, in its own terms: CUDA's stream and device pointers, or
@@ -198,6 +197,8 @@ typedef struct {
     status_t (*build)(device_t *device, const char *source, program_t **program, fault_t *fault);
     // The kernel lives as long as its program.
     status_t (*find_kernel)(program_t *program, const char *name, kernel_t **kernel, fault_t *fault);
+    // The largest work-group that a built kernel takes, or 0 if the runtime does not tell. May be NULL.
+    uint64_t (*work_group_limit)(device_t *device, kernel_t *kernel);
     void (*release_program)(program_t *program);
     void (*describe_kernel)(device_t *device, const launch_t *launch, resources_t *resources);
     // STATUS_USAGE when the device's compiler does not work through PTX.

@@ -39,6 +39,7 @@ static status_t open_device(const device_facts_t *facts, device_t **opened, faul
     // for a library's few programs, but makes a first sweep half as long again.
     device->keeps_no_binaries = strstr(facts->driver, "Portable Computing Language") != NULL;
     device->hides_kernel_memory = strstr(facts->driver, "Portable Computing Language 6.") != NULL;
+    device->is_nvidias = facts->nvidia_arch != 0;
     device->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &result);
     if (result == CL_SUCCESS)
         device->queue = clCreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &result);
@@ -55,8 +56,16 @@ static status_t finish(device_t *device, fault_t *fault)
     return opencl_check(clFinish(device->queue), "running the kernels", fault);
 }
 
-// NVIDIA launches groups larger than CL_KERNEL_WORK_GROUP_SIZE, so the limits are consulted only after a
-// refusal.
+// NVIDIA launches groups larger than its answer, which so counts only after a refusal.
+static uint64_t work_group_limit(device_t *device, kernel_t *kernel)
+{
+    size_t limit = 0;
+    if (!device->is_nvidias)
+        clGetKernelWorkGroupInfo((cl_kernel)kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit,
+                                 &limit, NULL);
+    return limit;
+}
+
 static status_t explain_refusal(const device_t *device, const launch_t *launch, cl_int result, fault_t *fault)
 {
     cl_kernel kernel = (cl_kernel)launch->kernel;
@@ -258,6 +267,7 @@ const backend_t opencl_backend = {
     .fill = opencl_fill,
     .build = opencl_build,
     .find_kernel = opencl_find_kernel,
+    .work_group_limit = work_group_limit,
     .release_program = opencl_release_program,
     .describe_kernel = opencl_describe_kernel,
     .write_ptx = write_ptx,

@@ -63,10 +63,6 @@ static status_t locate(const scanbench_plan *plan, array_t *array, fault_t *faul
     if (past % array->alignment != 0)
         return FAIL(fault, STATUS_USAGE, "it is not aligned to %u bytes, as its elements must be",
                     array->alignment);
-    if (past != 0 && plan->is_fixed)
-        return FAIL(fault, STATUS_USAGE,
-                    "it is not aligned to 16 bytes; pass the start of the allocation, and give the problem "
-                    "an offset");
     array->bound = (place_t){(buffer_t *)((const char *)array->buffer - past), array->bound.offset + past};
     return STATUS_OK;
 }
@@ -78,16 +74,11 @@ static bool overlap(const array_t *a, const array_t *b)
            b->located.offset < a->located.offset + bytes_of(a);
 }
 
-static status_t find_in_place(const scanbench_plan *plan, const array_t *in, const array_t *out, case_t *c,
-                              fault_t *fault)
+static status_t find_in_place(const array_t *in, const array_t *out, case_t *c, fault_t *fault)
 {
     c->in_place = overlap(in, out) && in->located.offset == out->located.offset;
-    if (plan->is_fixed && plan->fixed.in_place && !c->in_place && in->count > 0)
-        return FAIL(fault, STATUS_USAGE, "the plan is in place, but in and out are not the same");
     if (!overlap(in, out))
         return STATUS_OK;
-    if (plan->is_fixed && !plan->fixed.in_place)
-        return FAIL(fault, STATUS_USAGE, "in and out overlap, but the plan is not in place");
     if (!c->in_place)
         return FAIL(fault, STATUS_USAGE, "in and out overlap, but do not start at the same place");
     if (c->problem.primitive == REDUCE && !is_flat(&c->problem))
@@ -136,7 +127,7 @@ status_t bind_buffers(const scanbench_plan *plan, const scanbench_arrays *given,
         if (status != STATUS_OK)
             return FAIL(fault, status, "%s: %s", array->name, fault->message);
     }
-    TRY(find_in_place(plan, in, out, c, fault));
+    TRY(find_in_place(in, out, c, fault));
     TRY(check_overlaps(arrays, fault));
     if (c->in_place && in->bound.buffer != out->bound.buffer && problem->primitive != REDUCE)
         in->bound = out->bound; // two sub-buffers, which a kernel must be able to tell are one

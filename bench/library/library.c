@@ -32,9 +32,9 @@ static status_t prepare_or_give_up(scanbench_plan *made, void *queue, const scan
     return prepare_plan(made, queue, fault);
 }
 
-// `fixed` may be NULL.
-static status_t make(backend_id_t backend, void *queue, const scanbench_task *given,
-                     const scanbench_problem *fixed, scanbench_plan **plan, fault_t *fault)
+// No call has fewer elements than `least_n`.
+static status_t make(backend_id_t backend, void *queue, const scanbench_task *given, uint64_t least_n,
+                     scanbench_plan **plan, fault_t *fault)
 {
     if (!plan)
         return FAIL(fault, STATUS_USAGE, "the place for the plan is NULL");
@@ -45,9 +45,7 @@ static status_t make(backend_id_t backend, void *queue, const scanbench_task *gi
     if (!made)
         return FAIL(fault, STATUS_LIMIT, "the host is out of memory");
     made->executor.backend = backends[backend];
-    made->is_fixed = fixed != NULL;
-    if (fixed)
-        made->fixed = *fixed;
+    made->variants.least_n = least_n;
     status_t status = prepare_or_give_up(made, queue, &task, fault);
     on_no_memory = NULL;
     end_preparing(made);
@@ -61,22 +59,19 @@ static status_t make(backend_id_t backend, void *queue, const scanbench_task *gi
 scanbench_status scanbench_prepare_opencl(struct _cl_command_queue *queue, const scanbench_task *task,
                                           scanbench_plan **plan)
 {
-    return outcome(make(BACKEND_OPENCL, queue, task, NULL, plan, &latest));
+    return outcome(make(BACKEND_OPENCL, queue, task, 0, plan, &latest));
 }
 
 scanbench_status scanbench_prepare_cuda(struct CUstream_st *stream, const scanbench_task *task,
                                         scanbench_plan **plan)
 {
-    return outcome(make(BACKEND_CUDA, stream, task, NULL, plan, &latest));
+    return outcome(make(BACKEND_CUDA, stream, task, 0, plan, &latest));
 }
 
 static status_t apply(scanbench_plan *plan, const scanbench_arrays *given, fault_t *fault)
 {
     if (!plan)
         return FAIL(fault, STATUS_USAGE, "the plan is NULL");
-    if (plan->is_fixed)
-        return FAIL(fault, STATUS_USAGE,
-                    "the plan is for one scanbench_problem; give it to scanbench_enqueue");
     scanbench_arrays arrays;
     TRY(read_arrays(given, &arrays, fault));
     return apply_plan(plan, &arrays, fault);
@@ -105,16 +100,14 @@ static status_t make_fixed(backend_id_t backend, void *queue, const scanbench_pr
         *plan = NULL;
     if (!problem)
         return FAIL(fault, STATUS_USAGE, "the problem is NULL");
-    if (problem->in_offset > MAX_ELEMENTS || problem->out_offset > MAX_ELEMENTS)
-        return FAIL(fault, STATUS_USAGE, "the limit on the offsets is 2^46");
     if (problem->in_place && problem->in_offset != problem->out_offset)
         return FAIL(fault, STATUS_USAGE, "in place, in_offset and out_offset must be equal");
-    if (problem->op == SCANBENCH_ARGMIN || problem->op == SCANBENCH_ARGMAX ||
-        problem->op == SCANBENCH_RECURRENCE)
-        return FAIL(fault, STATUS_USAGE, "%s needs a scanbench_task", ops[problem->op]->name);
     scanbench_task task = {sizeof task,   problem->primitive, problem->type,
                            problem->type, problem->op,        .max_n = problem->n};
-    return make(backend, queue, &task, problem, plan, fault);
+    TRY(make(backend, queue, &task, problem->n, plan, fault));
+    (*plan)->usual = (scanbench_arrays){sizeof(scanbench_arrays), .n = problem->n, problem->in_offset,
+                                        problem->out_offset};
+    return STATUS_OK;
 }
 
 scanbench_status scanbench_plan_opencl(struct _cl_command_queue *queue, const scanbench_problem *problem,
@@ -129,19 +122,13 @@ scanbench_status scanbench_plan_cuda(struct CUstream_st *stream, const scanbench
     return outcome(make_fixed(BACKEND_CUDA, stream, problem, plan, &latest));
 }
 
-static status_t enqueue(scanbench_plan *plan, const void *in, void *out, fault_t *fault)
-{
-    if (!plan)
-        return FAIL(fault, STATUS_USAGE, "the plan is NULL");
-    if (!plan->is_fixed)
-        return FAIL(fault, STATUS_USAGE, "the plan is for a scanbench_task; give it to scanbench_apply");
-    const scanbench_problem *fixed = &plan->fixed;
-    scanbench_arrays arrays = {
-        sizeof arrays, in, out, fixed->n, fixed->in_offset, .out_offset = fixed->out_offset};
-    return apply_plan(plan, &arrays, fault);
-}
-
 scanbench_status scanbench_enqueue(scanbench_plan *plan, const void *in, void *out)
 {
-    return outcome(enqueue(plan, in, out, &latest));
+    if (plan && plan->usual.size == 0)
+        return outcome(
+            FAIL(&latest, STATUS_USAGE, "the plan is for a scanbench_task; give it to scanbench_apply"));
+    scanbench_arrays arrays = plan ? plan->usual : (scanbench_arrays){0};
+    arrays.in = in;
+    arrays.out = out;
+    return scanbench_apply(plan, &arrays);
 }

@@ -22,8 +22,7 @@ typedef struct {
 struct scanbench_plan {
     problem_t largest; // its layout has only the kind, and the task's inner
     own_operator_t own;
-    bool is_fixed;           // to one problem, by scanbench_plan_opencl or scanbench_plan_cuda
-    scanbench_problem fixed; // that one
+    scanbench_arrays usual; // what scanbench_enqueue applies it to, but for the buffers
 
     executor_t executor;
     bool is_entered;

@@ -37,22 +37,10 @@ static status_t measure_state(scanbench_plan *plan, fault_t *fault)
     return STATUS_OK;
 }
 
-static void list_fixed_variant(scanbench_plan *plan)
-{
-    const scanbench_problem *fixed = &plan->fixed;
-    case_t c = {.problem = plan->largest, fixed->in_offset, .in_place = fixed->in_place != 0};
-    c.is_skewed =
-        c.problem.primitive != REDUCE && are_skewed(&c.problem, fixed->in_offset, fixed->out_offset);
-    list_one_variant(&plan->variants, &c);
-}
-
 // The user's own tuning file may be broken, or name a shape that does not build. It can only cost speed.
 static status_t build_programs_of(scanbench_plan *plan, fault_t *fault)
 {
-    if (plan->is_fixed)
-        list_fixed_variant(plan);
-    else
-        list_variants(&plan->variants, &plan->largest);
+    list_variants(&plan->variants, &plan->largest);
     if (tuning_read_usual(&plan->tuning, fault) == STATUS_OK) {
         status_t status = build_variants(&plan->variants, &plan->executor, &plan->tuning, fault);
         if (status == STATUS_OK || !tuning_covers(&plan->tuning, &plan->executor.facts))

@@ -16,9 +16,9 @@ static status_t use_peer(const case_t *c, plan_t *plan, const peer_t *peer, cons
     // The size of the library's scratch is known only once the device is open.
     ADD_STEP(plan, COMMAND_LIBRARY, NULL, 0, INPUT, OUTPUT, reserve_state(plan, 0));
     if (operand_of(&c->problem, ROLE_OFFSETS).type)
-        plan->steps->arguments[plan->steps->argument_count++] = OPERAND(ROLE_OFFSETS);
+        append_argument(plan, OPERAND(ROLE_OFFSETS));
     if (c->problem.op->takes_gates)
-        plan->steps->arguments[plan->steps->argument_count++] = OPERAND(ROLE_GATES);
+        append_argument(plan, OPERAND(ROLE_GATES));
     return STATUS_OK;
 }
 

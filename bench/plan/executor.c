@@ -1,6 +1,8 @@
 #include "executor.h"
 
 #include "base/base.h"
+#include "planning.h"
+#include <inttypes.h>
 #include <stdlib.h>
 
 static void make_room(executor_t *executor, size_t more)
@@ -69,6 +71,11 @@ status_t find_kernels(const executor_t *executor, execution_t *execution, fault_
             continue;
         TRY(executor->backend->find_kernel(execution->program, step->kernel, &execution->kernels[i], fault));
         execution->kernel_names[i] = step->kernel;
+        uint64_t limit = executor->backend->work_group_limit
+                             ? executor->backend->work_group_limit(executor->device, execution->kernels[i])
+                             : 0;
+        if (limit && (!execution->kernel_limit || limit < execution->kernel_limit))
+            execution->kernel_limit = limit;
     }
     return STATUS_OK;
 }
@@ -76,6 +83,7 @@ status_t find_kernels(const executor_t *executor, execution_t *execution, fault_
 status_t executor_build(executor_t *executor, execution_t *execution, fault_t *fault)
 {
     const plan_t *plan = &execution->plan;
+    execution->kernel_limit = 0;
     if (!plan->program.file)
         return STATUS_OK;
     TRY(write_source(executor, plan, fault));
@@ -84,11 +92,30 @@ status_t executor_build(executor_t *executor, execution_t *execution, fault_t *f
     return find_kernels(executor, execution, fault);
 }
 
+bool lower_to_kernel_limit(const execution_t *execution, device_facts_t *facts)
+{
+    uint64_t limit = execution->kernel_limit;
+    if (limit == 0 || wg_size(&execution->plan) <= limit)
+        return false;
+    facts->max_wg = UINT64_C(1) << (ceil_log2(limit + 1) - 1); // a power of two suits every design
+    return true;
+}
+
 status_t executor_prepare(executor_t *executor, const case_t *c, execution_t *execution, fault_t *fault)
 {
+    device_facts_t facts = executor->facts;
     *execution = (execution_t){.c = *c};
-    TRY(make_plan(c, &executor->facts, &execution->plan, fault));
-    return executor_build(executor, execution, fault);
+    TRY(make_plan(c, &facts, &execution->plan, fault));
+    TRY(executor_build(executor, execution, fault));
+    while (lower_to_kernel_limit(execution, &facts)) {
+        uint64_t wanted = wg_size(&execution->plan);
+        if (make_plan(c, &facts, &execution->plan, fault) != STATUS_OK)
+            return FAIL(fault, STATUS_LIMIT,
+                        "a work-group of %" PRIu64 " exceeds this kernel's limit of %" PRIu64, wanted,
+                        execution->kernel_limit);
+        TRY(executor_build(executor, execution, fault));
+    }
+    return STATUS_OK;
 }
 
 void executor_release_programs(executor_t *executor)

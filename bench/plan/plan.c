@@ -53,17 +53,32 @@ void add_param(plan_t *plan, const char *format, ...)
     append_text(params, PARAMS_SIZE, "%s%s", *params ? " " : "", word);
 }
 
+void append_argument(plan_t *plan, argument_t argument)
+{
+    step_t *step = &plan->steps[plan->step_count - 1];
+    if (step->argument_count + 1 < MAX_ARGUMENTS) // a trace adds one more
+        step->arguments[step->argument_count++] = argument;
+    else
+        plan->lost_arguments = true;
+}
+
+status_t check_arguments(const plan_t *plan, fault_t *fault)
+{
+    if (plan->lost_arguments)
+        return FAIL(fault, STATUS_FAILED, "a launch has more than %d arguments", MAX_ARGUMENTS - 1);
+    return STATUS_OK;
+}
+
 void add_step(plan_t *plan, command_kind_t kind, const char *kernel, uint64_t groups,
               const argument_t *arguments, size_t count)
 {
-    assert(plan->step_count < MAX_STEPS && count < MAX_ARGUMENTS);
-    step_t *step = &plan->steps[plan->step_count++];
-    *step = (step_t){.kind = kind, .kernel = kernel, .groups = groups};
+    assert(plan->step_count < MAX_STEPS);
+    plan->steps[plan->step_count++] = (step_t){.kind = kind, .kernel = kernel, .groups = groups};
     for (size_t i = 0; i < count; i++) {
-        step->arguments[step->argument_count++] = arguments[i];
+        append_argument(plan, arguments[i]);
         if (i == 0 && kind == COMMAND_KERNEL && plan->program.op->takes_gates &&
             arguments->area == AREA_OPERAND && arguments->index == ROLE_INPUT)
-            step->arguments[step->argument_count++] = OPERAND(ROLE_GATES);
+            append_argument(plan, OPERAND(ROLE_GATES));
     }
 }
 
@@ -197,6 +212,7 @@ static status_t try_plan(const case_t *c, const device_facts_t *restricted, plan
                     primitive_names[c->problem.primitive]);
 
     TRY(planner(c, device, plan, fault));
+    TRY(check_arguments(plan, fault));
     TRY(check_depth(c, plan, fault));
     bool has_doubles = plan->program.type == &types[TYPE_F64] || plan->program.out_type == &types[TYPE_F64];
     if ((plan->program.file || plan->peer) && has_doubles && !device->has_f64)

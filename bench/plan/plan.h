@@ -115,7 +115,8 @@ typedef struct {
     uint64_t traffic_bytes; // that its launches must read and write in global memory; 0 when unknown
     uint64_t local_bytes;
     unsigned dynamic_local_bytes;
-    bool takes_extras; // as in kernels/lib/extras.cl
+    bool lost_arguments; // a step had no room for them, so the plan must not run
+    bool takes_extras;   // as in kernels/lib/extras.cl
 
     yield_t yields;
     uint64_t depth; // the longest chain of operations behind one output, which bounds a float sum's error

@@ -27,6 +27,9 @@ void add_step(plan_t *plan, command_kind_t kind, const char *kernel, uint64_t gr
 #define ADD_STEP(plan, kind, kernel, groups, ...) \
     add_step(plan, kind, kernel, groups, (argument_t[]){__VA_ARGS__}, COUNT_OF(((argument_t[]){__VA_ARGS__})))
 #define LAUNCH(plan, kernel, groups, ...) ADD_STEP(plan, COMMAND_KERNEL, kernel, groups, __VA_ARGS__)
+// To the latest step. If that has no room, check_arguments fails.
+void append_argument(plan_t *plan, argument_t argument);
+status_t check_arguments(const plan_t *plan, fault_t *fault);
 
 static inline argument_t pointer_to(const problem_t *problem, role_t role)
 {

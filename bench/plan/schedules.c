@@ -34,9 +34,8 @@ status_t check_shrinks(uint64_t per_total, fault_t *fault)
 // Ends the latest launch's arguments with a number, if its kernel takes it.
 static void add_number(plan_t *plan, bool is_taken, uint64_t number)
 {
-    step_t *step = &plan->steps[plan->step_count - 1];
     if (is_taken)
-        step->arguments[step->argument_count++] = NUMBER(number);
+        append_argument(plan, NUMBER(number));
 }
 
 static void schedule_reduce(plan_t *plan, const tiling_t *tiling, level_t level)

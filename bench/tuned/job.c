@@ -1,7 +1,5 @@
 #include "job.h"
 
-#include <assert.h>
-
 // As state_t in kernels/operators/in_range.cl.
 static unsigned in_range_bytes(const op_t *op, const type_t *in, const type_t *out)
 {
@@ -96,9 +94,7 @@ void add_extras(const job_t *job)
 {
     if (!job->plan->takes_extras)
         return;
-    step_t *step = &job->plan->steps[job->plan->step_count - 1];
-    assert(step->argument_count + 3 <= MAX_ARGUMENTS);
-    step->arguments[step->argument_count++] = (argument_t){.area = AREA_INITIAL};
-    step->arguments[step->argument_count++] = (argument_t){.area = AREA_TOTAL};
-    step->arguments[step->argument_count++] = NUMBER(job->c->has_initial + 2U * job->c->has_total);
+    append_argument(job->plan, (argument_t){.area = AREA_INITIAL});
+    append_argument(job->plan, (argument_t){.area = AREA_TOTAL});
+    append_argument(job->plan, NUMBER(job->c->has_initial + 2U * job->c->has_total));
 }

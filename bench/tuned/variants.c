@@ -1,5 +1,6 @@
 #include "variants.h"
 
+#include "plan/planning.h"
 #include "segment_shapes.h"
 #include "segments.h"
 #include "tuned_shapes.h"
@@ -46,6 +47,8 @@ static problem_t as_matrix(problem_t problem, uint64_t lines, uint64_t inner, ui
 
 static void add_variant(variants_t *variants, case_t sample, reach_t reach)
 {
+    if (reach.n.most < variants->least_n)
+        return;
     assert(variants->count < MAX_VARIANTS);
     variant_t *variant = allocate_zeroed(1, sizeof *variant);
     variants->list[variants->count++] = variant;
@@ -103,12 +106,6 @@ void list_variants(variants_t *variants, const problem_t *largest)
         add_matrices(variants, largest);
 }
 
-void list_one_variant(variants_t *variants, const case_t *c)
-{
-    bounds_t n = {c->problem.n, c->problem.n};
-    add_variant(variants, *c, (reach_t){n, n, .inner = {1, 1}});
-}
-
 void variants_free(variants_t *variants)
 {
     while (variants->count > 0)
@@ -116,9 +113,9 @@ void variants_free(variants_t *variants)
 }
 
 // A tuning may be another device's, with limits that this one lacks.
-static status_t shape_variant(variant_t *variant, const device_facts_t *device, const tuning_table_t *table,
-                              fault_t *fault)
+static status_t shape_variant(variant_t *variant, const tuning_table_t *table, fault_t *fault)
 {
+    const device_facts_t *device = &variant->facts;
     case_t c = variant->sample;
     plan_t *plan = &variant->execution.plan;
     c.params = tuning_find(table, &c, device);
@@ -136,7 +133,8 @@ static status_t schedule(variant_t *variant, const executor_t *executor, const c
     execution->c.reach = &variant->reach;
     execution->c.is_skewed = variant->sample.is_skewed;
     clear_schedule(&execution->plan);
-    TRY(plan_job(&(job_t){&execution->c, &executor->facts, variant->tuning, &execution->plan}, fault));
+    TRY(plan_job(&(job_t){&execution->c, &variant->facts, variant->tuning, &execution->plan}, fault));
+    TRY(check_arguments(&execution->plan, fault));
     return find_kernels(executor, execution, fault);
 }
 
@@ -160,20 +158,32 @@ static status_t find_room(variants_t *variants, variant_t *variant, const execut
     return STATUS_OK;
 }
 
+// Finding the room also finds every kernel that a call may launch.
+static status_t build_variant(variants_t *variants, variant_t *variant, executor_t *executor,
+                              const tuning_table_t *table, fault_t *fault)
+{
+    for (;;) {
+        TRY(executor_build(executor, &variant->execution, fault));
+        TRY(find_room(variants, variant, executor, fault));
+        if (!lower_to_kernel_limit(&variant->execution, &variant->facts))
+            return STATUS_OK;
+        TRY(shape_variant(variant, table, fault));
+    }
+}
+
 status_t build_variants(variants_t *variants, executor_t *executor, const tuning_table_t *table,
                         fault_t *fault)
 {
     const plan_t *plans[MAX_VARIANTS];
     for (size_t i = 0; i < variants->count; i++) {
-        TRY(shape_variant(variants->list[i], &executor->facts, table, fault));
+        variants->list[i]->facts = executor->facts;
+        TRY(shape_variant(variants->list[i], table, fault));
         plans[i] = &variants->list[i]->execution.plan;
     }
     executor_build_ahead(executor, plans, variants->count);
     variants->scratch_bytes = variants->state_bytes = 0;
-    for (size_t i = 0; i < variants->count; i++) {
-        TRY(executor_build(executor, &variants->list[i]->execution, fault));
-        TRY(find_room(variants, variants->list[i], executor, fault));
-    }
+    for (size_t i = 0; i < variants->count; i++)
+        TRY(build_variant(variants, variants->list[i], executor, table, fault));
     return STATUS_OK;
 }
 

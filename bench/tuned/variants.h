@@ -10,6 +10,7 @@
 typedef struct {
     case_t sample;
     reach_t reach;
+    device_facts_t facts; // the device's, within the limit of the variant's own kernels
     tuning_t tuning;
     execution_t execution;
 } variant_t;
@@ -20,14 +21,13 @@ enum { MAX_VARIANTS = 40 };
 typedef struct {
     variant_t *list[MAX_VARIANTS]; // a call takes the first that serves it
     size_t count;
+    uint64_t least_n;                    // may be set before they are listed, if no call has fewer elements
     uint64_t scratch_bytes, state_bytes; // enough for any call
 } variants_t;
 
 // For every problem like this one with at most its n. If its layout has an `inner`, they all have that one.
 // An empty one must not be in reverse.
 void list_variants(variants_t *variants, const problem_t *largest);
-// For this flat case alone.
-void list_one_variant(variants_t *variants, const case_t *c);
 // Shapes and builds those that are listed. This takes no memory on the device.
 status_t build_variants(variants_t *variants, executor_t *executor, const tuning_table_t *table,
                         fault_t *fault);
