@@ -6,23 +6,9 @@
 //
 // ctest-labels cuda: device serial
 // Processes that wait for a GPU after every call take turns on it, and are then several times slower.
-#include "device/opencl_api.h"
 #include "library_user.h"
+#include "passing_for_gpu.h"
 #include "problem/reference.h"
-
-#include <dlfcn.h>
-
-static bool passes_for_gpu;
-
-cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, void *value, size_t *size_ret)
-{
-    __typeof__(clGetDeviceInfo) *real = NULL;
-    load_symbol(RTLD_NEXT, "clGetDeviceInfo", &real);
-    cl_int result = real(device, name, size, value, size_ret);
-    if (passes_for_gpu && name == CL_DEVICE_TYPE && value)
-        *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
-    return result;
-}
 
 enum { MOST_OFFSET = 100, MARGIN = 64, UNTOUCHED = 0x5a, MOST_SEGMENTS = 1 << 16 };
 

@@ -187,7 +187,7 @@ static void *map_pages(size_t count, int flags)
 static void reserved_memory_serves_as_far_as_it_is_mapped(void **state)
 {
     (void)state;
-    enum { N = 2 * PAGE / sizeof *values };
+    enum { N = PAGE / sizeof *values * 2 };
     scanbench_plan *plan = NULL;
     void *pages = map_pages(2, READ_AND_WRITE);
     assert_done(prepare(&tester, sum_task(SCANBENCH_SCAN_INCLUSIVE, SCANBENCH_FLAT, N + 1), &plan));

@@ -50,7 +50,7 @@ static void a_recurrence_outlasts_a_product_of_gates_that_leaves_the_range(void 
     enum { ZEROS = 100000 };
     scanbench_plan *plan = prepare_scan(SCANBENCH_RECURRENCE, SCANBENCH_FLAT, ZEROS + 3);
     for (size_t i = 0; i < ZEROS + 3; i++)
-        values[i] = i >= ZEROS;
+        values[i] = i < ZEROS ? 0 : 1;
     assert_recurs_as_the_loop(plan, ZEROS + 3, 1.01F);
     values[0] = 1e-30F;
     assert_recurs_as_the_loop(plan, 151, 2);

@@ -1,23 +1,7 @@
 // libscanbench on OpenCL runtimes that are not to be had here. The real one answers, and this alters its
 // replies.
-#include "device/opencl_api.h"
 #include "library_user.h"
-
-#include <dlfcn.h>
-
-static bool passes_for_integrated_gpu;
-
-cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, void *value, size_t *size_ret)
-{
-    __typeof__(clGetDeviceInfo) *real = NULL;
-    load_symbol(RTLD_NEXT, "clGetDeviceInfo", &real);
-    cl_int result = real(device, name, size, value, size_ret);
-    if (passes_for_integrated_gpu && name == CL_DEVICE_TYPE && value)
-        *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
-    if (passes_for_integrated_gpu && name == CL_DEVICE_HOST_UNIFIED_MEMORY && value)
-        *(cl_bool *)value = CL_TRUE;
-    return result;
-}
+#include "passing_for_gpu.h"
 
 static size_t kernel_limit; // 0 leaves the runtime's own
 
@@ -32,6 +16,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel
     return result;
 }
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the headers' vary
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                               const size_t *offset, const size_t *global, const size_t *local,
                               cl_uint wait_count, const cl_event *waits, cl_event *event)
@@ -72,9 +57,9 @@ static void a_host_array_off_a_boundary_serves_or_is_refused(void **state)
         assert_done(scan_host_array(plan, 1, 0));
         scanbench_free(plan);
     }
-    passes_for_integrated_gpu = true;
+    passes_for_gpu = true;
     assert_done(prepare(&tester, task, &plan));
-    passes_for_integrated_gpu = false;
+    passes_for_gpu = false;
     assert_refused(scan_host_array(plan, 1, 0), "in: its host pointer is not aligned to 16 bytes");
     assert_done(scan_host_array(plan, 0, 1));
     scanbench_free(plan);
@@ -87,9 +72,9 @@ static void kernels_with_a_low_limit_get_smaller_groups(void **state)
         skip(); // whose answer is no limit
     scanbench_plan *plan = NULL;
     kernel_limit = 24;
-    passes_for_integrated_gpu = true;
+    passes_for_gpu = true;
     assert_done(prepare(&tester, sum_task(SCANBENCH_SCAN_INCLUSIVE, SCANBENCH_FLAT, N), &plan));
-    passes_for_integrated_gpu = false;
+    passes_for_gpu = false;
     assert_done(scan_host_array(plan, 0, 0));
     kernel_limit = 0;
     scanbench_free(plan);
