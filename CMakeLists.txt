@@ -36,7 +36,7 @@ endif()
 
 file(GLOB_RECURSE embedded RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS kernels/*.cl tuning/*.tuning)
 file(GLOB templates RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS cases/*.csv plots/*.gp bench/report/page/*
-     kernels/user/*.c kernels/user/*.cu include/scanbench_program.h)
+     kernels/user/*.c kernels/user/*.cu kernels/user/*.py include/scanbench_program.h)
 list(APPEND embedded ${templates})
 add_custom_command(
     OUTPUT embedded_files.c
@@ -102,6 +102,7 @@ endif()
 add_executable(bench-run bench/cli/main.c bench/device/opencl_interposed.c)
 target_link_libraries(bench-run PRIVATE scanbench)
 include(cmake/oclgrind.cmake)
+include(cmake/python.cmake)
 add_executable(write-manual bench/cli/manual_main.c)
 target_link_libraries(write-manual PRIVATE scanbench)
 add_custom_command(OUTPUT bench-run.1 bench-run.bash COMMAND write-manual bench-run.1 bench-run.bash DEPENDS write-manual VERBATIM)

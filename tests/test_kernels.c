@@ -47,7 +47,7 @@ static lineup_t line_up_all(case_t model)
     lineup_t lineup = {0};
     for (model.algorithm = algorithms; model.algorithm < algorithms + algorithm_count; model.algorithm++)
         for (model.problem.primitive = REDUCE; model.problem.primitive < BASELINE; model.problem.primitive++)
-            if (!(model.algorithm->traits & (IS_BASELINE | IS_FOR_SEGMENTS)) &&
+            if (!(model.algorithm->traits & (IS_BASELINE | IS_FOR_SEGMENTS | IS_PYTHON)) &&
                 runs_by_default(model.algorithm, &device) &&
                 planner_for(model.algorithm, model.problem.primitive))
                 lineup.cases[lineup.count++] = model;

@@ -72,7 +72,7 @@ static void mistakes_say_how_to_mend_them(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(mistakes); i++)
         assert_fails(read_kernel("k.cl", mistakes[i][0]), STATUS_USAGE, mistakes[i][1]);
-    assert_fails(read_kernel("k.py", ""), STATUS_USAGE, "must end in .cl");
+    assert_fails(read_kernel("k.rs", ""), STATUS_USAGE, "must end in .cl");
     assert_fails(read_kernel("k.c", REDUCE_HEADER), STATUS_USAGE, "needs '// schedule: host'");
     assert_fails(read_kernel("lone.so", ""), STATUS_USAGE, "a shared object has no header");
     assert_fails(read_kernel("local.cl", ""), STATUS_USAGE, "built-in");

@@ -4,6 +4,8 @@
 #include "planners.h"
 #include "tuned/tuned.h"
 
+enum { PYTHON_PEER = IS_PYTHON | IS_REFERENCE | TAKES_SEGMENTS | KNOWS_ITS_TYPES };
+
 // In the order of the ladder: each adds one idea to those before it.
 const algorithm_t algorithms[] = {
     {"global", plan_global_reduce, plan_global_scan, TAKES_SHAPE,
@@ -37,6 +39,12 @@ const algorithm_t algorithms[] = {
      .backend = "cuda", .summary = "NVIDIA's CUB, the reference on CUDA", .needs = "CUDA"},
     {"boost-compute", plan_boost_compute, plan_boost_compute, IS_REFERENCE, .backend = "opencl",
      .summary = "Boost.Compute, the reference on OpenCL", .needs = "OpenCL"},
+    {"torch", plan_python_peer, plan_python_peer, PYTHON_PEER, .summary = "PyTorch's own calls",
+     .needs = "Python with torch"},
+    {"cupy", plan_python_peer, plan_python_peer, PYTHON_PEER, .backend = "cuda",
+     .summary = "CuPy's own calls", .needs = "CUDA; Python with cupy"},
+    {"jax", plan_python_peer, plan_python_peer, PYTHON_PEER, .summary = "JAX's own calls",
+     .needs = "Python with jax"},
 
     {"copy", NULL, plan_copy, IS_BASELINE | IGNORES_OP, COPY_WAYS, .summary = "the ceiling for scan",
      .needs = "nothing"},
@@ -63,5 +71,7 @@ bool runs_by_default(const algorithm_t *algorithm, const device_facts_t *device)
 {
     if (algorithm->traits & STANDS_IN_FOR_SHUFFLES)
         return device->shuffles == SHUFFLES_NONE;
+    if (algorithm->traits & IS_PYTHON && device->is_gpu) // else it runs on the host
+        return device->backend == BACKEND_CUDA;
     return !algorithm->backend || strcmp(algorithm->backend, backends[device->backend]->name) == 0;
 }

@@ -65,6 +65,7 @@ typedef struct {
     words_t shapes, array_axes, segments;
     words_t defines, include_folders; // of -D and -I
     words_t other_algorithms;         // names in --algorithm that must be those of kernels
+    uint64_t python_peers;            // that join a survey, as bits by their places among the algorithms
     uint64_t steps;
     preset_t preset;
     uint64_t draws, out_offset; // NO_COUNT where they were not given
@@ -157,6 +158,10 @@ status_t read_gates(grid_t *grid, const char *name, fault_t *fault);
 status_t complete_operators(options_t *options, fault_t *fault);
 // Reads the files of --kernel, and checks the names in --algorithm against them.
 status_t read_kernels(options_t *options, fault_t *fault);
+// These two may start the command line anew, as enter_python does.
+status_t read_python_kernel(options_t *options, user_kernel_t *kernel, const char *word,
+                            source_options_t for_sources, fault_t *fault);
+status_t find_python_peers(options_t *options, fault_t *fault);
 // Narrows or widens the axes that the user left alone to what the kernels' headers allow.
 void fit_grid_to_kernels(grid_t *grid, bool one_case);
 // Fails when a kernel has no case on these devices, and says why. This compiles those that are programs.

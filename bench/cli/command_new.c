@@ -2,6 +2,7 @@
 
 #include "algorithms/catalogue.h"
 #include "base/embedded.h"
+#include <strings.h>
 #include <unistd.h>
 
 static status_t save_starter(const options_t *options, starter_t starter, const user_kernel_t *kernel,
@@ -16,6 +17,12 @@ static status_t save_starter(const options_t *options, starter_t starter, const 
     return status;
 }
 
+static bool wants_triton(const options_t *options)
+{
+    return options->devices.count == 0 ||
+           strncasecmp(options->devices.words[0], "opencl", strlen("opencl")) != 0;
+}
+
 static status_t write_files(const options_t *options, const char *path, text_t *kernels, fault_t *fault)
 {
     user_kernel_t kernel = {0};
@@ -25,12 +32,15 @@ static status_t write_files(const options_t *options, const char *path, text_t *
         return FAIL(fault, STATUS_USAGE, "%s: a new program's name ends in .c or .cpp for OpenCL, or .cu",
                     path);
     bool is_program = options->wants_program || (kernel.backend == BACKEND_OPENCL && !is_opencl_kernel);
-    if (is_program && kernel.backend == BACKEND_OPENCL) {
+    starter_t starter = is_program ? STARTER_PROGRAM : STARTER_KERNEL;
+    if (python_function_of(path))
+        starter = wants_triton(options) ? STARTER_TRITON : STARTER_PYOPENCL;
+    if (starter == STARTER_PROGRAM && kernel.backend == BACKEND_OPENCL) {
         text_printf(kernels, "%.*s" STARTER_KERNELS_ENDING, (int)(strrchr(path, '.') - path), path);
         if (!options->force && access(kernels->chars, F_OK) == 0)
             return FAIL(fault, STATUS_USAGE, "%s exists; --force replaces it", kernels->chars);
     }
-    TRY(save_starter(options, is_program ? STARTER_PROGRAM : STARTER_KERNEL, &kernel, path, fault));
+    TRY(save_starter(options, starter, &kernel, path, fault));
     if (kernels->length > 0)
         TRY(save_starter(options, STARTER_PROGRAMS_KERNELS, &kernel, kernels->chars, fault));
     fault_describe(fault, "wrote %s%s%s; check --kernel looks for its faults, and sweep --kernel times it",

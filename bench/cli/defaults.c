@@ -161,6 +161,9 @@ static status_t apply_defaults(options_t *options, bool one_case, fault_t *fault
         if (!grid->chosen[axis] && values)
             TRY(apply_default(options, axis, values, fault));
     }
+    for (size_t i = 0; i < algorithm_count; i++)
+        if (options->python_peers >> i & 1)
+            axis_add(&grid->axes[AXIS_ALGORITHM], i);
     grid->max_cpu_size = options->cases_path ? UINT64_MAX : defaults->max_cpu_size;
     grid->is_listed = lists_problems(options) || draws_problems(options);
     grid->has_edge_cases = grid->kernel_count > 0 && options->command == CHECK && !one_case &&
@@ -197,6 +200,7 @@ status_t complete_grid(options_t *options, bool one_case, fault_t *fault)
 {
     enum { MAX_CASES_A_BATCH = 100000 };
     grid_t *grid = &options->grid;
+    TRY(find_python_peers(options, fault));
     for (size_t i = 0; i < options->sizes.count; i++)
         if (parse_sizes(options->sizes.words[i], options->steps, &grid->axes[AXIS_SIZE], fault) != STATUS_OK)
             return FAIL(fault, STATUS_USAGE, "--size: %s", fault->message);

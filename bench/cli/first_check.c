@@ -75,7 +75,7 @@ status_t check_first(first_check_t checks[MAX_KERNELS], const sweep_t *sweep, co
                      outcome_t *outcome, findings_t *findings, fault_t *fault)
 {
     first_check_t *check = &checks[outcome->c.algorithm->user - sweep->grid->kernels];
-    if (check->device != device) {
+    if (check->device != device && !outcome->c.algorithm->user->has_fixed_shapes) {
         *check = (first_check_t){outcome->c.algorithm->user, .device = device};
         TRY(run_first_check(check, sweep, findings, fault));
     }

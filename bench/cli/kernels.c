@@ -14,12 +14,15 @@ static bool has_kernel_named(const grid_t *grid, const char *name)
     return false;
 }
 
-static status_t read_kernel(grid_t *grid, const char *path, const source_options_t *options, fault_t *fault)
+static status_t read_kernel(options_t *options, const char *path, const source_options_t *for_sources,
+                            fault_t *fault)
 {
+    grid_t *grid = &options->grid;
     if (grid->kernel_count == MAX_KERNELS)
         return FAIL(fault, STATUS_USAGE, "--kernel: the limit is %d kernels", MAX_KERNELS);
     user_kernel_t *kernel = &grid->kernels[grid->kernel_count++];
-    TRY(user_kernel_read(kernel, path, options, fault));
+    TRY(python_function_of(path) ? read_python_kernel(options, kernel, path, *for_sources, fault)
+                                 : user_kernel_read(kernel, path, for_sources, fault));
     for (const user_kernel_t *earlier = grid->kernels; earlier < kernel; earlier++)
         if (strcmp(earlier->name, kernel->name) == 0 && earlier->backend == kernel->backend)
             return FAIL(fault, STATUS_USAGE, "%s and %s would both be named %s in the results; rename one",
@@ -70,7 +73,7 @@ status_t read_kernels(options_t *options, fault_t *fault)
                                     header_from_options(grid, header, sizeof header)};
     TRY(check_source_options(options, fault));
     for (size_t i = 0; i < options->kernels.count; i++)
-        TRY(read_kernel(grid, options->kernels.words[i], &for_sources, fault));
+        TRY(read_kernel(options, options->kernels.words[i], &for_sources, fault));
     for (size_t i = 0; i < options->other_algorithms.count; i++) {
         const char *name = options->other_algorithms.words[i];
         if (has_kernel_named(grid, name))
@@ -203,6 +206,9 @@ status_t check_kernels_can_run(const grid_t *grid, const device_list_t *devices,
         if (!absence->message[0])
             return FAIL(fault, STATUS_USAGE, "%s runs on the %s back end, which --device leaves out",
                         kernel->path, backend);
+        if (kernel->backend == BACKEND_CUDA && (kernel->algorithm.traits & IS_PYTHON))
+            return FAIL(fault, STATUS_UNAVAILABLE, "%s needs a CUDA device: %s", kernel->path,
+                        absence->message);
         if (kernel->backend == BACKEND_CUDA)
             return explain_no_card(grid, kernel, absence, fault);
         return FAIL(fault, STATUS_UNAVAILABLE, "%s needs an OpenCL device: %s", kernel->path,

@@ -1,5 +1,6 @@
 #include "cli.h"
 
+#include "user/python.h"
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -59,8 +60,12 @@ static status_t dispatch(options_t *options, bool names_command, fault_t *fault)
     return print_text(&text, fault);
 }
 
-int main(int argc, char **argv)
+// bench/python/host.py calls this.
+int scanbench_main(int argc, char **argv, python_t python, const char *program);
+
+int scanbench_main(int argc, char **argv, python_t python, const char *program)
 {
+    note_how_started(argc, argv, python, program);
     // A file that reaches its size limit is then an error like a full disk, not a sudden death.
     signal(SIGXFSZ, SIG_IGN);
     static options_t options;
@@ -74,4 +79,9 @@ int main(int argc, char **argv)
         tell(fault.message);
     options_free(&options);
     return exit_status(status);
+}
+
+int main(int argc, char **argv)
+{
+    return scanbench_main(argc, argv, NULL, NULL);
 }

@@ -103,7 +103,7 @@ SETTER(set_axis)
     uint64_t number = 0;
     if (row->choice && strcmp(value, "all") == 0) {
         for (; row->choice(number); number++)
-            if (row->axis != AXIS_ALGORITHM || !(algorithms[number].traits & IS_BASELINE))
+            if (row->axis != AXIS_ALGORITHM || !(algorithms[number].traits & (IS_BASELINE | IS_PYTHON)))
                 axis_add(axis, number);
         return STATUS_OK;
     }
@@ -260,7 +260,7 @@ SETTER(add_params)
 #define AXIS(id) .axis = (id), .is_list = true
 
 const option_row_t option_table[] = {
-    {"device", "LIST", FOR(TUNE) | CASES | FOR(DEVICES) | READERS, add_word,
+    {"device", "LIST", FOR(NEW) | FOR(TUNE) | CASES | FOR(DEVICES) | READERS, add_word,
      "cuda:0, opencl:1, cuda, opencl, part of a name, or all. Default: each GPU through each back end, else "
      "the first OpenCL device",
      AT(devices), .is_list = true, .filter = FILTER_DEVICE},
@@ -269,7 +269,8 @@ const option_row_t option_table[] = {
     {"algorithm", "LIST", FOR(NEW) | CASES | READERS, add_algorithm, "", AT(other_algorithms),
      AXIS(AXIS_ALGORITHM), .filter = FILTER_ALGORITHM, .choice = algorithm_choice},
     {"kernel", "FILE", CASES, add_files,
-     "a kernel (.cl, .cu) or a program (.c, .cpp, .cu, .so) of your own; may be given several times",
+     "a kernel (.cl, .cu), a program (.c, .cpp, .cu, .so) or a Python function (.py, .py:NAME) of your own; "
+     "may be given several times",
      AT(kernels)},
     {"program", NULL, FOR(NEW), set_flag, "write a program, with host code, in place of a single kernel",
      AT(wants_program)},

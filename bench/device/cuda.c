@@ -210,9 +210,10 @@ static status_t call_library(device_t *device, const command_t *command, fault_t
 // The device's events are left on either side of the call's work.
 static status_t call_watched(device_t *device, const command_t *command, fault_t *fault)
 {
-    TRY(cuda_start_all_streams(device, fault));
+    CUstream stream = command->watch->uses_default_stream ? CU_STREAM_LEGACY : device->stream;
+    TRY(cuda_start_all_streams(device, stream, fault));
     status_t status = call_library(device, command, fault);
-    TRY(cuda_stop_all_streams(device, fault));
+    TRY(cuda_stop_all_streams(device, stream, fault));
     return status;
 }
 

@@ -66,10 +66,11 @@ status_t cuda_locate(device_t *device, place_t place, uint64_t bytes, bool is_wr
 uint64_t cuda_find_capture(device_t *device);
 uint64_t cuda_count_allocations(device_t *device);
 
-// Records the device's `start` ahead of all later work, on any stream.
-status_t cuda_start_all_streams(device_t *device, fault_t *fault);
-// Records `stop` on its own stream, and then `stop_of_all` behind all earlier work on any.
-status_t cuda_stop_all_streams(device_t *device, fault_t *fault);
+// Records the device's `start` on the stream, behind the device's own work and ahead of all later work, on
+// any stream.
+status_t cuda_start_all_streams(device_t *device, CUstream stream, fault_t *fault);
+// Records `stop` on the stream, and then `stop_of_all` behind all earlier work on any.
+status_t cuda_stop_all_streams(device_t *device, CUstream stream, fault_t *fault);
 
 status_t nvrtc_describe(char *version, size_t size, fault_t *fault);
 // STATUS_UNAVAILABLE, naming both versions, if the driver is too old for NVRTC's machine code, or for its

@@ -18,19 +18,25 @@ static bool has_context_events(void)
 }
 
 // With an older driver the host waits instead, which the timer then reports.
-status_t cuda_start_all_streams(device_t *device, fault_t *fault)
+status_t cuda_start_all_streams(device_t *device, CUstream stream, fault_t *fault)
 {
     const char *doing = "running the kernels";
     TRY(cuda_check(cuda.cuEventRecord(device->start, device->stream), doing, fault));
+    if (stream != device->stream) {
+        TRY(cuda_check(cuda.cuStreamWaitEvent(stream, device->start, 0), doing, fault));
+        TRY(cuda_check(cuda.cuEventRecord(device->start, stream), doing, fault));
+    }
     return cuda_check(has_context_events() ? context_wait_event(device->context, device->start)
-                                           : cuda.cuStreamSynchronize(device->stream),
+                                           : cuda.cuStreamSynchronize(stream),
                       doing, fault);
 }
 
-status_t cuda_stop_all_streams(device_t *device, fault_t *fault)
+status_t cuda_stop_all_streams(device_t *device, CUstream stream, fault_t *fault)
 {
     const char *doing = "running the kernels";
-    TRY(cuda_check(cuda.cuEventRecord(device->stop, device->stream), doing, fault));
+    TRY(cuda_check(cuda.cuEventRecord(device->stop, stream), doing, fault));
+    if (stream != device->stream)
+        TRY(cuda_check(cuda.cuStreamWaitEvent(device->stream, device->stop, 0), doing, fault));
     if (has_context_events())
         return cuda_check(context_record_event(device->context, device->stop_of_all), doing, fault);
     TRY(cuda_check(cuda.cuCtxSynchronize(), doing, fault));

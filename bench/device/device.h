@@ -153,6 +153,7 @@ typedef struct {
 
 // What the OpenCL back end saw of the latest call. CUDA's sees none of this.
 struct watch {
+    bool uses_default_stream; // for CUDA: the call keeps mostly to that stream, which gets the timer's events
     unsigned launches;
     fault_t refusal;      // the first error that the runtime gave it; empty if there was none
     timeline_t *timeline; // if not NULL, this gets each launch, and the command waits for them

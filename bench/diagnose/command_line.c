@@ -1,7 +1,7 @@
 // The command line that runs a case again.
 #include "diagnose.h"
 
-#include "user/user_kernel.h"
+#include "user/program.h"
 #include "user/user_operator.h"
 
 #include "base/base.h"
@@ -35,7 +35,8 @@ static void add_choices(command_line_t *line, const replay_t *replay)
 
 static void add_kernel(command_line_t *line, const user_kernel_t *kernel)
 {
-    ADD_OPTION(line, "kernel", "%s", kernel->path);
+    const char *function = kernel->algorithm.traits & IS_PYTHON ? kernel->program->function : "";
+    ADD_OPTION(line, "kernel", "%s%s%s", kernel->path, *function ? ":" : "", function);
     add_source_options(line, &kernel->sources.options);
 }
 
@@ -47,7 +48,7 @@ void add_case_options(command_line_t *line, const replay_t *replay)
         add_kernel(line, kernel);
     else
         ADD_OPTION(line, "algorithm", "%s", c->algorithm->name);
-    if (!kernel || ends_with_any_case(kernel->path, ".so"))
+    if (!kernel || ends_with_any_case(kernel->path, ".so") || (c->algorithm->traits & IS_PYTHON))
         ADD_OPTION(line, "primitive", "%s", primitive_names[c->problem.primitive]);
     ADD_OPTION(line, "type", "%s", c->problem.in->name);
     if (c->problem.out != usual_output(c->problem.op, c->problem.in))

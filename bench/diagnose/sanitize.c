@@ -3,6 +3,7 @@
 
 #include "base/base.h"
 #include "measure/child.h"
+#include "user/program.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -190,7 +191,8 @@ status_t sanitize_batch(const settings_t *settings, unchecked_t unchecked, const
         return STATUS_OK;
     for (outcome_t *outcome = outcomes; outcome < outcomes + count; outcome++) {
         if (!outcome->built || outcome->status == STATUS_LIMIT || outcome->status == STATUS_TIMEOUT ||
-            (outcome->c.algorithm->traits & (IS_BASELINE | IS_REFERENCE)))
+            (outcome->c.algorithm->traits & (IS_BASELINE | IS_REFERENCE)) ||
+            runs_on_host_arrays(outcome->c.algorithm, device->backend))
             continue;
         replay_t replay = replay_of(outcome, batch, device);
         if (outcome->status == STATUS_OK) {

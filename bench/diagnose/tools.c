@@ -3,18 +3,11 @@
 #include "base/base.h"
 #include "measure/child.h"
 #include "results/results.h"
-#include <errno.h>
+#include "user/installation.h"
 #include <inttypes.h>
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-static void find_own_program(char path[PATH_MAX])
-{
-    if (!realpath("/proc/self/exe", path))
-        copy_text(path, PATH_MAX, program_invocation_name);
-}
 
 void add_oclgrind(command_line_t *line, const device_facts_t *device)
 {
@@ -27,24 +20,15 @@ void add_oclgrind(command_line_t *line, const device_facts_t *device)
     add_argument(line, "%u", device->compute_units);
 }
 
-// Beside the program in a build folder, or in its own folder of libraries once installed.
 status_t add_plugin(command_line_t *line, const char *name, fault_t *fault)
 {
-    static const char *const folders[] = {".", PLUGIN_FOLDER_FROM_PROGRAM};
-    for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        char path[PATH_MAX];
-        find_own_program(path);
-        char *slash = strrchr(path, '/');
-        *(slash ? slash + 1 : path) = '\0';
-        append_text(path, PATH_MAX, "%s/scanbench_%s.so", folders[i], name);
-        if (access(path, R_OK) == 0) {
-            add_argument(line, "--plugins");
-            add_argument(line, "%s", path);
-            return STATUS_OK;
-        }
-    }
-    return FAIL(fault, STATUS_UNAVAILABLE,
-                "this bench-run has no Oclgrind plug-in; install liboclgrind-dev, and build again");
+    char path[PATH_MAX];
+    if (!find_own_part(intern("scanbench_%s.so", name), path))
+        return FAIL(fault, STATUS_UNAVAILABLE,
+                    "this bench-run has no Oclgrind plug-in; install liboclgrind-dev, and build again");
+    add_argument(line, "--plugins");
+    add_argument(line, "%s", path);
+    return STATUS_OK;
 }
 
 void add_spool_path(command_line_t *line, FILE *spool)

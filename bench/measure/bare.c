@@ -121,10 +121,13 @@ static status_t run_and_check(bare_t *bare, const replay_t *replay, const step_h
     TRY(bind_arrays(bare, fault));
     if (bare->prepared.program)
         TRY(set_up_program_case(bare->prepared.program, fault));
+    TRY(ready_program_case(bare->prepared.program, fault));
     begin_case_range(&bare->prepared);
     status_t status = run_steps(bare, hooks, fault);
     range_end();
-    return status == STATUS_OK ? check_output(bare, fault) : status;
+    TRY(status);
+    TRY(collect_program_result(bare->prepared.program, fault));
+    return check_output(bare, fault);
 }
 
 // Oclgrind gives a freed buffer's number to the next, but keeps its record of which bytes were never written.

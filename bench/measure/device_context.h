@@ -17,6 +17,7 @@ typedef enum {
     STAGE_BUILD,
     STAGE_SETUP,
     STAGE_FIRST_LAUNCH,
+    STAGE_PYTHON, // which may import, compile and tune, and so has longer
     STAGE_LAUNCH,
     STAGE_CHECK,
     STAGE_TEARDOWN
@@ -34,6 +35,11 @@ typedef struct {
     void *staging;
     arena_t operands[ROLE_COUNT], scratch; // the cases of a batch take turns in these
 } device_context_t;
+
+static inline double stage_seconds(stage_t stage, double timeout_seconds)
+{
+    return stage != STAGE_PYTHON ? timeout_seconds : timeout_seconds > 6 ? 10 * timeout_seconds : 60;
+}
 
 // Calls the back end's function of this name on the open device.
 #define ON_DEVICE(dc, function, ...) (dc)->executor.backend->function((dc)->executor.device, __VA_ARGS__)

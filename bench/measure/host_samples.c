@@ -16,7 +16,7 @@ static void run_loop(const prepared_t *prepared, const workload_t *workload)
         loops->scan_inclusive(in, prepared->host_output, c->problem.n, identity);
 }
 
-static void evict_host_cache(cache_mode_t cache, uint64_t input_bytes)
+void evict_host_cache(cache_mode_t cache, uint64_t input_bytes)
 {
     enum { LINE_BYTES = 64, MOST_BYTES = 64 << 20 };
     static volatile char lines[MOST_BYTES];

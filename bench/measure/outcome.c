@@ -34,6 +34,14 @@ void add_warning(outcome_t *outcome, warning_id_t id, status_t status, const cha
 
 void settle(outcome_t *outcome, status_t status, const fault_t *reason)
 {
+    // What a framework lacks or gets wrong is no fault of the run.
+    if ((outcome->c.algorithm->traits & IS_PYTHON) && !outcome->c.algorithm->user && status != STATUS_OK &&
+        status != STATUS_LIMIT) {
+        outcome->status =
+            FAIL(&outcome->reason, STATUS_LIMIT, "it gives no right result: %s", reason->message);
+        outcome->settled = true;
+        return;
+    }
     // Those tries come last, so the case has passed all else.
     if (status != STATUS_OK && outcome->trying != NO_WARNING) {
         add_warning(outcome, outcome->trying, status, reason->message);

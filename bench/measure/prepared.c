@@ -51,7 +51,9 @@ status_t build_case(prepared_t *prepared, device_context_t *dc, const case_t *c,
         prepared->pacing.timer = TIMER_DEVICE_UNHELD;
     if (plan->peer && plan->peer->prepare)
         TRY(plan->peer->prepare(c, &plan->state_bytes, fault));
-    if (plan->peer == &program_peer)
+    if (runs_on_host_arrays(c->algorithm, dc->executor.facts.backend))
+        prepared->pacing.timer = TIMER_HOST;
+    if (plan->peer && plan->peer->run == program_peer.run)
         return open_program_case(&dc->executor, &prepared->execution, &prepared->program, fault);
     return c->algorithm->user ? check_local_memory(prepared, fault) : STATUS_OK;
 }
@@ -101,7 +103,7 @@ status_t begin_run(prepared_t *prepared, const workload_t *workload, uint8_t poi
     const binding_t *binding = &prepared->execution.binding;
     TRY(place_case(prepared, workload, fault));
     if (prepared->program) {
-        enter_stage(prepared->dc, STAGE_SETUP);
+        enter_stage(prepared->dc, is_python_case(prepared->program) ? STAGE_PYTHON : STAGE_SETUP);
         TRY(set_up_program_case(prepared->program, fault));
         TRY(ON_DEVICE(prepared->dc, finish, fault));
     }
@@ -112,13 +114,13 @@ status_t begin_run(prepared_t *prepared, const workload_t *workload, uint8_t poi
     TRY(poison_region(prepared->dc, binding->scratch, poison, true, fault));
     bind_run(&prepared->execution, commands);
     region_t input = workload->on_device[ROLE_INPUT];
-    if (!prepared->execution.c.in_place || input.bytes == 0)
-        return STATUS_OK;
     command_t restore = {
         COMMAND_COPY,
         {input.start, prepared->execution.binding.operands[ROLE_OUTPUT].start, {NULL, input.bytes}},
         .argument_count = 3};
-    return ON_DEVICE(prepared->dc, enqueue, &restore, fault);
+    if (prepared->execution.c.in_place && input.bytes > 0)
+        TRY(ON_DEVICE(prepared->dc, enqueue, &restore, fault));
+    return ready_program_case(prepared->program, fault);
 }
 
 void begin_case_range(const prepared_t *prepared)
@@ -144,8 +146,13 @@ status_t run_case(prepared_t *prepared, const workload_t *workload, uint8_t pois
     device_context_t *dc = prepared->dc;
     command_t commands[MAX_STEPS];
     TRY(begin_run(prepared, workload, poison, commands, fault));
+    bool may_compile = is_python_case(prepared->program) && !prepared->program->has_launched;
+    if (may_compile)
+        enter_stage(dc, STAGE_PYTHON);
     for (unsigned i = 0; i < prepared->execution.plan.step_count; i++)
         TRY(ON_DEVICE(dc, enqueue, &commands[i], fault));
+    if (may_compile)
+        enter_stage(dc, STAGE_FIRST_LAUNCH);
     if (prepared->execution.plan.peer && prepared->execution.plan.peer->count_launches &&
         prepared->execution.binding.epoch == 1) {
         commands[0].library = count_library_launches;
@@ -154,5 +161,6 @@ status_t run_case(prepared_t *prepared, const workload_t *workload, uint8_t pois
     }
     if (prepared->program && prepared->program->watch.launches > 0)
         prepared->launches = prepared->program->watch.launches;
-    return ON_DEVICE(dc, finish, fault);
+    TRY(ON_DEVICE(dc, finish, fault));
+    return collect_program_result(prepared->program, fault);
 }

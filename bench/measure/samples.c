@@ -49,6 +49,7 @@ static status_t try_behind_hold(prepared_t *prepared, workload_t *workload, cons
     TRY(ON_DEVICE(dc, finish, fault));
     trial->waits = prepared->program->launch_seconds * 1e6 >= SLOW_US ||
                    dc->executor.backend->count_allocations(dc->executor.device) != allocations;
+    TRY(collect_program_result(prepared->program, fault));
     status_t status =
         check_run(prepared, workload, &(inspection_t){.digester = sample->inspection.digester}, fault);
     trial->reads_early = status == STATUS_WRONG;
@@ -78,6 +79,14 @@ static status_t learn_programs_pace(prepared_t *prepared, workload_t *workload, 
     return status;
 }
 
+static status_t time_on_host(prepared_t *prepared, const command_t *launch, sample_t *sample, fault_t *fault)
+{
+    evict_host_cache(sample->cache, operand_of(&prepared->execution.c.problem, ROLE_INPUT).bytes);
+    TRY(ON_DEVICE(prepared->dc, enqueue, launch, fault));
+    sample->microseconds = prepared->program->launch_seconds * 1e6;
+    return STATUS_OK;
+}
+
 static status_t run_once(prepared_t *prepared, workload_t *workload, sample_t *sample, fault_t *fault)
 {
     uint8_t poison = poison_for(prepared->checked_runs++);
@@ -88,8 +97,11 @@ static status_t run_once(prepared_t *prepared, workload_t *workload, sample_t *s
         TRY(ON_DEVICE(prepared->dc, enqueue, &empty, fault));
     command_t commands[MAX_STEPS];
     TRY(begin_run(prepared, workload, poison, commands, fault));
-    TRY(stopwatch_try(sample->stopwatch, commands, prepared->execution.plan.step_count, sample->cache,
-                      &prepared->pacing, &sample->microseconds, fault));
+    TRY(prepared->program && prepared->program->is_on_host
+            ? time_on_host(prepared, commands, sample, fault)
+            : stopwatch_try(sample->stopwatch, commands, prepared->execution.plan.step_count, sample->cache,
+                            &prepared->pacing, &sample->microseconds, fault));
+    TRY(collect_program_result(prepared->program, fault));
     if (prepared->program)
         prepared->pacing.host_us = prepared->program->launch_seconds * 1e6;
     // On a busy machine, a CPU runtime may start its timer only after the host's work.
@@ -183,7 +195,8 @@ static status_t take_checked_run(prepared_t *prepared, workload_t *workload, sam
 // A run whose time the stopwatch drops is checked too, since it may be the only one that goes wrong.
 status_t take_sample(prepared_t *prepared, workload_t *workload, sample_t *sample, fault_t *fault)
 {
-    if (sample->stopwatch && prepared->program && !prepared->pacing.counts_host_time) {
+    if (sample->stopwatch && prepared->program && !prepared->program->is_on_host &&
+        !prepared->pacing.counts_host_time) {
         TRY(nudge_workload(workload, prepared->dc, 0, fault));
         TRY(learn_programs_pace(prepared, workload, sample, fault));
     }

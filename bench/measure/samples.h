@@ -20,5 +20,6 @@ bool follows_nudges_alone(const prepared_t *prepared, const workload_t *workload
 
 // The same for the host's baselines, which are plain loops on one core.
 status_t take_host_sample(prepared_t *prepared, workload_t *workload, sample_t *sample, fault_t *fault);
+void evict_host_cache(cache_mode_t cache, uint64_t input_bytes);
 
 #endif

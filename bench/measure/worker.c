@@ -73,13 +73,14 @@ static bool is_interrupted(const worker_t *worker)
     return worker->settings->interrupted && *worker->settings->interrupted;
 }
 
-static const char *const stage_words[] = {[STAGE_BUILD] = "while compiling",
-                                          [STAGE_SETUP] = "in setup",
-                                          [STAGE_FIRST_LAUNCH] =
-                                              "in its first launch, where a runtime may still be compiling",
-                                          [STAGE_LAUNCH] = "in a launch",
-                                          [STAGE_CHECK] = "while its output was checked",
-                                          [STAGE_TEARDOWN] = "in teardown"};
+static const char *const stage_words[] = {
+    [STAGE_BUILD] = "while compiling",
+    [STAGE_SETUP] = "in setup",
+    [STAGE_FIRST_LAUNCH] = "in its first launch, where a runtime may still be compiling",
+    [STAGE_PYTHON] = "and the further time that Python gets for its imports and its first call",
+    [STAGE_LAUNCH] = "in a launch",
+    [STAGE_CHECK] = "while its output was checked",
+    [STAGE_TEARDOWN] = "in teardown"};
 
 // Returns STATUS_OK when the child has finished the batch. Otherwise the child is gone, and `why` says why.
 static status_t watch_child(worker_t *worker, void (*tick)(void *context), void *context, fault_t *why)
@@ -101,12 +102,12 @@ static status_t watch_child(worker_t *worker, void (*tick)(void *context), void 
             return STATUS_INTERRUPTED;
         }
         outcome_t *busy = activity->outcome;
-        if (busy && seconds_now() - activity->clock.since > settings->timeout_seconds) {
-            const char *stage = stage_words[activity->clock.stage];
+        stage_t stage = activity->clock.stage;
+        if (busy && seconds_now() - activity->clock.since > stage_seconds(stage, settings->timeout_seconds)) {
             end_child(worker, true, why);
             activity->outcome = busy; // it may have moved on in the meantime
             return FAIL(why, STATUS_TIMEOUT, "did not finish within the --timeout of %g s, %s",
-                        settings->timeout_seconds, stage);
+                        settings->timeout_seconds, stage_words[stage]);
         }
         if (tick)
             tick(context);

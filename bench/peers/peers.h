@@ -19,6 +19,7 @@ struct peer {
 };
 
 PLANNER(plan_cub);
+PLANNER(plan_python_peer);
 PLANNER(plan_boost_compute);
 
 // As "3.0.1".

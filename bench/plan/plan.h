@@ -137,6 +137,7 @@ typedef enum {
     IS_FOR_SEGMENTS = 1 << 10, // and so is left out of flat runs, unless it is named
     TAKES_GATES = 1 << 11,
     KNOWS_ITS_TYPES = 1 << 12, // a reference that itself refuses the types and operators that it lacks
+    IS_PYTHON = 1 << 13,       // a user's file, or a peer that runs only when it is named or offered
 } trait_t;
 
 // Fails with STATUS_LIMIT, naming the limit, when the case cannot run on the device.

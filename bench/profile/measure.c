@@ -207,9 +207,11 @@ status_t measure_profile(case_profile_t *profile, const settings_t *settings,
     probe->profile = memcpy(shared, profile, sizeof *profile);
     probe->settings = settings;
     probe->wanted = wanted;
-    status_t status =
-        run_in_child(measure_in_child, probe,
-                     &(patience_t){STEPS * settings->timeout_seconds, settings->interrupted}, fault);
+    stage_t longest = profile->replay.c.algorithm->traits & IS_PYTHON ? STAGE_PYTHON : STAGE_LAUNCH;
+    status_t status = run_in_child(
+        measure_in_child, probe,
+        &(patience_t){STEPS * stage_seconds(longest, settings->timeout_seconds), settings->interrupted},
+        fault);
     *profile = *probe->profile;
     free(probe);
     unmap_shared(shared, sizeof *profile);

@@ -3,6 +3,7 @@
 
 #include "base/base.h"
 #include "profile.h"
+#include "user/program.h"
 #include <math.h>
 #include <stdlib.h>
 
@@ -95,7 +96,8 @@ status_t simulate_profile(case_profile_t *profile, const settings_t *settings,
     const algorithm_t *algorithm = replay.c.algorithm;
     layout_spec_t spec = {0};
     status_t status =
-        (algorithm->traits & IS_REFERENCE) || (algorithm->user && algorithm->user->backend != BACKEND_OPENCL)
+        (algorithm->traits & IS_REFERENCE) || runs_on_host_arrays(algorithm, BACKEND_OPENCL) ||
+                (algorithm->user && algorithm->user->backend != BACKEND_OPENCL)
             ? FAIL(fault, STATUS_UNAVAILABLE, "only our kernels and users' OpenCL kernels can be simulated")
             : shrink(&replay, &spec, fault);
     profile->is_optimised = true;

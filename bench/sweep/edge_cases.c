@@ -265,8 +265,11 @@ static void add_variants(picker_t *picker, batch_list_t *list)
                     continue;
                 unsigned news = find_news(picker, variant, true);
                 // compute-sanitizer starts four times for each case, at seconds each.
-                bool affordable = picker->device->backend != BACKEND_CUDA ||
-                                  picker->variants < (picker->grid->briefly_checked ? 1 : 2);
+                bool affordable =
+                    picker->device->backend != BACKEND_CUDA ||
+                    picker->variants <
+                        (picker->grid->briefly_checked || (picker->kernel->algorithm.traits & IS_PYTHON) ? 1
+                                                                                                         : 2);
                 add_variant(picker, variant, affordable && news % (1U << NEW_PAIR) != 0, list);
             }
         }

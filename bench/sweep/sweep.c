@@ -115,8 +115,10 @@ static status_t add_rows(walk_t *walk, const outcome_t *outcomes, size_t count, 
     for (size_t i = 0; i < count;) {
         size_t ways = max_u64(1, outcomes[i].c.algorithm->ways);
         const outcome_t *outcome = pick_way(&outcomes[i], ways);
-        if (outcome->status == STATUS_USAGE) // the fault is the run's, not the case's
-            return FAIL(fault, STATUS_USAGE, "%s", outcome->reason.message);
+        // The fault is the run's, not the case's.
+        if (outcome->status == STATUS_USAGE ||
+            (outcome->status == STATUS_UNAVAILABLE && (outcome->c.algorithm->traits & IS_PYTHON)))
+            return FAIL(fault, outcome->status, "%s", outcome->reason.message);
         row_buffer_t buffer;
         fill_case_columns(&buffer, outcome, walk->batch, walk->device, &sweep->settings);
         fill_outcome_columns(&buffer, outcome, walk->device, &sweep->settings);

@@ -50,9 +50,9 @@ static status_t take_copy(user_program_t *program, size_t *taken, fault_t *fault
     return STATUS_OK;
 }
 
-static program_copy_t *copy_of(const program_case_t *program)
+static const program_copy_t *copy_of(const program_case_t *program)
 {
-    return &program->execution->c.algorithm->user->program->copies[program->copy];
+    return program->loaded ? &program->loaded->copies[program->copy] : &python_functions;
 }
 
 static int call_function(program_case_t *program, int (*function)(scanbench_call *call))
@@ -91,19 +91,26 @@ static status_t launch(const void *context, const native_call_t *native, fault_t
     return judge_call(program, "scanbench_launch", returned, fault);
 }
 
-const peer_t program_peer = {.run = launch, .passes_over_nan = true};
+const peer_t program_peer = {.run = launch, .passes_over_nan = true}, python_peer = {.run = launch};
 
 status_t open_program_case(const executor_t *executor, execution_t *execution, program_case_t **opened,
                            fault_t *fault)
 {
-    user_program_t *loaded = execution->c.algorithm->user->program;
+    const algorithm_t *algorithm = execution->c.algorithm;
+    user_program_t *loaded = algorithm->traits & IS_PYTHON ? NULL : algorithm->user->program;
     size_t copy = 0;
-    if (loaded->failure.message[0])
+    if (loaded && loaded->failure.message[0])
         return FAIL(fault, STATUS_FAILED, "%s", loaded->failure.message);
-    TRY(take_copy(loaded, &copy, fault));
-    loaded->copies[copy].is_taken = true;
+    if (loaded) {
+        TRY(take_copy(loaded, &copy, fault));
+        loaded->copies[copy].is_taken = true;
+    }
     program_case_t *program = *opened = allocate_zeroed(1, sizeof *program);
-    *program = (program_case_t){.executor = executor, .execution = execution, .copy = copy};
+    *program = (program_case_t){.executor = executor,
+                                .execution = execution,
+                                .loaded = loaded,
+                                .copy = copy,
+                                .is_on_host = runs_on_host_arrays(algorithm, executor->facts.backend)};
     execution->library_context = program;
     execution->watch = &program->watch;
     return STATUS_OK;
@@ -141,7 +148,7 @@ static status_t set_up(const void *context, const native_call_t *native, fault_t
                              .n = problem->n,
                              .wg = c->wg.x ? c->wg.x : 256,
                              .items = c->items ? c->items : 4,
-                             .folder = c->algorithm->user->program->folder,
+                             .folder = program->loaded ? program->loaded->folder : NULL,
                              .helpers = &program_helpers,
                              .primitive = primitive_names[problem->primitive],
                              .op = problem->op->name,
@@ -180,6 +187,7 @@ void close_program_case(program_case_t *program)
     if (!program)
         return;
     tear_down(program);
-    copy_of(program)->is_taken = false;
+    if (program->loaded)
+        program->loaded->copies[program->copy].is_taken = false;
     free(program);
 }

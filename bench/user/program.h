@@ -23,6 +23,8 @@ struct user_program {
     text_t object;   // the path of the shared object; empty until it has been compiled
     fault_t failure; // why it did not compile; else empty
 
+    const char *function, *framework; // of a Python file; the first is empty where none was named
+
     program_copy_t *copies;
     size_t copy_count, copy_capacity;
 };
@@ -34,6 +36,7 @@ typedef struct {
     scanbench_call call; // first, so that the helpers can find the rest
     const executor_t *executor;
     execution_t *execution;
+    user_program_t *loaded;
     size_t copy;
     watch_t watch;
     bits_t identity;
@@ -47,14 +50,31 @@ typedef struct {
     unsigned scratch_count, build_count, retained_count;
     status_t helpers_status; // of the first helper that failed
     fault_t helpers_fault;
+
+    // For Python.
+    bool has_launched, is_on_host;
+    char *mirrors[ROLE_COUNT]; // on the host, the arrays that it gets
 } program_case_t;
+
+// Takes NULL too.
+static inline bool is_python_case(const program_case_t *program)
+{
+    return program && (program->execution->c.algorithm->traits & IS_PYTHON);
+}
+
+// Whether it is Python code for which the device only keeps the arrays.
+bool runs_on_host_arrays(const algorithm_t *algorithm, backend_id_t backend);
+extern const program_copy_t python_functions;
+// These go before a launch, and after it has finished, and are not timed. They take NULL too.
+status_t ready_program_case(const program_case_t *program, fault_t *fault);
+status_t collect_program_result(const program_case_t *program, fault_t *fault);
 
 // Sets the program's object for these devices, and completes its digest. It fails as build_shared_object
 // does.
 status_t compile_program(user_kernel_t *kernel, const device_list_t *devices,
                          void (*tell)(const char *message), fault_t *fault);
 
-extern const peer_t program_peer;
+extern const peer_t program_peer, python_peer;
 extern const struct scanbench_helpers program_helpers;
 // Keeps an array's native handle valid until the helpers' memory is released.
 void keep_handle(program_case_t *program, void *handle);

@@ -42,7 +42,7 @@ static status_t choose_flags(object_recipe_t *recipe, const user_kernel_t *kerne
 status_t compile_program(user_kernel_t *kernel, const device_list_t *devices,
                          void (*tell)(const char *message), fault_t *fault)
 {
-    if (ends_with_any_case(kernel->path, ".so"))
+    if (ends_with_any_case(kernel->path, ".so") || (kernel->algorithm.traits & IS_PYTHON))
         return STATUS_OK;
     object_recipe_t recipe = {kernel->backend == BACKEND_CUDA          ? LANGUAGE_CUDA
                               : ends_with_any_case(kernel->path, ".c") ? LANGUAGE_C

@@ -8,7 +8,7 @@
 typedef struct {
     char *const *defines, *const *folders; // of -D and -I
     size_t define_count, folder_count;
-    const char *header; // for a shared object that has no source beside it; may be NULL
+    const char *header; // for Python, or a shared object that has no source beside it; may be NULL
 } source_options_t;
 
 typedef struct {

@@ -10,6 +10,9 @@ static const char *starter_file(starter_t starter, bool cuda, primitive_t primit
         return primitive == REDUCE ? "kernels/user/starter_reduce.cl" : "kernels/user/starter_scan.cl";
     if (starter == STARTER_PROGRAMS_KERNELS)
         return "kernels/user/starter_kernels.cl";
+    if (starter == STARTER_TRITON || starter == STARTER_PYOPENCL)
+        return starter == STARTER_TRITON ? "kernels/user/starter_triton.py"
+                                         : "kernels/user/starter_pyopencl.py";
     return cuda ? "kernels/user/starter_program.cu" : "kernels/user/starter_program.c";
 }
 
@@ -44,6 +47,12 @@ void write_starter(starter_t starter, const user_kernel_t *kernel, primitive_t p
         {exclusive, "] = after;", "] = before;"},
         {exclusive, "last = get_local_id(0);", "last = (int)get_local_id(0) - 1;"},
         {exclusive, "last = threadIdx.x;", "last = int(threadIdx.x) - 1;"},
+        {exclusive, "tl.store(out + i, sums, i < n)",
+         "tl.store(out + i + 1, sums, i + 1 < n)\n    tl.store(out + i, 0, i == 0)"},
+        {exclusive, "out[i] = item;", "out[i] = prev_item;"},
+        {reduces, "tl.store(out + i, sums, i < n)", "tl.store(out + 0 * i, sums, i == n - 1)"},
+        {reduces, "out[i] = item;", "if (i == N - 1) out[0] = item;"},
+        {reduces, "def scan(", "def reduce("},
         {reduces, "\"scan_tiles\", tiles, call->wg, call->in, call->out, totals, call->n, row",
          "\"take_total\", 1, 1, call->out, totals, tiles"},
         {reduces, "scan_tiles<<<tiles, call->wg, 0, stream>>>(in, out, totals, call->n)",

@@ -23,7 +23,13 @@ static bool may_be_program(const char *path)
     for (size_t i = 0; i < COUNT_OF(host_endings); i++)
         if (ends_with_any_case(path, host_endings[i]))
             return true;
-    return ends_with_any_case(path, ".so");
+    return ends_with_any_case(path, ".so") || ends_with_any_case(path, ".py");
+}
+
+const char *python_function_of(const char *word)
+{
+    const char *ending = ending_of(word);
+    return ends_with_any_case(word, ".py") ? "" : strncmp(ending, ".py:", 4) == 0 ? ending + 4 : NULL;
 }
 
 bool has_users_ending(const char *path)
@@ -33,18 +39,23 @@ bool has_users_ending(const char *path)
 
 status_t name_user_kernel(user_kernel_t *kernel, const char *path, fault_t *fault)
 {
+    const char *function = python_function_of(path);
+    if (function)
+        path = intern("%.*s", (int)(ending_of(path) + strlen(".py") - path), path);
     const char *file = basename(path);
     if (!has_users_ending(file))
         return FAIL(
             fault, STATUS_USAGE,
             "%s: a kernel's file must end in .cl (OpenCL C) or .cu (CUDA), and a program's in .c, .cpp, "
-            ".cu or .so",
+            ".cu, .so or .py",
             path);
     size_t length = strlen(file) - strlen(ending_of(file));
     if (length == 0 || length >= sizeof kernel->name)
         return FAIL(fault, STATUS_USAGE, "%s: a kernel's name must have 1 to %zu bytes", path,
                     sizeof kernel->name - 1);
     copy_text(kernel->name, length + 1, file);
+    if (function && *function)
+        append_text(kernel->name, sizeof kernel->name, ":%s", function);
     if (find_algorithm(kernel->name))
         return FAIL(fault, STATUS_USAGE, "%s: %s is the name of a built-in algorithm; give the file another",
                     path, kernel->name);
@@ -169,6 +180,41 @@ static status_t check_contract(user_kernel_t *kernel, const char *header_text, f
     return mistakes.message[0] ? FAIL(fault, STATUS_USAGE, "%s", mistakes.message) : STATUS_OK;
 }
 
+static void make_algorithm(user_kernel_t *kernel, unsigned traits)
+{
+    const kernel_header_t *header = &kernel->header;
+    bool reduces = header->primitive == REDUCE;
+    if (header->wg.count + header->items.count > 0)
+        traits |= TAKES_SHAPE;
+    if (header->segments == SAID_YES || header->shape == SAID_YES || header->reverse == SAID_YES)
+        traits |= TAKES_SEGMENTS;
+    kernel->algorithm =
+        (algorithm_t){kernel->name,
+                      reduces ? plan_user : NULL,
+                      reduces ? NULL : plan_user,
+                      traits | TAKES_GATES | KNOWS_ITS_TYPES | (header->step ? header->step->traits : 0U),
+                      .backend = backends[kernel->backend]->name,
+                      .user = kernel};
+}
+
+// Python has put the header together, with a digest of the user's modules in it.
+static status_t read_python(user_kernel_t *kernel, const char *function, fault_t *fault)
+{
+    const char *header = kernel->sources.options.header;
+    TRY(check_contract(kernel, header, fault));
+    TRY(add_source(&kernel->sources, kernel->path, &(source_file_t *){NULL}, fault));
+    TRY(read_program(kernel, fault));
+    kernel->program->function = function;
+    const char *modules = strrchr(header, '\n');
+    kernel->digest = hash_bytes(modules, strlen(modules), 0);
+    for (size_t i = 0; i < kernel->sources.count; i++) {
+        const text_t *text = &kernel->sources.files[i]->text;
+        kernel->digest = hash_bytes(text_chars(text), text->length, kernel->digest);
+    }
+    make_algorithm(kernel, IS_PYTHON);
+    return STATUS_OK;
+}
+
 status_t user_kernel_read(user_kernel_t *kernel, const char *path, const source_options_t *options,
                           fault_t *fault)
 {
@@ -177,6 +223,8 @@ status_t user_kernel_read(user_kernel_t *kernel, const char *path, const source_
     const char *header_text = NULL;
     source_file_t *source = NULL;
     TRY(name_user_kernel(kernel, path, fault));
+    if (python_function_of(path))
+        return read_python(kernel, python_function_of(path), fault);
     TRY(ends_with_any_case(path, ".so") ? find_objects_header(kernel, &header_text, fault)
                                         : add_source(&kernel->sources, path, &source, fault));
     TRY(check_contract(kernel, source ? text_chars(&source->text) : header_text, fault));
@@ -197,19 +245,7 @@ status_t user_kernel_read(user_kernel_t *kernel, const char *path, const source_
         write_compiled_text(kernel);
     digest_unplaced_includes(&kernel->sources, &kernel->digest);
 
-    bool reduces = header->primitive == REDUCE;
-    bool takes_shape = look_through_sources(kernel) || !kernel->program || !source ||
-                       header->wg.count + header->items.count > 0;
-    bool takes_layouts =
-        header->segments == SAID_YES || header->shape == SAID_YES || header->reverse == SAID_YES;
-    kernel->algorithm =
-        (algorithm_t){kernel->name,
-                      reduces ? plan_user : NULL,
-                      reduces ? NULL : plan_user,
-                      (takes_shape ? TAKES_SHAPE : 0U) | (takes_layouts ? TAKES_SEGMENTS : 0U) | TAKES_GATES |
-                          KNOWS_ITS_TYPES | (header->step ? header->step->traits : 0U),
-                      .backend = backends[kernel->backend]->name,
-                      .user = kernel};
+    make_algorithm(kernel, look_through_sources(kernel) || !kernel->program || !source ? TAKES_SHAPE : 0);
     return STATUS_OK;
 }
 

@@ -19,6 +19,8 @@ struct user_kernel {
     uint64_t largest_n;          // that its parameter can hold
     // It has atomics or volatile accesses, as it needs to pass values between groups.
     bool synchronises_groups;
+    bool has_fixed_shapes; // Python code that is not told of the axis, and suits only the shapes of the
+                           // options
 
     user_program_t *program; // NULL for a single kernel, which has the rest
     text_t text, compiled;   // with its includes in place, and as compilers get it
@@ -27,6 +29,8 @@ struct user_kernel {
     bool has_trace;
 };
 
+// The NAME of FILE.py:NAME, which is empty for FILE.py. NULL for any other file.
+const char *python_function_of(const char *word);
 bool has_users_ending(const char *path);
 // Sets the back end and the name that the path stands for.
 status_t name_user_kernel(user_kernel_t *kernel, const char *path, fault_t *fault);
@@ -44,7 +48,13 @@ static inline answer_t in_place_answer(const algorithm_t *algorithm)
     return algorithm->user ? algorithm->user->header.in_place : UNSAID;
 }
 
-typedef enum { STARTER_KERNEL, STARTER_PROGRAM, STARTER_PROGRAMS_KERNELS } starter_t;
+typedef enum {
+    STARTER_KERNEL,
+    STARTER_PROGRAM,
+    STARTER_PROGRAMS_KERNELS,
+    STARTER_TRITON,
+    STARTER_PYOPENCL
+} starter_t;
 
 #define STARTER_KERNELS_ENDING "-kernels.cl"
 

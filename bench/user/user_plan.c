@@ -198,6 +198,17 @@ static PLANNER(plan_step_copy)
     return planner(c, device, plan, fault);
 }
 
+PLANNER(plan_python_peer)
+{
+    if (device->is_gpu && device->backend != BACKEND_CUDA)
+        return FAIL(fault, STATUS_LIMIT, "%s runs through CUDA, or on the host", c->algorithm->name);
+    if (c->problem.op->path || c->problem.n == 0)
+        return FAIL(fault, STATUS_LIMIT, "%s has no call for this case", c->algorithm->name);
+    plan_program(c, plan);
+    plan->peer = &python_peer;
+    return STATUS_OK;
+}
+
 PLANNER(plan_user)
 {
     const user_kernel_t *kernel = c->algorithm->user;

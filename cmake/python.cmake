@@ -1,0 +1,21 @@
+# The folder scanbench_python, by which the user's own Python loads bench-run. Building it needs no Python.
+
+set(folder "${PROJECT_BINARY_DIR}/scanbench_python")
+add_library(bench-run-module MODULE bench/cli/main.c bench/device/opencl_interposed.c)
+target_link_libraries(bench-run-module PRIVATE scanbench)
+target_link_options(bench-run-module PRIVATE LINKER:-Bsymbolic)
+set_target_properties(bench-run-module PROPERTIES PREFIX "" OUTPUT_NAME bench-run LIBRARY_OUTPUT_DIRECTORY "${folder}")
+add_dependencies(bench-run bench-run-module)
+foreach(part IN ITEMS scanbench_cub scanbench_boost)
+    if(TARGET ${part})
+        set_target_properties(${part} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    endif()
+endforeach()
+
+file(GLOB modules CONFIGURE_DEPENDS bench/python/*.py)
+foreach(module IN LISTS modules)
+    get_filename_component(name "${module}" NAME)
+    configure_file("${module}" "${folder}/${name}" COPYONLY)
+endforeach()
+install(TARGETS bench-run-module DESTINATION "${CMAKE_INSTALL_LIBDIR}/scanbench/scanbench_python")
+install(FILES ${modules} DESTINATION "${CMAKE_INSTALL_LIBDIR}/scanbench/scanbench_python")
