@@ -3,7 +3,7 @@
 
 // Each of these goes in front of the kernel's own text, and changes which tile a group takes.
 #define TILE_IS(expression)                                        \
-    "#include \"lib/portability.cl\"\n"                            \
+    "#include \"core/portability.cl\"\n"                           \
     "FUNCTION ulong altered_id(void) { return " expression "; }\n" \
     "#undef GROUP_ID\n#define GROUP_ID altered_id()\n"
 

@@ -219,8 +219,7 @@ static void no_kernel_was_left_out(void **state)
 {
     (void)state;
     for (const embedded_file_t *file = embedded_files; file->path; file++) {
-        bool for_cpus = strstr(file->path, "chunk") || strstr(file->path, "chain") ||
-                        strstr(file->path, "vector") || strstr(file->path, "panels");
+        bool for_cpus = strstr(file->path, "/cpu/") || strstr(file->path, "chunks");
         bool is_unnamed = strstr(file->path, "starter") || strstr(file->path, "trace"); // in the source
         if (ends_with_any_case(file->path, ".cl") && !for_cpus && !is_unnamed &&
             !strstr(text_chars(&all_sources), file->path))

@@ -2,7 +2,7 @@
 #include "on_device.h"
 
 // Each of these goes in front of a kernel's own text, and changes which work a group does, or when.
-#define PRELUDE "#include \"lib/tile_status.cl\"\n"
+#define PRELUDE "#include \"grid/tile_status.cl\"\n"
 
 static const char in_reverse[] =
     PRELUDE "FUNCTION ulong reversed_id(void) { return GROUP_COUNT - 1 - GROUP_ID; }\n"

@@ -152,7 +152,7 @@ static void groups_may_run_in_reverse(void **state)
     static const algorithm_t altered = {"altered", plan_altered, plan_altered,
                                         TAKES_PARAMS | TAKES_SEGMENTS | TAKES_GATES, .ways = 1};
     restart(state);
-    prelude = "#include \"lib/portability.cl\"\n"
+    prelude = "#include \"core/portability.cl\"\n"
               "FUNCTION ulong reversed_id(void) { return GROUP_COUNT - 1 - GROUP_ID; }\n"
               "#undef GROUP_ID\n#define GROUP_ID reversed_id()\n";
     uint64_t digests[2];

@@ -4,7 +4,7 @@
 
 // A correct serial inclusive scan, with places to plant a fault. `calls` counts the runs, from 1.
 #define SCAN(before, element, store, after)                                                                \
-    "#include \"lib/value.cl\"\n"                                                                          \
+    "#include \"core/value.cl\"\n"                                                                         \
     "KERNEL scan(ARRAY(value_t, in), ARRAY(value_t, out), ARRAY(value_t, scratch), ARRAY(value_t, kept), " \
     "ulong n, ulong calls) {"                                                                              \
     "SEEK(in); SEEK(out); SEEK(scratch); SEEK(kept); value_t total = IDENTITY; " before ";"                \

@@ -44,7 +44,7 @@ static uint64_t use_tree_reduce(plan_t *plan, const char *file)
 PLANNER(plan_local_reduce)
 {
     (void)device;
-    uint64_t depth = use_tree_reduce(plan, "reduce/local.cl");
+    uint64_t depth = use_tree_reduce(plan, "ladder/reduce/local.cl");
     return schedule_ladder_tiles(c, plan, depth, fault);
 }
 
@@ -63,7 +63,7 @@ PLANNER(plan_local_scan)
 {
     unsigned height = ceil_log2(tile_size(plan)), banks = c->algorithm->traits & TAKES_BANKS ? c->banks : 0;
     uint64_t leaves = UINT64_C(1) << height;
-    plan->program.file = "scan/local.cl";
+    plan->program.file = "ladder/scan/local.cl";
     plan->local_bytes = (leaves + (banks ? (leaves - 1) / banks : 0)) * bytes_per_total(plan);
     define(plan, "LEAVES", leaves);
     define(plan, "BANKS", banks);
@@ -76,7 +76,7 @@ PLANNER(plan_hillis_steele)
 {
     (void)device;
     unsigned steps = ceil_log2(tile_size(plan));
-    plan->program.file = "scan/hillis_steele.cl";
+    plan->program.file = "ladder/scan/hillis_steele.cl";
     plan->local_bytes = 2 * tile_size(plan) * bytes_per_total(plan);
     define(plan, "STEPS", steps);
     return schedule_ladder_tiles(c, plan, steps, fault);
@@ -90,7 +90,7 @@ PLANNER(plan_atomic_reduce)
     TRY(check_state_is_output(c, fault));
     if (bytes_per_total(plan) == 8)
         TRY(check_atomics_64(device, fault));
-    uint64_t tile_depth = use_tree_reduce(plan, "reduce/atomic.cl"), tile = tile_size(plan);
+    uint64_t tile_depth = use_tree_reduce(plan, "ladder/reduce/atomic.cl"), tile = tile_size(plan);
     uint64_t fan_in = is_inexact(c->problem.out, c->problem.op) ? FLOAT_FAN_IN : MAX_ELEMENTS;
     uint64_t cell_bytes = max_u64(bytes_per_total(plan), 4);
     bool output_is_cell = cell_bytes == bytes_per_total(plan) && !c->in_place;
@@ -152,7 +152,7 @@ static status_t schedule_shuffles(const case_t *c, plan_t *plan, unsigned width,
 
 static const char *shuffle_file(const case_t *c)
 {
-    return c->problem.primitive == REDUCE ? "reduce/shuffle.cl" : "scan/shuffle.cl";
+    return c->problem.primitive == REDUCE ? "ladder/reduce/shuffle.cl" : "ladder/scan/shuffle.cl";
 }
 
 PLANNER(plan_shuffle)
@@ -172,7 +172,7 @@ PLANNER(plan_shuffle_emulated)
     return schedule_shuffles(c, plan, width, fault);
 }
 
-// As stage_t in kernels/lib/staged_tile.cl, and one more value.
+// As stage_t in kernels/ladder/scan/staged_tile.cl, and one more value.
 static void use_staged_tiles(const case_t *c, const device_facts_t *device, plan_t *plan, const char *file)
 {
     unsigned warp = wg_size(plan) >= device->warp_width ? device->warp_width : 1;
@@ -184,7 +184,7 @@ static void use_staged_tiles(const case_t *c, const device_facts_t *device, plan
 PLANNER(plan_reduce_then_scan)
 {
     (void)fault;
-    use_staged_tiles(c, device, plan, "scan/reduce_then_scan.cl");
+    use_staged_tiles(c, device, plan, "ladder/scan/reduce_then_scan.cl");
     plan->depth = 3 * (plan->depth + 3); // three passes, each with a compensated total
     // Enough runs to fill the device several times over, and few enough for one group to scan their totals.
     uint64_t tiles = groups_for(c->problem.n, tile_size(plan));
@@ -206,7 +206,7 @@ PLANNER(plan_reduce_then_scan)
 
 PLANNER(plan_lookback)
 {
-    use_staged_tiles(c, device, plan, "scan/lookback.cl");
+    use_staged_tiles(c, device, plan, "ladder/scan/lookback.cl");
     TRY(check_atomics_64(device, fault));
     if (c->in_place && !device->has_device_fence)
         return FAIL(fault, STATUS_LIMIT,

@@ -34,14 +34,14 @@ static status_t walk_segments(const case_t *c, plan_t *plan, uint64_t segments_p
 PLANNER(plan_item_per_segment)
 {
     (void)device;
-    plan->program.file = "segments/per_item.cl";
+    plan->program.file = "ladder/segmented/per_item.cl";
     return walk_segments(c, plan, wg_size(plan), 1, fault);
 }
 
 PLANNER(plan_group_per_segment)
 {
     (void)device;
-    plan->program.file = "segments/per_group.cl";
+    plan->program.file = "ladder/segmented/per_group.cl";
     plan->local_bytes = wg_size(plan) * bytes_per_total(plan);
     plan->depth = 2 * plan->choices.items + ceil_log2(wg_size(plan)) + 1;
     return walk_segments(c, plan, 1, tile_size(plan), fault);

@@ -69,7 +69,7 @@ typedef struct {
     // The kernel takes plain pointers and n alone. So it is always inclusive or always exclusive, and is not
     // asked to work in place.
     bool is_plain;
-    bool takes_level; // as in kernels/lib/level.cl
+    bool takes_level; // as in kernels/ladder/level.cl
 } tiling_t;
 
 status_t check_shrinks(uint64_t per_total, fault_t *fault);

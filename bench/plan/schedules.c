@@ -103,7 +103,7 @@ static uint64_t use_global_kernels(plan_t *plan, const char *file)
 PLANNER(plan_global_reduce)
 {
     (void)device;
-    uint64_t radix = use_global_kernels(plan, "reduce/global.cl");
+    uint64_t radix = use_global_kernels(plan, "ladder/reduce/global.cl");
     return schedule_tiles(
         c, plan,
         (tiling_t){"reduce_tiles", .per_total = radix, radix * wg_size(plan), radix, .takes_level = true},
@@ -113,7 +113,7 @@ PLANNER(plan_global_reduce)
 PLANNER(plan_global_scan)
 {
     (void)device, (void)fault;
-    uint64_t radix = use_global_kernels(plan, "scan/global.cl"), per_group = radix * wg_size(plan);
+    uint64_t radix = use_global_kernels(plan, "ladder/scan/global.cl"), per_group = radix * wg_size(plan);
     level_t levels[MAX_STEPS] = {first_level(&c->problem, false)}, *level = levels;
     for (; level->n > radix; level++) {
         level[1] = level_above(plan, level, radix, false);

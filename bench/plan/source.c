@@ -87,7 +87,7 @@ static status_t include(text_t *source, const char *file, const program_spec_t *
     const char *text = embedded_text(path);
     if (program->source && strcmp(file, program->file) == 0)
         text = program->source;
-    if (program->op->kernel_text && strcmp(file, "lib/operator.cl") == 0)
+    if (program->op->kernel_text && strcmp(file, "core/operator.cl") == 0)
         text = program->op->kernel_text;
     if (!text)
         return FAIL(fault, STATUS_FAILED, "there is no %s", path);

@@ -13,7 +13,8 @@ unsigned count_inputs(const problem_t *problem)
     return problem->op->takes_gates ? 2 : 1;
 }
 
-// As STAGES_OUTPUTS in kernels/lib/own_totals.cl, a reduction of long rows leaves no room for wider outputs.
+// As STAGES_OUTPUTS in kernels/segmented/own_totals.cl, a reduction of long rows leaves no room for wider
+// outputs.
 unsigned staged_pack_length(const problem_t *problem)
 {
     enum { LONG_ROW = 64 };
@@ -48,7 +49,7 @@ uint64_t stage_bytes(const problem_t *problem, const tuning_t *tuning)
         width * ((bands + 2 * divide_up(bands, RAKE) + 1) * part + (is_float_sum(problem) ? 3 : 1) * state) +
         SMALL_FIELDS;
     uint64_t cells = (uint64_t)(tuning->packs | 1) * PACK_BYTES * count_inputs(problem);
-    if (!has_columns(problem)) // find_ranges needs less, but for the smallest tiles
+    if (!has_columns(problem)) // partition needs less, but for the smallest tiles
         return exchange + workers * max_u64(cells + MOST_WALKED / 8, BRACKET_BYTES);
     uint64_t cell = max_u64(problem->out->bytes, (uint64_t)problem->in->bytes * count_inputs(problem));
     return exchange + (stages_columns(problem, tuning) ? workers * tuning->packs * cell : 0);

@@ -14,7 +14,7 @@ typedef struct {
     unsigned width, pack; // of the program, which may have been shaped for another problem
 } work_t;
 
-// As CUTS_PARAMETERS in kernels/lib/cuts.cl.
+// As BOUNDS_PARAMETERS in kernels/segmented/bounds.cl.
 #define CUTS(work)                                                                \
     NUMBER((work)->problem->n), NUMBER(count_segments(&(work)->problem->layout)), \
         (work)->is_ragged ? OPERAND(ROLE_OFFSETS) : NUMBER((work)->length)
@@ -25,6 +25,7 @@ static void set_program(const work_t *work, const char *file, unsigned workers, 
     plan->program.file = file;
     plan->choices.wg = (shape_t){workers, 1};
     plan->choices.items = items;
+    define(plan, "SEGMENTED", true);
     define(plan, "REDUCES", work->reduces);
     define(plan, "INCLUSIVE", work->problem->primitive != SCAN_EXCLUSIVE);
     define(plan, "REVERSE", work->problem->reverse);
@@ -33,7 +34,7 @@ static void set_program(const work_t *work, const char *file, unsigned workers, 
     define(plan, "PACK", work->pack);
 }
 
-// Of scan_bands in kernels/lib/bands.cl.
+// Of block_scan in kernels/block/scan.cl.
 static uint64_t bands_depth(uint64_t bands)
 {
     enum { RAKE = 16 };
@@ -78,7 +79,7 @@ static uint64_t count_groups(const tiles_t *tiles)
     return tiles->count * divide_up(tiles->columns, tiles->width);
 }
 
-// The last launch so far calls await_earlier_launch, in kernels/lib/overlap.cl.
+// The last launch so far calls await_earlier_launch, in kernels/grid/overlap.cl.
 static void let_overlap(const work_t *work)
 {
     const device_facts_t *device = work->job.device;
@@ -86,7 +87,7 @@ static void let_overlap(const work_t *work)
         device->dialect == DIALECT_CUDA && device->ptx_level >= 90;
 }
 
-// The records of kernels/lib/edges.cl, with room for at least `room` of them.
+// The records of kernels/segmented/fix_up.cl, with room for at least `room` of them.
 static argument_t reserve_edges(const work_t *work, const tiles_t *tiles, uint64_t room)
 {
     enum { OPENING_BYTES = 16 };
@@ -95,7 +96,7 @@ static argument_t reserve_edges(const work_t *work, const tiles_t *tiles, uint64
     return reserve_scratch(work->plan, (tiles->may_be_crossed ? max_u64(records, room) : 1) * each);
 }
 
-static void join_edges(const work_t *work, const tiles_t *tiles, argument_t edges)
+static void fix_up(const work_t *work, const tiles_t *tiles, argument_t edges)
 {
     enum { BATCH = 16 };
     if (!tiles->are_crossed)
@@ -103,7 +104,7 @@ static void join_edges(const work_t *work, const tiles_t *tiles, argument_t edge
     if (work->problem->op != ops[OP_SUM]) // which is compensated
         work->plan->depth += tiles->count / tiles->bands / BATCH;
     work->plan->depth += BATCH + 2 * bands_depth(tiles->bands);
-    LAUNCH(work->plan, "join_edges",
+    LAUNCH(work->plan, "fix_up",
            divide_up(tiles->count, tiles->bands) * divide_up(tiles->columns, tiles->width), work->out, edges,
            NUMBER(tiles->count), NUMBER(tiles->columns));
     let_overlap(work);
@@ -171,17 +172,18 @@ static void launch_reduction(const work_t *work, const tiles_t *tiles, argument_
     LAUNCH(plan, "reduce", tiles->count, INPUT, work->out, CUTS(work), ranges, edges);
     if (work->is_ragged)
         let_overlap(work);
-    join_edges(work, tiles, edges);
+    fix_up(work, tiles, edges);
 }
 
 static status_t plan_tiles(const work_t *work, fault_t *fault)
 {
-    enum { BRACKETS_PER_TILE = 4, RANGE_BYTES = 16 }; // as in kernels/lib/brackets.cl
+    enum { PARTITIONS_PER_TILE = 4, RANGE_BYTES = 16 }; // as in kernels/segmented/tile_partitions.cl
     const case_t *c = work->job.c;
     const tuning_t *tuning = &work->job.tuning;
     plan_t *plan = work->plan;
     unsigned pack = work->pack;
-    set_program(work, "segments/tuned_tiles.cl", tuning->workers, tuning->packs * pack);
+    set_program(work, work->reduces ? "segmented/tiles_reduce.cl" : "segmented/tiles_scan.cl",
+                tuning->workers, tuning->packs * pack);
     DESCRIBE(&work->job, "workers=%u rows=%u ahead=%u stream=%u stagger=%u", tuning->workers, tuning->packs,
              tuning->ahead, tuning->stream, tuning->stagger);
     if (plan->choices.items > MOST_WALKED)
@@ -205,7 +207,7 @@ static status_t plan_tiles(const work_t *work, fault_t *fault)
     plan->depth = plan->choices.items + bands_depth(tiles.bands) + 2;
     argument_t ranges = work->is_ragged ? reserve_scratch(plan, tiles.count * RANGE_BYTES) : NUMBER(0);
     if (work->is_ragged)
-        LAUNCH(plan, "find_ranges", divide_up(BRACKETS_PER_TILE * tiles.count, tuning->workers), INPUT,
+        LAUNCH(plan, "partition", divide_up(PARTITIONS_PER_TILE * tiles.count, tuning->workers), INPUT,
                work->out, CUTS(work), ranges);
     if (work->reduces) {
         launch_reduction(work, &tiles, ranges);
@@ -258,7 +260,8 @@ static status_t plan_columns(const work_t *work, fault_t *fault)
     plan_t *plan = work->plan;
     const reach_t *reach = work->job.c->reach;
     unsigned width = work->width;
-    set_program(work, "segments/tuned_columns.cl", tuning->workers, tuning->packs);
+    set_program(work, work->reduces ? "segmented/columns_reduce.cl" : "segmented/columns_scan.cl",
+                tuning->workers, tuning->packs);
     DESCRIBE(&work->job, "workers=%u rows=%u width=%u", tuning->workers, tuning->packs, width);
     if (work->reduces)
         DESCRIBE(&work->job, "groups=%u stream=%u", tuning->groups, tuning->stream);
@@ -284,7 +287,7 @@ static status_t plan_columns(const work_t *work, fault_t *fault)
            NUMBER(work->problem->n / layout->inner), NUMBER(layout->length), NUMBER(layout->inner), between,
            work->reduces ? NUMBER(steps) : EPOCH);
     if (work->reduces)
-        join_edges(work, &tiles, between);
+        fix_up(work, &tiles, between);
     else
         guard_input(work, &tiles);
     return STATUS_OK;
@@ -292,10 +295,11 @@ static status_t plan_columns(const work_t *work, fault_t *fault)
 
 static status_t plan_chunks(const work_t *work, fault_t *fault)
 {
-    enum { VECTOR = 16, RUN = 128 }; // as CHUNK_RUN in kernels/lib/chunk.cl
+    enum { VECTOR = 16, RUN = 128 }; // as CHUNK_RUN in kernels/cpu/chunk.cl
     const tuning_t *tuning = &work->job.tuning;
     plan_t *plan = work->plan;
-    set_program(work, "segments/tuned_chunks.cl", 1, tuning->packs * work->pack);
+    set_program(work, work->reduces ? "cpu/segmented_reduce.cl" : "cpu/scan.cl", 1,
+                tuning->packs * work->pack);
     DESCRIBE(&work->job, "rows=%u stream=%u", tuning->packs, tuning->stream);
     define(plan, "STREAM", tuning->stream);
     tiles_t tiles;
@@ -304,7 +308,7 @@ static status_t plan_chunks(const work_t *work, fault_t *fault)
     if (work->reduces) {
         argument_t edges = reserve_edges(work, &tiles, 0);
         LAUNCH(plan, "reduce", tiles.count, INPUT, work->out, CUTS(work), edges);
-        join_edges(work, &tiles, edges);
+        fix_up(work, &tiles, edges);
         return STATUS_OK;
     }
     define(plan, "OVERWRITES_INPUT", may_overwrite(&work->job));
@@ -321,7 +325,7 @@ static status_t plan_panels(const work_t *work)
     const tuning_t *tuning = &work->job.tuning;
     const layout_t *layout = &work->problem->layout;
     plan_t *plan = work->plan;
-    set_program(work, "segments/tuned_panels.cl", 1, tuning->packs);
+    set_program(work, "cpu/panels.cl", 1, tuning->packs);
     DESCRIBE(&work->job, "rows=%u width=%u", tuning->packs, tuning->width);
     uint64_t outer = layout->segments / layout->inner, cores = work->job.device->compute_units;
     uint64_t panels = outer * divide_up(layout->inner, tuning->width);
@@ -352,7 +356,7 @@ static status_t plan_empty(const work_t *work)
     enum { WORKERS = 64, MOST_GROUPS = 1 << 14 };
     uint64_t count = operand_of(work->problem, ROLE_OUTPUT).count;
     plan_t *plan = work->plan;
-    plan->program.file = "segments/tuned_empty.cl";
+    plan->program.file = "segmented/empty_reduce.cl";
     plan->choices.wg = (shape_t){(unsigned)min_u64(WORKERS, work->job.device->max_wg), 1};
     plan->choices.items = 1;
     LAUNCH(plan, "write_identities", min_u64(groups_for(count, wg_size(plan)), MOST_GROUPS), OUTPUT,
@@ -362,7 +366,7 @@ static status_t plan_empty(const work_t *work)
 
 static status_t plan_design(const work_t *work, fault_t *fault)
 {
-    enum { MOST_APPENDED = 256 }; // as in kernels/lib/value.cl
+    enum { MOST_APPENDED = 256 }; // as in kernels/core/item.cl
     if (work->job.tuning.design == DESIGN_STRIPS)
         return (has_columns(work->problem) ? plan_columns : plan_tiles)(work, fault);
     if (work->job.device->cuts_loops_short)

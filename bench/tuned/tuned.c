@@ -25,13 +25,13 @@ static uint64_t count_tiles(const job_t *job)
                       (uint64_t)job->tuning.workers * job->plan->choices.items);
 }
 
-// As LANES in kernels/lib/strip.cl.
+// As LANES in kernels/block/lanes.cl.
 static unsigned strip_lanes(const job_t *job)
 {
     return job->device->warp_width > 1 ? job->device->warp_width : job->tuning.workers;
 }
 
-// The depth of lanes_total in kernels/lib/exchange.cl.
+// The depth of lanes_total in kernels/flat/exchange.cl.
 static uint64_t lanes_depth(const job_t *job)
 {
     enum { RAKE = 16 };
@@ -63,7 +63,7 @@ static status_t plan_strips_reduce(const job_t *job, fault_t *fault)
     const tuning_t *tuning = &job->tuning;
     plan_t *plan = job->plan;
     TRY(check_warps(job, fault));
-    set_shape(job, "reduce/tuned_strips.cl", tuning->workers);
+    set_shape(job, "flat/strips_reduce.cl", tuning->workers);
     DESCRIBE(job, "workers=%u rows=%u groups=%u stream=%u", tuning->workers, tuning->packs, tuning->groups,
              tuning->stream);
 
@@ -118,7 +118,7 @@ static status_t plan_strips_scan(const job_t *job, fault_t *fault)
     const tuning_t *tuning = &job->tuning;
     plan_t *plan = job->plan;
     TRY(check_warps(job, fault));
-    set_shape(job, "scan/tuned_strips.cl", tuning->workers);
+    set_shape(job, "flat/strips_scan.cl", tuning->workers);
     DESCRIBE(job, "workers=%u rows=%u ahead=%u window=%u stream=%u stagger=%u", tuning->workers,
              tuning->packs, tuning->ahead, tuning->window, tuning->stream, tuning->stagger);
     define(plan, "AHEAD", tuning->ahead);
@@ -164,7 +164,7 @@ static status_t plan_ring(const job_t *job, fault_t *fault)
     if (tuning->packs % 2 == 0)
         return FAIL(fault, STATUS_LIMIT, "the ring needs an odd number of rows");
     unsigned warp = device->warp_width;
-    set_shape(job, "scan/tuned_ring.cl", 2 * tuning->workers + 2 * warp);
+    set_shape(job, "flat/ring_scan.cl", 2 * tuning->workers + 2 * warp);
     DESCRIBE(job, "workers=%u rows=%u stages=%u ahead=%u stream=%u", tuning->workers, tuning->packs,
              tuning->stages, tuning->ahead, tuning->stream);
 
@@ -212,8 +212,9 @@ static void schedule_chunks_scan(const job_t *job, uint64_t chunks)
     plan_t *plan = job->plan;
     define(plan, "OVERWRITES_INPUT", may_overwrite(job));
     argument_t status = reserve_carries(job, 1, chunks, 1, job->tuning.window);
-    LAUNCH(plan, "scan", min_u64(chunks, job->device->compute_units), INPUT, OUTPUT, status,
-           reserve_counter(job), NUMBER(job->c->problem.n), EPOCH);
+    argument_t n = NUMBER(job->c->problem.n); // which is also the length of the one segment
+    LAUNCH(plan, "scan", min_u64(chunks, job->device->compute_units), INPUT, OUTPUT, n, NUMBER(1), n, status,
+           EPOCH, reserve_counter(job));
     add_extras(job);
 }
 
@@ -224,7 +225,7 @@ static status_t plan_chunks(const job_t *job, fault_t *fault)
     bool reduces = c->problem.primitive == REDUCE;
     if (job->device->is_gpu)
         return FAIL(fault, STATUS_LIMIT, "chunks are for CPUs");
-    set_shape(job, reduces ? "reduce/tuned_chunks.cl" : "scan/tuned_chunks.cl", 1);
+    set_shape(job, reduces ? "cpu/flat_reduce.cl" : "cpu/scan.cl", 1);
     DESCRIBE(job, "rows=%u stream=%u", job->tuning.packs, job->tuning.stream);
     define(job->plan, "REDUCES", reduces);
     uint64_t chunk = job->plan->choices.items, chunks = groups_for(c->problem.n, chunk);
@@ -260,7 +261,7 @@ status_t plan_job(const job_t *job, fault_t *fault)
     if (c->reach) {
         job->plan->takes_extras = may_have_extras(&c->problem) && job->tuning.design != DESIGN_GLOBAL;
         define(job->plan, "ANY_CALL", true);
-        define(job->plan, "TAKES_EXTRAS", job->plan->takes_extras);
+        define(job->plan, "TAKES_INITIAL_AND_TOTAL", job->plan->takes_extras);
         define(job->plan, "TOTAL_IS_STATE", c->problem.op->path != NULL);
     }
     if (is_flat(&c->problem) && job->tuning.design == DESIGN_GLOBAL)

@@ -144,7 +144,7 @@ void add_tracing(text_t *source, const plan_t *plan, backend_id_t backend, text_
 
     text_t edited = {0};
     text_printf(&edited, "#define SCANBENCH_MAX_RECORDS %d\n%s", MAX_TRACE_RECORDS,
-                embedded_text("kernels/lib/trace.cl"));
+                embedded_text("kernels/core/trace.cl"));
     const char *copied = text_chars(source);
     for (size_t i = 0; i < count; i++) {
         text_append(&edited, copied, (size_t)(tokens[i].start - copied));

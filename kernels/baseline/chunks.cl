@@ -1,6 +1,6 @@
 // The ceilings on a CPU: the least that a scan (copy) and a reduction (read) can do with memory.
 // Arrays are counted in bytes and moved as vectors of words. A work-group is one work-item, with ITEMS bytes.
-#include "lib/chunk.cl"
+#include "cpu/chunk.cl"
 
 KERNEL copy(ARRAY(const uchar, in), ARRAY(uchar, out), ulong n)
 {

@@ -1,5 +1,5 @@
 // The ceiling for a scan on a GPU: the least that one can do with memory. The element is a byte.
-#include "lib/strip.cl"
+#include "block/strip.cl"
 
 KERNEL copy(ARRAY(const in_t, in), ARRAY(out_t, out), ulong n)
 {

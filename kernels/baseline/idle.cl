@@ -1,5 +1,5 @@
 // Kernels that move no data.
-#include "lib/portability.cl"
+#include "core/portability.cl"
 
 // The launch floor: no kernel can take less time than this.
 KERNEL empty(void)

@@ -1,6 +1,6 @@
 // The ceiling for a reduction on a GPU: the least that one can do with memory. The element is a byte.
 // The lanes of each strip write the sum of the 32-bit words that they read, which proves that they read them.
-#include "lib/exchange.cl"
+#include "flat/exchange.cl"
 
 KERNEL read(ARRAY(const in_t, in), ARRAY(uint, checksums), ulong n)
 {

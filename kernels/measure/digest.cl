@@ -1,6 +1,6 @@
 // A digest of a range of bytes, by which the host knows an output that it has verified without reading it
 // back. Each word is scrambled with its place, and the results are added, so the order does not matter.
-#include "lib/portability.cl"
+#include "core/portability.cl"
 
 // One-to-one in `word`, so a change to any single word changes the digest.
 FUNCTION uint scramble(uint word, uint place)

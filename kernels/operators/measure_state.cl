@@ -1,7 +1,5 @@
 // Tells the library the size and the alignment of a user's state, which only a compiler knows.
-#undef STATE_BYTES
-#define STATE_BYTES sizeof(state_t)
-#include "lib/value.cl"
+#include "core/value.cl"
 
 typedef struct {
     char first;

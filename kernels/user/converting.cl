@@ -7,7 +7,7 @@
 #define TARGET_CUDA SCANBENCH_TARGET_CUDA
 #define PTX_LEVEL SCANBENCH_PTX_LEVEL
 #define FUNCTION SCANBENCH_FUNCTION
-#include "lib/half.cl"
+#include "core/half.cl"
 #undef IN_IS_HALF
 #undef TARGET_CUDA
 #undef PTX_LEVEL

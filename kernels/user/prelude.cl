@@ -1,5 +1,5 @@
 // What comes before a user's kernel: the names that it is promised, and the kernels that run around it.
-// The host's definitions are those of lib/value.cl. They and all else here start with SCANBENCH_, to leave
+// The host's definitions are those of core/value.cl. They and all else here start with SCANBENCH_, to leave
 // the user's own names free.
 
 #define WG_SIZE SCANBENCH_WG_X

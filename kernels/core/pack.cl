@@ -1,0 +1,317 @@
+// Loads and stores of up to 16 bytes, the widest that a GPU lane can make, on arrays of any length and
+// alignment. A pack is PACK consecutive elements: 16 bytes of the input or the output, whichever is wider.
+//
+// Packs are counted from the boundary at or before the first element. The places in the first and last pack
+// that are outside the array count as the identity, and are never touched in memory.
+// The host defines PACK, and PACKS, the packs per work-item.
+#include "core/prefix.cl"
+
+// Given an array of narrow elements, compilers keep each in a register of its own. Shifts leave them packed.
+// Gates take a second 16 bytes, laid out as the first.
+#define PACK_WORDS (TAKES_GATES ? 8 : 4)
+
+typedef union {
+    uint4 words;
+    uint word[PACK_WORDS];
+    ulong wide[PACK_WORDS / 2];
+} pack_t;
+
+#define GATE(i) (16 / IN_BYTES + (i)) // where element i's gate lies in a pack
+
+FUNCTION ulong bits_at(pack_t pack, uint i, uint bytes)
+{
+    return bytes == 8 ? pack.wide[i] : pack.word[i * bytes / 4] >> (i * bytes % 4 * 8);
+}
+
+FUNCTION void set_bits(pack_t *pack, uint i, uint bytes, ulong bits)
+{
+    uint shift = i * bytes % 4 * 8, mask = bytes < 4 ? (1u << 8 * bytes) - 1 : ~0u;
+    if (bytes == 8)
+        pack->wide[i] = bits;
+    else
+        pack->word[i * bytes / 4] = (pack->word[i * bytes / 4] & ~(mask << shift)) | ((uint)bits & mask)
+                                                                                         << shift;
+}
+
+typedef union {
+    in_t in;
+    out_t out;
+    IN_BITS_TYPE in_bits;
+    OUT_BITS_TYPE out_bits;
+} element_t;
+
+FUNCTION in_t input_at(pack_t pack, uint i)
+{
+    element_t element;
+    element.in_bits = (IN_BITS_TYPE)bits_at(pack, i, IN_BYTES);
+    return element.in;
+}
+
+FUNCTION void set_input(pack_t *pack, uint i, in_t value)
+{
+    element_t element;
+    element.in = value;
+    set_bits(pack, i, IN_BYTES, element.in_bits);
+}
+
+FUNCTION out_t output_at(pack_t pack, uint i)
+{
+    element_t element;
+    element.out_bits = (OUT_BITS_TYPE)bits_at(pack, i, OUT_BYTES);
+    return element.out;
+}
+
+FUNCTION void set_output(pack_t *pack, uint i, out_t value)
+{
+    element_t element;
+    element.out = value;
+    set_bits(pack, i, OUT_BYTES, element.out_bits);
+}
+
+// The array is elements [first, end), counted from the boundary at or before it.
+typedef struct {
+    uint first;
+    ulong end;
+#if TAKES_GATES
+    GLOBAL const in_t *gates; // moved back by `first`, so that they are indexed as the input is
+#endif
+} extent_t;
+
+// As SEEK, but stopping at the boundary.
+#define SEEK_PACKS(name) ((name) += name##_offset / (PACK * sizeof *(name)) * PACK)
+
+// The host defines SKEWED for an output or gates that are not as far from their boundary as the input is.
+// Their packs are then counted as the input's are, and moved element by element.
+#define FIRST_PLACE(name) ((uint)(name##_offset / IN_BYTES % PACK))
+#if SKEWED
+#define SEEK_OUTPUT(name, extent) (SEEK(name), (name) -= (extent).first)
+#else
+#define SEEK_OUTPUT(name, extent) SEEK_PACKS(name)
+#endif
+
+#define EXTENT_OF(name, n) \
+    make_extent(FIRST_PLACE(name), n AND_GATES(gates + gates_offset / IN_BYTES - FIRST_PLACE(name)))
+
+FUNCTION extent_t make_extent(uint first, ulong n AND_GATES(GLOBAL const in_t *gates))
+{
+    extent_t extent = {first, first + n AND_GATES(gates)};
+    return extent;
+}
+
+FUNCTION bool is_inside(extent_t extent, ulong place)
+{
+    return place >= extent.first && place < extent.end;
+}
+
+// Whether all of `count` packs from `pack` lie inside the array.
+FUNCTION bool covers(extent_t extent, ulong pack, uint count)
+{
+    return pack * PACK >= extent.first && (pack + count) * PACK <= extent.end;
+}
+
+FUNCTION pack_t blank_pack(void)
+{
+    pack_t pack;
+    pack.words.x = pack.words.y = pack.words.z = pack.words.w = 0;
+#if TAKES_GATES
+    pack.wide[2] = pack.wide[3] = 0;
+#endif
+    return pack;
+}
+
+// What stands for the input outside the array.
+FUNCTION pack_t padding_pack(void)
+{
+    pack_t pack = blank_pack();
+#ifdef NEUTRAL_INPUT
+    UNROLL
+    for (uint i = 0; i < PACK; i++)
+        set_input(&pack, i, NEUTRAL_INPUT);
+#endif
+    return pack;
+}
+
+FUNCTION pack_t load_whole_pack(GLOBAL const in_t *in, ulong index)
+{
+    pack_t pack = blank_pack();
+    if (PACK * IN_BYTES == 16)
+        pack.words = ((GLOBAL const uint4 *)in)[index];
+    else if (PACK * IN_BYTES == 8)
+        pack.wide[0] = ((GLOBAL const ulong *)in)[index];
+    else if (PACK * IN_BYTES == 4)
+        pack.word[0] = ((GLOBAL const uint *)in)[index];
+    else
+        pack.word[0] = ((GLOBAL const ushort *)in)[index];
+    return pack;
+}
+
+// With STREAM, the cache is told to drop the data first, since it is read only once.
+FUNCTION pack_t stream_whole_pack(GLOBAL const in_t *in, ulong index)
+{
+#if PTX_LEVEL && STREAM && PACK * IN_BYTES == 16
+    uint x, y, z, w;
+    asm volatile("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+                 : "l"(in + index * PACK));
+    pack_t pack;
+    pack.words.x = x, pack.words.y = y, pack.words.z = z, pack.words.w = w;
+    return pack;
+#else
+    return load_whole_pack(in, index);
+#endif
+}
+
+// Adds its gates to a whole pack of the input.
+FUNCTION pack_t with_gates(pack_t pack, extent_t extent, ulong index)
+{
+#if TAKES_GATES && SKEWED
+    UNROLL
+    for (uint i = 0; i < PACK; i++)
+        set_input(&pack, GATE(i), extent.gates[index * PACK + i]);
+#elif TAKES_GATES
+    pack_t gates = stream_whole_pack(extent.gates, index);
+    UNROLL
+    for (uint i = 0; i < 4; i++)
+        pack.word[4 + i] = gates.word[i];
+#endif
+    return pack;
+}
+
+FUNCTION void store_whole_pack(GLOBAL out_t *out, ulong index, pack_t pack)
+{
+#if SKEWED
+    UNROLL
+    for (uint i = 0; i < PACK; i++)
+        out[index * PACK + i] = output_at(pack, i);
+#else
+    if (PACK * OUT_BYTES == 16)
+        ((GLOBAL uint4 *)out)[index] = pack.words;
+    else if (PACK * OUT_BYTES == 8)
+        ((GLOBAL ulong *)out)[index] = pack.wide[0];
+    else if (PACK * OUT_BYTES == 4)
+        ((GLOBAL uint *)out)[index] = pack.word[0];
+    else
+        ((GLOBAL ushort *)out)[index] = (ushort)pack.word[0];
+#endif
+}
+
+// A partial pack may reach outside the array, so it is moved element by element.
+FUNCTION pack_t load_partial_pack(GLOBAL const in_t *in, extent_t extent, ulong index)
+{
+    pack_t pack = padding_pack();
+    UNROLL
+    for (uint i = 0; i < PACK; i++) {
+        if (is_inside(extent, index * PACK + i)) {
+            set_input(&pack, i, in[index * PACK + i]);
+#if TAKES_GATES
+            set_input(&pack, GATE(i), extent.gates[index * PACK + i]);
+#endif
+        }
+    }
+    return pack;
+}
+
+FUNCTION void store_partial_pack(GLOBAL out_t *out, extent_t extent, ulong index, pack_t pack)
+{
+    UNROLL
+    for (uint i = 0; i < PACK; i++)
+        if (is_inside(extent, index * PACK + i))
+            out[index * PACK + i] = output_at(pack, i);
+}
+
+FUNCTION pack_t load_pack(GLOBAL const in_t *in, extent_t extent, ulong index)
+{
+    return covers(extent, index, 1) ? with_gates(load_whole_pack(in, index), extent, index)
+                                    : load_partial_pack(in, extent, index);
+}
+
+FUNCTION item_t item_in(pack_t pack, uint i)
+{
+    item_t item = {input_at(pack, i) AND_GATES(input_at(pack, GATE(i)))};
+    return item;
+}
+
+// Whether element `i` of pack number `index` may go to the operator.
+FUNCTION bool counts(extent_t extent, ulong index, uint i)
+{
+#ifdef NEUTRAL_INPUT
+    return true;
+#else
+    return is_inside(extent, index * PACK + i);
+#endif
+}
+
+FUNCTION long first_index(extent_t extent, ulong index)
+{
+    return (long)(index * PACK - extent.first);
+}
+
+// An operator that FOLDS_RUNS totals neighbours more cheaply than by lifting each.
+FUNCTION state_t whole_pack_total(pack_t pack, long first)
+{
+#if FOLDS_RUNS
+    seen_t values[PACK];
+    UNROLL
+    for (uint i = 0; i < PACK; i++)
+        values[i] = SEEN(input_at(pack, i));
+    return fold_runs(values, PACK, first, PACK, 0);
+#else
+    state_t total = lift_item(item_in(pack, 0), first);
+    UNROLL
+    for (uint i = 1; i < PACK; i++)
+        total = append_item(total, item_in(pack, i), first + i);
+    return total;
+#endif
+}
+
+FUNCTION state_t append_pack(state_t run, pack_t pack, extent_t extent, ulong index)
+{
+    UNROLL
+    for (uint i = 0; i < PACK; i++)
+        if (counts(extent, index, i))
+            run = append_item(run, item_in(pack, i), first_index(extent, index) + i);
+    return run;
+}
+
+FUNCTION state_t pack_total(pack_t pack, extent_t extent, ulong index)
+{
+#ifndef NEUTRAL_INPUT // then one test serves the whole pack
+    if (!covers(extent, index, 1))
+        return append_pack(identity(), pack, extent, index);
+#endif
+    return whole_pack_total(pack, first_index(extent, index));
+}
+
+#if FLOAT_SUM
+FUNCTION state_t least_with_pack(state_t least, pack_t pack)
+{
+    UNROLL
+    for (uint i = 0; i < PACK; i++)
+        least = least_with(least, item_in(pack, i));
+    return least;
+}
+#endif
+
+FUNCTION pack_t scan_elements(pack_t pack, extent_t extent, ulong index, prefix_t *prefix, bool inclusive,
+                              bool is_inner)
+{
+    pack_t scanned = blank_pack();
+    UNROLL
+    for (uint i = 0; i < PACK; i++) {
+        prefix_t before = *prefix;
+        if (is_inner || counts(extent, index, i))
+            prefix->running = append_item(before.running, item_in(pack, i), first_index(extent, index) + i);
+        set_output(&scanned, i, finish(prefix_so_far(inclusive ? *prefix : before)));
+    }
+    return scanned;
+}
+
+// Turns a pack of inputs into a pack of outputs.
+FUNCTION pack_t scan_pack(pack_t pack, extent_t extent, ulong index, prefix_t *prefix, bool inclusive)
+{
+#ifndef NEUTRAL_INPUT
+    if (covers(extent, index, 1))
+        return scan_elements(pack, extent, index, prefix, inclusive, true);
+#endif
+    return scan_elements(pack, extent, index, prefix, inclusive, false);
+}

@@ -1,0 +1,63 @@
+// A chunk is what a core of a CPU takes at a time: ITEMS consecutive elements. A work-group is one work-item.
+// An operator with a vector form takes 16 elements at a step, and any other takes one.
+#include "core/prefix.cl"
+#include "segmented/bounds.cl"
+#if HAS_VECTOR_FORM
+#include "cpu/vector.cl"
+#endif
+
+// One chain through a whole chunk would lose a float's digits, so it starts again after this many elements.
+#define CHUNK_RUN 128u
+
+// The scan of a float sum needs a chunk's total in the order in which it adds (prefix.cl).
+#define TOTALS_IN_ORDER (FLOAT_SUM && !REDUCES)
+
+// The length of chunk number `chunk`, each of ITEMS elements but the last.
+FUNCTION uint chunk_length(ulong chunk, ulong n)
+{
+    return (uint)min((ulong)ITEMS, n - chunk * ITEMS);
+}
+
+FUNCTION ulong find_segment(bounds_t bounds, ulong place)
+{
+    range_t all = {0, bounds.segments};
+    return segment_holding(bounds, all, place);
+}
+
+// The total of a segment's places [place, end), which lie in one chunk. With TOTALS_IN_ORDER, `end` must be
+// the chunk's. `in` points to the array's first element in the order of the scan.
+FUNCTION state_t span_total(inputs_t in, range_t segment, ulong place, ulong end)
+{
+    state_t total = identity();
+#if HAS_VECTOR_FORM && TOTALS_IN_ORDER
+    ulong skipped = place % ITEMS % 16; // the scan keeps to whole, aligned vectors
+    if (place - skipped + 16 <= end) {
+        place -= skipped;
+        total += scan_vector(splice((vector_t)IDENTITY, load_vector(in, place, PREFETCH_BYTES), skipped)).sf;
+        for (place += 16; place + 16 <= end; place += 16)
+            total += scan_vector(load_vector(in, place, PREFETCH_BYTES)).sf;
+    }
+#elif HAS_VECTOR_FORM && COMMUTATIVE
+    if (place + 16 <= end) {
+        vector_t even = (vector_t)IDENTITY, odd = even; // so that one addition need not wait for the last
+        for (; place + 32 <= end; place += 32) {
+            even = combine_vectors(even, load_vector(in, place, PREFETCH_BYTES));
+            odd = combine_vectors(odd, load_vector(in, place + 16, PREFETCH_BYTES));
+        }
+        if (place + 16 <= end) {
+            even = combine_vectors(even, load_vector(in, place, PREFETCH_BYTES));
+            place += 16;
+        }
+        if (place < end)
+            odd = combine_vectors(
+                odd, splice((vector_t)IDENTITY, load_vector(in, end - 16, PREFETCH_BYTES), place + 16 - end));
+        return scan_vector(combine_vectors(even, odd)).sf;
+    }
+#endif
+    for (uint length; place < end; place += length) {
+        length = (uint)min(end - place, CHUNK_RUN - place % ITEMS % CHUNK_RUN);
+        total = combine(total, run_total(inputs_from(in, DIRECTION * (long)place), DIRECTION, length,
+                                         index_in(segment, place), DIRECTION));
+    }
+    return total;
+}

@@ -1,0 +1,218 @@
+// The tile status is where the work-groups of one launch post states for each other.
+//
+// Half of each word is a piece of a state, and half is the launch's epoch. A word is read and written whole,
+// so it proves itself: no fence is needed, and no reset between launches. Words have 64 bits where the
+// device has such atomics, and otherwise 32, as in Decoupled Fallback (Smith, Levien and Owens, 2025).
+//
+// The words start as zeros and the first epoch is 1. While n stays the same, every launch posts to every slot
+// that is ever read, so a stale word is of the previous epoch, and the epoch may wrap. The library changes n,
+// and so it zeroes the words again before it reuses an epoch.
+// The host defines SLOTS_PER_LANE, the most slots that a work-item reads at once.
+#include "block/lanes.cl"
+#include "core/atomics.cl"
+#include "grid/prefetch.cl"
+
+#if HAS_ATOMICS_64
+typedef atomic_ulong_t status_word_t;
+typedef uint piece_t;
+#define PIECE_BYTES 4
+#define READ_WORD(place) ADD_64(place, 0)
+#define WRITE_WORD EXCHANGE_64
+#define PTX_WORD ".u64"
+#define PTX_REGISTER "l"
+#else
+typedef uint status_word_t;
+typedef ushort piece_t;
+#define PIECE_BYTES 2
+#define READ_WORD(place) ADD_32(place, 0)
+#define WRITE_WORD EXCHANGE_32
+#define PTX_WORD ".u32"
+#define PTX_REGISTER "r"
+#endif
+
+#define PIECE_BITS (8 * PIECE_BYTES)
+#define PIECES_PER_WORD (4 / PIECE_BYTES) // of a state
+#define SLOT_WORDS ((STATE_BYTES + PIECE_BYTES - 1) / PIECE_BYTES)
+#define WORDS_AT_ONCE (PTX_LEVEL && SLOT_WORDS % 2 == 0 ? 2 : 1)
+
+#if PTX_LEVEL >= 70
+#define COHERENT ".relaxed.gpu.global"
+#else
+#define COHERENT ".volatile.global"
+#endif
+
+// Slots that take several accesses are interleaved, a cache line's worth at a time, so that each access of
+// neighbouring lanes coalesces. The host leaves room to fill the last such block.
+#define BLOCK_SLOTS (WORDS_AT_ONCE == 2 && SLOT_WORDS > 2 ? 8 : 1)
+
+typedef struct {
+    GLOBAL status_word_t *words; // of the block that has the first slot
+    uint epoch;
+    uint first; // that slot's place there
+} status_t;
+
+typedef struct {
+    status_word_t words[SLOT_WORDS];
+} slot_t;
+
+FUNCTION status_t skip_slots(status_t status, ulong count)
+{
+    count += status.first % BLOCK_SLOTS;
+    status.words += count / BLOCK_SLOTS * (BLOCK_SLOTS * SLOT_WORDS);
+    status.first = (uint)count % BLOCK_SLOTS;
+    return status;
+}
+
+// The slots of a group's columns are interleaved.
+FUNCTION status_t status_from(status_t status, ulong slot)
+{
+    return skip_slots(status, slot * WIDTH);
+}
+
+// Word number `i` of a slot, where that starts an access.
+FUNCTION GLOBAL status_word_t *word_of(status_t status, ulong slot, uint i)
+{
+    status = status_from(status, slot);
+    return status.words + status.first * WORDS_AT_ONCE + i * BLOCK_SLOTS;
+}
+
+// Posting to a cache line that is not in L2 makes its first reader wait for DRAM, so posters prefetch.
+FUNCTION void prefetch_slot(status_t status, ulong slot)
+{
+    UNROLL
+    for (uint i = 0; i < (BLOCK_SLOTS > 1 ? SLOT_WORDS : 1); i += WORDS_AT_ONCE)
+        prefetch_cache_line(word_of(status, slot, i));
+}
+
+FUNCTION slot_t load_slot(status_t status, ulong index)
+{
+    slot_t slot;
+    UNROLL
+    for (uint i = 0; i < SLOT_WORDS; i += WORDS_AT_ONCE) {
+#if WORDS_AT_ONCE == 2
+        asm volatile("ld" COHERENT ".v2" PTX_WORD " {%0, %1}, [%2];"
+                     : "=" PTX_REGISTER(slot.words[i]), "=" PTX_REGISTER(slot.words[i + 1])
+                     : "l"(word_of(status, index, i))
+                     : "memory");
+#elif PTX_LEVEL
+        asm volatile("ld" COHERENT PTX_WORD " %0, [%1];"
+                     : "=" PTX_REGISTER(slot.words[i])
+                     : "l"(word_of(status, index, i))
+                     : "memory");
+#else
+        slot.words[i] = READ_WORD(word_of(status, index, i));
+#endif
+    }
+    return slot;
+}
+
+FUNCTION slot_t make_slot(uint epoch, state_t state)
+{
+    state_words_t words = words_of(state);
+    slot_t slot;
+    UNROLL
+    for (uint i = 0; i < SLOT_WORDS; i++) {
+        piece_t piece = (piece_t)(words.word[i / PIECES_PER_WORD] >> (i % PIECES_PER_WORD * PIECE_BITS));
+        slot.words[i] = (status_word_t)epoch << PIECE_BITS | piece;
+    }
+    return slot;
+}
+
+FUNCTION state_t state_in(slot_t slot)
+{
+    state_words_t words;
+    UNROLL
+    for (uint i = 0; i < SLOT_WORDS; i++) {
+        uint piece = (uint)(piece_t)slot.words[i] << (i % PIECES_PER_WORD * PIECE_BITS);
+        words.word[i / PIECES_PER_WORD] =
+            i % PIECES_PER_WORD ? words.word[i / PIECES_PER_WORD] | piece : piece;
+    }
+    return words.state;
+}
+
+FUNCTION bool is_posted(status_t status, slot_t slot)
+{
+    bool posted = true;
+    UNROLL
+    for (uint i = 0; i < SLOT_WORDS; i++)
+        posted &= (piece_t)(slot.words[i] >> PIECE_BITS) == (piece_t)status.epoch;
+    return posted;
+}
+
+FUNCTION void post(status_t status, ulong index, state_t state)
+{
+    slot_t slot = make_slot(status.epoch, state);
+    UNROLL
+    for (uint i = 0; i < SLOT_WORDS; i += WORDS_AT_ONCE) {
+#if WORDS_AT_ONCE == 2
+        asm volatile("st" COHERENT ".v2" PTX_WORD " [%0], {%1, %2};"
+                     :
+                     : "l"(word_of(status, index, i)), PTX_REGISTER(slot.words[i]),
+                       PTX_REGISTER(slot.words[i + 1])
+                     : "memory");
+#elif PTX_LEVEL
+        asm volatile("st" COHERENT PTX_WORD " [%0], %1;"
+                     :
+                     : "l"(word_of(status, index, i)), PTX_REGISTER(slot.words[i])
+                     : "memory");
+#else
+        WRITE_WORD(word_of(status, index, i), slot.words[i]);
+#endif
+    }
+}
+
+// Several lanes share out a window of slots. They take them in turn, which coalesces, unless order matters.
+// It does for a float sum with no shuffles, which then rakes only once for both ends of a carry.
+#define SHARES_ARE_RUNS (!COMMUTATIVE || (FLOAT_SUM && WARP == 1))
+
+#ifndef WINDOWS_AT_ONCE // the host may have a kernel read several that follow each other
+#define WINDOWS_AT_ONCE 1
+#endif
+#define SLOTS_AT_ONCE (WINDOWS_AT_ONCE * SLOTS_PER_LANE)
+
+FUNCTION uint window_slot(uint lane, uint lanes, uint turn)
+{
+    uint in_window = turn % SLOTS_PER_LANE;
+    return (turn - in_window) * lanes +
+           (SHARES_ARE_RUNS ? lane * SLOTS_PER_LANE + in_window : in_window * lanes + lane);
+}
+
+// Combines one lane's share of the first `count` slots, for each window, if those are posted within `polls`
+// tries. The lanes of a warp call this together, and succeed or fail together.
+// The order of the additions depends on `count` alone, never on who posted first, so float sums repeat.
+FUNCTION bool try_window(status_t status, uint count, uint lane, uint lanes, uint polls, state_t *shares)
+{
+    slot_t slots[SLOTS_AT_ONCE];
+    UNROLL
+    for (uint turn = 0; turn < SLOTS_AT_ONCE; turn++) // those past the count start as posted
+        slots[turn] = make_slot(status.epoch - (window_slot(lane, lanes, turn) < count), identity());
+
+    bool all_posted = false;
+    NO_UNROLL
+    for (; !all_posted && polls > 0; polls--) {
+        // Every load is issued before the first is looked at: one trip to memory, not one a turn.
+        UNROLL
+        for (uint turn = 0; turn < SLOTS_AT_ONCE; turn++)
+            if (!is_posted(status, slots[turn]))
+                slots[turn] = load_slot(status, window_slot(lane, lanes, turn));
+        all_posted = true;
+        UNROLL
+        for (uint turn = 0; turn < SLOTS_AT_ONCE; turn++)
+            all_posted &= is_posted(status, slots[turn]);
+        all_posted = warp_all(all_posted);
+    }
+
+    UNROLL
+    for (uint turn = 0; turn < SLOTS_AT_ONCE; turn++) {
+        state_t *share = &shares[turn / SLOTS_PER_LANE];
+        *share = turn % SLOTS_PER_LANE ? combine(*share, state_in(slots[turn])) : state_in(slots[turn]);
+    }
+    return all_posted;
+}
+
+// Only for slots whose posters are known to be running or done.
+FUNCTION void await_window(status_t status, uint count, uint lane, uint lanes, state_t *shares)
+{
+    while (!try_window(status, count, lane, lanes, 0xffffffffu, shares)) {
+    }
+}

@@ -1,0 +1,195 @@
+// The first step of tiles_scan.cl and tiles_reduce.cl. stage_tile lays a group's tile in local memory, and
+// gives each work-item the tail flags of its ITEMS consecutive elements. For rows those come from a
+// remainder. For ragged segments the group sets them from the offsets that fall in its tile.
+#include "grid/overlap.cl"
+#include "grid/prefetch.cl"
+#include "segmented/shared_tile.cl"
+#include "segmented/tile_partitions.cl"
+#include "segmented/walk.cl"
+
+#define TAIL_WORDS ((ITEMS + 31) / 32)
+#define SEGMENTS_AT_ONCE 4 // for each work-item, whose offsets are in flight together
+
+#if RAGGED
+#define LAYOUT_PARAMETERS BOUNDS_PARAMETERS, ARRAY(range_t, ranges)
+#define RANGES SEEK(ranges)
+#else
+#define LAYOUT_PARAMETERS BOUNDS_PARAMETERS, ulong no_ranges
+#define RANGES 0
+#endif
+
+typedef struct {
+    shared_tile_t shared;
+    block_scan_t block;
+#if RAGGED
+    uint tails[WG_SIZE * TAIL_WORDS];
+    ulong open_segment;
+    range_t open;
+#endif
+} stage_t;
+
+typedef struct {
+    ulong base;         // the place of its first element
+    range_t range;      // has every segment that ends in it
+    ulong open_segment; // the one that comes in from an earlier tile
+    range_t open;       // that segment's places; they begin at `base` if there is none
+    flags_t flags;      // this work-item's
+} tile_t;
+
+FUNCTION ulong count_tiles(extent_t extent)
+{
+    return divide_up(extent.end, TILE);
+}
+
+// Tiles keep their places in memory, so in reverse it is the first that may be short.
+FUNCTION uint first_place(extent_t extent)
+{
+    return REVERSE ? (uint)(count_tiles(extent) * TILE - extent.end) : extent.first;
+}
+
+#if RAGGED
+// Some of a work-item's segments, WG_SIZE apart. Their places count from the tile's start, and come straight
+// from the offsets, so they may be anything.
+typedef struct {
+    long first[SEGMENTS_AT_ONCE], last[SEGMENTS_AT_ONCE]; // an empty segment's last is before its first
+    ulong segment;                                        // the first of them
+} batch_t;
+
+// Takes this work-item's next segments from the tile's range. Any beyond it seem to lie before the tile.
+FUNCTION batch_t take_batch(bounds_t bounds, tile_t *tile)
+{
+    range_t *range = &tile->range;
+    if (range->end - range->begin > 2 * TILE)
+        range->begin = skip_empty_partitions(bounds, GROUP_COUNT, *range);
+    uint count = (uint)min(range->end - range->begin, (ulong)(SEGMENTS_AT_ONCE * WG_SIZE));
+    batch_t batch;
+    batch.segment = range->begin + LOCAL_ID;
+    range->begin += count;
+
+    GLOBAL const ulong *offsets = bounds.offsets + MIRROR(batch.segment, bounds.segments + 1);
+    ulong at_base = REVERSE ? bounds.n + bounds.first - tile->base : tile->base - bounds.first;
+    UNROLL
+    for (uint i = 0; i < SEGMENTS_AT_ONCE; i++) {
+        ulong start = at_base - DIRECTION, end = start;
+        if (i * WG_SIZE + LOCAL_ID < count) {
+            start = offsets[DIRECTION * (i * WG_SIZE)];
+            end = offsets[DIRECTION * (i * WG_SIZE + 1)];
+        }
+        batch.first[i] = (long)(REVERSE ? at_base - start : start - at_base);
+        batch.last[i] = (long)(REVERSE ? at_base - 1 - end : end - (at_base + 1));
+    }
+    return batch;
+}
+
+// Each batch would otherwise wait for DRAM in its turn.
+FUNCTION void prefetch_later_batches(bounds_t bounds, range_t range)
+{
+#if PTX_LEVEL
+    uint count = (uint)min(range.end - range.begin, (ulong)TILE);
+    NO_UNROLL
+    for (uint i = SEGMENTS_AT_ONCE * WG_SIZE + LOCAL_ID * 16; i < count; i += WG_SIZE * 16)
+        prefetch_cache_line(bounds.offsets + MIRROR(range.begin + i, bounds.segments + 1));
+#endif
+}
+
+FUNCTION void mark_tail(LOCAL stage_t *stage, uint place)
+{
+    OR_32(&stage->tails[place / ITEMS * TAIL_WORDS + place % ITEMS / 32], 1u << place % ITEMS % 32);
+}
+
+FUNCTION void mark_tails(LOCAL stage_t *stage, bounds_t bounds, tile_t tile)
+{
+    UNROLL
+    for (uint i = 0; i < TAIL_WORDS; i++)
+        stage->tails[i * WG_SIZE + LOCAL_ID] = 0;
+    if (LOCAL_ID == 0)
+        stage->open.begin = stage->open.end = tile.base, stage->open_segment = 0;
+    GROUP_BARRIER();
+    if (LOCAL_ID == 0 && tile.base < bounds.first) // what precedes the array ends as a segment does
+        mark_tail(stage, bounds.first - 1);
+    prefetch_later_batches(bounds, tile.range);
+    NO_UNROLL
+    while (tile.range.begin < tile.range.end) {
+        batch_t batch = take_batch(bounds, &tile);
+        UNROLL
+        for (uint i = 0; i < SEGMENTS_AT_ONCE; i++) {
+            if ((ulong)batch.last[i] < TILE)
+                mark_tail(stage, (uint)batch.last[i]);
+            if (batch.first[i] < 0 && batch.last[i] >= 0) {
+                stage->open_segment = batch.segment + i * WG_SIZE;
+                stage->open.begin = tile.base + batch.first[i];
+                stage->open.end = tile.base + batch.last[i] + 1;
+            }
+        }
+    }
+}
+
+FUNCTION void find_tails(LOCAL stage_t *stage, bounds_t bounds, tile_t *tile)
+{
+    ulong place = tile->base + LOCAL_ID * ITEMS;
+    tile->open = stage->open;
+    if (tile->open.begin < bounds.first || tile->open.begin > tile->base) // the offsets are out of order
+        tile->open.begin = tile->base;
+    tile->open_segment = stage->open_segment;
+    tile->flags.tails = 0;
+    UNROLL
+    for (uint i = 0; i < TAIL_WORDS; i++)
+        tile->flags.tails |= (tails_t)stage->tails[LOCAL_ID * TAIL_WORDS + i] << 32 * i;
+    // Compilers drop this search for an operator that ignores the index.
+    ulong segment = segment_holding(bounds, tile->range, place + (REVERSE ? ITEMS - 1 : 0));
+    tile->flags.index = index_in(places_of(bounds, segment), place);
+}
+#else
+FUNCTION void find_tails(LOCAL stage_t *stage, bounds_t bounds, tile_t *tile)
+{
+    ulong place = tile->base + LOCAL_ID * ITEMS;
+    tile->range.begin = tile->open_segment = segment_holding(bounds, tile->range, tile->base);
+    tile->range.end = min(bounds.segments, segment_holding(bounds, tile->range, tile->base + TILE));
+    tile->open = places_of(bounds, tile->open_segment);
+    tile->open.begin = min(tile->open.begin, tile->base);
+    // The rows are continued backwards over what precedes the array.
+    ulong past_start =
+        place >= bounds.first ? place - bounds.first : (bounds.first - place) * (bounds.length - 1);
+    tile->flags = even_flags(bounds.length, past_start % bounds.length);
+}
+#endif
+
+// The offsets are read while the elements are on their way.
+FUNCTION tile_t stage_tile(LOCAL stage_t *stage, GLOBAL const in_t *in, extent_t extent, bounds_t bounds,
+                           GLOBAL const range_t *ranges)
+{
+    tile_t tile = {GROUP_ID * TILE};
+    pack_t packs[PACKS];
+#if RAGGED
+    await_earlier_launch();
+    tile.range = read_range(bounds, ranges, GROUP_ID);
+#endif
+    stagger((uint)GROUP_ID);
+    start_loads(&stage->shared, in, extent, packs);
+    if (AHEAD > 0 && GROUP_ID + AHEAD + 1 < GROUP_COUNT) // the last tile may be short
+        prefetch_tile(inputs_from(make_inputs(in AND_GATES(extent.gates)),
+                                  MIRROR(GROUP_ID + AHEAD, GROUP_COUNT) * TILE),
+                      TILE);
+#if RAGGED
+    mark_tails(stage, bounds, tile);
+#else
+    find_tails(stage, bounds, &tile);
+#endif
+    finish_loads(&stage->shared, packs);
+    GROUP_BARRIER();
+#if RAGGED
+    find_tails(stage, bounds, &tile);
+#endif
+    return tile;
+}
+
+#if RAGGED
+KERNEL partition(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS)
+{
+    extent_t extent = EXTENT_OF(in, n);
+    bounds_t bounds = {n, segments, first_place(extent), OFFSETS_OR_LENGTH};
+    SHARED large_partitions_t large;
+    allow_next_launch();
+    write_ranges(&large, bounds, count_tiles(extent), RANGES, SEEK(out));
+}
+#endif

@@ -1,9 +1,0 @@
-// With no elements, every segment is empty, and a reduction gives each the identity.
-#include "lib/value.cl"
-
-KERNEL write_identities(ARRAY(out_t, out), ulong count)
-{
-    SEEK(out);
-    for (ulong i = GLOBAL_ID; i < count; i += GROUP_COUNT * WG_SIZE)
-        out[i] = finish(identity());
-}
