@@ -5,7 +5,6 @@ from __future__ import annotations
 import ctypes
 import importlib
 import math
-import os
 from ctypes import c_char_p, c_int32, c_int64, c_uint8, c_uint16, c_uint64, c_void_p
 from typing import Any
 
@@ -157,7 +156,6 @@ class Jax(Arrays):
     keeps_views = False  # it takes an array's values never to change
 
     def start(self, types: list[str]) -> None:
-        os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # or it takes most of the card
         self.has_wide_types = any(name.endswith("64") for name in types)
         try:
             self.device = self.module.devices("cpu" if self.card is None else "cuda")[self.card or 0]

@@ -57,7 +57,7 @@ def load(path: str) -> ModuleType:
     file = Path(path).absolute()
     root = next(folder for folder in file.parents if not (folder / "__init__.py").exists())
     sys.path.insert(0, str(root))
-    if "task" in list_imports(path) and not importlib.util.find_spec("task"):  # GPU MODE's, for annotations
+    if "task" in list_imports(path) - set(sys.modules) and not importlib.util.find_spec("task"):  # GPU MODE's, for annotations
         sys.modules["task"] = ModuleType("task")
         vars(sys.modules["task"]).update(input_t=Any, output_t=Any)
     name = ".".join(file.relative_to(root).with_suffix("").parts)

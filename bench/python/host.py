@@ -39,7 +39,7 @@ def explain(error: BaseException) -> tuple[Status, str]:
         return Status.UNAVAILABLE, f"{summary} in {sys.executable}; install it, or set SCANBENCH_PYTHON"
     if isinstance(error, MemoryError) or "OutOfMemory" in type(error).__name__:
         return Status.LIMIT, summary
-    text = "".join(report.format())
+    text = "".join(report.format(chain=False)) if report.stack or isinstance(error, SyntaxError) else ""
     return Status.FAILED, f"{summary[:500]}\n{text if len(text) < 3000 else text[:1500] + chr(10) + text[-1500:]}"
 
 
@@ -120,6 +120,7 @@ def answer(verb: bytes, number: int, words: ctypes._Pointer[c_char_p], reply: in
 def main() -> None:
     program, *arguments = [os.fsencode(word) for word in sys.argv[1:]]
     sys.argv[1:] = []
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # or JAX takes most of the card
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)

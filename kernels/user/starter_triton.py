@@ -1,5 +1,6 @@
 # primitive: scan-inclusive
-# types: f32, i32
+# types: f32
+# in-place: no
 # size-min: 1
 #
 # Sums in tiles, with Triton. `bench-run check --kernel FILE.py` looks for faults, and docs/python.md has the contract.

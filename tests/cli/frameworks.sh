@@ -21,9 +21,9 @@ start() {
         "$bench_run" "${@:4}" --device "$device" -o "$1.csv" >"$1.log" 2>&1 || status=$?
         echo "exit $status after $SECONDS s from: ${*:4}" >>"$1.log"
         [[ $4 == profile ]] || cells "$1.csv" algorithm primitive status timer median_us host_us >>"$1.log" || true
-        [[ $status == "$2" ]] || echo "FAILED: $1 must exit with $2" >>"$1.log"
+        [[ $status == "$2" ]] || echo "$1 must exit with $2" >>failures
         while read -r pattern; do
-            grep -qE -- "$pattern" "$1.log" || echo "FAILED: $1 lacks /${pattern//?/& }/" >>"$1.log"
+            grep -qE -- "$pattern" "$1.log" || echo "$1 lacks /$pattern/" >>failures
         done <<<"$3"
     ) &
     has_cuda_card || wait
@@ -67,7 +67,7 @@ triton)
     for primitive in scan-inclusive scan-exclusive reduce; do
         expect 0 new $primitive.py --primitive $primitive
     done
-    start starters 0 "6 ok" check --kernel scan-inclusive.py --kernel scan-exclusive.py --kernel reduce.py --size 5000 --sanitize none
+    start starters 0 "3 ok" check --kernel scan-inclusive.py --kernel scan-exclusive.py --kernel reduce.py --size 5000 --sanitize none
     if has_cuda_card && command -v compute-sanitizer >/dev/null; then
         start sanitized 1 ":reads_beyond scan-inclusive wrong"$'\n'"by_triton.py:[0-9]+" \
             check --kernel $file:reads_beyond --primitive scan-inclusive --size 1000 --timeout 120
@@ -91,4 +91,4 @@ contests)
 esac
 wait
 tail -n 100 -- *.log
-! grep -h ^FAILED -- *.log
+[[ ! -e failures ]] || fail "$(cat failures)"
