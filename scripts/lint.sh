@@ -4,7 +4,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 scripts/setup.sh --lint
 
-find bench examples include kernels tests -type f -regex '.*\.\(c\|h\|cl\|cu\|cuh\|cpp\)' -print0 |
+shopt -s nullglob
+find bench examples include kernels python*/ tests -type f -regex '.*\.\(c\|h\|cl\|cu\|cuh\|cpp\)' -print0 |
     xargs -0 clang-format-14 --dry-run --Werror
 scripts/layers.sh
 shellcheck --external-sources .ci/run scripts/*.sh tests/cli/*.sh build/bench-run.bash
@@ -12,8 +13,17 @@ shellcheck --external-sources .ci/run scripts/*.sh tests/cli/*.sh build/bench-ru
 # Debian's ESLint needs Debian's modules, which a Node.js from elsewhere does not look for.
 NODE_PATH=/usr/share/nodejs eslint --format unix bench/report/page/*.js tests/cli/*.js
 
+# Debian 12 has no ruff.
+linters=(ruff==0.17.8 mypy==2.5.0)
+venv=${XDG_CACHE_HOME:-$HOME/.cache}/scanbench/${linters[0]}-${linters[1]}
+venv=${venv//==/-}
+[[ -x $venv/bin/mypy ]] || { /usr/bin/python3 -m venv "$venv" && "$venv/bin/pip" install --quiet "${linters[@]}"; }
+"$venv/bin/ruff" check --no-cache --quiet bench kernels python*/ tests
+"$venv/bin/ruff" format --no-cache --quiet --diff bench kernels python*/ tests
+"$venv/bin/mypy" --cache-dir build/mypy --no-error-summary bench/python kernels/user python*/scanbench/
+
 # What this build leaves out, such as the CUDA back end with no toolkit, has no compile command.
-find bench tests -name '*.c' -o -name '*.cpp' | while read -r file; do
+find bench python*/ tests -name '*.c' -o -name '*.cpp' | while read -r file; do
     if [[ $file == *_absent.c ]] || grep -qF "/$file\"" build/compile_commands.json; then
         echo "$file"
     fi

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what scanbench needs and this machine lacks, from the system's packages. An optional part that cannot be
 # installed is named, with what is lost, and does not stop the rest.
-# With --lint, also the linters, libFuzzer and a browser for the report's test.
+# With --lint, also the linters, libFuzzer, a browser for the report's test, and Python's packages for its tests.
 # The CUDA toolkit is used if it is there, and never installed.
 set -euo pipefail
 
@@ -30,6 +30,10 @@ has_oclgrind_headers() {
 
 has_libfuzzer() {
     has_command clang-14 && compgen -G "$(clang-14 -print-runtime-dir)/libclang_rt.fuzzer*.a" >/dev/null
+}
+
+has_python_module() {
+    /usr/bin/python3 -c "import $1" 2>/dev/null
 }
 
 needed=() optional=()
@@ -68,6 +72,11 @@ if [[ ${1:-} == --lint ]]; then
     need clang-tidy-14 "clang-tidy 14" has_command clang-tidy-14
     need shellcheck "ShellCheck" has_command shellcheck
     need eslint "ESLint" has_command eslint
+    need python3-venv "Python's venv, for ruff and mypy" has_python_module ensurepip
+    need python3-dev "Python's headers" has_command /usr/bin/python3-config
+    for module in numpy pyopencl pytest hypothesis; do
+        need python3-$module "Python's $module" has_python_module $module
+    done
     need clang-14 "Clang 14, for libFuzzer" has_command clang-14
     # Ubuntu 22.04 has libFuzzer in Clang's own packages, and Ubuntu has Chromium only as a snap.
     if ! grep -qx 'VERSION_CODENAME=jammy' /etc/os-release; then

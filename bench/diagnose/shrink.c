@@ -1,7 +1,7 @@
 // Finds a small array on which a case still goes wrong, one dimension at a time.
 #include "diagnose.h"
 #include "measure/worker.h"
-#include "user/user_header.h"
+#include "user/user_kernel.h"
 
 #include "base/base.h"
 
@@ -137,8 +137,9 @@ bool can_shrink(const failure_t *failure)
 {
     const layout_spec_t *spec = failure->replay.c.problem.layout.spec;
     const input_t *gates = gates_of(&failure->replay);
-    return failure->replay.generator && !(gates && file_of(gates)) && failure->kind == FAILURE_RESULT &&
-           !(spec && spec->offsets);
+    const user_kernel_t *kernel = failure->replay.c.algorithm->user;
+    return !(kernel && kernel->has_fixed_shapes) && failure->replay.generator && !(gates && file_of(gates)) &&
+           failure->kind == FAILURE_RESULT && !(spec && spec->offsets);
 }
 
 status_t shrink_failure(const settings_t *settings, failure_t *failure, fault_t *fault)

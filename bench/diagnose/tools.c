@@ -61,10 +61,12 @@ static status_t judge_row(const char *path, fault_t *fault)
     return status;
 }
 
-static status_t run_with_spools(command_line_t *line, const settings_t *settings, text_t *log, fault_t *fault)
+static status_t run_with_spools(command_line_t *line, const settings_t *settings, stage_t longest,
+                                text_t *log, fault_t *fault)
 {
     enum { LEAST_SECONDS = 30 }; // a tool is far slower than the device that --timeout is meant for
-    patience_t patience = {fmax(settings->timeout_seconds, LEAST_SECONDS), settings->interrupted};
+    patience_t patience = {fmax(stage_seconds(longest, settings->timeout_seconds), LEAST_SECONDS),
+                           settings->interrupted};
     launch_order_t order = {line, NULL};
     FILE *row = NULL;
     TRY(open_spool(&row, fault));
@@ -93,7 +95,7 @@ status_t run_under_tool(command_line_t *line, const replay_t *replay, bool on_ow
     add_argument(line, "--device=%s:%u", on_own_device ? backends[replay->device->backend]->name : "opencl",
                  on_own_device ? replay->device->index : 0);
     add_case_options(line, replay);
-    status_t status = run_with_spools(line, settings, log, fault);
+    status_t status = run_with_spools(line, settings, longest_stage(replay->c.algorithm), log, fault);
     command_line_free(line);
     return status;
 }

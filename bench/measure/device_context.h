@@ -36,6 +36,11 @@ typedef struct {
     arena_t operands[ROLE_COUNT], scratch; // the cases of a batch take turns in these
 } device_context_t;
 
+static inline stage_t longest_stage(const algorithm_t *algorithm)
+{
+    return algorithm->traits & IS_PYTHON ? STAGE_PYTHON : STAGE_LAUNCH;
+}
+
 static inline double stage_seconds(stage_t stage, double timeout_seconds)
 {
     return stage != STAGE_PYTHON ? timeout_seconds : timeout_seconds > 6 ? 10 * timeout_seconds : 60;

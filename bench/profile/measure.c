@@ -207,7 +207,7 @@ status_t measure_profile(case_profile_t *profile, const settings_t *settings,
     probe->profile = memcpy(shared, profile, sizeof *profile);
     probe->settings = settings;
     probe->wanted = wanted;
-    stage_t longest = profile->replay.c.algorithm->traits & IS_PYTHON ? STAGE_PYTHON : STAGE_LAUNCH;
+    stage_t longest = longest_stage(profile->replay.c.algorithm);
     status_t status = run_in_child(
         measure_in_child, probe,
         &(patience_t){STEPS * stage_seconds(longest, settings->timeout_seconds), settings->interrupted},

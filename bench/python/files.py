@@ -57,7 +57,9 @@ def load(path: str) -> ModuleType:
     file = Path(path).absolute()
     root = next(folder for folder in file.parents if not (folder / "__init__.py").exists())
     sys.path.insert(0, str(root))
-    if "task" in list_imports(path) - set(sys.modules) and not importlib.util.find_spec("task"):  # GPU MODE's, for annotations
+    if "task" in list_imports(path) - set(sys.modules) and not importlib.util.find_spec(
+        "task"
+    ):  # GPU MODE's, for annotations
         sys.modules["task"] = ModuleType("task")
         vars(sys.modules["task"]).update(input_t=Any, output_t=Any)
     name = ".".join(file.relative_to(root).with_suffix("").parts)
@@ -135,7 +137,7 @@ def digest_modules(folders: list[str]) -> str:
 
 
 def describe(path: str, name: str, options: dict[str, str], folders: list[str]) -> str:
-    """Returns whether only the given shapes suit it, any example's shape and axis, and on further lines the whole header."""
+    """Returns whether only the given shapes suit it, any example's shape and axis, and then the header's lines."""
     lines, keys = read_header(path)
     name, function = find_function(path, name, keys.get("primitive", options.get("primitive", "")))
     is_model = isinstance(function, type)

@@ -16,6 +16,7 @@ import sys
 import traceback
 from collections.abc import Callable
 from ctypes import POINTER, c_char_p, c_int, c_size_t, c_void_p
+from typing import Any
 
 from . import files
 from .arrays import FRAMEWORKS
@@ -35,7 +36,7 @@ def explain(error: BaseException) -> tuple[Status, str]:
     report.stack[:] = itertools.dropwhile(lambda frame: frame.filename.startswith(ours), report.stack)
     place = f"{os.path.relpath(report.stack[0].filename)}:{report.stack[0].lineno}: " if report.stack else ""
     summary = f"{place}{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
-    if isinstance(error, ModuleNotFoundError):
+    if isinstance(error, ImportError) and ModuleNotFoundError in (type(error), type(error.__context__)):
         return Status.UNAVAILABLE, f"{summary} in {sys.executable}; install it, or set SCANBENCH_PYTHON"
     if isinstance(error, MemoryError) or "OutOfMemory" in type(error).__name__:
         return Status.LIMIT, summary
@@ -108,8 +109,9 @@ def serve(verb: bytes, number: int, words: dict[str, str]) -> str | None:
     return None
 
 
-def answer(verb: bytes, number: int, words: ctypes._Pointer[c_char_p], reply: int) -> int:
-    pairs = [os.fsdecode(word).partition("=") for word in itertools.takewhile(bool, words)] if words else []
+def answer(verb: bytes, number: int, words: Any, reply: int) -> int:
+    given: list[bytes] = list(itertools.takewhile(bool, words)) if words else []
+    pairs = [os.fsdecode(word).partition("=") for word in given]
     status, text = attempt(lambda: serve(verb, number, {key: value for key, _, value in pairs}))
     if text:
         data = text.encode(errors="surrogateescape")[: REPLY_BYTES - 1]

@@ -35,7 +35,7 @@ def by_torch(torch: Any, case: dict[str, str]) -> Call | None:
     def call(x: Any) -> Any:
         x = x.view(dtype) if as_signed else x
         result = function(x.flip(axis) if reverse else x, axis, **options)
-        result = result.values if isinstance(result, tuple) else result
+        result = result[0] if isinstance(result, tuple) else result
         result = result.flip(axis) if reverse else result
         return result.view(given) if as_signed else result.to(given)
 

@@ -20,7 +20,7 @@ bool row_is_baseline(const row_t *row)
 
 bool row_is_reference(const row_t *row)
 {
-    return strcmp(row->algorithm, "cub") == 0 || strcmp(row->algorithm, "boost-compute") == 0;
+    return has_word("cub boost-compute torch cupy jax", row->algorithm);
 }
 
 bool row_is_users_kernel(const row_t *row)
@@ -52,7 +52,7 @@ bool row_competes(const row_t *row)
 
 bool row_includes_host(const row_t *row)
 {
-    return has_word("device-unheld wall", row->timer);
+    return has_word("device-unheld wall host", row->timer);
 }
 
 bool row_passed(const row_t *row)

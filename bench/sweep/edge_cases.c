@@ -265,11 +265,8 @@ static void add_variants(picker_t *picker, batch_list_t *list)
                     continue;
                 unsigned news = find_news(picker, variant, true);
                 // compute-sanitizer starts four times for each case, at seconds each.
-                bool affordable =
-                    picker->device->backend != BACKEND_CUDA ||
-                    picker->variants <
-                        (picker->grid->briefly_checked || (picker->kernel->algorithm.traits & IS_PYTHON) ? 1
-                                                                                                         : 2);
+                bool affordable = picker->device->backend != BACKEND_CUDA ||
+                                  picker->variants < (picker->grid->briefly_checked ? 1 : 2);
                 add_variant(picker, variant, affordable && news % (1U << NEW_PAIR) != 0, list);
             }
         }
@@ -284,7 +281,13 @@ void add_edge_cases(const grid_t *grid, const user_kernel_t *kernel, const devic
     for (const input_t *input = grid->inputs; input < grid->inputs + grid->input_count; input++) {
         picker_t picker = {grid, kernel, device, .input = input};
         fill_axes(&picker);
+        size_t first = list->count, sanitized = 0;
         add_variants(&picker, list);
+        // Each of compute-sanitizer's starts would import the framework again.
+        for (size_t i = first;
+             i < list->count && (kernel->algorithm.traits & IS_PYTHON) && device->backend == BACKEND_CUDA;
+             i++)
+            list->batches[i].is_for_sanitizer = list->batches[i].is_for_sanitizer && sanitized++ == 0;
         add_drawn_edge_cases(grid, device, &picker.built, list);
         free(picker.built.batches);
         text_map_free(&picker.covered);

@@ -56,6 +56,8 @@ status_t name_user_kernel(user_kernel_t *kernel, const char *path, fault_t *faul
     copy_text(kernel->name, length + 1, file);
     if (function && *function)
         append_text(kernel->name, sizeof kernel->name, ":%s", function);
+    else if (function && find_algorithm(kernel->name)) // the file may be someone else's
+        copy_text(kernel->name, sizeof kernel->name, file);
     if (find_algorithm(kernel->name))
         return FAIL(fault, STATUS_USAGE, "%s: %s is the name of a built-in algorithm; give the file another",
                     path, kernel->name);

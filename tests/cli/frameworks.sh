@@ -59,10 +59,10 @@ torch)
     start_faults keeps_result leaves_tail changes_input totals_in_bf16 returns_elsewhere
     start_side_stream
     ! has_cuda_card || start profile 0 "DeviceScan|all the program's launches" \
-        profile --kernel $file:fills --algorithm by_torch:fills --primitive scan-inclusive --size 2^16
+        profile --kernel "$file:fills" --algorithm by_torch:fills --primitive scan-inclusive --size 2^16
     ;;
 triton)
-    start right 0 ":returns scan-inclusive ok" --kernel $file:returns --algorithm by_triton:returns,empty "${scan[@]}" --size 2000
+    start right 0 ":returns scan-inclusive ok" --kernel "$file:returns" --algorithm by_triton:returns,empty "${scan[@]}" --size 2000
     start_faults leaves_tail changes_input totals_in_bf16
     for primitive in scan-inclusive scan-exclusive reduce; do
         expect 0 new $primitive.py --primitive $primitive
@@ -70,7 +70,7 @@ triton)
     start starters 0 "3 ok" check --kernel scan-inclusive.py --kernel scan-exclusive.py --kernel reduce.py --size 5000 --sanitize none
     if has_cuda_card && command -v compute-sanitizer >/dev/null; then
         start sanitized 1 ":reads_beyond scan-inclusive wrong"$'\n'"by_triton.py:[0-9]+" \
-            check --kernel $file:reads_beyond --primitive scan-inclusive --size 1000 --timeout 120
+            check --kernel "$file:reads_beyond" --primitive scan-inclusive --size 1000 --timeout 120
     fi
     ;;
 cupy)
