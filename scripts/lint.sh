@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 scripts/setup.sh --lint
 
 shopt -s nullglob
-find bench examples include kernels python*/ tests -type f -regex '.*\.\(c\|h\|cl\|cu\|cuh\|cpp\)' -print0 |
+find bench examples include kernels tests -type f -regex '.*\.\(c\|h\|cl\|cu\|cuh\|cpp\)' -print0 |
     xargs -0 clang-format-14 --dry-run --Werror
 scripts/layers.sh
 shellcheck --external-sources .ci/run scripts/*.sh tests/cli/*.sh build/bench-run.bash
@@ -23,7 +23,7 @@ venv=${venv//==/-}
 "$venv/bin/mypy" --cache-dir build/mypy --no-error-summary bench/python kernels/user python*/scanbench/
 
 # What this build leaves out, such as the CUDA back end with no toolkit, has no compile command.
-find bench python*/ tests -name '*.c' -o -name '*.cpp' | while read -r file; do
+find bench tests -name '*.c' -o -name '*.cpp' | while read -r file; do
     if [[ $file == *_absent.c ]] || grep -qF "/$file\"" build/compile_commands.json; then
         echo "$file"
     fi

@@ -73,7 +73,6 @@ if [[ ${1:-} == --lint ]]; then
     need shellcheck "ShellCheck" has_command shellcheck
     need eslint "ESLint" has_command eslint
     need python3-venv "Python's venv, for ruff and mypy" has_python_module ensurepip
-    need python3-dev "Python's headers" has_command /usr/bin/python3-config
     for module in numpy pyopencl pytest hypothesis; do
         need python3-$module "Python's $module" has_python_module $module
     done

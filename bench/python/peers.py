@@ -74,6 +74,7 @@ def by_jax(jax: Any, case: dict[str, str]) -> Call | None:
 
 def find_peer(module: Any, case: dict[str, str]) -> Call:
     name = case["arrays"]
+    case = {**case, "op": {"minimum": "min", "maximum": "max"}.get(case["op"], case["op"])}
     call = {"torch": by_torch, "cupy": by_cupy, "jax": by_jax}[name](module, case)
     if call is None or case["primitive"] == "scan-exclusive":
         raise Refusal(Status.LIMIT, f"{name} has no call for this case")

@@ -52,7 +52,8 @@ bool row_competes(const row_t *row)
 
 bool row_includes_host(const row_t *row)
 {
-    return has_word("device-unheld wall host", row->timer);
+    return has_word("device-unheld wall", row->timer) ||
+           (strcmp(row->timer, "host") == 0 && !row_is_baseline(row));
 }
 
 bool row_passed(const row_t *row)
