@@ -73,6 +73,8 @@ typedef struct {
     uint64_t max_n;      // no call has more elements
     const char *op_text; // in place of `op`: the text of a file that bench-run's --op would take
     uint64_t inner;      // every call of SCANBENCH_AXIS has this inner, so the kernels can be built for it
+    // If not 0, preparing compiles nothing. A call compiles and allocates when no earlier call was like it.
+    uint64_t on_demand;
 } scanbench_task;
 
 // One call. The buffers are cl_mem objects, or CUDA pointers with their elements' alignment. Each offset
@@ -116,9 +118,9 @@ scanbench_status scanbench_prepare_opencl(struct _cl_command_queue *queue, const
 scanbench_status scanbench_prepare_cuda(struct CUstream_st *stream, const scanbench_task *task,
                                         scanbench_plan **plan);
 
-// Queues one call, and neither compiles, allocates nor waits. It may be captured in a CUDA graph. The calls
-// of one plan share its scratch memory, so such a graph must not run beside another of them, nor outlive the
-// plan.
+// Queues one call. Unless the task is on demand, it neither compiles, allocates nor waits. It may be captured
+// in a CUDA graph. The calls of one plan share its scratch memory, so such a graph must not run beside
+// another of them, nor outlive the plan.
 scanbench_status scanbench_apply(scanbench_plan *plan, const scanbench_arrays *arrays);
 
 // Waits for the plan's queue or stream, then frees the plan. NULL is allowed.

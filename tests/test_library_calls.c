@@ -267,6 +267,18 @@ static void large_plans_are_right(void **state)
     check_calls(sum_task(SCANBENCH_REDUCE, SCANBENCH_AXIS, max_n / 2), 100);
 }
 
+// Its memory grows as larger calls come.
+static void a_plan_on_demand_is_right(void **state)
+{
+    (void)state;
+    for (scanbench_layout layout = SCANBENCH_FLAT; layout <= SCANBENCH_OFFSETS; layout++) {
+        scanbench_task task = sum_task(layout == SCANBENCH_AXIS ? SCANBENCH_REDUCE : SCANBENCH_SCAN_INCLUSIVE,
+                                       layout, usual_max_n());
+        task.on_demand = 1;
+        check_calls(task, facts.is_gpu ? 12 : 4);
+    }
+}
+
 // Calls of one element leave the words of a long call untouched, until its epoch comes round again.
 static void no_stale_word_is_met_when_the_epoch_wraps(void **state)
 {
@@ -317,6 +329,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {cmocka_unit_test(ten_thousand_calls_on_one_plan_are_right),
                                        cmocka_unit_test(types_operators_and_directions_are_right),
                                        cmocka_unit_test(large_plans_are_right),
+                                       cmocka_unit_test(a_plan_on_demand_is_right),
                                        cmocka_unit_test(no_stale_word_is_met_when_the_epoch_wraps),
                                        cmocka_unit_test(offsets_out_of_order_stay_in_the_buffers)};
     passes_for_gpu = argc > 1 && strcmp(argv[1], "as_gpu") == 0;

@@ -109,7 +109,7 @@ static void prepare_variants(variants_t *variants, executor_t *executor, const p
     if (table.count == 0)
         assert_ok(tuning_read_shipped(&table, &fault));
     builds = 0;
-    list_variants(variants, task);
+    list_variants(variants, task, &table, &executor->facts);
     assert_ok(build_variants(variants, executor, &table, &fault));
 }
 
@@ -167,6 +167,87 @@ static void a_flat_call_of_a_usual_size_is_launched_as_the_sweep_does(void **sta
     tuning_free(&table);
 }
 
+static void a_narrow_class_has_its_call_and_room(void **state)
+{
+    (void)state;
+    const tuning_table_t table = {0};
+    for (unsigned round = 0; round < 100; round++) {
+        executor_t executor = {&pretender,
+                               .facts = round % 2 ? invented_cpu() : invented_hopper(BACKEND_CUDA)};
+        variants_t variants = {0};
+        problem_t task = draw_task();
+        for (unsigned call = 0; call < 30; call++) {
+            case_t c = draw_call(&task);
+            execution_t *execution = NULL;
+            builds = 0;
+            if (!find_variant(&variants, &c))
+                list_variant_for(&variants, &task, &c);
+            assert_ok(build_variants(&variants, &executor, &table, &fault));
+            assert_in_range(builds, 0, 1);
+            assert_ok(schedule_call(&variants, &executor, &c, &execution, &fault));
+        }
+        variants_free(&variants);
+        executor_close(&executor);
+    }
+}
+
+static unsigned workers_for(const tuning_table_t *table, layout_t layout, uint64_t n)
+{
+    executor_t executor = {&pretender, .facts = invented_hopper(BACKEND_CUDA)};
+    variants_t variants = {0};
+    execution_t *execution = NULL;
+    case_t c = make_case("tuned", SCAN_INCLUSIVE, TYPE_U32, OP_SUM, 1 << 24);
+    c.problem.layout.kind = layout.kind;
+    list_variants(&variants, &c.problem, table, &executor.facts);
+    assert_ok(build_variants(&variants, &executor, table, &fault));
+    c.problem.layout = layout;
+    c.problem.n = n;
+    assert_ok(schedule_call(&variants, &executor, &c, &execution, &fault));
+    unsigned workers = execution->plan.choices.wg.x;
+    variants_free(&variants);
+    executor_close(&executor);
+    return workers;
+}
+
+static void a_line_for_segments_applies_to_its_calls_alone(void **state)
+{
+    (void)state;
+    tuning_table_t table = {0};
+    text_t file = {0};
+    text_printf(&file,
+                "scanbench-tuning 1\ndevice cuda sm_90 %s\n"
+                "scan/ragged:16 u32 sum 2^19+1..2^20 workers=33\n"
+                "scan/rows:2^10 u32 sum 2^19+1..2^20 workers=34\n"
+                "scan/columns:3 u32 sum 2^19+1..2^20 workers=36\n",
+                invented_hopper(BACKEND_CUDA).name);
+    assert_ok(tuning_read(&table, write_text("segments.tuning", file.chars), &fault));
+    enum { N = 900000 };
+    assert_int_equal(workers_for(&table, (layout_t){LAYOUT_OFFSETS, N / 10}, N), 33);
+    assert_int_equal(workers_for(&table, (layout_t){LAYOUT_AXIS, N / 900, 900, .inner = 1}, N), 34);
+    assert_int_equal(workers_for(&table, (layout_t){LAYOUT_AXIS, 3, N / 3, .inner = 3}, N), 36);
+    assert_not_in_range(workers_for(&table, (layout_t){LAYOUT_OFFSETS, N / 20}, N), 33, 36);
+    assert_not_in_range(workers_for(&table, (layout_t){LAYOUT_OFFSETS, N / 5}, 2 * (uint64_t)N), 33, 36);
+    assert_not_in_range(workers_for(&table, (layout_t){LAYOUT_AXIS, N / 90, 90, .inner = 1}, N), 33, 36);
+    assert_not_in_range(workers_for(&table, (layout_t){LAYOUT_AXIS, 4, N / 4, .inner = 4}, N), 33, 36);
+    text_free(&file);
+    tuning_free(&table);
+}
+
+// As on Turing and on the smaller cards of Ampere.
+static void four_tiles_of_segments_fit_a_small_multiprocessor(void **state)
+{
+    (void)state;
+    static plan_t plan;
+    device_facts_t card = invented_hopper(BACKEND_CUDA);
+    case_t c = make_case("tuned", SCAN_INCLUSIVE, TYPE_F32, OP_SUM, 1 << 26);
+    c.problem.layout = (layout_t){LAYOUT_OFFSETS, .segments = 1000};
+    for (card.dynamic_local_bytes = 64 * KIB; card.dynamic_local_bytes < 100 * KIB;
+         card.dynamic_local_bytes += 35 * KIB) {
+        assert_ok(make_plan(&c, &card, &plan, &fault));
+        assert_in_range(plan.local_bytes, 4 * KIB, card.dynamic_local_bytes / 4);
+    }
+}
+
 static void a_plan_for_any_matrix_takes_far_less_memory_than_its_input(void **state)
 {
     (void)state;
@@ -188,6 +269,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_call_has_a_program_and_room),
         cmocka_unit_test(a_flat_call_of_a_usual_size_is_launched_as_the_sweep_does),
+        cmocka_unit_test(a_narrow_class_has_its_call_and_room),
+        cmocka_unit_test(a_line_for_segments_applies_to_its_calls_alone),
+        cmocka_unit_test(four_tiles_of_segments_fit_a_small_multiprocessor),
         cmocka_unit_test(a_plan_for_any_matrix_takes_far_less_memory_than_its_input)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,7 +8,7 @@ enum { PYTHON_PEER = IS_PYTHON | IS_REFERENCE | TAKES_SEGMENTS | KNOWS_ITS_TYPES
 
 // In the order of the ladder: each adds one idea to those before it.
 const algorithm_t algorithms[] = {
-    {"global", plan_global_reduce, plan_global_scan, TAKES_SHAPE,
+    {"global", plan_global, plan_global, TAKES_SHAPE,
      .summary = "a work-efficient tree in global memory, one launch a level", .needs = "nothing"},
     {"local", plan_local_reduce, plan_local_scan, TAKES_SHAPE,
      .summary = "a tree in local memory for each tile", .needs = "local memory"},

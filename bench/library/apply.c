@@ -24,9 +24,9 @@ static status_t take_epoch(scanbench_plan *plan, uint64_t state_bytes, uint64_t 
         *era = (era_t){capture, 1, AREA_ALIGNMENT}; // the counter before the slots is always left at zero
     if (state_bytes > era->zeroed_bytes) {
         // Doubling keeps the fills few, when a graph's calls grow one after another.
-        uint64_t end = min_u64(UINT64_C(1) << ceil_log2(state_bytes), plan->variants.state_bytes);
-        TRY(executor->backend->fill(executor->device, (place_t){plan->state, era->zeroed_bytes}, 0,
-                                    end - era->zeroed_bytes, fault));
+        uint64_t end = min_u64(UINT64_C(1) << ceil_log2(state_bytes), plan->state.bytes);
+        TRY(executor->backend->fill(executor->device, (place_t){plan->state.start.buffer, era->zeroed_bytes},
+                                    0, end - era->zeroed_bytes, fault));
         era->zeroed_bytes = end;
     }
     *epoch = (capture ? EPOCHS_EACH : 0) + era->next_epoch++;
@@ -49,11 +49,15 @@ static status_t enqueue_call(scanbench_plan *plan, const scanbench_arrays *array
     execution_t *execution = NULL;
     uint64_t epoch = 0;
     TRY(bind_buffers(plan, arrays, call, fault));
+    if (plan->is_on_demand)
+        TRY(prepare_for_call(plan, &call->c, fault));
     TRY(schedule_call(&plan->variants, &plan->executor, &call->c, &execution, fault));
     TRY(take_epoch(plan, execution->plan.state_bytes, &epoch, fault));
     if (call->overwrites_initial)
         TRY(keep_initial(plan, call, fault));
     execution->binding = call->binding;
+    execution->binding.scratch = plan->scratch;
+    execution->binding.state = plan->state;
     execution->binding.epoch = epoch - 1; // the run counts itself
     return enqueue_run(&plan->executor, execution, fault);
 }

@@ -119,7 +119,7 @@ static const char *find_misfit(const problem_t *task, const scanbench_arrays *ar
         return "segments is 0, but there are elements";
     if (arrays->gates && !task->op->takes_gates)
         return "gates need a plan whose op is SCANBENCH_RECURRENCE";
-    if ((arrays->initial || arrays->total) && !may_have_extras(task))
+    if ((arrays->initial || arrays->total) && !may_have_initial(task))
         return "an initial value and a total need a plan of SCANBENCH_FLAT, and in reverse a scan";
     if (arrays->initial && task->op->finds_index)
         return "argmin and argmax take no initial value, since an index does not say what won";

@@ -27,7 +27,7 @@ static array_t operand_array(const problem_t *problem, role_t role, const char *
     return (array_t){name, buffer, offset, operand.count, bytes, bytes, .is_written = operand.is_written};
 }
 
-// As total_t in kernels/lib/extras.cl.
+// As total_t in kernels/core/initial_and_total.cl.
 static array_t total_array(const scanbench_plan *plan, const char *name, const void *buffer, uint64_t offset,
                            bool is_written)
 {
@@ -137,10 +137,7 @@ status_t bind_buffers(const scanbench_plan *plan, const scanbench_arrays *given,
                    (gates->count > 0 && are_skewed(problem, c->offset, first_element(gates)));
     c->has_initial = given->initial != NULL;
     c->has_total = given->total != NULL;
-    call->binding = (binding_t){.scratch = {{plan->scratch, 0}, plan->variants.scratch_bytes},
-                                .state = {{plan->state, 0}, plan->variants.state_bytes},
-                                .initial = arrays[INITIAL].bound,
-                                .total = arrays[TOTAL].bound};
+    call->binding = (binding_t){.initial = arrays[INITIAL].bound, .total = arrays[TOTAL].bound};
     for (role_t role = 0; role < ROLE_COUNT; role++)
         call->binding.operands[role] = (region_t){arrays[role].bound, bytes_of(&arrays[role])};
     call->total_bytes = arrays[TOTAL].element_bytes;

@@ -1,35 +1,15 @@
 // libscanbench: the functions of scanbench.h.
 #include "library.h"
 
-#include <setjmp.h>
 #include <stdlib.h>
 
 static _Thread_local fault_t latest;
-static _Thread_local jmp_buf *way_out;
 
 static scanbench_status outcome(status_t status)
 {
     if (status == STATUS_OK || status == STATUS_USAGE)
         return status == STATUS_OK ? SCANBENCH_OK : SCANBENCH_INVALID;
     return status == STATUS_LIMIT || status == STATUS_UNAVAILABLE ? SCANBENCH_UNSUPPORTED : SCANBENCH_FAILED;
-}
-
-static _Noreturn void take_way_out(void)
-{
-    longjmp(*way_out, 1);
-}
-
-// The suite aborts when its bookkeeping finds no memory. A library must not, so it jumps back here.
-static status_t prepare_or_give_up(scanbench_plan *made, void *queue, const scanbench_task *task,
-                                   fault_t *fault)
-{
-    jmp_buf here;
-    way_out = &here;
-    on_no_memory = take_way_out;
-    if (setjmp(here))
-        return FAIL(fault, STATUS_LIMIT, "the host is out of memory");
-    TRY(take_task(made, task, fault));
-    return prepare_plan(made, queue, fault);
 }
 
 // No call has fewer elements than `least_n`.
@@ -46,9 +26,7 @@ static status_t make(backend_id_t backend, void *queue, const scanbench_task *gi
         return FAIL(fault, STATUS_LIMIT, "the host is out of memory");
     made->executor.backend = backends[backend];
     made->variants.least_n = least_n;
-    status_t status = prepare_or_give_up(made, queue, &task, fault);
-    on_no_memory = NULL;
-    end_preparing(made);
+    status_t status = prepare_plan(made, queue, &task, fault);
     if (status == STATUS_OK)
         *plan = made;
     else

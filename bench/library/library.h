@@ -26,9 +26,14 @@ struct scanbench_plan {
 
     executor_t executor;
     bool is_entered;
-    tuning_table_t tuning; // only while it is being prepared
+    bool is_on_demand;
+    tuning_table_t tuning;
     variants_t variants;
-    buffer_t *scratch, *state, *spare; // the last has room for one state
+    region_t scratch, state;
+    buffer_t *spare; // has room for one state
+    // Each of those, and any that have been outgrown: a graph may still use them. They at least double.
+    buffer_t *buffers[2 * 64];
+    size_t buffer_count;
     era_t plain, captured;
 };
 
@@ -54,10 +59,10 @@ status_t problem_of_call(const scanbench_plan *plan, const scanbench_arrays *arr
 status_t bind_buffers(const scanbench_plan *plan, const scanbench_arrays *given, call_t *call,
                       fault_t *fault);
 
-// prepare.c. The plan has its task and its back end. After a failure it must still be released.
-status_t prepare_plan(scanbench_plan *plan, void *queue, fault_t *fault);
-// Follows that, however it ended.
-void end_preparing(scanbench_plan *plan);
+// prepare.c. The plan has its back end. After a failure it must still be released.
+status_t prepare_plan(scanbench_plan *plan, void *queue, const scanbench_task *task, fault_t *fault);
+// Gives a plan that compiles on demand the program and the memory for this call. The device has been entered.
+status_t prepare_for_call(scanbench_plan *plan, const case_t *c, fault_t *fault);
 void release_plan(scanbench_plan *plan);
 
 // apply.c

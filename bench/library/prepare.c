@@ -3,6 +3,7 @@
 
 #include "plan/planning.h"
 #include "problem/op_parts.h"
+#include <setjmp.h>
 #include <stdlib.h>
 
 static status_t run_measure(scanbench_plan *plan, execution_t *execution, uint32_t sizes[2], fault_t *fault)
@@ -37,68 +38,126 @@ static status_t measure_state(scanbench_plan *plan, fault_t *fault)
     return STATUS_OK;
 }
 
-// The user's own tuning file may be broken, or name a shape that does not build. It can only cost speed.
-static status_t build_programs_of(scanbench_plan *plan, fault_t *fault)
+// The user's own tuning file may be broken. That can only cost speed.
+static status_t read_tunings(scanbench_plan *plan, fault_t *fault)
 {
-    list_variants(&plan->variants, &plan->largest);
-    if (tuning_read_usual(&plan->tuning, fault) == STATUS_OK) {
-        status_t status = build_variants(&plan->variants, &plan->executor, &plan->tuning, fault);
-        if (status == STATUS_OK || !tuning_covers(&plan->tuning, &plan->executor.facts))
-            return status;
-    }
-    tuning_free(&plan->tuning);
-    TRY(tuning_read_shipped(&plan->tuning, fault));
-    return build_variants(&plan->variants, &plan->executor, &plan->tuning, fault);
-}
-
-static status_t allocate_memory(scanbench_plan *plan, fault_t *fault)
-{
-    const backend_t *backend = plan->executor.backend;
-    device_t *device = plan->executor.device;
-    const variants_t *variants = &plan->variants;
-    plan->plain = (era_t){0, 1, variants->state_bytes};
-    if (variants->scratch_bytes > 0)
-        TRY(backend->allocate(device, variants->scratch_bytes, &plan->scratch, fault));
-    if (variants->state_bytes == 0)
+    if (tuning_read_usual(&plan->tuning, fault) == STATUS_OK)
         return STATUS_OK;
-    TRY(backend->allocate(device, variants->state_bytes, &plan->state, fault));
-    return backend->fill(device, (place_t){plan->state, 0}, 0, variants->state_bytes, fault);
+    tuning_free(&plan->tuning);
+    return tuning_read_shipped(&plan->tuning, fault);
 }
 
-status_t prepare_plan(scanbench_plan *plan, void *queue, fault_t *fault)
+static status_t allocate_buffer(scanbench_plan *plan, uint64_t bytes, buffer_t **buffer, fault_t *fault)
+{
+    TRY(plan->executor.backend->allocate(plan->executor.device, bytes, buffer, fault));
+    plan->buffers[plan->buffer_count++] = *buffer;
+    return STATUS_OK;
+}
+
+static status_t make_room(scanbench_plan *plan, region_t *region, uint64_t bytes, fault_t *fault)
+{
+    if (bytes <= region->bytes)
+        return STATUS_OK;
+    region_t larger = {.bytes = max_u64(bytes, 2 * region->bytes)};
+    TRY(allocate_buffer(plan, larger.bytes, &larger.start.buffer, fault));
+    if (region == &plan->state) {
+        TRY(plan->executor.backend->fill(plan->executor.device, larger.start, 0, larger.bytes, fault));
+        plan->plain = (era_t){0, 1, larger.bytes};
+    }
+    *region = larger;
+    return STATUS_OK;
+}
+
+static status_t build_listed(scanbench_plan *plan, fault_t *fault)
+{
+    TRY(build_variants(&plan->variants, &plan->executor, &plan->tuning, fault));
+    TRY(make_room(plan, &plan->scratch, plan->variants.scratch_bytes, fault));
+    return make_room(plan, &plan->state, plan->variants.state_bytes, fault);
+}
+
+static status_t prepare(scanbench_plan *plan, void *queue, const scanbench_task *task, fault_t *fault)
 {
     executor_t *executor = &plan->executor;
+    TRY(take_task(plan, task, fault));
     TRY(executor->backend->borrow(queue, &executor->facts, &executor->device, fault));
     TRY(executor->backend->enter(executor->device, fault));
     plan->is_entered = true;
-    TRY(executor->backend->allocate(executor->device, SPARE_BYTES, &plan->spare, fault));
+    plan->is_on_demand = task->on_demand != 0;
+    plan->plain.next_epoch = 1;
+    TRY(allocate_buffer(plan, SPARE_BYTES, &plan->spare, fault));
     if (plan->own.op.path)
         TRY(measure_state(plan, fault));
-    TRY(build_programs_of(plan, fault));
-    return allocate_memory(plan, fault);
+    TRY(read_tunings(plan, fault));
+    if (!plan->is_on_demand)
+        list_variants(&plan->variants, &plan->largest, &plan->tuning, &executor->facts);
+    return build_listed(plan, fault);
 }
 
-void end_preparing(scanbench_plan *plan)
+// The suite aborts when its bookkeeping finds no memory. A library must not, so it jumps back to its caller.
+static _Thread_local jmp_buf way_out;
+
+static _Noreturn void take_way_out(void)
 {
+    longjmp(way_out, 1);
+}
+
+static status_t give_up(fault_t *fault)
+{
+    return FAIL(fault, STATUS_LIMIT, "the host is out of memory");
+}
+
+status_t prepare_plan(scanbench_plan *plan, void *queue, const scanbench_task *task, fault_t *fault)
+{
+    status_t status = STATUS_OK;
+    on_no_memory = take_way_out;
+    if (setjmp(way_out))
+        status = give_up(fault);
+    else
+        status = prepare(plan, queue, task, fault);
+    on_no_memory = NULL;
     if (plan->is_entered)
         plan->executor.backend->leave(plan->executor.device);
-    tuning_free(&plan->tuning);
     free(plan->own.measuring);
+    return status;
+}
+
+static status_t build_for_call(scanbench_plan *plan, const case_t *c, fault_t *fault)
+{
+    if (!find_variant(&plan->variants, c))
+        list_variant_for(&plan->variants, &plan->largest, c);
+    return build_listed(plan, fault);
+}
+
+status_t prepare_for_call(scanbench_plan *plan, const case_t *c, fault_t *fault)
+{
+    const variants_t *variants = &plan->variants;
+    if (find_variant(variants, c) && variants->scratch_bytes <= plan->scratch.bytes &&
+        variants->state_bytes <= plan->state.bytes)
+        return STATUS_OK;
+    if (find_capture(&plan->executor))
+        return FAIL(fault, STATUS_LIMIT,
+                    "the plan cannot compile for this call during a capture; make a call like it first");
+    status_t status = STATUS_OK;
+    on_no_memory = take_way_out;
+    if (setjmp(way_out))
+        status = give_up(fault);
+    else
+        status = build_for_call(plan, c, fault);
+    on_no_memory = NULL;
+    return status;
 }
 
 static void release_on_device(scanbench_plan *plan)
 {
     executor_t *executor = &plan->executor;
-    buffer_t *buffers[] = {plan->scratch, plan->state, plan->spare};
     fault_t unused;
     uint64_t capture = find_capture(executor);
     if (capture && capture != CAPTURE_ELSEWHERE) // its graph may need these
         return;
     if (!capture) // to wait would spoil one, and CUDA frees no memory while a kernel may still use it
         executor->backend->finish(executor->device, &unused);
-    for (size_t i = 0; i < COUNT_OF(buffers); i++)
-        if (buffers[i])
-            executor->backend->release(executor->device, buffers[i]);
+    for (size_t i = 0; i < plan->buffer_count; i++)
+        executor->backend->release(executor->device, plan->buffers[i]);
     executor_release_programs(executor);
 }
 
@@ -113,6 +172,7 @@ void release_plan(scanbench_plan *plan)
     executor->program_count = 0; // any that are left are out of reach
     executor_close(executor);
     variants_free(&plan->variants);
+    tuning_free(&plan->tuning);
     text_free(&plan->own.text);
     text_free(&plan->own.kernel_text);
     free(plan);

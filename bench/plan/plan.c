@@ -36,15 +36,11 @@ argument_t reserve_state(plan_t *plan, uint64_t bytes)
 
 void define(plan_t *plan, const char *name, uint64_t value)
 {
-    if (!plan->is_built)
-        append_text(plan->program.defines, sizeof plan->program.defines, "#define %s %" PRIu64 "\n", name,
-                    value);
+    append_text(plan->program.defines, sizeof plan->program.defines, "#define %s %" PRIu64 "\n", name, value);
 }
 
 void add_param(plan_t *plan, const char *format, ...)
 {
-    if (plan->is_built)
-        return;
     char word[PARAMS_SIZE], *params = plan->choices.params;
     va_list arguments;
     va_start(arguments, format);
@@ -80,13 +76,6 @@ void add_step(plan_t *plan, command_kind_t kind, const char *kernel, uint64_t gr
             arguments->area == AREA_OPERAND && arguments->index == ROLE_INPUT)
             append_argument(plan, OPERAND(ROLE_GATES));
     }
-}
-
-void clear_schedule(plan_t *plan)
-{
-    plan->is_built = true;
-    plan->step_count = plan->scratch_array_count = 0;
-    plan->scratch_bytes = plan->state_bytes = plan->traffic_bytes = plan->depth = 0;
 }
 
 planner_t planner_for(const algorithm_t *algorithm, primitive_t primitive)
@@ -183,7 +172,7 @@ static status_t check_depth(const case_t *c, const plan_t *plan, fault_t *fault)
     return STATUS_OK;
 }
 
-static status_t try_plan(const case_t *c, const device_facts_t *restricted, plan_t *plan, fault_t *fault)
+status_t begin_plan(const case_t *c, const device_facts_t *restricted, plan_t *plan, fault_t *fault)
 {
     const algorithm_t *algorithm = c->algorithm;
     const type_t *in = c->problem.in, *out = arithmetic_type(c->problem.out, c->problem.op);
@@ -206,18 +195,28 @@ static status_t try_plan(const case_t *c, const device_facts_t *restricted, plan
         return FAIL(fault, STATUS_LIMIT, "%s takes only a flat array, from its start", algorithm->name);
     if (c->problem.layout.segments > MAX_ELEMENTS)
         return FAIL(fault, STATUS_LIMIT, "the limit is 2^46 segments");
-    planner_t planner = planner_for(algorithm, c->problem.primitive);
-    if (!planner)
+    if (!planner_for(algorithm, c->problem.primitive))
         return FAIL(fault, STATUS_LIMIT, "%s has no %s", algorithm->name,
                     primitive_names[c->problem.primitive]);
+    return STATUS_OK;
+}
 
-    TRY(planner(c, device, plan, fault));
+status_t check_plan(const case_t *c, const device_facts_t *device, const plan_t *plan, fault_t *fault)
+{
     TRY(check_arguments(plan, fault));
     TRY(check_depth(c, plan, fault));
     bool has_doubles = plan->program.type == &types[TYPE_F64] || plan->program.out_type == &types[TYPE_F64];
     if ((plan->program.file || plan->peer) && has_doubles && !device->has_f64)
         return FAIL(fault, STATUS_LIMIT, "the device has no double precision");
     return check_launches(plan, device, fault);
+}
+
+static status_t try_plan(const case_t *c, const device_facts_t *restricted, plan_t *plan, fault_t *fault)
+{
+    TRY(begin_plan(c, restricted, plan, fault));
+    const device_facts_t device = facts_for(plan, restricted);
+    TRY(planner_for(c->algorithm, c->problem.primitive)(c, &device, plan, fault));
+    return check_plan(c, &device, plan, fault);
 }
 
 status_t make_plan(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault)

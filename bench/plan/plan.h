@@ -13,13 +13,6 @@ typedef struct {
     uint64_t least, most;
 } bounds_t;
 
-// The cases that one program must serve, at any offset and in place or not. An array is taken as a matrix of
-// `lines` by `inner`, where inner is 1 for all but columns.
-typedef struct {
-    bounds_t n, lines, inner;
-    const problem_t *sample; // the one that the program is shaped for
-} reach_t;
-
 typedef struct {
     const algorithm_t *algorithm;
     problem_t problem;
@@ -29,7 +22,6 @@ typedef struct {
     // These are the library's, and only `tuned` minds them.
     bool is_skewed; // the output or the gates are not as far past a boundary of packs as the input is
     bool has_initial, has_total;
-    const reach_t *reach; // NULL: the program is for this case alone
     // Each of these is used only by the algorithms that have the trait.
     shape_t wg;
     unsigned items, banks;
@@ -100,7 +92,6 @@ typedef struct {
     choices_t choices;
     program_spec_t program;
     bool is_yardstick; // a ceiling or a reference, which is the device's own whatever --without hides
-    bool is_built;     // and is only being scheduled again, so its definitions and params stay as they are
 
     // The schedule, which is for one n.
     step_t steps[MAX_STEPS];
@@ -116,7 +107,6 @@ typedef struct {
     uint64_t local_bytes;
     unsigned dynamic_local_bytes;
     bool lost_arguments; // a step had no room for them, so the plan must not run
-    bool takes_extras;   // as in kernels/lib/extras.cl
 
     yield_t yields;
     uint64_t depth; // the longest chain of operations behind one output, which bounds a float sum's error
@@ -159,8 +149,6 @@ planner_t planner_for(const algorithm_t *algorithm, primitive_t primitive);
 
 // `plan->choices` is set even when this fails.
 status_t make_plan(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault);
-// Keeps the program, so that a planner can schedule another case for it.
-void clear_schedule(plan_t *plan);
 // The device as the plan knows it.
 device_facts_t facts_for(const plan_t *plan, const device_facts_t *device);
 // The whole text that the device compiles. It does not depend on n, so builds can be reused.

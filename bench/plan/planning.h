@@ -13,6 +13,10 @@
 
 enum { PACK_BYTES = 16, AREA_ALIGNMENT = 256 };
 
+// What make_plan does before it calls the planner, and after.
+status_t begin_plan(const case_t *c, const device_facts_t *restricted, plan_t *plan, fault_t *fault);
+status_t check_plan(const case_t *c, const device_facts_t *device, const plan_t *plan, fault_t *fault);
+
 argument_t reserve_scratch(plan_t *plan, uint64_t bytes);
 // For a kernel that takes a plain pointer. Any device can make a sub-buffer there, and a guard band precedes
 // it.
@@ -76,7 +80,8 @@ status_t check_shrinks(uint64_t per_total, fault_t *fault);
 status_t schedule_tiles(const case_t *c, plan_t *plan, tiling_t tiling, fault_t *fault);
 
 // `global`, which needs nothing of a device, and so is what `tuned` falls back on.
-PLANNER(plan_global_reduce);
-PLANNER(plan_global_scan);
+void use_global_kernels(plan_t *plan, primitive_t primitive);
+status_t schedule_global(const case_t *c, plan_t *plan, fault_t *fault);
+PLANNER(plan_global);
 
 #endif

@@ -92,28 +92,24 @@ status_t schedule_tiles(const case_t *c, plan_t *plan, tiling_t tiling, fault_t 
 }
 
 // A tile of 1 would never shrink, so `global` combines pairs at the least.
-static uint64_t use_global_kernels(plan_t *plan, const char *file)
+static uint64_t radix_of(const plan_t *plan)
 {
-    uint64_t radix = max_u64(2, plan->choices.items);
-    plan->program.file = file;
-    define(plan, "RADIX", radix);
-    return radix;
+    return max_u64(2, plan->choices.items);
 }
 
-PLANNER(plan_global_reduce)
+void use_global_kernels(plan_t *plan, primitive_t primitive)
 {
-    (void)device;
-    uint64_t radix = use_global_kernels(plan, "ladder/reduce/global.cl");
-    return schedule_tiles(
-        c, plan,
-        (tiling_t){"reduce_tiles", .per_total = radix, radix * wg_size(plan), radix, .takes_level = true},
-        fault);
+    plan->program.file = primitive == REDUCE ? "ladder/reduce/global.cl" : "ladder/scan/global.cl";
+    define(plan, "RADIX", radix_of(plan));
 }
 
-PLANNER(plan_global_scan)
+status_t schedule_global(const case_t *c, plan_t *plan, fault_t *fault)
 {
-    (void)device, (void)fault;
-    uint64_t radix = use_global_kernels(plan, "ladder/scan/global.cl"), per_group = radix * wg_size(plan);
+    uint64_t radix = radix_of(plan), per_group = radix * wg_size(plan);
+    if (c->problem.primitive == REDUCE)
+        return schedule_tiles(
+            c, plan, (tiling_t){"reduce_tiles", .per_total = radix, per_group, radix, .takes_level = true},
+            fault);
     level_t levels[MAX_STEPS] = {first_level(&c->problem, false)}, *level = levels;
     for (; level->n > radix; level++) {
         level[1] = level_above(plan, level, radix, false);
@@ -131,4 +127,11 @@ PLANNER(plan_global_scan)
         plan->depth += radix + 1;
     }
     return STATUS_OK;
+}
+
+PLANNER(plan_global)
+{
+    (void)device;
+    use_global_kernels(plan, c->problem.primitive);
+    return schedule_global(c, plan, fault);
 }

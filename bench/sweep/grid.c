@@ -1,7 +1,7 @@
 #include "batch_list.h"
 
 #include "base/base.h"
-#include "tuned/tuned_shapes.h"
+#include "tuned/traits.h"
 #include <stdlib.h>
 
 void grid_free(grid_t *grid)

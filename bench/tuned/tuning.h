@@ -18,6 +18,8 @@ typedef struct {
 
 // Rounds the measure up to a power of two, unless it is a number of columns that the kernel is built for.
 tuned_layout_t make_tuned_layout(tuned_kind_t kind, uint64_t measure);
+// A reversed flat array is one row.
+tuned_layout_t tuned_layout_of(const problem_t *problem);
 int compare_tuned_layouts(tuned_layout_t a, tuned_layout_t b);
 
 typedef struct {
@@ -53,6 +55,8 @@ bool same_tuned_device(const tuning_entry_t *a, const tuning_entry_t *b);
 bool tunings_overlap(const tuning_entry_t *a, const tuning_entry_t *b);
 // Adds the entry, cutting its sizes out of the others of its device, primitive, type and operator.
 void tuning_set(tuning_table_t *table, const tuning_entry_t *entry);
+// Whether the entry applies to the cases of `wanted` that have its layout and its sizes.
+bool tuning_may_serve(const tuning_entry_t *entry, const tuning_entry_t *wanted);
 // The params of the nearest entry for the operator: of this device, else of its architecture; the user's,
 // else a shipped one; of this type, else of one as wide. NULL when there is none.
 const char *tuning_find(const tuning_table_t *table, const case_t *c, const device_facts_t *device);
@@ -91,7 +95,7 @@ status_t tuning_update(const char *path, const tuning_table_t *found, fault_t *f
 
 enum { MAX_CANDIDATES = 48 };
 
-typedef struct {
+typedef struct candidates {
     char params[MAX_CANDIDATES][PARAMS_SIZE];
     size_t count;
 } candidates_t;

@@ -1,7 +1,7 @@
 #include "tuning.h"
 
-#include "base/base.h"
-#include "segment_shapes.h"
+#include "plan/planning.h"
+#include "traits.h"
 #include <ctype.h>
 #include <stdlib.h>
 
@@ -19,8 +19,7 @@ int compare_tuned_layouts(tuned_layout_t a, tuned_layout_t b)
     return a.kind != b.kind ? (int)a.kind - (int)b.kind : (a.measure > b.measure) - (a.measure < b.measure);
 }
 
-// A reversed flat array is one row.
-static tuned_layout_t layout_of(const problem_t *problem)
+tuned_layout_t tuned_layout_of(const problem_t *problem)
 {
     const layout_t *layout = &problem->layout;
     if (is_flat(problem))
@@ -71,7 +70,7 @@ tuning_entry_t tuning_entry_for(const case_t *c, const device_facts_t *device)
 {
     tuning_entry_t entry = entry_for_device(device);
     entry.is_scan = c->problem.primitive != REDUCE;
-    entry.layout = layout_of(&c->problem);
+    entry.layout = tuned_layout_of(&c->problem);
     entry.type = c->problem.in;
     const op_t *op = c->problem.op;
     entry.out_type = c->problem.out == usual_output(op, entry.type) ? NULL : c->problem.out;
@@ -132,6 +131,12 @@ void tuning_set(tuning_table_t *table, const tuning_entry_t *entry)
     append(table, *entry);
 }
 
+bool tuning_may_serve(const tuning_entry_t *entry, const tuning_entry_t *wanted)
+{
+    return serves(entry, wanted) && entry->is_scan == wanted->is_scan && strcmp(entry->op, wanted->op) == 0 &&
+           entry->out_type == wanted->out_type && entry->type->bytes == wanted->type->bytes;
+}
+
 const char *tuning_find(const tuning_table_t *table, const case_t *c, const device_facts_t *device)
 {
     tuning_entry_t wanted = tuning_entry_for(c, device);
@@ -139,14 +144,12 @@ const char *tuning_find(const tuning_table_t *table, const case_t *c, const devi
     int best = -1;
     for (const tuning_entry_t *entry = table->entries; entry && entry < table->entries + table->count;
          entry++) {
-        if (entry->is_scan != wanted.is_scan || strcmp(entry->op, wanted.op) != 0 ||
-            entry->out_type != wanted.out_type || entry->type->bytes != c->problem.in->bytes ||
-            c->problem.n < entry->first || c->problem.n > entry->last ||
+        if (!tuning_may_serve(entry, &wanted) || c->problem.n < entry->first || c->problem.n > entry->last ||
             compare_tuned_layouts(entry->layout, wanted.layout) != 0)
             continue;
         int nearness =
             4 * same_tuned_device(entry, &wanted) + 2 * !entry->shipped + (entry->type == c->problem.in);
-        if (serves(entry, &wanted) && nearness > best) {
+        if (nearness > best) {
             best = nearness;
             params = entry->params;
         }

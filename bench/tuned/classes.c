@@ -1,0 +1,168 @@
+// Divides the calls of a library's plan into classes, each of which gets a program.
+#include "variants.h"
+
+#define POWER(exponent) (UINT64_C(1) << (exponent))
+#define UNBOUNDED MAX_ELEMENTS
+
+static const algorithm_t tuned = {"tuned", plan_tuned, plan_tuned,
+                                  .traits = TAKES_PARAMS | TAKES_SEGMENTS | TAKES_GATES};
+
+// Each program costs a compilation, so there are only as many sizes as have shapes worth telling apart. A
+// variant takes the sizes up to one of these, and is shaped for that one.
+static const uint64_t flat_sizes[] = {POWER(10), POWER(12), POWER(14), POWER(16), POWER(18),
+                                      POWER(20), POWER(21), POWER(22), POWER(23), POWER(24),
+                                      POWER(25), POWER(26), POWER(27), POWER(28), UNBOUNDED};
+static const uint64_t segment_sizes[] = {POWER(16), POWER(20), POWER(22), UNBOUNDED};
+static const uint64_t skewed_sizes[] = {POWER(18), UNBOUNDED};
+
+// Matrices that want about the same shape of tile. Where `columns` is 0, the sample has as many as fit.
+static const struct {
+    bounds_t lines, inner;
+    uint64_t columns;
+} matrices[] = {
+    {{1, UNBOUNDED}, {2, 4}, 4},
+    {{1, UNBOUNDED}, {5, 16}, 16},
+    {{1, 8}, {17, UNBOUNDED}, 0},
+    {{9, FEW_LINES}, {17, UNBOUNDED}, 0},
+    {{FEW_LINES + 1, UNBOUNDED}, {17, 255}, 64},
+    {{FEW_LINES + 1, UNBOUNDED}, {256, UNBOUNDED}, 256},
+};
+
+problem_t as_matrix(problem_t problem, uint64_t lines, uint64_t inner, uint64_t length)
+{
+    layout_t *layout = &problem.layout;
+    problem.n = lines * inner;
+    length = inner > 1 ? lines : min_u64(length, max_u64(lines, 1));
+    if (layout->kind != LAYOUT_FLAT)
+        *layout = (layout_t){layout->kind, groups_for(lines, length) * inner, length, .inner = inner};
+    return problem;
+}
+
+// A layout of TUNED_FLAT stands for any.
+static void add_variant(variants_t *variants, problem_class_t served, tuned_layout_t layout)
+{
+    if (served.n.most < variants->least_n)
+        return;
+    variants->list = grow(variants->list, variants->count, &variants->capacity, sizeof(variant_t *));
+    variant_t *variant = variants->list[variants->count] = allocate_zeroed(1, sizeof *variant);
+    variants->count++;
+    served.sample.algorithm = &tuned;
+    variant->job = (job_t){served, &variant->facts, .plan = &variant->execution.plan};
+    variant->layout = layout;
+}
+
+// With no elements, the direction makes no difference.
+static void add_empty(variants_t *variants, const problem_t *largest)
+{
+    problem_t empty = as_matrix(*largest, 0, 1, 1);
+    empty.reverse = false;
+    add_variant(variants, (problem_class_t){{.problem = empty, .is_skewed = true}, .inner = {1, UNBOUNDED}},
+                (tuned_layout_t){0});
+}
+
+static problem_class_t lines_class(const problem_t *largest, bounds_t n, uint64_t length, bool is_skewed)
+{
+    return (problem_class_t){
+        {.problem = as_matrix(*largest, n.most, 1, length), .is_skewed = is_skewed}, .n = n, n, {1, 1}};
+}
+
+// Columns are moved element by element, so any program of theirs takes skewed arrays.
+static problem_class_t columns_class(const problem_t *largest, bounds_t n, bounds_t lines, bounds_t inner,
+                                     uint64_t sample_lines, uint64_t sample_columns)
+{
+    return (problem_class_t){
+        {.problem = as_matrix(*largest, sample_lines, sample_columns, 0), .is_skewed = true},
+        .n = n,
+        lines,
+        inner};
+}
+
+static bool is_walked(const problem_t *problem)
+{
+    return layout_class(problem) != FLAT;
+}
+
+static void add_sizes(variants_t *variants, const problem_t *largest, const uint64_t *sizes, bool is_skewed)
+{
+    enum { USUAL_LENGTH = 1000 };
+    for (bounds_t n = {is_walked(largest), 0}; n.least <= largest->n; n.least = n.most + 1) {
+        // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): each list ends with UNBOUNDED
+        n.most = min_u64(*sizes++, largest->n);
+        add_variant(variants, lines_class(largest, n, USUAL_LENGTH, is_skewed), (tuned_layout_t){0});
+    }
+}
+
+// Narrows the numbers of columns to those that the plan's calls may have.
+static bounds_t within_task(bounds_t inner, const problem_t *largest)
+{
+    uint64_t fixed = largest->layout.inner;
+    return fixed ? (bounds_t){max_u64(inner.least, fixed), min_u64(inner.most, fixed)} : inner;
+}
+
+static void add_matrices(variants_t *variants, const problem_t *largest)
+{
+    uint64_t n = largest->n;
+    for (size_t i = 0; i < COUNT_OF(matrices); i++) {
+        bounds_t lines = matrices[i].lines, inner = within_task(matrices[i].inner, largest);
+        lines.most = min_u64(lines.most, n / inner.least);
+        if (lines.most == 0 || inner.least > inner.most || lines.least > lines.most)
+            continue;
+        uint64_t columns = largest->layout.inner ? largest->layout.inner : matrices[i].columns;
+        columns = columns ? columns : round_up(n / lines.most, 256);
+        uint64_t sample_lines = matrices[i].columns ? max_u64(lines.least, n / columns) : lines.most;
+        add_variant(variants, columns_class(largest, (bounds_t){1, n}, lines, inner, sample_lines, columns),
+                    (tuned_layout_t){0});
+    }
+}
+
+// The class of a tuning's line, if the plan's calls can fall in it.
+static void add_narrow(variants_t *variants, const problem_t *largest, bounds_t n, tuned_layout_t layout,
+                       bool is_skewed)
+{
+    n = (bounds_t){max_u64(n.least, 1), min_u64(n.most, largest->n)};
+    if (n.least > n.most)
+        return;
+    if (layout.kind != TUNED_COLUMNS) {
+        problem_class_t served = lines_class(largest, n, layout.measure, is_skewed);
+        if (!has_columns(largest) && tuned_layout_of(&served.sample.problem).kind == layout.kind)
+            add_variant(variants, served, layout);
+        return;
+    }
+    uint64_t most = layout.measure, least = most < FEW_COLUMNS ? most : max_u64(FEW_COLUMNS, most / 2 + 1);
+    bounds_t inner = within_task((bounds_t){max_u64(least, 2), most}, largest);
+    if (largest->layout.kind != LAYOUT_AXIS || inner.least > min_u64(inner.most, n.most))
+        return;
+    bounds_t lines = {max_u64(1, n.least / inner.most), n.most / inner.least};
+    add_variant(variants,
+                columns_class(largest, n, lines, inner, max_u64(1, n.most / inner.most), inner.most), layout);
+}
+
+void list_variants(variants_t *variants, const problem_t *largest, const tuning_table_t *table,
+                   const device_facts_t *device)
+{
+    tuning_entry_t wanted = tuning_entry_for(&(case_t){.problem = as_matrix(*largest, 1, 1, 1)}, device);
+    for (size_t i = 0; i < table->count; i++) {
+        const tuning_entry_t *line = &table->entries[i];
+        if (line->layout.kind != TUNED_FLAT && tuning_may_serve(line, &wanted))
+            add_narrow(variants, largest, (bounds_t){line->first, line->last}, line->layout, false);
+    }
+    if (is_walked(largest) && (largest->primitive == REDUCE || may_have_initial(largest)))
+        add_empty(variants, largest);
+    if (!has_columns(largest)) {
+        add_sizes(variants, largest, is_walked(largest) ? segment_sizes : flat_sizes, false);
+        if (largest->primitive != REDUCE || largest->op->takes_gates)
+            add_sizes(variants, largest, skewed_sizes, true);
+    }
+    if (largest->layout.kind == LAYOUT_AXIS)
+        add_matrices(variants, largest);
+}
+
+void list_variant_for(variants_t *variants, const problem_t *largest, const case_t *c)
+{
+    uint64_t most = max_u64(flat_sizes[0], POWER(ceil_log2(c->problem.n)));
+    if (c->problem.n == 0)
+        add_empty(variants, largest);
+    else
+        add_narrow(variants, largest, (bounds_t){most > flat_sizes[0] ? most / 2 + 1 : 1, most},
+                   tuned_layout_of(&c->problem), c->is_skewed);
+}

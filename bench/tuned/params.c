@@ -1,0 +1,77 @@
+#include "params.h"
+
+#include "plan/planning.h"
+#include "tuned.h"
+#include <stddef.h>
+
+const char *const family_names[] = {"global", "chunks", "strips", "ring"};
+
+static const struct {
+    const char *name;
+    size_t offset;
+    unsigned least, most;
+} knobs[] = {
+    {"workers", offsetof(tuning_t, workers), 1, 1024},      {"rows", offsetof(tuning_t, packs), 1, 1 << 16},
+    {"ahead", offsetof(tuning_t, ahead), 0, 4096},          {"stages", offsetof(tuning_t, stages), 2, 32},
+    {"groups", offsetof(tuning_t, groups), 1, 256},         {"stream", offsetof(tuning_t, stream), 0, 1},
+    {"patience", offsetof(tuning_t, patience), 0, 1 << 24}, {"window", offsetof(tuning_t, window), 1, 32},
+    {"stagger", offsetof(tuning_t, stagger), 0, 1024},      {"width", offsetof(tuning_t, width), 1, 4096},
+};
+
+static status_t set_family(const char *value, tuning_t *tuning, fault_t *fault)
+{
+    for (tuning->family = 0; tuning->family < FAMILY_COUNT; tuning->family++)
+        if (strcmp(value, family_names[tuning->family]) == 0)
+            return STATUS_OK;
+    return FAIL(fault, STATUS_USAGE, "design is '%s'; it takes global, chunks, strips or ring", value);
+}
+
+static status_t set_knob(char *word, tuning_t *tuning, fault_t *fault)
+{
+    char *value = word + strcspn(word, "=");
+    if (*value)
+        *value++ = '\0';
+    if (strcmp(word, "design") == 0)
+        return set_family(value, tuning, fault);
+    for (size_t i = 0; i < COUNT_OF(knobs); i++) {
+        uint64_t number = 0;
+        if (strcmp(word, knobs[i].name) != 0)
+            continue;
+        if (!parse_count(value, &number) || number < knobs[i].least || number > knobs[i].most)
+            return FAIL(fault, STATUS_USAGE, "%s is '%s'; it takes %u to %u", word, value, knobs[i].least,
+                        knobs[i].most);
+        *(unsigned *)((char *)tuning + knobs[i].offset) = (unsigned)number;
+        return STATUS_OK;
+    }
+    fault_describe(fault, "unknown key '%s'; the keys are design", word);
+    for (size_t i = 0; i < COUNT_OF(knobs); i++)
+        append_text(fault->message, sizeof fault->message, ", %s", knobs[i].name);
+    return STATUS_USAGE;
+}
+
+status_t apply_params(const char *params, tuning_t *tuning, fault_t *fault)
+{
+    char words[PARAMS_SIZE - sizeof PINNED_PARAM], *rest = NULL;
+    if (strlen(params) >= sizeof words)
+        return FAIL(fault, STATUS_USAGE, "the limit is %zu characters", sizeof words - 1);
+    copy_text(words, sizeof words, params);
+    for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
+        TRY(set_knob(word, tuning, fault));
+    return STATUS_OK;
+}
+
+status_t check_tuned_params(const char *params, fault_t *fault)
+{
+    tuning_t unused = {0};
+    return apply_params(params, &unused, fault);
+}
+
+void describe_tuning(const tuning_t *tuning, const char *keys, plan_t *plan)
+{
+    add_param(plan, "design=%s", family_names[tuning->family]);
+    for (size_t length; (length = strcspn(keys, " ")) > 0; keys += length + (keys[length] == ' '))
+        for (size_t i = 0; i < COUNT_OF(knobs); i++)
+            if (strlen(knobs[i].name) == length && strncmp(keys, knobs[i].name, length) == 0)
+                add_param(plan, "%s=%u", knobs[i].name,
+                          *(const unsigned *)((const char *)tuning + knobs[i].offset));
+}

@@ -1,0 +1,59 @@
+// What the designs of `tuned` need to know of a problem.
+#ifndef SCANBENCH_TRAITS_H
+#define SCANBENCH_TRAITS_H
+
+#include "problem/problem.h"
+
+typedef enum {
+    FLAT = 1 << 0,
+    // A flat scan whose states are costly to combine. It suits the kernels for segments, whose work-items
+    // walk along many consecutive elements.
+    COSTLY_FLAT = 1 << 1,
+    SEGMENTS = 1 << 2, // rows, ragged segments, or a reversed flat array
+    COLUMNS = 1 << 3,
+    NO_ELEMENTS = 1 << 4, // in any but a flat array
+} layout_class_t;
+
+layout_class_t layout_class(const problem_t *problem);
+
+enum { FEW_COLUMNS = 64 }; // below this, a tile has whole lines
+enum { FEW_LINES = 128 };  // a matrix of no more has programs of its own in the library
+
+static inline bool has_columns(const problem_t *problem)
+{
+    return problem->layout.kind == LAYOUT_AXIS && problem->layout.inner > 1;
+}
+
+// The operator as the kernels compute it. Float products and recurrences are kept in range.
+const op_t *kernel_operator(const problem_t *problem);
+
+static inline bool keeps_range(const problem_t *problem)
+{
+    return kernel_operator(problem) != problem->op;
+}
+
+// As FLOAT_SUM in the kernels.
+static inline bool is_float_sum(const problem_t *problem)
+{
+    return problem->op == ops[OP_SUM] && problem->out->kind == KIND_FLOAT;
+}
+
+// Whether the library's calls of such a problem may have an initial value and a total.
+static inline bool may_have_initial(const problem_t *problem)
+{
+    return problem->primitive == REDUCE ? is_flat(problem) : problem->layout.kind == LAYOUT_FLAT;
+}
+
+// The arrays that are read element by element: the input, and any gates.
+static inline unsigned count_streams(const problem_t *problem)
+{
+    return problem->op->takes_gates ? 2 : 1;
+}
+
+unsigned state_size(const problem_t *problem);
+// The wider of an input's and an output's.
+unsigned element_bytes(const problem_t *problem);
+// Elements in a pack: 16 bytes of the wider of the arrays that are moved in packs.
+unsigned pack_length(const problem_t *problem);
+
+#endif
