@@ -1,12 +1,9 @@
 #!/usr/bin/env bash
 # Tests the verifier by mutation. Each mutant is a correct kernel with one fault planted, for one operator and
-# type. `check` must reject them all, and a sweep all but those that can be right on the device that ran them.
+# type. `check` and a sweep must reject them all.
 # ctest-labels: device mutation
-# shellcheck source=tests/cli/support.sh
-source "$(dirname "$0")/support.sh"
-command -v oclgrind >/dev/null || exit 77
-device=$(crash_device opencl)
-[[ -n $device ]] || exit 77
+# shellcheck source=tests/cli/mutation.sh
+source "$(dirname "$0")/mutation.sh"
 RANDOM=${SCANBENCH_MUTANT_SEED:-1}
 wanted=104
 
@@ -41,17 +38,6 @@ write_kernel() {
     } >"$1.cl"
 }
 
-# Prints the line of each place in the kernel's code that has the text.
-places() {
-    awk -v text="$2" '!/^ *\/\// && index($0, text) { print NR }' "$1"
-}
-
-# mutate FILE LINE OLD NEW
-mutate() {
-    awk -v line="$2" -v old="$3" -v new="$4" \
-        'NR == line { at = index($0, old); $0 = substr($0, 1, at - 1) new substr($0, at + length(old)) } 1' "$1"
-}
-
 primitives=(reduce scan-inclusive scan-exclusive) operators=(sum min max product affine)
 types=(u8 u16 i32 u32 i64 u64 f32 f64)
 sites=()
@@ -78,30 +64,6 @@ for ((number = 0; number < wanted; number++)); do
     write_kernel "mutants/$kind-$primitive-line$line-$op-$type-$number" body "$op" "$type"
 done
 
-# verdicts COMMAND OPTIONS... -- FILES...: prints each kernel's name, and whether it was rejected.
-verdicts() {
-    local options=() group file status
-    while [[ $1 != -- ]]; do
-        options+=("$1")
-        shift
-    done
-    shift
-    while (($#)); do
-        group=()
-        for file in "${@:1:16}"; do
-            group+=(--kernel "$file" --algorithm "$(basename "$file" .cl)")
-        done
-        shift $(($# < 16 ? $# : 16))
-        status=0
-        "$bench_run" "${options[@]}" --device "$device" --format csv "${group[@]}" >rows 2>err || status=$?
-        ((status <= 1)) || fail "exit $status"
-        ! grep 'did not build' rows >&2 || fail "a mutant must compile"
-        cells rows algorithm status | awk '
-            $1 != "empty" && $2 != "skipped" { rejected[$1] += $2 != "ok" }
-            END { for (name in rejected) print name, rejected[name] ? "rejected" : "passed" }'
-    done | sort
-}
-
 sweep=(sweep --algorithm empty --size 5000 --cache hot --sample-time 0.001)
 mkdir controls
 for number in "${!operators[@]}"; do
@@ -112,17 +74,8 @@ verdicts check -- controls/* >by-check
 same "$(cat by-sweep by-check | grep -c ' passed$')" 10
 
 verdicts "${sweep[@]}" -- mutants/* >by-sweep
-verdicts check -- mutants/* >by-check
-for by in sweep check; do
-    same "$(wc -l <"by-$by")" $wanted
-    echo "$by rejected $(grep -c ' rejected$' "by-$by") of $wanted mutants"
-    sed -n 's/ passed$//; T; s/^/  passed: /p' "by-$by"
-done
+checks mutants/* >by-check
+report sweep $wanted
+report check $wanted
 rm err
-same "$(grep -c ' passed$' by-check)" 0
-# A sweep has no sanitizer, and only a few inputs and samples. So it may pass these, and no others:
-#   barrier    the device happens to run the work-items in an order that hides the race
-#   beyond     what is read past the end reaches no output
-#   identity   for an unsigned max, 100 differs from 0 only on an input with smaller values
-#   a min or max reduction that loses one element in 33, if the peak never moves there
-same "$(sed -En '/^(barrier-|beyond-|identity-.*-max-u|(bound|store)-reduce-.*-(min|max)-)/d; s/ passed$//p' by-sweep)" ""
+same "$(cat by-sweep by-check | grep -c ' passed$')" 0
