@@ -105,6 +105,8 @@ status_t command_new(options_t *options, fault_t *fault)
     bool copies_step = options->grid.axes[AXIS_ALGORITHM].count + options->other_algorithms.count > 0;
     if (names_operator_file(name) && !copies_step)
         return write_operator(options, name, fault);
+    if (python_function_of(name) && *python_function_of(name))
+        return FAIL(fault, STATUS_USAGE, "%s: new takes the name of a file alone", name);
     text_t path = {0}, kernels = {0};
     text_printf(&path, "%s%s", name,
                 has_users_ending(name) || names_operator_file(name) ? ""

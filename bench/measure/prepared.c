@@ -2,7 +2,7 @@
 
 #include "base/base.h"
 #include "device/instruments.h"
-#include "peers/peers.h"
+#include "peers/programs.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -53,7 +53,7 @@ status_t build_case(prepared_t *prepared, device_context_t *dc, const case_t *c,
         TRY(plan->peer->prepare(c, &plan->state_bytes, fault));
     if (runs_on_host_arrays(c->algorithm, dc->executor.facts.backend))
         prepared->pacing.timer = TIMER_HOST;
-    if (plan->peer && plan->peer->run == program_peer.run)
+    if (plan->peer == &program_peer || plan->peer == &python_peer)
         return open_program_case(&dc->executor, &prepared->execution, &prepared->program, fault);
     return c->algorithm->user ? check_local_memory(prepared, fault) : STATUS_OK;
 }

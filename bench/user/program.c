@@ -5,7 +5,6 @@
 #include "base/files.h"
 #include "base/shared_object.h"
 #include "device/backends.h"
-#include "peers/peers.h"
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -91,8 +90,6 @@ static status_t launch(const void *context, const native_call_t *native, fault_t
     return judge_call(program, "scanbench_launch", returned, fault);
 }
 
-const peer_t program_peer = {.run = launch, .passes_over_nan = true}, python_peer = {.run = launch};
-
 status_t open_program_case(const executor_t *executor, execution_t *execution, program_case_t **opened,
                            fault_t *fault)
 {
@@ -111,6 +108,7 @@ status_t open_program_case(const executor_t *executor, execution_t *execution, p
                                 .loaded = loaded,
                                 .copy = copy,
                                 .is_on_host = runs_on_host_arrays(algorithm, executor->facts.backend)};
+    execution->plan.library = launch;
     execution->library_context = program;
     execution->watch = &program->watch;
     return STATUS_OK;

@@ -74,7 +74,6 @@ status_t collect_program_result(const program_case_t *program, fault_t *fault);
 status_t compile_program(user_kernel_t *kernel, const device_list_t *devices,
                          void (*tell)(const char *message), fault_t *fault);
 
-extern const peer_t program_peer, python_peer;
 extern const struct scanbench_helpers program_helpers;
 // Keeps an array's native handle valid until the helpers' memory is released.
 void keep_handle(program_case_t *program, void *handle);

@@ -1,6 +1,6 @@
 // Plans for users' kernels, with the helpers of kernels/user/prelude.cl around them.
 #include "algorithms/planners.h"
-#include "peers/peers.h"
+#include "peers/programs.h"
 #include "plan/planning.h"
 #include "problem/reference.h"
 #include "program.h"
@@ -119,20 +119,6 @@ static status_t check_size(const case_t *c, fault_t *fault)
     return STATUS_OK;
 }
 
-static void plan_program(const case_t *c, plan_t *plan)
-{
-    plan->peer = &program_peer;
-    plan->library = program_peer.run;
-    // Its order is unknown, so only the cap applies. A state with a longer chain would be refused.
-    plan->depth = c->problem.op->rounds ? min_u64(c->problem.n, MAX_ROUNDINGS) : c->problem.n;
-    ADD_STEP(plan, COMMAND_LIBRARY, NULL, 0, pointer_to(&c->problem, ROLE_INPUT),
-             pointer_to(&c->problem, ROLE_OUTPUT));
-    if (operand_of(&c->problem, ROLE_OFFSETS).type)
-        plan->steps->arguments[plan->steps->argument_count++] = pointer_to(&c->problem, ROLE_OFFSETS);
-    if (c->problem.op->takes_gates)
-        plan->steps->arguments[plan->steps->argument_count++] = pointer_to(&c->problem, ROLE_GATES);
-}
-
 // Gives each launch of the user's kernel its n in the width that it has, its segments and its local memory.
 static status_t fit_arguments(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault)
 {
@@ -198,17 +184,6 @@ static PLANNER(plan_step_copy)
     return planner(c, device, plan, fault);
 }
 
-PLANNER(plan_python_peer)
-{
-    if (device->is_gpu && device->backend != BACKEND_CUDA)
-        return FAIL(fault, STATUS_LIMIT, "%s runs through CUDA, or on the host", c->algorithm->name);
-    if (c->problem.op->path || c->problem.n == 0)
-        return FAIL(fault, STATUS_LIMIT, "%s has no call for this case", c->algorithm->name);
-    plan_program(c, plan);
-    plan->peer = &python_peer;
-    return STATUS_OK;
-}
-
 PLANNER(plan_user)
 {
     const user_kernel_t *kernel = c->algorithm->user;
@@ -226,6 +201,6 @@ PLANNER(plan_user)
                     device->pointer_alignment);
     if (!kernel->program)
         return plan_kernel(c, device, plan, fault);
-    plan_program(c, plan);
+    plan_program(c, plan, &program_peer);
     return STATUS_OK;
 }

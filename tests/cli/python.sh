@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Python functions that need no GPU: NumPy's on the host, and PyOpenCL's.
-# ctest-variants: numpy pyopencl
+# ctest-variants: numpy pyopencl usage
 python=$(dirname "$(realpath "$0")")/../python
 # shellcheck source=tests/cli/support.sh
 source "$(dirname "$0")/support.sh"
 # shellcheck source=tests/cli/interpreter.sh
 source "$python/../cli/interpreter.sh"
-choose_python "$2" || exit 77
-cp "$python/by_$2.py" f.py
+choose_python "${2/usage/numpy}" || exit 77
+cp "$python/by_${2/usage/numpy}.py" f.py
 
 # finds FUNCTION TEXT OPTION...
 finds() {
@@ -104,8 +104,9 @@ check_pyopencl() {
 
 if [[ $2 == pyopencl ]]; then
     check_pyopencl
-else
+elif [[ $2 == numpy ]]; then
     check_verdicts
+else
     check_refusals
     check_sweep
     check_peers
