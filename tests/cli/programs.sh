@@ -22,7 +22,7 @@ own_rows() {
 if [[ ${2:?give cl or cu} == cu ]]; then
     has_cuda_card && command -v nvcc >/dev/null || exit 77
     card=(--device cuda:0)
-    expect 0 "${card[@]}" --kernel habits.cu --wg 1,2,3,4,5,6 --size 1000 --algorithm empty --format csv
+    expect 0 "${card[@]}" --kernel habits.cu --wg 1,2,3,4,5,6 --size 1000 --algorithm empty --format csv "${quick[@]}"
     same "$(own_rows habits timer)" "device device device device-unheld device-unheld device-unheld"
     same "$(cells out algorithm median_us | awk '$1 == "habits" && $2 > 1000' | wc -l)" 6
     for fault in "8 wrote past the end of the scratch" "9 CUDA's last error was: invalid" "10 scanbench_launch returned 7"; do
@@ -86,7 +86,7 @@ same "$(own_rows habits status)" "skipped ok skipped skipped skipped"
 has out "15 is odd"
 
 for habit in NONE:device SLOW_SETUP:device {WAITS,ALLOCATES,OWN_QUEUE,SLEEPS}:device-unheld; do
-    expect 0 "${cpu[@]}" --kernel habits.c -D "HABIT=${habit%:*}" --size 300 --algorithm empty --format csv
+    expect 0 "${cpu[@]}" --kernel habits.c -D "HABIT=${habit%:*}" --size 300 --algorithm empty --format csv "${quick[@]}"
     same "${habit%:*}:$(own_rows habits timer)" "$habit"
 done
 same "$(own_rows habits min_us | awk '{ print ($1 > 4000) }')" 1 # the sleep is counted
