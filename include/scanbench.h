@@ -51,7 +51,9 @@ typedef enum {
     SCANBENCH_ARGMIN = 5, // these two give an I64 index within the segment, or -1 for an empty one
     SCANBENCH_ARGMAX = 6,
     SCANBENCH_LOGADDEXP = 7,
-    SCANBENCH_RECURRENCE = 8 // h[i] = gates[i] * h[i - 1] + in[i], from h = 0
+    SCANBENCH_RECURRENCE = 8, // h[i] = gates[i] * h[i - 1] + in[i], from h = 0
+    SCANBENCH_MINIMUM = 9,    // in these two a NaN wins
+    SCANBENCH_MAXIMUM = 10
 } scanbench_op;
 
 // Each segment of an array is scanned or reduced on its own, and a reduction writes one value for each.
@@ -76,6 +78,10 @@ typedef struct {
     // If not 0, preparing compiles nothing. A call compiles and allocates when no earlier call was like it.
     uint64_t on_demand;
 } scanbench_task;
+
+// A cl_command_queue, and a cudaStream_t or CUstream, without their headers.
+struct _cl_command_queue; // NOLINT(bugprone-reserved-identifier): OpenCL's own name
+struct CUstream_st;
 
 // One call. The buffers are cl_mem objects, or CUDA pointers with their elements' alignment. Each offset
 // counts elements of its own buffer. A scan, or a flat reduction, may have its output start where its input
@@ -102,13 +108,13 @@ typedef struct {
     uint64_t initial_offset;
     void *total; // gets the total of the initial value and all the elements
     uint64_t total_offset;
+
+    // If not NULL, the call goes to this stream of the plan's context, and you must order it with the plan's
+    // other calls. Compiling and allocating stay on the plan's own, so this one may be under capture.
+    struct CUstream_st *stream;
 } scanbench_arrays;
 
 typedef struct scanbench_plan scanbench_plan;
-
-// A cl_command_queue, and a cudaStream_t or CUstream, without their headers.
-struct _cl_command_queue; // NOLINT(bugprone-reserved-identifier): OpenCL's own name
-struct CUstream_st;
 
 // These compile the kernels, or load them from the user's cache folder, and allocate scratch memory. The
 // queue must be in order. The stream must outlive the plan; NULL is the default stream of the thread's

@@ -65,6 +65,19 @@ static void min_and_max_pass_over_nan(void **state)
     assert_true(accepts(TYPE_F64, OP_MIN, REDUCE, 2, (double[]){0.0, -0.0}, (double[]){-0.0}));
 }
 
+static void a_nan_wins_a_minimum_and_a_maximum(void **state)
+{
+    (void)state;
+    float in[] = {3, 5, NAN, 7};
+    assert_true(accepts(TYPE_F32, OP_MAXIMUM, SCAN_INCLUSIVE, 4, in, (float[]){3, 5, NAN, -NAN}));
+    assert_false(accepts(TYPE_F32, OP_MAXIMUM, SCAN_INCLUSIVE, 4, in, (float[]){3, 5, NAN, 7}));
+    assert_false(accepts(TYPE_F32, OP_MAXIMUM, SCAN_INCLUSIVE, 4, in, (float[]){3, NAN, NAN, NAN}));
+    assert_true(accepts(TYPE_F32, OP_MINIMUM, SCAN_EXCLUSIVE, 4, in, (float[]){INFINITY, 3, 3, NAN}));
+    assert_false(accepts(TYPE_F32, OP_MINIMUM, REDUCE, 4, in, (float[]){3}));
+    assert_false(accepts(TYPE_F64, OP_MINIMUM, REDUCE, 1, (double[]){NAN}, (double[]){INFINITY}));
+    assert_true(accepts(TYPE_I32, OP_MINIMUM, REDUCE, 2, (int32_t[]){4, -2}, (int32_t[]){-2}));
+}
+
 static void float_sums_that_are_not_finite_are_judged_too(void **state)
 {
     (void)state;
@@ -264,6 +277,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(integer_results_are_as_worked_by_hand),
         cmocka_unit_test(min_and_max_pass_over_nan),
+        cmocka_unit_test(a_nan_wins_a_minimum_and_a_maximum),
         cmocka_unit_test(float_sums_that_are_not_finite_are_judged_too),
         cmocka_unit_test(the_tolerance_follows_depth_and_is_capped),
         cmocka_unit_test(the_f64_reference_is_wider_than_f64),

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 _Static_assert((int)SCANBENCH_SCAN_EXCLUSIVE == SCAN_EXCLUSIVE && (int)SCANBENCH_BF16 == TYPE_BF16 &&
-                   (int)SCANBENCH_RECURRENCE == OP_RECURRENCE && (int)SCANBENCH_OFFSETS == LAYOUT_OFFSETS,
+                   (int)SCANBENCH_MAXIMUM == OP_MAXIMUM && (int)SCANBENCH_OFFSETS == LAYOUT_OFFSETS,
                "the promised numbers index the suite's tables");
 
 // The fields that the caller's struct lacks are zero, and so must be those that ours lacks.

@@ -133,14 +133,14 @@ static bits_t limits(const recipe_t *recipe, uint64_t index)
     return (bits_t[]){0, 1, middle - 1, middle, middle + 1, top - 1, top}[rank] ^ lowest_of(type);
 }
 
-// A minimum or a maximum must find its winner between two NaN. An index is that of the first of two.
+// `min` or `max` must find its winner between two NaN. An index is that of the first of two.
 static bits_t with_nan(const recipe_t *recipe, uint64_t index)
 {
     const type_t *type = recipe->type;
     uint64_t middle = (recipe->n - 1) / 2;
     if (type->kind != KIND_FLOAT)
         return positive(recipe, index);
-    if (!recipe->op->selects)
+    if (!recipe->op->selects || recipe->op->nan_wins)
         return index == middle || (recipe->op->finds_index && index == recipe->n - 1)
                    ? float_to_bits(type, NAN)
                    : positive(recipe, index);

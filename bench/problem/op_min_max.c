@@ -1,9 +1,14 @@
-// Minima and maxima, which mirror each other. Both are exact, and pass over NaN as fmin and fmax do.
+// Minima and maxima, which mirror each other. All are exact. `min` and `max` pass over NaN as fmin and
+// fmax do, and in `minimum` and `maximum` it wins.
 #include "op_parts.h"
+
+#include <math.h>
 
 // A comparison with NaN is false.
 #define MIN(total, x) ((x) < (total) ? (x) : (total))
 #define MAX(total, x) ((x) > (total) ? (x) : (total))
+#define MINIMUM(total, x) (isnan(x) ? (x) : MIN(total, x))
+#define MAXIMUM(total, x) (isnan(x) ? (x) : MAX(total, x))
 
 #define DEFINE_BOTH(name, T) DEFINE_LOOPS(min_##name, T, MIN) DEFINE_LOOPS(max_##name, T, MAX)
 DEFINE_BOTH(i8, int8_t)
@@ -16,6 +21,10 @@ DEFINE_BOTH(i64, int64_t)
 DEFINE_BOTH(u64, uint64_t)
 DEFINE_BOTH(f32, float)
 DEFINE_BOTH(f64, double)
+DEFINE_LOOPS(minimum_f32, float, MINIMUM)
+DEFINE_LOOPS(minimum_f64, double, MINIMUM)
+DEFINE_LOOPS(maximum_f32, float, MAXIMUM)
+DEFINE_LOOPS(maximum_f64, double, MAXIMUM)
 
 // Inputs are made of ranks, from 0, which every value beats, to `top_rank`, which beats every value.
 // Float ranks cover the normal numbers only, since a device may flush the subnormal ones.
@@ -126,16 +135,26 @@ bits_t nudge_max(const type_t *type, bits_t total, uint64_t noise)
     return total + 1;
 }
 
-#define SELECTING(op)                                                                                   \
-    .name = #op, .on_integers = #op "(a, b)", .on_floats = "f" #op "(a, b)",                            \
-    .loops = {[TYPE_U8] = LOOPS(op##_u8),   [TYPE_U16] = LOOPS(op##_u16), [TYPE_I32] = LOOPS(op##_i32), \
-              [TYPE_U32] = LOOPS(op##_u32), [TYPE_I64] = LOOPS(op##_i64), [TYPE_U64] = LOOPS(op##_u64), \
-              [TYPE_F32] = LOOPS(op##_f32), [TYPE_F64] = LOOPS(op##_f64), [TYPE_I8] = LOOPS(op##_i8),   \
-              [TYPE_I16] = LOOPS(op##_i16)},                                                            \
-    .commutative = true, .selects = true, .fill_random = fill_stairs,                                   \
-    .integer_inputs = {PEAKS_AT_THE_ENDS, INTEGER_EDGES, INPUT_BIT(SCATTERED)},                         \
-    .float_inputs = {PEAKS_AT_THE_ENDS, FLOAT_EDGES | INPUT_BIT(LIMITS), INPUT_BIT(SCATTERED)},         \
+// On integers `own` is the same as `op`.
+#define SELECTING(own, op, own_inputs)                                                                    \
+    .name = #own, .on_integers = #op "(a, b)",                                                            \
+    .loops = {[TYPE_U8] = LOOPS(op##_u8),    [TYPE_U16] = LOOPS(op##_u16),  [TYPE_I32] = LOOPS(op##_i32), \
+              [TYPE_U32] = LOOPS(op##_u32),  [TYPE_I64] = LOOPS(op##_i64),  [TYPE_U64] = LOOPS(op##_u64), \
+              [TYPE_F32] = LOOPS(own##_f32), [TYPE_F64] = LOOPS(own##_f64), [TYPE_I8] = LOOPS(op##_i8),   \
+              [TYPE_I16] = LOOPS(op##_i16)},                                                              \
+    .commutative = true, .selects = true, .fill_random = fill_stairs,                                     \
+    .integer_inputs = {PEAKS_AT_THE_ENDS, INTEGER_EDGES, INPUT_BIT(SCATTERED)},                           \
+    .float_inputs = {PEAKS_AT_THE_ENDS | (own_inputs), FLOAT_EDGES | INPUT_BIT(LIMITS),                   \
+                     INPUT_BIT(SCATTERED)},                                                               \
     .nudge = nudge_##op
 
-const op_t min_operator = {SELECTING(min), .id = OP_MIN, .identity = highest_of};
-const op_t max_operator = {SELECTING(max), .id = OP_MAX, .identity = lowest_of};
+const op_t min_operator = {SELECTING(min, min, 0), .id = OP_MIN, .on_floats = "fmin(a, b)",
+                           .identity = highest_of};
+const op_t max_operator = {SELECTING(max, max, 0), .id = OP_MAX, .on_floats = "fmax(a, b)",
+                           .identity = lowest_of};
+const op_t minimum_operator = {SELECTING(minimum, min, 1U << GENERATOR_NAN), .id = OP_MINIMUM,
+                               .identity = highest_of,
+                               .on_floats = "(((a) < (b)) | ((a) != (a)) ? (a) : (b))", .nan_wins = true};
+const op_t maximum_operator = {SELECTING(maximum, max, 1U << GENERATOR_NAN), .id = OP_MAXIMUM,
+                               .identity = lowest_of, .on_floats = "(((a) > (b)) | ((a) != (a)) ? (a) : (b))",
+                               .nan_wins = true};

@@ -8,7 +8,8 @@
 // clang-format off
 #define OPERATORS(X) \
     X(SUM, sum) X(MIN, min) X(MAX, max) X(AFFINE, affine) X(PRODUCT, product) \
-    X(ARGMIN, argmin) X(ARGMAX, argmax) X(LOGADDEXP, logaddexp) X(RECURRENCE, recurrence)
+    X(ARGMIN, argmin) X(ARGMAX, argmax) X(LOGADDEXP, logaddexp) X(RECURRENCE, recurrence) \
+    X(MINIMUM, minimum) X(MAXIMUM, maximum)
 // clang-format on
 
 #define OPERATOR_ID(ID, name) OP_##ID,
@@ -63,7 +64,8 @@ struct op {
     bool takes_gates;
     bool finds_index; // of the element that wins
     bool wraps;       // signed integers give the same bits as unsigned ones
-    bool selects;     // the result is one of the elements, and NaN is passed over
+    bool selects;     // the result is one of the elements
+    bool nan_wins;    // where it selects; else NaN is passed over
 
     // Fills elements [begin, end) of the `random` input, such that each of them tells in the result.
     void (*fill_random)(const recipe_t *recipe, uint64_t begin, uint64_t end);

@@ -110,7 +110,8 @@ uint64_t count_leading_nans(const type_t *type, const void *in, uint64_t count)
     return nans;
 }
 
-// Beyond equal bits: -0 equals +0, and NaN is right while nothing but NaN has been seen.
+// Beyond equal bits: -0 equals +0, and one NaN is as good as another. Where NaN is passed over, it is
+// also right while nothing but NaN has been seen.
 static bool is_equivalent(const stretch_t *stretch, uint64_t elements, bits_t expected, bits_t actual)
 {
     const type_t *type = stretch->type;
@@ -118,7 +119,7 @@ static bool is_equivalent(const stretch_t *stretch, uint64_t elements, bits_t ex
         return false;
     double value = float_from_bits(type, actual);
     if (isnan(value))
-        return elements > 0 && elements <= stretch->leading_nans;
+        return isnan(float_from_bits(type, expected)) || (elements > 0 && elements <= stretch->leading_nans);
     return value == float_from_bits(type, expected);
 }
 

@@ -26,6 +26,8 @@ same "$(cat out)" 4096
 gives "2049 2051 -65519 65520 8.94069671630859375e-8 nan" "2048 2052 -65504 inf 1.1921e-07 nan" --type f32 --out-type f16 \
     --segments 1 --algorithm item-per-segment
 gives "257 259 nan" "256 260 nan" --type f32 --out-type bf16 --segments 1 --algorithm item-per-segment
+gives "3 5 nan 7" "3 5 nan nan" --type f32 --op maximum
+passes 4 --algorithm tuned,lookback --type f32 --op minimum,maximum --size 20001 --primitive scan-inclusive --sanitize none
 gives "3 nan 1 5" 1 --type f32 --op argmax --primitive reduce
 gives "7 7 7 7 7 7 7 7 7 7 7 7 7 7 7 7" 0 --type f32 --op argmax --primitive reduce
 gives "-inf -inf 1" "-inf -inf 1" --type f32 --op logaddexp
