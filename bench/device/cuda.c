@@ -76,6 +76,13 @@ static status_t pin(device_t *device, uint64_t bytes, void **memory, fault_t *fa
     return STATUS_OK;
 }
 
+static void swap_stream(device_t *device, void **stream)
+{
+    CUstream own = device->stream;
+    device->stream = *stream;
+    *stream = own;
+}
+
 static status_t finish(device_t *device, fault_t *fault)
 {
     return cuda_check(cuda.cuStreamSynchronize(device->stream), "running the kernels", fault);
@@ -321,6 +328,7 @@ const backend_t cuda_backend = {
     .leave = cuda_leave,
     .locate = cuda_locate,
     .find_capture = cuda_find_capture,
+    .swap_stream = swap_stream,
     .allocate = allocate,
     .release = release,
     .pin = pin,

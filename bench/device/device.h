@@ -184,6 +184,8 @@ typedef struct {
     // The number of the graph that commands now go into, or 0 if they run, or CAPTURE_ELSEWHERE. NULL where
     // there are no graphs.
     uint64_t (*find_capture)(device_t *device);
+    // Exchanges a borrowed device's stream with this one. NULL for OpenCL.
+    void (*swap_stream)(device_t *device, void **stream);
 
     // STATUS_LIMIT when there is no room.
     status_t (*allocate)(device_t *device, uint64_t bytes, buffer_t **buffer, fault_t *fault);

@@ -43,14 +43,21 @@ static status_t keep_initial(const scanbench_plan *plan, call_t *call, fault_t *
     return plan->executor.backend->enqueue(plan->executor.device, &copy, fault);
 }
 
-static status_t enqueue_call(scanbench_plan *plan, const scanbench_arrays *arrays, call_t *call,
-                             fault_t *fault)
+static status_t get_ready(scanbench_plan *plan, const scanbench_arrays *arrays, call_t *call, fault_t *fault)
+{
+    if (plan->is_on_demand)
+        TRY(prepare_for_call(plan, &call->c, fault));
+    if (arrays->stream && plan->may_be_zeroing) {
+        TRY(plan->executor.backend->finish(plan->executor.device, fault));
+        plan->may_be_zeroing = false;
+    }
+    return STATUS_OK;
+}
+
+static status_t enqueue_call(scanbench_plan *plan, call_t *call, fault_t *fault)
 {
     execution_t *execution = NULL;
     uint64_t epoch = 0;
-    TRY(bind_buffers(plan, arrays, call, fault));
-    if (plan->is_on_demand)
-        TRY(prepare_for_call(plan, &call->c, fault));
     TRY(schedule_call(&plan->variants, &plan->executor, &call->c, &execution, fault));
     TRY(take_epoch(plan, execution->plan.state_bytes, &epoch, fault));
     if (call->overwrites_initial)
@@ -62,15 +69,38 @@ static status_t enqueue_call(scanbench_plan *plan, const scanbench_arrays *array
     return enqueue_run(&plan->executor, execution, fault);
 }
 
+// Changes from the plan's stream to the call's, if it has one, or back.
+static void swap_streams(const executor_t *executor, const scanbench_arrays *arrays, void **idle)
+{
+    if (arrays->stream)
+        executor->backend->swap_stream(executor->device, idle);
+}
+
+static status_t take_call(scanbench_plan *plan, const scanbench_arrays *arrays, call_t *call, fault_t *fault)
+{
+    void *idle = arrays->stream;
+    swap_streams(&plan->executor, arrays, &idle);
+    status_t status = bind_buffers(plan, arrays, call, fault);
+    swap_streams(&plan->executor, arrays, &idle);
+    TRY(status);
+    TRY(get_ready(plan, arrays, call, fault));
+    swap_streams(&plan->executor, arrays, &idle);
+    status = enqueue_call(plan, call, fault);
+    swap_streams(&plan->executor, arrays, &idle);
+    return status;
+}
+
 status_t apply_plan(scanbench_plan *plan, const scanbench_arrays *arrays, fault_t *fault)
 {
     const executor_t *executor = &plan->executor;
     call_t call = {0};
+    if (arrays->stream && !executor->backend->swap_stream)
+        return FAIL(fault, STATUS_USAGE, "the call has a CUDA stream, but the plan is for OpenCL");
     TRY(problem_of_call(plan, arrays, &call.c.problem, fault));
     if (operand_of(&call.c.problem, ROLE_OUTPUT).count == 0 && !arrays->total)
         return STATUS_OK;
     TRY(executor->backend->enter(executor->device, fault));
-    status_t status = enqueue_call(plan, arrays, &call, fault);
+    status_t status = take_call(plan, arrays, &call, fault);
     executor->backend->leave(executor->device);
     return status;
 }

@@ -35,6 +35,7 @@ struct scanbench_plan {
     buffer_t *buffers[2 * 64];
     size_t buffer_count;
     era_t plain, captured;
+    bool may_be_zeroing; // the state, on the plan's own stream
 };
 
 enum { SPARE_BYTES = 256 };

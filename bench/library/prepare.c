@@ -63,6 +63,8 @@ static status_t make_room(scanbench_plan *plan, region_t *region, uint64_t bytes
     if (region == &plan->state) {
         TRY(plan->executor.backend->fill(plan->executor.device, larger.start, 0, larger.bytes, fault));
         plan->plain = (era_t){0, 1, larger.bytes};
+        plan->captured = (era_t){0}; // a graph under capture has zeroed only the old one
+        plan->may_be_zeroing = true;
     }
     *region = larger;
     return STATUS_OK;
