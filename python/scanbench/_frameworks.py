@@ -1,0 +1,225 @@
+"""What differs between the frameworks' arrays. A framework is imported only by its user."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import numbers
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy
+
+from . import _cuda
+
+Queue = tuple[Any, int, object]  # as _library.apply takes it
+
+
+class Framework:
+    """Arrays that behave as NumPy's do. `like` is an array whose device is meant."""
+
+    is_mutable = True
+
+    def __init__(self, module: Any) -> None:
+        self.module = module
+        self.name = functools.cache(self.find_name)
+
+    def find_name(self, dtype: Any) -> str:
+        found = numpy.dtype(dtype)
+        return str(found.name if found.isnative else found)
+
+    def device(self, x: Any) -> Any:
+        return x.device
+
+    def check_beside(self, x: Any, other: Any, role: str) -> None:
+        if framework_of(other, role) is not self:
+            raise TypeError(f"{role} is a {name_type(other)}, and x is a {name_type(x)}")
+        if self.device(other) != self.device(x):
+            raise ValueError(f"{role} is on {self.device(other)}, and x is on {self.device(x)}")
+        if role == "out" and not self.is_mutable:
+            raise TypeError(f"out is a {name_type(other)}, which cannot be changed")
+
+    def check(self, x: Any, role: str) -> None:
+        """Refuses an array of this framework that the library cannot reach."""
+
+    def is_dense(self, x: Any) -> bool:
+        return x.flags.c_contiguous  # type: ignore[no-any-return]
+
+    def is_ready(self, x: Any, type_name: str) -> bool:
+        return self.is_dense(x) and self.name(x.dtype) == type_name
+
+    def strides(self, x: Any) -> Sequence[int]:
+        return x.strides  # type: ignore[no-any-return]
+
+    def transpose(self, x: Any, order: Sequence[int]) -> Any:
+        return x.transpose(tuple(order))
+
+    def empty(self, like: Any, shape: tuple[int, ...], type_name: str) -> Any:
+        return self.module.empty(shape, type_name)
+
+    def assign(self, to: Any, values: Any) -> None:
+        to[...] = values
+
+    def dense(self, like: Any, values: Any, type_name: str, shape: tuple[int, ...] | None = None) -> Any:
+        """Returns an array or a number in C order and of this type and shape, with a copy only if that takes one."""
+        if (shape is None or getattr(values, "shape", None) == shape) and self.is_ready(values, type_name):
+            return values
+        return self.copy(like, values, type_name, values.shape if shape is None else shape)
+
+    def copy(self, like: Any, values: Any, type_name: str, shape: tuple[int, ...]) -> Any:
+        result = self.empty(like, shape, type_name)
+        self.assign(result, values)
+        return result
+
+    def deliver(self, out: Any, result: Any) -> None:
+        if result is not out:
+            self.assign(out, result)
+
+    def run(self, launch: Callable[..., Any], call: Any, x: Any, offsets: Any, gates: Any, out: Any) -> Any:
+        return launch(self, call, x, offsets, gates, out)
+
+    def locate(self, x: Any) -> tuple[int, int]:
+        raise NotImplementedError
+
+    def queue(self, x: Any, *others: Any) -> Queue:
+        """Returns the stream on which these arrays, or Nones, are ready."""
+        raise NotImplementedError
+
+    def finish(self, result: Any, *inputs: Any) -> None:
+        """Tells the framework of a call that has been queued."""
+
+    def pad(self, x: Any, axis: int) -> Any:
+        """Puts a 0 before each line, where arrays are not mutable."""
+        raise NotImplementedError
+
+
+class Torch(Framework):
+    def find_name(self, dtype: Any) -> str:
+        return str(dtype).removeprefix("torch.") if isinstance(dtype, self.module.dtype) else super().find_name(dtype)
+
+    def check(self, x: Any, role: str) -> None:
+        if not x.is_cuda:
+            raise TypeError(f"{role} is a torch.Tensor on {'the host' if x.is_cpu else x.device}, not on a CUDA card")
+        if x.requires_grad and self.module.is_grad_enabled():
+            raise RuntimeError(f"{role} requires a gradient; call scanbench.torch.scan, or detach it")
+
+    def is_dense(self, x: Any) -> bool:
+        return x.is_contiguous() and not x.is_neg()
+
+    def strides(self, x: Any) -> Sequence[int]:
+        return x.stride()  # type: ignore[no-any-return]
+
+    def transpose(self, x: Any, order: Sequence[int]) -> Any:
+        return x.permute(order)
+
+    def empty(self, like: Any, shape: tuple[int, ...], type_name: str) -> Any:
+        return like.new_empty(shape, dtype=getattr(self.module, type_name))
+
+    def assign(self, to: Any, values: Any) -> None:
+        (to.fill_ if isinstance(values, numbers.Real) else to.copy_)(values)
+
+    def deliver(self, out: Any, result: Any) -> None:
+        super().deliver(out, result)
+        self.module.autograd.graph.increment_version(out)  # so that a backward pass notices if it needed the old values
+
+    def locate(self, x: Any) -> tuple[int, int]:
+        return x.data_ptr(), 0
+
+    def queue(self, x: Any, *others: Any) -> Queue:
+        card = x.get_device()
+        return card, self.module._C._cuda_getCurrentRawStream(card), None  # the public call takes microseconds
+
+
+class CuPy(Framework):
+    def run(self, launch: Callable[..., Any], call: Any, x: Any, offsets: Any, gates: Any, out: Any) -> Any:
+        with x.device:
+            return launch(self, call, x, offsets, gates, out)
+
+    def locate(self, x: Any) -> tuple[int, int]:
+        return x.data.ptr, 0
+
+    def queue(self, x: Any, *others: Any) -> Queue:
+        stream = self.module.cuda.get_current_stream()
+        return x.device.id, stream.ptr, stream
+
+
+class Jax(Framework):
+    """It shows no stream, and may reuse an array's memory once Python drops that. So a call waits, before and after."""
+
+    is_mutable = False
+
+    def check(self, x: Any, role: str) -> None:
+        if isinstance(x, self.module.core.Tracer):
+            raise TypeError(f"{role} is being traced by JAX; call scanbench outside jit, grad and vmap")
+        if len(x.devices()) > 1:
+            raise ValueError(f"{role} is spread over several devices")
+        if self.device(x).platform != "gpu":
+            raise TypeError(f"{role} is a jax.Array on {self.device(x)}, which is the host or no CUDA card")
+
+    def device(self, x: Any) -> Any:
+        return next(iter(x.devices()))
+
+    def is_dense(self, x: Any) -> bool:
+        layout = x.format.layout
+        return layout is None or tuple(layout.major_to_minor) == tuple(range(x.ndim))
+
+    def strides(self, x: Any) -> Sequence[int]:
+        return range(x.ndim, 0, -1)  # its transposes are copies, so no other order is worth a try
+
+    def empty(self, like: Any, shape: tuple[int, ...], type_name: str) -> Any:
+        return self.module.numpy.zeros(shape, type_name)
+
+    def copy(self, like: Any, values: Any, type_name: str, shape: tuple[int, ...]) -> Any:
+        jnp = self.module.numpy
+        return jnp.broadcast_to(jnp.asarray(values).astype(type_name), shape).reshape(-1)
+
+    def pad(self, x: Any, axis: int) -> Any:
+        return self.module.numpy.pad(x, [(int(i == axis), 0) for i in range(x.ndim)])
+
+    def run(self, launch: Callable[..., Any], call: Any, x: Any, offsets: Any, gates: Any, out: Any) -> Any:
+        jax = self.module
+        with jax.enable_x64(True), jax.default_device(self.device(x)), jax.ensure_compile_time_eval():
+            result = launch(self, call, x, offsets, gates, out)
+            result = jax.device_put(result, self.device(x)) if x.committed else result
+        usual = jax.dtypes.canonicalize_dtype(result.dtype)  # of 32 bits, unless the user has asked JAX for 64
+        with jax.enable_x64(True):
+            return result if usual == result.dtype else result.astype(usual)
+
+    def locate(self, x: Any) -> tuple[int, int]:
+        return (x.unsafe_buffer_pointer() if x.size else 0), 0
+
+    def queue(self, x: Any, *others: Any) -> Queue:
+        self.module.block_until_ready((x, *others))
+        return self.device(x).local_hardware_id, 0, None
+
+    def finish(self, result: Any, *inputs: Any) -> None:
+        _cuda.wait_for_default_stream(self.device(result).local_hardware_id)
+
+
+def name_type(x: object) -> str:
+    return f"{type(x).__module__}.{type(x).__name__}".removeprefix("builtins.")
+
+
+@functools.cache
+def start(package: str) -> Framework:
+    if package == "pyopencl.array":
+        return importlib.import_module("._pyopencl", __package__).PyOpenCL(sys.modules["pyopencl"])  # type: ignore[no-any-return]
+    return {"torch": Torch, "cupy": CuPy, "jax": Jax}[package](sys.modules[package])
+
+
+by_type: dict[type, Framework] = {}
+
+
+def framework_of(x: Any, role: str = "x") -> Framework:
+    framework = by_type.get(type(x))
+    if framework is None:
+        for package, kind in (("torch", "Tensor"), ("cupy", "ndarray"), ("jax", "Array"), ("pyopencl.array", "Array")):
+            if isinstance(x, getattr(sys.modules.get(package), kind, ())):
+                framework = by_type[type(x)] = start(package)
+                break
+        else:
+            place = ", which is on the host" if isinstance(x, (numpy.ndarray, list, tuple, numbers.Number)) else ""
+            raise TypeError(f"{role} is a {name_type(x)}{place}; give an array of PyTorch, CuPy, JAX or PyOpenCL")
+    framework.check(x, role)
+    return framework

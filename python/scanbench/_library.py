@@ -1,0 +1,127 @@
+"""libscanbench through ctypes, and the plans that are kept for it."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import struct
+import threading
+from collections import OrderedDict
+from ctypes import byref, c_char_p, c_void_p
+from typing import Any, NamedTuple
+
+from . import _cuda, _files
+
+# The numbers and the two structs of scanbench.h.
+PRIMITIVES = ("reduce", "inclusive", "exclusive")
+LAYOUTS = ("flat", "axis", "offsets")
+OPS = ("sum", "min", "max", "affine", "product", "argmin", "argmax", "logaddexp", "recurrence", "minimum", "maximum")
+TYPES = {
+    "uint8": 0, "uint16": 1, "int32": 2, "uint32": 3, "int64": 4, "uint64": 5, "float32": 6, "float64": 7,
+    "int8": 8, "int16": 9, "float16": 10, "bfloat16": 11, "bool": 0,
+}  # fmt: skip
+TASK, ARRAYS = struct.Struct("N6iQPQQ"), struct.Struct("18Q")
+NO_ARRAY = (0, 0)
+
+# A plan's scratch memory is a small share of its largest input, so the elements bound the memory.
+MOST_PLANS, MOST_ELEMENTS = 64, 1 << 33
+
+
+class Task(NamedTuple):
+    primitive: str
+    in_type: str
+    out_type: str
+    op: str  # a name, or the text of a file
+    layout: str
+    reverse: bool
+
+
+@functools.cache
+def library() -> ctypes.CDLL:
+    loaded = _files.load_library()
+    loaded.scanbench_error.restype = c_char_p
+    return loaded
+
+
+def check(status: int) -> None:
+    if status:
+        raise (ValueError if status == 1 else RuntimeError)(library().scanbench_error().decode(errors="replace"))
+
+
+class Plan:
+    """Is freed once neither the cache nor a call holds it."""
+
+    def __init__(self, card: int | None, queue: int, owner: object, task: Task, graph: int) -> None:
+        self.handle = c_void_p()
+        self.free = library().scanbench_free
+        self.graph = _cuda.GraphWatch(card, graph) if card is not None and graph else None
+        self.owner = owner  # of the stream, whose number no other stream may take meanwhile
+        self.lock, self.largest = threading.Lock(), 0
+        text = None if task.op in OPS else ctypes.create_string_buffer(task.op.encode())
+        fields = TASK.pack(
+            TASK.size, PRIMITIVES.index(task.primitive), TYPES[task.in_type], TYPES[task.out_type],
+            0 if text else OPS.index(task.op), LAYOUTS.index(task.layout), task.reverse, 1 << 46,
+            ctypes.addressof(text) if text else 0, 0, 1,
+        )  # fmt: skip
+        if card is None:
+            check(library().scanbench_prepare_opencl(c_void_p(queue), fields, byref(self.handle)))
+        else:
+            check(library().scanbench_prepare_cuda(_cuda.side_stream(card), fields, byref(self.handle)))
+
+    def __del__(self) -> None:
+        if self.handle and not (self.graph and self.graph.is_alive()):
+            self.free(self.handle)
+
+
+plans: OrderedDict[tuple[Any, ...], Plan] = OrderedDict()  # the least recently used is first
+plans_lock = threading.Lock()
+is_tidy = True  # no plan is freed during a capture, so the next plain call catches up
+
+
+def take_surplus() -> list[Plan]:
+    """Takes the plans of dead graphs out of the cache, and the oldest others until it is within its bounds."""
+    surplus, count, elements = [], 0, 0
+    for key, plan in reversed(list(plans.items())):
+        if plan.graph:
+            stays = plan.graph.is_alive()
+        else:
+            count, elements = count + 1, elements + plan.largest
+            stays = count <= MOST_PLANS and (count == 1 or elements <= MOST_ELEMENTS)
+        if not stays:
+            surplus.append(plans.pop(key))
+    return surplus
+
+
+def apply(
+    queue: tuple[int | None, int, object], task: Task, n: int, sizes: tuple[int, int, int],
+    x: tuple[int, int], out: tuple[int, int], offsets: tuple[int, int], gates: tuple[int, int],
+) -> None:  # fmt: skip
+    """Queues a call. `queue` is a card (None for OpenCL), a handle and its owner. An array is a buffer and an offset.
+
+    Calls that may run side by side must not share scratch memory. So each stream has its own plans, as has each graph.
+    """
+    global is_tidy
+    card, handle, owner = queue
+    stream = capture = graph = thread = 0
+    if card is not None:
+        stream = handle or _cuda.LEGACY_STREAM
+        if stream != _cuda.LEGACY_STREAM:
+            capture, graph = _cuda.find_capture(card, stream)
+            thread = threading.get_ident() if stream == _cuda.PER_THREAD_STREAM else 0
+    key = (card, handle, thread, capture, task)
+    with plans_lock:
+        plan = plans.get(key)
+        if plan:
+            plans.move_to_end(key)
+    if not plan or n > plan.largest or not (is_tidy or capture):
+        plan = plan or Plan(card, handle, owner, task, graph)
+        with plans_lock:
+            plan = plans.setdefault(key, plan)
+            plan.largest = max(plan.largest, n)
+            surplus, is_tidy = [] if capture else take_surplus(), not capture
+        del surplus  # outside the lock, since freeing waits for the device
+    arrays = ARRAYS.pack(ARRAYS.size, x[0], out[0], n, x[1], out[1], *sizes, *offsets, *gates, 0, 0, 0, 0, stream)
+    with plan.lock:
+        status = library().scanbench_apply(plan.handle, arrays)
+    if status:
+        check(status)

@@ -1,0 +1,160 @@
+"""Streams, queues, threads and graphs, and the plans that are kept for them."""
+
+import gc
+import statistics
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import scanbench
+from arrays import NAME, assert_same, module, put
+from scanbench import _library
+
+has_streams = pytest.mark.skipif(NAME not in ("torch", "cupy"), reason="for PyTorch and CuPy")
+VALUES = np.random.default_rng(2).integers(0, 99, 3_000_001).astype(np.int16)
+
+
+def on_new_stream():
+    if NAME == "torch":
+        return module.cuda.stream(module.cuda.Stream())
+    return module.cuda.Stream(non_blocking=True)
+
+
+def wait():
+    module.cuda.synchronize() if NAME == "torch" else module.cuda.Device().synchronize()
+
+
+def capture(function):
+    """Returns what replays the graph, and the function's result."""
+    if NAME == "torch":
+        graph = module.cuda.CUDAGraph()
+        with module.cuda.graph(graph):
+            result = function()
+        return graph.replay, result
+    with module.cuda.Stream(non_blocking=True) as stream:
+        stream.begin_capture()
+        try:
+            result = function()
+        finally:
+            graph = stream.end_capture()
+    return graph.launch, result
+
+
+def test_threads_share_a_stream():
+    def work(seed):
+        x = put(VALUES + seed)
+        for result in [scanbench.scan(x) for _ in range(3)]:
+            assert_same(result, np.cumsum(VALUES + seed))
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(work, range(4)))
+
+
+def test_plans_are_bounded(monkeypatch):
+    x, large = put(VALUES[:3]), put(VALUES)
+    _library.plans.clear()
+    monkeypatch.setattr(_library, "MOST_PLANS", 2)
+    results = [scanbench.scan(x), scanbench.reduce(x), scanbench.scan(x, reverse=True)]
+    assert len(_library.plans) == 2
+    monkeypatch.setattr(_library, "MOST_ELEMENTS", 1000)
+    results.append(scanbench.scan(large))
+    assert len(_library.plans) == 1
+    assert_same(results[0], np.cumsum(VALUES[:3]))
+    assert_same(results[3], np.cumsum(VALUES))
+
+
+def test_a_transpose_is_not_copied(monkeypatch):
+    x = put(VALUES[:6].reshape(2, 3)).T
+    monkeypatch.setattr(type(scanbench.framework_of(x)), "copy", None)
+    assert_same(scanbench.scan(x), np.cumsum(VALUES[:6].reshape(2, 3).T, -1))
+
+
+@pytest.mark.skipif(NAME != "pyopencl", reason="for PyOpenCL")
+def test_a_call_waits_for_an_array_from_another_queue():
+    x = put(np.zeros_like(VALUES))
+    other, held = module.CommandQueue(x.context), module.UserEvent(x.context)
+    x.add_event(module.enqueue_copy(other, x.data, VALUES, wait_for=[held], is_blocking=False))
+    other.flush()
+    try:
+        result = scanbench.scan(x)
+    finally:
+        held.set_status(module.command_execution_status.COMPLETE)
+    assert_same(result.with_queue(other), np.cumsum(VALUES))
+
+
+@has_streams
+def test_calls_follow_the_work_on_each_thread_s_own_stream():
+    def work(step):
+        with on_new_stream():
+            x = put(VALUES)
+            scanbench.scan(x)
+            for _ in range(200):
+                x += step
+            assert_same(scanbench.scan(x), np.cumsum(VALUES + 200 * step))
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(work, range(1, 5)))
+
+
+@has_streams
+def test_graphs_run_side_by_side_and_outlive_the_cache_s_bounds(monkeypatch):
+    inputs = [put(VALUES), put(VALUES)]
+    scanbench.scan(inputs[0])
+    wait()
+    graphs = [capture(lambda x=x: (scanbench.scan(x), scanbench.reduce(x))) for x in inputs]
+    monkeypatch.setattr(_library, "MOST_PLANS", 0)
+    scanbench.scan(put([1]), reverse=True)
+    assert len(_library.plans) == 4
+    streams = [on_new_stream() for _ in graphs]
+    for turn in range(1, 4):
+        inputs[0] += 1
+        inputs[1] += 2
+        wait()
+        for stream, (replay, _) in zip(streams * 10, graphs * 10):
+            with stream:
+                replay()
+        wait()
+        for step, (_, (sums, total)) in enumerate(graphs, 1):
+            assert_same(sums, np.cumsum(VALUES + turn * step))
+            assert_same(total, np.sum(VALUES + turn * step))
+
+
+@has_streams
+def test_a_graph_whose_calls_grow():
+    inputs = [put(VALUES[:n]) for n in (100_001, 400_001, len(VALUES))]
+    replay, results = capture(lambda: [scanbench.scan(x) for x in inputs])
+    for turn in range(1, 4):
+        for x in inputs:
+            x += 1
+        wait()
+        replay()
+        wait()
+        for result in results:
+            assert_same(result, np.cumsum(VALUES[: len(result)] + turn))
+
+
+@has_streams
+def test_a_dead_graph_s_plan_is_freed():
+    x = put(VALUES)
+    before = set(_library.plans)
+    graph = capture(lambda: scanbench.scan(x))
+    (key,) = set(_library.plans) - before
+    assert _library.plans[key].graph.is_alive()
+    del graph
+    gc.collect()
+    deadline = time.monotonic() + 10  # CUDA reports it from a thread of its own
+    while key in _library.plans and time.monotonic() < deadline:
+        wait()
+        _library.take_surplus()
+    assert key not in _library.plans
+
+
+def test_repeated_calls_agree_and_print_the_host_s_time():
+    x, times = put(np.ones(1024, np.float32)), []
+    for _ in range(500):
+        began = time.perf_counter()
+        result = scanbench.scan(x)
+        times.append(1e6 * (time.perf_counter() - began))
+    print(f"{NAME}: the first call took {times[0] / 1000:.0f} ms, and the median {statistics.median(times):.1f} us")
+    assert_same(result, np.arange(1, 1025, dtype=np.float32))
