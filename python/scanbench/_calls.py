@@ -31,6 +31,7 @@ class Call(NamedTuple):
     order: tuple[int, ...] | None  # in which x's axes must lie, if those to reduce are apart
     n: int
     sizes: tuple[int, int, int]  # length, inner and segments
+    is_plain: bool  # a dense x is all that the library needs
 
 
 def find_axis(axis: Any, ndim: int) -> int:
@@ -70,7 +71,7 @@ def choose_types(op: str, given: str, wanted: str | None) -> tuple[str, str]:
     if (op in ("logaddexp", "recurrence") and "float" not in wanted) or (op == "affine" and wanted != "uint64"):
         raise TypeError(f"{op} is not defined for {wanted}; give a dtype for which it is")
     if "float" in given:  # NumPy converts each element before it takes it, and so does the library, where it can
-        converts = wanted == "float64" or (wanted == "float32" and op != "recurrence")
+        converts = wanted in ("float32", "float64") and op != "recurrence"  # whose gates may have more digits than x
     else:
         converts = op in ("sum", "product") and wanted != "bool"
     return given if converts and op not in ("min", "max") else wanted, wanted
@@ -89,7 +90,8 @@ def describe(
 ) -> Call:  # fmt: skip
     shape, reduces, finds_index = tuple(shape), primitive == "reduce", op in ("argmin", "argmax")
     dtype = out_dtype if dtype is None and not finds_index else dtype
-    in_type, out_type = choose_types(op, framework.name(x_dtype), None if dtype is None else framework.name(dtype))
+    given = framework.name(x_dtype)
+    in_type, out_type = choose_types(op, given, None if dtype is None else framework.name(dtype))
     axes = find_axes(axis, len(shape), reduces and not finds_index)
     others = tuple(i for i in range(len(shape)) if i not in axes)
     are_apart = bool(axes) and axes[-1] - axes[0] >= len(axes)
@@ -111,7 +113,9 @@ def describe(
     # With no elements the library gives the identity of uint8, and that of a product of booleans is 1.
     name = "product" if (op, out_type, n) == ("product", "bool", 0) else choose_op(op, out_type)
     task = Task(primitive, in_type, out_type, name, layout, bool(reverse))
-    return Call(task, result, in_type, out_type, axes, others + axes if are_apart else None, n, sizes)
+    is_plain = framework.has_streams and in_type == given and segments is None and op != "recurrence"
+    is_plain = is_plain and not are_apart and 0 not in result
+    return Call(task, result, in_type, out_type, axes, others + axes if are_apart else None, n, sizes, is_plain)
 
 
 def read_op(op: Op, has_gates: bool) -> str:
@@ -119,7 +123,7 @@ def read_op(op: Op, has_gates: bool) -> str:
     if has_gates != (op == "recurrence") and op != "sum":
         raise ValueError("gates are for the op 'recurrence', which needs them")
     if has_gates or op in OPS:
-        return "recurrence" if has_gates else str(op)
+        return "recurrence" if has_gates else str(op).removesuffix("imum")
     path = Path(op)
     if isinstance(op, str) and not path.suffix and not path.is_file():
         raise ValueError(f"op is {op!r}, which is neither a file nor one of {', '.join(OPS)}")
@@ -139,6 +143,10 @@ def run(
         framework, x.shape, x.dtype, primitive, axis, name, reverse, dtype, keepdims, segments,
         None if out is None else out.dtype,
     )  # fmt: skip
+    if call.is_plain and out is None and framework.is_dense(x):  # the usual call, where each microsecond shows
+        result, locate = framework.empty(x, call.shape, call.out_type), framework.locate
+        apply(framework.queue(x), call.task, call.n, call.sizes, locate(x), locate(result), NO_ARRAY, NO_ARRAY)
+        return result
     if out is not None and tuple(out.shape) != call.shape:
         raise ValueError(f"out has the shape {tuple(out.shape)}, and the result has {call.shape}")
     if not framework.is_dense(x) and out is None and gates is None and len(call.axes) == 1:

@@ -20,6 +20,7 @@ class Framework:
     """Arrays that behave as NumPy's do. `like` is an array whose device is meant."""
 
     is_mutable = True
+    has_streams = True  # which order all its work, so that a call needs no more than to be queued
 
     def __init__(self, module: Any) -> None:
         self.module = module
@@ -56,10 +57,11 @@ class Framework:
         return x.transpose(tuple(order))
 
     def empty(self, like: Any, shape: tuple[int, ...], type_name: str) -> Any:
-        return self.module.empty(shape, type_name)
+        raise NotImplementedError
 
     def assign(self, to: Any, values: Any) -> None:
-        to[...] = values
+        """Copies a number or an array, which it converts and broadcasts."""
+        raise NotImplementedError
 
     def dense(self, like: Any, values: Any, type_name: str, shape: tuple[int, ...] | None = None) -> Any:
         """Returns an array or a number in C order and of this type and shape, with a copy only if that takes one."""
@@ -132,22 +134,26 @@ class Torch(Framework):
 
 
 class CuPy(Framework):
-    def run(self, launch: Callable[..., Any], call: Any, x: Any, offsets: Any, gates: Any, out: Any) -> Any:
-        with x.device:
-            return launch(self, call, x, offsets, gates, out)
+    def empty(self, like: Any, shape: tuple[int, ...], type_name: str) -> Any:
+        with like.device:
+            return self.module.empty(shape, type_name)
+
+    def assign(self, to: Any, values: Any) -> None:
+        with to.device:
+            to[...] = values
 
     def locate(self, x: Any) -> tuple[int, int]:
         return x.data.ptr, 0
 
     def queue(self, x: Any, *others: Any) -> Queue:
-        stream = self.module.cuda.get_current_stream()
+        stream = self.module.cuda.get_current_stream(x.device.id)
         return x.device.id, stream.ptr, stream
 
 
 class Jax(Framework):
     """It shows no stream, and may reuse an array's memory once Python drops that. So a call waits, before and after."""
 
-    is_mutable = False
+    is_mutable = has_streams = False
 
     def check(self, x: Any, role: str) -> None:
         if isinstance(x, self.module.core.Tracer):

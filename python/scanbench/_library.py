@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import itertools
 import struct
 import threading
-from collections import OrderedDict
 from ctypes import byref, c_char_p, c_void_p
 from typing import Any, NamedTuple
 
@@ -20,7 +20,7 @@ TYPES = {
     "uint8": 0, "uint16": 1, "int32": 2, "uint32": 3, "int64": 4, "uint64": 5, "float32": 6, "float64": 7,
     "int8": 8, "int16": 9, "float16": 10, "bfloat16": 11, "bool": 0,
 }  # fmt: skip
-TASK, ARRAYS = struct.Struct("N6iQPQQ"), struct.Struct("18Q")
+TASK, ARRAYS = struct.Struct("N6iQPQQ"), struct.Struct("13Q32xQ")
 NO_ARRAY = (0, 0)
 
 # A plan's scratch memory is a small share of its largest input, so the elements bound the memory.
@@ -56,7 +56,7 @@ class Plan:
         self.free = library().scanbench_free
         self.graph = _cuda.GraphWatch(card, graph) if card is not None and graph else None
         self.owner = owner  # of the stream, whose number no other stream may take meanwhile
-        self.lock, self.largest = threading.Lock(), 0
+        self.lock, self.largest, self.last_used = threading.Lock(), 0, 0
         text = None if task.op in OPS else ctypes.create_string_buffer(task.op.encode())
         fields = TASK.pack(
             TASK.size, PRIMITIVES.index(task.primitive), TYPES[task.in_type], TYPES[task.out_type],
@@ -73,15 +73,16 @@ class Plan:
             self.free(self.handle)
 
 
-plans: OrderedDict[tuple[Any, ...], Plan] = OrderedDict()  # the least recently used is first
-plans_lock = threading.Lock()
+plans: dict[tuple[Any, ...], Plan] = {}
+plans_lock = threading.Lock()  # for changes
+clock = itertools.count()
 is_tidy = True  # no plan is freed during a capture, so the next plain call catches up
 
 
 def take_surplus() -> list[Plan]:
     """Takes the plans of dead graphs out of the cache, and the oldest others until it is within its bounds."""
     surplus, count, elements = [], 0, 0
-    for key, plan in reversed(list(plans.items())):
+    for key, plan in sorted(plans.items(), key=lambda item: -item[1].last_used):
         if plan.graph:
             stays = plan.graph.is_alive()
         else:
@@ -109,18 +110,19 @@ def apply(
             capture, graph = _cuda.find_capture(card, stream)
             thread = threading.get_ident() if stream == _cuda.PER_THREAD_STREAM else 0
     key = (card, handle, thread, capture, task)
-    with plans_lock:
-        plan = plans.get(key)
-        if plan:
-            plans.move_to_end(key)
-    if not plan or n > plan.largest or not (is_tidy or capture):
+    plan = plans.get(key)
+    if plan is None or n > plan.largest or not (is_tidy or capture):
         plan = plan or Plan(card, handle, owner, task, graph)
         with plans_lock:
             plan = plans.setdefault(key, plan)
-            plan.largest = max(plan.largest, n)
+            plan.largest, plan.last_used = max(plan.largest, n), next(clock)
             surplus, is_tidy = [] if capture else take_surplus(), not capture
         del surplus  # outside the lock, since freeing waits for the device
-    arrays = ARRAYS.pack(ARRAYS.size, x[0], out[0], n, x[1], out[1], *sizes, *offsets, *gates, 0, 0, 0, 0, stream)
+    plan.last_used = next(clock)
+    arrays = ARRAYS.pack(
+        ARRAYS.size, x[0], out[0], n, x[1], out[1], sizes[0], sizes[1], sizes[2], offsets[0], offsets[1],
+        gates[0], gates[1], stream,
+    )  # fmt: skip
     with plan.lock:
         status = library().scanbench_apply(plan.handle, arrays)
     if status:

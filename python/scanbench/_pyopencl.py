@@ -33,6 +33,8 @@ def write_copy(to: str, source: str, ndim: int) -> str:
 
 
 class PyOpenCL(Framework):
+    has_streams = False  # each array has its events
+
     def __init__(self, module: Any) -> None:
         super().__init__(module)
         self.lock = threading.Lock()  # a kernel holds its arguments
