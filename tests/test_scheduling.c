@@ -22,11 +22,9 @@ static uint64_t epochs_before;
 
 static status_t plan_altered(const case_t *c, const device_facts_t *facts, plan_t *plan, fault_t *why)
 {
-    static char source[1024];
     TRY(planner_for(find_algorithm("tuned"), c->problem.primitive)(c, facts, plan, why));
-    snprintf(source, sizeof source, "%s#include \"%s\"\n", prelude, plan->program.file);
+    plan->program.source = intern("%s#include \"%s\"\n", prelude, plan->program.file);
     plan->program.file = "altered.cl";
-    plan->program.source = source;
     for (step_t *step = plan->steps; step < plan->steps + plan->step_count; step++)
         for (unsigned i = 0; i < step->argument_count; i++)
             if (step->arguments[i].area == AREA_EPOCH)
@@ -34,7 +32,8 @@ static status_t plan_altered(const case_t *c, const device_facts_t *facts, plan_
     return STATUS_OK;
 }
 
-static const algorithm_t altered = {"altered", plan_altered, plan_altered, TAKES_PARAMS, .ways = 1};
+// Only under this name is every output compared in full, and so given a digest.
+static const algorithm_t altered = {"tuned", plan_altered, plan_altered, TAKES_PARAMS, .ways = 1};
 
 // `repeatable` shows that a total which another group computed has the very bits of its owner's.
 static void check_all_designs(type_id_t type, op_id_t op, bool in_place, uint64_t n)

@@ -137,11 +137,9 @@ static const char *prelude;
 
 static status_t plan_altered(const case_t *c, const device_facts_t *facts, plan_t *plan, fault_t *why)
 {
-    static char source[1024];
     TRY(planner_for(find_algorithm("tuned"), c->problem.primitive)(c, facts, plan, why));
-    snprintf(source, sizeof source, "%s#include \"%s\"\n", prelude, plan->program.file);
+    plan->program.source = intern("%s#include \"%s\"\n", prelude, plan->program.file);
     plan->program.file = "altered.cl";
-    plan->program.source = source;
     return STATUS_OK;
 }
 
@@ -149,7 +147,8 @@ static status_t plan_altered(const case_t *c, const device_facts_t *facts, plan_
 // They must get the very same bits.
 static void groups_may_run_in_reverse(void **state)
 {
-    static const algorithm_t altered = {"altered", plan_altered, plan_altered,
+    // Only under this name is every output compared in full, and so given a digest.
+    static const algorithm_t altered = {"tuned", plan_altered, plan_altered,
                                         TAKES_PARAMS | TAKES_SEGMENTS | TAKES_GATES, .ways = 1};
     restart(state);
     prelude = "#include \"core/portability.cl\"\n"
