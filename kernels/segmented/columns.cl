@@ -44,7 +44,7 @@ FUNCTION uint lines_from(matrix_t matrix, ulong line, uint most)
     return line < matrix.lines ? (uint)min(matrix.lines - line, (ulong)most) : 0;
 }
 
-// The place in memory of the start of a line, or of this work-item's element in it.
+// Where an element lies in memory. Lines and columns are counted in the order of the scan.
 FUNCTION ulong place_of(matrix_t matrix, ulong line, ulong column)
 {
     return MIRROR(line * matrix.inner + column, matrix.lines * matrix.inner);

@@ -53,24 +53,25 @@ KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), ulong lines, ulong length, ulong 
     SEEK(out);
     SHARED stage_t stage;
     matrix_t matrix = make_matrix((uint)GROUP_ID, lines, length, inner);
-    ulong span = steps * TILE_LINES, first = matrix.tile * span, record = matrix.tile * inner + matrix.column;
+    ulong height = steps * TILE_LINES, first = matrix.tile * height,
+          record = matrix.tile * inner + matrix.column;
     ulong outputs = lines / length * inner, origin = first / length * length;
-    carry_outs_t carry_outs = carry_outs_in(SEEK(scratch), divide_up(lines, span) * inner);
+    carry_outs_t carry_outs = carry_outs_in(SEEK(scratch), divide_up(lines, height) * inner);
 
     allow_next_launch();
     pair_t above = make_pair(identity(), false);
+    // `plain` is the leading tiles that have no tail, which need no block scan each.
     range_t segment = {origin, origin + length}, plain = {first, first};
     if (COMMUTATIVE || !STAGED) {
-        plain.end += min(span, (segment.end - 1 - first) / TILE_LINES * TILE_LINES);
+        plain.end += min(height, (segment.end - 1 - first) / TILE_LINES * TILE_LINES);
         state_t share = share_of_lines(inputs, matrix, segment, plain);
         above = block_scan(&stage.block, make_pair(share, false)).all;
     }
     NO_UNROLL
-    for (ulong top = plain.end; top < min(first + span, lines); top += TILE_LINES) {
+    for (ulong top = plain.end; top < min(first + height, lines); top += TILE_LINES) {
         item_t items[ITEMS];
         load_span(&stage, inputs, matrix, top, items);
-        if (STAGED &&
-            top + TILE_LINES < first + span) // no loads are in flight while a tile is in local memory
+        if (STAGED && top + TILE_LINES < first + height) // or no loads would be in flight meanwhile
             prefetch_lines(inputs, matrix, top + TILE_LINES);
         ulong line = top + LANE * ITEMS, slab = line / length;
         flags_t flags = even_flags(length, line - slab * length);
@@ -84,5 +85,5 @@ KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), ulong lines, ulong length, ulong 
     }
     if (CROSSES_TILES && matrix.has_column && LANE == 0)
         record_carry_out(carry_outs, record, MIRROR(first / length * inner + matrix.column, outputs),
-                         origin / span, above);
+                         origin / height, above);
 }

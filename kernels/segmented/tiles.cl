@@ -41,7 +41,8 @@ FUNCTION ulong count_tiles(extent_t extent)
     return divide_up(extent.end, TILE);
 }
 
-// Tiles keep their places in memory, so in reverse it is the first that may be short.
+// The padding before the array's first element, in the order of the scan. Tiles keep their places in memory,
+// so in reverse it is the first that may be short.
 FUNCTION uint first_place(extent_t extent)
 {
     return REVERSE ? (uint)(count_tiles(extent) * TILE - extent.end) : extent.first;
@@ -55,7 +56,8 @@ typedef struct {
     ulong segment;                                        // the first of them
 } batch_t;
 
-// Takes this work-item's next segments from the tile's range. Any beyond it seem to lie before the tile.
+// Takes this work-item's next segments from the tile's range. Those past its end are made to lie
+// before the tile, so that callers ignore them.
 FUNCTION batch_t take_batch(bounds_t bounds, tile_t *tile)
 {
     range_t *range = &tile->range;
@@ -147,7 +149,7 @@ FUNCTION void find_tails(LOCAL stage_t *stage, bounds_t bounds, tile_t *tile)
     tile->range.end = min(bounds.segments, segment_holding(bounds, tile->range, tile->base + TILE));
     tile->open = places_of(bounds, tile->open_segment);
     tile->open.begin = min(tile->open.begin, tile->base);
-    // The rows are continued backwards over what precedes the array.
+    // The padding before the array is flagged as if there were earlier rows.
     ulong past_start =
         place >= bounds.first ? place - bounds.first : (bounds.first - place) * (bounds.length - 1);
     tile->flags = even_flags(bounds.length, past_start % bounds.length);

@@ -23,7 +23,8 @@ FUNCTION rows_t own_rows(bounds_t bounds, tile_t tile, GLOBAL out_t *out)
     return rows;
 }
 
-// A warp pays for every way that any of its lanes takes. So the cheapest is used only where all can use it.
+// Chooses among the three ways of own_totals.cl. A warp pays for each way that any of its work-items takes,
+// so the cheapest is used only where it suits the whole tile.
 FUNCTION pair_t total_segments(LOCAL shared_tile_t *shared, bounds_t bounds, tile_t tile, rows_t rows,
                                state_t *leading)
 {
@@ -58,10 +59,10 @@ FUNCTION void pick_outputs(LOCAL stage_t *stage, bounds_t bounds, tile_t tile, G
 #else
     ulong first = tile.range.begin + (tile.open.begin < tile.base);
     uint count = first < tile.range.end ? (uint)(tile.range.end - first) : 0;
-    uint first_end = (uint)(segment_start(bounds, first + 1) - 1 - tile.base);
+    uint first_tail = (uint)(segment_start(bounds, first + 1) - 1 - tile.base);
     out += MIRROR(first, bounds.segments);
     for (uint row = LOCAL_ID; row < count; row += WG_SIZE)
-        out[DIRECTION * row] = *shared_output(&stage->shared, first_end + row * (uint)bounds.length);
+        out[DIRECTION * row] = *shared_output(&stage->shared, first_tail + row * (uint)bounds.length);
 #endif
 }
 

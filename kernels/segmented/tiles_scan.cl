@@ -49,7 +49,7 @@ FUNCTION state_t step_with_initial(walk_t *walk, item_t item, initial_and_total_
     return take_step(walk, item);
 }
 
-// Replaces this work-item's inputs with outputs. The array's last element is its number `last`, if any.
+// Replaces this work-item's inputs with outputs. If it has the array's last element, that is number `last`.
 FUNCTION void write_outputs(LOCAL stage_t *stage, walk_t walk, initial_and_total_t given, ulong last)
 {
     UNROLL_BY_4
