@@ -12,7 +12,9 @@ void derive_capabilities(device_facts_t *facts)
     facts->atomic_add_flushes_subnormals = cuda;
     facts->ptx_level = facts->nvidia_arch; // NVIDIA's OpenCL takes inline PTX as CUDA does
     facts->has_bulk_copies = cuda && facts->ptx_level >= 90;
-    facts->warp_width = nvidia ? 32 : 1;
+    // Intel's GPUs have shuffles too, but a long scan that uses them spills, in sub-groups of 8 as of 16.
+    bool has_wavefronts = facts->shuffles == SHUFFLES_AMD && facts->sub_group_sizes != 0;
+    facts->warp_width = nvidia ? 32 : has_wavefronts ? facts->sub_group_sizes : 1;
     facts->local_margin = nvidia && !cuda ? 16 : 0;
     if (nvidia) {
         facts->shuffles = SHUFFLES_PTX;

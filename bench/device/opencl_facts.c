@@ -125,8 +125,10 @@ static void describe_amd(cl_device_id device, const char *extensions, device_fac
     }
     // "LC" marks the compiler that is built on clang, which has ds_bpermute.
     if (facts->shuffles == SHUFFLES_NONE && has_word(extensions, "cl_khr_subgroups") &&
-        strstr(facts->driver, ",LC)"))
+        strstr(facts->driver, ",LC)")) {
         facts->shuffles = SHUFFLES_AMD;
+        facts->sub_group_sizes = (unsigned)number(device, CL_DEVICE_WAVEFRONT_WIDTH_AMD);
+    }
 }
 
 // The newest major version of OpenCL C that the device compiles. From 3.0 on, the compiler's own string may

@@ -20,6 +20,8 @@ static void define_device(text_t *source, const device_facts_t *device)
     define_flag(source, "ON_OCLGRIND", device->is_oclgrind);
     define_flag(source, "SHUFFLES_BY_PTX", device->shuffles == SHUFFLES_PTX);
     define_flag(source, "SHUFFLES_BY_KHR", device->shuffles == SHUFFLES_KHR);
+    define_flag(source, "SHUFFLES_BY_AMD", device->shuffles == SHUFFLES_AMD);
+    define_flag(source, "SHUFFLES_BY_INTEL", device->shuffles == SHUFFLES_INTEL);
     define_flag(source, "HAS_DEVICE_FENCE", device->has_device_fence);
     define_flag(source, "HAS_ATOMICS_64", device->has_atomics_64);
     define_flag(source, "HAS_ATOMIC_MIN_MAX_64", device->has_atomic_min_max_64);

@@ -85,17 +85,24 @@ static void shape_long_scan(const case_t *c, const device_facts_t *device, tunin
     }
 }
 
+static uint64_t most_workers(const device_facts_t *device)
+{
+    return device->max_wg / device->warp_width * device->warp_width;
+}
+
 // Each poll is an atomic, and too many of those slow the memory. So tiles are large, and the window is just
 // long enough, at 4 MiB, for the chain of carries to keep up.
-static void shape_by_raking(const case_t *c, const device_facts_t *device, tuning_t *tuning)
+static void shape_portably(const case_t *c, const device_facts_t *device, tuning_t *tuning)
 {
     uint64_t all = count_packs(c);
     bool reduces = c->problem.primitive == REDUCE;
     bool is_narrow = c->problem.in->bytes < 4 && slot_words(&c->problem, device) == 1;
-    tuning->workers = (unsigned)min_u64(is_narrow && !reduces ? 128 : 256, device->max_wg);
+    tuning->workers = (unsigned)min_u64(is_narrow && !reduces ? 128 : 256, most_workers(device));
     tuning->packs =
         power_of_two_between(4, divide_up(all, packs_in(128, tuning->workers, 1)),
                              min_u64(most_packs(device), reduces || c->problem.op->takes_gates ? 8 : 16));
+    if (device->warp_width > 1 && state_size(&c->problem) > 8) // each pack keeps a state in registers
+        tuning->packs = (unsigned)min_u64(tuning->packs, 8);
     fit_local_memory(&c->problem, device, exchange_bytes, tuning);
     uint64_t tile = (uint64_t)tuning->workers * tuning->packs, tiles = divide_up(all, tile);
     uint64_t long_enough = 4 * MIB / PACK_BYTES / (slot_words(&c->problem, device) > 2 ? 2 : 1) / tile;
@@ -106,8 +113,8 @@ static void shape_by_raking(const case_t *c, const device_facts_t *device, tunin
 
 static void shape_strips(const case_t *c, const device_facts_t *device, tuning_t *tuning)
 {
-    if (device->warp_width == 1) {
-        shape_by_raking(c, device, tuning);
+    if (device->shuffles != SHUFFLES_PTX) {
+        shape_portably(c, device, tuning);
         return;
     }
     if (c->problem.primitive == REDUCE)
@@ -132,8 +139,7 @@ static void shape_strips(const case_t *c, const device_facts_t *device, tuning_t
         tuning->packs = 8;
         tuning->groups = input_bytes(c) <= 512 * MIB ? 32 : 128;
     }
-    tuning->workers =
-        (unsigned)min_u64(tuning->workers, device->max_wg / device->warp_width * device->warp_width);
+    tuning->workers = (unsigned)min_u64(tuning->workers, most_workers(device));
 }
 
 // As LANES in the kernels.
@@ -261,7 +267,7 @@ static void offer_scans(search_t *search, unsigned workers, unsigned packs, uint
     unsigned tile_kib = workers * packs * PACK_BYTES / (unsigned)KIB;
     if (tiles <= 129) {
         offer_scan_in_strips(search, workers, packs, 0, tiles <= 33 ? 1 : tiles <= 65 ? 2 : 4, 0);
-    } else if (search->device->warp_width == 1) {
+    } else if (search->device->shuffles != SHUFFLES_PTX) {
         for (unsigned window = 1; window <= 8; window *= 2)
             offer_scan_in_strips(search, workers, packs, 0, window, 0);
     } else { // a stagger for each of a range of memory speeds

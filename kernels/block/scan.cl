@@ -61,7 +61,7 @@ typedef struct {
 #if WARP > 1 // A warp scans by shuffles, and needs only the fold that matches warp_reduce.
 
 // The finished subtrees of a balanced tree, one for each bit that is set in the number of lanes so far.
-#define TREE_HEIGHT 5
+#define TREE_HEIGHT (WARP == 64 ? 6 : 5)
 
 typedef struct {
     state_t subtrees[TREE_HEIGHT];

@@ -13,7 +13,7 @@
     (WG_SIZE % SUB_GROUP_WIDTH == 0 || SUB_GROUP_ID < WG_SIZE / SUB_GROUP_WIDTH ? SUB_GROUP_WIDTH \
                                                                                 : WG_SIZE % SUB_GROUP_WIDTH)
 
-#if EMULATED_WIDTH || SHUFFLES_BY_PTX
+#if EMULATED_WIDTH || WARP_WIDTH > 1
 #define SUB_GROUP_ID (LOCAL_ID / SUB_GROUP_WIDTH)
 #define MAX_SUB_GROUPS SUB_GROUP_COUNT
 #define LANE_ID (LOCAL_ID % SUB_GROUP_WIDTH)
@@ -25,8 +25,8 @@
 
 #if EMULATED_WIDTH
 #define SUB_GROUP_WIDTH ((uint)EMULATED_WIDTH)
-#elif SHUFFLES_BY_PTX
-#define SUB_GROUP_WIDTH 32u
+#elif WARP_WIDTH > 1
+#define SUB_GROUP_WIDTH ((uint)WARP_WIDTH)
 #else
 #define SUB_GROUP_WIDTH get_max_sub_group_size()
 #endif

@@ -1,7 +1,7 @@
 // A shuffle reads a register of another lane in the same sub-group (warp). Each maker spells it differently.
 #include "core/state.cl"
 
-#if !SHUFFLES_BY_PTX && defined(cl_khr_subgroups)
+#if (SHUFFLES_BY_KHR || SHUFFLES_BY_AMD || SHUFFLES_BY_INTEL) && defined(cl_khr_subgroups)
 #pragma OPENCL EXTENSION cl_khr_subgroups : enable
 #endif
 
@@ -21,9 +21,9 @@ FUNCTION uint shuffle_word(uint word, uint lane, uint lanes)
 #elif WG_SIZE == 1 // PoCL 6 cannot link a shuffle in a work-group of one.
 #elif SHUFFLES_BY_KHR
     word = sub_group_shuffle(word, lane);
-#elif defined(__AMDGCN__) // ROCm has sub-groups but no shuffles. Its instruction counts lanes in bytes.
+#elif SHUFFLES_BY_AMD // ROCm has sub-groups but no shuffles. Its instruction counts lanes in bytes.
     word = __builtin_amdgcn_ds_bpermute(4 * lane, word);
-#elif defined(cl_intel_subgroups)
+#elif SHUFFLES_BY_INTEL
     word = intel_sub_group_shuffle(word, lane);
 #endif
     return word;

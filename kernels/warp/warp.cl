@@ -1,6 +1,6 @@
 // A warp is the WARP work-items that can read each other's registers. With no such shuffles it is a single
 // work-item, for which these functions do nothing. Only a whole warp may call them.
-// The host defines WARP_WIDTH, which is 32 only where there is PTX.
+// The host defines WARP_WIDTH: 32 on NVIDIA's GPUs, a wavefront's 32 or 64 on AMD's, and elsewhere 1.
 #include "warp/shuffle.cl"
 
 // A segmented kernel exchanges only one state for each work-item, so shuffles would save it little.
@@ -9,13 +9,16 @@
 #else
 #define WARP (WG_SIZE >= WARP_WIDTH ? WARP_WIDTH : 1)
 #endif
+#if WARP > 1 && defined(__AMDGCN_WAVEFRONT_SIZE) && __AMDGCN_WAVEFRONT_SIZE != WARP
+#error "the compiler's wavefront is not the device's; run with --without shuffles"
+#endif
 #define WARP_ID (LOCAL_ID / WARP)
 #define WARP_LANE (LOCAL_ID % WARP)
 
 // What another lane holds. Lane numbers wrap, so any is safe to read.
 FUNCTION state_t warp_read(state_t state, uint lane)
 {
-    return WARP > 1 ? shuffle_state(state, lane, WHOLE_WARP) : state;
+    return WARP > 1 ? shuffle_state(state, SHUFFLES_BY_PTX ? lane : lane % WARP, WHOLE_WARP) : state;
 }
 
 // What the lane below holds; the identity in the first lane.
@@ -33,10 +36,12 @@ FUNCTION state_t warp_last(state_t state)
 FUNCTION bool warp_all(bool mine)
 {
     uint all = mine;
-#if WARP > 1
+#if WARP > 1 && SHUFFLES_BY_PTX
     asm volatile(
         "{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.all.pred p, p, 0xffffffff; selp.u32 %0, 1, 0, p; }"
         : "+r"(all));
+#elif WARP > 1
+    all = sub_group_all(mine);
 #endif
     return all;
 }

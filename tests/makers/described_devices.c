@@ -94,7 +94,7 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info query, size_t
 static cl_int describe(const described_t *device, cl_device_info query, reply_t reply)
 {
     enum { MAX_WORK_GROUP_SIZE_AMD = 0x4031, BOARD_NAME_AMD = 0x4038, COMPUTE_CAPABILITY_MAJOR_NV = 0x4000 };
-    enum { SUB_GROUP_SIZES_INTEL = 0x4108 };
+    enum { WAVEFRONT_WIDTH_AMD = 0x4043, SUB_GROUP_SIZES_INTEL = 0x4108 };
     const struct {
         cl_device_info query;
         const char *text;
@@ -110,6 +110,7 @@ static cl_int describe(const described_t *device, cl_device_info query, reply_t 
         {CL_DEVICE_MAX_COMPUTE_UNITS, NULL, device->units},
         {CL_DEVICE_MAX_WORK_GROUP_SIZE, NULL, device->max_wg},
         {MAX_WORK_GROUP_SIZE_AMD, NULL, device->true_max_wg},
+        {WAVEFRONT_WIDTH_AMD, NULL, strcmp(device->name, "gfx90a") == 0 ? 64 : 32},
         {CL_DEVICE_LOCAL_MEM_SIZE, NULL, device->local_kib << 10},
         {CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, NULL, device->cache_kib << 10},
         {CL_DEVICE_GLOBAL_MEM_SIZE, NULL, device->memory_gib << 30},
