@@ -159,6 +159,10 @@ static void tuned_compiles_for_segments(void **state)
         c.problem.reverse = turn % 2;
         compile_case(c, turn % 4 == 1 ? 75 : 90, turn % 4 == 2 ? WITHOUT_VENDOR | WITHOUT_ATOMICS_64 : 0);
     }
+    // The ladder has a plain recurrence, where `tuned` keeps its gains in range.
+    case_t plain = make_case("item-per-segment", SCAN_INCLUSIVE, TYPE_F32, OP_RECURRENCE, 4000000);
+    plain.problem.layout = layouts[0];
+    compile_case(plain, 90, 0);
 }
 
 // Each type of value is traced too.

@@ -45,7 +45,7 @@ struct op {
     uint64_t digest;  // of that file
     // Kernel expressions in `a`, the earlier value, and `b`. They hold for vectors too.
     const char *on_integers, *on_floats;
-    // An operator with a state of its own has a text in place of kernels/lib/operator.cl, and a folding in
+    // An operator with a state of its own has a text in place of kernels/core/operator.cl, and a folding in
     // place of loops.
     const char *kernel_text;
     unsigned (*state_bytes)(const op_t *op, const type_t *in, const type_t *out);

@@ -70,7 +70,7 @@ status_t write_step_copy(const algorithm_t *step, primitive_t primitive, text_t 
 // `kernel` may be NULL.
 void explain_build_error(const user_kernel_t *kernel, fault_t *fault);
 
-// What kernels/lib/trace.cl writes. The buffer starts with one record, whose `group` counts the rest.
+// What kernels/core/trace.cl writes. The buffer starts with one record, whose `group` counts the rest.
 typedef struct {
     uint64_t group, bits;
     uint32_t site, work_item;
