@@ -10,13 +10,13 @@ from arrays import IS_CUDA, IS_MUTABLE, NAME, assert_same, get, put, transpose
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-IS_THOROUGH = os.environ.get("SCANBENCH_THOROUGH") == "1"
+ALL_TASKS = os.environ.get("SCANBENCH_ALL_TASKS") == "1"  # which takes far longer than a test may
 UFUNCS = {"sum": np.add, "product": np.multiply, "min": np.minimum, "max": np.maximum}
 TYPES = ["bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64", "float32", "float64"]
 # Each task and each kind of shape compiles, so the quick form draws from few tasks.
-TASKS = [("sum", "int16"), ("max", "float32")] + [(op, name) for op in UFUNCS for name in TYPES if IS_THOROUGH]
+TASKS = [("sum", "int16"), ("max", "float32")] + [(op, name) for op in UFUNCS for name in TYPES if ALL_TASKS]
 drawn = settings(
-    max_examples=1000 if IS_THOROUGH or IS_CUDA else 30, derandomize=True, database=None, deadline=None,
+    max_examples=1000 if ALL_TASKS or IS_CUDA else 30, derandomize=True, database=None, deadline=None,
     suppress_health_check=list(HealthCheck), phases=[Phase.generate],
 )  # fmt: skip
 
@@ -25,7 +25,7 @@ drawn = settings(
 def calls(draw):
     """An operator, and the same view of an array in NumPy and on the device."""
     op, dtype = draw(st.sampled_from(TASKS))
-    shape = draw(st.lists(st.sampled_from([3, 1, 2, 0, 3, 2, 70] if IS_THOROUGH else [3, 1, 2, 0, 3]), max_size=3))
+    shape = draw(st.lists(st.sampled_from([3, 1, 2, 0, 3, 2, 70] if ALL_TASKS else [3, 1, 2, 0, 3]), max_size=3))
     random = np.random.default_rng(draw(st.integers(0, 1000)))
     values = (random.choice([-1, 1], shape) if op == "product" else random.integers(-99, 99, shape)).astype(dtype)
     values = np.where(random.random(shape) < 0.1, np.nan, values).astype(dtype) if "float" in dtype else values
@@ -52,7 +52,7 @@ def assert_agree(ours, numpys):
 @given(calls(), st.sampled_from([-1, 0, 1, -2, 2, None]), st.booleans())
 def test_drawn_scans(call, axis, reverse):
     op, host, device = call
-    reverse = reverse and (op == "sum" or IS_THOROUGH)
+    reverse = reverse and (op == "sum" or ALL_TASKS)
 
     def numpys():
         lines, along = (host.ravel(), 0) if axis is None else (np.atleast_1d(host), axis)
