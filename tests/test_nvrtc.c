@@ -210,6 +210,18 @@ static void a_kernel_with_half_types_compiles(void **state)
     user_kernel_free(&kernel);
 }
 
+static void what_precedes_a_copied_step_compiles(void **state)
+{
+    (void)state;
+    device_facts_t device = invented_hopper(BACKEND_CUDA);
+    case_t c = make_case("local", REDUCE, TYPE_U32, OP_SUM, 1000);
+    plan_t plan;
+    assert_ok(make_plan(&c, &device, &plan, &fault));
+    plan.program.file = "user/ladder.cl";
+    plan.step_count = 0;
+    compile_plan(&plan, &device);
+}
+
 static void the_digest_compiles(void **state)
 {
     (void)state;
@@ -250,6 +262,7 @@ int main(void)
         cmocka_unit_test(users_operators_compile),
         cmocka_unit_test(tuned_compiles_without_each_feature),
         cmocka_unit_test(the_digest_compiles),
+        cmocka_unit_test(what_precedes_a_copied_step_compiles),
         cmocka_unit_test(tuned_compiles_for_segments),
         cmocka_unit_test(starter_kernels_compile),
         cmocka_unit_test(a_kernel_with_half_types_compiles),
