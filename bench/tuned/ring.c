@@ -54,6 +54,7 @@ static status_t program(job_t *job, fault_t *fault)
     uint64_t states =
         tuning->workers + tuning->workers / warp + 2 + (is_float_sum(&c->problem) ? tuning->workers + 2 : 0);
     uint64_t stage_bytes = round_up(tile_bytes + 5 * sizeof(uint64_t) + states * bytes_per_total(plan), 128);
+    define(plan, "RESIDENT_GROUPS", 1); // or ptxas spills to make room for a second block
     define(plan, "WORKERS", tuning->workers);
     define(plan, "AHEAD", tuning->ahead);
     define(plan, "STAGES", tuning->stages);

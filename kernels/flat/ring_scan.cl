@@ -93,19 +93,27 @@ FUNCTION whole_packs_t whole_packs(extent_t extent, ulong first, uint count)
     return whole;
 }
 
+// As take_ticket, but nothing here waits for the result, so a ticket can be drawn a round ahead.
+FUNCTION uint draw_ticket(ring_t ring)
+{
+    return atomicInc(ring.counter, (uint)(ring.tiles + GROUP_COUNT) - 1);
+}
+
 // With STREAM, L2 keeps the input in preference to the output. With AHEAD, at most that many tiles are on
 // their way in. Together they make a large scan 3% faster on an H200.
 FUNCTION void run_loader(ring_t ring)
 {
+    uint ticket = draw_ticket(ring);
     for (cursor_t at = {0, 0};; advance(&at)) {
         stage_t *stage = &ring.stages[at.stage];
         if (at.lap > 0)
             mbarrier_wait(&stage->freed, at.lap - 1);
-        ulong tile = stage->tile = take_ticket(ring.counter, (uint)(ring.tiles + GROUP_COUNT));
+        ulong tile = stage->tile = ticket;
         if (tile >= ring.tiles) {
             mbarrier_arrive(&stage->landed);
             return;
         }
+        ticket = draw_ticket(ring);
         uint round = at.lap * STAGES + at.stage;
         if (AHEAD > 0 && AHEAD < STAGES && round >= AHEAD)
             mbarrier_wait(&ring.stages[(round - AHEAD) % STAGES].landed, (round - AHEAD) / STAGES);
