@@ -71,8 +71,9 @@ static void shape_long_scan(const case_t *c, const device_facts_t *device, tunin
     uint64_t most_shared = bytes == 1 ? 512 : bytes == 8 ? 256 : 0;
     // A tile in 20 cycles is about as fast as Hopper's memory, and a later card's may be faster.
     tuning->stagger = device->ptx_level <= 90 ? 20 : 0;
-    // A float sum's windows are half full on average. Wider states would not leave it the registers.
-    bool has_many_windows = all > packs_in(128, 128, 16);
+    // A float sum's windows are half full on average, so it gains from longer ones while the chain of carries
+    // is what it waits for. Beyond 64 MiB, or with wider states, they cost more than they save.
+    bool has_many_windows = all > packs_in(128, 128, 16) && all <= packs_in(2048, 128, 16);
     tuning->window = is_float_sum(&c->problem) && state_size(&c->problem) == 4 && has_many_windows ? 8 : 4;
     if (all <= packs_in(most_shared, 256, 8)) {
         tuning->workers = 256;
