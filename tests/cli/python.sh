@@ -7,6 +7,10 @@ source "$(dirname "$0")/support.sh"
 # shellcheck source=tests/cli/interpreter.sh
 source "$python/../cli/interpreter.sh"
 choose_python "${2/usage/numpy}" || exit 77
+if has_cuda_card; then # which frameworks.sh tests
+    export CUDA_VISIBLE_DEVICES=""
+    [[ $("$bench_run" devices --format csv) == *$'\n'opencl,* ]] || exit 77
+fi
 cp "$python/by_${2/usage/numpy}.py" f.py
 
 # finds FUNCTION TEXT OPTION...
