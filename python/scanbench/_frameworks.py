@@ -160,7 +160,7 @@ class Jax(Framework):
             raise TypeError(f"{role} is being traced by JAX; call scanbench outside jit, grad and vmap")
         if len(x.devices()) > 1:
             raise ValueError(f"{role} is spread over several devices")
-        if self.device(x).platform != "gpu":
+        if self.device(x).platform not in ("gpu", "cuda"):
             raise TypeError(f"{role} is a jax.Array on {self.device(x)}, which is the host or no CUDA card")
 
     def device(self, x: Any) -> Any:

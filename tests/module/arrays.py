@@ -6,7 +6,7 @@ import os
 import numpy as np
 
 NAME = os.environ.get("SCANBENCH_FRAMEWORK", "pyopencl")
-IS_CUDA, IS_MUTABLE = NAME != "pyopencl", NAME != "jax"
+IS_MUTABLE = NAME != "jax"
 module = importlib.import_module(NAME)
 
 if NAME == "pyopencl":

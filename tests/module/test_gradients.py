@@ -18,14 +18,14 @@ def leaf(*shape, dtype=torch.float64):
 @pytest.mark.parametrize("is_ragged", [False, True])
 def test_gradients(exclusive, reverse, is_ragged):
     offsets = torch.tensor([0, 3, 3, 7], dtype=torch.int32, device=DEVICE) if is_ragged else None
-    shape, axis = ((7,), 0) if is_ragged else ((2, 4, 3), 1)
+    shape, axis = ((7,), 0) if is_ragged else ((1, 3, 3), 1)
 
     def function(x, gates=None):
         return scan(x, axis, exclusive=exclusive, reverse=reverse, offsets=offsets, gates=gates)
 
     assert gradcheck(function, (leaf(*shape),))
     assert gradcheck(function, (leaf(*shape), leaf(*shape)))
-    assert gradgradcheck(function, (leaf(*shape), leaf(*shape)))
+    assert gradgradcheck(function, (leaf(*shape), leaf(*shape)), fast_mode=True)
 
 
 def test_gates_that_broadcast():

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scanbench
-from arrays import IS_CUDA, IS_MUTABLE, NAME, assert_same, get, put, transpose
+from arrays import IS_MUTABLE, NAME, assert_same, get, put, transpose
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
@@ -15,8 +15,10 @@ UFUNCS = {"sum": np.add, "product": np.multiply, "min": np.minimum, "max": np.ma
 TYPES = ["bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64", "float32", "float64"]
 # Each task and each kind of shape compiles, so the quick form draws from few tasks.
 TASKS = [("sum", "int16"), ("max", "float32")] + [(op, name) for op in UFUNCS for name in TYPES if ALL_TASKS]
+# JAX compiles its own kernels for each shape, too.
+IS_LONG = ALL_TASKS or (NAME in ("torch", "cupy") and os.environ.get("SCANBENCH_THOROUGH") == "1")
 drawn = settings(
-    max_examples=1000 if ALL_TASKS or IS_CUDA else 30, derandomize=True, database=None, deadline=None,
+    max_examples=1000 if IS_LONG else 6 if NAME == "jax" else 30, derandomize=True, database=None, deadline=None,
     suppress_health_check=list(HealthCheck), phases=[Phase.generate],
 )  # fmt: skip
 

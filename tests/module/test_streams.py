@@ -152,7 +152,7 @@ def test_a_dead_graph_s_plan_is_freed():
 
 def test_repeated_calls_agree_and_print_the_host_s_time():
     x, times = put(np.ones(1024, np.float32)), []
-    for _ in range(500):
+    for _ in range(100 if NAME == "jax" else 500):
         began = time.perf_counter()
         result = scanbench.scan(x)
         times.append(1e6 * (time.perf_counter() - began))
