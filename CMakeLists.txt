@@ -108,7 +108,7 @@ target_link_libraries(write-manual PRIVATE scanbench)
 add_custom_command(OUTPUT bench-run.1 bench-run.bash COMMAND write-manual bench-run.1 bench-run.bash DEPENDS write-manual VERBATIM)
 add_custom_target(manual ALL DEPENDS bench-run.1 bench-run.bash)
 add_custom_target(installable DEPENDS bench-run manual scanbench_shared)
-include(cmake/module.cmake OPTIONAL)
+include(cmake/module.cmake)
 include(cmake/install.cmake)
 
 foreach(target scanbench bench-run write-manual scanbench_shared)
