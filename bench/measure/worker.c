@@ -136,7 +136,9 @@ status_t worker_run(worker_t *worker, void (*tick)(void *context), void *context
         if (status != STATUS_OK && is_interrupted(worker)) // the signal may have reached the child too
             return FAIL(fault, STATUS_INTERRUPTED, "interrupted");
         outcome_t *busy = sheet->activity.outcome;
-        if (status != STATUS_OK && busy && !busy->settled)
+        if (status != STATUS_OK && busy == &sheet->activity.building)
+            busy->settled = true;
+        else if (status != STATUS_OK && busy && !busy->settled)
             settle(busy, status, &why);
         else if (status != STATUS_OK && count_unsettled(sheet) == unsettled) // no case is to blame
             settle_rest(sheet->outcomes, sheet->count, status, &why);

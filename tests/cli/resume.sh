@@ -98,8 +98,11 @@ for signal in KILL TERM; do
     "$bench_run" "${plain[@]}" --repeats 1000 -o $signal.csv >killed.log 2>&1 &
     running=$!
     await_rows $running $signal.csv ",ok,"
-    read -r worker _ </proc/$running/task/$running/children || [[ $worker ]]
-    kill -$signal "$worker"
+    # A worker that is lost while it builds costs no case, so the next one is killed too.
+    while children=$(cat /proc/$running/task/$running/children 2>/dev/null); do
+        [[ ! $children ]] || kill -$signal "${children%% *}" 2>/dev/null || true
+        sleep 0.3
+    done
     wait $running && fail "the lost case went unnoticed"
     same "$(cells $signal.csv status | xargs)" "ok failed"
     sed -E 's/signal [0-9]+/signal 11/' $signal.csv >crashed.csv
