@@ -28,9 +28,10 @@ static const defaults_t for_profile = {{"scan-inclusive", "tuned", "u32", [AXIS_
 #define BASIC_OPS "sum,min,max,affine,product"
 
 // Of a sweep, a check and tune alike. The operators are named, so that later releases draw the same survey.
-static const defaults_t for_survey = {
-    {"all", "tuned,cub,boost-compute", "all", BASIC_OPS ",argmin,argmax,logaddexp,recurrence", "2^14,2^27"},
-    .max_cpu_size = 1 << 22};
+static const defaults_t for_survey = {{"all", "tuned,cub,boost-compute", "all",
+                                       "sum,min,max,affine,product,argmin,argmax,logaddexp,recurrence",
+                                       "2^14,2^27"},
+                                      .max_cpu_size = 1 << 22};
 static const defaults_t for_workloads = {{[AXIS_ALGORITHM] = "tuned,cub,boost-compute"},
                                          .max_cpu_size = 1 << 25};
 
