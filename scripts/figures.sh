@@ -42,15 +42,16 @@ for primitive in scan reduce; do
     for n in 2^16 2^24 2^28; do
         row "H100, CUDA" h100-sizes cuda $primitive u32 $n $n
     done
-    for types in f32 u8 u16 "i64, u64, f64"; do
+    row "H100, CUDA" h100-large cuda $primitive f32 2^28 2^28
+    for types in u8 u16 "i64, u64"; do
         row "H100, CUDA" h100-sizes cuda $primitive "$types" 2^28 2^28
     done
     for sizes in "2^8 2^20+1" "2^21 2^23+1" "2^24 2^28+1"; do
         row "H100, CUDA" h100-sizes cuda $primitive u32 "${sizes% *}" "${sizes#* }"
     done
     row "H100, OpenCL" h100-large opencl $primitive "u32, f32" 2^28 2^28
-    row "H200, CUDA" h200 cuda $primitive "u32, f32" 2^28 2^28
-    row "H200, OpenCL" h200 opencl $primitive "u32, f32" 2^28 2^28
+    row "H200, CUDA" h200-large cuda $primitive "u32, f32" 2^28 2^28
+    row "H200, OpenCL" h200-large opencl $primitive u32 2^28 2^28
     row "PoCL" pocl opencl $primitive u32 2^26 2^26
 done
 
@@ -98,7 +99,7 @@ states_row "reduce, \`argmax\` of bf16" h100-states reduce bf16 argmax
 states_row "scan, \`logaddexp\` of f32" h100-states scan f32 logaddexp
 for shape in "" 16384x4096 8x4096x2048; do
     states_row "\`recurrence\` of f32, ${shape:-flat}" h100-states scan f32 recurrence $shape
-    states_row "\`recurrence\` of f32, ${shape:-flat}, reversed" h100-reversed scan f32 recurrence $shape
+    [[ ! $shape ]] || states_row "\`recurrence\` of f32, $shape, reversed" h100-reversed scan f32 recurrence $shape
 done
 states_row "scan, f32, the built-in sum" h100-states scan f32 sum
 states_row "scan, f32, a sum as a user's operator" h100-states scan f32 own_sum
@@ -107,7 +108,7 @@ states_row "reduce, f32, a variance as a user's operator, 16384x4096" h100-state
 echo
 echo "| H100, OpenCL, sums of 2^28 | Scan, of a copy | Reduce, of a read |"
 echo "|---|--:|--:|"
-for case in "vendor u8" "vendor u16" "vendor u32,f32,u64,f64" "vendor,atomics-64 u32"; do
+for case in "vendor u8" "vendor u16" "vendor u32,u64" "vendor,atomics-64 u32"; do
     without=${case% *} types=${case#* }
     rows="algorithm == \"tuned\" && n == 2^28 && params ~ /without=${without/,/;} / && type ~ /^(${types//,/|})\$/"
     echo "| \`--without $without\`, ${types//,/, } | $(span pct_of_ceiling %.1f%% h100-portable "$rows && primitive ~ /scan/") |" \
