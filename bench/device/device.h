@@ -89,7 +89,7 @@ typedef struct {
     shape_t shape;
     uint64_t groups;
     unsigned dynamic_local_bytes;
-    bool overlaps; // it may start before the last launch has ended, as kernels/lib/overlap.cl says
+    bool overlaps; // it may start before the last launch has ended, as kernels/grid/overlap.cl says
 } launch_t;
 
 // What a reference library needs of the back end, in its own terms: CUDA's stream and device pointers, or

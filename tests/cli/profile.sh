@@ -43,9 +43,12 @@ case ${2:?give launches, simulated, causes or counters} in
 launches)
     device=$(first_device)
     expect 0 profile --device "$device" --algorithm local,reduce-then-scan --size 2^18 --trace t.json -o p.csv
-    has out "moves 2.0x the bytes it must"
-    has out "moves 1.5x the bytes it must"
+    # On a GPU the clock decides which causes are worth naming.
+    has_cuda_card || has out "moves 1.5x the bytes it must"
     cp p.csv out
+    for expected in "local 2" "reduce-then-scan 1.5"; do
+        holds "($(figure "${expected% *}" planned_over_least) - ${expected#* }) ^ 2 < 0.0001"
+    done
     same "$(cells out algorithm metric kernel | awk '$2 == "time" { print $3 }' | xargs)" \
         "scan_tiles scan_tiles add_carries total_runs scan_runs scan_runs"
     same "$(figure local groups)" "256 1 256"

@@ -17,7 +17,7 @@ if [[ ${2:?give options or kernels} == kernels ]]; then
         expect 0 check --device cuda --algorithm cub --shape 1000x3,5x70001 --segments 0..16,lopsided --size 100003 \
             --type u32,f32 --format csv
         same "$(cells out status | sort | uniq -c | xargs)" "24 ok"
-        has out "call=by-key"
+        has out "call=offsets" # every call is checked, and an untimed row names the first
     fi
     exit
 fi
