@@ -140,7 +140,7 @@ sizes=(--size "0,1,1025,2^16+1,2^20+3" --primitive "reduce,scan-exclusive")
 
 part_rusticl() {
     on_rusticl check global,local,local-padded,hillis-steele,atomic,shuffle-emulated,reduce-then-scan,tuned \
-        --size 0,1,1025,2^16+1 --primitive reduce,scan-exclusive --type f32 --wg 24
+        --size 0,1,1025,2^16+1 --primitive reduce,scan-exclusive --type f32 --wg 48
     on_rusticl check tuned "${sizes[@]}" --type u8,u64
 }
 

@@ -43,9 +43,10 @@ typedef struct {
     bool has_f64, has_atomics_64, has_atomic_min_max_64;
     bool flushes_subnormals, atomic_add_flushes_subnormals; // in f32
     bool has_bulk_copies;
-    bool has_device_fence; // one that orders a work-item's accesses as other work-groups see them
-    bool cuts_loops_short; // a work-item's loops all end, in silence, after 65,535 turns between them
-    unsigned without;      // what restrict_device took away
+    bool has_device_fence;        // one that orders a work-item's accesses as other work-groups see them
+    bool cuts_loops_short;        // a work-item's loops all end, in silence, after 65,535 turns between them
+    bool understates_group_limit; // it launches groups larger than CL_KERNEL_WORK_GROUP_SIZE
+    unsigned without;             // what restrict_device took away
 } device_facts_t;
 
 // A source that defines this, ahead of its first #line, has NVIDIA's OpenCL give a work-item at most that

@@ -39,7 +39,7 @@ static status_t open_device(const device_facts_t *facts, device_t **opened, faul
     // for a library's few programs, but makes a first sweep half as long again.
     device->keeps_no_binaries = strstr(facts->driver, "Portable Computing Language") != NULL;
     device->hides_kernel_memory = strstr(facts->driver, "Portable Computing Language 6.") != NULL;
-    device->is_nvidias = facts->nvidia_arch != 0;
+    device->understates_group_limit = facts->understates_group_limit;
     device->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &result);
     if (result == CL_SUCCESS)
         device->queue = clCreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &result);
@@ -56,11 +56,11 @@ static status_t finish(device_t *device, fault_t *fault)
     return opencl_check(clFinish(device->queue), "running the kernels", fault);
 }
 
-// NVIDIA launches groups larger than its answer, which so counts only after a refusal.
+// An answer that is too low counts only after a refusal.
 static uint64_t work_group_limit(device_t *device, kernel_t *kernel)
 {
     size_t limit = 0;
-    if (!device->is_nvidias)
+    if (!device->understates_group_limit)
         clGetKernelWorkGroupInfo((cl_kernel)kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit,
                                  &limit, NULL);
     return limit;

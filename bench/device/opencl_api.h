@@ -39,7 +39,7 @@ struct device {
     unsigned views_made;
     bool
         needs_aligned_host_memory; // its kernels move 16 bytes at a time, and may do so in the caller's array
-    bool is_nvidias, keeps_no_binaries;
+    bool understates_group_limit, keeps_no_binaries;
     bool hides_kernel_memory; // and answers 0 for every kernel
 };
 

@@ -21,7 +21,7 @@ status_t opencl_borrow(void *queue, device_facts_t *facts, device_t **device, fa
     *device = allocate_zeroed(1, sizeof **device);
     **device = (device_t){id, context, queue, .build_options = opencl_build_options(id, facts)};
     (*device)->needs_aligned_host_memory = facts->is_gpu && facts->shares_host_memory;
-    (*device)->is_nvidias = facts->nvidia_arch != 0;
+    (*device)->understates_group_limit = facts->understates_group_limit;
     clRetainContext(context);
     clRetainCommandQueue(queue);
     return STATUS_OK;

@@ -183,6 +183,7 @@ void opencl_describe(cl_device_id device, device_facts_t *facts)
         describe_nvidia(device, facts);
     if (facts->is_gpu && has_word(extensions, "cl_amd_device_attribute_query"))
         describe_amd(device, extensions, facts);
+    facts->understates_group_limit = facts->nvidia_arch != 0 || strncmp(facts->name, "llvmpipe", 8) == 0;
     facts->has_device_fence = has_device_fence(device, facts);
     free(extensions);
     derive_capabilities(facts);
