@@ -11,7 +11,8 @@ stale=$(grep -vxF -f "$root/docs/performance.md" -f "$root/docs/ladder.md" table
 same "$stale" ""
 
 command -v gnuplot >/dev/null || exit 77
-expect 0 plot "$root"/results/*.csv --image svg -o pictures
+expect 0 report "$root"/results/*.csv -o all.html
+expect 0 plot "$root"/results/{h100,h200,pocl}.csv --image svg -o pictures
 has out "nvidia-h200-opencl-scan-inclusive-u32-sum-cold-cache.svg"
 grep -m 2 '<figure>' pictures/index.html >first
 has first 'src="devices-scan-inclusive-u32-sum-cold-cache.svg"'
