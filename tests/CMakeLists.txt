@@ -1,9 +1,10 @@
 # Correctness only. The labels are `host` (no device), `device` (each GPU, or else the CPU), `quick` and `large`.
 # A test that does more when SCANBENCH_THOROUGH is 1 also gets `thorough`.
 #
-# Each test_NAME.c, and each cli/NAME.sh that starts with `#!`, is the test NAME. The other C files here are linked
-# into every program. A script is `device`, and so is a program that includes on_device.h, library_user.h or
-# scanbench.h; other programs are `host`. A file may say more in comments at the start of a line:
+# Each FOLDER/test_NAME.c, and each cli/NAME.sh that starts with `#!`, is the test NAME. The folders mirror those of
+# bench/, and support/ is linked into every program. A script is `device`, and so is a program that includes
+# on_device.h, library_user.h or scanbench.h; other programs are `host`. A file may say more in comments at the start
+# of a line:
 #
 #   ctest-labels: host        its labels; `large` and `slurm` need their options, and `serial` runs it alone
 #   ctest-variants: cl cu     the tests NAME_cl and NAME_cu, which get the word as their last argument
@@ -16,12 +17,12 @@ if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
     return()
 endif()
 
-file(GLOB support CONFIGURE_DEPENDS *.c)
-list(FILTER support EXCLUDE REGEX "/test_[^/]*$")
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support OBJECT ${support})
 list(JOIN built_parts " " parts)
 file(CONFIGURE OUTPUT built_parts CONTENT "${parts}\n")
-set_source_files_properties(support.c PROPERTIES COMPILE_DEFINITIONS BUILT_PARTS="${parts}")
+set_source_files_properties(support/support.c PROPERTIES COMPILE_DEFINITIONS BUILT_PARTS="${parts}")
+target_include_directories(test_support PUBLIC support)
 target_include_directories(test_support SYSTEM PUBLIC "${CMOCKA_INCLUDE_DIR}")
 target_link_libraries(test_support PUBLIC scanbench "${CMOCKA_LIBRARY}")
 
@@ -67,7 +68,7 @@ endfunction()
 
 include(reports.cmake)
 
-file(GLOB programs CONFIGURE_DEPENDS test_*.c)
+file(GLOB programs CONFIGURE_DEPENDS */test_*.c)
 foreach(file IN LISTS programs)
     get_filename_component(target "${file}" NAME_WE)
     string(REGEX REPLACE "^test_" "" name ${target})
