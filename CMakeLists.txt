@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(scanbench VERSION 0.1.0 DESCRIPTION "Benchmarks and a library for scan and reduce on OpenCL and CUDA" LANGUAGES C)
+project(scanbench VERSION 0.2.0 DESCRIPTION "Benchmarks and a library for scan and reduce on OpenCL and CUDA" LANGUAGES C)
 
 string(COMPARE NOTEQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_subproject)
 option(SCANBENCH_LIBRARY_ONLY "Build libscanbench and nothing else" ${is_subproject})
