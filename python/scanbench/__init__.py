@@ -24,10 +24,10 @@ def scan(
         operator's file. A NaN wins a minimum or a maximum.
     exclusive: leave each element out of its own total, so that the first result is the identity.
     reverse: run from the end.
-    dtype: the result's type. By default it is that of `out`, or else NumPy's choice.
+    dtype: the result's type. By default it is NumPy's choice.
     offsets: integers on the device that rise from 0 to len(x). They cut a vector into segments, each scanned alone.
     gates: the a of the recurrence h[i] = a[i] * h[i - 1] + x[i], as a number or an array that broadcasts to `x`.
-    out: the array that gets the result. It may be `x`.
+    out: the array that gets the result, converted to its type. It may be `x`.
     """
     return run(x, "exclusive" if exclusive else "inclusive", axis, op, reverse, dtype, False, offsets, gates, out)  # type: ignore[no-any-return]
 
@@ -62,7 +62,7 @@ def cumulative_sum(x: Array, *, axis: int | None = None, dtype: Any = None, incl
     if 0 not in shape:
         framework.assign(result[(*before, slice(1))], 0)
     if call.n:
-        scan(x, axis, out=result[(*before, slice(1, None))])
+        scan(x, axis, dtype=dtype, out=result[(*before, slice(1, None))])
     return result  # type: ignore[no-any-return]
 
 

@@ -34,8 +34,14 @@ class Call(NamedTuple):
     is_plain: bool  # a dense x is all that the library needs
 
 
+def read_axis(axis: Any) -> int:
+    if isinstance(axis, bool):
+        raise TypeError("an integer is required for the axis, not a bool")
+    return operator.index(axis)
+
+
 def find_axis(axis: Any, ndim: int) -> int:
-    index = operator.index(axis)
+    index = read_axis(axis)
     if not -ndim <= index < ndim:
         raise AxisError(index, ndim)
     return index % ndim
@@ -50,6 +56,25 @@ def find_axes(axis: Any, ndim: int, may_be_several: bool) -> tuple[int, ...]:
     if len(set(axes)) < len(axes):
         raise ValueError("duplicate value in 'axis'")
     return axes
+
+
+def promote(*names: str) -> str:
+    """NumPy's common type. It lacks bfloat16, which float32 holds."""
+    return str(numpy.result_type(*(name.replace("bfloat16", "float32") for name in names)))
+
+
+def type_for_out(op: str, given: str, out: str) -> str:
+    """NumPy works in a type that holds both x and out, and then converts. Where out's own gives the same, take it."""
+    if op in ("argmin", "argmax"):
+        if "float" in out:
+            raise TypeError(f"{op} gives indices, and out is {out}")
+        return "int64"
+    if given == out or op not in OPS or op == "affine" or given not in TYPES or out not in TYPES:
+        return out
+    wraps_alike = "int" in out and "float" not in given
+    if op in ("sum", "product") and (wraps_alike or (given, out) == ("float64", "float32")):
+        return out
+    return promote(given, out)
 
 
 def choose_types(op: str, given: str, wanted: str | None) -> tuple[str, str]:
@@ -68,6 +93,8 @@ def choose_types(op: str, given: str, wanted: str | None) -> tuple[str, str]:
     if wanted is None:
         widens = op in ("sum", "product") and "float" not in given
         wanted = ("uint64" if given[0] == "u" else "int64") if widens else given
+        if op == "logaddexp" and "float" not in given:
+            wanted = promote(given, "float16")
     if (op in ("logaddexp", "recurrence") and "float" not in wanted) or (op == "affine" and wanted != "uint64"):
         raise TypeError(f"{op} is not defined for {wanted}; give a dtype for which it is")
     if "float" in given:  # NumPy converts each element before it takes it, and so does the library, where it can
@@ -78,8 +105,8 @@ def choose_types(op: str, given: str, wanted: str | None) -> tuple[str, str]:
 
 
 def choose_op(op: str, out_type: str) -> str:
-    if out_type == "bool":
-        return {"sum": "max", "product": "min"}.get(op, op)
+    if out_type == "bool":  # which the library takes as uint8, whose minimum has the identity 255
+        return {"sum": "max", "min": "product"}.get(op, op)
     return {"min": "minimum", "max": "maximum"}.get(op, op) if "float" in out_type else op
 
 
@@ -89,9 +116,10 @@ def describe(
     dtype: Any, keepdims: bool, segments: int | None, out_dtype: Any,
 ) -> Call:  # fmt: skip
     shape, reduces, finds_index = tuple(shape), primitive == "reduce", op in ("argmin", "argmax")
-    dtype = out_dtype if dtype is None and not finds_index else dtype
-    given = framework.name(x_dtype)
-    in_type, out_type = choose_types(op, given, None if dtype is None else framework.name(dtype))
+    given, wanted = framework.name(x_dtype), None if dtype is None else framework.name(dtype)
+    if wanted is None and out_dtype is not None:
+        wanted = type_for_out(op, given, framework.name(out_dtype))
+    in_type, out_type = choose_types(op, given, wanted)
     axes = find_axes(axis, len(shape), reduces and not finds_index)
     others = tuple(i for i in range(len(shape)) if i not in axes)
     are_apart = bool(axes) and axes[-1] - axes[0] >= len(axes)
@@ -110,9 +138,7 @@ def describe(
         result = shape if len(axes) == 1 else (n,)
         if reduces:
             result = tuple(1 if i in axes else size for i, size in enumerate(shape) if keepdims or i not in axes)
-    # With no elements the library gives the identity of uint8, and that of a product of booleans is 1.
-    name = "product" if (op, out_type, n) == ("product", "bool", 0) else choose_op(op, out_type)
-    task = Task(primitive, in_type, out_type, name, layout, bool(reverse))
+    task = Task(primitive, in_type, out_type, choose_op(op, out_type), layout, bool(reverse))
     is_plain = framework.has_streams and in_type == given and segments is None and op != "recurrence"
     is_plain = is_plain and not are_apart and 0 not in result
     return Call(task, result, in_type, out_type, axes, others + axes if are_apart else None, n, sizes, is_plain)
@@ -120,6 +146,8 @@ def describe(
 
 def read_op(op: Op, has_gates: bool) -> str:
     """Returns a built-in operator's name, or the text of a file."""
+    if not isinstance(op, (str, os.PathLike)):
+        raise TypeError(f"op must be a name, such as 'sum', or the path of an operator's file, not {op!r}")
     if has_gates != (op == "recurrence") and op != "sum":
         raise ValueError("gates are for the op 'recurrence', which needs them")
     if has_gates or op in OPS:
@@ -136,6 +164,8 @@ def run(
 ) -> Any:  # fmt: skip
     framework = framework_of(x)
     name = op if gates is None and op == "sum" else read_op(op, gates is not None)
+    if axis is not None and type(axis) is not int:  # the cache of describe would take (0, 1.0) for (0, 1)
+        axis = tuple(map(read_axis, axis)) if isinstance(axis, tuple) else read_axis(axis)
     segments = None if offsets is None else count_segments(framework, x, offsets)
     if out is not None:
         framework.check_beside(x, out, "out")

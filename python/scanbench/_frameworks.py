@@ -65,7 +65,8 @@ class Framework:
 
     def dense(self, like: Any, values: Any, type_name: str, shape: tuple[int, ...] | None = None) -> Any:
         """Returns an array or a number in C order and of this type and shape, with a copy only if that takes one."""
-        if (shape is None or getattr(values, "shape", None) == shape) and self.is_ready(values, type_name):
+        has_shape = shape is None or (not isinstance(values, numbers.Real) and values.shape == shape)
+        if has_shape and self.is_ready(values, type_name):
             return values
         return self.copy(like, values, type_name, values.shape if shape is None else shape)
 

@@ -15,7 +15,10 @@ REFUSED = [
     (TypeError, "integer", lambda: reduce(matrix, (0, 1), "argmin")),
     (ValueError, "zero-size", lambda: reduce(put(np.ones(0)), op="max")),
     (TypeError, "complex64", lambda: scan(put(np.ones(2, np.complex64)))),
-    (TypeError, "not defined for int32", lambda: scan(matrix, op="logaddexp")),
+    (TypeError, "not defined for int32", lambda: scan(matrix, gates=0.5)),
+    (TypeError, "not a bool", lambda: scan(matrix, True)),
+    (TypeError, "integer", lambda: [reduce(matrix[:0], axis) for axis in ((0, 1), (0, 1.0))]),
+    (TypeError, "op must be a name", lambda: scan(vector, op=np.add)),
     (ValueError, "'add', which is neither a file nor one of sum", lambda: scan(vector, op="add")),
     (FileNotFoundError, "lost.h", lambda: scan(vector, op="lost.h")),
     (ValueError, "needs them", lambda: scan(vector, op="recurrence")),
@@ -28,6 +31,8 @@ REFUSED = [
     (ValueError, "axis must be given", lambda: cumulative_sum(matrix)),
     (ValueError if IS_MUTABLE else TypeError, "out ", lambda: scan(vector, out=ends)),
 ]
+if IS_MUTABLE:
+    REFUSED += [(TypeError, "out is float32", lambda: reduce(matrix, 1, "argmax", out=vector))]
 if NAME == "torch":
     REFUSED += [
         (TypeError, "torch.Tensor on the host", lambda: scan(vector.cpu())),

@@ -89,6 +89,7 @@ def test_booleans():
     for op, expected in (("product", True), ("sum", False)):
         total = scanbench.reduce(put(flags[:0]), op=op, dtype=bool)
         assert get(total).view(np.uint8) == expected
+    assert get(scanbench.scan(put(flags), op="min", exclusive=True)).view(np.uint8).tolist() == [1, 1, 1, 0]
 
 
 def test_elements_are_converted_first():
@@ -106,6 +107,10 @@ def test_logaddexp():
     values = np.float32([1000, 1000, -np.inf, 1001])
     actual = get(scanbench.scan(put(values), op="logaddexp"))
     np.testing.assert_allclose(actual, np.logaddexp.accumulate(values), rtol=1e-6)
+    integers = np.int16([3, -1, 4])
+    actual, expected = get(scanbench.scan(put(integers), op="logaddexp")), np.logaddexp.accumulate(integers)
+    assert actual.dtype == expected.dtype
+    np.testing.assert_allclose(actual, expected, rtol=1e-6)
 
 
 @pytest.mark.parametrize("dtype", ["int32", "int64"])
@@ -120,6 +125,7 @@ def test_gates():
     assert_same(scanbench.scan(values, gates=0.5), np.float32([[1, 2.5, 5.25], [8, 12, 14]]))
     each_row = put(np.float32([[2], [0]]))
     assert_same(scanbench.scan(values, op="recurrence", gates=each_row), np.float32([[1, 4, 12], [8, 8, 8]]))
+    assert_same(scanbench.scan(put(np.float32(3)), gates=np.float32(0.5)), np.float32([3]))
 
 
 def test_an_operator_from_a_file(tmp_path):
@@ -137,6 +143,7 @@ def test_cumulative_sum():
     assert_same(scanbench.cumulative_sum(put(values), axis=0), [[0, 1, 2], [3, 5, 7]])
     assert_same(scanbench.cumulative_sum(put(values), axis=-1, include_initial=True), [[0, 0, 1, 3], [0, 3, 7, 12]])
     assert_same(scanbench.cumulative_sum(put(np.int16(4)), include_initial=True), [0, 4])
+    assert_same(scanbench.cumulative_sum(put([0.75, 1.75]), dtype="int64", include_initial=True), [0, 0, 1])
     assert_same(scanbench.cumulative_sum(put(values[0, :0]), include_initial=True), [0])
 
 
@@ -149,6 +156,19 @@ def test_out():
     assert_same(x, [1, 1, 4, 10, 15, 21])
     scanbench.scan(x[:3], out=x[::2])
     assert_same(x, [1, 1, 2, 10, 6, 21])
+
+
+@pytest.mark.skipif(not IS_MUTABLE, reason="its arrays cannot be changed")
+@pytest.mark.parametrize(
+    ("values", "out_type"), [([0.75, 0.75], "int64"), ([2**30 + 1, -(2**30)], "float32"), ([1, -1], "bool")]
+)
+def test_totals_are_converted_to_out_last(values, out_type):
+    out = np.zeros(2, out_type)
+    assert_same(scanbench.scan(put(values), out=put(out)), np.cumsum(values, out=out))
+
+
+def test_an_axis_may_be_an_array():
+    assert_same(scanbench.scan(put([1, 2]), np.array(0)), [1, 3])
 
 
 @pytest.mark.skipif(NAME == "torch", reason="it has no negative strides")
