@@ -8,10 +8,7 @@ device=$(first_device)
     --size 2^10,2^24 --cache hot --precision 0 --sample-time 600 --offset "$(seq -s , 0 99)" -o load.csv &>load.log &
 load=$!
 trap 'kill $load || true; wait; rm -rf "$work"' EXIT
-until [[ -s load.csv && $(wc -l <load.csv) -gt 1 ]]; do
-    kill -0 $load || fail "the load ended early: $(cat load.log)"
-    sleep 0.1
-done
+await_lines $load load.csv 2 || fail "the load ended early: $(cat load.log)"
 
 expect 0 check --device "$device" --algorithm tuned,lookback --primitive reduce,scan-inclusive --type f32 --wg 48 \
     --size 2^18+1,2^23+1 --repeats 5 --format csv

@@ -16,14 +16,6 @@ others() {
     grep -v ',mine,' "$1"
 }
 
-# await_rows PROCESS FILE TEXT
-await_rows() {
-    until grep -qs -- "$3" "$2"; do
-        kill -0 "$1" || fail "it ended too soon"
-        sleep 0.05
-    done
-}
-
 expect 0 "${sweep[@]}"
 same "$(cells run.csv algorithm source_digest | grep -cE '^(mine h[0-9a-f]{16}|tuned |read )$')" 6
 cp run.csv first.csv
@@ -53,7 +45,7 @@ expect 0 "${options[@]}" --size "100,2^22" -o slow.csv
 cp right "$kernel"
 "$bench_run" "${options[@]}" --size "100,2^22" --repeats 200 -o slow.csv --resume >slow.log 2>&1 &
 running=$!
-await_rows $running slow.csv "$old_digest"
+await_lines $running slow.csv 1 "$old_digest" || fail "it ended too soon"
 expect 2 "${options[@]}" --size 100 -o slow.csv --resume
 has err "another bench-run is writing slow.csv"
 kill -INT $running
@@ -97,11 +89,10 @@ plain=(check --device "$device" --algorithm tuned --primitive reduce --type u32 
 for signal in KILL TERM; do
     "$bench_run" "${plain[@]}" --repeats 1000 -o $signal.csv >killed.log 2>&1 &
     running=$!
-    await_rows $running $signal.csv ",ok,"
+    await_lines $running $signal.csv 1 ",ok," || fail "it ended too soon"
     # A worker that is lost while it builds costs no case, so the next one is killed too.
     while children=$(cat /proc/$running/task/$running/children 2>/dev/null); do
         [[ ! $children ]] || kill -$signal "${children%% *}" 2>/dev/null || true
-        sleep 0.3
     done
     wait $running && fail "the lost case went unnoticed"
     same "$(cells $signal.csv status | xargs)" "ok failed"

@@ -47,6 +47,15 @@ cells() {
         END { if (NR == 0) { print "no header"; exit 1 } }'
 }
 
+# await_lines PROCESS FILE COUNT [PATTERN]: until the process has written so many lines that match. False if it ends
+# first. What tail prints only says when to look, since the file may be replaced.
+await_lines() {
+    while read -r _; do
+        (($(grep -c -- "${4:-}" "$2") < $3)) || return 0
+    done < <(tail --lines +1 --follow=name --retry --sleep-interval 0.1 --pid "$1" "$2" 2>/dev/null)
+    return 1
+}
+
 # was_built PART: whether CMake built cuda, cupti, cub, boost, or oclgrind for its plug-in.
 was_built() {
     [[ -f $build/tests/built_parts ]] || fail "$build/tests/built_parts is missing"

@@ -50,10 +50,7 @@ has out "of device memory; the limit is"
 interrupt() {
     timeout -s KILL 120 "$bench_run" "${@:4}" -o "$2" >out 2>err &
     local running=$! status=0
-    until [[ -s $2 && $(wc -l <"$2") -ge $3 ]]; do
-        kill -0 $running || fail "it ended before it was interrupted"
-        sleep 0.1
-    done
+    await_lines $running "$2" "$3" || fail "it ended before it was interrupted"
     kill -"$1" $running
     wait $running || status=$?
     same $status 130

@@ -1,4 +1,5 @@
 // The sampling rules and the stopwatch, with invented times. No test here depends on how fast anything runs.
+#include "fake_backend.h"
 #include "measure/rounds.h"
 #include "measure/stopwatch.h"
 #include "support.h"
@@ -75,102 +76,16 @@ static void a_time_does_not_depend_on_its_place_in_the_queue(void **state)
     }
 }
 
-// A device on which a step of the hold takes a nanosecond, and whose timer can be made to lie.
-static struct {
-    double timer_factor;
-    double hold_needed_us;
-    double now_us, wait_us; // its clock, and how long other processes keep each call waiting
-    unsigned fills, launches;
-} fake;
-
-static double fake_clock(void)
-{
-    return fake.now_us * 1e-6;
-}
-
-static status_t fake_time(device_t *device, const command_t *hold, const command_t *commands, size_t count,
-                          timing_t *timing, fault_t *why)
-{
-    (void)device, (void)why;
-    double microseconds = 1 + (double)(count * commands[0].arguments[1].offset) * 1e-3;
-    fake.now_us += fake.wait_us + microseconds;
-    timing->microseconds = microseconds * fake.timer_factor;
-    timing->held = (double)hold->arguments[1].offset * 1e-3 >= fake.hold_needed_us;
-    return STATUS_OK;
-}
-
-static status_t fake_allocate(device_t *device, uint64_t bytes, buffer_t **buffer, fault_t *why)
-{
-    (void)device, (void)bytes, (void)why;
-    *buffer = (buffer_t *)&fake;
-    return STATUS_OK;
-}
-
-static status_t fake_fill(device_t *device, place_t to, uint8_t byte, uint64_t bytes, fault_t *why)
-{
-    (void)device, (void)to, (void)byte, (void)bytes, (void)why;
-    fake.fills++;
-    return STATUS_OK;
-}
-
-static status_t fake_build(device_t *device, const char *source, program_t **program, fault_t *why)
-{
-    (void)device, (void)source, (void)program, (void)why;
-    return STATUS_OK;
-}
-
-static status_t fake_find(program_t *program, const char *name, kernel_t **kernel, fault_t *why)
-{
-    (void)program, (void)name, (void)why;
-    *kernel = NULL;
-    return STATUS_OK;
-}
-
-static status_t fake_enqueue(device_t *device, const command_t *command, fault_t *why)
-{
-    (void)device, (void)command, (void)why;
-    fake.launches++;
-    return STATUS_OK;
-}
-
-static status_t fake_finish(device_t *device, fault_t *why)
-{
-    (void)device, (void)why;
-    fake.now_us++;
-    return STATUS_OK;
-}
-
-static void fake_release(device_t *device, buffer_t *buffer)
-{
-    (void)device, (void)buffer;
-}
-
-static void fake_release_program(program_t *program)
-{
-    (void)program;
-}
-
 static device_context_t dc;
 static stopwatch_t stopwatch;
 static pacing_t pacing;
 
 static void open_fake(double timer_factor, double wait_us)
 {
-    static const backend_t backend = {.allocate = fake_allocate,
-                                      .release = fake_release,
-                                      .fill = fake_fill,
-                                      .build = fake_build,
-                                      .find_kernel = fake_find,
-                                      .release_program = fake_release_program,
-                                      .enqueue = fake_enqueue,
-                                      .finish = fake_finish,
-                                      .time = fake_time};
-    memset(&fake, 0, sizeof fake);
-    fake.timer_factor = timer_factor;
-    fake.wait_us = wait_us;
+    fake = (fake_t){.timer_factor = timer_factor, .wait_us = wait_us};
     stopwatch_clock = fake_clock;
     pacing = (pacing_t){0};
-    dc = (device_context_t){.executor = {&backend, invented_hopper(BACKEND_OPENCL)}};
+    dc = (device_context_t){.executor = {&fake_backend, invented_hopper(BACKEND_OPENCL)}};
     assert_ok(stopwatch_open(&stopwatch, &dc, &fault));
 }
 

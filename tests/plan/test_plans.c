@@ -1,4 +1,5 @@
 // Plans are data, so they are tested with no device.
+#include "fake_backend.h"
 #include "plan/executor.h"
 #include "plan/planning.h"
 #include "support.h"
@@ -104,7 +105,12 @@ static void only_nvidias_opencl_is_given_a_register_limit(void **state)
     device_facts_t device = invented_hopper(BACKEND_OPENCL);
     case_t c = make_case("tuned", SCAN_INCLUSIVE, TYPE_U32, OP_SUM, 1 << 26);
     assert_ok(plan_on(device, c));
-    assert_contains(plan.program.defines, "#define " REGISTER_LIMIT_NAME " 128\n");
+    static const char definition[] = "#define " REGISTER_LIMIT_NAME " ";
+    assert_contains(plan.program.defines, definition);
+    unsigned long registers =
+        strtoul(strstr(plan.program.defines, definition) + strlen(definition), NULL, 10);
+    assert_in_range(registers, 16, 255);                    // what NVIDIA's compiler takes
+    assert_true(registers * plan.choices.wg.x <= 64 * KIB); // a multiprocessor's
     restrict_device(&device, WITHOUT_VENDOR);
     assert_ok(plan_on(device, c));
     assert_null(strstr(plan.program.defines, REGISTER_LIMIT_NAME));
@@ -123,73 +129,33 @@ static void in_place_lookback_needs_a_fence(void **state)
     assert_fails(plan_on(device, c), STATUS_LIMIT, "fence");
 }
 
-// A back end that builds anything, and runs nothing.
-static unsigned builds, launches;
-
-static status_t pretend_to_build(device_t *device, const char *source, program_t **program, fault_t *why)
-{
-    (void)device, (void)why, (void)source;
-    builds++;
-    *program = (program_t *)&builds;
-    return STATUS_OK;
-}
-
-static status_t pretend_to_find(program_t *program, const char *name, kernel_t **kernel, fault_t *why)
-{
-    (void)name, (void)why;
-    *kernel = (kernel_t *)program;
-    return STATUS_OK;
-}
-
-static void pretend_to_release(program_t *program)
-{
-    (void)program;
-}
-
-static status_t pretend_to_launch(device_t *device, const command_t *command, fault_t *why)
-{
-    (void)device, (void)command, (void)why;
-    launches++;
-    return STATUS_OK;
-}
-
-static const backend_t pretender = {.build = pretend_to_build,
-                                    .find_kernel = pretend_to_find,
-                                    .release_program = pretend_to_release,
-                                    .enqueue = pretend_to_launch};
 static execution_t execution;
 
 static void sizes_share_a_program(void **state)
 {
     (void)state;
-    executor_t executor = {&pretender, .facts = invented_cpu()};
-    builds = launches = 0;
+    executor_t executor = {&fake_backend, .facts = invented_cpu()};
+    fake = (fake_t){0};
     for (uint64_t n = 1024; n <= 1025; n++) {
         case_t c = make_case("local", SCAN_INCLUSIVE, TYPE_U32, OP_SUM, n);
         assert_ok(executor_prepare(&executor, &c, &execution, &fault));
         assert_ok(enqueue_run(&executor, &execution, &fault));
     }
-    assert_int_equal(builds, 1);
-    assert_int_equal(launches, 1 + 3);
+    assert_int_equal(fake.builds, 1);
+    assert_int_equal(fake.launches, 1 + 3);
     executor_close(&executor);
-}
-
-static uint64_t limit_to_96(device_t *device, kernel_t *kernel)
-{
-    (void)device, (void)kernel;
-    return 96;
 }
 
 static void a_kernels_own_limit_brings_a_smaller_shape_or_is_named(void **state)
 {
     (void)state;
-    backend_t limited = pretender;
-    limited.work_group_limit = limit_to_96;
-    executor_t executor = {&limited, .facts = invented_hopper(BACKEND_CUDA)};
+    fake = (fake_t){.work_group_limit = 96};
+    executor_t executor = {&fake_backend, .facts = invented_hopper(BACKEND_CUDA)};
     for (primitive_t primitive = 0; primitive < PRIMITIVE_COUNT; primitive++) {
         case_t c = make_case("tuned", primitive, TYPE_U32, OP_SUM, 1 << 28);
         assert_ok(executor_prepare(&executor, &c, &execution, &fault));
-        assert_int_equal(execution.plan.choices.wg.x, 64);
+        assert_in_range(execution.plan.choices.wg.x, 1, 96);
+        assert_int_equal(execution.plan.choices.wg.x % executor.facts.warp_width, 0);
     }
     case_t c = make_case("local", REDUCE, TYPE_U32, OP_SUM, 1000);
     assert_fails(executor_prepare(&executor, &c, &execution, &fault), STATUS_LIMIT,

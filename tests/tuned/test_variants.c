@@ -1,56 +1,7 @@
 // A library's plan has a program, and room, for every call. No device is needed to show it.
+#include "fake_backend.h"
 #include "support.h"
 #include "tuned/variants.h"
-
-static unsigned builds;
-
-// NOLINTBEGIN(readability-non-const-parameter): these have the types of a back end's.
-static status_t pretend_to_build(device_t *device, const char *source, program_t **program, fault_t *why)
-{
-    (void)device, (void)why;
-    *program = (program_t *)source;
-    __atomic_fetch_add(&builds, 1, __ATOMIC_RELAXED);
-    return STATUS_OK;
-}
-
-// A kernel that is not in the text, or that a #define leaves out, would fail only at a call.
-static status_t find_in_text(program_t *program, const char *name, kernel_t **kernel, fault_t *why)
-{
-    *kernel = (kernel_t *)strstr((const char *)program, name);
-    bool is_left_out =
-        strcmp(name, "post_totals") == 0 && !strstr((const char *)program, "#define TOTALS_FIRST 1");
-    return *kernel && !is_left_out ? STATUS_OK : FAIL(why, STATUS_FAILED, "there is no %s", name);
-}
-
-static status_t pretend_to_enter(device_t *device, fault_t *why)
-{
-    (void)device, (void)why;
-    return STATUS_OK;
-}
-
-static status_t pretend_to_launch(device_t *device, const command_t *command, fault_t *why)
-{
-    (void)command;
-    return pretend_to_enter(device, why);
-}
-// NOLINTEND(readability-non-const-parameter)
-
-static void pretend_to_leave(device_t *device)
-{
-    (void)device;
-}
-
-static void pretend_to_release(program_t *program)
-{
-    (void)program;
-}
-
-static const backend_t pretender = {.enter = pretend_to_enter,
-                                    .leave = pretend_to_leave,
-                                    .build = pretend_to_build,
-                                    .find_kernel = find_in_text,
-                                    .release_program = pretend_to_release,
-                                    .enqueue = pretend_to_launch};
 
 static uint64_t draws;
 
@@ -108,7 +59,7 @@ static void prepare_variants(variants_t *variants, executor_t *executor, const p
     static tuning_table_t table;
     if (table.count == 0)
         assert_ok(tuning_read_shipped(&table, &fault));
-    builds = 0;
+    fake.builds = 0;
     list_variants(variants, task, &table, &executor->facts);
     assert_ok(build_variants(variants, executor, &table, &fault));
 }
@@ -120,11 +71,11 @@ static void every_call_has_a_program_and_room(void **state)
                                 invented_hopper(BACKEND_OPENCL), invented_hopper(BACKEND_OPENCL)};
     restrict_device(&devices[3], WITHOUT_VENDOR | WITHOUT_ATOMICS_64);
     for (unsigned round = 0; round < 200; round++) {
-        executor_t executor = {&pretender, .facts = devices[round % COUNT_OF(devices)]};
+        executor_t executor = {&fake_backend, .facts = devices[round % COUNT_OF(devices)]};
         variants_t variants = {0};
         problem_t task = draw_task();
         prepare_variants(&variants, &executor, &task);
-        assert_in_range(builds, 1, 20);
+        assert_in_range(fake.builds, 1, 20);
         for (unsigned call = 0; call < 2000; call++) {
             case_t c = draw_call(&task);
             execution_t *execution = NULL;
@@ -144,7 +95,7 @@ static void a_flat_call_of_a_usual_size_is_launched_as_the_sweep_does(void **sta
     tuning_table_t table = {0};
     assert_ok(tuning_read_shipped(&table, &fault));
     for (primitive_t primitive = REDUCE; primitive <= SCAN_INCLUSIVE; primitive++) {
-        executor_t executor = {&pretender, .facts = invented_hopper(BACKEND_CUDA)};
+        executor_t executor = {&fake_backend, .facts = invented_hopper(BACKEND_CUDA)};
         variants_t variants = {0};
         case_t c = make_case("tuned", primitive, TYPE_U32, OP_SUM, 1 << 28);
         prepare_variants(&variants, &executor, &c.problem);
@@ -172,18 +123,18 @@ static void a_narrow_class_has_its_call_and_room(void **state)
     (void)state;
     const tuning_table_t table = {0};
     for (unsigned round = 0; round < 100; round++) {
-        executor_t executor = {&pretender,
+        executor_t executor = {&fake_backend,
                                .facts = round % 2 ? invented_cpu() : invented_hopper(BACKEND_CUDA)};
         variants_t variants = {0};
         problem_t task = draw_task();
         for (unsigned call = 0; call < 30; call++) {
             case_t c = draw_call(&task);
             execution_t *execution = NULL;
-            builds = 0;
+            fake.builds = 0;
             if (!find_variant(&variants, &c))
                 list_variant_for(&variants, &task, &c);
             assert_ok(build_variants(&variants, &executor, &table, &fault));
-            assert_in_range(builds, 0, 1);
+            assert_in_range(fake.builds, 0, 1);
             assert_ok(schedule_call(&variants, &executor, &c, &execution, &fault));
         }
         variants_free(&variants);
@@ -193,7 +144,7 @@ static void a_narrow_class_has_its_call_and_room(void **state)
 
 static unsigned workers_for(const tuning_table_t *table, layout_t layout, uint64_t n)
 {
-    executor_t executor = {&pretender, .facts = invented_hopper(BACKEND_CUDA)};
+    executor_t executor = {&fake_backend, .facts = invented_hopper(BACKEND_CUDA)};
     variants_t variants = {0};
     execution_t *execution = NULL;
     case_t c = make_case("tuned", SCAN_INCLUSIVE, TYPE_U32, OP_SUM, 1 << 24);
@@ -252,7 +203,7 @@ static void a_plan_for_any_matrix_takes_far_less_memory_than_its_input(void **st
 {
     (void)state;
     for (primitive_t primitive = REDUCE; primitive <= SCAN_INCLUSIVE; primitive++) {
-        executor_t executor = {&pretender, .facts = invented_hopper(BACKEND_CUDA)};
+        executor_t executor = {&fake_backend, .facts = invented_hopper(BACKEND_CUDA)};
         variants_t variants = {0};
         problem_t task = flat_problem(primitive, &types[TYPE_F32], ops[OP_SUM], 1 << 28);
         task.layout.kind = LAYOUT_AXIS;
