@@ -54,6 +54,18 @@ static lineup_t line_up_all(case_t model)
     return lineup;
 }
 
+// Between the two halves, each algorithm has each primitive. Only a sum has the reduction of `atomic`.
+static lineup_t take_half(const lineup_t *all, bool is_ordered)
+{
+    lineup_t half = {0};
+    for (const case_t *c = all->cases; c < all->cases + all->count; c++) {
+        primitive_t unordered = SCAN_INCLUSIVE + (c->algorithm - algorithms) % 2;
+        if (strcmp(c->algorithm->name, "atomic") == 0 || (c->problem.primitive != unordered) == is_ordered)
+            half.cases[half.count++] = *c;
+    }
+    return half;
+}
+
 // `affine` shows any element that is lost, repeated or out of order; `atomic` needs the sum.
 static void sizes_round_every_tile_and_pass_boundary(void **state)
 {
@@ -64,6 +76,8 @@ static void sizes_round_every_tile_and_pass_boundary(void **state)
         model.wg = ordered ? (shape_t){3, 2} : (shape_t){10, 1};
         model.items = ordered ? 3 : 1;
         lineup_t lineup = line_up_all(model);
+        if (!is_thorough_on_device())
+            lineup = take_half(&lineup, ordered);
         uint64_t tile = (uint64_t)model.wg.x * model.wg.y * model.items;
         check_around(&lineup, 1);
         check_around(&lineup, 2 * tile);
@@ -73,6 +87,17 @@ static void sizes_round_every_tile_and_pass_boundary(void **state)
         for (uint64_t radix = max_u64(2, model.items), power = radix; power <= 20000; power *= radix)
             check_around(&lineup, power);
     }
+}
+
+static bool has_turn(const case_t *c, size_t place, size_t turn)
+{
+    const char *name = c->algorithm->name;
+    if (is_thorough_on_device())
+        return (has_word("tuned atomic cub", name) && c->problem.primitive != SCAN_INCLUSIVE + turn % 2) ||
+               place % 9 == turn % 9;
+    if (strcmp(name, "tuned") == 0)
+        return c->problem.primitive == turn % PRIMITIVE_COUNT;
+    return strcmp(name, "atomic") == 0 || place % 18 == 2 * turn % 18;
 }
 
 // Each type and operator meets `tuned`, and in turn each of the other algorithms, in a seeded random shape.
@@ -92,13 +117,9 @@ static void every_type_and_operator(void **state)
         model.banks = 1U << random_below(random_at(stream, 2), 6);
         model.in_place = pair % 5 == 0;
         lineup_t all = line_up_all(model), chosen = {0};
-        for (size_t i = 0; i < all.count; i++) {
-            const case_t *c = &all.cases[i];
-            bool always = has_word("tuned atomic cub", c->algorithm->name) &&
-                          c->problem.primitive != SCAN_INCLUSIVE + turn % 2;
-            if (always || i % 9 == turn % 9)
-                chosen.cases[chosen.count++] = *c;
-        }
+        for (size_t i = 0; i < all.count; i++)
+            if (has_turn(&all.cases[i], i, turn))
+                chosen.cases[chosen.count++] = all.cases[i];
         turn++;
         check_at(&chosen, 0, 0);
         for (uint64_t draw = 3; draw < 7; draw++)

@@ -5,7 +5,6 @@
 # shellcheck source=tests/cli/mutation.sh
 source "$(dirname "$0")/mutation.sh"
 RANDOM=${SCANBENCH_MUTANT_SEED:-1}
-wanted=104
 
 # Each line is a kind of fault, what it replaces, and with what.
 faults='barrier|barrier(CLK_LOCAL_MEM_FENCE);|;
@@ -52,6 +51,15 @@ for primitive in "${primitives[@]}"; do
     done <<<"$faults"
 done
 
+wanted=104 controls=${#operators[@]}
+if ! is_thorough; then # one site for each line of the faults
+    mapfile -t sites < <(printf '%s\n' "${sites[@]}" | awk -F '|' '
+        { fault = $4 FS $5; if (!count[fault]) faults[kinds++] = fault; site[fault, count[fault]++] = $0 }
+        END { for (i = 0; i < kinds; i++) print site[faults[i], i % count[faults[i]]] }')
+    wanted=$(wc -l <<<"$faults") controls=2
+    same ${#sites[@]} "$wanted"
+fi
+
 # Every site is taken before any is taken again, and the operators go round.
 mkdir mutants
 start=$((RANDOM % ${#operators[@]}))
@@ -66,16 +74,16 @@ done
 
 sweep=(sweep --algorithm empty --size 5000 --cache hot --sample-time 0.001)
 mkdir controls
-for number in "${!operators[@]}"; do
+for number in $(seq 0 $((${#operators[@]} - 1)) | tail -n "$controls"); do
     write_kernel "controls/right-$number" "${primitives[number % 3]}.cl" "${operators[number]}" u64
 done
 verdicts "${sweep[@]}" -- controls/* >by-sweep
 verdicts check -- controls/* >by-check
-same "$(cat by-sweep by-check | grep -c ' passed$')" 10
+same "$(cat by-sweep by-check | grep -c ' passed$')" $((2 * controls))
 
 verdicts "${sweep[@]}" -- mutants/* >by-sweep
 checks mutants/* >by-check
-report sweep $wanted
-report check $wanted
+report sweep "$wanted"
+report check "$wanted"
 rm err
 same "$(cat by-sweep by-check | grep -c ' passed$')" 0

@@ -9,11 +9,11 @@ language=${2:?give cl or cu}
 few=(--type u32 --op sum --wg 48 --items 3)
 
 if [[ $language == cl ]]; then
-    types=() shapes=()
-    is_thorough || types=(--type f32) shapes=(--wg "64,7")
-    expect 0 check --kernel "$kernels/good-step-scan.cl" --strict "${types[@]}" "${shapes[@]}"
+    types=() even=() odd=()
+    is_thorough || types=(--type f32) even=(--wg 64) odd=(--wg 7)
+    expect 0 check --kernel "$kernels/good-step-scan.cl" --strict "${types[@]}" "${odd[@]}"
     ! grep -q unchecked out || ! command -v oclgrind >/dev/null || fail "$(cat out)"
-    expect 0 check --kernel "$kernels/good-tree-reduce.cl" --type f32 "${shapes[@]}"
+    expect 0 check --kernel "$kernels/good-tree-reduce.cl" --type f32 "${even[@]}"
     expect 0 check --kernel "$kernels/good-last-group.cl" "${few[@]}" --in-place
     expect 0 check --kernel "$kernels/good-swap.cl" --op min --wg 48
 
@@ -43,9 +43,11 @@ else
     expect 0 check --kernel "$kernels/good-dynamic-shared.cu" --wg 48
 fi
 
+sizes=()
+is_thorough || sizes=(--size "0,1,21,22,442,10001") # past each power of the tile
 for primitive in reduce scan-inclusive scan-exclusive; do
     expect 0 new "my-$primitive.$language" --primitive "$primitive"
-    expect 0 check --kernel "my-$primitive.$language" --type u64 --op affine --wg 7 --items 3 --sanitize none
+    expect 0 check --kernel "my-$primitive.$language" --type u64 --op affine --wg 7 --items 3 --sanitize none "${sizes[@]}"
 done
 expect 2 new "my-reduce.$language"
 has err "exists"

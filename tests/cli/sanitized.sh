@@ -21,7 +21,9 @@ if [[ ${2:?give oclgrind or compute-sanitizer} == oclgrind ]]; then
     command -v oclgrind >/dev/null || exit 77
     tool=(oclgrind --data-races --uninitialized --build-options -cl-opt-disable -- --device opencl:0)
     tuned="design=global,design=strips workers=8 rows=2"
-    for values in "u32 sum" "u8 max" "f64 sum" "u64 affine"; do
+    problems=("u8 max" "f64 sum")
+    ! is_thorough || problems+=("u32 sum" "u64 affine")
+    for values in "${problems[@]}"; do
         read -r type op <<<"$values"
         clean "${tool[@]}" --algorithm $ladder,tuned --params "$tuned" --type "$type" --op "$op" --size 1,601 --wg 7 --items 3
         # Oclgrind's search for uninitialised values crashes on the vector shuffles of the design for CPUs.

@@ -78,6 +78,11 @@ first_device() {
     cells out backend index kind | sort -s -r -k 3 | awk 'NR == 1 { print $1 ":" $2 }'
 }
 
+# A GPU compiles fast, and nothing else would try every combination there.
+is_thorough_on_device() {
+    is_thorough || { expect 0 devices --format csv && [[ $(cells out kind) == *gpu* ]]; }
+}
+
 # PoCL 6 does not say how much local memory a kernel has.
 first_device_is_pocl_6() {
     expect 0 devices --device "$(first_device)" --format csv

@@ -33,6 +33,14 @@ static void compile_case(case_t c, unsigned arch, unsigned without)
         compile_plan(&plan, &device);
 }
 
+// `tuned` meets each type and operator. The others take turns, with a type for each primitive.
+static bool is_usual(const algorithm_t *algorithm, type_id_t type, op_id_t op)
+{
+    size_t shift = algorithm - algorithms;
+    bool has_turn = op == OP_AFFINE ? shift % 2 : (type + shift) % BASIC_TYPE_COUNT < PRIMITIVE_COUNT;
+    return is_in_covering_set(type, op, shift) && (has_turn || strcmp(algorithm->name, "tuned") == 0);
+}
+
 // Each type and operator meets each algorithm, as a reduction or as one of the scans.
 static void every_algorithm_compiles(void **state)
 {
@@ -44,8 +52,7 @@ static void every_algorithm_compiles(void **state)
                 make_case(algorithm->name, REDUCE, pair / BASIC_OP_COUNT, pair % BASIC_OP_COUNT, 1 << 16);
             bool needs_order = strcmp(algorithm->name, "atomic") == 0 && !c.problem.op->commutative;
             if (!op_takes(c.problem.op, c.problem.in) || needs_order || (algorithm->traits & IS_REFERENCE) ||
-                !(is_thorough() ||
-                  is_in_covering_set(pair / BASIC_OP_COUNT, pair % BASIC_OP_COUNT, algorithm - algorithms)))
+                !(is_thorough() || is_usual(algorithm, pair / BASIC_OP_COUNT, pair % BASIC_OP_COUNT)))
                 continue;
             c.problem.primitive = algorithm->scan ? turn++ % PRIMITIVE_COUNT : REDUCE;
             if (!planner_for(algorithm, c.problem.primitive))
@@ -65,7 +72,8 @@ static void large_scans_compile(void **state)
     for (type_id_t type = 0; type < BASIC_TYPE_COUNT; type++) {
         case_t c = make_case("tuned", SCAN_INCLUSIVE + type % 2, type,
                              type == TYPE_U64 ? OP_AFFINE : type % 3, 1 << 28);
-        compile_case(c, 90, 0);
+        if (is_thorough() || type == TYPE_U8 || type == TYPE_F32 || type == TYPE_U64)
+            compile_case(c, 90, 0);
         if (is_thorough() || type < 2)
             compile_case(c, type % 2 ? 75 : 80, 0);
     }
@@ -134,7 +142,9 @@ static void tuned_compiles_without_each_feature(void **state)
     static const unsigned missing[] = {WITHOUT_VENDOR, WITHOUT_SHUFFLES, WITHOUT_ATOMICS_64,
                                        WITHOUT_VENDOR | WITHOUT_ATOMICS_64};
     for (size_t i = 0; i < COUNT_OF(missing); i++) {
-        compile_case(make_case("tuned", REDUCE, i % 2 ? TYPE_F32 : TYPE_U8, OP_SUM, 1 << 20), 90, missing[i]);
+        if (is_thorough() || i % 2 == 0)
+            compile_case(make_case("tuned", REDUCE, i % 2 ? TYPE_F32 : TYPE_U8, OP_SUM, 1 << 20), 90,
+                         missing[i]);
         compile_case(make_case("tuned", SCAN_INCLUSIVE, i % 2 ? TYPE_U16 : TYPE_F64, OP_MAX, 1 << 20), 90,
                      missing[i]);
     }
@@ -151,6 +161,8 @@ static void tuned_compiles_for_segments(void **state)
                                        {LAYOUT_AXIS, 7, 0, 1}};
     static const type_id_t some_types[] = {TYPE_F32, TYPE_U8, TYPE_U64};
     for (unsigned turn = 0; turn < 3 * COUNT_OF(layouts); turn++) {
+        if (!is_thorough() && turn % PRIMITIVE_COUNT == SCAN_INCLUSIVE + turn / 3 % 2)
+            continue;
         const layout_t *layout = &layouts[turn / 3];
         type_id_t type = some_types[(turn + turn / 3) % 3];
         case_t c = make_case("tuned", turn % PRIMITIVE_COUNT, type, type == TYPE_U64 ? OP_AFFINE : OP_SUM,

@@ -119,17 +119,21 @@ static void any_size_and_offset_is_right(void **state)
     const scanbench_problem problems[] = {
         {SCANBENCH_REDUCE, SCANBENCH_F32, SCANBENCH_MIN, 0, 7, 3, 0},
         {SCANBENCH_SCAN_INCLUSIVE, SCANBENCH_U32, SCANBENCH_SUM, 0, 0, 0, 0},
-        {SCANBENCH_REDUCE, SCANBENCH_I64, SCANBENCH_MAX, large, 1, 2, 0},
         {SCANBENCH_REDUCE, SCANBENCH_U16, SCANBENCH_SUM, large, 5, 5, 1},
         {SCANBENCH_SCAN_INCLUSIVE, SCANBENCH_F32, SCANBENCH_SUM, large, 3, 3, 1},
-        {SCANBENCH_SCAN_EXCLUSIVE, SCANBENCH_I32, SCANBENCH_SUM, large, 1, 5, 0},
-        {SCANBENCH_SCAN_EXCLUSIVE, SCANBENCH_U32, SCANBENCH_SUM, large, 3, 0, 0},
         {SCANBENCH_SCAN_INCLUSIVE, SCANBENCH_U64, SCANBENCH_AFFINE, large, 0, 1, 0},
         {SCANBENCH_SCAN_INCLUSIVE, SCANBENCH_U8, SCANBENCH_SUM, 70001, 15, 2, 0},
-        {SCANBENCH_SCAN_EXCLUSIVE, SCANBENCH_I32, SCANBENCH_PRODUCT, 70001, 0, 0, 0},
         {SCANBENCH_SCAN_EXCLUSIVE, SCANBENCH_F64, SCANBENCH_MAX, 1, 1, 0, 0},
     };
+    const scanbench_problem more[] = {
+        {SCANBENCH_REDUCE, SCANBENCH_I64, SCANBENCH_MAX, large, 1, 2, 0},
+        {SCANBENCH_SCAN_EXCLUSIVE, SCANBENCH_I32, SCANBENCH_SUM, large, 1, 5, 0},
+        {SCANBENCH_SCAN_EXCLUSIVE, SCANBENCH_U32, SCANBENCH_SUM, large, 3, 0, 0},
+        {SCANBENCH_SCAN_EXCLUSIVE, SCANBENCH_I32, SCANBENCH_PRODUCT, 70001, 0, 0, 0},
+    };
     assert_right(problems, COUNT_OF(problems));
+    if (facts.is_gpu || is_thorough())
+        assert_right(more, COUNT_OF(more));
 }
 
 static void more_than_32_bits_of_elements_are_right(void **state)

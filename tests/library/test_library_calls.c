@@ -211,6 +211,11 @@ static uint64_t usual_max_n(void)
     return passes_for_gpu ? 20011 : facts.is_gpu ? 300007 : 100003;
 }
 
+static bool tries_all(void)
+{
+    return facts.is_gpu || is_thorough();
+}
+
 static void ten_thousand_calls_on_one_plan_are_right(void **state)
 {
     (void)state;
@@ -244,8 +249,10 @@ static void types_operators_and_directions_are_right(void **state)
         {0, SCANBENCH_REDUCE, SCANBENCH_BF16, SCANBENCH_I64, SCANBENCH_ARGMAX, .layout = SCANBENCH_AXIS},
         {0, SCANBENCH_REDUCE, SCANBENCH_I8, SCANBENCH_I32, SCANBENCH_SUM, .layout = SCANBENCH_FLAT},
     };
-    size_t stride = facts.is_gpu || is_thorough() ? 1 : 2;
-    for (size_t i = 0; i < (passes_for_gpu ? 3 : COUNT_OF(tasks)); i += stride) {
+    for (size_t i = 0; i < (passes_for_gpu ? 3 : COUNT_OF(tasks)); i++) {
+        bool is_usual = i == 2 || tasks[i].type == SCANBENCH_F16 || tasks[i].inner;
+        if (!is_usual && !tries_all())
+            continue;
         scanbench_task task = tasks[i];
         task.max_n = usual_max_n();
         check_calls(task, 300);
@@ -259,10 +266,12 @@ static void large_plans_are_right(void **state)
     uint64_t max_n = facts.is_gpu ? (1 << 25) + 7 : (1 << 21) + 7;
     if (passes_for_gpu)
         skip();
+    check_calls(sum_task(SCANBENCH_REDUCE, SCANBENCH_FLAT, max_n), 100);
+    if (!tries_all())
+        return;
     check_calls((scanbench_task){0, SCANBENCH_SCAN_INCLUSIVE, SCANBENCH_U64, SCANBENCH_U64, SCANBENCH_AFFINE,
                                  .max_n = max_n},
                 200);
-    check_calls(sum_task(SCANBENCH_REDUCE, SCANBENCH_FLAT, max_n), 100);
     check_calls(sum_task(SCANBENCH_SCAN_INCLUSIVE, SCANBENCH_AXIS, max_n / 2), 100);
     check_calls(sum_task(SCANBENCH_REDUCE, SCANBENCH_AXIS, max_n / 2), 100);
 }

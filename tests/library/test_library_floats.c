@@ -17,6 +17,7 @@ static scanbench_plan *prepare_scan(scanbench_op op, scanbench_layout layout, ui
                            layout,
                            .max_n = max_n,
                            .inner = layout == SCANBENCH_AXIS};
+    task.on_demand = !facts.is_gpu && !is_thorough(); // a whole plan has many programs that no call here runs
     assert_done(prepare(&tester, task, &plan));
     return plan;
 }

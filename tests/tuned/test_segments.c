@@ -14,7 +14,11 @@ typedef struct {
     op_id_t op;
     bool reverse, in_place;
     uint64_t offset;
+    unsigned usual; // the runs that a test makes unless it is thorough; 0 is all
 } task_t;
+
+enum { STRIPS_REDUCE = 1, STRIPS_SCAN = 2, CHUNKS_REDUCE = 4, CHUNKS_SCAN = 8 };
+enum { BUILT_IN_REDUCE = 1, BUILT_IN_SCAN = 2 };
 
 static const algorithm_t *algorithm; // NULL for `tuned` itself
 static uint64_t digest;              // of the bits of every float output so far
@@ -26,9 +30,11 @@ static void check_layout(const task_t *task, const layout_spec_t *spec, uint64_t
     layout_t layout = make_layout(spec, n);
     const char *designs[] = {layout.inner > 1 ? COLUMNS : TILES, CHUNKS};
     case_t cases[4];
-    size_t count = device.is_gpu || is_built_in ? 2 : 4;
-    for (size_t i = 0; i < count; i++) {
-        case_t *c = &cases[i];
+    size_t count = 0;
+    for (size_t i = 0; i < (device.is_gpu || is_built_in ? 2 : 4); i++) {
+        if (task->usual && !(task->usual >> i & 1) && !is_thorough_on_device())
+            continue;
+        case_t *c = &cases[count++];
         *c = make_case("tuned", i % 2 ? task->scan : REDUCE, task->type, task->op, n);
         c->algorithm = algorithm ? algorithm : c->algorithm;
         if (task->op == OP_ARGMAX)
@@ -92,9 +98,11 @@ static const task_t floats = {SCAN_INCLUSIVE, TYPE_F32, OP_SUM, .offset = 1},
                     in_order = {SCAN_EXCLUSIVE,  TYPE_U64,         OP_AFFINE,
                                 .reverse = true, .in_place = true, .offset = 1},
                     bytes = {SCAN_EXCLUSIVE, TYPE_U8, OP_SUM, .offset = 7},
-                    indices = {SCAN_INCLUSIVE, TYPE_I16, OP_ARGMAX, .reverse = true, .offset = 3},
+                    indices = {SCAN_INCLUSIVE,  TYPE_I16,    OP_ARGMAX,
+                               .reverse = true, .offset = 3, .usual = STRIPS_SCAN | CHUNKS_REDUCE},
                     first_indices = {SCAN_EXCLUSIVE, TYPE_F32, OP_ARGMAX, .offset = 0},
-                    gated = {SCAN_INCLUSIVE, TYPE_F32, OP_RECURRENCE, .offset = 2};
+                    gated = {SCAN_INCLUSIVE, TYPE_F32, OP_RECURRENCE, .offset = 2,
+                             .usual = STRIPS_SCAN | CHUNKS_SCAN};
 
 static void rows_may_have_any_length(void **state)
 {
@@ -128,8 +136,10 @@ static void columns_may_have_any_length_and_width(void **state)
 static void the_built_in_shapes_are_right(void **state)
 {
     restart(state);
-    static const task_t task = {SCAN_EXCLUSIVE, TYPE_F32, OP_SUM, .offset = 0};
-    check_layouts(&task, "4096x256 20x50257 1..256 lopsided 2x4100x130 1x300001x3 1x2x500001", 1 << 20, true);
+    task_t task = {SCAN_EXCLUSIVE, TYPE_F32, OP_SUM, .usual = BUILT_IN_SCAN};
+    check_layouts(&task, "4096x256 1..256 2x4100x130 1x300001x3", 1 << 20, true);
+    task.usual = BUILT_IN_REDUCE;
+    check_layouts(&task, "20x50257 lopsided 1x2x500001", 1 << 20, true);
 }
 
 // Set before the worker starts. It goes in front of a kernel's text.
@@ -172,7 +182,9 @@ static void no_wide_atomics_and_no_fence_are_needed(void **state)
     restart(state);
     restrict_device(&device, WITHOUT_VENDOR | WITHOUT_SHUFFLES | WITHOUT_ATOMICS_64);
     device.has_device_fence = false;
-    check_layouts(&in_order, "1..9000 2x3001x3", 30001, false);
+    task_t task = in_order;
+    task.usual = STRIPS_SCAN | CHUNKS_SCAN;
+    check_layouts(&task, "1..9000 2x3001x3", 30001, false);
 }
 
 int main(int argc, char **argv)

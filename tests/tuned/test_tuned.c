@@ -58,10 +58,13 @@ static void tuned_designs_round_their_boundaries(void **state)
     (void)state;
     static const char *const designs[] = {strips, "design=ring workers=64 rows=1 stages=2",
                                           "design=chunks rows=128 window=3 stream=1", "design=global"};
+    static const size_t usual_problem[COUNT_OF(designs)] = {0, 1, 2, 1};
     for (size_t i = 0; i < COUNT_OF(problems); i++) {
         lineup_t lineup = {0};
         for (size_t k = 0; k < COUNT_OF(designs); k++)
-            add_design(&lineup, designs[k], SCAN_INCLUSIVE + i % 2, problems[i].type, problems[i].op, i == 1);
+            if (is_thorough_on_device() || i == usual_problem[k])
+                add_design(&lineup, designs[k], SCAN_INCLUSIVE + i % 2, problems[i].type, problems[i].op,
+                           i == 1);
         check_boundaries(&lineup, problems[i].type);
     }
 }
@@ -114,7 +117,7 @@ static void tuned_at_the_sizes_where_it_changes_shape(void **state)
 {
     restart(state);
     check_built_in_shapes(TYPE_F32, device.is_gpu ? 26 : 22);
-    if (device.has_f64)
+    if (device.has_f64 && is_thorough_on_device())
         check_built_in_shapes(TYPE_F64, device.is_gpu ? 26 : 22);
 }
 
