@@ -22,10 +22,15 @@ venv=${venv//==/-}
 "$venv/bin/ruff" format --no-cache --quiet --diff bench kernels python*/ tests
 "$venv/bin/mypy" --cache-dir build/mypy --no-error-summary bench/python kernels/user python*/scanbench/
 
+# Nine tenths of clang-tidy's time go to the few functions that have more paths than its analyser would ever finish.
+analyser_steps=50000
+[[ ${SCANBENCH_THOROUGH:-} != 1 ]] || analyser_steps=225000 # its default
+tidy=(clang-tidy-14 --quiet --extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes="$analyser_steps"})
+
 # What this build leaves out, such as the CUDA back end with no toolkit, has no compile command.
 find bench tests -name '*.c' -o -name '*.cpp' | while read -r file; do
     if [[ $file == *_absent.c ]] || grep -qF "/$file\"" build/compile_commands.json; then
         echo "$file"
     fi
-done | xargs -P "$(nproc)" -n 4 clang-tidy-14 -p build --quiet 2> >(grep -v 'warnings\? generated' >&2)
-clang-tidy-14 --quiet examples/scan_opencl.c -- -Iinclude
+done | xargs -P "$(nproc)" -n 4 "${tidy[@]}" -p build 2> >(grep -v 'warnings\? generated' >&2)
+"${tidy[@]}" examples/scan_opencl.c -- -Iinclude
