@@ -70,7 +70,8 @@ endif()
 enable_language(CUDA)
 
 set(remedy "")
-set(cub_sources bench/peers/cub_scan.cu bench/peers/cub_reduce.cu bench/peers/cub_segments.cu bench/peers/cub_operators.cu)
+set(cub_sources bench/peers/cub_scan.cu bench/peers/cub_reduce.cu bench/peers/cub_segments.cu bench/peers/cub_operators.cu
+                bench/peers/cub_keys.cu bench/peers/cub_pitched.cu)
 set(SCANBENCH_CCCL "" CACHE PATH "The folder that holds a newer CCCL's cub/, thrust/ and cuda/")
 if(SCANBENCH_CCCL AND NOT EXISTS "${SCANBENCH_CCCL}/cub/version.cuh")
     message(FATAL_ERROR "SCANBENCH_CCCL: there is no ${SCANBENCH_CCCL}/cub/version.cuh")

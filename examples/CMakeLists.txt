@@ -7,7 +7,7 @@ find_package(OpenCL)
 find_package(CUDAToolkit QUIET)
 
 if(OpenCL_FOUND)
-    foreach(example IN ITEMS compaction csr cumulative_rows scan_opencl)
+    foreach(example IN ITEMS compaction csr cumulative_rows group_by scan_opencl)
         add_executable(${example} ${example}.c)
         target_link_libraries(${example} PRIVATE scanbench::scanbench OpenCL::OpenCL)
     endforeach()

@@ -5,9 +5,9 @@
 int main(void)
 {
     enum { ROWS = 4, NONZEROS = 6 };
-    cl_uint row_lengths[ROWS] = {2, 0, 3, 1};
+    cl_int row_lengths[ROWS] = {2, 0, 3, 1};
     cl_float nonzeros[NONZEROS] = {1, 2, 10, 20, 30, 0.5F}, row_sums[ROWS];
-    cl_ulong row_pointers[ROWS + 1];
+    cl_int row_pointers[ROWS + 1]; // of 32 bits, as SciPy's and cuSPARSE's usually are
     open_queue();
     cl_mem lengths = new_buffer(row_lengths, sizeof row_lengths),
            pointers = new_buffer(NULL, sizeof row_pointers);
@@ -15,8 +15,8 @@ int main(void)
 
     scanbench_task point = {.size = sizeof point,
                             .primitive = SCANBENCH_SCAN_EXCLUSIVE,
-                            .type = SCANBENCH_U32,
-                            .out_type = SCANBENCH_U64,
+                            .type = SCANBENCH_I32,
+                            .out_type = SCANBENCH_I32,
                             .op = SCANBENCH_SUM,
                             .max_n = ROWS};
     scanbench_task add = {.size = sizeof add,
@@ -25,7 +25,8 @@ int main(void)
                           .out_type = SCANBENCH_F32,
                           .op = SCANBENCH_SUM,
                           .layout = SCANBENCH_OFFSETS,
-                          .max_n = NONZEROS};
+                          .max_n = NONZEROS,
+                          .index_bytes = sizeof *row_pointers};
     scanbench_plan *pointing, *adding;
     check(scanbench_prepare_opencl(queue, &point, &pointing));
     check(scanbench_prepare_opencl(queue, &add, &adding));
@@ -48,7 +49,7 @@ int main(void)
     read_buffer(pointers, row_pointers, sizeof row_pointers);
     read_buffer(sums, row_sums, sizeof row_sums);
     for (int row = 0; row < ROWS; row++)
-        printf("%d..%d: %g\n", (int)row_pointers[row], (int)row_pointers[row + 1], row_sums[row]);
+        printf("%d..%d: %g\n", row_pointers[row], row_pointers[row + 1], row_sums[row]);
     scanbench_free(pointing);
     scanbench_free(adding);
     return 0;

@@ -58,9 +58,10 @@ typedef enum {
 
 // Each segment of an array is scanned or reduced on its own, and a reduction writes one value for each.
 typedef enum {
-    SCANBENCH_FLAT = 0,   // one segment
-    SCANBENCH_AXIS = 1,   // the middle axis of a C-order array of outer x length x inner
-    SCANBENCH_OFFSETS = 2 // segment k is the elements from offsets[k] up to offsets[k + 1]
+    SCANBENCH_FLAT = 0,    // one segment
+    SCANBENCH_AXIS = 1,    // the middle axis of a C-order array of outer x length x inner
+    SCANBENCH_OFFSETS = 2, // segment k is the elements from offsets[k] up to offsets[k + 1]
+    SCANBENCH_KEYS = 3     // a segment is a run of equal keys
 } scanbench_layout;
 
 // What all the calls of a plan have in common. In this struct and the next, set `size` to the struct's
@@ -74,9 +75,13 @@ typedef struct {
     int reverse;         // each segment is taken from its end
     uint64_t max_n;      // no call has more elements
     const char *op_text; // in place of `op`: the text of a file that bench-run's --op would take
-    uint64_t inner;      // every call of SCANBENCH_AXIS has this inner, so the kernels can be built for it
+    // Every call has this inner, so the kernels can be built for it. With offsets or keys, the array then has
+    // so many columns, each is taken on its own, and the offsets or keys count its lines.
+    uint64_t inner;
     // If not 0, preparing compiles nothing. A call compiles and allocates when no earlier call was like it.
     uint64_t on_demand;
+    uint64_t index_bytes; // of an offset or a key: 4 or 8. 0 means 8
+    uint64_t has_pitch;   // if not 0, calls of SCANBENCH_AXIS may give a pitch
 } scanbench_task;
 
 // A cl_command_queue, and a cudaStream_t or CUstream, without their headers.
@@ -95,8 +100,10 @@ typedef struct {
 
     uint64_t length, inner; // SCANBENCH_AXIS; inner is 1 for rows
 
-    uint64_t segments;   // SCANBENCH_OFFSETS; also SCANBENCH_AXIS when length is 0
-    const void *offsets; // segments + 1 values of uint64_t, which run from 0 to n and never fall
+    uint64_t segments; // SCANBENCH_OFFSETS; also SCANBENCH_AXIS when length is 0
+    // segments + 1 integers, which never fall. They may start above 0 and end below n, and a scan then leaves
+    // the outputs outside them as they are.
+    const void *offsets;
     uint64_t offsets_offset;
 
     const void *gates; // SCANBENCH_RECURRENCE: n values of the input's type
@@ -112,6 +119,19 @@ typedef struct {
     // If not NULL, the call goes to this stream of the plan's context, and you must order it with the plan's
     // other calls. Compiling and allocating stay on the plan's own, so this one may be under capture.
     struct CUstream_st *stream;
+
+    const void *keys; // SCANBENCH_KEYS: one for each line. Two are equal if their bits are
+    uint64_t keys_offset;
+    // A reduction by key also writes the key of each run, and the number of runs as one uint64_t. Only the
+    // device learns that number, so `out` needs room for n values and `run_keys` for a key in each line.
+    void *run_keys;
+    uint64_t run_keys_offset;
+    void *run_count;
+    uint64_t run_count_offset;
+
+    // The last axis of the input and of the gates starts every `pitch` elements. That axis is `inner`, or for
+    // rows `length`. The output has no gaps, nor does n count any. 0 means none.
+    uint64_t pitch;
 } scanbench_arrays;
 
 typedef struct scanbench_plan scanbench_plan;

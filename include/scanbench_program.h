@@ -30,13 +30,22 @@ typedef struct scanbench_call {
     unsigned type_bytes, out_type_bytes;
     const void *identity; /* the operator's, as one output element in host memory */
     /* With `// segments: yes`, segment s runs from offsets[s] up to offsets[s + 1]. Otherwise NULL. */
-    void *offsets;     /* on the device: segments + 1 unsigned 64-bit numbers */
-    uint64_t segments; /* 0 for a flat array */
-    /* With no offsets, the array is outer x length x inner, and is taken along the middle. A flat one has n
-     * and 1; `// shape: yes` allows others. */
+    void *offsets;     /* on the device: segments + 1 numbers of index_bytes each */
+    uint64_t segments; /* 0 for a flat array, and with keys */
+    /* With no offsets or keys, the array is outer x length x inner, and is taken along the middle. A flat one
+     * has n and 1; `// shape: yes` allows others. With them, length is 0, and they count lines of `inner`
+     * elements; `// inner: yes` allows more than 1. */
     uint64_t length, inner;
     int reverse; /* with `// reverse: yes`, whether each segment is taken from its end */
     void *gates; /* on the device, for the operator recurrence; else NULL */
+
+    uint64_t index_bytes; /* of an offset or a key: 8, or 4 with `// index-types: i32` */
+    /* With `// keys: yes`, a key for each line, on the device. A reduction also writes the key of each run,
+     * and the number of runs as 64 bits. It has room for a run in every line. */
+    void *keys, *run_keys, *run_count;
+    /* Element i of the input and the gates is at i / row * pitch + i % row. That is i, unless `// pitch:
+     * yes`. */
+    uint64_t row, pitch;
 } scanbench_call;
 
 #define SCANBENCH_EXPORTED __attribute__((visibility("default")))

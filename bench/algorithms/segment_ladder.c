@@ -9,8 +9,13 @@ static status_t walk_segments(const case_t *c, plan_t *plan, uint64_t segments_p
     const layout_t *layout = &problem->layout;
     if (layout->kind == LAYOUT_FLAT)
         return FAIL(fault, STATUS_LIMIT, "%s needs --shape or --segments", c->algorithm->name);
+    if (layout->kind == LAYOUT_KEYS)
+        return FAIL(fault, STATUS_LIMIT, "%s takes no keys", c->algorithm->name);
     TRY(check_private_tile(plan, fault));
     define(plan, "HAS_OFFSETS", layout->kind == LAYOUT_OFFSETS);
+    define(plan, "HAS_COLUMNS", layout->inner > 1);
+    define(plan, "INDEX_BYTES", index_type(layout)->bytes);
+    define(plan, "PITCHED", layout->pitch > 0);
     define(plan, "REVERSE", problem->reverse);
     define(plan, "REDUCES", problem->primitive == REDUCE);
     define(plan, "INCLUSIVE", problem->primitive == SCAN_INCLUSIVE);
@@ -25,7 +30,8 @@ static status_t walk_segments(const case_t *c, plan_t *plan, uint64_t segments_p
     argument_t out = stages ? reserve_scratch(plan, output_bytes) : OUTPUT;
     LAUNCH(plan, "walk_segments", min_u64(MOST_GROUPS, groups_for(segments, segments_per_group)), INPUT, out,
            layout->kind == LAYOUT_OFFSETS ? OPERAND(ROLE_OFFSETS) : INPUT, NUMBER(segments),
-           NUMBER(layout->length), NUMBER(layout->inner));
+           NUMBER(layout->length), NUMBER(layout->inner), NUMBER(layout->row),
+           NUMBER(layout->pitch - layout->row));
     if (stages)
         ADD_STEP(plan, COMMAND_COPY, NULL, 0, out, OUTPUT, NUMBER(output_bytes));
     return STATUS_OK;

@@ -10,10 +10,25 @@
 
 // The first are axes: where such a cell is empty, its option's values stand in.
 enum { PRIMITIVE, TYPE, OP, OUT_TYPE, OFFSET, AXES };
-enum { N = AXES, SHAPE, AXIS, SEGMENTS, REVERSE, IN_PLACE, OUT_OFFSET, INPUT, NAME, COLUMNS };
-static const char *const names[COLUMNS] = {"primitive", "type",       "op",    "out_type", "offset",
-                                           "n",         "shape",      "axis",  "segments", "reverse",
-                                           "in_place",  "out_offset", "input", "name"};
+enum {
+    N = AXES,
+    SHAPE,
+    AXIS,
+    SEGMENTS,
+    REVERSE,
+    IN_PLACE,
+    OUT_OFFSET,
+    INPUT,
+    NAME,
+    KEYS,
+    INDEX_TYPE,
+    INNER,
+    PITCH,
+    COLUMNS
+};
+static const char *const names[COLUMNS] = {
+    "primitive", "type",     "op",         "out_type", "offset", "n",    "shape",      "axis",  "segments",
+    "reverse",   "in_place", "out_offset", "input",    "name",   "keys", "index_type", "inner", "pitch"};
 static const axis_id_t axis_ids[AXES] = {AXIS_PRIMITIVE, AXIS_TYPE, AXIS_OP, AXIS_OUT_TYPE, AXIS_OFFSET};
 
 typedef struct {
@@ -60,13 +75,41 @@ static status_t take_shape(const reader_t *reader, problem_t *problem, fault_t *
     problem->n = count_elements(&shape);
     if (shape.count == 1 && !*cells[AXIS])
         return STATUS_OK;
-    if (*cells[SEGMENTS])
-        return FAIL(fault, STATUS_USAGE, "segments cut an array of one dimension, with no axis");
+    if (*cells[SEGMENTS] || *cells[KEYS])
+        return FAIL(fault, STATUS_USAGE,
+                    "segments cut an array of one dimension, with no axis; give n, and its columns as inner");
     unsigned axis = 0;
     if (parse_axis(*cells[AXIS] ? cells[AXIS] : "-1", &shape, &axis, fault) != STATUS_OK)
         return FAIL(fault, STATUS_USAGE, "axis: %s", fault->message);
-    problem->layout.spec = keep_shape(shape, axis);
+    uint64_t pitch = 0;
+    layout_spec_t spec = *keep_shape(shape, axis);
+    TRY(take_count(reader, PITCH, &pitch, fault));
+    TRY(set_pitch(&spec, pitch, fault));
+    problem->layout.spec = keep_in_form(&spec, spec.form);
     return STATUS_OK;
+}
+
+static status_t take_form(const reader_t *reader, layout_form_t *form, fault_t *fault)
+{
+    const char *const *cells = reader->cells;
+    *form = (layout_form_t){*cells[KEYS], .is_narrow = strcasecmp(cells[INDEX_TYPE], "i32") == 0};
+    if (*cells[SEGMENTS] && *cells[KEYS])
+        return FAIL(fault, STATUS_USAGE, "the row has both segments and keys");
+    if (*cells[INDEX_TYPE] && !form->is_narrow && strcasecmp(cells[INDEX_TYPE], "i64") != 0)
+        return FAIL(fault, STATUS_USAGE, "index_type is '%.40s', not i32 or i64", cells[INDEX_TYPE]);
+    return take_count(reader, INNER, &form->inner, fault);
+}
+
+// `n` is NULL where the row states none.
+static status_t take_segments(const reader_t *reader, const uint64_t *n, problem_t *problem, fault_t *fault)
+{
+    layout_form_t form;
+    layout_spec_t spec = {0};
+    TRY(take_form(reader, &form, fault));
+    TRY(read_segments(reader->cells[form.has_keys ? KEYS : SEGMENTS], form, &spec, fault));
+    status_t status = n ? fit_to_size(&spec, *n, "the row", fault) : STATUS_OK;
+    problem->layout.spec = keep_layout(&spec);
+    return status;
 }
 
 static status_t take_layout(const reader_t *reader, problem_t *problem, fault_t *fault)
@@ -77,18 +120,19 @@ static status_t take_layout(const reader_t *reader, problem_t *problem, fault_t 
     TRY(*cells[SHAPE] ? take_shape(reader, problem, fault) : has_n);
     problem->n = *cells[SHAPE] ? problem->n : stated;
     stated = *cells[N] && has_n == STATUS_OK ? stated : problem->n;
-    if (*cells[SEGMENTS]) {
-        layout_spec_t spec = {0};
-        TRY(read_segments(cells[SEGMENTS], &spec, fault));
-        problem->layout.spec = keep_layout(&spec);
-    }
-    bool is_set = spec_sets_size(problem->layout.spec, &problem->n);
-    if (!*cells[N] && !*cells[SHAPE])
-        return is_set ? STATUS_OK : FAIL(fault, STATUS_USAGE, "the row has neither n nor shape");
-    return stated == problem->n
+    bool states_size = *cells[N] || *cells[SHAPE], has_bounds = *cells[SEGMENTS] || *cells[KEYS];
+    if (stated != problem->n)
+        return FAIL(fault, STATUS_USAGE, "n is %" PRIu64 ", but its shape has %" PRIu64 " elements", stated,
+                    problem->n);
+    if (*cells[PITCH] && !problem->layout.spec)
+        return FAIL(fault, STATUS_USAGE, "a pitch needs a shape of several dimensions");
+    if (*cells[INNER] && !has_bounds)
+        return FAIL(fault, STATUS_USAGE, "inner needs segments or keys");
+    if (has_bounds)
+        TRY(take_segments(reader, states_size ? &stated : NULL, problem, fault));
+    return spec_sets_size(problem->layout.spec, &problem->n) || states_size
                ? STATUS_OK
-               : FAIL(fault, STATUS_USAGE, "n is %" PRIu64 ", but its %s %" PRIu64 " elements", stated,
-                      *cells[SEGMENTS] ? "segments have" : "shape has", problem->n);
+               : FAIL(fault, STATUS_USAGE, "the row has neither n nor shape");
 }
 
 static const char *choice_at(size_t column, size_t index)
@@ -172,9 +216,9 @@ static status_t take_row(void *state, record_t *record, fault_t *fault)
     reader->record = record;
     for (size_t i = 0; i < COLUMNS; i++) {
         char *cell = reader->places[i] == NOT_FOUND ? NULL : record->cells[reader->places[i]];
-        cells[i] = !cell || cell_is_empty(cell) ? ""
-                   : i == AXIS || i == SEGMENTS ? cell_shape(cell_text(cell))
-                                                : cell_text(cell);
+        cells[i] = !cell || cell_is_empty(cell)              ? ""
+                   : i == AXIS || i == SEGMENTS || i == KEYS ? cell_shape(cell_text(cell))
+                                                             : cell_text(cell);
     }
     if (strcasecmp(cells[PRIMITIVE], primitive_names[BASELINE]) == 0)
         return STATUS_OK;
@@ -215,7 +259,7 @@ static status_t widen_axes(grid_t *grid, fault_t *fault)
 status_t read_cases(options_t *options, const char *path, fault_t *fault)
 {
     reader_t reader = {.options = options};
-    csv_format_t format = {"n shape segments", .take_header = take_header, .take_row = take_row,
+    csv_format_t format = {"n shape segments keys", .take_header = take_header, .take_row = take_row,
                            .state = &reader};
     file_report_t report;
     TRY(read_own_records(path, &format, "expected a header with a column n or shape, as a result file has",

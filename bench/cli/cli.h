@@ -62,7 +62,8 @@ typedef struct {
 
     grid_t grid;
     words_t devices, sizes, inputs, kernels, operators;
-    words_t shapes, array_axes, segments;
+    words_t shapes, array_axes, segments, keys;
+    axis_t inners, pitches;
     words_t defines, include_folders; // of -D and -I
     words_t other_algorithms;         // names in --algorithm that must be those of kernels
     uint64_t python_peers;            // that join a survey, as bits by their places among the algorithms
@@ -137,8 +138,13 @@ status_t widen_outputs(grid_t *grid, fault_t *fault);
 status_t read_layouts(options_t *options, fault_t *fault);
 // It counts from the end when it is negative, as in NumPy.
 status_t parse_axis(const char *word, const dimensions_t *shape, unsigned *axis, fault_t *fault);
-// A rule, or a file of offsets. After a failure the spec needs no freeing.
-status_t read_segments(const char *word, layout_spec_t *spec, fault_t *fault);
+// A rule, or a file of offsets or keys. After a failure the spec needs no freeing.
+status_t read_segments(const char *word, layout_form_t form, layout_spec_t *spec, fault_t *fault);
+// For a shape. 0 is none.
+status_t set_pitch(layout_spec_t *spec, uint64_t pitch, fault_t *fault);
+// STATUS_USAGE unless the spec suits the n elements of `source`. A file's offsets may stop short of them.
+status_t fit_to_size(layout_spec_t *spec, uint64_t n, const char *source, fault_t *fault);
+status_t add_segments(grid_t *grid, const char *word, layout_form_t form, fault_t *fault);
 // Spaces part them. Each is a value of --segments, a shape, or a shape and its axis, as "64x64@0".
 status_t add_preset_layouts(grid_t *grid, const char *layouts, fault_t *fault);
 // Whether the options ask for a file's problems, or for drawn ones, in place of each combination of the axes.

@@ -170,8 +170,9 @@ static status_t apply_defaults(options_t *options, bool one_case, fault_t *fault
     grid->has_edge_cases = grid->kernel_count > 0 && options->command == CHECK && !one_case &&
                            !options->settings.bare && !lists_problems(options) &&
                            options->preset != PRESET_SURVEY;
-    if (needs_segments(grid))
-        TRY(add_preset_layouts(grid, "1..256", fault));
+    bool are_needed = needs_segments(grid);
+    for (size_t i = 0; are_needed && i < grid->kernel_count; i++)
+        TRY(add_segments(grid, "1..256", usual_form(&grid->kernels[i].header), fault));
     grid->layouts_chosen = grid->layout_count > 0;
     for (size_t i = 0;
          i < COUNT_OF(defaults->layouts) && defaults->layouts[i] && !grid->layouts_chosen && !grid->is_listed;

@@ -29,9 +29,11 @@ status_t check_draw_options(const options_t *options, bool one_case, fault_t *fa
         return options->preset == PRESET_SURVEY
                    ? FAIL(fault, STATUS_USAGE, "--draw 0 leaves a survey no problem")
                    : STATUS_OK;
-    if (lists && options->shapes.count + options->segments.count + options->array_axes.count > 0)
+    if (lists &&
+        options->shapes.count + options->segments.count + options->keys.count + options->array_axes.count > 0)
         return FAIL(fault, STATUS_USAGE,
-                    "--shape, --axis and --segments cannot go with %s, whose rows have their own", asker);
+                    "--shape, --axis, --segments and --keys cannot go with %s, whose rows have their own",
+                    asker);
     if (one_case && draws)
         return FAIL(fault, STATUS_USAGE,
                     "--values and --print-trace need one case, and cannot go with a draw");

@@ -144,10 +144,7 @@ static void append_failure(const failure_t *failure, const options_t *options, b
                 c->problem.op->name, c->problem.n);
     const layout_spec_t *spec = c->problem.layout.spec;
     if (spec)
-        append_text(title.message, sizeof title.message, " %s=%s", spec->shape.count ? "shape" : "segments",
-                    spec->name.chars);
-    if (spec && spec->shape.count)
-        append_text(title.message, sizeof title.message, " axis=%u", spec->axis);
+        append_text(title.message, sizeof title.message, " %s", describe_spec(spec));
     if (replay->choices.items)
         append_text(title.message, sizeof title.message, " wg=%u items=%u",
                     replay->choices.wg.x * replay->choices.wg.y, replay->choices.items);

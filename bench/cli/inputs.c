@@ -103,12 +103,10 @@ static range_t find_range(const grid_t *grid, const input_t *input, const op_t *
         if (n == 0 || (spec_sets_size(spec, &n) && n != file->n))
             continue;
         layout_t layout = make_layout(spec, n);
-        uint64_t *offsets = NULL;
-        if (layout.kind == LAYOUT_OFFSETS) {
-            if (!(offsets = allocate_array((layout.segments + 1) * sizeof *offsets)))
-                continue; // and its cases will be skipped
-            write_offsets(&layout, n, offsets);
-        }
+        void *offsets = NULL;
+        fault_t unused;
+        if (generate_offsets(&(problem_t){.n = n, .layout = layout}, &offsets, &unused) != STATUS_OK)
+            continue; // and its cases will be skipped
         for (uint64_t segment = 0; segment < count_segments(&layout); segment++)
             add_results(file, &problem, segment_at(&layout, n, offsets, segment), &range);
         free(offsets);

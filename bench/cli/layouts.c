@@ -1,20 +1,22 @@
-// What --shape, --axis and --segments do to a grid.
+// What --shape, --segments, --keys and the options that go with them do to a grid.
 #include "cli.h"
 
 #include "base/base.h"
 #include <inttypes.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 // Takes the spec over, whatever the outcome.
 static status_t add_layout(grid_t *grid, layout_spec_t *spec, const input_t *only_for, fault_t *fault)
 {
     bool is_new = true;
+    text_t key = {0}, known = {0};
+    append_spec_key(&key, spec);
     for (size_t i = 0; i < grid->layout_count; i++) {
-        const layout_spec_t *known = &grid->layouts[i].spec;
-        is_new &= grid->layouts[i].only_for != only_for || known->axis != spec->axis ||
-                  known->shape.count != spec->shape.count || strcmp(known->name.chars, spec->name.chars) != 0;
+        text_clear(&known);
+        append_spec_key(&known, &grid->layouts[i].spec);
+        is_new &= grid->layouts[i].only_for != only_for || strcmp(known.chars, key.chars) != 0;
     }
+    text_free(&key);
+    text_free(&known);
     if (is_new && grid->layout_count < MAX_LAYOUTS) {
         grid->layouts[grid->layout_count++] = (grid_layout_t){*spec, only_for};
         return STATUS_OK;
@@ -39,70 +41,47 @@ status_t parse_axis(const char *word, const dimensions_t *shape, unsigned *axis,
                 intern_text(&name), shape->count - 1);
 }
 
-// With each value of --axis.
+// With each value of --axis and of --pitch.
 static status_t add_shape(options_t *options, const dimensions_t *shape, const input_t *only_for,
                           fault_t *fault)
 {
-    for (size_t i = 0; i < max_u64(1, options->array_axes.count); i++) {
+    const words_t *axes = &options->array_axes;
+    size_t pitches = max_u64(1, options->pitches.count);
+    for (size_t i = 0; i < max_u64(1, axes->count) * pitches; i++) {
         layout_spec_t spec = {.shape = *shape};
-        if (parse_axis(options->array_axes.count ? options->array_axes.words[i] : "-1", shape, &spec.axis,
-                       fault) != STATUS_OK)
+        if (parse_axis(axes->count ? axes->words[i / pitches] : "-1", shape, &spec.axis, fault) != STATUS_OK)
             return FAIL(fault, STATUS_USAGE, "--axis: %s", fault->message);
         append_dimensions(&spec.name, shape, "x");
+        if (options->pitches.count &&
+            set_pitch(&spec, options->pitches.values[i % pitches], fault) != STATUS_OK) {
+            layout_spec_free(&spec);
+            return FAIL(fault, STATUS_USAGE, "--pitch: %s", fault->message);
+        }
         TRY(add_layout(&options->grid, &spec, only_for, fault));
     }
     return STATUS_OK;
 }
 
-static status_t check_offsets(const dataset_t *file, const char *path, fault_t *fault)
-{
-    const uint64_t *offsets = file->values;
-    if (file->n == 0)
-        return FAIL(fault, STATUS_USAGE, "%s holds no offsets; m segments need m + 1, from 0 to n", path);
-    if (offsets[0] != 0)
-        return FAIL(fault, STATUS_USAGE, "%s: entry 0 is %" PRIu64 ", but offsets start at 0", path,
-                    offsets[0]);
-    for (uint64_t i = 1; i < file->n; i++)
-        if (offsets[i] < offsets[i - 1])
-            return FAIL(fault, STATUS_USAGE,
-                        "%s: entry %" PRIu64 " is %" PRIu64 ", below the %" PRIu64
-                        " before it; offsets never fall (entries count from 0)",
-                        path, i, offsets[i], offsets[i - 1]);
-    return STATUS_OK;
-}
-
-static status_t read_offsets(const char *path, layout_spec_t *spec, fault_t *fault)
-{
-    if (access(path, F_OK) != 0)
-        return FAIL(fault, STATUS_USAGE,
-                    "'%.500s' is not a file, a length such as 100, a range such as 1..256, power-law, "
-                    "half-empty, lopsided, or runs such as 3x0:100x1..9",
-                    path);
-    dataset_t file = {.type = &types[TYPE_U64]};
-    fault_t note = {""};
-    TRY(dataset_read(&file, path, &note, fault));
-    tell(note.message);
-    *spec = (layout_spec_t){.offsets = file.values, .segments = file.n - 1, .digest = file.digest};
-    text_add(&spec->name, path);
-    return check_offsets(&file, path, fault);
-}
-
-status_t read_segments(const char *word, layout_spec_t *spec, fault_t *fault)
-{
-    status_t status = STATUS_OK;
-    if (!parse_segment_rule(word, spec, &status, fault))
-        status = read_offsets(word, spec, fault);
-    if (status != STATUS_OK)
-        layout_spec_free(spec);
-    return status;
-}
-
-static status_t add_segments(grid_t *grid, const char *word, fault_t *fault)
+status_t add_segments(grid_t *grid, const char *word, layout_form_t form, fault_t *fault)
 {
     layout_spec_t spec = {0};
-    return read_segments(word, &spec, fault) == STATUS_OK
+    return read_segments(word, form, &spec, fault) == STATUS_OK
                ? add_layout(grid, &spec, NULL, fault)
-               : FAIL(fault, STATUS_USAGE, "--segments: %s", fault->message);
+               : FAIL(fault, STATUS_USAGE, "--%s: %s", form.has_keys ? "keys" : "segments", fault->message);
+}
+
+// With each value of --index-type and of --inner.
+static status_t add_in_each_form(options_t *options, const char *word, bool has_keys, fault_t *fault)
+{
+    const axis_t *index_types = &options->grid.index_types;
+    for (uint64_t i = 0; i < max_u64(1, index_types->count) * max_u64(1, options->inners.count); i++) {
+        uint64_t turn = i;
+        bool is_narrow = index_types->count && take_digit(index_types, &turn) == NARROW_INDEX;
+        layout_form_t form = {has_keys, is_narrow,
+                              .inner = options->inners.count ? take_digit(&options->inners, &turn) : 0};
+        TRY(add_segments(&options->grid, word, form, fault));
+    }
+    return STATUS_OK;
 }
 
 static status_t add_preset_shape(grid_t *grid, const dimensions_t *shape, const char *axis, fault_t *fault)
@@ -134,7 +113,7 @@ status_t add_preset_layouts(grid_t *grid, const char *layouts, fault_t *fault)
         const char *word = strsep(&axis, "@");
         dimensions_t shape;
         if (!strchr(word, 'x')) {
-            TRY(add_segments(grid, word, fault));
+            TRY(add_segments(grid, word, (layout_form_t){0}, fault));
             continue;
         }
         TRY(parse_dimensions(word, &shape, fault));
@@ -144,42 +123,46 @@ status_t add_preset_layouts(grid_t *grid, const char *layouts, fault_t *fault)
     return STATUS_OK;
 }
 
-static status_t check_size(const layout_spec_t *spec, uint64_t own, uint64_t n, const char *source,
-                           fault_t *fault)
+static status_t check_size(layout_spec_t *spec, uint64_t n, const char *source, fault_t *fault)
 {
-    if (own == n)
-        return STATUS_OK;
-    if (spec->offsets)
-        return FAIL(fault, STATUS_USAGE,
-                    "--segments: %s: the last entry, number %" PRIu64 ", is %" PRIu64
-                    ", but offsets end at n, and %s has %" PRIu64 " elements",
-                    spec->name.chars, spec->segments, own, source, n);
-    return FAIL(fault, STATUS_USAGE, "--%s: %s has %" PRIu64 " elements, but %s has %" PRIu64,
-                spec->run_count ? "segments" : "shape", spec->name.chars, own, source, n);
+    return fit_to_size(spec, n, source, fault) == STATUS_OK
+               ? STATUS_OK
+               : FAIL(fault, STATUS_USAGE, "--%s: %s", option_of(spec), fault->message);
 }
 
 // Where a layout sets n, a file or --size must agree with it. But --size may be there for other layouts.
-static status_t check_sizes(const grid_t *grid, fault_t *fault)
+static status_t check_sizes(grid_t *grid, fault_t *fault)
 {
     uint64_t own = 0;
     bool size_has_a_use = false;
     for (size_t i = 0; i < grid->layout_count; i++)
         size_has_a_use |= !spec_sets_size(&grid->layouts[i].spec, &own);
-    for (const grid_layout_t *layout = grid->layouts; layout < grid->layouts + grid->layout_count; layout++) {
-        if (layout->only_for || !spec_sets_size(&layout->spec, &own))
-            continue;
-        for (size_t i = 0; i < grid->axes[AXIS_SIZE].count && !size_has_a_use; i++)
-            TRY(check_size(&layout->spec, own, grid->axes[AXIS_SIZE].values[i], "--size", fault));
+    for (grid_layout_t *layout = grid->layouts; layout < grid->layouts + grid->layout_count; layout++) {
+        for (size_t i = 0; i < grid->axes[AXIS_SIZE].count && !size_has_a_use && !layout->only_for; i++)
+            TRY(check_size(&layout->spec, grid->axes[AXIS_SIZE].values[i], "--size", fault));
         for (const input_t *input = grid->inputs; input < grid->inputs + grid->input_count; input++)
-            if (file_of(input))
-                TRY(check_size(&layout->spec, own, file_of(input)->n, input->name, fault));
+            if (file_of(input) && !layout->only_for)
+                TRY(check_size(&layout->spec, file_of(input)->n, input->name, fault));
     }
+    return STATUS_OK;
+}
+
+static status_t check_forms_have_a_use(const options_t *options, fault_t *fault)
+{
+    bool has_ragged = options->segments.count + options->keys.count > 0;
+    if (options->inners.count && !has_ragged)
+        return FAIL(fault, STATUS_USAGE, "--inner needs --segments or --keys");
+    if (options->grid.index_types.count && !has_ragged && !draws_problems(options))
+        return FAIL(fault, STATUS_USAGE, "--index-type needs --segments, --keys or a draw");
+    if (options->pitches.count && options->shapes.count + options->array_axes.count == 0)
+        return FAIL(fault, STATUS_USAGE, "--pitch needs --shape");
     return STATUS_OK;
 }
 
 status_t read_layouts(options_t *options, fault_t *fault)
 {
     grid_t *grid = &options->grid;
+    TRY(check_forms_have_a_use(options, fault));
     for (size_t i = 0; i < options->shapes.count; i++) {
         dimensions_t shape;
         if (parse_dimensions(options->shapes.words[i], &shape, fault) != STATUS_OK)
@@ -196,6 +179,8 @@ status_t read_layouts(options_t *options, fault_t *fault)
         TRY(add_shape(options, &file_of(input)->shape, input, fault));
     }
     for (size_t i = 0; i < options->segments.count; i++)
-        TRY(add_segments(grid, options->segments.words[i], fault));
+        TRY(add_in_each_form(options, options->segments.words[i], false, fault));
+    for (size_t i = 0; i < options->keys.count; i++)
+        TRY(add_in_each_form(options, options->keys.words[i], true, fault));
     return check_sizes(grid, fault);
 }

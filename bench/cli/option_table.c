@@ -114,6 +114,14 @@ SETTER(set_axis)
     return STATUS_OK;
 }
 
+SETTER(add_number)
+{
+    uint64_t number = 0;
+    TRY(parse_value(row, value, &number, fault));
+    axis_add(&FIELD(axis_t), number);
+    return STATUS_OK;
+}
+
 SETTER(set_shape)
 {
     shape_t shape;
@@ -298,8 +306,18 @@ const option_row_t option_table[] = {
      AT(array_axes), .is_list = true},
     {"segments", "LIST", FOR(TUNE) | CASES, add_files,
      "cut the array into segments: 100 (one every 100), 1..256 (random lengths), power-law, half-empty, "
-     "lopsided, runs such as 3x0:100x1..9, or a file of offsets from 0 to n",
+     "lopsided, sliced, runs such as 3x0:100x1..9, or a file of offsets",
      AT(segments)},
+    {"keys", "LIST", FOR(TUNE) | CASES, add_files,
+     "as --segments, but a segment is a run of equal keys. A file has a key for each element", AT(keys)},
+    {"index-type", "LIST", FOR(TUNE) | CASES, add_number, "the type of the offsets or keys, by default i64",
+     AT(grid.index_types), .is_list = true, .choice = index_type_name},
+    {"inner", "LIST", FOR(TUNE) | CASES, add_number,
+     "the array has so many columns, and the offsets or keys count its lines", AT(inners), .is_list = true,
+     .least = 1, .most = MAX_OFFSET},
+    {"pitch", "LIST", FOR(TUNE) | CASES, add_number,
+     "with --shape, the input's last axis starts every so many elements", AT(pitches), .is_list = true,
+     .least = 1, .most = MAX_OFFSET},
     {"reverse", NULL, FOR(TUNE) | CASES, set_flag, "take each segment from its end", AT(grid.reverse)},
     {"wg", "LIST", CASES, set_shape, "work-group shapes: 256, 48, 32x8", AXIS(AXIS_WG)},
     {"items", "LIST", CASES, set_axis, "elements per work-item", AXIS(AXIS_ITEMS), .least = 1,

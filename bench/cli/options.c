@@ -170,6 +170,9 @@ void options_free(options_t *options)
     free(options->shapes.words);
     free(options->array_axes.words);
     free(options->segments.words);
+    free(options->keys.words);
+    free(options->inners.values);
+    free(options->pitches.values);
     free(options->inputs.words);
     free(options->kernels.words);
     free(options->operators.words);

@@ -49,6 +49,14 @@ static void add_options_as_keys(const options_t *options, command_line_t *words)
         add_argument(words, "shape=yes");
     if (options->segments.count > 0)
         add_argument(words, "segments=yes");
+    if (options->keys.count > 0)
+        add_argument(words, "keys=yes");
+    if (options->grid.index_types.count > 0)
+        add_argument(words, "index-types=i32 i64");
+    if (options->inners.count > 0)
+        add_argument(words, "inner=yes");
+    if (options->pitches.count > 0)
+        add_argument(words, "pitch=yes");
     if (options->grid.in_place)
         add_argument(words, "in-place=yes");
     if (options->grid.reverse)

@@ -69,9 +69,15 @@ void add_case_options(command_line_t *line, const replay_t *replay)
         ADD_OPTION(line, "out-offset", "%" PRIu64, c->out_offset);
     const layout_t *layout = &c->problem.layout;
     if (layout->kind != LAYOUT_FLAT)
-        ADD_OPTION(line, layout->kind == LAYOUT_AXIS ? "shape" : "segments", "%s", layout->spec->name.chars);
+        ADD_OPTION(line, option_of(layout->spec), "%s", layout->spec->name.chars);
     if (layout->kind == LAYOUT_AXIS)
         ADD_OPTION(line, "axis", "%u", layout->spec->axis);
+    if (layout->is_narrow)
+        ADD_OPTION(line, "index-type", "%s", index_type(layout)->name);
+    if (is_ragged(layout) && layout->inner > 1)
+        ADD_OPTION(line, "inner", "%" PRIu64, layout->inner);
+    if (layout->pitch)
+        ADD_OPTION(line, "pitch", "%" PRIu64, layout->pitch);
     if (c->problem.reverse)
         add_argument(line, "--reverse");
     if (replay->generator)

@@ -4,6 +4,7 @@
 #include "user/user_kernel.h"
 
 #include "base/base.h"
+#include <stdlib.h>
 
 enum { LARGE = 1 << 22 }; // a larger probe meets only the input that failed
 
@@ -15,18 +16,34 @@ typedef struct {
     layout_spec_t *shared; // with the worker
 } shrinker_t;
 
-// A shape has its lengths as dimensions, runs have their counts and lengths, and all else has n.
+// A shape has its lengths as dimensions, runs have their counts and lengths, and all else has its lines.
+// Ragged segments of several columns have those too, as their last.
 static unsigned count_dimensions(const layout_spec_t *spec)
 {
-    return !spec ? 1 : spec->run_count ? 2 * spec->run_count : (unsigned)max_u64(1, spec->shape.count);
+    return !spec ? 1
+                 : (spec->run_count ? 2 * spec->run_count : (unsigned)max_u64(1, spec->shape.count)) +
+                       (spec->form.inner > 0);
+}
+
+static bool is_inner(const layout_spec_t *spec, unsigned which)
+{
+    return spec && spec->form.inner && which + 1 == count_dimensions(spec);
+}
+
+// In elements, for a spec that sets no n.
+static uint64_t size_step(const case_t *c)
+{
+    return sizes_for(c).multiple * line_length(c->problem.layout.spec);
 }
 
 static uint64_t get_dimension(const case_t *c, unsigned which)
 {
     const layout_spec_t *spec = c->problem.layout.spec;
+    if (is_inner(spec, which))
+        return spec->form.inner;
     if (spec && spec->run_count)
         return which % 2 ? spec->runs[which / 2].most : spec->runs[which / 2].count;
-    return spec && spec->shape.count ? spec->shape.lengths[which] : c->problem.n / sizes_for(c).multiple;
+    return spec && spec->shape.count ? spec->shape.lengths[which] : c->problem.n / size_step(c);
 }
 
 // `n` counts only where the spec sets none.
@@ -43,17 +60,21 @@ static case_t with_layout(case_t c, const layout_spec_t *spec, uint64_t n)
 static case_t with_dimension(case_t c, unsigned which, uint64_t value)
 {
     const layout_spec_t *spec = c.problem.layout.spec;
-    if (!spec || !spec_sets_size(spec, &(uint64_t){0}))
-        return with_layout(c, spec, value * sizes_for(&c).multiple);
+    if (!spec || (!is_inner(spec, which) && !spec_sets_size(spec, &(uint64_t){0})))
+        return with_layout(c, spec, value * size_step(&c));
     layout_spec_t changed = *spec;
+    if (is_inner(spec, which)) {
+        changed.form.inner = value > 1 ? value : 0;
+        return with_layout(c, keep_in_form(spec, changed.form), c.problem.n / spec->form.inner * value);
+    }
     if (changed.run_count == 0) {
         changed.shape.lengths[which] = value;
-        return with_layout(c, keep_shape(changed.shape, changed.axis), 0);
+        return with_layout(c, keep_in_form(keep_shape(changed.shape, changed.axis), spec->form), 0);
     }
     segment_run_t *run = &changed.runs[which / 2];
     *run = which % 2 ? (segment_run_t){run->count, min_u64(run->least, value), value}
                      : (segment_run_t){value, run->least, run->most};
-    return with_layout(c, keep_runs(changed.runs, changed.run_count), 0);
+    return with_layout(c, keep_in_form(keep_runs(changed.runs, changed.run_count), spec->form), 0);
 }
 
 // Keeps this case's failure, if it has one.
@@ -105,13 +126,15 @@ static status_t try_as_runs(shrinker_t *shrinker, fault_t *fault)
 {
     const case_t *c = &shrinker->failure->replay.c;
     const layout_t *layout = &c->problem.layout;
-    if (layout->segments < 2 || layout->segments > 1 << 24)
+    uint64_t slabs = count_slabs(layout), lines = c->problem.n / count_columns(layout);
+    void *offsets = NULL;
+    if (slabs < 2 || slabs > 1 << 24 || generate_offsets(&c->problem, &offsets, fault) != STATUS_OK)
         return STATUS_OK;
-    uint64_t last = c->problem.n;
-    for (uint64_t segment = 0; segment + 1 < layout->segments; segment++)
-        last -= layout->spec->length_of(layout->spec, segment, c->problem.n);
-    segment_run_t runs[] = {{min_u64(layout->segments - 1, c->problem.n - last), 1, 1}, {1, last, last}};
-    return probe(shrinker, with_layout(*c, keep_runs(runs, COUNT_OF(runs)), 0), &(bool){false}, fault);
+    uint64_t last = offset_at(layout, offsets, slabs) - offset_at(layout, offsets, slabs - 1);
+    free(offsets);
+    segment_run_t runs[] = {{min_u64(slabs - 1, lines - last), 1, 1}, {1, last, last}};
+    const layout_spec_t *spec = keep_in_form(keep_runs(runs, COUNT_OF(runs)), layout->spec->form);
+    return probe(shrinker, with_layout(*c, spec, 0), &(bool){false}, fault);
 }
 
 // A dimension may shrink further once another has. A run that plays no part goes altogether.

@@ -97,7 +97,8 @@ status_t apply_plan(scanbench_plan *plan, const scanbench_arrays *arrays, fault_
     if (arrays->stream && !executor->backend->swap_stream)
         return FAIL(fault, STATUS_USAGE, "the call has a CUDA stream, but the plan is for OpenCL");
     TRY(problem_of_call(plan, arrays, &call.c.problem, fault));
-    if (operand_of(&call.c.problem, ROLE_OUTPUT).count == 0 && !arrays->total)
+    if (operand_of(&call.c.problem, ROLE_OUTPUT).count == 0 && !arrays->total &&
+        !operand_of(&call.c.problem, ROLE_RUN_COUNT).type)
         return STATUS_OK;
     TRY(executor->backend->enter(executor->device, fault));
     status_t status = take_call(plan, arrays, &call, fault);

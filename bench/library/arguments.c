@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 _Static_assert((int)SCANBENCH_SCAN_EXCLUSIVE == SCAN_EXCLUSIVE && (int)SCANBENCH_BF16 == TYPE_BF16 &&
-                   (int)SCANBENCH_MAXIMUM == OP_MAXIMUM && (int)SCANBENCH_OFFSETS == LAYOUT_OFFSETS,
+                   (int)SCANBENCH_MAXIMUM == OP_MAXIMUM && (int)SCANBENCH_KEYS == LAYOUT_KEYS,
                "the promised numbers index the suite's tables");
 
 // The fields that the caller's struct lacks are zero, and so must be those that ours lacks.
@@ -63,15 +63,19 @@ static status_t check_task(const scanbench_task *task, fault_t *fault)
                    {"type", task->type, TYPE_COUNT},
                    {"out_type", task->out_type, TYPE_COUNT},
                    {"op", task->op, OP_COUNT},
-                   {"layout", task->layout, LAYOUT_OFFSETS + 1}};
+                   {"layout", task->layout, LAYOUT_KEYS + 1}};
     for (size_t i = 0; i < COUNT_OF(choices); i++)
         if (choices[i].value >= choices[i].count)
             return FAIL(fault, STATUS_USAGE, "%s is %d, which is none of those in scanbench.h",
                         choices[i].name, (int)choices[i].value);
     if (task->max_n > MAX_ELEMENTS || task->inner > MAX_ELEMENTS)
         return FAIL(fault, STATUS_USAGE, "the limit on n and on inner is 2^46");
-    if (task->inner && task->layout != SCANBENCH_AXIS)
-        return FAIL(fault, STATUS_USAGE, "the task has an inner, but its layout is not SCANBENCH_AXIS");
+    if (task->inner && task->layout == SCANBENCH_FLAT)
+        return FAIL(fault, STATUS_USAGE, "the task has an inner, but its layout is SCANBENCH_FLAT");
+    if (task->has_pitch && task->layout != SCANBENCH_AXIS)
+        return FAIL(fault, STATUS_USAGE, "the task has a pitch, but its layout is not SCANBENCH_AXIS");
+    if (task->index_bytes != 0 && task->index_bytes != 4 && task->index_bytes != 8)
+        return FAIL(fault, STATUS_USAGE, "index_bytes is %" PRIu64 ", not 4 or 8", task->index_bytes);
     if (task->op_text && task->op)
         return FAIL(fault, STATUS_USAGE, "the task has both an op and an op_text");
     return STATUS_OK;
@@ -87,7 +91,8 @@ status_t take_task(scanbench_plan *plan, const scanbench_task *task, fault_t *fa
                                 &types[task->type],
                                 &types[task->out_type],
                                 task->max_n,
-                                {(layout_kind_t)task->layout, .inner = task->inner},
+                                {(layout_kind_t)task->layout, .inner = task->inner,
+                                 .is_narrow = task->index_bytes == 4, .pitch = task->has_pitch != 0},
                                 task->reverse != 0};
     return check_types(&plan->largest, fault) == STATUS_OK ? STATUS_OK : STATUS_USAGE;
 }
@@ -103,7 +108,33 @@ static status_t lay_along_axis(const scanbench_arrays *arrays, layout_t *layout,
         return FAIL(fault, STATUS_USAGE,
                     "n is %" PRIu64 ", which is no multiple of length x inner, %" PRIu64 " x %" PRIu64, n,
                     length, inner);
+    bool has_pitch = layout->pitch && n > 0;
     *layout = (layout_t){LAYOUT_AXIS, length ? n / length : arrays->segments, length, .inner = n ? inner : 1};
+    if (!has_pitch)
+        return STATUS_OK;
+    layout->row = inner > 1 ? inner : length;
+    layout->pitch = arrays->pitch ? arrays->pitch : layout->row;
+    if (layout->pitch < layout->row)
+        return FAIL(fault, STATUS_USAGE, "the pitch is %" PRIu64 ", which is below the last axis of %" PRIu64,
+                    layout->pitch, layout->row);
+    return layout->pitch <= MAX_ELEMENTS / (n / layout->row)
+               ? STATUS_OK
+               : FAIL(fault, STATUS_USAGE, "the limit on an input with its gaps is 2^46 elements");
+}
+
+// With keys, there may be a run in every line.
+static status_t lay_ragged(const scanbench_arrays *arrays, layout_t *layout, fault_t *fault)
+{
+    uint64_t inner = count_columns(layout);
+    if (arrays->inner && arrays->inner != inner)
+        return FAIL(fault, STATUS_USAGE, "inner is %" PRIu64 ", but the plan is for an inner of %" PRIu64,
+                    arrays->inner, inner);
+    if (arrays->n % inner != 0)
+        return FAIL(fault, STATUS_USAGE, "n is %" PRIu64 ", which is no multiple of the inner of %" PRIu64,
+                    arrays->n, inner);
+    if (arrays->segments > MAX_ELEMENTS / inner)
+        return FAIL(fault, STATUS_USAGE, "the limit on segments x inner is 2^46");
+    layout->segments = layout->kind == LAYOUT_KEYS ? arrays->n : arrays->segments * inner;
     return STATUS_OK;
 }
 
@@ -111,8 +142,15 @@ static status_t lay_along_axis(const scanbench_arrays *arrays, layout_t *layout,
 static const char *find_misfit(const problem_t *task, const scanbench_arrays *arrays)
 {
     layout_kind_t kind = task->layout.kind;
-    if (kind != LAYOUT_AXIS && ((arrays->length && arrays->length != arrays->n) || arrays->inner > 1))
+    if ((kind != LAYOUT_AXIS && arrays->length && arrays->length != arrays->n) ||
+        (kind == LAYOUT_FLAT && arrays->inner > 1))
         return "length and inner need a plan whose layout is SCANBENCH_AXIS";
+    if (arrays->pitch && !task->layout.pitch)
+        return "a pitch needs a plan whose task has has_pitch";
+    if (kind != LAYOUT_KEYS && arrays->keys)
+        return "keys need a plan whose layout is SCANBENCH_KEYS";
+    if ((arrays->run_keys || arrays->run_count) && (kind != LAYOUT_KEYS || task->primitive != REDUCE))
+        return "run_keys and run_count need a plan for a reduction of SCANBENCH_KEYS";
     if (kind != LAYOUT_OFFSETS && arrays->offsets)
         return "offsets need a plan whose layout is SCANBENCH_OFFSETS";
     if (kind == LAYOUT_OFFSETS && arrays->segments == 0 && arrays->n > 0)
@@ -140,7 +178,7 @@ status_t problem_of_call(const scanbench_plan *plan, const scanbench_arrays *arr
         return FAIL(fault, STATUS_USAGE, "%s", misfit);
     problem->n = arrays->n;
     problem->reverse &= arrays->n > 0; // as list_variants expects
-    if (problem->layout.kind == LAYOUT_OFFSETS)
-        problem->layout.segments = arrays->segments;
+    if (is_ragged(&problem->layout))
+        return lay_ragged(arrays, &problem->layout, fault);
     return problem->layout.kind == LAYOUT_AXIS ? lay_along_axis(arrays, &problem->layout, fault) : STATUS_OK;
 }

@@ -24,7 +24,8 @@ static array_t operand_array(const problem_t *problem, role_t role, const char *
 {
     operand_t operand = operand_of(problem, role);
     unsigned bytes = operand.type ? operand.type->bytes : 1;
-    return (array_t){name, buffer, offset, operand.count, bytes, bytes, .is_written = operand.is_written};
+    return (array_t){
+        name, buffer, offset, operand.room / bytes, bytes, bytes, .is_written = operand.is_written};
 }
 
 // As total_t in kernels/core/initial_and_total.cl.
@@ -81,6 +82,8 @@ static status_t find_in_place(const array_t *in, const array_t *out, case_t *c, 
         return STATUS_OK;
     if (!c->in_place)
         return FAIL(fault, STATUS_USAGE, "in and out overlap, but do not start at the same place");
+    if (c->problem.layout.pitch != c->problem.layout.row)
+        return FAIL(fault, STATUS_USAGE, "in and out overlap, but only one of them has gaps");
     if (c->problem.primitive == REDUCE && !is_flat(&c->problem))
         return FAIL(fault, STATUS_USAGE,
                     "in and out overlap, and only a flat reduction from the start works in place");
@@ -89,17 +92,16 @@ static status_t find_in_place(const array_t *in, const array_t *out, case_t *c, 
     return STATUS_OK;
 }
 
+// The input and the output have been looked at. The initial value is set aside before anything is written.
 static status_t check_overlaps(const array_t arrays[ARRAY_COUNT], fault_t *fault)
 {
-    static const unsigned pairs[][2] = {{ROLE_OUTPUT, ROLE_OFFSETS},
-                                        {ROLE_OUTPUT, ROLE_GATES},
-                                        {TOTAL, ROLE_INPUT},
-                                        {TOTAL, ROLE_OUTPUT},
-                                        {TOTAL, ROLE_GATES}};
-    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
-        const array_t *written = &arrays[pairs[i][0]], *other = &arrays[pairs[i][1]];
-        if (overlap(written, other))
-            return FAIL(fault, STATUS_USAGE, "%s and %s overlap", written->name, other->name);
+    for (const array_t *written = arrays + ARRAY_COUNT; written-- > arrays;) {
+        for (const array_t *other = arrays; written->is_written && other < arrays + ARRAY_COUNT; other++) {
+            bool may_overlap = other == written || other == &arrays[INITIAL] ||
+                               (written == &arrays[ROLE_OUTPUT] && other == &arrays[ROLE_INPUT]);
+            if (!may_overlap && overlap(written, other))
+                return FAIL(fault, STATUS_USAGE, "%s and %s overlap", written->name, other->name);
+        }
     }
     return STATUS_OK;
 }
@@ -119,11 +121,21 @@ status_t bind_buffers(const scanbench_plan *plan, const scanbench_arrays *given,
         [ROLE_OFFSETS] =
             operand_array(problem, ROLE_OFFSETS, "offsets", given->offsets, given->offsets_offset),
         [ROLE_GATES] = operand_array(problem, ROLE_GATES, "gates", given->gates, given->gates_offset),
+        [ROLE_KEYS] = operand_array(problem, ROLE_KEYS, "keys", given->keys, given->keys_offset),
+        [ROLE_RUN_KEYS] =
+            operand_array(problem, ROLE_RUN_KEYS, "run_keys", given->run_keys, given->run_keys_offset),
+        [ROLE_RUN_COUNT] =
+            operand_array(problem, ROLE_RUN_COUNT, "run_count", given->run_count, given->run_count_offset),
         [INITIAL] = total_array(plan, "initial", given->initial, given->initial_offset, false),
         [TOTAL] = total_array(plan, "total", given->total, given->total_offset, true)};
     array_t *in = &arrays[ROLE_INPUT], *out = &arrays[ROLE_OUTPUT], *gates = &arrays[ROLE_GATES];
     for (array_t *array = arrays; array < arrays + ARRAY_COUNT; array++) {
         status_t status = locate(plan, array, fault);
+        bool has_width =
+            array == &arrays[ROLE_OFFSETS] || array == &arrays[ROLE_KEYS] || array == &arrays[ROLE_RUN_KEYS];
+        if (status != STATUS_OK && has_width && array->buffer)
+            return FAIL(fault, status, "%s: %s; the task's index_bytes gives each %u bytes", array->name,
+                        fault->message, array->element_bytes);
         if (status != STATUS_OK)
             return FAIL(fault, status, "%s: %s", array->name, fault->message);
     }

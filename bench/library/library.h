@@ -20,7 +20,7 @@ typedef struct {
 } era_t;
 
 struct scanbench_plan {
-    problem_t largest; // its layout has only the kind, and the task's inner
+    problem_t largest; // its layout has only what the task says, and a pitch of 1 for any
     own_operator_t own;
     scanbench_arrays usual; // what scanbench_enqueue applies it to, but for the buffers
 

@@ -23,14 +23,16 @@ static status_t check_memory(const case_t *c, const plan_t *plan, const batch_t 
     uint64_t host_copies = batch->has_baselines || !is_flat(&c->problem) || !batch->input->generator ? 2 : 1;
     for (role_t role = 0; role < ROLE_COUNT; role++) {
         operand_t operand = operand_of(&c->problem, role);
-        if (operand.is_written)
-            operand.bytes = c->algorithm->traits & RUNS_ON_HOST ? 0 : output_bytes(c, plan);
+        operand.room = min_u64(operand.room, UINT64_MAX / 4 / ROLE_COUNT);
+        if (role == ROLE_OUTPUT)
+            operand.room = c->algorithm->traits & RUNS_ON_HOST ? 0 : output_bytes(c, plan);
         else
-            on_host += host_copies * operand.bytes;
-        uint64_t buffer = operand.bytes + operand_shift(c, operand) + 2 * (uint64_t)GUARD_BYTES;
+            on_host += host_copies * operand.bytes + (operand.room > operand.bytes ? operand.room : 0);
+        uint64_t buffer = operand.room + operand_shift(c, operand) + 2 * (uint64_t)GUARD_BYTES;
         on_device += buffer;
         largest = max_u64(largest, buffer);
     }
+    on_host += c->problem.layout.kind == LAYOUT_KEYS ? count_slabs(&c->problem.layout) * sizeof(uint64_t) : 0;
     if (settings->timed)
         on_device += eviction_bytes(device, batch->cache);
     TRY(within(on_device, "device memory", device->memory_bytes, fault));

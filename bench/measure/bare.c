@@ -1,6 +1,7 @@
 #include "bare.h"
 
 #include "base/base.h"
+#include "beside_output.h"
 #include "device/instruments.h"
 #include "inspect.h"
 #include <stdlib.h>
@@ -50,7 +51,7 @@ static status_t allocate_arrays(bare_t *bare, const case_t *c, fault_t *fault)
         operand_t operand = operand_of(&c->problem, role);
         if (operand.type)
             TRY(allocate_region(dc, operand_shift(c, operand),
-                                role == ROLE_OUTPUT ? output_bytes(c, &plan) : operand.bytes,
+                                role == ROLE_OUTPUT ? output_bytes(c, &plan) : operand.room,
                                 &bare->operands[role], fault));
     }
     for (unsigned i = 0; i < plan.scratch_array_count; i++)
@@ -68,9 +69,12 @@ static status_t bind_arrays(bare_t *bare, fault_t *fault)
     binding->scratch_arrays = bare->scratch;
     TRY(allocate_region(bare->dc, 0, execution->plan.state_bytes, &binding->state, fault));
     TRY(write_whole(bare->dc, binding->state, NULL, fault));
+    const problem_t *problem = &execution->c.problem;
+    if (written_part(problem).count < operand_of(problem, ROLE_OUTPUT).count) // zeros are then the poison
+        TRY(write_whole(bare->dc, binding->operands[ROLE_OUTPUT], NULL, fault));
     for (role_t role = 0; role < ROLE_COUNT; role++)
-        if (bare->workload.values[role])
-            TRY(write_whole(bare->dc, binding->operands[role], bare->workload.values[role], fault));
+        if (bare->workload.values[role] && operand_of(problem, role).type)
+            TRY(write_whole(bare->dc, binding->operands[role], stored_values(&bare->workload, role), fault));
     return STATUS_OK;
 }
 
@@ -95,12 +99,15 @@ static status_t check_output(bare_t *bare, fault_t *fault)
 {
     const case_t *c = &bare->prepared.execution.c;
     uint64_t bytes = operand_of(&c->problem, ROLE_OUTPUT).bytes;
+    TRY(check_runs(&bare->prepared, &bare->workload, fault));
     if (bare->prepared.execution.plan.yields != YIELDS_RESULT || bytes == 0)
         return STATUS_OK;
     void *outputs = allocate_array(bytes);
     if (!outputs)
         return FAIL(fault, STATUS_LIMIT, "host memory has no room for the output");
     status_t status = ON_DEVICE(bare->dc, read, bare->operands[ROLE_OUTPUT].start, outputs, bytes, fault);
+    if (status == STATUS_OK)
+        status = check_untouched(&bare->prepared, &bare->workload, outputs, fault);
     if (status == STATUS_OK) {
         inspection_t inspection = {0};
         inspect_outputs(&bare->prepared, &bare->workload, &inspection, 0, outputs,

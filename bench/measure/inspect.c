@@ -1,6 +1,7 @@
 #include "inspect.h"
 
 #include "base/base.h"
+#include "beside_output.h"
 #include "user/user_kernel.h"
 #include <inttypes.h>
 #include <math.h>
@@ -84,7 +85,7 @@ static status_t check_result(prepared_t *prepared, workload_t *workload, inspect
     const problem_t *problem = &prepared->execution.c.problem;
     operand_t output = operand_of(problem, ROLE_OUTPUT);
     result_check_t check = {prepared, workload, inspection, NULL};
-    if (!is_flat(problem) && output.bytes > STAGING_BYTES) {
+    if (!is_flat(problem) && (output.bytes > STAGING_BYTES || written_part(problem).count < output.count)) {
         check.whole = allocate_array(output.bytes);
         if (!check.whole)
             return FAIL(fault, STATUS_LIMIT, "host memory has no room for an output of %s",
@@ -92,6 +93,8 @@ static status_t check_result(prepared_t *prepared, workload_t *workload, inspect
     }
     region_t region = {prepared->execution.binding.operands[ROLE_OUTPUT].start, output.bytes};
     status_t status = download_region(prepared->dc, region, take_outputs, &check, fault);
+    if (status == STATUS_OK && check.whole)
+        status = check_untouched(prepared, workload, check.whole, fault);
     if (status == STATUS_OK && check.whole)
         inspect_outputs(prepared, workload, inspection, 0, check.whole, output.count);
     free(check.whole);
@@ -203,8 +206,10 @@ static status_t check_yield(prepared_t *prepared, workload_t *workload, inspecti
     if (plan->yields == YIELDS_RESULT)
         return check_result(prepared, workload, inspection, fault);
     if (plan->ballast_bytes == 0)
-        return check_ceiling(prepared, workload->dataset->values, workload->dataset->type,
-                             workload->on_device[ROLE_INPUT], fault);
+        return check_ceiling(prepared, stored_values(workload, ROLE_INPUT), workload->dataset->type,
+                             (region_t){workload->on_device[ROLE_INPUT].start,
+                                        operand_of(&workload->problem, ROLE_INPUT).bytes},
+                             fault);
     void *ballast = allocate_array(plan->ballast_bytes);
     if (!ballast)
         return FAIL(fault, STATUS_LIMIT, "host memory has no room for %s more",
@@ -243,6 +248,7 @@ status_t check_run(prepared_t *prepared, workload_t *workload, inspection_t *ins
     verified_t output = {yields, execution->c.problem.primitive, workload->nudge, region.bytes,
                          .tolerance = tolerance_of(prepared, workload)};
     enter_stage(prepared->dc, STAGE_CHECK);
+    TRY(check_runs(prepared, workload, fault));
     if (inspection->digester) {
         TRY(digest_region(inspection->digester, region, &output.digest, fault));
         const verified_t *known = inspection->values ? NULL : find_verified(workload, &output);
@@ -288,10 +294,13 @@ static status_t check_guards(prepared_t *prepared, const workload_t *workload, u
 {
     device_context_t *dc = prepared->dc;
     TRY(check_region_guards(dc, prepared->execution.binding.operands[ROLE_OUTPUT], poison, "output", fault));
-    for (role_t role = 0; role < ROLE_COUNT; role++)
-        if (workload->on_device[role].start.buffer)
-            TRY(check_region_guards(dc, workload->on_device[role], poison,
-                                    operand_of(&workload->problem, role).name, fault));
+    for (role_t role = 0; role < ROLE_COUNT; role++) {
+        region_t region = is_extra_output(&prepared->execution.c.problem, role)
+                              ? prepared->execution.binding.operands[role]
+                              : workload->on_device[role];
+        if (region.start.buffer)
+            TRY(check_region_guards(dc, region, poison, operand_of(&workload->problem, role).name, fault));
+    }
     TRY(check_inner_guards(prepared, poison, fault));
     TRY(check_region_guards(dc, prepared->execution.binding.scratch, poison, "scratch", fault));
     return prepared->state.buffer
@@ -363,11 +372,11 @@ status_t check_input_intact(device_context_t *dc, const workload_t *workload, fa
             continue;
         char complaint[40];
         snprintf(complaint, sizeof complaint, "changed its %s", operand.name);
-        status_t status = check_holds_input(dc, workload->on_device[role], workload->values[role],
+        status_t status = check_holds_input(dc, workload->on_device[role], stored_values(workload, role),
                                             operand.type, complaint, fault);
         verdict = status == STATUS_WRONG ? status : verdict;
         TRY(status == STATUS_WRONG
-                ? upload_region(dc, workload->on_device[role], workload->values[role], fault)
+                ? upload_region(dc, workload->on_device[role], stored_values(workload, role), fault)
                 : status);
     }
     return verdict;

@@ -12,7 +12,7 @@ uint64_t output_bytes(const case_t *c, const plan_t *plan)
         return 0;
     if (plan->ballast_bytes > 0)
         return plan->ballast_bytes;
-    return max_u64(operand_of(&c->problem, ROLE_OUTPUT).bytes,
+    return max_u64(operand_of(&c->problem, ROLE_OUTPUT).room,
                    c->in_place ? operand_of(&c->problem, ROLE_INPUT).bytes : 0);
 }
 
@@ -89,9 +89,13 @@ static status_t place_case(prepared_t *prepared, const workload_t *workload, fau
                        output_bytes(c, &prepared->execution.plan), &binding->operands[ROLE_OUTPUT], fault));
     TRY(reserve_region(dc, &dc->scratch, 0, prepared->execution.plan.scratch_bytes, &binding->scratch,
                        fault));
-    for (role_t role = 0; role < ROLE_COUNT; role++)
+    for (role_t role = 0; role < ROLE_COUNT; role++) {
+        if (is_extra_output(&c->problem, role))
+            TRY(reserve_region(dc, &dc->operands[role], 0, operand_of(&c->problem, role).room,
+                               &binding->operands[role], fault));
         if (workload->on_device[role].start.buffer)
             binding->operands[role] = workload->on_device[role];
+    }
     if (c->in_place)
         binding->operands[ROLE_INPUT] = binding->operands[ROLE_OUTPUT];
     return STATUS_OK;
@@ -110,7 +114,10 @@ status_t begin_run(prepared_t *prepared, const workload_t *workload, uint8_t poi
     enter_stage(prepared->dc, prepared->checked_runs > 1 ? STAGE_LAUNCH : STAGE_FIRST_LAUNCH);
     for (unsigned i = 0; prepared->program && i < prepared->program->scratch_count; i++)
         TRY(poison_region(prepared->dc, prepared->program->scratch[i], poison, true, fault));
-    TRY(poison_region(prepared->dc, binding->operands[ROLE_OUTPUT], poison, true, fault));
+    prepared->poison = poison;
+    for (role_t role = 0; role < ROLE_COUNT; role++)
+        if (role == ROLE_OUTPUT || is_extra_output(&prepared->execution.c.problem, role))
+            TRY(poison_region(prepared->dc, binding->operands[role], poison, true, fault));
     TRY(poison_region(prepared->dc, binding->scratch, poison, true, fault));
     bind_run(&prepared->execution, commands);
     region_t input = workload->on_device[ROLE_INPUT];

@@ -17,6 +17,7 @@ typedef struct {
     void *host_output;
     program_case_t *program; // NULL but for a user's program
 
+    uint8_t poison;        // of the latest run
     unsigned checked_runs; // successive ones use different poisons
     unsigned nudged_runs;
 } prepared_t;
@@ -38,6 +39,12 @@ status_t run_case(prepared_t *prepared, const workload_t *workload, uint8_t pois
 
 // The bytes that a case's output region takes on the device.
 uint64_t output_bytes(const case_t *c, const plan_t *plan);
+
+static inline bool is_extra_output(const problem_t *problem, role_t role)
+{
+    operand_t operand = operand_of(problem, role);
+    return role != ROLE_OUTPUT && operand.type && operand.is_written;
+}
 
 enum { STATE_POISON = 0xa5, BALLAST_BYTE = 0x3d };
 

@@ -24,6 +24,46 @@ static status_t fill_gates(workload_t *workload, const replay_t *replay, fault_t
     return STATUS_OK;
 }
 
+static status_t make_room(void **array, operand_t operand, fault_t *fault)
+{
+    *array = *array ? *array : allocate_array(operand.room);
+    return *array ? STATUS_OK
+                  : FAIL(fault, STATUS_LIMIT, "host memory has no room for the %s, of %s", operand.name,
+                         format_bytes((double)operand.room).chars);
+}
+
+static status_t fill_bounds(workload_t *workload, fault_t *fault)
+{
+    const problem_t *problem = &workload->problem;
+    if (!workload->offsets)
+        TRY(generate_offsets(problem, &workload->offsets, fault));
+    if (problem->layout.kind == LAYOUT_KEYS && !workload->keys) {
+        TRY(make_room(&workload->keys, operand_of(problem, ROLE_KEYS), fault));
+        write_keys(&problem->layout, workload->offsets, workload->keys);
+    }
+    workload->values[ROLE_OFFSETS] = workload->offsets;
+    workload->values[ROLE_KEYS] = workload->keys;
+    return STATUS_OK;
+}
+
+// The gaps hold large values of both signs, which show in any result that takes one in.
+static status_t spread_rows(workload_t *workload, role_t role, fault_t *fault)
+{
+    const layout_t *layout = &workload->problem.layout;
+    operand_t operand = operand_of(&workload->problem, role);
+    if (!layout->pitch || !operand.type)
+        return STATUS_OK;
+    TRY(make_room(&workload->spread[role], operand, fault));
+    uint64_t row_bytes = layout->row * operand.type->bytes, pitch_bytes = layout->pitch * operand.type->bytes;
+    for (uint64_t row = 0; row < operand.count / layout->row; row++) {
+        char *start = (char *)workload->spread[role] + row * pitch_bytes;
+        memcpy(start, (const char *)workload->values[role] + row * row_bytes, row_bytes);
+        if ((row + 1) * pitch_bytes < operand.room)
+            memset(start + row_bytes, row % 2 ? 0xfb : 0x7b, pitch_bytes - row_bytes);
+    }
+    return STATUS_OK;
+}
+
 status_t fill_workload(workload_t *workload, const replay_t *replay, fault_t *fault)
 {
     const problem_t *problem = &replay->c.problem;
@@ -44,10 +84,9 @@ status_t fill_workload(workload_t *workload, const replay_t *replay, fault_t *fa
     reference_free(workload->reference);
     workload->reference = reference_for(problem, workload->values);
     workload->must_rise = must_rise(problem, workload->values[ROLE_INPUT]);
-    if (!workload->offsets)
-        TRY(generate_offsets(problem, &workload->offsets, fault));
-    workload->values[ROLE_OFFSETS] = workload->offsets;
-    return STATUS_OK;
+    TRY(spread_rows(workload, ROLE_INPUT, fault));
+    TRY(spread_rows(workload, ROLE_GATES, fault));
+    return fill_bounds(workload, fault);
 }
 
 status_t upload_workload(workload_t *workload, device_context_t *dc, const case_t *c, fault_t *fault)
@@ -56,9 +95,9 @@ status_t upload_workload(workload_t *workload, device_context_t *dc, const case_
         operand_t operand = operand_of(&c->problem, role);
         if (!operand.type || operand.is_written)
             continue;
-        TRY(reserve_region(dc, &dc->operands[role], operand_shift(c, operand), operand.bytes,
+        TRY(reserve_region(dc, &dc->operands[role], operand_shift(c, operand), operand.room,
                            &workload->on_device[role], fault));
-        TRY(upload_region(dc, workload->on_device[role], workload->values[role], fault));
+        TRY(upload_region(dc, workload->on_device[role], stored_values(workload, role), fault));
     }
     return STATUS_OK;
 }
@@ -81,4 +120,7 @@ void workload_free(workload_t *workload)
     dataset_free(&workload->generated);
     dataset_free(&workload->generated_gates);
     free(workload->offsets);
+    free(workload->keys);
+    for (role_t role = 0; role < ROLE_COUNT; role++)
+        free(workload->spread[role]);
 }

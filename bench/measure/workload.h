@@ -27,10 +27,11 @@ typedef struct {
     const dataset_t *dataset;
     const generator_t *generator; // NULL for a file
     uint64_t seed;
-    bool is_exact;     // no order of evaluation rounds
-    bool must_rise;    // as reference.h has it
-    bool is_for_falls; // and so serves only to look for those
-    const void *values[ROLE_COUNT];
+    bool is_exact;                  // no order of evaluation rounds
+    bool must_rise;                 // as reference.h has it
+    bool is_for_falls;              // and so serves only to look for those
+    const void *values[ROLE_COUNT]; // as the reference takes them
+    void *spread[ROLE_COUNT];       // with their gaps, where they have any
     region_t on_device[ROLE_COUNT];
     reference_t *reference; // of the input as one flat array
 
@@ -43,8 +44,14 @@ typedef struct {
     size_t verified_count, verified_capacity;
 
     dataset_t generated, generated_gates;
-    uint64_t *offsets;
+    void *offsets, *keys;
 } workload_t;
+
+// What the device holds of an operand that is read.
+static inline const void *stored_values(const workload_t *workload, role_t role)
+{
+    return workload->spread[role] ? workload->spread[role] : workload->values[role];
+}
 
 // Makes or finds the replay's input on the host.
 status_t fill_workload(workload_t *workload, const replay_t *replay, fault_t *fault);

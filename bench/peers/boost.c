@@ -10,8 +10,8 @@ static status_t run(const void *context, const native_call_t *native, fault_t *f
         .type = arithmetic_type(c->problem.in, c->problem.op)->name,
         .op = c->problem.op->name,
         .queue = native->queue,
-        .in = native->buffers[0],
-        .out = native->buffers[1],
+        .in = native->buffers[1 + ROLE_INPUT], // after the state
+        .out = native->buffers[1 + ROLE_OUTPUT],
         .n = c->problem.n,
         .identity_bits = identity_of(c->problem.in, c->problem.op),
         .reduces = c->problem.primitive == REDUCE,

@@ -27,18 +27,28 @@ static status_t dispatch(const case_t *c, cub_call_t *call, fault_t *fault)
     call->is_ragged = layout->kind == LAYOUT_OFFSETS;
     call->segments = layout->segments;
     call->length = layout->length;
+    call->has_narrow_index = layout->is_narrow;
+    call->pitch = layout->pitch;
     call->way = (cub_way_t)c->way;
     call->out_type = c->problem.out->name;
     if (!has_one_type(&c->problem))
         call->type = c->problem.in->name;
-    int error = !has_one_type(&c->problem)      ? cub_operators(call)
-                : has_segments || call->reverse ? cub_segments(call)
-                : call->reduces                 ? cub_reduce(call)
-                                                : cub_scan(call);
+    bool is_held_otherwise = layout->kind == LAYOUT_KEYS || layout->pitch;
+    int error = is_held_otherwise && (!has_one_type(&c->problem) || call->reverse) ? CUB_CALL_UNKNOWN
+                : layout->pitch                                                    ? cub_pitched(call)
+                : is_held_otherwise                                                ? cub_keys(call)
+                : !has_one_type(&c->problem)                                       ? cub_operators(call)
+                : has_segments || call->reverse                                    ? cub_segments(call)
+                : call->reduces                                                    ? cub_reduce(call)
+                                                                                   : cub_scan(call);
     if (error == CUB_CALL_UNKNOWN)
         return FAIL(fault, STATUS_LIMIT, "CUB is not built for %s on %s%s%s%s%s", call->op,
                     c->problem.in->name, c->problem.in == c->problem.out ? "" : " to ",
-                    c->problem.in == c->problem.out ? "" : call->out_type, has_segments ? " in segments" : "",
+                    c->problem.in == c->problem.out ? "" : call->out_type,
+                    layout->pitch       ? " with a pitch"
+                    : is_held_otherwise ? " by key"
+                    : has_segments      ? " in segments"
+                                        : "",
                     call->reverse ? ", reversed" : "");
     if (error == CUB_CALL_ABSENT)
         return FAIL(fault, STATUS_LIMIT, "CUB %s has no such call for this case", cub_version());
@@ -66,15 +76,19 @@ static status_t prepare(const case_t *c, uint64_t *scratch_bytes, fault_t *fault
 
 static status_t run(const void *c, const native_call_t *native, fault_t *fault)
 {
-    bool has_offsets = ((const case_t *)c)->problem.layout.kind == LAYOUT_OFFSETS;
+    void *arrays[ROLE_COUNT];
+    find_operands(&((const case_t *)c)->problem, native->buffers + 1, arrays);
     // The scratch has the size that `prepare` asked for, and guard bands show if CUB goes beyond it.
-    cub_call_t call = {.in = native->buffers[0],
-                       .out = native->buffers[1],
-                       .scratch = native->buffers[2],
+    cub_call_t call = {.in = arrays[ROLE_INPUT],
+                       .out = arrays[ROLE_OUTPUT],
+                       .scratch = native->buffers[0],
                        .scratch_bytes = SIZE_MAX / 2,
                        .stream = native->queue,
-                       .offsets = native->buffers[3],
-                       .gates = native->buffers[3 + has_offsets]};
+                       .offsets = arrays[ROLE_OFFSETS],
+                       .gates = arrays[ROLE_GATES],
+                       .keys = arrays[ROLE_KEYS],
+                       .run_keys = arrays[ROLE_RUN_KEYS],
+                       .run_count = arrays[ROLE_RUN_COUNT]};
     return dispatch(c, &call, fault);
 }
 

@@ -36,11 +36,18 @@ typedef struct {
     int reduces, is_flat, is_ragged;
     int reverse; // never set for a reduction, whose operator commutes
     uint64_t segments, length;
-    const uint64_t *offsets;
+    const void *offsets;
+    int has_narrow_index; // the offsets or keys have 32 bits
 
     // For cub_operators.
     const char *out_type;
     const void *gates;
+
+    // For cub_keys, and for cub_pitched.
+    const void *keys;
+    void *run_keys;
+    uint64_t *run_count;
+    uint64_t pitch;
 } cub_call_t;
 
 // CUB is not compiled for that type and operator, or not for so many elements; or it has no such call.
@@ -50,6 +57,8 @@ enum { CUB_CALL_UNKNOWN = -1, CUB_CALL_TOO_LONG = -2, CUB_CALL_ABSENT = -3 };
 int cub_scan(cub_call_t *call);
 int cub_reduce(cub_call_t *call);
 int cub_segments(cub_call_t *call);
+int cub_keys(cub_call_t *call);
+int cub_pitched(cub_call_t *call);
 int cub_operators(cub_call_t *call); // where the input, the state and the output are not of one type
 // Whether the program holds machine code for the current card, not just PTX for an older one.
 int cub_is_native(int *is_native, int *card_arch);

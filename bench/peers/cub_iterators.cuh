@@ -93,20 +93,24 @@ template <typename Op, typename Place = direction> struct storer {
 
 // Reversed, the segments come last to first.
 struct start_of_segment {
-    const uint64_t *offsets; // null for rows
+    const void *offsets; // null for rows
     int length, segments, n;
-    bool reverse;
+    bool reverse, is_narrow;
 
     start_of_segment(const cub_call_t &call)
         : offsets(call.is_ragged ? call.offsets : nullptr), length(int(call.length)),
-          segments(int(call.segments)), n(int(call.n)), reverse(call.reverse)
+          segments(int(call.segments)), n(int(call.n)), reverse(call.reverse),
+          is_narrow(call.has_narrow_index)
     {
+    }
+    // A wide offset fits an int too, and its low half comes first.
+    __host__ __device__ int offset(int number) const
+    {
+        return static_cast<const int *>(offsets)[size_t(number) << !is_narrow];
     }
     __host__ __device__ int operator()(int segment) const
     {
-        return !offsets  ? segment * length
-               : reverse ? n - int(offsets[segments - segment])
-                         : int(offsets[segment]);
+        return !offsets ? segment * length : reverse ? n - offset(segments - segment) : offset(segment);
     }
 };
 
@@ -131,7 +135,7 @@ struct segment_of_element {
         int low = 0;
         for (int high = layout.segments; high - low > 1;) {
             int middle = low + (high - low) / 2;
-            (layout.offsets[middle] <= uint64_t(place(index)) ? low : high) = middle;
+            (layout.offset(middle) <= int(place(index)) ? low : high) = middle;
         }
         return low;
     }

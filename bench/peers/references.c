@@ -14,24 +14,28 @@ static status_t use_peer(const case_t *c, plan_t *plan, const peer_t *peer, cons
     plan->library = peer->run;
     plan->depth = c->problem.n; // neither states an order of addition, so only the cap applies
     // The size of the library's scratch is known only once the device is open.
-    ADD_STEP(plan, COMMAND_LIBRARY, NULL, 0, INPUT, OUTPUT, reserve_state(plan, 0));
-    if (operand_of(&c->problem, ROLE_OFFSETS).type)
-        append_argument(plan, OPERAND(ROLE_OFFSETS));
-    if (c->problem.op->takes_gates)
-        append_argument(plan, OPERAND(ROLE_GATES));
+    ADD_STEP(plan, COMMAND_LIBRARY, NULL, 0, reserve_state(plan, 0));
+    append_operands(plan, &c->problem, false);
     return STATUS_OK;
 }
 
 static bool cub_way_fits(const case_t *c)
 {
     const problem_t *problem = &c->problem;
+    const layout_t *layout = &problem->layout;
+    if (layout->kind == LAYOUT_KEYS)
+        return c->way == CUB_BY_KEY;
+    if (layout->pitch)
+        return c->way == CUB_BY_KEY || (c->way == CUB_BY_OFFSETS && problem->primitive == REDUCE);
+    if (covered_part(layout, problem->n).count < problem->n) // the other calls take every element
+        return c->way == CUB_BY_OFFSETS;
     if (c->way == CUB_BY_HEAD_FLAGS)
-        return problem->layout.kind == LAYOUT_OFFSETS && problem->n > 0;
+        return layout->kind == LAYOUT_OFFSETS && problem->n > 0;
     if (c->way != CUB_BY_DETERMINISM)
-        return c->way == CUB_BY_OFFSETS || problem->layout.kind != LAYOUT_FLAT;
+        return c->way == CUB_BY_OFFSETS || layout->kind != LAYOUT_FLAT;
     // The reduction zeroes its output first, and then adds to it.
-    return problem->layout.kind == LAYOUT_FLAT && problem->op->id == OP_SUM && problem->n > 0 &&
-           !problem->reverse && !(problem->primitive == REDUCE && c->in_place);
+    return layout->kind == LAYOUT_FLAT && problem->op->id == OP_SUM && problem->n > 0 && !problem->reverse &&
+           !(problem->primitive == REDUCE && c->in_place);
 }
 
 PLANNER(plan_cub)
@@ -40,7 +44,9 @@ PLANNER(plan_cub)
         return FAIL(fault, STATUS_LIMIT, "CUB's reduce needs a commutative operator");
     static const char *const calls[] = {"offsets", "by-key", "fixed-size", "head-flags"}; // as cub_way_t
     const layout_t *layout = &c->problem.layout;
-    if (layout->kind == LAYOUT_AXIS && layout->inner != 1)
+    if (layout->kind != LAYOUT_FLAT &&
+        (layout->inner > 1 || (layout->kind == LAYOUT_AXIS && !layout->inner) ||
+         (layout->pitch && layout->row != layout->length)))
         return FAIL(fault, STATUS_LIMIT, "CUB has no call for any axis but the last");
     if (layout->kind != LAYOUT_FLAT && c->problem.primitive == REDUCE && c->in_place)
         return FAIL(fault, STATUS_LIMIT, "CUB does not reduce segments in place");

@@ -58,6 +58,12 @@ void append_argument(plan_t *plan, argument_t argument)
         plan->lost_arguments = true;
 }
 
+void append_arguments(plan_t *plan, const argument_t *arguments, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        append_argument(plan, arguments[i]);
+}
+
 status_t check_arguments(const plan_t *plan, fault_t *fault)
 {
     if (plan->lost_arguments)
@@ -76,6 +82,19 @@ void add_step(plan_t *plan, command_kind_t kind, const char *kernel, uint64_t gr
             arguments->area == AREA_OPERAND && arguments->index == ROLE_INPUT)
             append_argument(plan, OPERAND(ROLE_GATES));
     }
+}
+
+void append_operands(plan_t *plan, const problem_t *problem, bool as_pointers)
+{
+    for (role_t role = 0; role < ROLE_COUNT; role++)
+        if (operand_of(problem, role).type)
+            append_argument(plan, as_pointers ? pointer_to(problem, role) : OPERAND(role));
+}
+
+void find_operands(const problem_t *problem, void *const *given, void *arrays[ROLE_COUNT])
+{
+    for (role_t role = 0; role < ROLE_COUNT; role++)
+        arrays[role] = operand_of(problem, role).type ? *given++ : NULL;
 }
 
 planner_t planner_for(const algorithm_t *algorithm, primitive_t primitive)
@@ -172,6 +191,20 @@ static status_t check_depth(const case_t *c, const plan_t *plan, fault_t *fault)
     return STATUS_OK;
 }
 
+static status_t check_layout(const case_t *c, fault_t *fault)
+{
+    const layout_t *layout = &c->problem.layout;
+    if (layout->segments > MAX_ELEMENTS)
+        return FAIL(fault, STATUS_LIMIT, "the limit is 2^46 segments");
+    if (layout->pitch && c->in_place)
+        return FAIL(fault, STATUS_LIMIT, "an input with a pitch cannot hold its output, which has none");
+    segment_t covered = covered_part(layout, c->problem.n);
+    if (layout->spec && layout->kind == LAYOUT_OFFSETS && layout->is_narrow &&
+        (covered.first + covered.count) / count_columns(layout) > INT32_MAX)
+        return FAIL(fault, STATUS_LIMIT, "offsets of i32 stop at 2^31 - 1");
+    return STATUS_OK;
+}
+
 status_t begin_plan(const case_t *c, const device_facts_t *restricted, plan_t *plan, fault_t *fault)
 {
     const algorithm_t *algorithm = c->algorithm;
@@ -193,8 +226,7 @@ status_t begin_plan(const case_t *c, const device_facts_t *restricted, plan_t *p
     TRY(check_operator(c, fault));
     if (!is_flat(&c->problem) && !(algorithm->traits & TAKES_SEGMENTS))
         return FAIL(fault, STATUS_LIMIT, "%s takes only a flat array, from its start", algorithm->name);
-    if (c->problem.layout.segments > MAX_ELEMENTS)
-        return FAIL(fault, STATUS_LIMIT, "the limit is 2^46 segments");
+    TRY(check_layout(c, fault));
     if (!planner_for(algorithm, c->problem.primitive))
         return FAIL(fault, STATUS_LIMIT, "%s has no %s", algorithm->name,
                     primitive_names[c->problem.primitive]);

@@ -168,6 +168,9 @@ typedef struct {
     uint64_t epoch;
 } binding_t;
 
+// For a step whose arguments, from `given` on, are the problem's operands in the order of their roles.
+void find_operands(const problem_t *problem, void *const *given, void *arrays[ROLE_COUNT]);
+
 // A word in the params of a row whose choices were the user's, not the algorithm's.
 #define PINNED_PARAM "pinned=true"
 // Starts the word that says what --without took from the device.

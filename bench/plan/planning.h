@@ -33,11 +33,16 @@ void add_step(plan_t *plan, command_kind_t kind, const char *kernel, uint64_t gr
 #define LAUNCH(plan, kernel, groups, ...) ADD_STEP(plan, COMMAND_KERNEL, kernel, groups, __VA_ARGS__)
 // To the latest step. If that has no room, check_arguments fails.
 void append_argument(plan_t *plan, argument_t argument);
+void append_arguments(plan_t *plan, const argument_t *arguments, size_t count);
+#define APPEND_ARGUMENTS(plan, ...) \
+    append_arguments(plan, (argument_t[]){__VA_ARGS__}, COUNT_OF(((argument_t[]){__VA_ARGS__})))
+// All that the problem has, in the order of their roles.
+void append_operands(plan_t *plan, const problem_t *problem, bool as_pointers);
 status_t check_arguments(const plan_t *plan, fault_t *fault);
 
 static inline argument_t pointer_to(const problem_t *problem, role_t role)
 {
-    return (argument_t){AREA_OPERAND, 0, operand_of(problem, role).bytes, .is_pointer = true, role};
+    return (argument_t){AREA_OPERAND, 0, operand_of(problem, role).room, .is_pointer = true, role};
 }
 
 // Of what the kernels combine, and keep between launches.

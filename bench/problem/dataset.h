@@ -75,8 +75,8 @@ status_t generate_input(dataset_t *dataset, const generator_t *generator, const 
 // The generator's gates if it has any, and else its values.
 status_t generate_gates(dataset_t *dataset, const generator_t *generator, const problem_t *problem,
                         uint64_t seed, fault_t *fault);
-// Leaves `*offsets` as it is if the problem has none. They are released with free().
-status_t generate_offsets(const problem_t *problem, uint64_t **offsets, fault_t *fault);
+// Leaves `*offsets` as it is if the problem has neither offsets nor keys. They are released with free().
+status_t generate_offsets(const problem_t *problem, void **offsets, fault_t *fault);
 
 // Reads .npy, raw .bin or text into `dataset`. Where its type is NULL, the file decides.
 // `note` gets what the user should know of how the file was read.

@@ -15,7 +15,7 @@ bool must_rise(const problem_t *problem, const void *in)
 
 typedef struct {
     const problem_t *problem;
-    const uint64_t *offsets;
+    const void *offsets;
     const void *outputs;
     uint64_t falls[MAX_THREADS]; // each thread's first, plus 1; 0 when it found none
 } search_t;
@@ -50,7 +50,7 @@ static void search_range(void *context, unsigned part, uint64_t begin, uint64_t 
             search_segment(search, segment_at(&problem->layout, problem->n, search->offsets, number));
 }
 
-uint64_t find_fall(const problem_t *problem, const uint64_t *offsets, const void *outputs)
+uint64_t find_fall(const problem_t *problem, const void *offsets, const void *outputs)
 {
     search_t search = {problem, offsets, outputs, {0}};
     if (problem->layout.kind == LAYOUT_FLAT)

@@ -275,9 +275,11 @@ static status_t generate(dataset_t *dataset, recipe_t recipe, uint64_t seed, fau
         parallel_for(recipe.n, 1 << 16, fill_range, &recipe);
         return STATUS_OK;
     }
-    uint64_t *offsets = NULL;
+    void *offsets = NULL;
     TRY(generate_offsets(problem, &offsets, fault));
     recipe.offsets = offsets;
+    if (covered_part(&problem->layout, recipe.n).count < recipe.n)
+        memset(recipe.values, 0, bytes);
     parallel_for(count_segments(&problem->layout), segments_per_thread(problem), fill_segments, &recipe);
     free(offsets);
     return STATUS_OK;
@@ -295,15 +297,16 @@ status_t generate_gates(dataset_t *dataset, const generator_t *generator, const 
     return generate(dataset, (recipe_t){generator, .problem = problem, .makes_gates = true}, seed, fault);
 }
 
-status_t generate_offsets(const problem_t *problem, uint64_t **offsets, fault_t *fault)
+status_t generate_offsets(const problem_t *problem, void **offsets, fault_t *fault)
 {
-    operand_t operand = operand_of(problem, ROLE_OFFSETS);
-    if (!operand.type)
+    const layout_t *layout = &problem->layout;
+    if (!is_ragged(layout) && !layout->has_offsets)
         return STATUS_OK;
-    *offsets = allocate_array(operand.bytes);
+    uint64_t bytes = (count_slabs(layout) + 1) * offsets_type(layout)->bytes;
+    *offsets = allocate_array(bytes);
     if (!*offsets)
         return FAIL(fault, STATUS_LIMIT, "host memory has no room for offsets of %s",
-                    format_bytes((double)operand.bytes).chars);
+                    format_bytes((double)bytes).chars);
     write_offsets(&problem->layout, problem->n, *offsets);
     return STATUS_OK;
 }

@@ -1,269 +1,63 @@
 #include "layout.h"
 
 #include "base/base.h"
-#include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
-enum { MAX_TEXT = 256 };
-
-status_t parse_dimensions(const char *text, dimensions_t *dimensions, fault_t *fault)
+// The lines that a rule leaves out at each end.
+static uint64_t margin_of(const layout_spec_t *spec, uint64_t lines)
 {
-    char copy[MAX_TEXT], *rest = copy;
-    copy_text(copy, sizeof copy, text);
-    *dimensions = (dimensions_t){0};
-    uint64_t product = 1; // of the lengths other than 0, so that no part of the shape overflows
-    for (char *item; (item = strsep(&rest, "xX"));) {
-        uint64_t length = 0;
-        if (strlen(text) >= sizeof copy || dimensions->count == MAX_DIMENSIONS ||
-            !parse_size(trim(item), &length))
-            return FAIL(fault, STATUS_USAGE,
-                        "'%.200s' is not a shape; write up to %d lengths, as 256x131072 or 8x2^12x2048", text,
-                        MAX_DIMENSIONS);
-        if (__builtin_mul_overflow(product, max_u64(1, length), &product) || product > INT64_MAX)
-            return FAIL(fault, STATUS_USAGE, "the shape '%s' has more than 2^63 elements", text);
-        dimensions->lengths[dimensions->count++] = length;
-    }
-    return STATUS_OK;
+    return spec->is_sliced && !spec->form.has_keys ? lines / 8 : 0;
 }
 
-void append_dimensions(text_t *text, const dimensions_t *dimensions, const char *separator)
+// How far a rule or a list of runs has got.
+typedef struct {
+    uint64_t turn, end;
+    uint64_t slabs; // keys cannot show an empty one, so for them only the others count
+} progress_t;
+
+static void take_slab(const layout_spec_t *spec, uint64_t lines, progress_t *at)
 {
-    for (unsigned i = 0; i < dimensions->count; i++)
-        text_printf(text, "%s%" PRIu64, i ? separator : "", dimensions->lengths[i]);
+    uint64_t length = spec->length_of(spec, at->turn++, lines);
+    at->end += length;
+    at->slabs += length > 0 || !spec->form.has_keys;
 }
 
-static uint64_t multiply_lengths(const dimensions_t *dimensions, unsigned begin, unsigned end)
-{
-    uint64_t product = 1;
-    for (unsigned i = begin; i < end; i++)
-        product *= dimensions->lengths[i];
-    return product;
-}
-
-uint64_t count_elements(const dimensions_t *dimensions)
-{
-    return multiply_lengths(dimensions, 0, dimensions->count);
-}
-
-// One stream for every run, so that a rule gives the same segments on every machine.
-static uint64_t noise_for(uint64_t segment)
-{
-    return random_at(0, segment);
-}
-
-static uint64_t uniform_length(const layout_spec_t *spec, uint64_t segment, uint64_t n)
-{
-    (void)n;
-    return spec->least + random_below(noise_for(segment), spec->most - spec->least + 1);
-}
-
-// Pareto's distribution, with an index of 1.1, as the degrees of many graphs have.
-static uint64_t power_law_length(const layout_spec_t *spec, uint64_t segment, uint64_t n)
-{
-    (void)n;
-    return (uint64_t)fmin((double)spec->most,
-                          pow((double)((noise_for(segment) >> 11) + 1) * 0x1p-53, -1 / 1.1));
-}
-
-static uint64_t half_empty_length(const layout_spec_t *spec, uint64_t segment, uint64_t n)
-{
-    return noise_for(segment) & 1 ? uniform_length(spec, segment, n) : 0;
-}
-
-// Tiny segments, then a run of n / 4 empty ones, then one with half of the array, then tiny ones again.
-static uint64_t lopsided_length(const layout_spec_t *spec, uint64_t segment, uint64_t n)
-{
-    uint64_t first_empty = n / 16, giant = first_empty + n / 4;
-    if (segment >= first_empty && segment <= giant)
-        return segment == giant ? n / 2 : 0;
-    return uniform_length(spec, segment, n);
-}
-
-static uint64_t length_in_runs(const layout_spec_t *spec, uint64_t segment, uint64_t n)
-{
-    (void)n;
-    for (const segment_run_t *run = spec->runs; run < spec->runs + spec->run_count; segment -= run++->count)
-        if (segment < run->count)
-            return run->least + random_below(noise_for(segment), run->most - run->least + 1);
-    return 0;
-}
-
-static void append_range(text_t *text, uint64_t least, uint64_t most)
-{
-    text_printf(text, least == most ? "%" PRIu64 : "%" PRIu64 "..%" PRIu64, least, most);
-}
-
-// Fills in the rest of a spec that has its runs.
-static void count_runs(layout_spec_t *spec)
-{
-    spec->length_of = length_in_runs;
-    for (const segment_run_t *run = spec->runs; run < spec->runs + spec->run_count; run++) {
-        text_printf(&spec->name, "%s%" PRIu64 "x", run > spec->runs ? ":" : "", run->count);
-        append_range(&spec->name, run->least, run->most);
-        spec->segments += run->count;
-        spec->most = max_u64(spec->most, run->most);
-    }
-    for (uint64_t segment = 0; segment < spec->segments; segment++)
-        spec->n += length_in_runs(spec, segment, 0);
-}
-
-static bool parse_range(char *text, uint64_t *least, uint64_t *most, status_t *status, fault_t *fault)
-{
-    char *dots = strstr(text, "..");
-    if (dots)
-        *dots = '\0';
-    bool is_range = parse_size(text, least) && parse_size(dots ? dots + 2 : text, most);
-    if (dots)
-        *dots = '.';
-    if (is_range && *least > *most)
-        *status =
-            FAIL(fault, STATUS_USAGE, "the range '%s' runs backwards; put the shorter length first", text);
-    return is_range;
-}
-
-// As "3x0:1000x1..16".
-static bool parse_runs(char *text, layout_spec_t *spec, status_t *status, fault_t *fault)
-{
-    for (char *lengths; (lengths = strsep(&text, ":"));) {
-        segment_run_t run;
-        const char *count = strsep(&lengths, "x");
-        if (!lengths || !parse_size(count, &run.count) ||
-            !parse_range(lengths, &run.least, &run.most, status, fault))
-            return false;
-        if (spec->run_count == MAX_RUNS || run.count > 1 << 24 || run.most > UINT64_C(1) << 34)
-            *status =
-                FAIL(fault, STATUS_USAGE,
-                     "there may be %d runs, each of up to 2^24 segments of up to 2^34 elements", MAX_RUNS);
-        else
-            spec->runs[spec->run_count++] = run;
-    }
-    if (*status == STATUS_OK)
-        count_runs(spec);
-    return true;
-}
-
-bool parse_segment_rule(const char *text, layout_spec_t *spec, status_t *status, fault_t *fault)
-{
-    static const struct {
-        const char *name;
-        layout_spec_t spec;
-    } rules[] = {
-        {"power-law", {.length_of = power_law_length, .most = 1 << 22}},
-        {"half-empty", {.length_of = half_empty_length, .least = 1, .most = 256}},
-        {"lopsided", {.length_of = lopsided_length, .least = 1, .most = 4}},
-    };
-    *status = STATUS_OK;
-    for (size_t i = 0; i < COUNT_OF(rules); i++) {
-        if (strcmp(text, rules[i].name) == 0) {
-            *spec = rules[i].spec;
-            text_add(&spec->name, text);
-            return true;
-        }
-    }
-    char copy[MAX_TEXT];
-    copy_text(copy, sizeof copy, text);
-    *spec = (layout_spec_t){0};
-    if (!parse_range(copy, &spec->least, &spec->most, status, fault)) {
-        *spec = (layout_spec_t){0};
-        return strlen(text) < sizeof copy && parse_runs(copy, spec, status, fault);
-    }
-    spec->length_of = uniform_length;
-    if (spec->most == 0 && *status == STATUS_OK)
-        *status = FAIL(fault, STATUS_USAGE, "segments that are all empty cannot hold an array");
-    append_range(&spec->name, spec->least, spec->most);
-    return true;
-}
-
-void layout_spec_free(layout_spec_t *spec)
-{
-    text_free(&spec->name);
-    free(spec->offsets);
-}
-
-const layout_spec_t *keep_layout(layout_spec_t *spec)
-{
-    static text_map_t numbers; // from 1
-    static layout_spec_t **kept;
-    static size_t count, capacity;
-    text_t key = {0};
-    text_printf(&key, "%u %u %s", spec->shape.count, spec->axis, spec->name.chars);
-    text_entry_t *known = text_map_add(&numbers, key.chars);
-    text_free(&key);
-    kept = grow(kept, count, &capacity, sizeof(layout_spec_t *));
-    if (known->value > 0) {
-        layout_spec_free(spec);
-        return kept[known->value - 1];
-    }
-    kept[count] = memcpy(allocate_zeroed(1, sizeof *spec), spec, sizeof *spec);
-    known->value = ++count;
-    return kept[count - 1];
-}
-
-const layout_spec_t *keep_shape(dimensions_t shape, unsigned axis)
-{
-    layout_spec_t spec = {.shape = shape, .axis = axis};
-    append_dimensions(&spec.name, &shape, "x");
-    return keep_layout(&spec);
-}
-
-const layout_spec_t *keep_runs(const segment_run_t *runs, unsigned count)
-{
-    layout_spec_t spec = {0};
-    for (const segment_run_t *run = runs; run < runs + count; run++)
-        if (run->count > 0)
-            spec.runs[spec.run_count++] = *run;
-    if (spec.run_count == 0)
-        return keep_rule("1"); // which gives an empty array no segment
-    count_runs(&spec);
-    return keep_layout(&spec);
-}
-
-const layout_spec_t *keep_rule(const char *text)
-{
-    layout_spec_t spec;
-    status_t status = STATUS_OK;
-    fault_t unused;
-    if (!parse_segment_rule(text, &spec, &status, &unused) || status != STATUS_OK)
-        abort();
-    return keep_layout(&spec);
-}
-
-bool spec_sets_size(const layout_spec_t *spec, uint64_t *n)
-{
-    if (!spec || (spec->length_of && spec->run_count == 0))
-        return false;
-    *n = spec->run_count ? spec->n
-         : spec->offsets ? spec->offsets[spec->segments]
-                         : count_elements(&spec->shape);
-    return true;
-}
-
-// Stops at the array's end, or after `most` segments. Returns the end of the last, and sets `*segments`.
-static uint64_t follow_rule(const layout_spec_t *spec, uint64_t n, uint64_t end, uint64_t most,
-                            uint64_t *segments)
-{
-    uint64_t segment = *segments;
-    for (; end < n && most > 0; most--)
-        end += spec->length_of(spec, segment++, n);
-    *segments = segment;
-    return end;
-}
-
-static uint64_t count_by_rule(const layout_spec_t *spec, uint64_t n, uint64_t room,
+static uint64_t count_by_rule(const layout_spec_t *spec, uint64_t lines, uint64_t room,
                               const volatile sig_atomic_t *interrupted)
 {
     enum { AT_A_TIME = 1 << 20 };
     if (spec->least == spec->most)
-        return divide_up(n, spec->most);
-    uint64_t segments = 0, end = follow_rule(spec, n, 0, AT_A_TIME, &segments);
-    double estimate = fmin((double)segments / (double)max_u64(1, end) * (double)n, 0x1p62);
-    while (end < n) {
-        if ((double)n + estimate * sizeof(uint64_t) > (double)room || (interrupted && *interrupted))
+        return divide_up(lines, spec->most);
+    progress_t at = {0};
+    for (double estimate = 0; at.end < lines; take_slab(spec, lines, &at)) {
+        if (at.turn == AT_A_TIME)
+            estimate = fmin((double)at.slabs / (double)max_u64(1, at.end) * (double)lines, 0x1p62);
+        if (at.turn > 0 && at.turn % AT_A_TIME == 0 &&
+            ((double)lines + estimate * sizeof(uint64_t) > (double)room || (interrupted && *interrupted)))
             return (uint64_t)ceil(estimate);
-        end = follow_rule(spec, n, end, AT_A_TIME, &segments);
     }
-    return segments;
+    return at.slabs;
+}
+
+static uint64_t count_in_runs(const layout_spec_t *spec)
+{
+    progress_t at = {0};
+    while (spec->form.has_keys && at.turn < spec->segments)
+        take_slab(spec, 0, &at);
+    return spec->form.has_keys ? at.slabs : spec->segments;
+}
+
+static layout_t along_axis(const layout_spec_t *spec)
+{
+    const dimensions_t *shape = &spec->shape;
+    uint64_t outer = multiply_lengths(shape, 0, spec->axis),
+             inner = multiply_lengths(shape, spec->axis + 1, shape->count);
+    layout_t layout = {LAYOUT_AXIS, outer * inner, shape->lengths[spec->axis], inner, .spec = spec};
+    if (spec->form.pitch && count_elements(shape) > 0) {
+        layout.row = shape->lengths[shape->count - 1];
+        layout.pitch = spec->form.pitch;
+    }
+    return layout;
 }
 
 layout_t make_layout(const layout_spec_t *spec, uint64_t n)
@@ -276,46 +70,80 @@ layout_t make_layout_within(const layout_spec_t *spec, uint64_t n, uint64_t room
 {
     if (!spec)
         return (layout_t){0};
-    if (spec->offsets || spec->run_count)
-        return (layout_t){LAYOUT_OFFSETS, spec->segments, .spec = spec};
-    if (spec->length_of)
-        return (layout_t){LAYOUT_OFFSETS,
-                          count_by_rule(spec, n, min_u64(room, host_memory_bytes()), interrupted),
-                          .spec = spec};
-    const dimensions_t *shape = &spec->shape;
-    uint64_t outer = multiply_lengths(shape, 0, spec->axis),
-             inner = multiply_lengths(shape, spec->axis + 1, shape->count);
-    return (layout_t){LAYOUT_AXIS, outer * inner, shape->lengths[spec->axis], inner, .spec = spec};
+    if (!spec->offsets && !spec->length_of)
+        return along_axis(spec);
+    uint64_t inner = line_length(spec), lines = n / inner, segments = 0;
+    uint64_t slabs = spec->offsets     ? spec->segments
+                     : spec->run_count ? count_in_runs(spec)
+                                       : count_by_rule(spec, lines - 2 * margin_of(spec, lines),
+                                                       min_u64(room, host_memory_bytes()), interrupted);
+    if (__builtin_mul_overflow(slabs, inner, &segments))
+        segments = INT64_MAX;
+    return (layout_t){spec->form.has_keys ? LAYOUT_KEYS : LAYOUT_OFFSETS, segments, .inner = inner,
+                      .spec = spec, .is_narrow = spec->form.is_narrow};
 }
 
-void write_offsets(const layout_t *layout, uint64_t n, uint64_t *offsets)
+void write_offsets(const layout_t *layout, uint64_t n, void *offsets)
 {
-    if (layout->kind == LAYOUT_AXIS)
-        for (uint64_t row = 0; row <= layout->segments; row++)
-            offsets[row] = row * layout->length;
-    else if (layout->spec->offsets)
-        memcpy(offsets, layout->spec->offsets, (layout->segments + 1) * sizeof *offsets);
-    else
-        for (uint64_t segment = 0, end = 0; segment <= layout->segments; segment++) {
-            offsets[segment] = min_u64(end, n);
-            end += layout->spec->length_of(layout->spec, segment, n);
-        }
+    const layout_spec_t *spec = layout->spec;
+    const type_t *type = offsets_type(layout);
+    uint64_t slabs = count_slabs(layout);
+    if (layout->kind == LAYOUT_AXIS || spec->offsets) {
+        for (uint64_t slab = 0; slab <= slabs; slab++)
+            set_element(type, offsets, slab,
+                        layout->kind == LAYOUT_AXIS ? slab * layout->length : spec->offsets[slab]);
+        return;
+    }
+    uint64_t lines = n / count_columns(layout), margin = margin_of(spec, lines);
+    lines -= 2 * margin;
+    for (progress_t at = {0};; take_slab(spec, lines, &at)) {
+        set_element(type, offsets, at.slabs, margin + min_u64(at.end, lines));
+        if (at.slabs == slabs)
+            return;
+    }
 }
 
-segment_t segment_at(const layout_t *layout, uint64_t n, const uint64_t *offsets, uint64_t number)
+// Each run's key differs from the one before it in one bit, so every bit counts and keys come back.
+void write_keys(const layout_t *layout, const void *offsets, void *keys)
+{
+    const type_t *type = index_type(layout);
+    bits_t key = 0;
+    for (uint64_t run = 0; run < count_slabs(layout); run++) {
+        key = layout->spec->run_keys
+                  ? layout->spec->run_keys[run]
+                  : key ^ (bits_t)1 << random_below(random_at(1, run), 8 * (uint64_t)type->bytes);
+        for (uint64_t line = offset_at(layout, offsets, run); line < offset_at(layout, offsets, run + 1);
+             line++)
+            set_element(type, keys, line, key);
+    }
+}
+
+segment_t segment_at(const layout_t *layout, uint64_t n, const void *offsets, uint64_t number)
 {
     if (layout->kind == LAYOUT_FLAT)
         return (segment_t){0, n, 1};
-    if (layout->kind == LAYOUT_OFFSETS)
-        return (segment_t){offsets[number], offsets[number + 1] - offsets[number], 1};
-    uint64_t inner = layout->inner;
-    return (segment_t){number / inner * layout->length * inner + number % inner, layout->length, inner};
+    uint64_t inner = count_columns(layout), slab = inner > 1 ? number / inner : number;
+    uint64_t top = is_ragged(layout) ? offset_at(layout, offsets, slab) : slab * layout->length;
+    return (segment_t){top * inner + (number - slab * inner),
+                       is_ragged(layout) ? offset_at(layout, offsets, slab + 1) - top : layout->length,
+                       inner};
 }
 
 uint64_t longest_segment(const layout_t *layout, uint64_t n)
 {
-    if (layout->kind != LAYOUT_OFFSETS)
+    if (!is_ragged(layout))
         return layout->kind == LAYOUT_AXIS ? layout->length : n;
+    uint64_t lines = n / count_columns(layout), most = layout->spec ? layout->spec->most : 0;
+    return most ? min_u64(most, lines) : lines;
+}
+
+segment_t covered_part(const layout_t *layout, uint64_t n)
+{
     const layout_spec_t *spec = layout->spec;
-    return spec && spec->most && spec->length_of != lopsided_length ? min_u64(spec->most, n) : n;
+    if (layout->kind != LAYOUT_OFFSETS || !spec)
+        return (segment_t){0, n, 1};
+    uint64_t inner = count_columns(layout), lines = n / inner;
+    uint64_t top = spec->offsets ? spec->offsets[0] : margin_of(spec, lines),
+             end = spec->offsets ? spec->offsets[spec->segments] : lines - top;
+    return (segment_t){top * inner, (end - top) * inner, 1};
 }

@@ -57,7 +57,7 @@ struct recipe {
     void *values;
     const problem_t *problem;
     bool makes_gates;
-    const uint64_t *offsets; // for a generator that goes along segments
+    const void *offsets; // for a generator that goes along segments
 };
 
 // Of the element that a walk along the segment comes to at this step.

@@ -1,25 +1,60 @@
 #include "problem.h"
 
+#include "base/base.h"
+
 const char *const primitive_names[] = {"reduce", "scan-inclusive", "scan-exclusive", "baseline"};
+
+static uint64_t product_within_range(uint64_t a, uint64_t b)
+{
+    uint64_t product = 0;
+    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
+}
+
+// From the first element to the last.
+static uint64_t count_stored(const layout_t *layout, uint64_t n)
+{
+    if (!layout->pitch || n == 0)
+        return n;
+    return min_u64(product_within_range(n / layout->row - 1, layout->pitch), INT64_MAX) + layout->row;
+}
+
+// Its room is in elements, and 0 stands for its count.
+static operand_t describe_operand(const problem_t *problem, role_t role)
+{
+    const layout_t *layout = &problem->layout;
+    uint64_t n = problem->n;
+    bool reduces = problem->primitive == REDUCE;
+    const type_t *keys = layout->kind == LAYOUT_KEYS ? index_type(layout) : NULL;
+    switch (role) {
+    case ROLE_INPUT:
+        return (operand_t){"input", problem->in, n, .is_shifted = true, count_stored(layout, n)};
+    case ROLE_OUTPUT:
+        return (operand_t){"output",           problem->out,       reduces ? count_segments(layout) : n,
+                           .is_written = true, .is_shifted = true, keys ? n : 0};
+    case ROLE_OFFSETS:
+        return (operand_t){"offsets",
+                           layout->kind == LAYOUT_OFFSETS || layout->has_offsets ? index_type(layout) : NULL,
+                           .count = count_slabs(layout) + 1};
+    case ROLE_GATES:
+        return (operand_t){"gates", problem->op->takes_gates ? problem->in : NULL, n, .is_shifted = true,
+                           count_stored(layout, n)};
+    case ROLE_KEYS:
+        return (operand_t){"keys", keys, .count = n / count_columns(layout)};
+    case ROLE_RUN_KEYS:
+        return (operand_t){"runs' keys", reduces ? keys : NULL, count_slabs(layout), .is_written = true,
+                           .room = n / count_columns(layout)};
+    default:
+        return (operand_t){"count of runs", reduces && keys ? &types[TYPE_I64] : NULL, 1, .is_written = true};
+    }
+}
 
 operand_t operand_of(const problem_t *problem, role_t role)
 {
-    const layout_t *layout = &problem->layout;
-    uint64_t outputs = problem->primitive == REDUCE ? count_segments(layout) : problem->n;
-    const operand_t operands[ROLE_COUNT] = {
-        [ROLE_INPUT] = {"input", problem->in, problem->n, .is_shifted = true},
-        [ROLE_OUTPUT] = {"output", problem->out, outputs, .is_written = true, .is_shifted = true},
-        [ROLE_OFFSETS] = {"offsets",
-                          layout->kind == LAYOUT_OFFSETS || layout->has_offsets ? &types[TYPE_U64] : NULL,
-                          .count = layout->segments + 1},
-        [ROLE_GATES] = {"gates", problem->op->takes_gates ? problem->in : NULL, problem->n,
-                        .is_shifted = true},
-    };
-    operand_t operand = operands[role];
+    operand_t operand = describe_operand(problem, role);
     if (!operand.type)
-        operand.count = 0;
-    else if (__builtin_mul_overflow(operand.count, operand.type->bytes, &operand.bytes))
-        operand.bytes = UINT64_MAX;
+        return (operand_t){.name = operand.name, .is_written = operand.is_written};
+    operand.bytes = product_within_range(operand.count, operand.type->bytes);
+    operand.room = product_within_range(max_u64(operand.room, operand.count), operand.type->bytes);
     return operand;
 }
 
@@ -66,17 +101,30 @@ status_t check_types(const problem_t *problem, fault_t *fault)
 
 bool resize_problem(problem_t *problem, uint64_t n)
 {
-    if (spec_sets_size(problem->layout.spec, &n))
+    const layout_spec_t *spec = problem->layout.spec;
+    if (spec_sets_size(spec, &n) || (spec && spec->offsets))
         return false;
-    problem->n = n;
-    problem->layout = make_layout(problem->layout.spec, n);
+    problem->n = whole_lines(spec, n);
+    problem->layout = make_layout(spec, problem->n);
     return true;
+}
+
+static dimensions_t as_lines(const layout_t *layout, uint64_t count)
+{
+    uint64_t inner = count_columns(layout);
+    return (dimensions_t){{count / inner, inner}, inner > 1 ? 2 : 1};
+}
+
+dimensions_t input_shape(const problem_t *problem)
+{
+    const layout_t *layout = &problem->layout;
+    return layout->kind == LAYOUT_AXIS ? layout->spec->shape : as_lines(layout, problem->n);
 }
 
 dimensions_t output_shape(const problem_t *problem)
 {
     if (problem->layout.kind != LAYOUT_AXIS)
-        return (dimensions_t){{operand_of(problem, ROLE_OUTPUT).count}, 1};
+        return as_lines(&problem->layout, operand_of(problem, ROLE_OUTPUT).count);
     const layout_spec_t *spec = problem->layout.spec;
     dimensions_t shape = {0};
     for (unsigned axis = 0; axis < spec->shape.count; axis++)
@@ -85,12 +133,24 @@ dimensions_t output_shape(const problem_t *problem)
     return shape;
 }
 
+segment_t written_part(const problem_t *problem)
+{
+    return problem->primitive == REDUCE ? (segment_t){0, count_segments(&problem->layout), 1}
+                                        : covered_part(&problem->layout, problem->n);
+}
+
 uint64_t least_traffic(const problem_t *problem)
 {
-    uint64_t bytes = 0;
-    for (role_t role = 0; role < ROLE_COUNT; role++)
-        if (!(role == ROLE_OUTPUT && problem->primitive == REDUCE && problem->layout.kind == LAYOUT_FLAT) &&
-            __builtin_add_overflow(bytes, operand_of(problem, role).bytes, &bytes))
+    bool reduces = problem->primitive == REDUCE;
+    uint64_t bytes = 0, left_out = problem->n - covered_part(&problem->layout, problem->n).count;
+    for (role_t role = 0; role < ROLE_COUNT; role++) {
+        operand_t operand = operand_of(problem, role);
+        if (!operand.type || (role == ROLE_OUTPUT && reduces && problem->layout.kind == LAYOUT_FLAT))
+            continue;
+        if (role == ROLE_INPUT || role == ROLE_GATES || (role == ROLE_OUTPUT && !reduces))
+            operand.bytes -= left_out * operand.type->bytes;
+        if (__builtin_add_overflow(bytes, operand.bytes, &bytes))
             return UINT64_MAX;
+    }
     return bytes;
 }

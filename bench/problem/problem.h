@@ -37,12 +37,21 @@ static inline bool has_one_type(const problem_t *problem)
 
 // STATUS_LIMIT, with the reason, if the operator and the two types make no sense together.
 status_t check_types(const problem_t *problem, fault_t *fault);
-// Gives the problem another n, unless its shape or its file of offsets sets one.
+// Gives the problem another n, rounded down to whole lines, unless its shape or its file sets one.
 bool resize_problem(problem_t *problem, uint64_t n);
-// The output's shape, which for all but an axis has one dimension.
+dimensions_t input_shape(const problem_t *problem);
 dimensions_t output_shape(const problem_t *problem);
 
-typedef enum { ROLE_INPUT, ROLE_OUTPUT, ROLE_OFFSETS, ROLE_GATES, ROLE_COUNT } role_t;
+typedef enum {
+    ROLE_INPUT,
+    ROLE_OUTPUT,
+    ROLE_OFFSETS,
+    ROLE_GATES,
+    ROLE_KEYS,
+    ROLE_RUN_KEYS, // a reduction by key writes these two as well
+    ROLE_RUN_COUNT,
+    ROLE_COUNT
+} role_t;
 
 // One of the arrays that a problem reads or writes. One that it does not have has no type.
 typedef struct {
@@ -51,11 +60,16 @@ typedef struct {
     uint64_t count, bytes; // `bytes` stops at UINT64_MAX
     bool is_written;
     bool is_shifted; // by --offset
+    // The bytes of its array. That has gaps where there is a pitch, and with keys there may be a run in each
+    // line.
+    uint64_t room;
 } operand_t;
 
 operand_t operand_of(const problem_t *problem, role_t role);
+// Of the output. A scan leaves the outputs of elements that are in no segment as they are.
+segment_t written_part(const problem_t *problem);
 // The bytes of every array moved once, which no algorithm can beat. A flat reduction's one value is not
-// counted.
+// counted, nor are elements that lie in no segment.
 uint64_t least_traffic(const problem_t *problem);
 
 #endif

@@ -61,14 +61,14 @@ void reference_compare(const reference_t *reference, primitive_t primitive, tole
                        uint64_t first, uint64_t count, const void *actual, comparison_t *comparison);
 
 // For a problem that is not flat, which needs no reference_t but all of its output at once. `values` has the
-// operands that are read.
+// operands that are read, with no gaps, and for keys the offsets of their runs.
 void compare_segments(const problem_t *problem, const void *const values[ROLE_COUNT], tolerance_t tolerance,
                       const void *actual, comparison_t *comparison);
 
 // Whether the problem is a float sum, and none of these values is below 0 or NaN.
 bool must_rise(const problem_t *problem, const void *in);
 // The index of an output of its scan that is below the one before it; UINT64_MAX if there is none.
-uint64_t find_fall(const problem_t *problem, const uint64_t *offsets, const void *outputs);
+uint64_t find_fall(const problem_t *problem, const void *offsets, const void *outputs);
 
 // STATUS_WRONG, with the first difference, if there was any.
 status_t comparison_verdict(const comparison_t *comparison, const type_t *type, fault_t *fault);

@@ -3,8 +3,7 @@
 
 typedef struct {
     const problem_t *problem;
-    const void *in, *gates, *actual;
-    const uint64_t *offsets;
+    const void *in, *gates, *actual, *offsets;
     tolerance_t tolerance;
     comparison_t parts[MAX_THREADS];
 } walk_t;
@@ -149,8 +148,10 @@ void compare_segments(const problem_t *problem, const void *const values[ROLE_CO
     walk_t walk = {problem, values[ROLE_INPUT], values[ROLE_GATES], actual, values[ROLE_OFFSETS], tolerance,
                    {{0}}};
     parallel_for(count_segments(&problem->layout), segments_per_thread(problem), compare_range, &walk);
+    segment_t written = written_part(problem);
+    walk.actual = (const char *)actual + written.first * problem->out->bytes;
     if (problem->out->kind == KIND_FLOAT)
-        parallel_for(operand_of(problem, ROLE_OUTPUT).bytes, MIB, digest_range, &walk);
+        parallel_for(written.count * problem->out->bytes, MIB, digest_range, &walk);
     for (size_t part = 0; part < MAX_THREADS; part++)
         merge_comparison(comparison, &walk.parts[part]);
 }

@@ -17,7 +17,7 @@ static char *trim_line(char *line)
 }
 
 // Spaces separate columns only among numbers, as NumPy's savetxt writes them.
-static size_t count_columns(const char *line)
+static size_t count_cells(const char *line)
 {
     const char *separator = strchr(line, '\t')                                   ? "\t"
                             : strchr(line, ';')                                  ? ";"
@@ -72,11 +72,11 @@ static status_t convert_cell(const type_t *type, const char *cell, bool was_quot
                     "\"\" is a missing value, which %s cannot hold (a float holds it as NaN)", type->name);
     if (convert_text(type, *cell ? cell : "nan", bits, fault) == STATUS_OK)
         return STATUS_OK;
-    if (!was_quoted && count_columns(cell) > 1)
+    if (!was_quoted && count_cells(cell) > 1)
         return FAIL(fault, STATUS_USAGE,
                     "'%.60s' looks like %zu columns, and only one is read: save that column alone. If it is "
                     "one number, write it with a decimal point and no separators",
-                    cell, count_columns(cell));
+                    cell, count_cells(cell));
     return FAIL(fault, STATUS_USAGE, "'%.60s' %s", cell, fault->message);
 }
 
@@ -121,7 +121,7 @@ static status_t read_lines(dataset_t *dataset, line_reader_t *reader, fault_t *n
         if (!reader->line)
             break;
         char *line = trim_line(reader->line);
-        bool is_blank = !*line, is_quoted = *line == '"' && count_columns(line) == 1;
+        bool is_blank = !*line, is_quoted = *line == '"' && count_cells(line) == 1;
         const char *cell = unquote(line);
         blanks += is_blank && dataset->n > 0;
         if (is_blank || is_comment(cell))

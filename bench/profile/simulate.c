@@ -28,7 +28,9 @@ static bool add_up_launches(const char *log, case_profile_t *profile)
 // Halves the longest dimension until the shape is small enough. `spec` gets the new shape.
 static void shrink_shape(problem_t *problem, uint64_t most, layout_spec_t *spec)
 {
-    *spec = (layout_spec_t){.shape = problem->layout.spec->shape, .axis = problem->layout.spec->axis};
+    *spec = (layout_spec_t){.shape = problem->layout.spec->shape,
+                            .axis = problem->layout.spec->axis,
+                            .form = problem->layout.spec->form};
     uint64_t *lengths = spec->shape.lengths;
     while (count_elements(&spec->shape) > most) {
         uint64_t *longest = lengths;
@@ -36,6 +38,8 @@ static void shrink_shape(problem_t *problem, uint64_t most, layout_spec_t *spec)
             longest = lengths[axis] > *longest ? &lengths[axis] : longest;
         *longest -= *longest / 2;
     }
+    if (spec->form.pitch) // the gaps stay as they are
+        spec->form.pitch -= problem->layout.row - lengths[spec->shape.count - 1];
     append_dimensions(&spec->name, &spec->shape, "x");
     problem->n = count_elements(&spec->shape);
     problem->layout = make_layout(spec, problem->n);
@@ -51,8 +55,8 @@ static status_t shrink(replay_t *replay, layout_spec_t *spec, fault_t *fault)
     if (c->problem.layout.kind == LAYOUT_AXIS)
         shrink_shape(&replay->c.problem, most, spec);
     else if (!resize_problem(&replay->c.problem, size_at_most(sizes_for(c), most)))
-        return FAIL(fault, STATUS_UNAVAILABLE, "a file of offsets is simulated only up to %s elements",
-                    format_size(most).chars);
+        return FAIL(fault, STATUS_UNAVAILABLE,
+                    "a file of offsets or keys is simulated only up to %s elements", format_size(most).chars);
     replay->generator = replay->generator ? replay->generator : &generators[GENERATOR_RANDOM];
     return STATUS_OK;
 }

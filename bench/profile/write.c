@@ -186,6 +186,12 @@ static void append_row(const case_profile_t *profile, unsigned launch, const fig
     csv_append_text(out, row->segments);
     text_printf(out, ",%s,%s,", row->reverse, row->out_type);
     csv_append_text(out, row->gates);
+    text_add(out, ",");
+    csv_append_text(out, row->keys);
+    text_printf(out, ",%s,", row->index_type);
+    text_printf(out, row->inner == NO_COUNT ? "," : "%" PRIu64 ",", row->inner);
+    if (row->pitch != NO_COUNT)
+        text_printf(out, "%" PRIu64, row->pitch);
     text_add(out, "\r\n");
 }
 
@@ -193,7 +199,8 @@ void write_profile_csv(const profile_set_t *set, text_t *out)
 {
     text_printf(out,
                 "profile_schema,device,backend,primitive,algorithm,type,op,n,wg,items,params,launch,kernel,"
-                "metric,value,unit,source,shape,axis,segments,reverse,out_type,gates\r\n");
+                "metric,value,unit,source,shape,axis,segments,reverse,out_type,gates,keys,index_type,inner,"
+                "pitch\r\n");
     for (const case_profile_t *profile = set->profiles; profile < set->profiles + set->count; profile++) {
         figure_t figures[MAX_FIGURES];
         for (unsigned launch = 0; launch <= profile->timeline.count; launch++) {

@@ -15,9 +15,10 @@ class Case:
     def __init__(self, words: dict[str, str]) -> None:
         self.words = words
         card = int(words["card"]) if "card" in words else None
-        types = [words["type"], words["out_type"], words.get("offsets_type", "")]
+        types = [words["type"], words["out_type"], words.get("index_type", "")]
         self.arrays = FRAMEWORKS[words["arrays"]](card, int(words["queue"]), types)
         self.takes_pair = False
+        self.returns_keys = "keys" in words and words["primitive"] == "reduce"
         self.result: Any = None
         if "path" in words:
             name, self.function = files.find_function(words["path"], words["function"], words["primitive"])
@@ -36,15 +37,21 @@ class Case:
         def view(name: str, shape: str, type_name: str) -> Any:
             return self.arrays.view(int(words[name]), parse_shape(words[shape]), words[type_name])
 
-        x, self.out = view("in", "shape", "type"), view("out", "out_shape", "out_type")
+        def view_input(name: str) -> Any:
+            if "pitch" not in words:
+                return view(name, "shape", "type")
+            *outer, row = parse_shape(words["shape"])
+            padded = self.arrays.view(int(words[name]), (*outer, int(words["pitch"])), words["type"])
+            return padded[..., :row]
+
+        x, self.out = view_input("in"), view("out", "out_shape", "out_type")
         values: dict[str, Any] = {name: int(words[name]) for name in ("axis", "wg", "items")}
         values.update(dim=values["axis"], reverse=words["reverse"] == "1", op=words["op"], queue=self.arrays.queue)
-        if self.arrays.keeps_views:
+        if self.arrays.keeps_views and not self.returns_keys:
             values["out"] = self.out
-        if "offsets" in words:
-            values["offsets"] = view("offsets", "offsets_shape", "offsets_type")
+        values.update({name: view(name, "index_shape", "index_type") for name in ("offsets", "keys") if name in words})
         if "gates" in words:
-            values["gates"] = view("gates", "shape", "type")
+            values["gates"] = view_input("gates")
         for name, is_required in self.parameters.items():
             if is_required and name not in values:
                 raise Refusal(Status.USAGE, f"the function needs '{name}', and this case has only {', '.join(values)}")
@@ -62,22 +69,34 @@ class Case:
         self.arrays.finish(self.result)
 
     def collect(self) -> str:
-        """Returns the result's buffer and offset, unless it is in the suite's own output."""
+        """Returns the buffer and offset of the result and of any keys, unless it is in the suite's own output."""
         result, words = self.result, self.words
         if self.fills_out or result is self.out or (self.takes_pair and result is None):
             return ""
+        shape = parse_shape(words["out_shape"])
+        expected = [(result, words["out_type"], shape)]
+        if self.returns_keys:
+            if not isinstance(result, tuple) or len(result) != 2:
+                raise Refusal(Status.WRONG, f"returned {describe(result)}, expected a tuple of keys and values")
+            expected = [(result[1], words["out_type"], shape), (result[0], words["index_type"], shape[:1])]
+        self.result = [self.locate(*each) for each in expected]
+        return " ".join(f"{buffer} {offset}" for _, buffer, offset in self.result)
+
+    def locate(self, result: Any, type_name: str, shape: tuple[int, ...]) -> tuple[Any, int, int]:
         if not self.arrays.is_array(result):
-            kind = "None" if result is None else f"a {type(result).__module__}.{type(result).__name__}"
-            raise Refusal(Status.WRONG, f"returned {kind}, expected an array of {self.arrays.name}")
+            raise Refusal(Status.WRONG, f"returned {describe(result)}, expected an array of {self.arrays.name}")
         if self.arrays.is_elsewhere(result):
             raise Refusal(Status.WRONG, "returned an array on another device than its input's")
-        actual, expected = str(result.dtype).rpartition(".")[2], dtype_name(words["out_type"])
+        actual, expected = str(result.dtype).rpartition(".")[2], dtype_name(type_name)
         if actual != expected:
             raise Refusal(Status.WRONG, f"returned the type {actual}, expected {expected}")
-        shapes = [tuple(result.shape), parse_shape(words["out_shape"])]
+        shapes = [tuple(result.shape), shape]
         # A reduction may keep its axis.
-        kept = {tuple(each for each in shape if each != 1 or words["primitive"] != "reduce") for shape in shapes}
-        if len(kept) > 1:
+        reduces = self.words["primitive"] == "reduce"
+        if len({tuple(length for length in each if length != 1 or not reduces) for each in shapes}) > 1:
             raise Refusal(Status.WRONG, f"returned the shape {shapes[0]}, expected {shapes[1]}")
-        self.result, buffer, offset = self.arrays.locate(result)
-        return f"{buffer} {offset}"
+        return self.arrays.locate(result)
+
+
+def describe(result: object) -> str:
+    return "None" if result is None else f"a {type(result).__module__}.{type(result).__name__}"

@@ -153,11 +153,19 @@ def describe(path: str, name: str, options: dict[str, str], folders: list[str]) 
     takes_axis = bool({"axis", "dim"} & {*parameters, *(inspect.signature(function).parameters if is_model else ())})
     is_fixed = bool(example) or ("shape" in options and (is_model or not (takes_axis or "offsets" in parameters)))
     wants_segments = options.pop("segments", "") and "offsets" in parameters
-    if parameters.get("offsets") or wants_segments or keys.get("segments") == "yes":
+    wants_keys = options.pop("keys", "") and "keys" in parameters
+    if wants_keys or keys.get("keys") == "yes" or (parameters.get("keys") and "segments" not in keys):
+        usual["keys"] = "yes"
+        options.pop("shape", None)
+    elif parameters.get("offsets") or wants_segments or keys.get("segments") == "yes":
         usual["segments"] = "yes"
         options.pop("shape", None)
     elif example or takes_axis:
         usual["shape"] = "yes"
+    if "shape" not in {**usual, **options}:
+        options.pop("pitch", None)
+    if not {"segments", "keys"} & {*usual}:
+        options.pop("inner", None)
     if "primitive" not in keys:  # then the file was not written for these rules
         usual.update({"size-min": "1", "in-place": "no"})
     added = {key: value for key, value in {**usual, **options}.items() if key not in keys}

@@ -28,8 +28,13 @@ static void algorithm_cells(const group_t *at_size, const char *algorithm, text_
 
 static const char *layout_name(const row_t *row)
 {
-    return *row->shape ? intern("%.*s axis %" PRIu64, MOST_IN_NAME, row->shape, row->axis)
-                       : intern("%.*s of %s", MOST_IN_NAME, row->segments, format_size(row->n).chars);
+    const char *form = row->pitch != NO_COUNT   ? intern(" pitch %" PRIu64, row->pitch)
+                       : row->inner != NO_COUNT ? intern(" inner %" PRIu64, row->inner)
+                                                : "";
+    if (*row->shape)
+        return intern("%.*s axis %" PRIu64 "%s", MOST_IN_NAME, row->shape, row->axis, form);
+    return intern("%s%s%.*s of %s%s", strcmp(row->index_type, "i32") ? "" : "i32 ", *row->keys ? "keys " : "",
+                  MOST_IN_NAME, *row->keys ? row->keys : row->segments, format_size(row->n).chars, form);
 }
 
 static bool has_run(const row_t *row)

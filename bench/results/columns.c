@@ -69,6 +69,10 @@ const column_t columns[] = {
     {COLUMN(monotone)},
     {COLUMN(host_us)},
     {COLUMN(name)},
+    {COLUMN(keys), .role = BY_LAYOUT, .phrase = "keys"},
+    {COLUMN(index_type), .role = BY_LAYOUT, .usual = "i64", .phrase = "index type"},
+    {COLUMN(inner), .role = BY_LAYOUT, .phrase = "inner"},
+    {COLUMN(pitch), .role = BY_LAYOUT, .phrase = "pitch"},
 };
 
 const size_t column_count = COUNT_OF(columns);

@@ -51,7 +51,7 @@ static const char *text_of(char *cell, const column_t *column)
         return cell_shape(cell);
     if (IS(column, backend) || IS(column, primitive) || IS(column, type) || IS(column, op) ||
         IS(column, in_place) || IS(column, cache) || IS(column, status) || IS(column, repeatable) ||
-        IS(column, monotone) || IS(column, reverse))
+        IS(column, monotone) || IS(column, reverse) || IS(column, index_type))
         to_lower_case(cell);
     return cell_text(cell);
 }

@@ -40,10 +40,10 @@ typedef struct {
     uint64_t shard, shards, shard_cases; // K and N of --shard, and the rows that the whole shard has
     const char *source_digest;           // of a user's kernel
     const char *warning;                 // a doubt that leaves the status as it is
-    const char *input_digest;            // of the values of any files of input, gates and offsets
+    const char *input_digest;            // of the values of any files of input, gates, offsets and keys
 
-    const char *shape, *segments, *reverse, *out_type, *gates;
-    uint64_t axis, segment_count;
+    const char *shape, *segments, *keys, *index_type, *reverse, *out_type, *gates;
+    uint64_t axis, segment_count, inner, pitch;
 
     const char *monotone; // whether a float sum's scan never fell on values of 0 or more
     double host_us;       // the host's time in one launch

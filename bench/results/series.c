@@ -37,7 +37,7 @@ bool row_is_computed(const row_t *row)
 
 static bool has_layout(const row_t *row)
 {
-    return *row->shape || *row->segments;
+    return *row->shape || *row->segments || *row->keys;
 }
 
 static grouping_t group_families(const grouping_t *series)

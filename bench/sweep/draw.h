@@ -28,7 +28,13 @@ uint64_t draw_dimension(dice_t *dice, uint64_t bits, uint64_t most);
 typedef struct {
     bool flat, rows, columns, segments;
     sizes_t sizes;
+    const kernel_header_t *header; // NULL for the built-in algorithms
 } room_t;
+
+static inline bool has_room(room_t room, uint64_t n)
+{
+    return size_at_most(room.sizes, n) == n;
+}
 
 // `kernel` is NULL for the grid's built-in algorithms.
 room_t room_for(const grid_t *grid, const user_kernel_t *kernel, const batch_t *batch);
@@ -36,6 +42,8 @@ room_t room_for(const grid_t *grid, const user_kernel_t *kernel, const batch_t *
 bool draw_layout(dice_t *dice, room_t room, batch_t *batch);
 // The same, with one dimension at an edge where kernels break: each dimension and each edge in turn.
 bool draw_edge_layout(dice_t *dice, room_t room, batch_t *batch);
+// Gives a drawn spec its form: the width of its offsets, keys, columns or a pitch. It may change n.
+void draw_form(const dice_t *dice, room_t room, problem_t *problem);
 // Along the middle axis, with `outer` raised until n is the multiple that the room asks for.
 bool set_shape(room_t room, uint64_t outer, uint64_t length, uint64_t inner, problem_t *problem);
 

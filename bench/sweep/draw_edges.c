@@ -8,11 +8,6 @@ enum { MOST_ELEMENTS = 1 << 19 };
 
 typedef enum { INNER, SEGMENT_COUNT, LENGTH, SEGMENT_LENGTH, OUTER, SIZE, DIMENSION_COUNT } dimension_t;
 
-static bool has_room(room_t room, uint64_t n)
-{
-    return size_at_most(room.sizes, n) == n;
-}
-
 bool set_shape(room_t room, uint64_t outer, uint64_t length, uint64_t inner, problem_t *problem)
 {
     uint64_t common = room.sizes.multiple;

@@ -41,7 +41,8 @@ static void add_large_case(const grid_t *grid, const device_facts_t *device, con
     uint64_t least = (UINT64_C(1) << power) + (UINT64_C(1) << (power - 8)) + 1002;
     problem->n = size_at_least(room.sizes, least);
     if (room.segments)
-        problem->layout.spec = power == 24 ? keep_rule("2^25") : keep_rule("1..2048");
+        problem->layout.spec =
+            keep_in_form(keep_rule(power == 24 ? "2^25" : "1..2048"), usual_form(room.header));
     else if (room.columns && power > 24 &&
              !set_shape(room, divide_up(least, UINT64_C(251) * 4099), 251, 4099, problem))
         return;

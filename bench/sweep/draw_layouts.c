@@ -14,7 +14,8 @@ room_t room_for(const grid_t *grid, const user_kernel_t *kernel, const batch_t *
             c.items = (unsigned)axes[AXIS_ITEMS].values[0];
         }
         bool shapes = kernel->header.shape == SAID_YES, segments = kernel->header.segments == SAID_YES;
-        return (room_t){!segments, shapes || segments, shapes && !segments, segments, sizes_for(&c)};
+        bool takes_rows = shapes || (segments && !missing_key(&kernel->header, (layout_form_t){0}));
+        return (room_t){!segments, takes_rows, shapes && !segments, segments, sizes_for(&c), &kernel->header};
     }
     bool flat = false, any = false;
     for (size_t i = 0; i < axes[AXIS_ALGORITHM].count; i++) {
@@ -22,7 +23,7 @@ room_t room_for(const grid_t *grid, const user_kernel_t *kernel, const batch_t *
         flat |= !(traits & (IS_FOR_SEGMENTS | IS_BASELINE));
         any |= traits & TAKES_SEGMENTS;
     }
-    return (room_t){flat || !any, any, any, any, {1, 0, INT64_MAX}};
+    return (room_t){flat || !any, any, any, any, {1, 0, INT64_MAX}, NULL};
 }
 
 // A survey has a sixth of its inputs in each of these ranges of bytes, and so a third above 90 MiB.
@@ -67,7 +68,7 @@ static bool draw_usual_layout(dice_t *dice, room_t room, problem_t *problem)
     return false;
 }
 
-bool draw_layout(dice_t *dice, room_t room, batch_t *batch)
+static bool draw_plain_layout(dice_t *dice, room_t room, batch_t *batch)
 {
     const grid_t *grid = dice->grid;
     const draw_t *draw = &grid->draw;
@@ -93,5 +94,15 @@ bool draw_layout(dice_t *dice, room_t room, batch_t *batch)
         return draw_usual_layout(dice, room, problem);
     problem->layout.spec = &grid->layouts[throw_below(dice, grid->layout_count)].spec;
     spec_sets_size(problem->layout.spec, &problem->n);
+    problem->n = whole_lines(problem->layout.spec, problem->n);
+    return spec_fits(problem->layout.spec, problem->n);
+}
+
+bool draw_layout(dice_t *dice, room_t room, batch_t *batch)
+{
+    if (!draw_plain_layout(dice, room, batch))
+        return false;
+    if (dice->grid->layout_count == 0 && batch->problem.layout.spec)
+        draw_form(dice, room, &batch->problem);
     return true;
 }

@@ -164,9 +164,11 @@ static void add_sizes(const picker_t *picker, batch_t batch, const layout_spec_t
     }
     for (size_t i = 0; i < axes[AXIS_OFFSET].count * sizes.count; i++) {
         batch.offset = axes[AXIS_OFFSET].values[i / sizes.count];
-        batch.problem.n = sizes.values[i % sizes.count];
+        uint64_t size = sizes.values[i % sizes.count], n = batch.problem.n = whole_lines(spec, size);
+        if (!spec_fits(spec, n) || (n != size && size_at_most(sizes_for(&c), n) != n))
+            continue;
         batch.problem.layout = layout_on(picker->grid, picker->device, spec, batch.problem.n);
-        batch.is_for_sanitizer = sanitized && batch.problem.n == for_sanitizer;
+        batch.is_for_sanitizer = sanitized && size == for_sanitizer;
         if (batch.problem.n > 0 || !picker->grid->briefly_checked) // no sweep gives it an empty array unasked
             add_batch(list, &batch);
     }
@@ -187,19 +189,29 @@ static void add_usual_shapes(const picker_t *picker, batch_t batch, bool sanitiz
     if (picker->kernel->header.shape != SAID_YES || !picker->input->generator ||
         picker->grid->chosen[AXIS_SIZE])
         return;
-    for (size_t i = 0; i < COUNT_OF(usual); i++)
-        add_sizes(picker, batch, keep_shape(usual[i].shape, usual[i].axis), sanitized && i == 0, list);
+    for (size_t i = 0; i < COUNT_OF(usual); i++) {
+        bool has_gaps = picker->kernel->header.pitch == SAID_YES && i < 2 && !batch.in_place;
+        add_sizes(picker, batch,
+                  keep_in_form(keep_shape(usual[i].shape, usual[i].axis),
+                               (layout_form_t){.pitch = has_gaps ? 7 : 0}),
+                  sanitized && i == 0, list);
+    }
 }
 
 static void add_layouts(picker_t *picker, batch_t batch, bool sanitized, batch_list_t *list)
 {
     const grid_t *grid = picker->grid;
+    const kernel_header_t *header = &picker->kernel->header;
     static const char *const usual_segments[] = {"1..256", "half-empty", "power-law"};
     add_batch(&picker->built, &batch);
-    if (grid->layout_count == 0 && picker->kernel->header.segments == SAID_YES) {
-        for (size_t i = 0; i < COUNT_OF(usual_segments); i++)
-            add_sizes(picker, batch, keep_rule(usual_segments[i]),
+    if (grid->layout_count == 0 && header->segments == SAID_YES) {
+        for (size_t i = 0; i < COUNT_OF(usual_segments); i++) {
+            layout_form_t form = usual_form(header);
+            form.is_narrow = header->index_types.values[i % header->index_types.count] == NARROW_INDEX;
+            form.inner = header->inner == SAID_YES && i == 1 ? 3 : 0;
+            add_sizes(picker, batch, keep_in_form(keep_rule(usual_segments[i]), form),
                       sanitized && (i == 0 || (picker->variants == 0 && !grid->briefly_checked)), list);
+        }
     } else if (grid->layout_count == 0) {
         add_sizes(picker, batch, NULL, sanitized, list);
         add_usual_shapes(picker, batch, sanitized, list);

@@ -13,6 +13,7 @@ void grid_free(grid_t *grid)
         user_operator_free(&grid->operators[i]);
     free(grid->operators);
     free(grid->draw.sizes);
+    free(grid->index_types.values);
     free(grid->listed.batches);
     for (size_t layout = 0; layout < grid->layout_count; layout++)
         layout_spec_free(&grid->layouts[layout].spec);
@@ -36,6 +37,7 @@ status_t read_file_as(input_t *input, const type_t *type, fault_t *note, fault_t
 // The layouts that an array of one size has.
 typedef struct {
     layout_t layouts[MAX_LAYOUTS];
+    uint64_t sizes[MAX_LAYOUTS]; // which are rounded down to whole lines
     size_t count;
 } layouts_t;
 
@@ -85,7 +87,10 @@ static void add_batches_of_type(const grid_t *grid, batch_t batch, const layouts
         batch.offset = take_digit(&axes[AXIS_OFFSET], &digits);
         for (size_t i = 0; i < layouts->count; i++) {
             batch.problem.layout = layouts->layouts[i];
-            batch.repeats_size = i > 0;
+            batch.problem.n = layouts->sizes[i];
+            batch.repeats_size = false;
+            for (size_t earlier = 0; earlier < i; earlier++)
+                batch.repeats_size |= layouts->sizes[earlier] == layouts->sizes[i];
             add_batches_of_layout(grid, batch, type_is_listed, list);
         }
     }
@@ -95,12 +100,15 @@ static void add_batches_of_type(const grid_t *grid, batch_t batch, const layouts
 static void add_batches_of_size(const grid_t *grid, const device_facts_t *device, const input_t *input,
                                 uint64_t n, bool is_listed, batch_list_t *list)
 {
-    layouts_t layouts = {.count = grid->layout_count == 0};
+    layouts_t layouts = {.sizes = {n}, .count = grid->layout_count == 0};
     for (const grid_layout_t *layout = grid->layouts; layout < grid->layouts + grid->layout_count; layout++) {
         uint64_t own = 0;
-        if ((!layout->only_for || layout->only_for == input) &&
-            (spec_sets_size(&layout->spec, &own) ? own == n : is_listed))
-            layouts.layouts[layouts.count++] = layout_on(grid, device, &layout->spec, n);
+        if ((layout->only_for && layout->only_for != input) ||
+            !(spec_sets_size(&layout->spec, &own) ? own == n : is_listed && spec_fits(&layout->spec, n)))
+            continue;
+        layouts.sizes[layouts.count] = whole_lines(&layout->spec, n);
+        layouts.layouts[layouts.count++] =
+            layout_on(grid, device, &layout->spec, whole_lines(&layout->spec, n));
     }
     for (const type_t *type = types; type < types + TYPE_COUNT; type++) {
         batch_t batch = {input, flat_problem(REDUCE, type, NULL, n), .has_baselines = grid->with_baselines,
@@ -135,7 +143,8 @@ static void add_batches_by_size(const grid_t *grid, const device_facts_t *device
 
 static bool takes_offsets(const algorithm_t *algorithm)
 {
-    return algorithm->user && algorithm->user->header.segments == SAID_YES;
+    return algorithm->user && algorithm->user->header.segments == SAID_YES &&
+           !missing_key(&algorithm->user->header, (layout_form_t){0});
 }
 
 batch_t *grid_batches(const grid_t *grid, const device_facts_t *device, size_t *count)
@@ -154,8 +163,8 @@ batch_t *grid_batches(const grid_t *grid, const device_facts_t *device, size_t *
                        &list);
     for (size_t i = 0; i < list.count * grid->kernel_count; i++) {
         layout_t *layout = &list.batches[i / grid->kernel_count].problem.layout;
-        layout->has_offsets |=
-            layout->inner == 1 && takes_offsets(&grid->kernels[i % grid->kernel_count].algorithm);
+        layout->has_offsets |= layout->kind == LAYOUT_AXIS && layout->inner == 1 &&
+                               takes_offsets(&grid->kernels[i % grid->kernel_count].algorithm);
     }
     if (grid->shards)
         keep_batches_of_shard(grid, &list);

@@ -89,6 +89,7 @@ typedef struct {
     grid_layout_t layouts[MAX_LAYOUTS]; // with none, arrays are flat
     size_t layout_count;
     bool layouts_chosen;
+    axis_t index_types; // of --index-type
     draw_t draw;
     batch_list_t listed; // the problems of a file, with only the specs of their layouts
     bool is_listed;      // those or the drawn ones are all, in place of each combination of the axes

@@ -11,7 +11,7 @@ static bool add_key(text_map_t *keys, text_t *key)
     return is_new;
 }
 
-static void append_operands(text_t *key, const batch_t *batch)
+static void append_arrays(text_t *key, const batch_t *batch)
 {
     const problem_t *problem = &batch->problem;
     text_printf(key, "%s %s %s %" PRIu64 " %" PRIu64, batch->input->name, problem->in->name,
@@ -23,12 +23,12 @@ static bool is_new_as(batch_list_t *list, const batch_t *batch, primitive_t prim
     const problem_t *problem = &batch->problem;
     const layout_spec_t *spec = problem->layout.spec;
     text_t key = {0};
-    append_operands(&key, batch);
+    append_arrays(&key, batch);
     text_printf(&key, " %d %s %d %d %" PRIu64 " %s %u %u %u", primitive, problem->op->name, problem->reverse,
                 batch->in_place, batch->out_offset, batch->edge_kernel ? batch->edge_kernel->name : "",
                 batch->wg.x, batch->wg.y, batch->items);
     if (spec)
-        text_printf(&key, " %u %u %s", spec->shape.count, spec->axis, spec->name.chars);
+        append_spec_key(&key, spec);
     return add_key(&list->problems, &key);
 }
 
@@ -62,7 +62,7 @@ void share_ceilings(batch_list_t *list)
         if (!batch->is_listed || check_types(&batch->problem, &unused) != STATUS_OK)
             continue;
         text_t key = {0};
-        append_operands(&key, batch);
+        append_arrays(&key, batch);
         text_printf(&key, " %d %d %d", batch->cache, batch->problem.op->takes_gates,
                     batch->problem.primitive == REDUCE);
         batch->has_ceilings = add_key(&measured, &key);

@@ -64,6 +64,10 @@ void fill_case_columns(row_buffer_t *buffer, const outcome_t *outcome, const bat
     row->shape = layout->kind == LAYOUT_AXIS ? layout->spec->name.chars : "";
     row->axis = layout->kind == LAYOUT_AXIS ? layout->spec->axis : NO_COUNT;
     row->segments = layout->kind == LAYOUT_OFFSETS ? layout->spec->name.chars : "";
+    row->keys = layout->kind == LAYOUT_KEYS ? layout->spec->name.chars : "";
+    row->index_type = is_ragged(layout) ? index_type(layout)->name : "";
+    row->inner = is_ragged(layout) && layout->inner > 1 ? layout->inner : NO_COUNT;
+    row->pitch = layout->pitch ? layout->pitch : NO_COUNT;
     row->segment_count = layout->kind == LAYOUT_FLAT ? NO_COUNT : layout->segments;
     row->reverse = c->problem.reverse ? "true" : "";
     if (c->algorithm->user || (c->problem.op->path && *row->op)) {

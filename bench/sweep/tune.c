@@ -77,7 +77,7 @@ static status_t blame_candidate(const outcome_t *outcome, fault_t *fault)
                 primitive_names[problem->primitive], problem->in->name, problem->out->name,
                 problem->op->path ? problem->op->path : problem->op->name, format_size(problem->n).chars,
                 outcome->c.params, problem->reverse ? " --reverse" : "", spec ? ", on " : "",
-                spec ? spec->name.chars : "", outcome->reason.message);
+                spec ? describe_spec(spec) : "", outcome->reason.message);
 }
 
 // A candidate that goes wrong is a fault in a kernel that users can run, so it ends the search.

@@ -57,8 +57,9 @@ static status_t schedule_scan(const job_t *job, const case_t *c, fault_t *fault)
     tiles_t chunks;
     TRY(cut_chunks(job, c, &chunks, fault));
     argument_t status = reserve_carries(job, 1, chunks.count);
-    LAUNCH(job->plan, "scan", min_u64(chunks.count, job->device->compute_units), INPUT, OUTPUT,
-           SEGMENT_BOUNDS(&c->problem), status, EPOCH, reserve_counter(job));
+    launch_on_segments(job, &c->problem, "scan", min_u64(chunks.count, job->device->compute_units),
+                       find_runs(job, &c->problem, 0));
+    APPEND_ARGUMENTS(job->plan, status, EPOCH, reserve_counter(job));
     add_initial_and_total(job, c);
     return STATUS_OK;
 }
@@ -85,7 +86,8 @@ static status_t schedule_reduce(const job_t *job, const case_t *c, fault_t *faul
     tiles_t chunks;
     TRY(cut_chunks(job, c, &chunks, fault));
     argument_t records = reserve_records(job, chunks, 0);
-    LAUNCH(job->plan, "reduce", chunks.count, INPUT, OUTPUT, SEGMENT_BOUNDS(&c->problem), records);
+    launch_on_segments(job, &c->problem, "reduce", chunks.count, find_runs(job, &c->problem, 0));
+    append_argument(job->plan, records);
     launch_fix_up(job, c, chunks, records);
     return STATUS_OK;
 }
@@ -120,17 +122,37 @@ static status_t program_panels(job_t *job, fault_t *fault)
     if (keeps_range(&job->served.sample.problem) && job->tuning.packs > MOST_APPENDED)
         return FAIL(fault, STATUS_LIMIT, "the limit on rows is %d for these columns", MOST_APPENDED);
     job->width = job->tuning.width;
-    set_segmented_kernel(job, "cpu/panels.cl", 1, job->tuning.packs);
+    set_segmented_kernel(
+        job, is_ragged(&job->served.sample.problem.layout) ? "cpu/ragged_panels.cl" : "cpu/panels.cl", 1,
+        job->tuning.packs);
     return STATUS_OK;
+}
+
+enum { GROUPS_PER_CORE = 8, LEAST_BLOCK = 1 << 14 };
+
+static void schedule_ragged_panels(const job_t *job, const problem_t *problem)
+{
+    uint64_t across = divide_up(problem->layout.inner, job->width), run = job->tuning.packs;
+    uint64_t parts = min_u64(divide_up(GROUPS_PER_CORE * (uint64_t)job->device->compute_units, across),
+                             groups_for(problem->n / across, LEAST_BLOCK));
+    job->plan->depth = run + 9;
+    if (problem->op != ops[OP_SUM]) // which is compensated
+        job->plan->depth += longest_segment(&problem->layout, problem->n) / run;
+    launch_on_segments(job, problem, "walk_segments", parts * across, find_runs(job, problem, 0));
+    append_argument(job->plan, NUMBER(problem->layout.inner));
 }
 
 static status_t schedule_panels(const job_t *job, const case_t *c, fault_t *fault)
 {
-    enum { GROUPS_PER_CORE = 8, LEAST_BLOCK = 1 << 14, MOST_BLOCKS = 1024 };
+    enum { MOST_BLOCKS = 1024 };
     (void)fault;
     const problem_t *problem = &c->problem;
     const layout_t *layout = &problem->layout;
     plan_t *plan = job->plan;
+    if (is_ragged(layout)) {
+        schedule_ragged_panels(job, problem);
+        return STATUS_OK;
+    }
     bool reduces = problem->primitive == REDUCE;
     uint64_t outer = layout->segments / layout->inner, cores = job->device->compute_units,
              run = job->tuning.packs;
@@ -151,9 +173,10 @@ static status_t schedule_panels(const job_t *job, const case_t *c, fault_t *faul
     if (problem->op != ops[OP_SUM] || !reduces)
         plan->depth += blocks;
     plan->traffic_bytes += blocks > 1 && !reduces ? input_bytes(c) : 0;
-    for (int is_last = blocks == 1; is_last <= 1; is_last++)
-        LAUNCH(plan, is_last ? "finish_panels" : "total_blocks", groups, INPUT, OUTPUT, NUMBER(outer),
-               NUMBER(layout->length), NUMBER(layout->inner), NUMBER(blocks), totals);
+    for (int is_last = blocks == 1; is_last <= 1; is_last++) {
+        launch_on_segments(job, problem, is_last ? "finish_panels" : "total_blocks", groups, NUMBER(0));
+        APPEND_ARGUMENTS(plan, NUMBER(layout->inner), NUMBER(blocks), totals);
+    }
     return STATUS_OK;
 }
 

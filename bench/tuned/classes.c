@@ -34,7 +34,10 @@ problem_t as_matrix(problem_t problem, uint64_t lines, uint64_t inner, uint64_t 
     problem.n = lines * inner;
     length = inner > 1 ? lines : min_u64(length, max_u64(lines, 1));
     if (layout->kind != LAYOUT_FLAT)
-        *layout = (layout_t){layout->kind, groups_for(lines, length) * inner, length, .inner = inner};
+        *layout = (layout_t){layout->kind,   groups_for(lines, length) * inner, length,
+                             .inner = inner, .is_narrow = layout->is_narrow,    .pitch = layout->pitch};
+    if (layout->pitch)
+        layout->pitch = layout->row = inner > 1 ? inner : length;
     return problem;
 }
 
@@ -92,6 +95,11 @@ static void add_sizes(variants_t *variants, const problem_t *largest, const uint
     }
 }
 
+static bool may_have_columns(const problem_t *largest)
+{
+    return largest->layout.kind == LAYOUT_AXIS || has_columns(largest);
+}
+
 // Narrows the numbers of columns to those that the plan's calls may have.
 static bounds_t within_task(bounds_t inner, const problem_t *largest)
 {
@@ -130,7 +138,7 @@ static void add_narrow(variants_t *variants, const problem_t *largest, bounds_t 
     }
     uint64_t most = layout.measure, least = most < FEW_COLUMNS ? most : max_u64(FEW_COLUMNS, most / 2 + 1);
     bounds_t inner = within_task((bounds_t){max_u64(least, 2), most}, largest);
-    if (largest->layout.kind != LAYOUT_AXIS || inner.least > min_u64(inner.most, n.most))
+    if (!may_have_columns(largest) || inner.least > min_u64(inner.most, n.most))
         return;
     bounds_t lines = {max_u64(1, n.least / inner.most), n.most / inner.least};
     add_variant(variants,
@@ -153,7 +161,7 @@ void list_variants(variants_t *variants, const problem_t *largest, const tuning_
         if (largest->primitive != REDUCE || largest->op->takes_gates)
             add_sizes(variants, largest, skewed_sizes, true);
     }
-    if (largest->layout.kind == LAYOUT_AXIS)
+    if (may_have_columns(largest))
         add_matrices(variants, largest);
 }
 

@@ -13,7 +13,7 @@ static unsigned panel_width(const problem_t *problem, const tuning_t *tuning)
 static bool stages_columns(const problem_t *problem, const tuning_t *tuning)
 {
     unsigned width = panel_width(problem, tuning);
-    return width == problem->layout.inner && width % COALESCED != 0;
+    return width == problem->layout.inner && width % COALESCED != 0 && !problem->layout.pitch;
 }
 
 // As stage_t in the kernels.
@@ -21,8 +21,9 @@ static uint64_t local_bytes(const problem_t *problem, const device_facts_t *devi
 {
     (void)device;
     uint64_t each = max_u64(problem->out->bytes, (uint64_t)problem->in->bytes * count_streams(problem));
-    return block_scan_bytes(problem, tuning->workers, panel_width(problem, tuning)) +
-           (stages_columns(problem, tuning) ? each * tuning->workers * tuning->packs : 0);
+    return max_u64(block_scan_bytes(problem, tuning->workers, panel_width(problem, tuning)) +
+                       (stages_columns(problem, tuning) ? each * tuning->workers * tuning->packs : 0),
+                   find_runs_bytes(problem, tuning->workers));
 }
 
 // The groups of a reduction of columns that a multiprocessor holds.
@@ -96,7 +97,7 @@ static void shape_columns(const case_t *c, const device_facts_t *device, tuning_
         shape_staged(inner, tuning);
 
     unsigned width = panel_width(problem, tuning), bands = tuning->workers / width;
-    uint64_t in_a_segment = divide_up(problem->layout.length, (uint64_t)bands * tuning->packs);
+    uint64_t in_a_segment = divide_up(segment_length(problem), (uint64_t)bands * tuning->packs);
     uint64_t wanted = min_u64(in_a_segment, divide_up(bytes_a_trip / TILE_BYTES, divide_up(inner, width)));
     uint64_t most_slots = max_u64(1, 8 / slot_words(problem, device) / divide_up(tile_bytes, TILE_BYTES));
     tuning->window = (unsigned)min_u64(groups_for(wanted, bands), most_slots);
@@ -159,7 +160,7 @@ static status_t program(job_t *job, fault_t *fault)
     job->plan->local_bytes = local_bytes(problem, job->device, tuning);
     ration_registers(job,
                      divide_up(problem->in->bytes, 4) * tuning->packs * count_streams(problem) +
-                         (reduces || is_staged ? 0 : 16),
+                         (reduces || is_staged ? 0 : 16) + (is_ragged(&problem->layout) ? 16 : 0),
                      MOST_GROUPS);
     define_crossing(job, cut_tiles(problem, count_steps(job, problem) * tile_lines(job), 0),
                     !reduces_few_lines(job) && outgrows(job, tile_lines(job)));
@@ -179,9 +180,9 @@ static status_t schedule(const job_t *job, const case_t *c, fault_t *fault)
     job->plan->depth = job->tuning.packs + block_scan_depth(job) + steps + 2;
     argument_t between =
         reduces ? reserve_records(job, tiles, most_records(job, problem)) : reserve_look_back(job, tiles);
-    LAUNCH(job->plan, reduces ? "reduce" : "scan", count_groups(job, tiles), INPUT, OUTPUT,
-           NUMBER(problem->n / layout->inner), NUMBER(layout->length), NUMBER(layout->inner), between,
-           reduces ? NUMBER(steps) : EPOCH);
+    launch_on_segments(job, problem, reduces ? "reduce" : "scan", count_groups(job, tiles),
+                       find_runs(job, problem, 0));
+    APPEND_ARGUMENTS(job->plan, NUMBER(layout->inner), between, reduces ? NUMBER(steps) : EPOCH);
     if (reduces)
         launch_fix_up(job, c, tiles, between);
     else

@@ -47,8 +47,11 @@ static status_t schedule_empty(const job_t *job, const case_t *c, fault_t *fault
     enum { MOST_GROUPS = 1 << 14 };
     (void)fault;
     uint64_t count = operand_of(&c->problem, ROLE_OUTPUT).count;
-    LAUNCH(job->plan, "write_identities", min_u64(groups_for(count, wg_size(job->plan)), MOST_GROUPS), OUTPUT,
-           NUMBER(count));
+    if (operand_of(&c->problem, ROLE_RUN_COUNT).type)
+        LAUNCH(job->plan, "count_no_runs", 1, OPERAND(ROLE_RUN_COUNT));
+    else
+        LAUNCH(job->plan, "write_identities", min_u64(groups_for(count, wg_size(job->plan)), MOST_GROUPS),
+               OUTPUT, NUMBER(count));
     return STATUS_OK;
 }
 

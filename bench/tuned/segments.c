@@ -21,12 +21,54 @@ uint64_t block_scan_bytes(const problem_t *problem, uint64_t workers, uint64_t w
            SMALL_FIELDS;
 }
 
+// As in kernels/segmented/bounds_by_keys.cl.
+enum { RUN_BLOCK = 4096, OPENING_OF_BLOCK_BYTES = 24, TALLY_BYTES = 8 };
+
+uint64_t find_runs_bytes(const problem_t *problem, uint64_t workers)
+{
+    return has_keys(problem) ? max_u64(RUN_BLOCK + 16, workers * OPENING_OF_BLOCK_BYTES) : 0;
+}
+
+argument_t find_runs(const job_t *job, const problem_t *problem, uint64_t first)
+{
+    enum { MOST_GROUPS = 64 };
+    plan_t *plan = job->plan;
+    if (!has_keys(problem))
+        return NUMBER(0);
+    uint64_t lines = count_lines(problem), blocks = divide_up(first + lines, RUN_BLOCK);
+    // The room does not depend on `first`, so that a class's largest problem needs the most.
+    uint64_t room = divide_up(tile_size(plan) + lines, RUN_BLOCK) + 1;
+    argument_t runs = reserve_scratch(plan, room * (OPENING_OF_BLOCK_BYTES + TALLY_BYTES + RUN_BLOCK / 8));
+    plan->traffic_bytes += lines / 4;
+    LAUNCH(plan, "mark_tails_of_runs", blocks, OPERAND(ROLE_KEYS), runs, NUMBER(lines), NUMBER(first));
+    LAUNCH(plan, "number_runs",
+           job->device->is_gpu ? min_u64(divide_up(blocks, wg_size(plan)), MOST_GROUPS) : 1, runs,
+           NUMBER(lines), NUMBER(first), problem->primitive == REDUCE ? OPERAND(ROLE_RUN_COUNT) : runs);
+    let_overlap(job);
+    return runs;
+}
+
+void launch_on_segments(const job_t *job, const problem_t *problem, const char *kernel, uint64_t groups,
+                        argument_t runs)
+{
+    const layout_t *layout = &problem->layout;
+    plan_t *plan = job->plan;
+    LAUNCH(plan, kernel, groups, INPUT, OUTPUT, NUMBER(count_lines(problem)));
+    if (has_keys(problem))
+        APPEND_ARGUMENTS(plan, OPERAND(ROLE_KEYS),
+                         problem->primitive == REDUCE ? OPERAND(ROLE_RUN_KEYS) : runs, runs);
+    else
+        APPEND_ARGUMENTS(plan, NUMBER(count_slabs(layout)),
+                         has_offsets(problem) ? OPERAND(ROLE_OFFSETS) : NUMBER(segment_length(problem)));
+    if (layout->pitch)
+        APPEND_ARGUMENTS(plan, NUMBER(layout->row), NUMBER(layout->pitch - layout->row));
+}
+
 tiles_t cut_tiles(const problem_t *problem, uint64_t tile_length, uint64_t before)
 {
-    uint64_t columns = has_columns(problem) ? problem->layout.inner : 1,
-             length = max_u64(1, segment_length(problem));
+    uint64_t columns = count_columns(&problem->layout), length = max_u64(1, segment_length(problem));
     uint64_t count = divide_up(before + problem->n / columns, tile_length);
-    bool fit_exactly = !is_ragged(problem) && tile_length % length == 0 && before % length == 0;
+    bool fit_exactly = !is_ragged(&problem->layout) && tile_length % length == 0 && before % length == 0;
     return (tiles_t){count, columns, count > 1 && !fit_exactly};
 }
 
@@ -37,7 +79,10 @@ void set_segmented_kernel(job_t *job, const char *file, unsigned workers, unsign
     set_kernel(job, file, workers, items);
     define(job->plan, "SEGMENTED", layout_class(problem) != FLAT);
     define(job->plan, "REVERSE", problem->reverse);
-    define(job->plan, "RAGGED", is_ragged(problem));
+    define(job->plan, "RAGGED", has_offsets(problem));
+    define(job->plan, "KEYED", has_keys(problem));
+    define(job->plan, "INDEX_BYTES", index_type(&problem->layout)->bytes);
+    define(job->plan, "PITCHED", problem->layout.pitch > 0);
     define(job->plan, "WIDTH", job->width);
 }
 

@@ -7,21 +7,26 @@
 enum { MOST_WALKED = 64 }; // elements a work-item, which has a tail flag for each
 #define TILE_BYTES (32 * KIB)
 
-static inline bool is_ragged(const problem_t *problem)
+static inline bool has_offsets(const problem_t *problem)
 {
     return problem->layout.kind == LAYOUT_OFFSETS;
+}
+
+static inline bool has_keys(const problem_t *problem)
+{
+    return problem->layout.kind == LAYOUT_KEYS;
+}
+
+static inline uint64_t count_lines(const problem_t *problem)
+{
+    return problem->n / count_columns(&problem->layout);
 }
 
 // Of every segment, or for ragged ones the most that it can be.
 static inline uint64_t segment_length(const problem_t *problem)
 {
-    return problem->layout.kind == LAYOUT_AXIS ? problem->layout.length : problem->n;
+    return problem->layout.kind == LAYOUT_AXIS ? problem->layout.length : count_lines(problem);
 }
-
-// The arguments that tell a kernel where the segments lie.
-#define SEGMENT_BOUNDS(problem)                                       \
-    NUMBER((problem)->n), NUMBER(count_segments(&(problem)->layout)), \
-        is_ragged(problem) ? OPERAND(ROLE_OFFSETS) : NUMBER(segment_length(problem))
 
 // Whether each compute unit gets many tiles of the largest size, one after another.
 static inline bool is_long(const case_t *c, const device_facts_t *device)
@@ -33,6 +38,9 @@ static inline bool is_long(const case_t *c, const device_facts_t *device)
 unsigned staged_pack_length(const problem_t *problem);
 // The local memory of a segmented scan across a work-group, with `width` columns side by side.
 uint64_t block_scan_bytes(const problem_t *problem, uint64_t workers, uint64_t width);
+
+// The local memory of the launches that find the runs of keys; 0 for other problems.
+uint64_t find_runs_bytes(const problem_t *problem, uint64_t workers);
 
 // How the segments are cut into tiles: `count` one after another, for each of `columns`.
 typedef struct {
@@ -62,6 +70,12 @@ static inline uint64_t count_groups(const job_t *job, tiles_t tiles)
 }
 
 uint64_t block_scan_depth(const job_t *job);
+// For keys, adds the launches that find their runs, and returns the directory that those leave. The array's
+// first element is at place `first`.
+argument_t find_runs(const job_t *job, const problem_t *problem, uint64_t first);
+// Adds a launch whose arguments start with the inputs, the output and BOUNDS_PARAMETERS.
+void launch_on_segments(const job_t *job, const problem_t *problem, const char *kernel, uint64_t groups,
+                        argument_t runs);
 // The latest launch may start before the one that it follows has ended, and waits for that itself.
 void let_overlap(const job_t *job);
 // What a reduction's tiles leave for its fix-up, with room for at least `room` of them.

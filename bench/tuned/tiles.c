@@ -4,11 +4,13 @@
 // As stage_t in the kernels. The partition needs less, but for the smallest tiles.
 static uint64_t local_bytes(const problem_t *problem, const device_facts_t *device, const tuning_t *tuning)
 {
-    enum { PARTITION_BYTES = 32 };
+    enum { PARTITION_BYTES = 40 };
     (void)device;
     uint64_t packs = (uint64_t)(tuning->packs | 1) * PACK_BYTES * count_streams(problem);
-    return block_scan_bytes(problem, tuning->workers, 1) +
-           tuning->workers * max_u64(packs + MOST_WALKED / 8, PARTITION_BYTES);
+    uint64_t flags = MOST_WALKED / 8 + (has_keys(problem) && problem->primitive == REDUCE ? 4 : 0);
+    return max_u64(block_scan_bytes(problem, tuning->workers, 1) +
+                       tuning->workers * max_u64(packs + flags, PARTITION_BYTES),
+                   find_runs_bytes(problem, tuning->workers));
 }
 
 // Full tiles are shaped as a long flat scan's are. A short array has smaller ones, to reach every compute
@@ -47,10 +49,15 @@ static void shape(const case_t *c, const device_facts_t *device, tuning_t *tunin
 }
 
 // Tiles keep their places in memory, so in reverse it is the first that may be short.
+static uint64_t first_place(const job_t *job, const case_t *c)
+{
+    uint64_t first = c->offset % job->pack, end = first + c->problem.n;
+    return c->problem.reverse ? round_up(end, tile_size(job->plan)) - end : first;
+}
+
 static tiles_t tiles_of(const job_t *job, const case_t *c)
 {
-    uint64_t first = c->offset % job->pack, end = first + c->problem.n, tile = tile_size(job->plan);
-    return cut_tiles(&c->problem, tile, c->problem.reverse ? round_up(end, tile) - end : first);
+    return cut_tiles(&c->problem, tile_size(job->plan), first_place(job, c));
 }
 
 enum { ROWS_AT_ONCE = 8 }; // that a work-item reduces, if they are short
@@ -72,13 +79,13 @@ static status_t program(job_t *job, fault_t *fault)
                     MOST_WALKED / job->pack);
     // A reduction gains more from the hint that ordinary loads can carry.
     bool is_direct = !reduces && device->dialect == DIALECT_CUDA && device->ptx_level >= 80 &&
-                     job->pack * problem->in->bytes == PACK_BYTES &&
+                     job->pack * problem->in->bytes == PACK_BYTES && !problem->layout.pitch &&
                      !(c->is_skewed && problem->op->takes_gates);
     define(plan, "DIRECT_LOADS", is_direct);
     plan->local_bytes = local_bytes(problem, device, tuning);
     ration_registers(job,
                      (is_direct ? 0 : 4 * tuning->packs * count_streams(problem)) +
-                         (is_ragged(problem) && !reduces ? 16 : 0),
+                         (has_keys(problem) || (has_offsets(problem) && !reduces) ? 16 : 0),
                      MOST_GROUPS);
     define_crossing(job, tiles_of(job, c), outgrows(job, tile_size(plan)));
     if (reduces)
@@ -88,13 +95,14 @@ static status_t program(job_t *job, fault_t *fault)
     return STATUS_OK;
 }
 
-static void launch_reduction(const job_t *job, const case_t *c, tiles_t tiles, argument_t ranges)
+static void launch_reduction(const job_t *job, const case_t *c, tiles_t tiles, argument_t runs,
+                             argument_t ranges)
 {
     const problem_t *problem = &c->problem;
     plan_t *plan = job->plan;
     // Its loads are of single elements, which pays only if they are whole words and lie close together.
     uint64_t bytes = problem->in->bytes, length = segment_length(problem);
-    if (!is_ragged(problem) && bytes >= 4 && length * bytes < PACK_BYTES) {
+    if (!is_ragged(&problem->layout) && !problem->layout.pitch && bytes >= 4 && length * bytes < PACK_BYTES) {
         uint64_t rows = problem->n / length;
         plan->depth = length;
         LAUNCH(plan, "reduce_short_rows", divide_up(rows, wg_size(plan) * ROWS_AT_ONCE), INPUT, OUTPUT,
@@ -102,8 +110,9 @@ static void launch_reduction(const job_t *job, const case_t *c, tiles_t tiles, a
         return;
     }
     argument_t records = reserve_records(job, tiles, 0);
-    LAUNCH(plan, "reduce", tiles.count, INPUT, OUTPUT, SEGMENT_BOUNDS(problem), ranges, records);
-    if (is_ragged(problem))
+    launch_on_segments(job, problem, "reduce", tiles.count, runs);
+    APPEND_ARGUMENTS(plan, ranges, records);
+    if (is_ragged(&problem->layout))
         let_overlap(job);
     launch_fix_up(job, c, tiles, records);
 }
@@ -116,17 +125,22 @@ static status_t schedule(const job_t *job, const case_t *c, fault_t *fault)
     tiles_t tiles = tiles_of(job, c);
     TRY(check_tiles(tiles.count, fault));
     plan->depth = plan->choices.items + block_scan_depth(job) + 2;
-    argument_t ranges = is_ragged(problem) ? reserve_scratch(plan, tiles.count * RANGE_BYTES) : NUMBER(0);
-    if (is_ragged(problem))
-        LAUNCH(plan, "partition", divide_up(PARTITIONS_PER_TILE * tiles.count, job->tuning.workers), INPUT,
-               OUTPUT, SEGMENT_BOUNDS(problem), ranges);
+    argument_t runs = find_runs(job, problem, first_place(job, c)), ranges = NUMBER(0);
+    if (has_offsets(problem)) {
+        ranges = reserve_scratch(plan, tiles.count * RANGE_BYTES);
+        launch_on_segments(job, problem, "partition",
+                           divide_up(PARTITIONS_PER_TILE * tiles.count, job->tuning.workers), runs);
+        append_argument(plan, ranges);
+    }
     if (problem->primitive == REDUCE) {
-        launch_reduction(job, c, tiles, ranges);
+        launch_reduction(job, c, tiles, runs, ranges);
         return STATUS_OK;
     }
     argument_t status = reserve_look_back(job, tiles);
-    LAUNCH(plan, "scan", tiles.count, INPUT, OUTPUT, SEGMENT_BOUNDS(problem), ranges, status, EPOCH);
-    if (is_ragged(problem) && !job->tuning.ahead) // saves a microsecond, but can slow a long scan by more
+    launch_on_segments(job, problem, "scan", tiles.count, runs);
+    APPEND_ARGUMENTS(plan, ranges, status, EPOCH);
+    if (is_ragged(&problem->layout) &&
+        !job->tuning.ahead) // saves a microsecond, but can slow a long scan by more
         let_overlap(job);
     post_totals_first(job, c);
     add_initial_and_total(job, c);

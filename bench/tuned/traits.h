@@ -9,7 +9,7 @@ typedef enum {
     // A flat scan whose states are costly to combine. It suits the kernels for segments, whose work-items
     // walk along many consecutive elements.
     COSTLY_FLAT = 1 << 1,
-    SEGMENTS = 1 << 2, // rows, ragged segments, or a reversed flat array
+    SEGMENTS = 1 << 2, // rows, ragged segments of one column, or a reversed flat array
     COLUMNS = 1 << 3,
     NO_ELEMENTS = 1 << 4, // in any but a flat array
 } layout_class_t;
@@ -19,9 +19,11 @@ layout_class_t layout_class(const problem_t *problem);
 enum { FEW_COLUMNS = 64 }; // below this, a tile has whole lines
 enum { FEW_LINES = 128 };  // a matrix of no more has programs of its own in the library
 
+// A shape that ends in 1 has gaps within its segments, which only the kernels for columns can step over.
 static inline bool has_columns(const problem_t *problem)
 {
-    return problem->layout.kind == LAYOUT_AXIS && problem->layout.inner > 1;
+    const layout_t *layout = &problem->layout;
+    return layout->inner > 1 || (layout->pitch && layout->row != layout->length);
 }
 
 // The operator as the kernels compute it. Float products and recurrences are kept in range.

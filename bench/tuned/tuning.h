@@ -7,13 +7,21 @@
 #define TUNING_SIGNATURE "scanbench-tuning"
 enum { TUNING_FORMAT = 1 };
 
-typedef enum { TUNED_FLAT, TUNED_ROWS, TUNED_COLUMNS, TUNED_RAGGED, TUNED_KIND_COUNT } tuned_kind_t;
+typedef enum {
+    TUNED_FLAT,
+    TUNED_ROWS,
+    TUNED_COLUMNS,
+    TUNED_RAGGED,
+    TUNED_KEYS,
+    TUNED_KIND_COUNT
+} tuned_kind_t;
 extern const char *const tuned_kind_names[TUNED_KIND_COUNT];
 
 // Layouts that are alike enough to share a tuning.
 typedef struct {
     tuned_kind_t kind;
-    uint64_t measure; // the length of rows, the mean length of ragged segments, or the number of columns
+    uint64_t measure; // the length of rows, the mean length of ragged segments, the number of columns, or a
+                      // key's bytes
 } tuned_layout_t;
 
 // Rounds the measure up to a power of two, unless it is a number of columns that the kernel is built for.

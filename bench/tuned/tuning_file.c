@@ -51,7 +51,7 @@ static status_t parse_layout(char *text, tuned_layout_t *layout, fault_t *fault)
             *layout = make_tuned_layout(kind, measure);
     if (layout->kind == TUNED_FLAT)
         return FAIL(fault, STATUS_USAGE,
-                    "a layout is as in scan/rows:2^12, scan/columns:3 or scan/ragged:16");
+                    "a layout is as in scan/rows:2^12, scan/columns:3, scan/ragged:16 or scan/keys:4");
     return STATUS_OK;
 }
 

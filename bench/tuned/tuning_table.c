@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-const char *const tuned_kind_names[] = {"flat", "rows", "columns", "ragged"};
+const char *const tuned_kind_names[] = {"flat", "rows", "columns", "ragged", "keys"};
 
 tuned_layout_t make_tuned_layout(tuned_kind_t kind, uint64_t measure)
 {
@@ -26,6 +26,8 @@ tuned_layout_t tuned_layout_of(const problem_t *problem)
         return (tuned_layout_t){0};
     if (has_columns(problem))
         return make_tuned_layout(TUNED_COLUMNS, layout->inner);
+    if (layout->kind == LAYOUT_KEYS) // the host cannot know how long their runs are
+        return make_tuned_layout(TUNED_KEYS, index_type(layout)->bytes);
     return make_tuned_layout(layout->kind == LAYOUT_OFFSETS ? TUNED_RAGGED : TUNED_ROWS,
                              groups_for(problem->n, max_u64(1, count_segments(layout))));
 }

@@ -135,14 +135,16 @@ static status_t set_up(const void *context, const native_call_t *native, fault_t
     const case_t *c = &program->execution->c;
     const problem_t *problem = &c->problem;
     scanbench_call *call = &program->call;
-    void *const *arrays = native->buffers;
+    const layout_t *layout = &problem->layout;
+    void **arrays = program->arrays;
+    find_operands(problem, native->buffers, arrays);
     for (unsigned i = 0; i < program->execution->plan.steps->argument_count; i++)
-        keep_handle(program, arrays[i]);
-    bool has_offsets = operand_of(problem, ROLE_OFFSETS).type != NULL;
+        keep_handle(program, native->buffers[i]);
+    bool has_bounds = is_ragged(layout) || layout->has_offsets;
     program->identity = problem->op->finds_index ? UINT64_MAX : identity_of(problem->out, problem->op);
     *call = (scanbench_call){.queue = native->queue,
-                             .in = arrays[0],
-                             .out = arrays[1],
+                             .in = arrays[ROLE_INPUT],
+                             .out = arrays[ROLE_OUTPUT],
                              .n = problem->n,
                              .wg = c->wg.x ? c->wg.x : 256,
                              .items = c->items ? c->items : 4,
@@ -157,12 +159,20 @@ static status_t set_up(const void *context, const native_call_t *native, fault_t
                              .type_bytes = problem->in->bytes,
                              .out_type_bytes = problem->out->bytes,
                              .identity = &program->identity,
-                             .offsets = has_offsets ? arrays[2] : NULL,
-                             .segments = problem->layout.segments,
-                             .length = has_offsets ? 0 : longest_segment(&problem->layout, problem->n),
-                             .inner = has_offsets ? 0 : max_u64(1, problem->layout.inner),
+                             .offsets = arrays[ROLE_OFFSETS],
+                             .segments = layout->kind == LAYOUT_KEYS ? 0
+                                         : has_bounds                ? count_slabs(layout)
+                                                                     : layout->segments,
+                             .length = has_bounds ? 0 : longest_segment(layout, problem->n),
+                             .inner = count_columns(layout),
                              .reverse = problem->reverse,
-                             .gates = problem->op->takes_gates ? arrays[2 + has_offsets] : NULL};
+                             .gates = arrays[ROLE_GATES],
+                             .index_bytes = index_type(layout)->bytes,
+                             .keys = arrays[ROLE_KEYS],
+                             .run_keys = arrays[ROLE_RUN_KEYS],
+                             .run_count = arrays[ROLE_RUN_COUNT],
+                             .row = layout->pitch ? layout->row : max_u64(1, problem->n),
+                             .pitch = layout->pitch ? layout->pitch : max_u64(1, problem->n)};
     int returned = call_function(program, copy_of(program)->setup);
     program->is_set_up = returned == 0 && program->helpers_status == STATUS_OK;
     return judge_call(program, "scanbench_setup", returned, fault);

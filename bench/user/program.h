@@ -42,6 +42,7 @@ typedef struct {
     bits_t identity;
     bool is_guarded, is_set_up;
     place_t bound[MAX_ARGUMENTS]; // the arrays that it is set up for
+    void *arrays[ROLE_COUNT];     // the same, as it gets them
     double launch_seconds;        // that the host spent in its latest launch
 
     region_t scratch[MAX_PROGRAM_SCRATCH];

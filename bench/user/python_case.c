@@ -63,12 +63,30 @@ static status_t copy_mirrors(const program_case_t *program, bool to_device, faul
     return STATUS_OK;
 }
 
-static void add_shape(command_line_t *words, const char *key, dimensions_t shape, uint64_t count)
+static void add_shape(command_line_t *words, const char *key, dimensions_t shape)
 {
     text_t text = {0};
-    append_dimensions(&text, shape.count ? &shape : &(dimensions_t){{count}, 1}, "x");
+    append_dimensions(&text, &shape, "x");
     add_argument(words, "%s=%s", key, text.chars);
     text_free(&text);
+}
+
+// Rows that come as offsets are a flat array.
+static void describe_layout(const problem_t *given, command_line_t *words)
+{
+    problem_t problem = *given;
+    layout_t *layout = &problem.layout;
+    layout->kind = layout->has_offsets ? LAYOUT_OFFSETS : layout->kind;
+    add_shape(words, "shape", input_shape(&problem));
+    add_shape(words, "out_shape", output_shape(&problem));
+    add_argument(words, "axis=%u", layout->kind == LAYOUT_AXIS ? layout->spec->axis : 0);
+    if (layout->pitch)
+        add_argument(words, "pitch=%" PRIu64, layout->pitch);
+    if (!is_ragged(layout))
+        return;
+    add_argument(words, "index_shape=%" PRIu64,
+                 operand_of(&problem, layout->kind == LAYOUT_KEYS ? ROLE_KEYS : ROLE_OFFSETS).count);
+    add_argument(words, "index_type=%s", index_type(layout)->name);
 }
 
 static void describe_case(const program_case_t *program, command_line_t *words)
@@ -85,26 +103,17 @@ static void describe_case(const program_case_t *program, command_line_t *words)
     if (!program->is_on_host && program->executor->facts.backend == BACKEND_CUDA)
         add_argument(words, "card=%u", program->executor->facts.index);
     add_argument(words, "queue=%zu", (size_t)call->queue);
-    const char *const names[ROLE_COUNT] = {
-        [ROLE_INPUT] = "in", [ROLE_OUTPUT] = "out", [ROLE_OFFSETS] = "offsets", [ROLE_GATES] = "gates"};
-    void *const arrays[ROLE_COUNT] = {[ROLE_INPUT] = call->in,
-                                      [ROLE_OUTPUT] = call->out,
-                                      [ROLE_OFFSETS] = call->offsets,
-                                      [ROLE_GATES] = call->gates};
+    const char *const names[ROLE_COUNT] = {[ROLE_INPUT] = "in",
+                                           [ROLE_OUTPUT] = "out",
+                                           [ROLE_OFFSETS] = "offsets",
+                                           [ROLE_GATES] = "gates",
+                                           [ROLE_KEYS] = "keys"};
     for (role_t role = 0; role < ROLE_COUNT; role++)
-        if (operand_of(problem, role).type)
-            add_argument(
-                words, "%s=%zu", names[role],
-                (size_t)(program->is_on_host ? mirror_of(program, role) + guard_of(program) : arrays[role]));
-    bool has_axis = problem->layout.kind == LAYOUT_AXIS && !call->offsets;
-    add_shape(words, "shape", has_axis ? problem->layout.spec->shape : (dimensions_t){0}, problem->n);
-    add_shape(words, "out_shape", has_axis ? output_shape(problem) : (dimensions_t){0},
-              operand_of(problem, ROLE_OUTPUT).count);
-    add_argument(words, "axis=%u", has_axis ? problem->layout.spec->axis : 0);
-    if (call->offsets) {
-        add_argument(words, "offsets_shape=%" PRIu64, operand_of(problem, ROLE_OFFSETS).count);
-        add_argument(words, "offsets_type=i%u", 8 * operand_of(problem, ROLE_OFFSETS).type->bytes);
-    }
+        if (names[role] && operand_of(problem, role).type)
+            add_argument(words, "%s=%zu", names[role],
+                         (size_t)(program->is_on_host ? mirror_of(program, role) + guard_of(program)
+                                                      : program->arrays[role]));
+    describe_layout(problem, words);
     add_argument(words, "primitive=%s", call->primitive);
     add_argument(words, "op=%s", call->op);
     add_argument(words, "type=%s", call->type);
@@ -163,6 +172,30 @@ status_t ready_program_case(const program_case_t *program, fault_t *fault)
     return ask(program, "ready", NULL, fault);
 }
 
+// Copies an array that the function returned, which `*reply` names, to the operand's. A new array has no
+// earlier values to keep, so only the part that must be written is taken.
+static status_t take_returned(const program_case_t *program, role_t role, char **reply, fault_t *fault)
+{
+    const problem_t *problem = &program->execution->c.problem;
+    operand_t operand = operand_of(problem, role);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): Python has handles as numbers.
+    place_t from = {(buffer_t *)strtoull(*reply, reply, 10), 0};
+    from.offset = strtoull(*reply, reply, 10);
+    segment_t part = role == ROLE_OUTPUT ? written_part(problem) : (segment_t){0, operand.count, 1};
+    if (!from.buffer || part.count == 0 || (void *)from.buffer == program->arrays[role])
+        return STATUS_OK;
+    uint64_t skipped = part.first * operand.type->bytes, bytes = part.count * operand.type->bytes;
+    if (program->is_on_host) {
+        memmove(mirror_of(program, role) + guard_of(program) + skipped, (char *)from.buffer + skipped, bytes);
+        return STATUS_OK;
+    }
+    place_t to = program->execution->binding.operands[role].start;
+    command_t copy = {COMMAND_COPY,
+                      {{from.buffer, from.offset + skipped}, {to.buffer, to.offset + skipped}, {NULL, bytes}},
+                      .argument_count = 3};
+    return program->executor->backend->enqueue(program->executor->device, &copy, fault);
+}
+
 status_t collect_program_result(const program_case_t *program, fault_t *fault)
 {
     if (!is_python_case(program))
@@ -170,19 +203,16 @@ status_t collect_program_result(const program_case_t *program, fault_t *fault)
     const executor_t *executor = program->executor;
     const execution_t *execution = program->execution;
     TRY(ask(program, "collect", NULL, fault));
-    char *rest = NULL;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): Python has handles as numbers.
-    place_t from = {(buffer_t *)strtoull(fault->message, &rest, 10), 0};
-    from.offset = strtoull(rest, NULL, 10);
-    uint64_t bytes = from.buffer ? operand_of(&execution->c.problem, ROLE_OUTPUT).bytes : 0;
-    if (program->is_on_host && bytes > 0)
-        memmove(mirror_of(program, ROLE_OUTPUT) + guard_of(program), from.buffer, bytes);
+    fault_t reply = *fault;
+    char *rest = reply.message;
+    TRY(take_returned(program, ROLE_OUTPUT, &rest, fault));
+    TRY(take_returned(program, ROLE_RUN_KEYS, &rest, fault));
     if (program->is_on_host)
-        return copy_mirrors(program, true, fault);
-    command_t copy = {COMMAND_COPY,
-                      {from, execution->binding.operands[ROLE_OUTPUT].start, {NULL, bytes}},
-                      .argument_count = 3};
-    if (bytes > 0 && (void *)from.buffer != program->call.out)
-        TRY(executor->backend->enqueue(executor->device, &copy, fault));
+        TRY(copy_mirrors(program, true, fault));
+    // A function tells the count of runs by the shape of what it returns, which has been checked.
+    uint64_t runs = count_slabs(&execution->c.problem.layout);
+    if (operand_of(&execution->c.problem, ROLE_RUN_COUNT).type)
+        TRY(executor->backend->write(executor->device, execution->binding.operands[ROLE_RUN_COUNT].start,
+                                     &runs, sizeof runs, fault));
     return executor->backend->finish(executor->device, fault);
 }

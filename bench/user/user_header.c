@@ -29,13 +29,17 @@ typedef enum {
     KEY_TIES,
     KEY_COMPILE,
     KEY_LINK,
+    KEY_KEYS,
+    KEY_INDEX_TYPES,
+    KEY_INNER,
+    KEY_PITCH,
     KEY_COUNT
 } header_key_t;
 
 static const char *const key_names[KEY_COUNT] = {
-    "primitive", "schedule", "types",         "ops",      "wg",       "items",    "scratch",
-    "kernel",    "local",    "size-multiple", "size-min", "size-max", "in-place", "segments",
-    "shape",     "reverse",  "out-type",      "ties",     "compile",  "link"};
+    "primitive", "schedule",      "types",    "ops",      "wg",       "items",       "scratch", "kernel",
+    "local",     "size-multiple", "size-min", "size-max", "in-place", "segments",    "shape",   "reverse",
+    "out-type",  "ties",          "compile",  "link",     "keys",     "index-types", "inner",   "pitch"};
 static const char *const schedule_names[] = {"per-tile", "single-launch", "host"};
 
 void add_mistake(fault_t *mistakes, const char *path, unsigned line, const char *format, ...)
@@ -85,6 +89,8 @@ static const char *choice_of(header_key_t key, unsigned index)
         return index < TYPE_COUNT ? types[index].name : NULL;
     if (key == KEY_OPS)
         return index < OP_COUNT ? ops[index]->name : NULL;
+    if (key == KEY_INDEX_TYPES)
+        return index_type_name(index);
     if (key == KEY_TIES)
         return index == 0 ? "first" : index == 1 ? "any" : NULL;
     return index == 0 ? "yes" : index == 1 ? "no" : NULL;
@@ -188,15 +194,16 @@ static status_t parse_value(header_key_t key, char *value, kernel_header_t *head
     listed_t *lists[KEY_COUNT] = {[KEY_TYPES] = &header->types,
                                   [KEY_OPS] = &header->ops,
                                   [KEY_WG] = &header->wg,
-                                  [KEY_ITEMS] = &header->items};
+                                  [KEY_ITEMS] = &header->items,
+                                  [KEY_INDEX_TYPES] = &header->index_types};
     char *formulas[KEY_COUNT] = {[KEY_LOCAL] = header->local,
                                  [KEY_SIZE_MULTIPLE] = header->size_multiple,
                                  [KEY_SIZE_MIN] = header->size_min,
                                  [KEY_SIZE_MAX] = header->size_max};
-    answer_t *answers[KEY_COUNT] = {[KEY_IN_PLACE] = &header->in_place,
-                                    [KEY_SEGMENTS] = &header->segments,
-                                    [KEY_SHAPE] = &header->shape,
-                                    [KEY_REVERSE] = &header->reverse};
+    answer_t *answers[KEY_COUNT] = {
+        [KEY_IN_PLACE] = &header->in_place, [KEY_SEGMENTS] = &header->segments, [KEY_SHAPE] = &header->shape,
+        [KEY_REVERSE] = &header->reverse,   [KEY_KEYS] = &header->keys,         [KEY_INNER] = &header->inner,
+        [KEY_PITCH] = &header->pitch};
     if (lists[key])
         return parse_list(key, value, lists[key], fault);
     if (formulas[key])
@@ -310,10 +317,9 @@ static void check_keys_agree(parser_t *parser)
             (is_program ? key == KEY_SCRATCH : key >= KEY_COMPILE))
             add_mistake(parser->mistakes, parser->path, parser->seen_on[key], "%s is for %s", key_names[key],
                         is_program ? "single kernels; a program calls scanbench_scratch"
-                                   : "programs, which have '// schedule: host'; a kernel takes -D and -I");
-    if (header->segments == SAID_YES && header->shape == SAID_YES)
-        add_mistake(parser->mistakes, parser->path, parser->seen_on[KEY_SHAPE],
-                    "keep one of segments and shape; with segments, rows come as offsets too");
+                        : key > KEY_LINK
+                            ? "programs, which have '// schedule: host'"
+                            : "programs, which have '// schedule: host'; a kernel takes -D and -I");
     for (unsigned i = 0; i < header->ops.count && header->types.count > 0; i++) {
         const op_t *op = ops[header->ops.values[i]];
         if (op->only_type && !listed_allows(&header->types, op->only_type->id))
@@ -323,6 +329,33 @@ static void check_keys_agree(parser_t *parser)
             add_mistake(parser->mistakes, parser->path, parser->seen_on[KEY_OPS],
                         "%s has a state of its own, and needs a program, with '// schedule: host'", op->name);
     }
+}
+
+// From here on, `segments` says whether the segments are ragged, be it by offsets or by keys.
+static void settle_layout(parser_t *parser)
+{
+    kernel_header_t *header = parser->header;
+    if (header->schedule != SCHEDULE_HOST) {
+        header->keys = header->inner = header->pitch = UNSAID;
+        header->index_types.count = 0;
+    }
+    if (header->segments == SAID_YES && header->keys == SAID_YES)
+        add_mistake(parser->mistakes, parser->path, parser->seen_on[KEY_KEYS],
+                    "keep one of segments and keys");
+    if (header->keys == SAID_YES)
+        header->segments = SAID_YES;
+    if (header->segments == SAID_YES && header->shape == SAID_YES)
+        add_mistake(parser->mistakes, parser->path, parser->seen_on[KEY_SHAPE],
+                    header->keys == SAID_YES
+                        ? "keep one of keys and shape"
+                        : "keep one of segments and shape; with segments, rows come as offsets too");
+    if (header->inner == SAID_YES && header->segments != SAID_YES)
+        add_mistake(parser->mistakes, parser->path, parser->seen_on[KEY_INNER],
+                    "inner needs segments or keys");
+    if (header->pitch == SAID_YES && header->shape != SAID_YES)
+        add_mistake(parser->mistakes, parser->path, parser->seen_on[KEY_PITCH], "pitch needs shape");
+    if (header->index_types.count == 0)
+        header->index_types = (listed_t){{WIDE_INDEX}, 1};
 }
 
 static void check_per_tile(parser_t *parser)
@@ -370,6 +403,7 @@ static void complete(parser_t *parser)
     for (unsigned i = 0; i < header->types.count; i++)
         header->converts |= is_half(&types[header->types.values[i]]);
     check_keys_agree(parser);
+    settle_layout(parser);
     if (header->has_contract && header->schedule == SCHEDULE_PER_TILE)
         check_per_tile(parser);
 }

@@ -30,6 +30,8 @@ typedef struct {
     bool converts;          // it has that, or lists a half type
     uint64_t scratch_in_all, scratch_per_group;
     answer_t in_place, segments, shape, reverse;
+    answer_t keys, inner, pitch; // with keys, `segments` is set too
+    listed_t index_types;
     bool allows_any_tie; // an argmin or argmax may give any of the equal winners
     char kernel[KERNEL_NAME_SIZE];
     bool has_local; // even if its formula is amiss
@@ -40,6 +42,25 @@ typedef struct {
 static inline const type_t *header_output(const kernel_header_t *header, const problem_t *problem)
 {
     return header->out_type ? header->out_type : usual_output(problem->op, problem->in);
+}
+
+// The key that the header lacks for this form of a layout that it takes; NULL if there is none.
+static inline const char *missing_key(const kernel_header_t *header, layout_form_t form)
+{
+    bool lacks_width = header->segments == SAID_YES &&
+                       !listed_allows(&header->index_types, form.is_narrow ? NARROW_INDEX : WIDE_INDEX);
+    return form.has_keys != (header->keys == SAID_YES) ? form.has_keys ? "keys: yes" : "segments: yes"
+           : form.inner && header->inner != SAID_YES   ? "inner: yes"
+           : form.pitch && header->pitch != SAID_YES   ? "pitch: yes"
+           : lacks_width ? form.is_narrow ? "index-types: i32" : "index-types: i64"
+                         : NULL;
+}
+
+// The simplest in which it takes ragged segments.
+static inline layout_form_t usual_form(const kernel_header_t *header)
+{
+    return (layout_form_t){header->keys == SAID_YES,
+                           .is_narrow = header->index_types.values[0] == NARROW_INDEX};
 }
 
 // The steps of the ladder that a user may copy. NULL after the last.

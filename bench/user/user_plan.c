@@ -78,14 +78,17 @@ static status_t check_layout(const problem_t *problem, const kernel_header_t *he
     layout_kind_t kind = problem->layout.kind;
     if (problem->reverse && header->reverse != SAID_YES)
         return FAIL(fault, STATUS_LIMIT, "the kernel's header lacks reverse: yes");
-    if (header->segments == SAID_YES && !operand_of(problem, ROLE_OFFSETS).type)
+    if (header->keys == SAID_YES && kind != LAYOUT_KEYS)
+        return FAIL(fault, STATUS_LIMIT, "the program takes the keys of --keys");
+    if (header->segments == SAID_YES && !is_ragged(&problem->layout) && !problem->layout.has_offsets)
         return FAIL(fault, STATUS_LIMIT,
                     "the kernel takes offsets: those of --segments, or of a shape's rows");
     if (header->segments != SAID_YES && kind != LAYOUT_FLAT &&
         (kind != LAYOUT_AXIS || header->shape != SAID_YES))
         return FAIL(fault, STATUS_LIMIT, "the kernel's header lacks %s: yes",
-                    kind == LAYOUT_AXIS ? "shape" : "segments");
-    return STATUS_OK;
+                    option_of(problem->layout.spec));
+    const char *missing = problem->layout.spec ? missing_key(header, problem->layout.spec->form) : NULL;
+    return missing ? FAIL(fault, STATUS_LIMIT, "the kernel's header lacks %s", missing) : STATUS_OK;
 }
 
 static status_t check_header_allows(const case_t *c, const kernel_header_t *header, fault_t *fault)

@@ -18,12 +18,6 @@ FUNCTION uint chunk_length(ulong chunk, ulong n)
     return (uint)min((ulong)ITEMS, n - chunk * ITEMS);
 }
 
-FUNCTION ulong find_segment(bounds_t bounds, ulong place)
-{
-    range_t all = {0, bounds.segments};
-    return segment_holding(bounds, all, place);
-}
-
 // The total of a segment's places [place, end), which lie in one chunk. With TOTALS_IN_ORDER, `end` must be
 // the chunk's. `in` points to the array's first element in the order of the scan.
 FUNCTION state_t span_total(inputs_t in, range_t segment, ulong place, ulong end)

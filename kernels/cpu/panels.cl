@@ -1,65 +1,43 @@
-// Scan and reduce down the columns of an outer x length x inner array, for CPUs.
+// Scan and reduce down the columns of an outer x length x inner array, for CPUs, a panel at a time
+// (panel.cl).
 //
-// A work-group is one work-item. It takes a panel of up to WIDTH columns and goes down it a line at a time,
-// with a total for each column, so that compilers vectorize across the columns.
 // When the panels are too few to keep every core busy, each is split into blocks of lines, and a first launch
 // totals the blocks.
 // Traffic: 2n for a scan, or 3n when it is split; n for a reduction.
-#include "core/accumulator.cl"
-#include "segmented/bounds.cl"
+#include "cpu/panel.cl"
 
-// A scan adds a run at a time, and outputs the total followed by the run so far. The run starts from what the
-// total lacks. Its last output is then the next total, and a float sum does not fall from run to run.
-FUNCTION draft_t start_run(accumulator_t sum)
+// The columns that lie together in memory. No panel has a gap in it.
+FUNCTION ulong count_together(matrix_t matrix)
 {
-#if FLOAT_SUM
-    return 0 - sum.excess;
+#if PITCHED
+    return matrix.bounds.row;
 #else
-    return start_draft();
+    return matrix.inner;
 #endif
 }
 
-FUNCTION void end_run(accumulator_t *sum, state_t run)
+FUNCTION ulong count_across(matrix_t matrix)
 {
-    state_t total = combine(sum->total, run);
-#if FLOAT_SUM // which is exact only from the larger of the two (Dekker, 1971)
-    state_t excess = fabs(sum->total) >= fabs(run) ? (total - sum->total) - run : (total - run) - sum->total;
-    sum->excess = isfinite(total) ? excess : 0;
-#endif
-    sum->total = total;
+    return matrix.inner / count_together(matrix) * divide_up(count_together(matrix), WIDTH);
 }
-
-typedef struct {
-    ulong outer, length, inner, blocks;
-} matrix_t;
-
-typedef struct {
-    ulong slab, block, column;
-    uint width;
-} panel_t;
 
 FUNCTION ulong count_panels(matrix_t matrix)
 {
-    return matrix.outer * matrix.blocks * divide_up(matrix.inner, WIDTH);
+    return matrix.bounds.segments * matrix.blocks * count_across(matrix);
 }
 
 FUNCTION panel_t panel_at(matrix_t matrix, ulong number)
 {
-    ulong across = divide_up(matrix.inner, WIDTH), column = number % across * WIDTH;
-    panel_t panel = {number / across / matrix.blocks, number / across % matrix.blocks, column,
-                     (uint)min(matrix.inner - column, (ulong)WIDTH)};
+    ulong across = count_across(matrix), together = count_together(matrix), each = divide_up(together, WIDTH);
+    ulong indent = number % across % each * WIDTH;
+    panel_t panel = {number / across / matrix.blocks, number / across % matrix.blocks,
+                     number % across / each * together + indent, (uint)min(together - indent, (ulong)WIDTH)};
     return panel;
 }
 
 FUNCTION ulong first_total(matrix_t matrix, panel_t panel, ulong block)
 {
     return (panel.slab * matrix.blocks + block) * matrix.inner + panel.column;
-}
-
-FUNCTION void start_sums(panel_t panel, accumulator_t *sums)
-{
-    for (uint i = 0; i < panel.width; i++)
-        sums[i] = accumulator_of(identity());
 }
 
 // Each column's total of the first `blocks` blocks. A scan takes them as a plain chain, so that each block
@@ -79,79 +57,19 @@ FUNCTION void join_blocks(matrix_t matrix, panel_t panel, GLOBAL const state_t *
     }
 }
 
-FUNCTION ulong place_of(matrix_t matrix, panel_t panel, ulong index)
-{
-    return (panel.slab * matrix.length + index) * matrix.inner + panel.column;
-}
-
-FUNCTION state_t column_total(inputs_t in, matrix_t matrix, panel_t panel, uint column, ulong top, uint lines)
-{
-    ulong index = MIRROR(top, matrix.length);
-    return run_total(inputs_from(in, place_of(matrix, panel, index) + column), DIRECTION * (long)matrix.inner,
-                     lines, (long)index, DIRECTION);
-}
-
-// Totals the panel's block, ITEMS lines at a time so that a float sum's error stays small. With `carries`, it
-// also scans it.
-FUNCTION void go_down(inputs_t in, GLOBAL out_t *out, matrix_t matrix, panel_t panel, accumulator_t *carries,
-                      accumulator_t *sums)
-{
-    ulong share = divide_up(matrix.length, matrix.blocks),
-          end = min(matrix.length, (panel.block + 1) * share);
-    start_sums(panel, sums);
-    for (ulong line = panel.block * share; line < end;) {
-        draft_t running[WIDTH];
-        state_t scanned[WIDTH];
-        ulong top = line;
-        for (uint i = 0; i < panel.width; i++) {
-            running[i] = start_run(sums[i]);
-            if (carries)
-                scanned[i] = combine(carries[i].total, sums[i].total);
-        }
-        for (ulong stop = min(end, line + ITEMS); line < stop; line++) {
-            ulong index = MIRROR(line, matrix.length);
-            ulong place = place_of(matrix, panel, index);
-            for (uint i = 0; i < panel.width; i++) {
-                item_t item = item_at(in, place + i);
-                running[i] = draft_item(running[i], item, (long)index);
-                if (!carries)
-                    continue;
-#if FLOAT_SUM
-                state_t after = carries[i].total + (sums[i].total + running[i]);
-#else
-                state_t after = append_item(scanned[i], item, (long)index);
-#endif
-                out[place + i] = finish(INCLUSIVE ? after : scanned[i]);
-                scanned[i] = after;
-            }
-        }
-        for (uint i = 0; i < panel.width; i++) {
-            if (is_sound(running[i])) {
-                end_run(&sums[i], state_of_draft(running[i]));
-            } else if (carries) { // the input may be overwritten by now, so the scan goes on from where it is
-                carries[i] = accumulator_of(scanned[i]);
-                sums[i] = accumulator_of(identity());
-            } else {
-                end_run(&sums[i], column_total(in, matrix, panel, i, top, (uint)(line - top)));
-            }
-        }
-    }
-}
-
 // Each group takes a run of the panels.
 #define FOR_OWN_PANELS(number, count)                                            \
     for (ulong share = divide_up(count, GROUP_COUNT), number = GROUP_ID * share; \
          number < min(count, (GROUP_ID + 1) * share); number++)
 
-#define PARAMETERS                                                                         \
-    INPUT_ARRAYS, ARRAY(out_t, out), ulong outer, ulong length, ulong inner, ulong blocks, \
-        ARRAY(state_t, totals)
+#define PARAMETERS \
+    INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, ulong inner, ulong blocks, ARRAY(state_t, totals)
 
 KERNEL total_blocks(PARAMETERS)
 {
     inputs_t inputs = SOUGHT_INPUTS;
     SEEK_STATES(totals);
-    matrix_t matrix = {outer, length, inner, blocks};
+    matrix_t matrix = {BOUNDS(0), length, inner, blocks};
     accumulator_t sums[WIDTH];
     FOR_OWN_PANELS(number, count_panels(matrix))
     {
@@ -169,7 +87,7 @@ KERNEL finish_panels(PARAMETERS)
     inputs_t inputs = SOUGHT_INPUTS;
     SEEK(out);
     SEEK_STATES(totals);
-    matrix_t matrix = {outer, length, inner, blocks};
+    matrix_t matrix = {BOUNDS(0), length, inner, blocks};
     accumulator_t carries[WIDTH], sums[WIDTH];
     bool is_totalled = REDUCES && blocks > 1;
     FOR_OWN_PANELS(number, count_panels(matrix))

@@ -71,32 +71,26 @@ FUNCTION out_t scan_item(chain_t *chain, uint done, item_t item, long index)
     return finish(INCLUSIVE ? chain_so_far(chain) : before);
 }
 
-// Moves on to the segment that holds a place, and returns its end, which is past the place.
-FUNCTION ulong end_after(bounds_t bounds, ulong *segment, ulong place)
-{
-    for (; *segment < bounds.segments; ++*segment)
-        if (segment_start(bounds, *segment + 1) > place)
-            return segment_start(bounds, *segment + 1);
-    return bounds.n + 16;
-}
-
 // A vector is scanned once more for each segment that starts in it. Returns the total of the last segment, as
 // far as the chunk's end.
-FUNCTION state_t scan_chunk(inputs_t in, GLOBAL out_t *out, bounds_t bounds, ulong chunk, ulong segment,
+FUNCTION state_t scan_chunk(inputs_t in, GLOBAL out_t *out, bounds_t bounds, ulong chunk, segment_t segment,
                             carry_t carry)
 {
     ulong place = chunk * ITEMS, limit = place + chunk_length(chunk, bounds.n);
-    ulong end = end_after(bounds, &segment, place);
     state_t of_vectors = identity();
 #if HAS_VECTOR_FORM
     // A chunk with no tail is in the cache from being totalled, so the one likely to come next is fetched.
-    ulong bytes_ahead = end > limit ? GROUP_COUNT * ITEMS * IN_BYTES : PREFETCH_BYTES;
+    ulong bytes_ahead = segment.places.end > limit ? GROUP_COUNT * ITEMS * IN_BYTES : PREFETCH_BYTES;
     vector_t before = (vector_t)IDENTITY;
     for (; place + 16 <= limit; place += 16) {
-        vector_t values = load_vector(in, place, bytes_ahead), scanned = scan_vector(values);
+        vector_t values = load_vector(inputs_of_row(in, bounds, segment.number), place, bytes_ahead);
+        vector_t scanned = scan_vector(values);
         vector_t outputs =
             add_carry_to_vector(carry, combine_vectors(before, INCLUSIVE ? scanned : SHIFT_1(scanned)));
-        for (; end < place + 16; end = end_after(bounds, &segment, end)) {
+        for (ulong end; (end = segment.places.end) < place + 16;) {
+            segment = next_full_segment(bounds, segment);
+            if (PITCHED)
+                values = load_vector(inputs_of_row(in, bounds, segment.number), place, bytes_ahead);
             scanned = scan_vector(splice((vector_t)IDENTITY, values, end - place));
             outputs = splice(outputs, INCLUSIVE ? scanned : SHIFT_1(scanned), end - place);
             before = (vector_t)IDENTITY;
@@ -109,15 +103,15 @@ FUNCTION state_t scan_chunk(inputs_t in, GLOBAL out_t *out, bounds_t bounds, ulo
     of_vectors = before.s0;
 #endif
     chain_t chain = start_chain(carry, of_vectors);
-    for (range_t places = {segment_start(bounds, segment), end}; place < limit; place++) {
-        if (place == places.end) {
+    for (; place < limit; place++) {
+        if (place == segment.places.end) {
             chain = start_chain(last_carry(identity()), identity());
-            places.begin = place;
-            places.end = end_after(bounds, &segment, place);
+            segment = next_full_segment(bounds, segment);
         }
         out[DIRECTION * (long)place] =
-            scan_item(&chain, (uint)(place - chunk * ITEMS), item_at(in, DIRECTION * (long)place),
-                      index_in(places, place));
+            scan_item(&chain, (uint)(place - chunk * ITEMS),
+                      item_at(inputs_of_row(in, bounds, segment.number), DIRECTION * (long)place),
+                      index_in(segment.places, place));
     }
     return chain_so_far(&chain);
 }
@@ -125,9 +119,11 @@ FUNCTION state_t scan_chunk(inputs_t in, GLOBAL out_t *out, bounds_t bounds, ulo
 KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, ARRAY(status_word_t, status), ulong epoch,
             ARRAY(uint, counter) INITIAL_AND_TOTAL_PARAMETERS)
 {
-    bounds_t bounds = {n, segments, 0, OFFSETS_OR_LENGTH};
-    inputs_t inputs = inputs_from(SOUGHT_INPUTS, MIRROR(0, n));
-    out = SEEK(out) + MIRROR(0, n);
+    bounds_t bounds = BOUNDS(0);
+    ulong skipped = narrow_to_segments(&bounds);
+    n = bounds.n;
+    inputs_t inputs = inputs_from(SOUGHT_INPUTS, skipped + MIRROR(0, n));
+    out = SEEK(out) + skipped + MIRROR(0, n);
     SEEK(counter);
     initial_and_total_t given = INITIAL_AND_TOTAL;
     status_t totals = {SEEK(status), (uint)epoch};
@@ -136,22 +132,23 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, ARRAY(status_wor
     uint chunks = (uint)divide_up(n, ITEMS);
     uint tickets = (uint)(chunks + GROUP_COUNT); // each group draws a blank
     for (uint chunk; (chunk = take_ticket(counter, tickets)) < chunks;) {
-        ulong base = (ulong)chunk * ITEMS, segment = find_segment(bounds, base);
-        ulong origin = min(segment_start(bounds, segment), base);
-        scan_job_t job = job_within(make_job(inputs, n, DIRECTION, chunks, totals), ITEMS, origin,
-                                    segment_start(bounds, segment + 1));
+        ulong base = (ulong)chunk * ITEMS;
+        segment_t open = segment_at(bounds, base);
+        scan_job_t job =
+            job_within(make_job(inputs_of_row(inputs, bounds, open.number), n, DIRECTION, chunks, totals),
+                       ITEMS, open.places.begin, open.places.end);
         job.is_apart = ARE_APART(inputs.values, out);
-        uint tile =
-            chunk - (uint)(origin / ITEMS); // the job is that of the segment open at the chunk's start
+        uint tile = chunk - (uint)(open.places.begin / ITEMS); // in the job
         state_t total = identity();
         if (chunk + 1 < chunks) {
-            total = trailing_total(inputs, places_of(bounds, find_segment(bounds, base + ITEMS)), chunk);
+            segment_t last = segment_at(bounds, base + ITEMS);
+            total = trailing_total(inputs_of_row(inputs, bounds, last.number), last.places, chunk);
             post_tile_total(job, tile, total);
         }
         carry_t carry = look_back(job, tile, total);
-        if (segment_start(bounds, segment + 1) <= base + ITEMS)
+        if (open.places.end <= base + ITEMS)
             carry = last_carry(carry.in);
-        total = scan_chunk(inputs, out, bounds, chunk, segment, carry_after_initial(given, carry));
+        total = scan_chunk(inputs, out, bounds, chunk, open, carry_after_initial(given, carry));
         if (chunk + 1 == chunks)
             write_total(given, total);
     }

@@ -7,26 +7,31 @@
 
 KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, ARRAY(opening_t, scratch))
 {
-    bounds_t bounds = {n, segments, 0, OFFSETS_OR_LENGTH};
-    inputs_t inputs = inputs_from(SOUGHT_INPUTS, MIRROR(0, n));
+    bounds_t bounds = BOUNDS(0);
+    ulong skipped = narrow_to_segments(&bounds);
+    inputs_t inputs = inputs_from(SOUGHT_INPUTS, skipped + MIRROR(0, bounds.n));
     SEEK(out);
     carry_outs_t carry_outs = carry_outs_in(SEEK(scratch), GROUP_COUNT);
-    ulong base = GROUP_ID * ITEMS, limit = base + chunk_length(GROUP_ID, n);
+    ulong base = GROUP_ID * ITEMS, place = min(base, bounds.n), limit = min(base + ITEMS, bounds.n);
     // An empty segment between two chunks is the earlier one's.
-    ulong open = base > 0 ? find_segment(bounds, base) : 0, origin = min(segment_start(bounds, open), base);
+    segment_t open = base > 0 ? segment_at(bounds, base) : first_segment(bounds), segment = open;
 
-    ulong place = base, segment = open;
-    for (; segment < segments && segment_start(bounds, segment + 1) <= limit; segment++) {
-        range_t places = places_of(bounds, segment);
-        state_t total = span_total(inputs, places, place, places.end);
+    for (; segment.places.end <= limit; segment = next_segment(bounds, segment)) {
+        range_t places = segment.places;
+        if (RAGGED && segment.number == NO_SEGMENT) // the offsets are out of order
+            break;
+        state_t total = span_total(inputs_of_row(inputs, bounds, segment.number), places, place, places.end);
         if (places.begin < base)
             carry_outs.leading[GROUP_ID] = total;
         else
-            out[MIRROR(segment, segments)] = finish(total);
-        place = max(place, places.end);
+            out[output_of(bounds, segment.number)] = finish(total);
+        write_key(bounds, segment.number, places.end - 1);
+        place = places.end;
     }
-    if (CROSSES_TILES)
-        record_carry_out(
-            carry_outs, GROUP_ID, MIRROR(open, segments), origin / ITEMS,
-            make_pair(span_total(inputs, places_of(bounds, segment), place, limit), segment > open));
+    if (!CROSSES_TILES)
+        return;
+    state_t trailing =
+        span_total(inputs_of_row(inputs, bounds, segment.number), segment.places, place, limit);
+    record_carry_out(carry_outs, GROUP_ID, output_of(bounds, open.number), open.places.begin / ITEMS,
+                     make_pair(trailing, segment.number != open.number));
 }

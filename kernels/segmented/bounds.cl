@@ -1,8 +1,19 @@
-// The bounds of segments that lie one after another: every `length` elements, or with RAGGED at the offsets.
+// The bounds of segments that lie one after another: every `length` places, with RAGGED at the offsets, or
+// with KEYED where the key changes. A place is an element, or a line where there are columns.
 //
 // Places and segments are counted in the order of the scan. With REVERSE that is from the end of the array,
 // so a reversed scan is a forward one of the array's mirror image.
-#include "core/portability.cl"
+//
+// Each of the three has a file. A kernel takes its BOUNDS_PARAMETERS, BOUNDS(first) makes them a bounds_t,
+// and then there are these:
+//
+//   segment_at(bounds, place)            the segment that holds a place
+//   next_segment(bounds, segment)        the one that follows
+//   next_full_segment(bounds, segment)   the same, passing over empty ones
+//   count_segments(bounds)
+#include "core/atomics.cl"
+#include "core/item.cl"
+#include "grid/overlap.cl"
 
 #ifndef REVERSE
 #define REVERSE 0
@@ -10,45 +21,34 @@
 #define DIRECTION (REVERSE ? -1L : 1L)
 #define MIRROR(place, count) (REVERSE ? (count)-1 - (place) : (place))
 
-typedef struct {
-    ulong n, segments;
-    uint first; // the place of the array's first element
-#if RAGGED
-    GLOBAL const ulong *offsets;
-#else
-    ulong length;
-#endif
-} bounds_t;
-
-// A kernel takes BOUNDS_PARAMETERS, and `{n, segments, first, OFFSETS_OR_LENGTH}` are then its bounds.
-#if RAGGED
-#define BOUNDS_PARAMETERS ulong n, ulong segments, ARRAY(const ulong, offsets)
-#define OFFSETS_OR_LENGTH SEEK(offsets)
-#else
-#define BOUNDS_PARAMETERS ulong n, ulong segments, ulong length
-#define OFFSETS_OR_LENGTH length
+#if TARGET_CUDA
+#define popcount __popcll
+#define clz __clzll
 #endif
 
-// Where a segment starts, and the one before it ends. Whatever an offset holds, this is within the array.
-FUNCTION ulong segment_start(bounds_t bounds, ulong segment)
-{
-#if RAGGED
-    ulong offset = min(bounds.offsets[MIRROR(segment, bounds.segments + 1)], bounds.n);
-    return bounds.first + (REVERSE ? bounds.n - offset : offset);
+#if INDEX_BYTES == 4
+typedef uint index_t;
 #else
-    return bounds.first + segment * bounds.length;
+typedef ulong index_t;
 #endif
-}
 
 typedef struct {
     ulong begin, end;
 } range_t;
 
-FUNCTION range_t places_of(bounds_t bounds, ulong segment)
+typedef struct {
+    ulong number;
+    range_t places;
+} segment_t;
+
+// The places before the first segment and after the last are taken as segments of this number.
+#define NO_SEGMENT (~0UL)
+#define NO_END (1UL << 62)
+
+FUNCTION segment_t make_segment(ulong number, ulong begin, ulong end)
 {
-    range_t places = {segment_start(bounds, segment),
-                      segment_start(bounds, min(segment + 1, bounds.segments))};
-    return places;
+    segment_t segment = {number, {begin, end}};
+    return segment;
 }
 
 // The index that lift gets. It counts from the segment's start in memory, whichever way the scan goes.
@@ -57,17 +57,55 @@ FUNCTION long index_in(range_t places, ulong place)
     return (long)(REVERSE ? places.end - 1 - place : place - places.begin);
 }
 
-// The last of the segments in a range that starts at or before a place; the first if none does.
-FUNCTION ulong segment_holding(bounds_t bounds, range_t range, ulong place)
-{
-#if RAGGED
-    NO_UNROLL
-    for (ulong left = range.end - range.begin; left > 0; left /= 2) {
-        ulong later = range.begin + (left + 1) / 2;
-        range.begin = later < range.end && segment_start(bounds, later) <= place ? later : range.begin;
-    }
-    return range.begin;
+#if KEYED
+#include "segmented/bounds_by_keys.cl"
+#elif RAGGED
+#include "segmented/bounds_by_offsets.cl"
 #else
-    return place > bounds.first ? (place - bounds.first) / bounds.length : 0;
+#include "segmented/bounds_by_length.cl"
+#endif
+
+FUNCTION segment_t first_segment(bounds_t bounds)
+{
+    return next_segment(bounds, make_segment(NO_SEGMENT, 0, bounds.first));
+}
+
+// Where a segment's output lies among the others.
+FUNCTION ulong output_of(bounds_t bounds, ulong segment)
+{
+    return MIRROR(segment, count_segments(bounds));
+}
+
+#if !KEYED
+#define write_key(bounds, segment, tail) ((void)0)
+#endif
+
+#if !RAGGED // only offsets can leave places out
+FUNCTION range_t covered_places(bounds_t bounds)
+{
+    range_t all = {bounds.first, bounds.first + bounds.n};
+    return all;
+}
+
+#define narrow_to_segments(bounds) 0UL
+#endif
+
+// With PITCHED, the input has a gap after every `row` elements. This is where one of them lies.
+FUNCTION ulong stored_place(bounds_t bounds, ulong element)
+{
+#if PITCHED
+    return element + element / bounds.row * bounds.gap;
+#else
+    return element;
+#endif
+}
+
+// For rows: the inputs, moved past the gaps that precede a segment in memory.
+FUNCTION inputs_t inputs_of_row(inputs_t in, bounds_t bounds, ulong segment)
+{
+#if PITCHED
+    return inputs_from(in, (long)(output_of(bounds, segment) * bounds.gap));
+#else
+    return in;
 #endif
 }

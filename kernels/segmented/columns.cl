@@ -1,6 +1,6 @@
-// What columns_scan.cl and columns_reduce.cl share: the tiles of an outer x length x inner array.
+// What columns_scan.cl and columns_reduce.cl share: the tiles of an array that has columns.
 //
-// The array is taken as one matrix of `inner` columns, whose segments end after every `length` lines. A tile
+// The array is taken as one matrix of `inner` columns, whose lines are the places of bounds.cl. A tile
 // is WIDTH columns by LANES spans of ITEMS lines, wherever the segments fall. Each work-item holds one span
 // of one column in registers, so neighbours read neighbouring elements. Tiles that lie side by side run at
 // the same time, and memory is read in order.
@@ -23,31 +23,53 @@ typedef struct {
 } stage_t;
 
 typedef struct {
-    ulong lines, length, inner;
+    bounds_t bounds;
+    ulong lines, inner;
     ulong column; // this work-item's
     ulong tile;   // the group's, counted down the matrix
     bool has_column;
 } matrix_t;
 
-FUNCTION matrix_t make_matrix(uint group, ulong lines, ulong length, ulong inner)
+FUNCTION matrix_t make_matrix(uint group, bounds_t bounds, ulong inner)
 {
     uint panels = STAGED ? 1 : (uint)divide_up(inner, WIDTH);
     ulong column = (ulong)(group % panels) * WIDTH + COLUMN;
-    matrix_t matrix = {lines,  length,         STAGED ? WIDTH : inner,
+    matrix_t matrix = {bounds, bounds.n,       STAGED ? WIDTH : inner,
                        column, group / panels, LANE < LANES && column < inner};
     return matrix;
 }
 
-// How many of `most` lines from `line` on are in the matrix.
-FUNCTION uint lines_from(matrix_t matrix, ulong line, uint most)
+// How many of `most` lines from `line` on come before `end`.
+FUNCTION uint lines_before(ulong end, ulong line, uint most)
 {
-    return line < matrix.lines ? (uint)min(matrix.lines - line, (ulong)most) : 0;
+    return line < end ? (uint)min(end - line, (ulong)most) : 0;
 }
 
 // Where an element lies in memory. Lines and columns are counted in the order of the scan.
 FUNCTION ulong place_of(matrix_t matrix, ulong line, ulong column)
 {
     return MIRROR(line * matrix.inner + column, matrix.lines * matrix.inner);
+}
+
+FUNCTION inputs_t inputs_at(inputs_t in, matrix_t matrix, ulong line, ulong column)
+{
+    return inputs_from(in, stored_place(matrix.bounds, place_of(matrix, line, column)));
+}
+
+// From an input to the next in its column.
+FUNCTION long input_stride(matrix_t matrix)
+{
+    return DIRECTION * (long)stored_place(matrix.bounds, matrix.inner);
+}
+
+// The flags of a span whose first line is in this segment.
+FUNCTION flags_t span_flags(matrix_t matrix, segment_t segment, ulong line)
+{
+#if RAGGED || KEYED
+    return uneven_flags(matrix.bounds, segment, line);
+#else
+    return even_flags(matrix.bounds.length, line - segment.places.begin);
+#endif
 }
 
 // Loads ITEMS elements a stride apart, of which only `count` may be touched.
@@ -67,10 +89,11 @@ FUNCTION void load_items(inputs_t in, long stride, uint count, item_t *items)
 }
 
 #if STAGED
-// How many elements of a tile this work-item moves, when the group takes them in memory's order.
-FUNCTION uint count_staged(matrix_t matrix, ulong top)
+// How many elements of a tile this work-item has before line `end`, when the group takes them in memory's
+// order.
+FUNCTION uint count_staged(ulong end, ulong top)
 {
-    return (lines_from(matrix, top, TILE_LINES) * WIDTH + WG_SIZE - 1 - LOCAL_ID) / WG_SIZE;
+    return (lines_before(end, top, TILE_LINES) * WIDTH + WG_SIZE - 1 - LOCAL_ID) / WG_SIZE;
 }
 
 #define STAGED_AT(i) ((LANE * ITEMS + (i)) * WIDTH + COLUMN) // an odd ITEMS spreads the lanes over the banks
@@ -81,7 +104,7 @@ FUNCTION void load_span(LOCAL stage_t *stage, inputs_t in, matrix_t matrix, ulon
 {
 #if STAGED
     load_items(inputs_from(in, place_of(matrix, top, LOCAL_ID)), DIRECTION * WG_SIZE,
-               count_staged(matrix, top), items);
+               count_staged(matrix.lines, top), items);
     UNROLL
     for (uint i = 0; i < ITEMS; i++)
         if (i * WG_SIZE + LOCAL_ID < TILE_LINES * WIDTH)
@@ -94,8 +117,8 @@ FUNCTION void load_span(LOCAL stage_t *stage, inputs_t in, matrix_t matrix, ulon
     }
 #else
     ulong line = top + LANE * ITEMS;
-    load_items(inputs_from(in, place_of(matrix, line, matrix.column)), DIRECTION * (long)matrix.inner,
-               matrix.has_column ? lines_from(matrix, line, ITEMS) : 0, items);
+    load_items(inputs_at(in, matrix, line, matrix.column), input_stride(matrix),
+               matrix.has_column ? lines_before(matrix.lines, line, ITEMS) : 0, items);
 #endif
 }
 
@@ -113,7 +136,7 @@ FUNCTION void prefetch_lines(inputs_t in, matrix_t matrix, ulong top)
     UNROLL
     for (uint i = LOCAL_ID; i < TILE_LINES * across; i += WG_SIZE)
         prefetch_inputs(
-            in, place_of(matrix, top + i / across, matrix.column - COLUMN + i % across * PER_CACHE_LINE));
+            inputs_at(in, matrix, top + i / across, matrix.column - COLUMN + i % across * PER_CACHE_LINE), 0);
 }
 
 FUNCTION scanned_t scan_pairs(LOCAL stage_t *stage, const item_t *items, flags_t flags)

@@ -96,18 +96,18 @@ FUNCTION void finish_loads(LOCAL shared_tile_t *shared, const pack_t *packs)
 
 #endif
 
-FUNCTION void store_shared_tile(LOCAL const shared_tile_t *shared, GLOBAL out_t *out, extent_t extent)
+FUNCTION void store_shared_tile(LOCAL const shared_tile_t *shared, GLOBAL out_t *out, extent_t extent,
+                                ulong tile)
 {
-    if (covers(extent, TILE_IN_MEMORY * TILE_PACKS, TILE_PACKS)) {
+    if (covers(extent, tile * TILE_PACKS, TILE_PACKS)) {
         UNROLL
         for (uint turn = 0; turn < PACKS; turn++)
-            store_whole_pack(out, pack_in_strip(TILE_IN_MEMORY, LOCAL_ID, turn),
-                             read_shared(shared, STRIPED_AT(turn)));
+            store_whole_pack(out, pack_in_strip(tile, LOCAL_ID, turn), read_shared(shared, STRIPED_AT(turn)));
         return;
     }
     NO_UNROLL
     for (uint turn = 0; turn < PACKS; turn++)
-        store_partial_pack(out, extent, pack_in_strip(TILE_IN_MEMORY, LOCAL_ID, turn),
+        store_partial_pack(out, extent, pack_in_strip(tile, LOCAL_ID, turn),
                            read_shared(shared, STRIPED_AT(turn)));
 }
 

@@ -3,9 +3,8 @@
 // A search of the offsets for each tile would be some twenty trips to memory, one after another. Instead this
 // launch samples them, in one trip. The segments between two samples are a partition, and there are about
 // four partitions to a tile. A tile's range runs from the partition that holds its start to the one that
-// holds its end. A partition of nothing but empty segments is dealt with here, and tiles skip it.
-#include "core/atomics.cl"
-#include "core/state.cl"
+// holds its end. A partition of nothing but empty segments is dealt with here, and tiles skip it. The tiles
+// before the first offset and after the last go with the partitions at those ends.
 #include "segmented/bounds.cl"
 
 #define PARTITIONS_PER_TILE 4
@@ -17,6 +16,7 @@ FUNCTION ulong partition_length(bounds_t bounds, ulong tiles)
 
 typedef struct {
     range_t segments, places;
+    bool is_empty;
 } partition_t;
 
 // The partitions with too much to write for one work-item, which its whole group then shares.
@@ -35,7 +35,7 @@ FUNCTION void write_partition(bounds_t bounds, partition_t partition, uint mine,
         ranges[tile].begin = partition.segments.begin;
         ranges[tile - 1].end = partition.segments.end;
     }
-    if (!REDUCES || partition.places.begin != partition.places.end)
+    if (!REDUCES || !partition.is_empty)
         return;
     NO_UNROLL
     for (ulong segment = partition.segments.begin + mine; segment < partition.segments.end;
@@ -51,7 +51,11 @@ FUNCTION void write_ranges(LOCAL large_partitions_t *large, bounds_t bounds, ulo
     ulong length = partition_length(bounds, tiles), begin = min(GLOBAL_ID * length, bounds.segments);
     ulong end = min(begin + length, bounds.segments);
     partition_t mine = {{begin, end}, {segment_start(bounds, begin), segment_start(bounds, end)}};
+    mine.is_empty = mine.places.begin == mine.places.end;
+    if (begin < end && end == bounds.segments)
+        mine.places.end = tiles * TILE;
     if (GLOBAL_ID == 0) {
+        mine.places.begin = 0;
         ranges[0].begin = 0;
         ranges[tiles - 1].end = bounds.segments;
     }
@@ -59,7 +63,7 @@ FUNCTION void write_ranges(LOCAL large_partitions_t *large, bounds_t bounds, ulo
         large->count = 0;
     GROUP_BARRIER();
     ulong elements = mine.places.end - mine.places.begin;
-    if (elements > FEW * TILE || (REDUCES && elements == 0 && end - begin > FEW))
+    if (elements > FEW * TILE || (REDUCES && mine.is_empty && end - begin > FEW))
         large->partitions[ADD_32(&large->count, 1u)] = mine;
     else
         write_partition(bounds, mine, 0, 1, ranges, out);

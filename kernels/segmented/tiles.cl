@@ -1,11 +1,15 @@
 // The first step of tiles_scan.cl and tiles_reduce.cl. stage_tile lays a group's tile in local memory, and
 // gives each work-item the tail flags of its ITEMS consecutive elements. For rows those come from a
-// remainder. For ragged segments the group sets them from the offsets that fall in its tile.
-#include "grid/overlap.cl"
+// remainder, and for keys from their directory. For offsets the group sets them from those that fall in its
+// tile.
 #include "grid/prefetch.cl"
 #include "segmented/shared_tile.cl"
-#include "segmented/tile_partitions.cl"
 #include "segmented/walk.cl"
+#if RAGGED
+#include "segmented/tile_partitions.cl"
+#elif PITCHED
+#include "segmented/pitched_rows.cl"
+#endif
 
 #define TAIL_WORDS ((ITEMS + 31) / 32)
 #define SEGMENTS_AT_ONCE 4 // for each work-item, whose offsets are in flight together
@@ -25,6 +29,10 @@ typedef struct {
     uint tails[WG_SIZE * TAIL_WORDS];
     ulong open_segment;
     range_t open;
+    uint covered[2]; // the begin and the end of the tile's places that lie in some segment
+#elif KEYED && REDUCES
+    tails_t tails[WG_SIZE];
+    uint runs_before[WG_SIZE]; // that end in the tile
 #endif
 } stage_t;
 
@@ -68,7 +76,7 @@ FUNCTION batch_t take_batch(bounds_t bounds, tile_t *tile)
     batch.segment = range->begin + LOCAL_ID;
     range->begin += count;
 
-    GLOBAL const ulong *offsets = bounds.offsets + MIRROR(batch.segment, bounds.segments + 1);
+    GLOBAL const index_t *offsets = bounds.offsets + MIRROR(batch.segment, bounds.segments + 1);
     ulong at_base = REVERSE ? bounds.n + bounds.first - tile->base : tile->base - bounds.first;
     UNROLL
     for (uint i = 0; i < SEGMENTS_AT_ONCE; i++) {
@@ -87,9 +95,10 @@ FUNCTION batch_t take_batch(bounds_t bounds, tile_t *tile)
 FUNCTION void prefetch_later_batches(bounds_t bounds, range_t range)
 {
 #if PTX_LEVEL
+    const uint apart = 128 / INDEX_BYTES;
     uint count = (uint)min(range.end - range.begin, (ulong)TILE);
     NO_UNROLL
-    for (uint i = SEGMENTS_AT_ONCE * WG_SIZE + LOCAL_ID * 16; i < count; i += WG_SIZE * 16)
+    for (uint i = SEGMENTS_AT_ONCE * WG_SIZE + LOCAL_ID * apart; i < count; i += WG_SIZE * apart)
         prefetch_cache_line(bounds.offsets + MIRROR(range.begin + i, bounds.segments + 1));
 #endif
 }
@@ -97,6 +106,19 @@ FUNCTION void prefetch_later_batches(bounds_t bounds, range_t range)
 FUNCTION void mark_tail(LOCAL stage_t *stage, uint place)
 {
     OR_32(&stage->tails[place / ITEMS * TAIL_WORDS + place % ITEMS / 32], 1u << place % ITEMS % 32);
+}
+
+// What precedes the first segment ends as a segment does. Only a tile whose range has the first segment or
+// the last can have places that lie in none.
+FUNCTION void mark_covered(LOCAL stage_t *stage, bounds_t bounds, tile_t tile)
+{
+    range_t covered = {bounds.first, bounds.first + bounds.n};
+    if (tile.range.begin == 0 || tile.range.end == bounds.segments)
+        covered = covered_places(bounds);
+    stage->covered[0] = (uint)min(max(covered.begin, tile.base) - tile.base, (ulong)TILE);
+    stage->covered[1] = (uint)min(max(covered.end, tile.base) - tile.base, (ulong)TILE);
+    if (stage->covered[0] > 0)
+        mark_tail(stage, stage->covered[0] - 1);
 }
 
 FUNCTION void mark_tails(LOCAL stage_t *stage, bounds_t bounds, tile_t tile)
@@ -107,8 +129,8 @@ FUNCTION void mark_tails(LOCAL stage_t *stage, bounds_t bounds, tile_t tile)
     if (LOCAL_ID == 0)
         stage->open.begin = stage->open.end = tile.base, stage->open_segment = 0;
     GROUP_BARRIER();
-    if (LOCAL_ID == 0 && tile.base < bounds.first) // what precedes the array ends as a segment does
-        mark_tail(stage, bounds.first - 1);
+    if (LOCAL_ID == 0)
+        mark_covered(stage, bounds, tile);
     prefetch_later_batches(bounds, tile.range);
     NO_UNROLL
     while (tile.range.begin < tile.range.end) {
@@ -141,14 +163,34 @@ FUNCTION void find_tails(LOCAL stage_t *stage, bounds_t bounds, tile_t *tile)
     ulong segment = segment_holding(bounds, tile->range, place + (REVERSE ? ITEMS - 1 : 0));
     tile->flags.index = index_in(places_of(bounds, segment), place);
 }
+#elif KEYED
+FUNCTION void find_tails(LOCAL stage_t *stage, bounds_t bounds, tile_t *tile)
+{
+    ulong place = tile->base + LOCAL_ID * ITEMS;
+    segment_t open = segment_at(bounds, tile->base);
+    tile->open_segment = open.number;
+    tile->open.begin = min(open.places.begin, tile->base);
+    tile->open.end = open.places.end;
+    tile->flags.tails = (tails_t)tails_from(bounds, place, ITEMS) & first_bits(ITEMS);
+#if REDUCES
+    stage->tails[LOCAL_ID] = tile->flags.tails;
+    if (tile->flags.tails)
+        stage->runs_before[LOCAL_ID] = (uint)(segment_at(bounds, place).number - open.number);
+#endif
+    if (bounds.first > place &&
+        bounds.first <= place + ITEMS) // the padding before the array ends as a run does
+        tile->flags.tails |= (tails_t)1 << (uint)(bounds.first - 1 - place);
+    // Compilers drop this search for an operator that ignores the index.
+    tile->flags.index = index_in(segment_at(bounds, place + (REVERSE ? ITEMS - 1 : 0)).places, place);
+}
 #else
 FUNCTION void find_tails(LOCAL stage_t *stage, bounds_t bounds, tile_t *tile)
 {
     ulong place = tile->base + LOCAL_ID * ITEMS;
-    tile->range.begin = tile->open_segment = segment_holding(bounds, tile->range, tile->base);
-    tile->range.end = min(bounds.segments, segment_holding(bounds, tile->range, tile->base + TILE));
-    tile->open = places_of(bounds, tile->open_segment);
-    tile->open.begin = min(tile->open.begin, tile->base);
+    tile->range.begin = tile->open_segment = segment_holding(bounds, tile->base);
+    tile->range.end = min(bounds.segments, segment_holding(bounds, tile->base + TILE));
+    tile->open.begin = min(segment_start(bounds, tile->open_segment), tile->base);
+    tile->open.end = segment_start(bounds, min(tile->open_segment + 1, bounds.segments));
     // The padding before the array is flagged as if there were earlier rows.
     ulong past_start =
         place >= bounds.first ? place - bounds.first : (bounds.first - place) * (bounds.length - 1);
@@ -162,13 +204,18 @@ FUNCTION tile_t stage_tile(LOCAL stage_t *stage, GLOBAL const in_t *in, extent_t
 {
     tile_t tile = {GROUP_ID * TILE};
     pack_t packs[PACKS];
+    if (RAGGED || KEYED)
+        await_earlier_launch();
 #if RAGGED
-    await_earlier_launch();
     tile.range = read_range(bounds, ranges, GROUP_ID);
 #endif
     stagger((uint)GROUP_ID);
+#if PITCHED
+    load_pitched_rows(in, extent, bounds, packs);
+#else
     start_loads(&stage->shared, in, extent, packs);
-    if (AHEAD > 0 && GROUP_ID + AHEAD + 1 < GROUP_COUNT) // the last tile may be short
+#endif
+    if (AHEAD > 0 && !PITCHED && GROUP_ID + AHEAD + 1 < GROUP_COUNT) // the last tile may be short
         prefetch_tile(inputs_from(make_inputs(in AND_GATES(extent.gates)),
                                   MIRROR(GROUP_ID + AHEAD, GROUP_COUNT) * TILE),
                       TILE);
@@ -185,11 +232,23 @@ FUNCTION tile_t stage_tile(LOCAL stage_t *stage, GLOBAL const in_t *in, extent_t
     return tile;
 }
 
+// A scan leaves the outputs of the places that lie in no segment.
+FUNCTION void store_tile(LOCAL const stage_t *stage, GLOBAL out_t *out, extent_t extent)
+{
+#if RAGGED
+    extent.first = REVERSE ? TILE - stage->covered[1] : stage->covered[0];
+    extent.end = REVERSE ? TILE - stage->covered[0] : stage->covered[1];
+    store_shared_tile(&stage->shared, out + TILE_IN_MEMORY * TILE, extent, 0);
+#else
+    store_shared_tile(&stage->shared, out, extent, TILE_IN_MEMORY);
+#endif
+}
+
 #if RAGGED
 KERNEL partition(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS)
 {
     extent_t extent = EXTENT_OF(in, n);
-    bounds_t bounds = {n, segments, first_place(extent), OFFSETS_OR_LENGTH};
+    bounds_t bounds = BOUNDS(first_place(extent));
     SHARED large_partitions_t large;
     allow_next_launch();
     write_ranges(&large, bounds, count_tiles(extent), RANGES, SEEK(out));

@@ -8,14 +8,15 @@
 #include "segmented/fix_up.cl"
 #include "segmented/own_totals.cl"
 #include "segmented/tiles.cl"
-#if !RAGGED
+#if !RAGGED && !KEYED
 #include "segmented/short_rows_reduce.cl"
 #endif
 
 FUNCTION rows_t own_rows(bounds_t bounds, tile_t tile, GLOBAL out_t *out)
 {
-    rows_t rows = {out, 0, bounds.segments};
+    rows_t rows = {out, 0, 0};
 #if !STAGES_OUTPUTS
+    rows.count = bounds.segments;
     ulong place = tile.base + LOCAL_ID * ITEMS;
     rows.next = place >= bounds.first ? (place - bounds.first) / bounds.length
                                       : 0 - divide_up(bounds.first - place, bounds.length);
@@ -30,7 +31,7 @@ FUNCTION pair_t total_segments(LOCAL shared_tile_t *shared, bounds_t bounds, til
 {
     tails_t tails = tile.flags.tails;
     bool suits_tile = tile.open.end >= tile.base + TILE;
-#if !RAGGED
+#if !RAGGED && !KEYED
     suits_tile |= bounds.length % ITEMS == 0 && bounds.first % ITEMS == 0;
 #endif
     if (suits_tile && !(tails & first_bits(ITEMS - 1)))
@@ -56,6 +57,17 @@ FUNCTION void pick_outputs(LOCAL stage_t *stage, bounds_t bounds, tile_t tile, G
                                                          : finish(identity());
         }
     }
+#elif KEYED
+    // The total of a run that began in an earlier tile is written again by the fix-up.
+    for (uint place = LOCAL_ID; place < TILE; place += WG_SIZE) {
+        tails_t tails = stage->tails[place / ITEMS];
+        if (tails >> place % ITEMS & 1) {
+            ulong run = tile.open_segment + stage->runs_before[place / ITEMS] +
+                        popcount(tails & first_bits(place % ITEMS));
+            out[output_of(bounds, run)] = *shared_output(&stage->shared, place);
+            write_key(bounds, run, tile.base + place);
+        }
+    }
 #else
     ulong first = tile.range.begin + (tile.open.begin < tile.base);
     uint count = first < tile.range.end ? (uint)(tile.range.end - first) : 0;
@@ -69,7 +81,7 @@ FUNCTION void pick_outputs(LOCAL stage_t *stage, bounds_t bounds, tile_t tile, G
 KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS, ARRAY(opening_t, scratch))
 {
     extent_t extent = EXTENT_OF(in, n);
-    bounds_t bounds = {n, segments, first_place(extent), OFFSETS_OR_LENGTH};
+    bounds_t bounds = BOUNDS(first_place(extent));
     SHARED stage_t stage;
     carry_outs_t carry_outs = carry_outs_in(SEEK(scratch), GROUP_COUNT);
 
@@ -88,7 +100,7 @@ KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS, ARRAY(opening_
             carry_outs.leading[GROUP_ID] = leading;
     }
     if (CROSSES_TILES && LOCAL_ID == 0)
-        record_carry_out(carry_outs, GROUP_ID, MIRROR(tile.open_segment, segments), tile.open.begin / TILE,
+        record_carry_out(carry_outs, GROUP_ID, output_of(bounds, tile.open_segment), tile.open.begin / TILE,
                          scanned.all);
     if (STAGES_OUTPUTS) {
         GROUP_BARRIER();

@@ -69,7 +69,7 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS, ARRAY(status_wor
             ulong epoch INITIAL_AND_TOTAL_PARAMETERS)
 {
     extent_t extent = EXTENT_OF(in, n);
-    bounds_t bounds = {n, segments, first_place(extent), OFFSETS_OR_LENGTH};
+    bounds_t bounds = BOUNDS(first_place(extent));
     SEEK_PACKS(in);
     SEEK_OUTPUT(out, extent);
     SHARED stage_t stage;
@@ -84,6 +84,10 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS, ARRAY(status_wor
     scanned_t scanned = scan_pairs(&stage, tile);
     carry_t carry = last_carry(identity());
 #if CROSSES_TILES
+#if PITCHED // the fallback reads only the open row
+    inputs = inputs_of_row(inputs, bounds, tile.open_segment);
+    job.in = inputs.values AND_GATES(job.extent.gates = inputs.gates);
+#endif
     if (LOCAL_ID == 0)
         post_tile_total(job, (uint)GROUP_ID, scanned.all.state);
     carry = find_carry(&stage.block, job, (uint)GROUP_ID, tile.open, scanned.all, true);
@@ -96,7 +100,7 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS, ARRAY(status_wor
     write_outputs(&stage, start_walk(tile.flags, carry, scanned), given,
                   bounds.first + n - 1 - (tile.base + LOCAL_ID * ITEMS));
     GROUP_BARRIER();
-    store_shared_tile(&stage.shared, out, extent);
+    store_tile(&stage, out, extent);
 }
 
 #if TOTALS_FIRST // as in flat/strips_scan.cl
@@ -104,7 +108,7 @@ KERNEL post_totals(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS, ARRAY(sta
                    ulong epoch)
 {
     extent_t extent = EXTENT_OF(in, n);
-    bounds_t bounds = {n, segments, first_place(extent), OFFSETS_OR_LENGTH};
+    bounds_t bounds = BOUNDS(first_place(extent));
     SHARED stage_t stage;
     status_t totals = {SEEK(status), (uint)epoch};
     scanned_t scanned = scan_pairs(&stage, stage_tile(&stage, SEEK_PACKS(in), extent, bounds, RANGES));

@@ -10,11 +10,6 @@ typedef uint tails_t;
 typedef ulong tails_t;
 #endif
 
-#if TARGET_CUDA
-#define popcount __popcll
-#define clz __clzll
-#endif
-
 // The tail flags of the elements.
 typedef struct {
     tails_t tails; // a bit for each
@@ -38,6 +33,17 @@ FUNCTION flags_t even_flags(ulong length, ulong past_start)
         tails |= tails << period;
     flags_t flags = {tails & first_bits(ITEMS),
                      REVERSE ? length + ITEMS - 2 - (past_start + ITEMS - 1) % length : past_start};
+    return flags;
+}
+
+// For segments of any lengths. `segment` holds the first element, which is at `place`.
+FUNCTION flags_t uneven_flags(bounds_t bounds, segment_t segment, ulong place)
+{
+    flags_t flags = {0, index_in(segment.places, place)};
+    NO_UNROLL
+    for (; segment.places.end <= place + ITEMS; segment = next_full_segment(bounds, segment))
+        flags.tails |= (tails_t)1 << (uint)(segment.places.end - 1 - place);
+    flags.index = REVERSE ? index_in(segment.places, place) : flags.index;
     return flags;
 }
 

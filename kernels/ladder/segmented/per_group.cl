@@ -23,15 +23,14 @@ FUNCTION void scan_group(LOCAL state_t *totals, state_t mine)
     GROUP_BARRIER();
 }
 
-KERNEL walk_segments(INPUT_ARRAYS, ARRAY(out_t, out), ARRAY(const ulong, offsets), ulong segments,
-                     ulong length, ulong inner)
+KERNEL walk_segments(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS)
 {
     SEEK(in) AND_GATES(SEEK(gates));
     SEEK(out);
     SEEK(offsets);
     SHARED state_t totals[WG_SIZE];
     for (ulong number = GROUP_ID; number < segments; number += GROUP_COUNT) {
-        segment_t segment = find_segment(offsets, number, length, inner);
+        segment_t segment = find_segment(offsets, number, length, inner, row, gap);
         accumulator_t carry = accumulator_of(identity());
         for (ulong done = 0; done < segment.count; done += TILE) {
             ulong first = done + LOCAL_ID * ITEMS;

@@ -8,14 +8,13 @@
 // Implementing Sparse Matrix-Vector Multiplication on Throughput-Oriented Processors (2009).
 #include "ladder/segmented/locate.cl"
 
-KERNEL walk_segments(INPUT_ARRAYS, ARRAY(out_t, out), ARRAY(const ulong, offsets), ulong segments,
-                     ulong length, ulong inner)
+KERNEL walk_segments(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS)
 {
     SEEK(in) AND_GATES(SEEK(gates));
     SEEK(out);
     SEEK(offsets);
     for (ulong number = GLOBAL_ID; number < segments; number += GROUP_COUNT * WG_SIZE) {
-        segment_t segment = find_segment(offsets, number, length, inner);
+        segment_t segment = find_segment(offsets, number, length, inner, row, gap);
         accumulator_t running = accumulator_of(identity());
         for (ulong done = 0; done < segment.count; done += ITEMS) {
             // All ITEMS loads are under way before the first is needed.
