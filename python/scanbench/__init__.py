@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import importlib
-from typing import Any, TypeVar
+from typing import Any, TypeVar, Union, overload
 
 from ._calls import Op, describe, find_axis, run
 from ._frameworks import framework_of
@@ -11,11 +11,12 @@ from ._frameworks import framework_of
 __all__ = ["cumulative_sum", "reduce", "scan"]
 
 Array = TypeVar("Array")
+Axes = Union[int, tuple[int, ...], None]
 
 
 def scan(
     x: Array, axis: int | None = -1, op: Op = "sum", *, exclusive: bool = False, reverse: bool = False,
-    dtype: Any = None, offsets: Any = None, gates: Any = None, out: Array | None = None,
+    dtype: Any = None, offsets: Any = None, keys: Any = None, gates: Any = None, out: Array | None = None,
 ) -> Array:  # fmt: skip
     """Returns the running totals of `x` along an axis, as NumPy's `accumulate` does.
 
@@ -25,23 +26,36 @@ def scan(
     exclusive: leave each element out of its own total, so that the first result is the identity.
     reverse: run from the end.
     dtype: the result's type. By default it is NumPy's choice.
-    offsets: integers on the device that rise from 0 to len(x). They cut a vector into segments, each scanned alone.
+    offsets: integers on the device that never fall, and cut axis 0 into segments, each scanned alone. Any lines before
+        the first offset or after the last are not written, as with NumPy's `where`.
+    keys: in place of offsets, an integer on the device for each line of axis 0. A segment is a run of equal keys.
     gates: the a of the recurrence h[i] = a[i] * h[i - 1] + x[i], as a number or an array that broadcasts to `x`.
     out: the array that gets the result, converted to its type. It may be `x`.
     """
-    return run(x, "exclusive" if exclusive else "inclusive", axis, op, reverse, dtype, False, offsets, gates, out)  # type: ignore[no-any-return]
+    primitive = "exclusive" if exclusive else "inclusive"
+    return run(x, primitive, axis, op, reverse, dtype, False, offsets, keys, gates, out)  # type: ignore[no-any-return]
 
 
+@overload
 def reduce(
-    x: Array, axis: int | tuple[int, ...] | None = None, op: Op = "sum", *, dtype: Any = None, keepdims: bool = False,
-    offsets: Any = None, out: Array | None = None,
-) -> Array:  # fmt: skip
+    x: Array, axis: Axes = None, op: Op = "sum", *, dtype: Any = None, keepdims: bool = False, offsets: Any = None,
+    keys: None = None, out: Array | None = None,
+) -> Array: ...  # fmt: skip
+@overload
+def reduce(
+    x: Array, axis: Axes = None, op: Op = "sum", *, dtype: Any = None, keepdims: bool = False, keys: Array
+) -> tuple[Array, Array]: ...
+def reduce(
+    x: Any, axis: Axes = None, op: Op = "sum", *, dtype: Any = None, keepdims: bool = False, offsets: Any = None,
+    keys: Any = None, out: Any = None,
+) -> Any:  # fmt: skip
     """Returns the totals of `x` over some axes, or over all, as NumPy's `sum`, `max` and the like do.
 
     With `offsets` there is one total for each segment, and that of an empty one is the identity, or -1 for an index.
+    With `keys` it returns each run's key and its total, and waits for the device to tell how many there are.
     `keepdims` leaves each reduced axis with a length of 1. The other arguments are those of `scan`.
     """
-    return run(x, "reduce", axis, op, False, dtype, keepdims, offsets, None, out)  # type: ignore[no-any-return]
+    return run(x, "reduce", axis, op, False, dtype, keepdims, offsets, keys, None, out)
 
 
 def cumulative_sum(x: Array, *, axis: int | None = None, dtype: Any = None, include_initial: bool = False) -> Array:

@@ -14,10 +14,18 @@ from typing import Any, NamedTuple, Union
 import numpy
 
 from ._frameworks import Framework, framework_of
-from ._library import NO_ARRAY, OPS, TYPES, Task, apply
+from ._library import KEYS_AND_PITCH, NO_ARRAY, OPS, TYPES, Task, apply
 
 Op = Union[str, "os.PathLike[str]"]
 AxisError = getattr(numpy, "exceptions", numpy).AxisError
+
+
+class Bounds(NamedTuple):
+    """The offsets or the keys that cut axis 0."""
+
+    layout: str
+    length: int
+    type_name: str  # to which they are converted, if they have another
 
 
 class Call(NamedTuple):
@@ -32,6 +40,7 @@ class Call(NamedTuple):
     n: int
     sizes: tuple[int, int, int]  # length, inner and segments
     is_plain: bool  # a dense x is all that the library needs
+    bounds: Bounds | None
 
 
 def read_axis(axis: Any) -> int:
@@ -113,7 +122,7 @@ def choose_op(op: str, out_type: str) -> str:
 @functools.lru_cache(maxsize=1024, typed=True)
 def describe(
     framework: Framework, shape: tuple[int, ...], x_dtype: Any, primitive: str, axis: Any, op: str, reverse: bool,
-    dtype: Any, keepdims: bool, segments: int | None, out_dtype: Any,
+    dtype: Any, keepdims: bool, bounds: Bounds | None, out_dtype: Any,
 ) -> Call:  # fmt: skip
     shape, reduces, finds_index = tuple(shape), primitive == "reduce", op in ("argmin", "argmax")
     given, wanted = framework.name(x_dtype), None if dtype is None else framework.name(dtype)
@@ -121,16 +130,20 @@ def describe(
         wanted = type_for_out(op, given, framework.name(out_dtype))
     in_type, out_type = choose_types(op, given, wanted)
     axes = find_axes(axis, len(shape), reduces and not finds_index)
+    if bounds and (axis is not None or reduces):
+        if axes != (0,) and axis not in (None, -1):  # which are the defaults
+            raise ValueError(f"{bounds.layout} cut axis 0, and axis is {axis}")
+        axes = (0,)
     others = tuple(i for i in range(len(shape)) if i not in axes)
     are_apart = bool(axes) and axes[-1] - axes[0] >= len(axes)
     n, length = math.prod(shape), math.prod(shape[i] for i in axes)
     inner = 1 if are_apart or not axes else math.prod(shape[axes[-1] + 1 :])
     totals = math.prod(shape[i] for i in others)
     result: tuple[int, ...]
-    if segments is not None:
-        if len(shape) != 1 or not axes:
-            raise NotImplementedError(f"offsets can only cut a vector, and x has the shape {shape}")
-        layout, sizes, result = "offsets", (0, 0, segments), (segments,) if reduces else shape
+    if bounds:
+        segments = count_segments(bounds, length, inner)
+        layout, sizes = bounds.layout, (0, 0, segments if bounds.layout == "offsets" else 0)
+        result = (segments if reduces else length, *shape[len(axes) :])
     else:
         if reduces and length == 0 and (finds_index or op in ("min", "max")):
             raise ValueError(f"zero-size array to reduction operation {op} which has no identity")
@@ -139,9 +152,23 @@ def describe(
         if reduces:
             result = tuple(1 if i in axes else size for i, size in enumerate(shape) if keepdims or i not in axes)
     task = Task(primitive, in_type, out_type, choose_op(op, out_type), layout, bool(reverse))
-    is_plain = framework.has_streams and in_type == given and segments is None and op != "recurrence"
+    if bounds:
+        task = task._replace(inner=inner, index_bytes=numpy.dtype(bounds.type_name).itemsize)
+    is_plain = framework.has_streams and in_type == given and not bounds and op != "recurrence"
     is_plain = is_plain and not are_apart and 0 not in result
-    return Call(task, result, in_type, out_type, axes, others + axes if are_apart else None, n, sizes, is_plain)
+    order = others + axes if are_apart else None
+    return Call(task, result, in_type, out_type, axes, order, n, sizes, is_plain, bounds)
+
+
+def count_segments(bounds: Bounds, lines: int, inner: int) -> int:
+    """With keys, the most that there can be."""
+    if bounds.layout == "offsets":
+        if bounds.length < 1 + (lines > 0):
+            raise ValueError(f"m segments need m + 1 offsets, and there are {bounds.length} for {lines} lines")
+        return bounds.length - 1
+    if bounds.length != lines or (lines and not inner):
+        raise ValueError(f"there are {bounds.length} keys, and x has {lines} lines of {inner} elements")
+    return lines
 
 
 def read_op(op: Op, has_gates: bool) -> str:
@@ -159,18 +186,20 @@ def read_op(op: Op, has_gates: bool) -> str:
 
 
 def run(
-    x: Any, primitive: str, axis: Any, op: Op, reverse: bool, dtype: Any, keepdims: bool, offsets: Any, gates: Any,
-    out: Any,
+    x: Any, primitive: str, axis: Any, op: Op, reverse: bool, dtype: Any, keepdims: bool, offsets: Any, keys: Any,
+    gates: Any, out: Any,
 ) -> Any:  # fmt: skip
     framework = framework_of(x)
     name = op if gates is None and op == "sum" else read_op(op, gates is not None)
     if axis is not None and type(axis) is not int:  # the cache of describe would take (0, 1.0) for (0, 1)
         axis = tuple(map(read_axis, axis)) if isinstance(axis, tuple) else read_axis(axis)
-    segments = None if offsets is None else count_segments(framework, x, offsets)
+    bounds = None if offsets is None and keys is None else read_bounds(framework, x, offsets, keys)
     if out is not None:
+        if keys is not None and primitive == "reduce":
+            raise TypeError("a reduction by keys takes no out, since its size is not known before")
         framework.check_beside(x, out, "out")
     call = describe(
-        framework, x.shape, x.dtype, primitive, axis, name, reverse, dtype, keepdims, segments,
+        framework, x.shape, x.dtype, primitive, axis, name, reverse, dtype, keepdims, bounds,
         None if out is None else out.dtype,
     )  # fmt: skip
     if call.is_plain and out is None and framework.is_dense(x):  # the usual call, where each microsecond shows
@@ -179,25 +208,30 @@ def run(
         return result
     if out is not None and tuple(out.shape) != call.shape:
         raise ValueError(f"out has the shape {tuple(out.shape)}, and the result has {call.shape}")
-    if not framework.is_dense(x) and out is None and gates is None and len(call.axes) == 1:
+    if not framework.is_dense(x) and out is None and gates is None and not bounds and len(call.axes) == 1:
         order = sorted(range(x.ndim), key=lambda i: -framework.strides(x)[i])
         turned = framework.transpose(x, order)
         if framework.is_dense(turned):  # as a transpose is, which then needs no copy
-            result = run(turned, primitive, order.index(call.axes[0]), op, reverse, dtype, keepdims, None, None, None)
+            axis = order.index(call.axes[0])
+            result = run(turned, primitive, axis, op, reverse, dtype, keepdims, None, None, None, None)
             order = [i for i in order if result.ndim == x.ndim or i != call.axes[0]]
             return framework.transpose(result, [order.index(i) for i in sorted(order)])
     if gates is not None and not isinstance(gates, numbers.Real):
         check_gates(framework, x, gates, dtype is not None)
-    return framework.run(launch, call, x, offsets, gates, out)
+    return framework.run(launch, call, x, offsets if keys is None else keys, gates, out)
 
 
-def count_segments(framework: Framework, x: Any, offsets: Any) -> int:
-    framework.check_beside(x, offsets, "offsets")
-    if "int" not in framework.name(offsets.dtype):
-        raise TypeError(f"offsets must be integers, not {framework.name(offsets.dtype)}")
-    if offsets.ndim != 1 or offsets.shape[0] < 1 + (0 not in x.shape):
-        raise ValueError(f"offsets must be a vector that runs from 0 to len(x), and has the shape {offsets.shape}")
-    return int(offsets.shape[0] - 1)
+def read_bounds(framework: Framework, x: Any, offsets: Any, keys: Any) -> Bounds:
+    if offsets is not None and keys is not None:
+        raise TypeError("give offsets or keys, not both")
+    role, array = ("offsets", offsets) if keys is None else ("keys", keys)
+    framework.check_beside(x, array, role)
+    name = framework.name(array.dtype)
+    if "int" not in name and (role, name) != ("keys", "bool"):
+        raise TypeError(f"{role} must be integers, not {name}")
+    if array.ndim != 1 or x.ndim == 0:
+        raise ValueError(f"{role} must be a vector, for axis 0 of x; the shapes are {array.shape} and {x.shape}")
+    return Bounds(role, int(array.shape[0]), name if name.endswith(("32", "64")) else "int32")
 
 
 def check_gates(framework: Framework, x: Any, gates: Any, has_dtype: bool) -> None:
@@ -208,27 +242,62 @@ def check_gates(framework: Framework, x: Any, gates: Any, has_dtype: bool) -> No
         raise ValueError(f"gates of the shape {tuple(gates.shape)} do not broadcast to {tuple(x.shape)}")
 
 
-def launch(framework: Framework, call: Call, x: Any, offsets: Any, gates: Any, out: Any) -> Any:
+def find_pitch(framework: Framework, call: Call, x: Any) -> int:
+    """Returns 0 unless the library can take x as it is, with gaps between its rows."""
+    length, inner, _ = call.sizes
+    if call.task.layout != "axis" or call.order or framework.name(x.dtype) != call.in_type:
+        return 0
+    return framework.pitch(x) if x.shape[-1] == (inner if inner > 1 else length) else 0
+
+
+def launch(framework: Framework, call: Call, x: Any, bounds: Any, gates: Any, out: Any) -> Any:
+    """`bounds` is the offsets or the keys."""
+    has_keys, task = call.task.layout == "keys", call.task
+    finds_runs = has_keys and task.primitive == "reduce"
     if 0 in call.shape:
-        return framework.empty(x, call.shape, call.out_type) if out is None else out
+        result = framework.empty(x, call.shape, call.out_type) if out is None else out
+        return (framework.empty(x, (0,), framework.name(bounds.dtype)), result) if finds_runs else result
+    pitch = find_pitch(framework, call, x) if gates is None else 0
     if gates is not None:
         gates = framework.dense(x, gates, call.in_type, x.shape)
-    if offsets is not None:
-        offsets = framework.dense(x, offsets, "uint64" if framework.name(offsets.dtype) == "uint64" else "int64")
-    x = framework.dense(x, x if call.order is None else framework.transpose(x, call.order), call.in_type)
+    index, runs = None, []
+    if call.bounds:
+        index = framework.dense(x, bounds, call.bounds.type_name)
+        if finds_runs:
+            runs = [framework.empty(x, call.shape[:1], call.bounds.type_name), framework.empty(x, (1,), "int64")]
+    if pitch:
+        task = task._replace(has_pitch=True)
+    else:
+        x = framework.dense(x, x if call.order is None else framework.transpose(x, call.order), call.in_type)
     is_direct = out is not None and framework.is_ready(out, call.out_type)
-    result = out if is_direct else framework.empty(x, call.shape, call.out_type)
-    locate = framework.locate
-    try:
+    if out is not None and not is_direct and task.layout == "offsets":  # which may leave some of it as it is
+        result = framework.copy(x, out, call.out_type, call.shape)
+    else:
+        result = out if is_direct else framework.empty(x, call.shape, call.out_type)
+
+    def locate(array: Any) -> tuple[int, int]:
+        return NO_ARRAY if array is None else framework.locate(array)
+
+    keyed = [number for array in (index if has_keys else None, *(runs or [None, None])) for number in locate(array)]
+
+    def queue_call(to: Any) -> None:
         apply(
-            framework.queue(x, offsets, gates, result), call.task, call.n, call.sizes, locate(x), locate(result),
-            NO_ARRAY if offsets is None else locate(offsets), NO_ARRAY if gates is None else locate(gates),
+            framework.queue(x, index, gates, to, *runs), task, call.n, call.sizes, locate(x), locate(to),
+            locate(None if has_keys else index), locate(gates), KEYS_AND_PITCH.pack(*keyed, pitch),
         )  # fmt: skip
+
+    try:
+        queue_call(result)
     except ValueError:  # the library queues nothing where out overlaps an input in a way that it cannot take
         if not is_direct:
             raise
-        result = launch(framework, call._replace(order=None), x, offsets, gates, None)
-    framework.finish(result, x, offsets, gates)
+        result = framework.copy(x, out, call.out_type, call.shape)
+        queue_call(result)
+    framework.finish(result, x, index, gates)
+    if finds_runs:
+        count = framework.read(runs[1])
+        run_keys = framework.dense(x, framework.take_first(runs[0], count), framework.name(bounds.dtype))
+        return run_keys, framework.take_first(result, count)
     if out is None:
         return result
     framework.deliver(out, result)

@@ -53,6 +53,26 @@ class Framework:
     def strides(self, x: Any) -> Sequence[int]:
         return x.strides  # type: ignore[no-any-return]
 
+    def unit_stride(self, x: Any) -> int:
+        """That of neighbouring elements; 0 if the library cannot take the array's memory as it is."""
+        return int(x.dtype.itemsize)
+
+    def pitch(self, x: Any) -> int:
+        """Returns the elements from one row to the next, if gaps between the rows are all that x has; else 0."""
+        strides, unit = self.strides(x), self.unit_stride(x)
+        if not unit or x.ndim < 2 or strides[-1] != unit or strides[-2] % unit or strides[-2] <= x.shape[-1] * unit:
+            return 0
+        is_even = all(strides[i] == strides[i + 1] * x.shape[i + 1] for i in range(x.ndim - 2))
+        return strides[-2] // unit if is_even else 0
+
+    def take_first(self, x: Any, count: int) -> Any:
+        """A copy, so that the rest can be freed."""
+        return x[:count].copy()
+
+    def read(self, x: Any) -> int:
+        """Waits for an array's only element."""
+        return int(x.item())
+
     def transpose(self, x: Any, order: Sequence[int]) -> Any:
         return x.transpose(tuple(order))
 
@@ -79,8 +99,8 @@ class Framework:
         if result is not out:
             self.assign(out, result)
 
-    def run(self, launch: Callable[..., Any], call: Any, x: Any, offsets: Any, gates: Any, out: Any) -> Any:
-        return launch(self, call, x, offsets, gates, out)
+    def run(self, launch: Callable[..., Any], call: Any, x: Any, bounds: Any, gates: Any, out: Any) -> Any:
+        return launch(self, call, x, bounds, gates, out)
 
     def locate(self, x: Any) -> tuple[int, int]:
         raise NotImplementedError
@@ -112,6 +132,12 @@ class Torch(Framework):
 
     def strides(self, x: Any) -> Sequence[int]:
         return x.stride()  # type: ignore[no-any-return]
+
+    def unit_stride(self, x: Any) -> int:
+        return 0 if x.is_neg() else 1
+
+    def take_first(self, x: Any, count: int) -> Any:
+        return x[:count].clone()
 
     def transpose(self, x: Any, order: Sequence[int]) -> Any:
         return x.permute(order)
@@ -174,6 +200,9 @@ class Jax(Framework):
     def strides(self, x: Any) -> Sequence[int]:
         return range(x.ndim, 0, -1)  # its transposes are copies, so no other order is worth a try
 
+    def unit_stride(self, x: Any) -> int:
+        return 0
+
     def empty(self, like: Any, shape: tuple[int, ...], type_name: str) -> Any:
         return self.module.numpy.zeros(shape, type_name)
 
@@ -184,13 +213,16 @@ class Jax(Framework):
     def pad(self, x: Any, axis: int) -> Any:
         return self.module.numpy.pad(x, [(int(i == axis), 0) for i in range(x.ndim)])
 
-    def run(self, launch: Callable[..., Any], call: Any, x: Any, offsets: Any, gates: Any, out: Any) -> Any:
+    def run(self, launch: Callable[..., Any], call: Any, x: Any, bounds: Any, gates: Any, out: Any) -> Any:
         jax = self.module
         with jax.enable_x64(True), jax.default_device(self.device(x)), jax.ensure_compile_time_eval():
-            result = launch(self, call, x, offsets, gates, out)
+            result = launch(self, call, x, bounds, gates, out)
             result = jax.device_put(result, self.device(x)) if x.committed else result
-        usual = jax.dtypes.canonicalize_dtype(result.dtype)  # of 32 bits, unless the user has asked JAX for 64
-        with jax.enable_x64(True):
+        return tuple(map(self.as_usual, result)) if isinstance(result, tuple) else self.as_usual(result)
+
+    def as_usual(self, result: Any) -> Any:
+        usual = self.module.dtypes.canonicalize_dtype(result.dtype)  # of 32 bits, unless the user has asked for 64
+        with self.module.enable_x64(True):
             return result if usual == result.dtype else result.astype(usual)
 
     def locate(self, x: Any) -> tuple[int, int]:

@@ -14,13 +14,14 @@ from . import _cuda, _files
 
 # The numbers and the two structs of scanbench.h.
 PRIMITIVES = ("reduce", "inclusive", "exclusive")
-LAYOUTS = ("flat", "axis", "offsets")
+LAYOUTS = ("flat", "axis", "offsets", "keys")
 OPS = ("sum", "min", "max", "affine", "product", "argmin", "argmax", "logaddexp", "recurrence", "minimum", "maximum")
 TYPES = {
     "uint8": 0, "uint16": 1, "int32": 2, "uint32": 3, "int64": 4, "uint64": 5, "float32": 6, "float64": 7,
     "int8": 8, "int16": 9, "float16": 10, "bfloat16": 11, "bool": 0,
 }  # fmt: skip
-TASK, ARRAYS = struct.Struct("N6iQPQQ"), struct.Struct("13Q32xQ")
+TASK, ARRAYS = struct.Struct("N6iQP4Q"), struct.Struct("13Q32xQ")
+KEYS_AND_PITCH = struct.Struct("7Q")  # the end of scanbench_arrays, which most calls leave off
 NO_ARRAY = (0, 0)
 
 # A plan's scratch memory is a small share of its largest input, so the elements bound the memory.
@@ -34,6 +35,9 @@ class Task(NamedTuple):
     op: str  # a name, or the text of a file
     layout: str
     reverse: bool
+    inner: int = 0
+    index_bytes: int = 0
+    has_pitch: bool = False
 
 
 @functools.cache
@@ -61,7 +65,7 @@ class Plan:
         fields = TASK.pack(
             TASK.size, PRIMITIVES.index(task.primitive), TYPES[task.in_type], TYPES[task.out_type],
             0 if text else OPS.index(task.op), LAYOUTS.index(task.layout), task.reverse, 1 << 46,
-            ctypes.addressof(text) if text else 0, 0, 1,
+            ctypes.addressof(text) if text else 0, task.inner, 1, task.index_bytes, task.has_pitch,
         )  # fmt: skip
         if card is None:
             check(library().scanbench_prepare_opencl(c_void_p(queue), fields, byref(self.handle)))
@@ -95,7 +99,7 @@ def take_surplus() -> list[Plan]:
 
 def apply(
     queue: tuple[int | None, int, object], task: Task, n: int, sizes: tuple[int, int, int],
-    x: tuple[int, int], out: tuple[int, int], offsets: tuple[int, int], gates: tuple[int, int],
+    x: tuple[int, int], out: tuple[int, int], offsets: tuple[int, int], gates: tuple[int, int], rest: bytes = b"",
 ) -> None:  # fmt: skip
     """Queues a call. `queue` is a card (None for OpenCL), a handle and its owner. An array is a buffer and an offset.
 
@@ -120,10 +124,10 @@ def apply(
         del surplus  # outside the lock, since freeing waits for the device
     plan.last_used = next(clock)
     arrays = ARRAYS.pack(
-        ARRAYS.size, x[0], out[0], n, x[1], out[1], sizes[0], sizes[1], sizes[2], offsets[0], offsets[1],
-        gates[0], gates[1], stream,
+        ARRAYS.size + len(rest), x[0], out[0], n, x[1], out[1], sizes[0], sizes[1], sizes[2], offsets[0],
+        offsets[1], gates[0], gates[1], stream,
     )  # fmt: skip
     with plan.lock:
-        status = library().scanbench_apply(plan.handle, arrays)
+        status = library().scanbench_apply(plan.handle, arrays + rest)
     if status:
         check(status)

@@ -50,6 +50,12 @@ class PyOpenCL(Framework):
     def is_dense(self, x: Any) -> bool:
         return bool(x.flags.c_contiguous and x.offset % x.dtype.itemsize == 0)
 
+    def unit_stride(self, x: Any) -> int:
+        return 0 if x.offset % x.dtype.itemsize else int(x.dtype.itemsize)
+
+    def read(self, x: Any) -> int:
+        return int(x.get()[0])
+
     def empty(self, like: Any, shape: tuple[int, ...], type_name: str) -> Any:
         return self.module.array.empty(like.queue, shape, type_name, allocator=like.allocator)
 

@@ -26,8 +26,11 @@ REFUSED = [
     (ValueError, "broadcast", lambda: scan(vector, gates=put(np.ones(3, np.float32)))),
     (TypeError, "float64", lambda: scan(vector, gates=put(np.ones(4)))),
     (TypeError, "integers, not float32", lambda: scan(vector, offsets=vector)),
-    (ValueError, "runs from 0", lambda: scan(vector, offsets=put([0]))),
-    (NotImplementedError, "only cut a vector", lambda: scan(matrix, 0, offsets=ends)),
+    (ValueError, "need m . 1 offsets", lambda: scan(vector, offsets=put([0]))),
+    (ValueError, "cut axis 0", lambda: scan(matrix, 1, offsets=ends)),
+    (ValueError, "keys, and x has 4 lines", lambda: scan(vector, keys=ends)),
+    (TypeError, "keys must be integers", lambda: scan(vector, keys=vector)),
+    (TypeError, "not both", lambda: scan(vector, offsets=ends, keys=ends)),
     (ValueError, "axis must be given", lambda: cumulative_sum(matrix)),
     (ValueError if IS_MUTABLE else TypeError, "out ", lambda: scan(vector, out=ends)),
 ]

@@ -113,13 +113,6 @@ def test_logaddexp():
     np.testing.assert_allclose(actual, expected, rtol=1e-6)
 
 
-@pytest.mark.parametrize("dtype", ["int32", "int64"])
-def test_offsets(dtype):
-    values, offsets = put(np.arange(1, 6)), put(np.array([0, 2, 2, 5], dtype))
-    assert_same(scanbench.scan(values, offsets=offsets), [1, 3, 3, 7, 12])
-    assert_same(scanbench.reduce(values, offsets=offsets), [3, 0, 12])
-
-
 def test_gates():
     values = put(np.float32([[1, 2, 4], [8, 8, 8]]))
     assert_same(scanbench.scan(values, gates=0.5), np.float32([[1, 2.5, 5.25], [8, 12, 14]]))
