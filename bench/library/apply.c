@@ -36,10 +36,10 @@ static status_t take_epoch(scanbench_plan *plan, uint64_t state_bytes, uint64_t 
 // Some work-groups may still have to read the initial value when another writes over it.
 static status_t keep_initial(const scanbench_plan *plan, call_t *call, fault_t *fault)
 {
+    region_t *initial = &call->binding.operands[ROLE_INITIAL];
     place_t kept = {plan->spare, 0};
-    command_t copy = {
-        COMMAND_COPY, {call->binding.initial, kept, {NULL, call->total_bytes}}, .argument_count = 3};
-    call->binding.initial = kept;
+    command_t copy = {COMMAND_COPY, {initial->start, kept, {NULL, initial->bytes}}, .argument_count = 3};
+    initial->start = kept;
     return plan->executor.backend->enqueue(plan->executor.device, &copy, fault);
 }
 

@@ -93,7 +93,7 @@ status_t take_task(scanbench_plan *plan, const scanbench_task *task, fault_t *fa
                                 task->max_n,
                                 {(layout_kind_t)task->layout, .inner = task->inner,
                                  .is_narrow = task->index_bytes == 4, .pitch = task->has_pitch != 0},
-                                task->reverse != 0};
+                                .reverse = task->reverse != 0};
     return check_types(&plan->largest, fault) == STATUS_OK ? STATUS_OK : STATUS_USAGE;
 }
 
@@ -177,6 +177,8 @@ status_t problem_of_call(const scanbench_plan *plan, const scanbench_arrays *arr
     if (misfit)
         return FAIL(fault, STATUS_USAGE, "%s", misfit);
     problem->n = arrays->n;
+    problem->has_initial = arrays->initial != NULL;
+    problem->has_total = arrays->total != NULL;
     problem->reverse &= arrays->n > 0; // as list_variants expects
     if (is_ragged(&problem->layout))
         return lay_ragged(arrays, &problem->layout, fault);

@@ -3,8 +3,6 @@
 
 #include "plan/planning.h"
 
-enum { INITIAL = ROLE_COUNT, TOTAL, ARRAY_COUNT };
-
 typedef struct {
     const char *name;
     const void *buffer;
@@ -19,28 +17,40 @@ static uint64_t bytes_of(const array_t *array)
     return array->count * array->element_bytes;
 }
 
-static array_t operand_array(const problem_t *problem, role_t role, const char *name, const void *buffer,
-                             uint64_t offset)
-{
-    operand_t operand = operand_of(problem, role);
-    unsigned bytes = operand.type ? operand.type->bytes : 1;
-    return (array_t){
-        name, buffer, offset, operand.room / bytes, bytes, bytes, .is_written = operand.is_written};
-}
+// The field's name, the buffer and its offset.
+#define GIVEN(field)                                \
+    {                                               \
+#field, given->field, given->field##_offset \
+    }
 
-// As total_t in kernels/core/initial_and_total.cl.
-static array_t total_array(const scanbench_plan *plan, const char *name, const void *buffer, uint64_t offset,
-                           bool is_written)
+static void find_arrays(const scanbench_plan *plan, const problem_t *problem, const scanbench_arrays *given,
+                        array_t arrays[ROLE_COUNT])
 {
-    const type_t *type = is_half(plan->largest.out) ? &types[TYPE_F32] : plan->largest.out;
-    const own_operator_t *own = &plan->own;
-    return (array_t){name,
-                     buffer,
-                     offset,
-                     buffer != NULL,
-                     own->state_bytes ? own->state_bytes : type->bytes,
-                     own->state_bytes ? own->state_alignment : type->bytes,
-                     .is_written = is_written};
+    const struct {
+        const char *name;
+        const void *buffer;
+        uint64_t offset;
+    } fields[ROLE_COUNT] = {[ROLE_INPUT] = GIVEN(in),
+                            [ROLE_OUTPUT] = GIVEN(out),
+                            [ROLE_OFFSETS] = GIVEN(offsets),
+                            [ROLE_GATES] = GIVEN(gates),
+                            [ROLE_KEYS] = GIVEN(keys),
+                            [ROLE_RUN_KEYS] = GIVEN(run_keys),
+                            [ROLE_RUN_COUNT] = GIVEN(run_count),
+                            [ROLE_INITIAL] = GIVEN(initial),
+                            [ROLE_TOTAL] = GIVEN(total)};
+    for (role_t role = 0; role < ROLE_COUNT; role++) {
+        operand_t operand = operand_of(problem, role);
+        bool is_state = plan->own.state_bytes && (role == ROLE_INITIAL || role == ROLE_TOTAL);
+        unsigned bytes = is_state ? plan->own.state_bytes : operand.type ? operand.type->bytes : 1;
+        arrays[role] = (array_t){fields[role].name,
+                                 fields[role].buffer,
+                                 fields[role].offset,
+                                 operand.room / bytes,
+                                 bytes,
+                                 is_state ? plan->own.state_alignment : bytes,
+                                 .is_written = operand.is_written};
+    }
 }
 
 static status_t locate(const scanbench_plan *plan, array_t *array, fault_t *fault)
@@ -93,11 +103,11 @@ static status_t find_in_place(const array_t *in, const array_t *out, case_t *c, 
 }
 
 // The input and the output have been looked at. The initial value is set aside before anything is written.
-static status_t check_overlaps(const array_t arrays[ARRAY_COUNT], fault_t *fault)
+static status_t check_overlaps(const array_t arrays[ROLE_COUNT], fault_t *fault)
 {
-    for (const array_t *written = arrays + ARRAY_COUNT; written-- > arrays;) {
-        for (const array_t *other = arrays; written->is_written && other < arrays + ARRAY_COUNT; other++) {
-            bool may_overlap = other == written || other == &arrays[INITIAL] ||
+    for (const array_t *written = arrays + ROLE_COUNT; written-- > arrays;) {
+        for (const array_t *other = arrays; written->is_written && other < arrays + ROLE_COUNT; other++) {
+            bool may_overlap = other == written || other == &arrays[ROLE_INITIAL] ||
                                (written == &arrays[ROLE_OUTPUT] && other == &arrays[ROLE_INPUT]);
             if (!may_overlap && overlap(written, other))
                 return FAIL(fault, STATUS_USAGE, "%s and %s overlap", written->name, other->name);
@@ -115,21 +125,10 @@ status_t bind_buffers(const scanbench_plan *plan, const scanbench_arrays *given,
 {
     case_t *c = &call->c;
     const problem_t *problem = &c->problem;
-    array_t arrays[ARRAY_COUNT] = {
-        [ROLE_INPUT] = operand_array(problem, ROLE_INPUT, "in", given->in, given->in_offset),
-        [ROLE_OUTPUT] = operand_array(problem, ROLE_OUTPUT, "out", given->out, given->out_offset),
-        [ROLE_OFFSETS] =
-            operand_array(problem, ROLE_OFFSETS, "offsets", given->offsets, given->offsets_offset),
-        [ROLE_GATES] = operand_array(problem, ROLE_GATES, "gates", given->gates, given->gates_offset),
-        [ROLE_KEYS] = operand_array(problem, ROLE_KEYS, "keys", given->keys, given->keys_offset),
-        [ROLE_RUN_KEYS] =
-            operand_array(problem, ROLE_RUN_KEYS, "run_keys", given->run_keys, given->run_keys_offset),
-        [ROLE_RUN_COUNT] =
-            operand_array(problem, ROLE_RUN_COUNT, "run_count", given->run_count, given->run_count_offset),
-        [INITIAL] = total_array(plan, "initial", given->initial, given->initial_offset, false),
-        [TOTAL] = total_array(plan, "total", given->total, given->total_offset, true)};
+    array_t arrays[ROLE_COUNT];
+    find_arrays(plan, problem, given, arrays);
     array_t *in = &arrays[ROLE_INPUT], *out = &arrays[ROLE_OUTPUT], *gates = &arrays[ROLE_GATES];
-    for (array_t *array = arrays; array < arrays + ARRAY_COUNT; array++) {
+    for (array_t *array = arrays; array < arrays + ROLE_COUNT; array++) {
         status_t status = locate(plan, array, fault);
         bool has_width =
             array == &arrays[ROLE_OFFSETS] || array == &arrays[ROLE_KEYS] || array == &arrays[ROLE_RUN_KEYS];
@@ -147,12 +146,9 @@ status_t bind_buffers(const scanbench_plan *plan, const scanbench_arrays *given,
     c->offset = first_element(in);
     c->is_skewed = (problem->primitive != REDUCE && are_skewed(problem, c->offset, first_element(out))) ||
                    (gates->count > 0 && are_skewed(problem, c->offset, first_element(gates)));
-    c->has_initial = given->initial != NULL;
-    c->has_total = given->total != NULL;
-    call->binding = (binding_t){.initial = arrays[INITIAL].bound, .total = arrays[TOTAL].bound};
     for (role_t role = 0; role < ROLE_COUNT; role++)
         call->binding.operands[role] = (region_t){arrays[role].bound, bytes_of(&arrays[role])};
-    call->total_bytes = arrays[TOTAL].element_bytes;
-    call->overwrites_initial = overlap(&arrays[INITIAL], &arrays[TOTAL]) || overlap(&arrays[INITIAL], out);
+    call->overwrites_initial =
+        overlap(&arrays[ROLE_INITIAL], &arrays[ROLE_TOTAL]) || overlap(&arrays[ROLE_INITIAL], out);
     return STATUS_OK;
 }

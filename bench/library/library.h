@@ -44,7 +44,6 @@ enum { SPARE_BYTES = 256 };
 typedef struct {
     case_t c;
     binding_t binding;
-    uint64_t total_bytes;
     bool overwrites_initial;
 } call_t;
 

@@ -20,7 +20,8 @@ static status_t check_memory(const case_t *c, const plan_t *plan, const batch_t 
 {
     uint64_t on_device = plan->scratch_bytes + plan->state_bytes, largest = plan->scratch_bytes, on_host = 0;
     // The cases of a batch hold their memory at the same time, so each leaves room for a whole output.
-    uint64_t host_copies = batch->has_baselines || !is_flat(&c->problem) || !batch->input->generator ? 2 : 1;
+    uint64_t host_copies =
+        batch->has_baselines || is_compared_whole(&c->problem) || !batch->input->generator ? 2 : 1;
     for (role_t role = 0; role < ROLE_COUNT; role++) {
         operand_t operand = operand_of(&c->problem, role);
         operand.room = min_u64(operand.room, UINT64_MAX / 4 / ROLE_COUNT);

@@ -74,7 +74,10 @@ static status_t bind_arrays(bare_t *bare, fault_t *fault)
         TRY(write_whole(bare->dc, binding->operands[ROLE_OUTPUT], NULL, fault));
     for (role_t role = 0; role < ROLE_COUNT; role++)
         if (bare->workload.values[role] && operand_of(problem, role).type)
-            TRY(write_whole(bare->dc, binding->operands[role], stored_values(&bare->workload, role), fault));
+            TRY(write_whole(bare->dc, binding->operands[role],
+                            role == ROLE_INITIAL ? &(bits_t){initial_for(&bare->workload, problem)}
+                                                 : stored_values(&bare->workload, role),
+                            fault));
     return STATUS_OK;
 }
 
@@ -99,7 +102,8 @@ static status_t check_output(bare_t *bare, fault_t *fault)
 {
     const case_t *c = &bare->prepared.execution.c;
     uint64_t bytes = operand_of(&c->problem, ROLE_OUTPUT).bytes;
-    TRY(check_runs(&bare->prepared, &bare->workload, fault));
+    TRY(check_beside_output(&bare->prepared, &bare->workload, tolerance_of(&bare->prepared, &bare->workload),
+                            fault));
     if (bare->prepared.execution.plan.yields != YIELDS_RESULT || bytes == 0)
         return STATUS_OK;
     void *outputs = allocate_array(bytes);

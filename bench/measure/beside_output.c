@@ -2,6 +2,7 @@
 
 #include "base/base.h"
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 status_t check_untouched(const prepared_t *prepared, const workload_t *workload, void *outputs,
@@ -36,7 +37,7 @@ static status_t compare_run_keys(const workload_t *workload, const void *run_key
     return STATUS_OK;
 }
 
-status_t check_runs(const prepared_t *prepared, const workload_t *workload, fault_t *fault)
+static status_t check_runs(const prepared_t *prepared, const workload_t *workload, fault_t *fault)
 {
     const region_t *operands = prepared->execution.binding.operands;
     operand_t keys = operand_of(&prepared->execution.c.problem, ROLE_RUN_KEYS);
@@ -57,4 +58,29 @@ status_t check_runs(const prepared_t *prepared, const workload_t *workload, faul
     status = status == STATUS_OK ? compare_run_keys(workload, run_keys, fault) : status;
     free(run_keys);
     return status;
+}
+
+static status_t check_total(const prepared_t *prepared, const workload_t *workload, tolerance_t tolerance,
+                            fault_t *fault)
+{
+    const execution_t *execution = &prepared->execution;
+    const type_t *type = operand_of(&execution->c.problem, ROLE_TOTAL).type;
+    if (!type || isinf(tolerance.relative))
+        return STATUS_OK;
+    bits_t total = 0;
+    comparison_t found = {0};
+    TRY(ON_DEVICE(prepared->dc, read, execution->binding.operands[ROLE_TOTAL].start, &total, type->bytes,
+                  fault));
+    compare_total(&execution->c.problem, workload->values, tolerance, &total, &found);
+    if (found.wrong_count == 0 || (workload->nudge && loses_only_range(&found)))
+        return STATUS_OK;
+    return FAIL(fault, STATUS_WRONG, "the total is %s, expected %s", format_value(type, found.actual).chars,
+                format_value(type, found.expected).chars);
+}
+
+status_t check_beside_output(const prepared_t *prepared, const workload_t *workload, tolerance_t tolerance,
+                             fault_t *fault)
+{
+    TRY(check_runs(prepared, workload, fault));
+    return check_total(prepared, workload, tolerance, fault);
 }

@@ -1,4 +1,4 @@
-// What a run must do beside its outputs: leave some alone, and tell of the runs of keys.
+// What a run must do beside its outputs: leave some alone, tell of the runs of keys, and give a total.
 #ifndef SCANBENCH_BESIDE_OUTPUT_H
 #define SCANBENCH_BESIDE_OUTPUT_H
 
@@ -8,7 +8,8 @@
 // become zeros, since they mean nothing.
 status_t check_untouched(const prepared_t *prepared, const workload_t *workload, void *outputs,
                          fault_t *fault);
-// STATUS_WRONG if a reduction by key has not written the count of the runs and their keys.
-status_t check_runs(const prepared_t *prepared, const workload_t *workload, fault_t *fault);
+// STATUS_WRONG if any of the other arrays that the case writes is.
+status_t check_beside_output(const prepared_t *prepared, const workload_t *workload, tolerance_t tolerance,
+                             fault_t *fault);
 
 #endif

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static tolerance_t tolerance_of(const prepared_t *prepared, const workload_t *workload)
+tolerance_t tolerance_of(const prepared_t *prepared, const workload_t *workload)
 {
     const case_t *c = &prepared->execution.c;
     const plan_t *plan = &prepared->execution.plan;
@@ -44,7 +44,7 @@ void inspect_outputs(const prepared_t *prepared, workload_t *workload, inspectio
     tolerance_t tolerance = tolerance_of(prepared, workload);
     if (isinf(tolerance.relative))
         return;
-    if (is_flat(&c->problem))
+    if (!is_compared_whole(&c->problem))
         reference_compare(reference_of(workload), c->problem.primitive, tolerance, first, count, outputs,
                           &inspection->comparison);
     else
@@ -85,7 +85,8 @@ static status_t check_result(prepared_t *prepared, workload_t *workload, inspect
     const problem_t *problem = &prepared->execution.c.problem;
     operand_t output = operand_of(problem, ROLE_OUTPUT);
     result_check_t check = {prepared, workload, inspection, NULL};
-    if (!is_flat(problem) && (output.bytes > STAGING_BYTES || written_part(problem).count < output.count)) {
+    if (is_compared_whole(problem) &&
+        (output.bytes > STAGING_BYTES || written_part(problem).count < output.count)) {
         check.whole = allocate_array(output.bytes);
         if (!check.whole)
             return FAIL(fault, STATUS_LIMIT, "host memory has no room for an output of %s",
@@ -226,8 +227,9 @@ static const verified_t *find_verified(const workload_t *workload, const verifie
     for (size_t i = 0; i < workload->verified_count; i++) {
         const verified_t *known = &workload->verified[i];
         if (known->digest == output->digest && known->yields == output->yields &&
-            known->primitive == output->primitive && known->nudge == output->nudge &&
-            known->bytes == output->bytes && known->tolerance.relative <= output->tolerance.relative &&
+            known->primitive == output->primitive && known->has_initial == output->has_initial &&
+            known->nudge == output->nudge && known->bytes == output->bytes &&
+            known->tolerance.relative <= output->tolerance.relative &&
             known->tolerance.per_element <= output->tolerance.per_element &&
             known->tolerance.any_tie <= output->tolerance.any_tie)
             return known;
@@ -245,10 +247,14 @@ status_t check_run(prepared_t *prepared, workload_t *workload, inspection_t *ins
         yields == YIELDS_CHECKSUMS ? execution->binding.scratch : execution->binding.operands[ROLE_OUTPUT];
     if (yields == YIELDS_RESULT)
         region.bytes = operand_of(&execution->c.problem, ROLE_OUTPUT).bytes;
-    verified_t output = {yields, execution->c.problem.primitive, workload->nudge, region.bytes,
-                         .tolerance = tolerance_of(prepared, workload)};
+    verified_t output = {yields,
+                         execution->c.problem.primitive,
+                         workload->nudge,
+                         region.bytes,
+                         .tolerance = tolerance_of(prepared, workload),
+                         .has_initial = execution->c.problem.has_initial};
     enter_stage(prepared->dc, STAGE_CHECK);
-    TRY(check_runs(prepared, workload, fault));
+    TRY(check_beside_output(prepared, workload, output.tolerance, fault));
     if (inspection->digester) {
         TRY(digest_region(inspection->digester, region, &output.digest, fault));
         const verified_t *known = inspection->values ? NULL : find_verified(workload, &output);
@@ -295,7 +301,7 @@ static status_t check_guards(prepared_t *prepared, const workload_t *workload, u
     device_context_t *dc = prepared->dc;
     TRY(check_region_guards(dc, prepared->execution.binding.operands[ROLE_OUTPUT], poison, "output", fault));
     for (role_t role = 0; role < ROLE_COUNT; role++) {
-        region_t region = is_extra_output(&prepared->execution.c.problem, role)
+        region_t region = is_cases_own(&prepared->execution.c.problem, role)
                               ? prepared->execution.binding.operands[role]
                               : workload->on_device[role];
         if (region.start.buffer)

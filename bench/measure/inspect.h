@@ -21,6 +21,7 @@ status_t check_run(prepared_t *prepared, workload_t *workload, inspection_t *ins
 // STATUS_WRONG when the device's copy of the input has changed, which this then mends.
 status_t check_input_intact(device_context_t *dc, const workload_t *workload, fault_t *fault);
 
+tolerance_t tolerance_of(const prepared_t *prepared, const workload_t *workload);
 // Compares outputs from number `first` on with the reference. Only a flat problem may take them in pieces.
 void inspect_outputs(const prepared_t *prepared, workload_t *workload, inspection_t *inspection,
                      uint64_t first, const void *outputs, uint64_t count);

@@ -90,7 +90,7 @@ static status_t place_case(prepared_t *prepared, const workload_t *workload, fau
     TRY(reserve_region(dc, &dc->scratch, 0, prepared->execution.plan.scratch_bytes, &binding->scratch,
                        fault));
     for (role_t role = 0; role < ROLE_COUNT; role++) {
-        if (is_extra_output(&c->problem, role))
+        if (is_cases_own(&c->problem, role))
             TRY(reserve_region(dc, &dc->operands[role], 0, operand_of(&c->problem, role).room,
                                &binding->operands[role], fault));
         if (workload->on_device[role].start.buffer)
@@ -116,9 +116,14 @@ status_t begin_run(prepared_t *prepared, const workload_t *workload, uint8_t poi
         TRY(poison_region(prepared->dc, prepared->program->scratch[i], poison, true, fault));
     prepared->poison = poison;
     for (role_t role = 0; role < ROLE_COUNT; role++)
-        if (role == ROLE_OUTPUT || is_extra_output(&prepared->execution.c.problem, role))
+        if (role == ROLE_OUTPUT || is_cases_own(&prepared->execution.c.problem, role))
             TRY(poison_region(prepared->dc, binding->operands[role], poison, true, fault));
     TRY(poison_region(prepared->dc, binding->scratch, poison, true, fault));
+    const problem_t *problem = &prepared->execution.c.problem;
+    if (problem->has_initial)
+        TRY(ON_DEVICE(prepared->dc, write, binding->operands[ROLE_INITIAL].start,
+                      &(bits_t){initial_for(workload, problem)}, binding->operands[ROLE_INITIAL].bytes,
+                      fault));
     bind_run(&prepared->execution, commands);
     region_t input = workload->on_device[ROLE_INPUT];
     command_t restore = {

@@ -40,12 +40,6 @@ status_t run_case(prepared_t *prepared, const workload_t *workload, uint8_t pois
 // The bytes that a case's output region takes on the device.
 uint64_t output_bytes(const case_t *c, const plan_t *plan);
 
-static inline bool is_extra_output(const problem_t *problem, role_t role)
-{
-    operand_t operand = operand_of(problem, role);
-    return role != ROLE_OUTPUT && operand.type && operand.is_written;
-}
-
 enum { STATE_POISON = 0xa5, BALLAST_BYTE = 0x3d };
 
 // As floats these are huge, one of each sign. An element that is never written cannot be right under both.

@@ -115,7 +115,7 @@ bool follows_nudges_alone(const prepared_t *prepared, const workload_t *workload
     const case_t *c = &prepared->execution.c;
     const problem_t *problem = &c->problem;
     return problem->primitive == REDUCE && problem->layout.kind == LAYOUT_FLAT && problem->n > 0 &&
-           !(c->algorithm->traits & IS_BASELINE) && problem->op->nudge &&
+           !problem->has_total && !(c->algorithm->traits & IS_BASELINE) && problem->op->nudge &&
            (has_one_type(problem) || picks_a_winner(problem->op)) && !is_inexact(problem->in, problem->op) &&
            workload->generator == &generators[GENERATOR_RANDOM];
 }

@@ -1,6 +1,7 @@
 #include "workload.h"
 
 #include "base/base.h"
+#include <math.h>
 #include <stdlib.h>
 
 static status_t fill_gates(workload_t *workload, const replay_t *replay, fault_t *fault)
@@ -64,6 +65,19 @@ static status_t spread_rows(workload_t *workload, role_t role, fault_t *fault)
     return STATUS_OK;
 }
 
+// One of the input's own values, so that it is in proportion to them. The output's type must hold it.
+static void choose_initial(workload_t *workload)
+{
+    const problem_t *problem = &workload->problem;
+    const type_t *in = problem->in, *out = problem->out;
+    bits_t value = problem->n ? element_at(in, workload->values[ROLE_INPUT], problem->n / 2) : 0;
+    if (in->id == TYPE_F64 && out->id == TYPE_F32)
+        value = cast_bits(out, cast_bits(in, value, out), in);
+    bool is_finite = in->kind != KIND_FLOAT || isfinite(float_from_bits(in, value));
+    workload->initial = problem->n && is_finite ? value : cast_bits(&types[TYPE_U8], 3, in);
+    workload->values[ROLE_INITIAL] = &workload->initial;
+}
+
 status_t fill_workload(workload_t *workload, const replay_t *replay, fault_t *fault)
 {
     const problem_t *problem = &replay->c.problem;
@@ -84,6 +98,7 @@ status_t fill_workload(workload_t *workload, const replay_t *replay, fault_t *fa
     reference_free(workload->reference);
     workload->reference = reference_for(problem, workload->values);
     workload->must_rise = must_rise(problem, workload->values[ROLE_INPUT]);
+    choose_initial(workload);
     TRY(spread_rows(workload, ROLE_INPUT, fault));
     TRY(spread_rows(workload, ROLE_GATES, fault));
     return fill_bounds(workload, fault);
@@ -93,7 +108,7 @@ status_t upload_workload(workload_t *workload, device_context_t *dc, const case_
 {
     for (role_t role = 0; role < ROLE_COUNT; role++) {
         operand_t operand = operand_of(&c->problem, role);
-        if (!operand.type || operand.is_written)
+        if (!operand.type || operand.is_written || is_cases_own(&c->problem, role))
             continue;
         TRY(reserve_region(dc, &dc->operands[role], operand_shift(c, operand), operand.room,
                            &workload->on_device[role], fault));

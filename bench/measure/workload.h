@@ -19,6 +19,7 @@ typedef struct {
     uint32_t digest;
     tolerance_t tolerance;
     comparison_t comparison;
+    bool has_initial;
 } verified_t;
 
 // Zero-initialise it. It may be filled again, for the same problem.
@@ -45,12 +46,26 @@ typedef struct {
 
     dataset_t generated, generated_gates;
     void *offsets, *keys;
+    bits_t initial; // for the cases that take one, as an input
 } workload_t;
 
 // What the device holds of an operand that is read.
 static inline const void *stored_values(const workload_t *workload, role_t role)
 {
     return workload->spread[role] ? workload->spread[role] : workload->values[role];
+}
+
+// Whether it is one of the operands, beside the output, that only some cases of a batch have.
+static inline bool is_cases_own(const problem_t *problem, role_t role)
+{
+    operand_t operand = operand_of(problem, role);
+    return operand.type && role != ROLE_OUTPUT && (operand.is_written || role == ROLE_INITIAL);
+}
+
+// As the device takes it.
+static inline bits_t initial_for(const workload_t *workload, const problem_t *problem)
+{
+    return cast_bits(problem->in, workload->initial, operand_of(problem, ROLE_INITIAL).type);
 }
 
 // Makes or finds the replay's input on the host.

@@ -142,10 +142,6 @@ static place_t start_of_area(argument_t argument, const binding_t *binding)
         return (place_t){NULL, binding->epoch};
     case AREA_OPERAND:
         return binding->operands[argument.index].start;
-    case AREA_INITIAL:
-        return binding->initial;
-    case AREA_TOTAL:
-        return binding->total;
     case AREA_SCRATCH:
         return binding->scratch.start;
     case AREA_STATE:

@@ -19,9 +19,8 @@ typedef struct {
     uint64_t offset; // in elements
     bool in_place;
     uint64_t out_offset; // the further elements by which the output alone is shifted
-    // These are the library's, and only `tuned` minds them.
+    // Only `tuned` minds this.
     bool is_skewed; // the output or the gates are not as far past a boundary of packs as the input is
-    bool has_initial, has_total;
     // Each of these is used only by the algorithms that have the trait.
     shape_t wg;
     unsigned items, banks;
@@ -35,8 +34,6 @@ typedef enum {
     AREA_NONE,  // the argument is a number
     AREA_EPOCH, // the argument is the number of this run of the plan, from 1
     AREA_OPERAND,
-    AREA_INITIAL,
-    AREA_TOTAL,
     AREA_SCRATCH, // holds anything at the start of each run
     AREA_STATE,   // zeroed once, then kept from run to run
 } area_t;
@@ -163,7 +160,6 @@ typedef struct {
 typedef struct {
     region_t operands[ROLE_COUNT];
     region_t scratch, state;
-    place_t initial, total;
     const region_t *scratch_arrays; // if not NULL, one for each of the plan's, in place of `scratch`
     uint64_t epoch;
 } binding_t;

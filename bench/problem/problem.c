@@ -18,6 +18,19 @@ static uint64_t count_stored(const layout_t *layout, uint64_t n)
     return min_u64(product_within_range(n / layout->row - 1, layout->pitch), INT64_MAX) + layout->row;
 }
 
+// As total_t in kernels/core/initial_and_total.cl. A user's operator has its state there, as bytes.
+static operand_t describe_total(const problem_t *problem, const char *name, bool is_there, bool is_written)
+{
+    if (is_there && problem->op->path)
+        return (operand_t){name, &types[TYPE_U8], state_bytes_of(problem->op, problem->in, problem->out),
+                           .is_written = is_written};
+    return (operand_t){name,
+                       !is_there               ? NULL
+                       : is_half(problem->out) ? &types[TYPE_F32]
+                                               : problem->out,
+                       1, .is_written = is_written};
+}
+
 // Its room is in elements, and 0 stands for its count.
 static operand_t describe_operand(const problem_t *problem, role_t role)
 {
@@ -43,8 +56,12 @@ static operand_t describe_operand(const problem_t *problem, role_t role)
     case ROLE_RUN_KEYS:
         return (operand_t){"runs' keys", reduces ? keys : NULL, count_slabs(layout), .is_written = true,
                            .room = n / count_columns(layout)};
-    default:
+    case ROLE_RUN_COUNT:
         return (operand_t){"count of runs", reduces && keys ? &types[TYPE_I64] : NULL, 1, .is_written = true};
+    case ROLE_INITIAL:
+        return describe_total(problem, "initial value", problem->has_initial, false);
+    default:
+        return describe_total(problem, "total", problem->has_total, true);
     }
 }
 

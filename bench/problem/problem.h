@@ -17,6 +17,8 @@ typedef struct {
     uint64_t n;
     layout_t layout;
     bool reverse; // each segment is taken from its end
+    // A flat array may have a value that is taken before any element, and a place for the total of them all.
+    bool has_initial, has_total;
 } problem_t;
 
 static inline problem_t flat_problem(primitive_t primitive, const type_t *type, const op_t *op, uint64_t n)
@@ -50,6 +52,8 @@ typedef enum {
     ROLE_KEYS,
     ROLE_RUN_KEYS, // a reduction by key writes these two as well
     ROLE_RUN_COUNT,
+    ROLE_INITIAL,
+    ROLE_TOTAL,
     ROLE_COUNT
 } role_t;
 

@@ -60,10 +60,20 @@ static inline bool loses_only_range(const comparison_t *comparison)
 void reference_compare(const reference_t *reference, primitive_t primitive, tolerance_t tolerance,
                        uint64_t first, uint64_t count, const void *actual, comparison_t *comparison);
 
-// For a problem that is not flat, which needs no reference_t but all of its output at once. `values` has the
-// operands that are read, with no gaps, and for keys the offsets of their runs.
+// Whether the problem needs no reference_t, but all of its output at once.
+static inline bool is_compared_whole(const problem_t *problem)
+{
+    return !is_flat(problem) || problem->has_initial;
+}
+
+// For such a problem. `values` has the operands that are read, with no gaps. For keys it has the offsets of
+// their runs, and any initial value has the input's type.
 void compare_segments(const problem_t *problem, const void *const values[ROLE_COUNT], tolerance_t tolerance,
                       const void *actual, comparison_t *comparison);
+
+// The same, for the total of a problem that has one.
+void compare_total(const problem_t *problem, const void *const values[ROLE_COUNT], tolerance_t tolerance,
+                   const void *total, comparison_t *comparison);
 
 // Whether the problem is a float sum, and none of these values is below 0 or NaN.
 bool must_rise(const problem_t *problem, const void *in);

@@ -1,9 +1,11 @@
-// The reference for all but a flat array: each segment is walked in its own order, a block at a time.
+// The reference for all but a plain flat array: each segment is walked in its own order, a block at a time.
 #include "op_parts.h"
 
 typedef struct {
     const problem_t *problem;
     const void *in, *gates, *actual, *offsets;
+    const void *initial; // as an input; NULL if there is none
+    const void *total;   // if not NULL, this is compared, and no output
     tolerance_t tolerance;
     comparison_t parts[MAX_THREADS];
 } walk_t;
@@ -38,8 +40,9 @@ static void walk_piece(const walk_t *walk, segment_t segment, piece_t *piece, co
         stretch.in = gather(walk, problem->in, walk->in, segment, done, stretch.count, in_room);
         if (walk->gates)
             stretch.gates = gather(walk, problem->in, walk->gates, segment, done, stretch.count, gates_room);
-        stretch.first_output = stretch.elements_before = done;
-        if (stretch.leading_nans == done)
+        stretch.first_output = done;
+        stretch.elements_before = done + (walk->initial != NULL);
+        if (stretch.leading_nans == stretch.elements_before)
             stretch.leading_nans += count_leading_nans(problem->in, stretch.in, stretch.count);
         if (found) {
             stretch.actual =
@@ -102,24 +105,29 @@ static void compare_segment(const walk_t *walk, uint64_t number, comparison_t *f
 {
     enum { LONG_SEGMENT = 1 << 20 };
     const problem_t *problem = walk->problem;
-    bool reduces = problem->primitive == REDUCE;
+    bool reduces = problem->primitive == REDUCE || walk->total;
     segment_t segment = segment_at(&problem->layout, problem->n, walk->offsets, number);
     comparison_t here = {.max_error = found->max_error};
-    tolerance_t tolerance =
-        within_length(walk->tolerance, total_type(problem->in, problem->out), segment.count);
+    tolerance_t tolerance = within_length(walk->tolerance, total_type(problem->in, problem->out),
+                                          segment.count + (walk->initial != NULL));
     piece_t whole = {0, segment.count,
                      .stretch = {problem, tolerance, problem->in,
-                                 .lead = problem->primitive == SCAN_INCLUSIVE, .length = segment.count,
+                                 .lead = problem->primitive == SCAN_INCLUSIVE && !reduces,
+                                 .length = segment.count,
                                  .segment = (const char *)walk->in + segment.first * problem->in->bytes,
                                  .stride = segment.stride}};
     whole.running = total_of_stretch(&whole.stretch);
-    bool would_idle_cores =
-        segment.count >= LONG_SEGMENT && segment.count > problem->n / PIECES * 2 && !is_chain(problem);
+    if (walk->initial) // which serves as its own gate too, since no first gate counts
+        take_stretch(&(stretch_t){problem, .type = problem->in, walk->initial, walk->initial, .count = 1},
+                     &whole.running);
+    bool would_idle_cores = segment.count >= LONG_SEGMENT && segment.count > problem->n / PIECES * 2 &&
+                            !is_chain(problem) && !walk->initial;
     (would_idle_cores ? walk_in_pieces : walk_piece)(walk, segment, &whole, reduces ? NULL : &here);
     if (reduces) { // as the output of an exclusive scan just past the end
-        whole.stretch.actual = (const char *)walk->actual + number * problem->out->bytes;
+        whole.stretch.actual =
+            walk->total ? walk->total : (const char *)walk->actual + number * problem->out->bytes;
         whole.stretch.count = 1;
-        whole.stretch.elements_before = segment.count;
+        whole.stretch.elements_before = segment.count + (walk->initial != NULL);
         compare_stretch(&whole.stretch, &whole.running, &here);
     }
     if (here.wrong_count > 0)
@@ -142,11 +150,32 @@ static void digest_range(void *context, unsigned part, uint64_t begin, uint64_t 
     walk->parts[part].digest = hash_bytes((const char *)walk->actual + begin, end - begin, begin);
 }
 
+static walk_t start_walk(const problem_t *problem, const void *const values[ROLE_COUNT],
+                         tolerance_t tolerance)
+{
+    return (walk_t){problem,
+                    values[ROLE_INPUT],
+                    values[ROLE_GATES],
+                    .offsets = values[ROLE_OFFSETS],
+                    .initial = problem->has_initial ? values[ROLE_INITIAL] : NULL,
+                    .tolerance = tolerance};
+}
+
+void compare_total(const problem_t *problem, const void *const values[ROLE_COUNT], tolerance_t tolerance,
+                   const void *total, comparison_t *comparison)
+{
+    problem_t unrounded = *problem;
+    unrounded.out = operand_of(problem, ROLE_TOTAL).type;
+    walk_t walk = start_walk(&unrounded, values, tolerance);
+    walk.total = total;
+    compare_segment(&walk, 0, comparison);
+}
+
 void compare_segments(const problem_t *problem, const void *const values[ROLE_COUNT], tolerance_t tolerance,
                       const void *actual, comparison_t *comparison)
 {
-    walk_t walk = {problem, values[ROLE_INPUT], values[ROLE_GATES], actual, values[ROLE_OFFSETS], tolerance,
-                   {{0}}};
+    walk_t walk = start_walk(problem, values, tolerance);
+    walk.actual = actual;
     parallel_for(count_segments(&problem->layout), segments_per_thread(problem), compare_range, &walk);
     segment_t written = written_part(problem);
     walk.actual = (const char *)actual + written.first * problem->out->bytes;

@@ -2,6 +2,7 @@
 
 #include "base/base.h"
 #include "tuned/traits.h"
+#include "tuned/tuned.h"
 #include <stdlib.h>
 
 void grid_free(grid_t *grid)
@@ -221,6 +222,9 @@ static case_t variant_of(const grid_t *grid, case_t c, uint64_t variant)
         c.params = grid->params[variant];
     else
         c.way = (unsigned)variant;
+    // The host cannot judge a total that is the state of a user's operator.
+    c.problem.has_total = asks_for_library(c.params) && may_have_initial(&c.problem) && !c.problem.op->path;
+    c.problem.has_initial = c.problem.has_total && !c.problem.op->finds_index;
     return c;
 }
 

@@ -1,4 +1,5 @@
-// Divides the calls of a library's plan into classes, each of which gets a program.
+// Divides problems into classes, each of which gets a program.
+#include "tuned.h"
 #include "variants.h"
 
 #define POWER(exponent) (UINT64_C(1) << (exponent))
@@ -55,12 +56,11 @@ static void add_variant(variants_t *variants, problem_class_t served, tuned_layo
 }
 
 // With no elements, the direction makes no difference.
-static void add_empty(variants_t *variants, const problem_t *largest)
+static problem_class_t empty_class(const problem_t *largest)
 {
     problem_t empty = as_matrix(*largest, 0, 1, 1);
     empty.reverse = false;
-    add_variant(variants, (problem_class_t){{.problem = empty, .is_skewed = true}, .inner = {1, UNBOUNDED}},
-                (tuned_layout_t){0});
+    return (problem_class_t){{.problem = empty, .is_skewed = true}, .inner = {1, UNBOUNDED}};
 }
 
 static problem_class_t lines_class(const problem_t *largest, bounds_t n, uint64_t length, bool is_skewed)
@@ -123,26 +123,34 @@ static void add_matrices(variants_t *variants, const problem_t *largest)
     }
 }
 
-// The class of a tuning's line, if the plan's calls can fall in it.
-static void add_narrow(variants_t *variants, const problem_t *largest, bounds_t n, tuned_layout_t layout,
-                       bool is_skewed)
+// The class of a tuning's line. Returns whether the plan's calls can fall in it.
+static bool find_narrow_class(const problem_t *largest, bounds_t n, tuned_layout_t layout, bool is_skewed,
+                              problem_class_t *served)
 {
     n = (bounds_t){max_u64(n.least, 1), min_u64(n.most, largest->n)};
     if (n.least > n.most)
-        return;
+        return false;
     if (layout.kind != TUNED_COLUMNS) {
-        problem_class_t served = lines_class(largest, n, layout.measure, is_skewed);
-        if (!has_columns(largest) && tuned_layout_of(&served.sample.problem).kind == layout.kind)
-            add_variant(variants, served, layout);
-        return;
+        *served = lines_class(largest, n, layout.measure, is_skewed);
+        return !has_columns(largest) && tuned_layout_of(&served->sample.problem).kind == layout.kind;
     }
     uint64_t most = layout.measure, least = most < FEW_COLUMNS ? most : max_u64(FEW_COLUMNS, most / 2 + 1);
     bounds_t inner = within_task((bounds_t){max_u64(least, 2), most}, largest);
     if (!may_have_columns(largest) || inner.least > min_u64(inner.most, n.most))
-        return;
+        return false;
     bounds_t lines = {max_u64(1, n.least / inner.most), n.most / inner.least};
-    add_variant(variants,
-                columns_class(largest, n, lines, inner, max_u64(1, n.most / inner.most), inner.most), layout);
+    *served = columns_class(largest, n, lines, inner, max_u64(1, n.most / inner.most), inner.most);
+    return true;
+}
+
+// The class that a plan on demand gives a call.
+static bool find_class_of(const problem_t *largest, const case_t *c, problem_class_t *served)
+{
+    uint64_t most = max_u64(flat_sizes[0], POWER(ceil_log2(c->problem.n)));
+    *served = empty_class(largest);
+    return c->problem.n == 0 ||
+           find_narrow_class(largest, (bounds_t){most > flat_sizes[0] ? most / 2 + 1 : 1, most},
+                             tuned_layout_of(&c->problem), c->is_skewed, served);
 }
 
 void list_variants(variants_t *variants, const problem_t *largest, const tuning_table_t *table,
@@ -151,11 +159,13 @@ void list_variants(variants_t *variants, const problem_t *largest, const tuning_
     tuning_entry_t wanted = tuning_entry_for(&(case_t){.problem = as_matrix(*largest, 1, 1, 1)}, device);
     for (size_t i = 0; i < table->count; i++) {
         const tuning_entry_t *line = &table->entries[i];
-        if (line->layout.kind != TUNED_FLAT && tuning_may_serve(line, &wanted))
-            add_narrow(variants, largest, (bounds_t){line->first, line->last}, line->layout, false);
+        problem_class_t served;
+        if (line->layout.kind != TUNED_FLAT && tuning_may_serve(line, &wanted) &&
+            find_narrow_class(largest, (bounds_t){line->first, line->last}, line->layout, false, &served))
+            add_variant(variants, served, line->layout);
     }
     if (is_walked(largest) && (largest->primitive == REDUCE || may_have_initial(largest)))
-        add_empty(variants, largest);
+        add_variant(variants, empty_class(largest), (tuned_layout_t){0});
     if (!has_columns(largest)) {
         add_sizes(variants, largest, is_walked(largest) ? segment_sizes : flat_sizes, false);
         if (largest->primitive != REDUCE || largest->op->takes_gates)
@@ -167,10 +177,27 @@ void list_variants(variants_t *variants, const problem_t *largest, const tuning_
 
 void list_variant_for(variants_t *variants, const problem_t *largest, const case_t *c)
 {
-    uint64_t most = max_u64(flat_sizes[0], POWER(ceil_log2(c->problem.n)));
-    if (c->problem.n == 0)
-        add_empty(variants, largest);
-    else
-        add_narrow(variants, largest, (bounds_t){most > flat_sizes[0] ? most / 2 + 1 : 1, most},
-                   tuned_layout_of(&c->problem), c->is_skewed);
+    problem_class_t served;
+    if (find_class_of(largest, c, &served))
+        add_variant(variants, served, c->problem.n ? tuned_layout_of(&c->problem) : (tuned_layout_t){0});
+}
+
+// A sweep's case is a class of its own, unless it asks for the library's.
+PLANNER(plan_tuned)
+{
+    job_t job = {{*c, .is_exact = true}, device, .plan = plan};
+    case_t call = *c;
+    if (asks_for_library(c->params)) {
+        problem_t largest = c->problem;
+        largest.n = MAX_ELEMENTS;
+        largest.layout = (layout_t){
+            c->problem.layout.kind, .inner = is_ragged(&c->problem.layout) ? c->problem.layout.inner : 0,
+            .is_narrow = c->problem.layout.is_narrow, .pitch = c->problem.layout.pitch > 0};
+        if (!find_class_of(&largest, c, &job.served))
+            return FAIL(fault, STATUS_LIMIT, "the library takes no such layout");
+        job.served.sample.params = c->params;
+        call.problem.reverse &= c->problem.n > 0;
+    }
+    TRY(build_program(&job, fault));
+    return schedule_case(&job, &call, fault);
 }

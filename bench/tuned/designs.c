@@ -85,7 +85,7 @@ static void divert_output(plan_t *plan, const problem_t *problem)
 status_t schedule_case(const job_t *job, const case_t *c, fault_t *fault)
 {
     plan_t *plan = job->plan;
-    if ((c->has_initial || c->has_total) && !job->takes_initial_and_total)
+    if ((c->problem.has_initial || c->problem.has_total) && !job->takes_initial_and_total)
         return FAIL(fault, STATUS_LIMIT,
                     "the %s design, which this device runs, takes no initial value or total",
                     family_names[job->tuning.family]);
@@ -116,12 +116,4 @@ void list_candidates(const case_t *c, const device_facts_t *device, candidates_t
     for (const design_t *const *row = designs; *row; row++)
         if (takes(*row, &c->problem) && (*row)->offer && device->is_gpu != ((*row)->family == FAMILY_CHUNKS))
             (*row)->offer(&search);
-}
-
-// A sweep's case is a class of its own.
-PLANNER(plan_tuned)
-{
-    job_t job = {{*c, .is_exact = true}, device, .plan = plan};
-    TRY(build_program(&job, fault));
-    return schedule_case(&job, c, fault);
 }

@@ -16,6 +16,7 @@ static const struct {
     {"groups", offsetof(tuning_t, groups), 1, 256},         {"stream", offsetof(tuning_t, stream), 0, 1},
     {"patience", offsetof(tuning_t, patience), 0, 1 << 24}, {"window", offsetof(tuning_t, window), 1, 32},
     {"stagger", offsetof(tuning_t, stagger), 0, 1024},      {"width", offsetof(tuning_t, width), 1, 4096},
+    {"library", offsetof(tuning_t, library), 0, 1},
 };
 
 static status_t set_family(const char *value, tuning_t *tuning, fault_t *fault)
@@ -64,6 +65,12 @@ status_t check_tuned_params(const char *params, fault_t *fault)
 {
     tuning_t unused = {0};
     return apply_params(params, &unused, fault);
+}
+
+bool asks_for_library(const char *params)
+{
+    tuning_t tuning = {0};
+    return params && apply_params(params, &tuning, &(fault_t){""}) == STATUS_OK && tuning.library;
 }
 
 void describe_tuning(const tuning_t *tuning, const char *keys, plan_t *plan)

@@ -12,6 +12,7 @@ extern const char *const family_names[FAMILY_COUNT];
 typedef struct {
     unsigned family;
     unsigned workers, packs, ahead, stages, groups, stream, patience, window, stagger, width;
+    unsigned library; // the program is that of the case's whole class, as the library builds it
 } tuning_t;
 
 status_t apply_params(const char *params, tuning_t *tuning, fault_t *fault);

@@ -133,7 +133,9 @@ void add_initial_and_total(const job_t *job, const case_t *c)
 {
     if (!job->takes_initial_and_total)
         return;
-    append_argument(job->plan, (argument_t){.area = AREA_INITIAL});
-    append_argument(job->plan, (argument_t){.area = AREA_TOTAL});
-    append_argument(job->plan, NUMBER(c->has_initial + 2U * c->has_total));
+    const problem_t *problem = &c->problem;
+    // A kernel takes a buffer even where it touches none.
+    APPEND_ARGUMENTS(job->plan, problem->has_initial ? OPERAND(ROLE_INITIAL) : OUTPUT,
+                     problem->has_total ? OPERAND(ROLE_TOTAL) : OUTPUT,
+                     NUMBER(problem->has_initial + 2U * problem->has_total));
 }
