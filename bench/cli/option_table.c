@@ -413,9 +413,8 @@ const option_row_t option_table[] = {
     {"all", NULL, FOR(COMPARE), set_flag, "print every table, where the default is one screen",
      AT(all_cases)},
     {"plots", "LIST", FOR(PLOT), add_word,
-     "the pictures to draw: bandwidth, time, speedup, shapes, lengths, devices, launches. Default: all that "
-     "the files "
-     "allow",
+     "the pictures to draw: bandwidth, time, speedup, shapes, lengths, devices, shares, ratios, launches. "
+     "Default: all that the files allow",
      AT(plots), .is_list = true},
     {"image", "NAME", FOR(PLOT), set_small, "the kind of picture:", AT(image), .choice = image_choice},
     {"output", "PATH", TIMERS | FOR(CHECK) | FOR(PLOT) | FOR(REPORT) | FOR(MERGE), set_text,
