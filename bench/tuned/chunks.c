@@ -47,7 +47,7 @@ static status_t cut_chunks(const job_t *job, const case_t *c, tiles_t *chunks, f
     uint64_t chunk = job->plan->choices.items;
     *chunks = cut_tiles(&c->problem, chunk, 0);
     chunks->count = max_u64(chunks->count, 1);
-    bool has_vectors = has_one_type(&c->problem) && !keeps_range(&c->problem);
+    bool has_vectors = !kernel_operator(&c->problem)->kernel_text || c->problem.op == ops[OP_LOGADDEXP];
     job->plan->depth = (has_vectors ? chunk / VECTOR : RUN + chunk / RUN) + 3 * (uint64_t)VECTOR;
     return check_tiles(chunks->count, fault);
 }

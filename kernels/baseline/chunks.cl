@@ -7,9 +7,9 @@ KERNEL copy(ARRAY(const uchar, in), ARRAY(uchar, out), ulong n)
     in += in_offset + GROUP_ID * ITEMS;
     out += out_offset + GROUP_ID * ITEMS;
     uint count = chunk_length(GROUP_ID, n), done = 0;
-    for (; done < count && (size_t)(out + done) % sizeof(vector_t) != 0; done++)
+    for (; done < count && (size_t)(out + done) % sizeof(field_t) != 0; done++)
         out[done] = in[done];
-    for (; done + sizeof(vector_t) <= count; done += sizeof(vector_t)) {
+    for (; done + sizeof(field_t) <= count; done += sizeof(field_t)) {
         prefetch_vector(in + done, PREFETCH_BYTES);
         store_vector((GLOBAL value_t *)(out + done), VECTOR_AT(in + done));
     }
@@ -24,14 +24,14 @@ KERNEL read(ARRAY(const uchar, in), ARRAY(uint, checksums), ulong n)
     SEEK(checksums);
     ulong place = in_offset + GROUP_ID * ITEMS, end = place + chunk_length(GROUP_ID, n);
     uint sum = 0;
-    vector_t sums = 0;
+    vector_t sums = splat(0);
     for (; place < end && place % 4 != 0; place++)
         sum += (uint)in[place] << (place % 4 * 8);
-    for (; place + sizeof(vector_t) <= end; place += sizeof(vector_t)) {
+    for (; place + sizeof(field_t) <= end; place += sizeof(field_t)) {
         prefetch_vector(in + place, PREFETCH_BYTES);
-        sums += VECTOR_AT(in + place);
+        sums.field[0] += VECTOR_AT(in + place);
     }
     for (; place < end; place++)
         sum += (uint)in[place] << (place % 4 * 8);
-    checksums[GROUP_ID] = sum + scan_vector(sums).sf;
+    checksums[GROUP_ID] = sum + vector_total(sums);
 }

@@ -21,6 +21,18 @@ FUNCTION ushort round_to_f16(float value)
     asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
     return bits;
 }
+#elif HAS_CPU_BUILTINS && defined(__F16C__)
+FUNCTION float widen_f16(ushort bits)
+{
+    return __builtin_load_halff((const half *)&bits);
+}
+
+FUNCTION ushort round_to_f16(float value)
+{
+    ushort bits;
+    __builtin_store_halff(value, (half *)&bits);
+    return bits;
+}
 #elif PTX_LEVEL || defined(cl_khr_fp16)
 FUNCTION float widen_f16(ushort bits)
 {

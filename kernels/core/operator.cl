@@ -58,11 +58,12 @@ OPERATOR out_t finish(state_t state)
     return (out_t)state;
 }
 
+#define HAS_VECTOR_FORM 1 // COMBINE holds for OpenCL's vectors too
+
 // An operator may name an input that lifts to its identity. Arrays are then padded with that, and no element
 // needs a test of its own.
 #if SAME_TYPES
 #define NEUTRAL_INPUT IDENTITY
-#define HAS_VECTOR_FORM 1 // COMBINE holds for OpenCL's vectors too
 #elif OP_SUM
 #define NEUTRAL_INPUT 0
 #endif

@@ -89,6 +89,7 @@ typedef unsigned long ulong;
 #else
 #define UNROLL
 #endif
+#define UNROLL_ALL _Pragma("unroll") // for a short loop, whatever ITEMS is
 #define NO_UNROLL _Pragma("unroll 1")
 #define UNROLL_BY_4 _Pragma("unroll 4")
 

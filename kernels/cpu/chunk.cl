@@ -1,9 +1,10 @@
 // A chunk is what a core of a CPU takes at a time: ITEMS consecutive elements. A work-group is one work-item.
 // An operator with a vector form takes 16 elements at a step, and any other takes one.
 #include "core/prefix.cl"
+#include "cpu/lanes.cl"
 #include "segmented/bounds.cl"
 #if HAS_VECTOR_FORM
-#include "cpu/vector.cl"
+#include "cpu/vector_memory.cl"
 #endif
 
 // One chain through a whole chunk would lose a float's digits, so it starts again after this many elements.
@@ -18,6 +19,27 @@ FUNCTION uint chunk_length(ulong chunk, ulong n)
     return (uint)min((ulong)ITEMS, n - chunk * ITEMS);
 }
 
+#if OP_ARGMIN || OP_ARGMAX
+// Takes CHUNK_RUN places of a segment into its total. Their best rank is a loop that compilers vectorize, and
+// only a run that can win is searched for it.
+FUNCTION state_t take_best(state_t total, inputs_t in, range_t segment, ulong place)
+{
+    ulong lowest = place + (REVERSE ? CHUNK_RUN - 1 : 0); // in memory
+    GLOBAL const in_t *values = in.values + DIRECTION * (long)lowest;
+    rank_t best = 0;
+    FOR_EACH_LANE (i, CHUNK_RUN)
+        best = best > rank_of(SEEN(values[i])) ? best : rank_of(SEEN(values[i]));
+    if (best < total.rank || (best == total.rank && index_of(total) < (ulong)index_in(segment, lowest)))
+        return total;
+    uint first = CHUNK_RUN;
+    FOR_EACH_LANE (i, CHUNK_RUN) {
+        uint found = rank_of(SEEN(values[i])) == best ? i : CHUNK_RUN;
+        first = found < first ? found : first;
+    }
+    return lift(values[first], index_in(segment, lowest) + first);
+}
+#endif
+
 // The total of a segment's places [place, end), which lie in one chunk. With TOTALS_IN_ORDER, `end` must be
 // the chunk's. `in` points to the array's first element in the order of the scan.
 FUNCTION state_t span_total(inputs_t in, range_t segment, ulong place, ulong end)
@@ -27,13 +49,13 @@ FUNCTION state_t span_total(inputs_t in, range_t segment, ulong place, ulong end
     ulong skipped = place % ITEMS % 16; // the scan keeps to whole, aligned vectors
     if (place - skipped + 16 <= end) {
         place -= skipped;
-        total += scan_vector(splice((vector_t)IDENTITY, load_vector(in, place, PREFETCH_BYTES), skipped)).sf;
+        total += vector_total(splice(splat(identity()), load_vector(in, place, PREFETCH_BYTES), skipped));
         for (place += 16; place + 16 <= end; place += 16)
-            total += scan_vector(load_vector(in, place, PREFETCH_BYTES)).sf;
+            total += vector_total(load_vector(in, place, PREFETCH_BYTES));
     }
 #elif HAS_VECTOR_FORM && COMMUTATIVE
     if (place + 16 <= end) {
-        vector_t even = (vector_t)IDENTITY, odd = even; // so that one addition need not wait for the last
+        vector_t even = splat(identity()), odd = even; // so that one addition need not wait for the last
         for (; place + 32 <= end; place += 32) {
             even = combine_vectors(even, load_vector(in, place, PREFETCH_BYTES));
             odd = combine_vectors(odd, load_vector(in, place + 16, PREFETCH_BYTES));
@@ -44,9 +66,12 @@ FUNCTION state_t span_total(inputs_t in, range_t segment, ulong place, ulong end
         }
         if (place < end)
             odd = combine_vectors(
-                odd, splice((vector_t)IDENTITY, load_vector(in, end - 16, PREFETCH_BYTES), place + 16 - end));
-        return scan_vector(combine_vectors(even, odd)).sf;
+                odd, splice(splat(identity()), load_vector(in, end - 16, PREFETCH_BYTES), place + 16 - end));
+        return vector_total(combine_vectors(even, odd));
     }
+#elif OP_ARGMIN || OP_ARGMAX
+    for (; place + CHUNK_RUN <= end; place += CHUNK_RUN)
+        total = take_best(total, in, segment, place);
 #endif
     for (uint length; place < end; place += length) {
         length = (uint)min(end - place, CHUNK_RUN - place % ITEMS % CHUNK_RUN);

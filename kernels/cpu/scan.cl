@@ -81,26 +81,27 @@ FUNCTION state_t scan_chunk(inputs_t in, GLOBAL out_t *out, bounds_t bounds, ulo
 #if HAS_VECTOR_FORM
     // A chunk with no tail is in the cache from being totalled, so the one likely to come next is fetched.
     ulong bytes_ahead = segment.places.end > limit ? GROUP_COUNT * ITEMS * IN_BYTES : PREFETCH_BYTES;
-    vector_t before = (vector_t)IDENTITY;
+    vector_t before = splat(identity());
     for (; place + 16 <= limit; place += 16) {
         vector_t values = load_vector(inputs_of_row(in, bounds, segment.number), place, bytes_ahead);
         vector_t scanned = scan_vector(values);
         vector_t outputs =
-            add_carry_to_vector(carry, combine_vectors(before, INCLUSIVE ? scanned : SHIFT_1(scanned)));
+            add_carry_to_vector(carry, combine_vectors(before, INCLUSIVE ? scanned : shift_vector(scanned)));
         for (ulong end; (end = segment.places.end) < place + 16;) {
             segment = next_full_segment(bounds, segment);
             if (PITCHED)
                 values = load_vector(inputs_of_row(in, bounds, segment.number), place, bytes_ahead);
-            scanned = scan_vector(splice((vector_t)IDENTITY, values, end - place));
-            outputs = splice(outputs, INCLUSIVE ? scanned : SHIFT_1(scanned), end - place);
-            before = (vector_t)IDENTITY;
-            carry = last_carry(IDENTITY);
+            scanned = scan_vector(splice(splat(identity()), values, end - place));
+            outputs = splice(outputs, INCLUSIVE ? scanned : shift_vector(scanned), end - place);
+            before = splat(identity());
+            carry = last_carry(identity());
         }
-        store_vector(VECTOR_PLACE(out, place), IN_ORDER(outputs));
-        before = combine_vectors(before, (vector_t)scanned.sf);
+        out_vector_t finished = finish_vector(outputs);
+        store_vector(VECTOR_PLACE(out, place), IN_ORDER(finished));
+        before = combine_vectors(before, splat(last_of(scanned)));
     }
     finish_streaming();
-    of_vectors = before.s0;
+    of_vectors = last_of(before);
 #endif
     chain_t chain = start_chain(carry, of_vectors);
     for (; place < limit; place++) {

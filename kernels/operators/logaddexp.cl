@@ -12,6 +12,11 @@ typedef struct {
 #if TARGET_CUDA && PTX_LEVEL && VALUE_BYTES == 4
 #define EXP __expf
 #define LOG __logf
+#elif HAS_CPU_BUILTINS
+#include "cpu/exp_and_log.cl"
+#define EXP exp_of_negative
+#define LOG log_of_sum
+#define HAS_VECTOR_FORM 1
 #else
 #define EXP exp
 #define LOG log

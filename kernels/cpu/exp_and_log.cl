@@ -1,0 +1,48 @@
+// exp and log for logaddexp on a CPU, where a runtime's own are calls that take ten times as long and keep
+// loops from being vectorized. These have no branch, and are within a few roundings.
+#if VALUE_BYTES == 8
+#define FRACTION_BITS 52
+#define BIAS 1023
+#define EXP_TERMS 13
+#define LOG_TERMS 10
+#define LOG_2_LOW 1.4286068203094173e-06
+#else
+#define FRACTION_BITS 23
+#define BIAS 127
+#define EXP_TERMS 7
+#define LOG_TERMS 5
+#define LOG_2_LOW 1.4286068e-06f
+#endif
+#define LOG_2_HIGH 0.693145751953125f // has so few digits that its product with an exponent is exact
+
+typedef union {
+    real_t real;
+    BITS_TYPE bits;
+} real_bits_t;
+
+// For x of 0 or less. x is k log 2 + r, and Taylor's series gives exp r.
+OPERATOR real_t exp_of_negative(real_t x)
+{
+    const real_t least = (2 - BIAS) * LOG_2_HIGH, rounder = 3 * (real_t)((BITS_TYPE)1 << (FRACTION_BITS - 1));
+    real_t within = x < least ? least : x, sum = 1;
+    real_bits_t power = {within * 1.442695f + rounder}; // whose low bits are now k
+    real_t k = power.real - rounder, r = within - k * LOG_2_HIGH - k * LOG_2_LOW;
+    UNROLL_ALL
+    for (int term = EXP_TERMS; term > 0; term--)
+        sum = 1 + sum * (r * ((real_t)1 / term));
+    power.bits = (power.bits + BIAS) << FRACTION_BITS;
+    return x < least ? 0 : sum * power.real;
+}
+
+// For x of 1 or more; 0 gives a finite number. x is 2^k m with m near 1, and log m is 2 artanh s.
+OPERATOR real_t log_of_sum(real_t x)
+{
+    real_bits_t m = {x}, root_of_half = {0.70710678f};
+    int k = (int)((m.bits - root_of_half.bits) >> FRACTION_BITS) & BIAS;
+    m.bits = (m.bits - root_of_half.bits) % ((BITS_TYPE)1 << FRACTION_BITS) + root_of_half.bits;
+    real_t s = (m.real - 1) / (m.real + 1), sum = 0;
+    UNROLL_ALL
+    for (int term = LOG_TERMS; term > 0; term--)
+        sum = sum * (s * s) + (real_t)2 / (2 * term - 1);
+    return k * (real_t)LOG_2_HIGH + (k * LOG_2_LOW + s * sum) + 0 * x; // which keeps a NaN
+}
