@@ -82,7 +82,7 @@ static void describe_change(change_t change, const row_t *first, uint64_t seed, 
     if (change == AGAIN_EDITED)
         text_printf(text, "run again, since the source of %s has changed", name);
     else if (change == AGAIN_OTHER_INPUT)
-        text_printf(text, "run again, since a file of --input, --gates or --segments has changed");
+        text_printf(text, "run again, since a file of --input, --gates, --segments or --keys has changed");
     else if (change == AGAIN_KILLED)
         text_printf(text, "run again, since the worker was killed from outside");
     else if (change == KEPT_OTHER_SEED)

@@ -30,6 +30,7 @@ cmake --build by-cmake >/dev/null
 same "$(by-cmake/scan_opencl)" "3 4 8 9 14 23 25 31"
 same "$(by-cmake/compaction)" "4 2 6"
 same "$(by-cmake/csr | xargs)" "0..2: 3 2..2: 0 2..5: 60 5..6: 0.5"
+same "$(by-cmake/group_by | xargs)" "shop 3: 3.5 shop 8: 40 shop 20: 10.25"
 same "$(by-cmake/cumulative_rows | xargs)" "row 0: median 255, sum 1 row 199: median 454, sum 1"
 if has_cuda_card; then
     same "$(by-cmake/graph_cuda | xargs)" "1..100000 100002..300000 300003..600000"

@@ -21,8 +21,8 @@ case $2 in
 *_streams) chosen=("$tests/test_streams.py") ;;
 *_compiled) chosen=("$tests/test_gradients.py" -k compile) ;;
 *_gradients) chosen=("$tests/test_gradients.py" -k "not compile") ;;
-torch | cupy) chosen=("$tests"/test_{arguments,results}.py) ;;
-jax | pyopencl) chosen=("$tests"/test_{arguments,streams,results}.py) ;;
+torch | cupy) chosen=("$tests"/test_{arguments,results,segments}.py) ;;
+jax | pyopencl) chosen=("$tests"/test_{arguments,streams,results,segments}.py) ;;
 *_measured)
     function=(--kernel "$root/examples/benchmark/module.py" --device cuda:0 --type f32 --sanitize none --size 2^20)
     expect 0 "${function[@]}" --algorithm module,tuned -o rows.csv

@@ -73,7 +73,7 @@ for file in b.txt gates.txt offsets.txt; do
     sed -i 's/$/\r/' $file && expect 0 "${files[@]}"
     ! grep -q "run again" err || fail "$file has the same values"
     sed -i s/1/2/ $file && expect 0 "${files[@]}"
-    has err "1 case is run again, since a file of --input, --gates or --segments has changed"
+    has err "1 case is run again, since a file of --input, --gates, --segments or --keys has changed"
 done
 same "$(cells files.csv status)" ok
 

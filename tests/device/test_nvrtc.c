@@ -158,7 +158,12 @@ static void tuned_compiles_for_segments(void **state)
                                        {LAYOUT_OFFSETS, 5000},
                                        {LAYOUT_AXIS, 1000, 4000, 1000},
                                        {LAYOUT_AXIS, 5, 800000, 5},
-                                       {LAYOUT_AXIS, 7, 0, 1}};
+                                       {LAYOUT_AXIS, 7, 0, 1},
+                                       {LAYOUT_KEYS, 5000, .is_narrow = true},
+                                       {LAYOUT_OFFSETS, 5000, .inner = 100, .is_narrow = true},
+                                       {LAYOUT_AXIS, 4000, 1000, 1, .row = 1000, .pitch = 1024},
+                                       {LAYOUT_KEYS, 5000, .inner = 5},
+                                       {LAYOUT_AXIS, 1000, 4000, 1000, .row = 1000, .pitch = 1024}};
     static const type_id_t some_types[] = {TYPE_F32, TYPE_U8, TYPE_U64};
     for (unsigned turn = 0; turn < 3 * COUNT_OF(layouts); turn++) {
         if (!is_thorough() && turn % PRIMITIVE_COUNT == SCAN_INCLUSIVE + turn / 3 % 2)

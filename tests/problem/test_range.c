@@ -150,7 +150,7 @@ static void scan_in_tiles(const problem_t *problem, const void *const values[ROL
 static comparison_t try_tiles(problem_t problem, size_t generator, uint64_t tile)
 {
     dataset_t input = {0}, factors = {0};
-    uint64_t *offsets = NULL;
+    void *offsets = NULL;
     assert_ok(generate_input(&input, &generators[generator], &problem, 1, &fault));
     assert_ok(generate_gates(&factors, &generators[generator], &problem, 2, &fault));
     assert_ok(generate_offsets(&problem, &offsets, &fault));

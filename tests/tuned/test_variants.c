@@ -28,6 +28,11 @@ static case_t draw_call(const problem_t *largest)
         layout->length = draw_size(largest->n / layout->inner);
         layout->segments = draw_size(largest->n / layout->inner / layout->length) * layout->inner;
         c.problem.n = layout->segments * layout->length;
+        layout->row = !layout->pitch ? 0 : layout->inner > 1 ? layout->inner : layout->length;
+        layout->pitch = layout->pitch ? layout->row + draw(9) : 0;
+    } else if (layout->inner) {
+        c.problem.n = draw_size(largest->n / layout->inner) * layout->inner;
+        layout->segments *= layout->inner;
     }
     return c;
 }
@@ -46,10 +51,11 @@ static problem_t draw_task(void)
                       &types[kinds[kind].in],
                       &types[kinds[kind].out],
                       draw_size(UINT64_C(1) << 33),
-                      {(layout_kind_t)draw(3)},
+                      {(layout_kind_t)draw(LAYOUT_KEYS + 1)},
                       draw(4) == 0};
     task.layout.kind = draw(3) ? task.layout.kind : LAYOUT_AXIS;
-    if (task.layout.kind == LAYOUT_AXIS && draw(3) == 0)
+    task.layout.pitch = task.layout.kind == LAYOUT_AXIS && draw(4) == 0;
+    if (task.layout.kind != LAYOUT_FLAT && draw(3) == 0)
         task.layout.inner = draw_size(min_u64(task.n, 5000));
     return task;
 }

@@ -4,7 +4,7 @@
 #include "measure/device_context.h"
 #include "on_device.h"
 
-enum { N = 1500, SEGMENTS = 500, LENGTH = N / SEGMENTS, POISON = 0xa5, KINDS = 5 };
+enum { N = 1500, SEGMENTS = 500, LENGTH = N / SEGMENTS, POISON = 0xa5, KINDS = 5, MOST_INNER = 3 };
 
 static device_context_t dc;
 
@@ -31,7 +31,7 @@ static region_t make_region(uint64_t bytes, arena_t *arena)
     return region;
 }
 
-static void run_with(execution_t *execution, const uint64_t *offsets)
+static void run_with(execution_t *execution, const void *offsets)
 {
     region_t region = execution->binding.operands[ROLE_OFFSETS];
     assert_ok(ON_DEVICE(&dc, write, region.start, offsets, region.bytes, &fault));
@@ -39,11 +39,13 @@ static void run_with(execution_t *execution, const uint64_t *offsets)
     assert_ok(ON_DEVICE(&dc, finish, &fault));
 }
 
-static void check_case(const char *params, primitive_t primitive, bool reverse)
+// The offsets of several columns have 32 bits.
+static void check_case(const char *params, primitive_t primitive, bool reverse, uint32_t inner)
 {
     static execution_t execution;
-    case_t c = make_case("tuned", primitive, TYPE_U32, OP_SUM, N);
-    c.problem.layout = (layout_t){LAYOUT_OFFSETS, .segments = SEGMENTS};
+    case_t c = make_case("tuned", primitive, TYPE_U32, OP_SUM, (uint64_t)N * inner);
+    c.problem.layout =
+        (layout_t){LAYOUT_OFFSETS, (uint64_t)SEGMENTS * inner, .inner = inner, .is_narrow = inner > 1};
     c.problem.reverse = reverse;
     c.params = params;
     assert_ok(executor_prepare(&dc.executor, &c, &execution, &fault));
@@ -51,8 +53,8 @@ static void check_case(const char *params, primitive_t primitive, bool reverse)
     binding_t *binding = &execution.binding;
     region_t *regions[] = {&binding->operands[ROLE_INPUT], &binding->operands[ROLE_OUTPUT],
                            &binding->operands[ROLE_OFFSETS], &binding->scratch, &binding->state};
-    uint64_t sizes[] = {N * sizeof(uint32_t), operand_of(&c.problem, ROLE_OUTPUT).bytes,
-                        (SEGMENTS + 1) * sizeof(uint64_t), execution.plan.scratch_bytes,
+    uint64_t sizes[] = {c.problem.n * sizeof(uint32_t), operand_of(&c.problem, ROLE_OUTPUT).bytes,
+                        operand_of(&c.problem, ROLE_OFFSETS).bytes, execution.plan.scratch_bytes,
                         execution.plan.state_bytes};
     arena_t arenas[COUNT_OF(regions)] = {0};
     for (size_t i = 0; i < COUNT_OF(regions); i++)
@@ -63,13 +65,15 @@ static void check_case(const char *params, primitive_t primitive, bool reverse)
     for (unsigned kind = 0; kind <= KINDS; kind++) {
         uint64_t offsets[SEGMENTS + 1];
         for (uint64_t i = 0; i <= SEGMENTS; i++)
-            offsets[i] = kind < KINDS ? wild_offset(kind, i) : LENGTH * i;
+            set_element(index_type(&c.problem.layout), offsets, i,
+                        kind < KINDS ? wild_offset(kind, i) : LENGTH * i);
         run_with(&execution, offsets);
     }
-    uint32_t outputs[N];
+    uint32_t outputs[N * MOST_INNER];
     assert_ok(ON_DEVICE(&dc, read, regions[1]->start, outputs, sizes[1], &fault));
     for (uint32_t i = 0; i < sizes[1] / sizeof *outputs; i++) {
-        uint32_t count = primitive == REDUCE ? LENGTH : reverse ? LENGTH - i % LENGTH : 1 + i % LENGTH;
+        uint32_t step = i / inner % LENGTH;
+        uint32_t count = primitive == REDUCE ? LENGTH : reverse ? LENGTH - step : 1 + step;
         assert_int_equal(outputs[i], count * 0x01010101U);
     }
     for (size_t i = 0; i < COUNT_OF(regions); i++) {
@@ -85,10 +89,11 @@ static void wild_offsets_do_no_harm(void **state)
     const device_facts_t *facts = crash_device(&device);
     assert_ok(device_context_open(&dc, facts, &fault));
     assert_ok(ON_DEVICE(&dc, pin, STAGING_BYTES, &dc.staging, &fault));
-    for (unsigned turn = 0; turn < (facts->is_gpu ? 2 : 4); turn++)
-        check_case(turn < 2 ? "design=strips workers=4 rows=2 patience=3"
-                            : "design=chunks rows=8 window=3 patience=3",
-                   turn % 2 ? SCAN_INCLUSIVE : REDUCE, turn == 1 || turn == 2);
+    for (uint32_t inner = 1; inner <= MOST_INNER; inner += MOST_INNER - 1)
+        for (unsigned turn = 0; turn < (facts->is_gpu ? 2 : 4); turn++)
+            check_case(turn < 2 ? "design=strips workers=4 rows=2 width=2 patience=3"
+                                : "design=chunks rows=8 width=2 window=3 patience=3",
+                       turn % 2 ? SCAN_INCLUSIVE : REDUCE, (turn == 1 || turn == 2) == (inner == 1), inner);
     device_context_close(&dc);
 }
 
