@@ -28,6 +28,7 @@ uint64_t draw_dimension(dice_t *dice, uint64_t bits, uint64_t most);
 typedef struct {
     bool flat, rows, columns, segments;
     sizes_t sizes;
+    bool keys;
     const kernel_header_t *header; // NULL for the built-in algorithms
 } room_t;
 

@@ -64,10 +64,11 @@ void draw_form(const dice_t *dice, room_t room, problem_t *problem)
     if (spec->shape.count) {
         form.pitch = draw_pitch(dice, room, spec->shape.lengths[spec->shape.count - 1]);
     } else {
-        form.has_keys = room.header ? room.header->keys == SAID_YES : one_in(dice, FOR_KEYS, 5);
+        form.has_keys = room.keys && (room.header || one_in(dice, FOR_KEYS, 5));
         form.is_narrow = draw_is_narrow(dice, room);
         form.inner = draw_inner(dice, room, problem);
-        if (!room.header && dice->grid->draw.seeks_faults && !form.has_keys && one_in(dice, FOR_SLICE, 4))
+        if (!room.header && dice->grid->draw.seeks_faults && !form.has_keys && spec->run_count == 0 &&
+            one_in(dice, FOR_SLICE, 4))
             spec = keep_rule("sliced");
     }
     problem->layout.spec = keep_in_form(spec, form);

@@ -15,15 +15,18 @@ room_t room_for(const grid_t *grid, const user_kernel_t *kernel, const batch_t *
         }
         bool shapes = kernel->header.shape == SAID_YES, segments = kernel->header.segments == SAID_YES;
         bool takes_rows = shapes || (segments && !missing_key(&kernel->header, (layout_form_t){0}));
-        return (room_t){!segments, takes_rows, shapes && !segments, segments, sizes_for(&c), &kernel->header};
+        return (room_t){!segments,      takes_rows,    shapes && !segments,
+                        segments,       sizes_for(&c), kernel->header.keys == SAID_YES,
+                        &kernel->header};
     }
-    bool flat = false, any = false;
+    bool flat = false, any = false, keys = false;
     for (size_t i = 0; i < axes[AXIS_ALGORITHM].count; i++) {
         unsigned traits = algorithms[axes[AXIS_ALGORITHM].values[i]].traits;
         flat |= !(traits & (IS_FOR_SEGMENTS | IS_BASELINE));
         any |= traits & TAKES_SEGMENTS;
+        keys |= (traits & TAKES_SEGMENTS) && !(traits & IS_FOR_SEGMENTS);
     }
-    return (room_t){flat || !any, any, any, any, {1, 0, INT64_MAX}, NULL};
+    return (room_t){flat || !any, any, any, any, {1, 0, INT64_MAX}, keys, NULL};
 }
 
 // A survey has a sixth of its inputs in each of these ranges of bytes, and so a third above 90 MiB.

@@ -45,7 +45,7 @@ dimension() {
 for which in outer length inner; do
     same "$which $(dimension $which | edges)" "$which 0 1 a b c"
 done
-same "$(cells out n segment_count segments | awk 'NF == 3 { print $2 }' | edges)" "0 1 a b c"
+same "$(cells out index_type segment_count inner | awk '/^i/ { print $2 / ($3 ? $3 : 1) }' | edges)" "0 1 a b c"
 same "$(cells out n segment_count | awk 'NF == 1' | edges)" "0 1 a b c"
 for empty in '^[0-9]+x0:' ':[0-9]+x0$' '^[0-9]+x0(:[0-9]+x0)*$'; do
     cells out segments | grep -Eq "$empty" || fail "no segments such as $empty"

@@ -56,13 +56,11 @@ refuses() {
 }
 
 printf '%s\n' 0 3 2 5 >falls.txt
-printf '%s\n' 0 2 4 >short.txt
-printf '%s\n' 1 5 >late.txt
+printf '%s\n' 0 2 6 >long.txt
 printf '%s\n' 0 -1 5 >negative.txt
 refuses "falls.txt: entry 2 is 2, below the 3" --input five.txt --segments falls.txt
-refuses "short.txt: the last entry, number 2, is 4" --input five.txt --segments short.txt
-refuses "short.txt: the last entry, number 2, is 4" --size 5 --segments short.txt
-refuses "late.txt: entry 0 is 1" --input five.txt --segments late.txt
+refuses "long.txt: the last entry, number 2, is 6" --input five.txt --segments long.txt
+refuses "long.txt: the last entry, number 2, is 6" --size 5 --segments long.txt
 refuses "negative.txt:2" --input five.txt --segments negative.txt
 refuses "is not a file, a length" --segments nothing.txt
 refuses "all empty" --segments 0

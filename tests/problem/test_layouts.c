@@ -123,7 +123,7 @@ static void every_rule_gives_offsets_from_0_to_n(void **state)
         assert_true(offsets[0] == 0 && offsets[layout.segments] == n);
         for (uint64_t i = 0; i < layout.segments; i++)
             assert_true(offsets[i] <= offsets[i + 1] &&
-                        offsets[i + 1] - offsets[i] <= max_u64(spec.most, n / 2));
+                        offsets[i + 1] - offsets[i] <= (spec.most ? spec.most : max_u64(4, n / 2)));
         free(offsets);
         layout_spec_free(&spec);
     }

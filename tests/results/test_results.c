@@ -53,7 +53,7 @@ static void the_columns_are_the_published_ones(void **state)
         "ci_high_us,launches,bytes,gb_per_s,pct_of_ceiling,reference,speedup_vs_reference,host,"
         "driver,compiler,cub_version,scanbench_version,seed,utc_time,throttling,timer,"
         "shard,shards,shard_cases,source_digest,warning,shape,axis,segments,reverse,segment_count,out_type,"
-        "gates,input_digest,out_offset,monotone,host_us,name\r\n");
+        "gates,input_digest,out_offset,monotone,host_us,name,keys,index_type,inner,pitch\r\n");
 }
 
 static void awkward_text_survives_and_is_never_a_formula(void **state)
