@@ -25,6 +25,8 @@ status_t check_draw_options(const options_t *options, bool one_case, fault_t *fa
         return FAIL(fault, STATUS_USAGE, "--preset: tune takes default, survey or workloads");
     if (lists && draws)
         return FAIL(fault, STATUS_USAGE, "--draw cannot go with %s; give one of them", asker);
+    if (options->grid.index_types.count && !draws && options->segments.count + options->keys.count == 0)
+        return FAIL(fault, STATUS_USAGE, "--index-type needs --segments, --keys or a draw");
     if (!lists && !draws)
         return options->preset == PRESET_SURVEY
                    ? FAIL(fault, STATUS_USAGE, "--draw 0 leaves a survey no problem")

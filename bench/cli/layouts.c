@@ -149,11 +149,8 @@ static status_t check_sizes(grid_t *grid, fault_t *fault)
 
 static status_t check_forms_have_a_use(const options_t *options, fault_t *fault)
 {
-    bool has_ragged = options->segments.count + options->keys.count > 0;
-    if (options->inners.count && !has_ragged)
+    if (options->inners.count && options->segments.count + options->keys.count == 0)
         return FAIL(fault, STATUS_USAGE, "--inner needs --segments or --keys");
-    if (options->grid.index_types.count && !has_ragged && !draws_problems(options))
-        return FAIL(fault, STATUS_USAGE, "--index-type needs --segments, --keys or a draw");
     if (options->pitches.count && options->shapes.count + options->array_axes.count == 0)
         return FAIL(fault, STATUS_USAGE, "--pitch needs --shape");
     return STATUS_OK;

@@ -5,7 +5,6 @@ typedef struct {
     const problem_t *problem;
     const void *in, *gates, *actual, *offsets;
     const void *initial; // as an input; NULL if there is none
-    const void *total;   // if not NULL, this is compared, and no output
     tolerance_t tolerance;
     comparison_t parts[MAX_THREADS];
 } walk_t;
@@ -105,15 +104,14 @@ static void compare_segment(const walk_t *walk, uint64_t number, comparison_t *f
 {
     enum { LONG_SEGMENT = 1 << 20 };
     const problem_t *problem = walk->problem;
-    bool reduces = problem->primitive == REDUCE || walk->total;
+    bool reduces = problem->primitive == REDUCE;
     segment_t segment = segment_at(&problem->layout, problem->n, walk->offsets, number);
     comparison_t here = {.max_error = found->max_error};
     tolerance_t tolerance = within_length(walk->tolerance, total_type(problem->in, problem->out),
                                           segment.count + (walk->initial != NULL));
     piece_t whole = {0, segment.count,
                      .stretch = {problem, tolerance, problem->in,
-                                 .lead = problem->primitive == SCAN_INCLUSIVE && !reduces,
-                                 .length = segment.count,
+                                 .lead = problem->primitive == SCAN_INCLUSIVE, .length = segment.count,
                                  .segment = (const char *)walk->in + segment.first * problem->in->bytes,
                                  .stride = segment.stride}};
     whole.running = total_of_stretch(&whole.stretch);
@@ -124,8 +122,7 @@ static void compare_segment(const walk_t *walk, uint64_t number, comparison_t *f
                             !is_chain(problem) && !walk->initial;
     (would_idle_cores ? walk_in_pieces : walk_piece)(walk, segment, &whole, reduces ? NULL : &here);
     if (reduces) { // as the output of an exclusive scan just past the end
-        whole.stretch.actual =
-            walk->total ? walk->total : (const char *)walk->actual + number * problem->out->bytes;
+        whole.stretch.actual = (const char *)walk->actual + number * problem->out->bytes;
         whole.stretch.count = 1;
         whole.stretch.elements_before = segment.count + (walk->initial != NULL);
         compare_stretch(&whole.stretch, &whole.running, &here);
@@ -164,10 +161,11 @@ static walk_t start_walk(const problem_t *problem, const void *const values[ROLE
 void compare_total(const problem_t *problem, const void *const values[ROLE_COUNT], tolerance_t tolerance,
                    const void *total, comparison_t *comparison)
 {
-    problem_t unrounded = *problem;
-    unrounded.out = operand_of(problem, ROLE_TOTAL).type;
-    walk_t walk = start_walk(&unrounded, values, tolerance);
-    walk.total = total;
+    problem_t reduction = *problem;
+    reduction.primitive = REDUCE;
+    reduction.out = operand_of(problem, ROLE_TOTAL).type;
+    walk_t walk = start_walk(&reduction, values, tolerance);
+    walk.actual = total;
     compare_segment(&walk, 0, comparison);
 }
 

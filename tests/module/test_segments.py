@@ -24,7 +24,9 @@ def test_offsets_of_a_slice():
     assert_same(scanbench.reduce(values, offsets=offsets), [5, 0, 9])
     for dtype in ["int64", "float64"] if IS_MUTABLE else []:
         out = put(np.full(6, -1, dtype))
-        assert_same(scanbench.scan(values, offsets=offsets, dtype="int64", out=out), np.array([-1, 2, 5, 4, 9, -1], dtype))
+        assert_same(
+            scanbench.scan(values, offsets=offsets, dtype="int64", out=out), np.array([-1, 2, 5, 4, 9, -1], dtype)
+        )
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "int64"])
