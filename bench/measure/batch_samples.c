@@ -64,7 +64,11 @@ static bool take_timed_sample(void *context, size_t which, unsigned padding, dou
     if (is_hopeless(run, which) && !run->outcomes[which].settled)
         settle(&run->outcomes[which], STATUS_LIMIT, &(fault_t){"another way is far faster"});
     double start = seconds_now();
-    bool taken = sample_case(run, which, &sample);
+    // A run whose time is dropped is judged too, since it may be the only one that goes wrong or differs.
+    bool taken = false;
+    do
+        taken = sample_case(run, which, &sample);
+    while (taken && sample.microseconds == 0);
     *microseconds = sample.microseconds;
     // How a case is sampled must not depend on whether its floats repeat, or on who first met a nudge.
     *cost = seconds_now() - start - (sample.meets_new_nudge ? sample.inspection.host_seconds : 0);

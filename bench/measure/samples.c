@@ -192,7 +192,6 @@ static status_t take_checked_run(prepared_t *prepared, workload_t *workload, sam
     return check_run(prepared, workload, &sample->inspection, fault);
 }
 
-// A run whose time the stopwatch drops is checked too, since it may be the only one that goes wrong.
 status_t take_sample(prepared_t *prepared, workload_t *workload, sample_t *sample, fault_t *fault)
 {
     if (sample->stopwatch && prepared->program && !prepared->program->is_on_host &&
@@ -200,9 +199,6 @@ status_t take_sample(prepared_t *prepared, workload_t *workload, sample_t *sampl
         TRY(nudge_workload(workload, prepared->dc, 0, fault));
         TRY(learn_programs_pace(prepared, workload, sample, fault));
     }
-    do {
-        sample->inspection = (inspection_t){.digester = sample->inspection.digester};
-        TRY(take_checked_run(prepared, workload, sample, fault));
-    } while (sample->stopwatch && sample->microseconds == 0);
-    return STATUS_OK;
+    sample->inspection = (inspection_t){.digester = sample->inspection.digester};
+    return take_checked_run(prepared, workload, sample, fault);
 }

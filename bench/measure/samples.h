@@ -9,7 +9,7 @@ typedef struct {
     cache_mode_t cache;
     unsigned padding; // empty launches that come first
     inspection_t inspection;
-    double microseconds;
+    double microseconds; // 0 if the stopwatch dropped the time
     bool meets_new_nudge;
 } sample_t;
 

@@ -37,8 +37,10 @@ static char *mirror_of(const program_case_t *program, role_t role)
 static status_t make_mirrors(program_case_t *program, fault_t *fault)
 {
     const execution_t *execution = program->execution;
+    // A framework views whole rows, and may copy them, but the last row of an operand has no padding.
+    uint64_t padding = execution->c.problem.layout.pitch * execution->c.problem.in->bytes;
     for (role_t role = execution->c.in_place; role < ROLE_COUNT; role++) {
-        uint64_t bytes = execution->binding.operands[role].bytes + 2 * guard_of(program);
+        uint64_t bytes = execution->binding.operands[role].bytes + 2 * guard_of(program) + padding;
         if (operand_of(&execution->c.problem, role).type &&
             !(program->mirrors[role] = allocate_array(bytes + 1)))
             return FAIL(fault, STATUS_LIMIT, "host memory has no room for %s more",
