@@ -107,5 +107,5 @@ const op_t logaddexp_operator = {
     .rounds = true,
     .fill_random = fill_random,
     .float_inputs = {INPUT_BIT(SCATTERED) | INPUT_BIT(EXTREME_LAST),
-                     FLOAT_EDGES | INPUT_BIT(EXTREME_FIRST) | INPUT_BIT(LIMITS)},
+                     .edges = FLOAT_EDGES | INPUT_BIT(EXTREME_FIRST) | INPUT_BIT(LIMITS)},
 };

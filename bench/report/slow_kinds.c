@@ -168,7 +168,7 @@ static double take_mean(fit_t *fit, traits_t kind, size_t band)
             fit->left[i] -= pass ? sum / members : 0;
         }
     }
-    return members ? sum / members : 0;
+    return members > 0 ? sum / members : 0;
 }
 
 // Least squares, by one term at a time.

@@ -117,6 +117,16 @@ typedef struct {
     for (int k = 0; k < LINES_AT_ONCE; k++) \
         if (k < (count))
 
+// A wide scan with a cheap operator waits for memory, which is fastest when it is written in order.
+FUNCTION bool suits_several_lines(panel_t panel, bool scans)
+{
+#if HAS_VECTOR_FORM && STATE_BYTES == VALUE_BYTES && IN_BYTES >= 4 && !FLOAT_SUM
+    return !scans || panel.width < 64;
+#else
+    return true;
+#endif
+}
+
 // Several short lines at once are not read in order, which the hardware's prefetcher cannot follow.
 FUNCTION void prefetch_short_lines(inputs_t in, matrix_t matrix, panel_t panel, ulong line)
 {
@@ -191,7 +201,7 @@ FUNCTION void go_down(inputs_t in, GLOBAL out_t *out, matrix_t matrix, panel_t p
             set_kepts(&run.scanned, i, KEPT(identity()));
         FOR_EACH_LANE (i, carries && top > 0 ? panel.width : 0)
             set_kepts(&run.scanned, i, KEPT(combine(carries[i].total, sums[i].total)));
-        for (; line + LINES_AT_ONCE <= stop; line += LINES_AT_ONCE) {
+        for (; suits_several_lines(panel, carries) && line + LINES_AT_ONCE <= stop; line += LINES_AT_ONCE) {
             prefetch_short_lines(in, matrix, panel, line);
             if (totals)
                 total_lines(in, matrix, panel, line, LINES_AT_ONCE, &run);

@@ -71,8 +71,18 @@ FUNCTION out_t scan_item(chain_t *chain, uint done, item_t item, long index)
     return finish(INCLUSIVE ? chain_so_far(chain) : before);
 }
 
-// A vector is scanned once more for each segment that starts in it. Returns the total of the last segment, as
-// far as the chunk's end.
+// A vector is scanned once more for each segment that starts in it, which rows of a few elements do not
+// repay.
+FUNCTION bool suits_vectors(bounds_t bounds)
+{
+#if RAGGED || KEYED || STATE_BYTES > VALUE_BYTES
+    return true;
+#else
+    return bounds.length >= VALUE_BYTES;
+#endif
+}
+
+// Returns the total of the last segment, as far as the chunk's end.
 FUNCTION state_t scan_chunk(inputs_t in, GLOBAL out_t *out, bounds_t bounds, ulong chunk, segment_t segment,
                             carry_t carry)
 {
@@ -82,7 +92,7 @@ FUNCTION state_t scan_chunk(inputs_t in, GLOBAL out_t *out, bounds_t bounds, ulo
     // A chunk with no tail is in the cache from being totalled, so the one likely to come next is fetched.
     ulong bytes_ahead = segment.places.end > limit ? GROUP_COUNT * ITEMS * IN_BYTES : PREFETCH_BYTES;
     vector_t before = splat(identity());
-    for (; place + 16 <= limit; place += 16) {
+    for (bool pays = suits_vectors(bounds); pays && place + 16 <= limit; place += 16) {
         vector_t values = load_vector(inputs_of_row(in, bounds, segment.number), place, bytes_ahead);
         vector_t scanned = scan_vector(values);
         vector_t outputs =
