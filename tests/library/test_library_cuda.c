@@ -118,6 +118,41 @@ static void a_graph_reduces_ragged_segments(void **state)
     scanbench_free(plan);
 }
 
+// The number of runs differs from replay to replay, and the host never learns it.
+static void a_graph_reduces_by_key(void **state)
+{
+    (void)state;
+    enum { N = 1 << 22 };
+    scanbench_plan *plan = NULL;
+    scanbench_task task = sum_task(SCANBENCH_REDUCE, SCANBENCH_KEYS, N);
+    task.index_bytes = sizeof *values;
+    buffer_t *in = new_buffer(&tester, NULL, N * sizeof *values);
+    scanbench_arrays arrays = {.in = in,
+                               .out = new_buffer(&tester, NULL, N * sizeof *sums),
+                               .n = N,
+                               .keys = in,
+                               .run_keys = new_buffer(&tester, NULL, N * sizeof *values),
+                               .run_count = new_buffer(&tester, NULL, sizeof(uint64_t))};
+    assert_done(prepare(&tester, task, &plan));
+    assert_int_equal(driver.begin_capture(tester.queue, 0), 0);
+    for (int call = 0; call < 2; call++)
+        assert_done(apply(plan, arrays));
+    void *graph = end_capture(tester.queue);
+    for (uint64_t length = 1, runs = 0; length <= N; length *= 8) {
+        for (uint64_t i = 0; i < N; i++)
+            values[i] = (uint32_t)(i / length + 1);
+        upload(&tester, in, 0, values, N * sizeof *values);
+        assert_int_equal(driver.launch(graph, tester.queue), 0);
+        download(&tester, arrays.run_count, 0, &runs, sizeof runs);
+        assert_int_equal(runs, N / length);
+        download(&tester, arrays.out, 0, sums, runs * sizeof *sums);
+        for (uint64_t run = 0; run < runs; run++)
+            assert_int_equal(sums[run], (run + 1) * length);
+    }
+    driver.destroy_runnable(graph);
+    scanbench_free(plan);
+}
+
 static void assert_scans_through(scanbench_plan *plan, void *between, buffer_t *in, buffer_t *out)
 {
     assert_done(apply(plan, (scanbench_arrays){0, in, between, SMALL, .length = 1}));
@@ -226,6 +261,7 @@ int main(void)
     const struct CMUnitTest tests[] = {CUDA_TEST(graphs_replay_with_new_data_among_plain_calls),
                                        CUDA_TEST(a_graph_adds_to_a_total_at_each_replay),
                                        CUDA_TEST(a_graph_reduces_ragged_segments),
+                                       CUDA_TEST(a_graph_reduces_by_key),
                                        CUDA_TEST(each_kind_of_memory_serves),
                                        CUDA_TEST(reserved_memory_serves_as_far_as_it_is_mapped),
                                        CUDA_TEST(pointers_that_a_kernel_must_not_use_are_refused)};
