@@ -32,7 +32,7 @@ def explain(error: BaseException) -> tuple[Status, str]:
     if isinstance(error, Refusal):
         return error.status, str(error)
     report = traceback.TracebackException.from_exception(error)
-    ours = (FOLDER, "<frozen", ast.__file__)
+    ours = (FOLDER, "<frozen", ast.__file__, importlib.__file__)
     report.stack[:] = itertools.dropwhile(lambda frame: frame.filename.startswith(ours), report.stack)
     place = f"{os.path.relpath(report.stack[0].filename)}:{report.stack[0].lineno}: " if report.stack else ""
     summary = f"{place}{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
