@@ -36,6 +36,7 @@ for part in "${parts[@]}"; do
     case $part in
     default) sweep ;;
     cpu) sweep --algorithm tuned,boost-compute "${both[@]}" --type u32 --size 2^24,2^26 --sample-time 3 ;;
+    survey) sweep --preset survey --algorithm tuned --seed 5150 ;;
     large) sweep --algorithm tuned,cub,boost-compute,copy,read "${both[@]}" --size 2^28 --precision 0.3 ;;
     sizes) beside_cub "${both[@]}" --type u32 --size "2^8..2^28,$(seq -s , -f '2^%g+1' 8 28)" ;;
     types) beside_cub "${both[@]}" --size 2^28 --type $basic_types ;;
