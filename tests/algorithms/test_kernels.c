@@ -21,11 +21,7 @@ static bool must_run(const case_t *c)
 
 static void check_at(lineup_t *lineup, uint64_t n, uint64_t offset)
 {
-    for (size_t i = 0; i < lineup->count; i++) {
-        lineup->cases[i].problem.n = n;
-        lineup->cases[i].offset = offset;
-    }
-    const outcome_t *outcomes = run_cases(lineup->cases, lineup->count, GENERATOR_RANDOM);
+    const outcome_t *outcomes = run_lineup(lineup, n, offset);
     for (size_t i = 0; i < lineup->count; i++) {
         assert_right(&outcomes[i], !must_run(&lineup->cases[i]));
         // Our single-pass kernels add in a fixed order.

@@ -37,6 +37,15 @@ const outcome_t *run_cases(const case_t *cases, size_t count, size_t generator)
     return sheet->outcomes;
 }
 
+const outcome_t *run_lineup(lineup_t *lineup, uint64_t n, uint64_t offset)
+{
+    for (size_t i = 0; i < lineup->count; i++) {
+        lineup->cases[i].problem.n = n;
+        lineup->cases[i].offset = offset;
+    }
+    return run_cases(lineup->cases, lineup->count, GENERATOR_RANDOM);
+}
+
 void assert_right(const outcome_t *outcome, bool may_skip)
 {
     const case_t *c = &outcome->c;

@@ -13,7 +13,7 @@ extern device_facts_t device;
 extern settings_t settings;
 int restart(void **state);
 
-// CI tries every combination on a CPU. Nothing else would on a GPU, so there the tests always do.
+// CI has no GPU, so a run on one is rare and always tries every combination.
 static inline bool is_thorough_on_device(void)
 {
     return device.is_gpu || is_thorough();
@@ -29,5 +29,8 @@ typedef struct {
     case_t cases[64];
     size_t count;
 } lineup_t;
+
+// Runs its cases on random input of this size and offset.
+const outcome_t *run_lineup(lineup_t *lineup, uint64_t n, uint64_t offset);
 
 #endif

@@ -19,11 +19,7 @@ static void add_design(lineup_t *lineup, const char *params, primitive_t scan, t
 // No case may be skipped.
 static void check_all(lineup_t *lineup, uint64_t n, uint64_t offset)
 {
-    for (size_t i = 0; i < lineup->count; i++) {
-        lineup->cases[i].problem.n = n;
-        lineup->cases[i].offset = offset;
-    }
-    const outcome_t *outcomes = run_cases(lineup->cases, lineup->count, GENERATOR_RANDOM);
+    const outcome_t *outcomes = run_lineup(lineup, n, offset);
     for (size_t i = 0; i < lineup->count; i++) {
         assert_right(&outcomes[i], false);
         assert_true(outcomes[i].repeatable);
