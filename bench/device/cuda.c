@@ -187,7 +187,8 @@ static CUresult launch_kernel(device_t *device, const command_t *command)
             arguments[i].offset = address_of(arguments[i]);
         else if (arguments[i].buffer)
             parameters[count++] = &arguments[i].buffer;
-        parameters[count++] = &arguments[i].offset;
+        parameters[count++] =
+            command->passing[i] == AS_STRUCTURE ? (void *)command->structure : &arguments[i].offset;
     }
     const launch_t *launch = &command->launch;
     CUfunction function = (CUfunction)launch->kernel;

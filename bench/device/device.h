@@ -83,7 +83,7 @@ typedef struct {
     unsigned x, y;
 } shape_t;
 
-enum { MAX_ARGUMENTS = 16 };
+enum { MAX_ARGUMENTS = 18 };
 
 typedef struct {
     kernel_t *kernel;
@@ -103,8 +103,8 @@ typedef status_t (*library_call_t)(const void *context, const native_call_t *cal
 
 typedef enum { COMMAND_KERNEL, COMMAND_COPY, COMMAND_LIBRARY } command_kind_t;
 
-// How an OpenCL kernel takes a number, if not in 64 bits. CUDA needs telling of neither.
-typedef enum { AS_USUAL, AS_32_BITS, AS_LOCAL_BYTES } passing_t;
+// How a kernel takes a number, if not in 64 bits. For a structure, the number is its size.
+typedef enum { AS_USUAL, AS_32_BITS, AS_LOCAL_BYTES, AS_STRUCTURE } passing_t;
 
 typedef struct watch watch_t;
 
@@ -116,6 +116,7 @@ typedef struct {
     uint64_t pointer_bytes[MAX_ARGUMENTS];
     passing_t passing[MAX_ARGUMENTS];
     unsigned argument_count;
+    const void *structure;
     launch_t launch;
     library_call_t library;
     const void *library_context;

@@ -84,10 +84,12 @@ static status_t explain_refusal(const device_t *device, const launch_t *launch, 
     return opencl_check(result, "launching the kernel", fault);
 }
 
-static cl_int set_number(cl_kernel kernel, cl_uint index, cl_ulong number, passing_t passing)
+static cl_int set_number(cl_kernel kernel, cl_uint index, const command_t *command, unsigned argument)
 {
-    if (passing == AS_LOCAL_BYTES)
-        return clSetKernelArg(kernel, index, number, NULL);
+    cl_ulong number = command->arguments[argument].offset;
+    passing_t passing = command->passing[argument];
+    if (passing == AS_LOCAL_BYTES || passing == AS_STRUCTURE)
+        return clSetKernelArg(kernel, index, number, passing == AS_STRUCTURE ? command->structure : NULL);
     return clSetKernelArg(kernel, index, passing == AS_32_BITS ? sizeof(cl_uint) : sizeof number, &number);
 }
 
@@ -104,8 +106,7 @@ static status_t launch_kernel(device_t *device, const command_t *command, cl_eve
         if (memory)
             TRY(opencl_check(clSetKernelArg(kernel, index++, sizeof(cl_mem), &memory), doing, fault));
         if (!command->pointer_bytes[i])
-            TRY(opencl_check(set_number(kernel, index++, command->arguments[i].offset, command->passing[i]),
-                             doing, fault));
+            TRY(opencl_check(set_number(kernel, index++, command, i), doing, fault));
     }
     size_t local[] = {launch->shape.x, launch->shape.y}, global[] = {local[0] * launch->groups, local[1]};
     cl_int result = clEnqueueNDRangeKernel(device->queue, kernel, local[1] > 1 ? 2 : 1, NULL, global, local,

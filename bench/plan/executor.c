@@ -166,6 +166,7 @@ static command_t bind_step(const execution_t *execution, unsigned step)
     command_t command = {
         .kind = planned->kind,
         .argument_count = planned->argument_count,
+        .structure = plan->structure,
         .launch = {execution->kernels[step], plan->choices.wg, planned->groups, plan->dynamic_local_bytes,
                    .overlaps = planned->overlaps},
         .library = plan->library,

@@ -49,6 +49,12 @@ void add_param(plan_t *plan, const char *format, ...)
     append_text(params, PARAMS_SIZE, "%s%s", *params ? " " : "", word);
 }
 
+argument_t pass_structure(plan_t *plan, const void *structure, size_t bytes)
+{
+    memcpy(plan->structure, structure, bytes);
+    return (argument_t){.value = bytes, .passing = AS_STRUCTURE};
+}
+
 void append_argument(plan_t *plan, argument_t argument)
 {
     step_t *step = &plan->steps[plan->step_count - 1];

@@ -65,6 +65,7 @@ typedef enum {
 } yield_t;
 
 enum { MAX_STEPS = 100, MAX_SCRATCH_ARRAYS = 2 * MAX_STEPS, PARAMS_SIZE = 160, GUARD_BYTES = 4096 };
+enum { MAX_STRUCTURE_BYTES = 320 };
 // Keeps every count of bytes far from overflow, and a binary tree within MAX_STEPS.
 #define MAX_ELEMENTS (UINT64_C(1) << 46)
 
@@ -94,6 +95,7 @@ typedef struct {
     step_t steps[MAX_STEPS];
     argument_t scratch_arrays[MAX_SCRATCH_ARRAYS];
     unsigned step_count, scratch_array_count;
+    uint64_t structure[MAX_STRUCTURE_BYTES / sizeof(uint64_t)]; // that its launches may take
     library_call_t library; // runs the COMMAND_LIBRARY step, and is given the case
     const peer_t *peer;     // whose call that is
     uint64_t scratch_bytes, state_bytes;

@@ -22,6 +22,8 @@ argument_t reserve_scratch(plan_t *plan, uint64_t bytes);
 // it.
 argument_t reserve_guarded(plan_t *plan, uint64_t bytes);
 argument_t reserve_state(plan_t *plan, uint64_t bytes);
+// A structure that a kernel takes by value. A plan has only one.
+argument_t pass_structure(plan_t *plan, const void *structure, size_t bytes);
 void define(plan_t *plan, const char *name, uint64_t value);
 void add_param(plan_t *plan, const char *format, ...) PRINTF_LIKE(2);
 

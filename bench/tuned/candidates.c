@@ -23,6 +23,7 @@ void offer(search_t *search, const char *format, ...)
     uint64_t fingerprint =
         hash_bytes(plan.program.defines, strlen(plan.program.defines),
                    random_at(plan.steps[0].groups, tile_size(&plan) << 11 | wg_size(&plan)));
+    fingerprint = hash_bytes(plan.structure, sizeof plan.structure, fingerprint);
     for (size_t i = 0; i < candidates->count; i++)
         if (search->fingerprints[i] == fingerprint)
             return;

@@ -28,14 +28,13 @@ static status_t program(job_t *job, fault_t *fault)
     const problem_t *problem = &job->served.sample.problem;
     bool reduces = problem->primitive == REDUCE;
     TRY(check_cpu(job, fault));
-    job->width = 1;
     set_segmented_kernel(job,
                          !reduces           ? "cpu/scan.cl"
                          : is_flat(problem) ? "cpu/flat_reduce.cl"
                                             : "cpu/segmented_reduce.cl",
-                         1, job->tuning.packs * staged_pack_length(problem));
+                         1, job->tuning.packs * pack_length(problem));
     uint64_t chunk = job->plan->choices.items;
-    define_crossing(job, cut_tiles(problem, chunk, 0), outgrows(job, chunk));
+    define_crossing(job, cut_tiles(problem, chunk, 0));
     if (!reduces)
         define_look_back(job, 1, job->tuning.window, true);
     return STATUS_OK;
@@ -56,7 +55,7 @@ static status_t schedule_scan(const job_t *job, const case_t *c, fault_t *fault)
 {
     tiles_t chunks;
     TRY(cut_chunks(job, c, &chunks, fault));
-    argument_t status = reserve_carries(job, 1, chunks.count);
+    argument_t status = reserve_carries(job, chunks.count);
     launch_on_segments(job, &c->problem, "scan", min_u64(chunks.count, job->device->compute_units),
                        find_runs(job, &c->problem, 0));
     APPEND_ARGUMENTS(job->plan, status, EPOCH, reserve_counter(job));
@@ -85,10 +84,10 @@ static status_t schedule_reduce(const job_t *job, const case_t *c, fault_t *faul
 {
     tiles_t chunks;
     TRY(cut_chunks(job, c, &chunks, fault));
-    argument_t records = reserve_records(job, chunks, 0);
+    argument_t records = reserve_records(job, chunks);
     launch_on_segments(job, &c->problem, "reduce", chunks.count, find_runs(job, &c->problem, 0));
     append_argument(job->plan, records);
-    launch_fix_up(job, c, chunks, records);
+    launch_fix_up(job, &c->problem, chunks, records);
     return STATUS_OK;
 }
 
@@ -99,9 +98,8 @@ static void offer_chunks(search_t *search)
             offer(search, "design=chunks rows=%u stream=%d", packs, stream);
 }
 
-const design_t chunks_scan_design = {
-    FAMILY_CHUNKS, FLAT | COSTLY_FLAT | SEGMENTS, SCANS, "rows stream", suits, shape, program, schedule_scan,
-    offer_chunks};
+const design_t chunks_scan_design = {FAMILY_CHUNKS, FLAT | SEGMENTS, SCANS,         "rows stream", suits,
+                                     shape,         program,         schedule_scan, offer_chunks};
 const design_t flat_chunks_reduce_design = {FAMILY_CHUNKS, FLAT,  REDUCTIONS, "rows stream",
                                             suits,         shape, program,    schedule_flat_reduce,
                                             offer_chunks};
@@ -125,6 +123,7 @@ static status_t program_panels(job_t *job, fault_t *fault)
     set_segmented_kernel(
         job, is_ragged(&job->served.sample.problem.layout) ? "cpu/ragged_panels.cl" : "cpu/panels.cl", 1,
         job->tuning.packs);
+    define(job->plan, "WIDTH", job->width);
     return STATUS_OK;
 }
 

@@ -16,19 +16,6 @@ static const uint64_t flat_sizes[] = {POWER(10), POWER(12), POWER(14), POWER(16)
 static const uint64_t segment_sizes[] = {POWER(16), POWER(20), POWER(22), UNBOUNDED};
 static const uint64_t skewed_sizes[] = {POWER(18), UNBOUNDED};
 
-// Matrices that want about the same shape of tile. Where `columns` is 0, the sample has as many as fit.
-static const struct {
-    bounds_t lines, inner;
-    uint64_t columns;
-} matrices[] = {
-    {{1, UNBOUNDED}, {2, 4}, 4},
-    {{1, UNBOUNDED}, {5, 16}, 16},
-    {{1, 8}, {17, UNBOUNDED}, 0},
-    {{9, FEW_LINES}, {17, UNBOUNDED}, 0},
-    {{FEW_LINES + 1, UNBOUNDED}, {17, 255}, 64},
-    {{FEW_LINES + 1, UNBOUNDED}, {256, UNBOUNDED}, 256},
-};
-
 problem_t as_matrix(problem_t problem, uint64_t lines, uint64_t inner, uint64_t length)
 {
     layout_t *layout = &problem.layout;
@@ -69,29 +56,41 @@ static problem_class_t lines_class(const problem_t *largest, bounds_t n, uint64_
         {.problem = as_matrix(*largest, n.most, 1, length), .is_skewed = is_skewed}, .n = n, n, {1, 1}};
 }
 
-// Columns are moved element by element, so any program of theirs takes skewed arrays.
-static problem_class_t columns_class(const problem_t *largest, bounds_t n, bounds_t lines, bounds_t inner,
-                                     uint64_t sample_lines, uint64_t sample_columns)
+static problem_class_t columns_class(const problem_t *largest, bounds_t n, bounds_t inner, bool is_skewed)
 {
+    uint64_t columns = min_u64(inner.most, max_u64(inner.least, FEW_COLUMNS));
     return (problem_class_t){
-        {.problem = as_matrix(*largest, sample_lines, sample_columns, 0), .is_skewed = true},
+        {.problem = as_matrix(*largest, max_u64(1, n.most / columns), columns, 0), .is_skewed = is_skewed},
         .n = n,
-        lines,
+        // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a matrix has two columns or more
+        {max_u64(1, n.least / inner.most), n.most / inner.least},
         inner};
 }
 
-static bool is_walked(const problem_t *problem)
+// Only the flat designs take an array of no elements as they do any other.
+static bool needs_elements(const problem_t *largest, bool is_skewed)
 {
-    return layout_class(problem) != FLAT;
+    case_t smallest = {.problem = as_matrix(*largest, 1, 1, 1), .is_skewed = is_skewed};
+    return !is_flat(largest) || layout_class(&smallest) != FLAT;
 }
 
 static void add_sizes(variants_t *variants, const problem_t *largest, const uint64_t *sizes, bool is_skewed)
 {
     enum { USUAL_LENGTH = 1000 };
-    for (bounds_t n = {is_walked(largest), 0}; n.least <= largest->n; n.least = n.most + 1) {
+    bool has_rows = largest->layout.kind == LAYOUT_AXIS;
+    if (has_rows &&
+        largest->n > 0) { // tiles of whole rows are cut at each call, so one program takes them all
+        problem_class_t served = lines_class(largest, (bounds_t){1, largest->n}, USUAL_LENGTH, is_skewed);
+        served.longest = largest->primitive == REDUCE ? 0 : longest_short_row(largest);
+        add_variant(variants, served, (tuned_layout_t){0});
+        if (largest->primitive == REDUCE)
+            return;
+    }
+    for (bounds_t n = {needs_elements(largest, is_skewed), 0}; n.least <= largest->n; n.least = n.most + 1) {
         // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): each list ends with UNBOUNDED
         n.most = min_u64(*sizes++, largest->n);
-        add_variant(variants, lines_class(largest, n, USUAL_LENGTH, is_skewed), (tuned_layout_t){0});
+        add_variant(variants, lines_class(largest, n, has_rows ? n.most : USUAL_LENGTH, is_skewed),
+                    (tuned_layout_t){0});
     }
 }
 
@@ -107,20 +106,13 @@ static bounds_t within_task(bounds_t inner, const problem_t *largest)
     return fixed ? (bounds_t){max_u64(inner.least, fixed), min_u64(inner.most, fixed)} : inner;
 }
 
-static void add_matrices(variants_t *variants, const problem_t *largest)
+// A matrix's tiles are cut at each call, so one program takes them all.
+static void add_matrices(variants_t *variants, const problem_t *largest, bool is_skewed)
 {
-    uint64_t n = largest->n;
-    for (size_t i = 0; i < COUNT_OF(matrices); i++) {
-        bounds_t lines = matrices[i].lines, inner = within_task(matrices[i].inner, largest);
-        lines.most = min_u64(lines.most, n / inner.least);
-        if (lines.most == 0 || inner.least > inner.most || lines.least > lines.most)
-            continue;
-        uint64_t columns = largest->layout.inner ? largest->layout.inner : matrices[i].columns;
-        columns = columns ? columns : round_up(n / lines.most, 256);
-        uint64_t sample_lines = matrices[i].columns ? max_u64(lines.least, n / columns) : lines.most;
-        add_variant(variants, columns_class(largest, (bounds_t){1, n}, lines, inner, sample_lines, columns),
+    bounds_t inner = within_task((bounds_t){2, largest->n}, largest);
+    if (inner.least <= min_u64(inner.most, largest->n))
+        add_variant(variants, columns_class(largest, (bounds_t){1, largest->n}, inner, is_skewed),
                     (tuned_layout_t){0});
-    }
 }
 
 // The class of a tuning's line. Returns whether the plan's calls can fall in it.
@@ -138,8 +130,8 @@ static bool find_narrow_class(const problem_t *largest, bounds_t n, tuned_layout
     bounds_t inner = within_task((bounds_t){max_u64(least, 2), most}, largest);
     if (!may_have_columns(largest) || inner.least > min_u64(inner.most, n.most))
         return false;
-    bounds_t lines = {max_u64(1, n.least / inner.most), n.most / inner.least};
-    *served = columns_class(largest, n, lines, inner, max_u64(1, n.most / inner.most), inner.most);
+    *served = columns_class(largest, n, inner, is_skewed);
+    served->sample.problem = as_matrix(*largest, max_u64(1, n.most / inner.most), inner.most, 0);
     return true;
 }
 
@@ -164,15 +156,18 @@ void list_variants(variants_t *variants, const problem_t *largest, const tuning_
             find_narrow_class(largest, (bounds_t){line->first, line->last}, line->layout, false, &served))
             add_variant(variants, served, line->layout);
     }
-    if (is_walked(largest) && (largest->primitive == REDUCE || may_have_initial(largest)))
+    if (needs_elements(largest, true) && (largest->primitive == REDUCE || may_have_initial(largest)))
         add_variant(variants, empty_class(largest), (tuned_layout_t){0});
-    if (!has_columns(largest)) {
-        add_sizes(variants, largest, is_walked(largest) ? segment_sizes : flat_sizes, false);
-        if (largest->primitive != REDUCE || largest->op->takes_gates)
-            add_sizes(variants, largest, skewed_sizes, true);
+    bool may_be_skewed = largest->primitive != REDUCE || largest->op->takes_gates;
+    for (int is_skewed = 0; is_skewed <= may_be_skewed; is_skewed++) {
+        const uint64_t *sizes = is_skewed                        ? skewed_sizes
+                                : needs_elements(largest, false) ? segment_sizes
+                                                                 : flat_sizes;
+        if (!has_columns(largest))
+            add_sizes(variants, largest, sizes, is_skewed);
+        if (may_have_columns(largest))
+            add_matrices(variants, largest, is_skewed);
     }
-    if (may_have_columns(largest))
-        add_matrices(variants, largest);
 }
 
 void list_variant_for(variants_t *variants, const problem_t *largest, const case_t *c)

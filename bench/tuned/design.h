@@ -13,6 +13,7 @@ typedef struct {
     case_t sample; // which the program is shaped for
     bool is_exact; // it serves nothing else; otherwise any offset, in place or not
     bounds_t n, lines, inner;
+    uint64_t longest; // of its rows; 0 for no limit
 } problem_class_t;
 
 typedef struct design design_t;
@@ -25,13 +26,15 @@ typedef struct {
     plan_t *plan;
 
     // What the program was built to do, which its schedules follow.
-    unsigned pack, width;    // elements in a pack, and columns in a tile
-    unsigned lanes, window;  // of a look-back
-    uint64_t most_groups;    // of a flat reduction
-    bool is_one_group;       // which has nobody to exchange totals with
-    bool has_collector;      // a reduction's extra group
-    bool crosses_tiles;      // some segment may
-    bool posts_totals_first; // in place, in a launch of their own
+    unsigned pack, width;       // elements in a pack, and columns in a panel
+    unsigned lanes, window;     // of a look-back
+    uint64_t most_groups;       // of a flat reduction; for a matrix, those that run at once
+    uint64_t most_state_bytes;  // of any call, where that does not simply grow with n
+    const char *const *kernels; // that its schedules choose among, up to a NULL; may be NULL
+    bool is_one_group;          // which has nobody to exchange totals with
+    bool has_collector;         // a reduction's extra group
+    bool crosses_tiles;         // some segment may
+    bool posts_totals_first;    // in place, in a launch of their own
     bool takes_initial_and_total;
 } job_t;
 
@@ -57,8 +60,8 @@ enum { REDUCTIONS = 1, SCANS = 2 };
 // In the order of preference.
 // clang-format off
 #define DESIGNS(X) \
-    X(empty) X(ring) X(strips_scan) X(strips_reduce) X(tiles) X(columns_scan) X(columns_reduce) \
-    X(chunks_scan) X(flat_chunks_reduce) X(chunks_reduce) X(panels) X(global)
+    X(empty) X(ring) X(strips_scan) X(strips_reduce) X(flags) X(matrix_scan) X(matrix_reduce) \
+    X(ragged_scan) X(chunks_scan) X(flat_chunks_reduce) X(chunks_reduce) X(panels) X(global)
 // clang-format on
 #define DESIGN_DECLARATION(name) extern const design_t name##_design;
 DESIGNS(DESIGN_DECLARATION)

@@ -5,19 +5,22 @@
 #define DESIGN_ROW(name) &name##_design,
 static const design_t *const designs[] = {DESIGNS(DESIGN_ROW) NULL};
 
-static bool takes(const design_t *design, const problem_t *problem)
+static bool takes(const design_t *design, const case_t *c)
 {
-    return (design->layouts & layout_class(problem)) &&
-           (design->primitives & (problem->primitive == REDUCE ? REDUCTIONS : SCANS));
+    // Only in these is a flat array ever better taken as a row.
+    bool has_rows = design->family == FAMILY_STRIPS || design->family == FAMILY_FLAGS;
+    layout_class_t layout = is_flat(&c->problem) && !has_rows ? FLAT : layout_class(c);
+    return (design->layouts & layout) &&
+           (design->primitives & (c->problem.primitive == REDUCE ? REDUCTIONS : SCANS));
 }
 
 static family_t best_family(const case_t *c, const device_facts_t *device)
 {
     if (device->cuts_loops_short) // the others wait in loops, or run through a long chunk in one
         return FAMILY_GLOBAL;
-    bool is_empty = layout_class(&c->problem) == NO_ELEMENTS; // which any family takes
+    bool is_empty = layout_class(c) == NO_ELEMENTS; // which any family takes
     for (const design_t *const *row = designs; *row; row++)
-        if ((is_empty || takes(*row, &c->problem)) && (*row)->suits && (*row)->suits(c, device))
+        if ((is_empty || takes(*row, c)) && (*row)->suits && (*row)->suits(c, device))
             return (*row)->family;
     return FAMILY_GLOBAL;
 }
@@ -26,13 +29,16 @@ static status_t find_design(job_t *job, fault_t *fault)
 {
     const problem_t *problem = &job->served.sample.problem;
     for (const design_t *const *row = designs; (job->design = *row); row++)
-        if (takes(*row, problem) && ((*row)->family == job->tuning.family || *row == &empty_design))
+        if (takes(*row, &job->served.sample) &&
+            ((*row)->family == job->tuning.family || *row == &empty_design))
             return STATUS_OK;
     if (job->device->cuts_loops_short && !is_flat(problem))
         return FAIL(fault, STATUS_LIMIT, "segments need longer loops than this device runs");
-    if (!is_flat(problem))
-        return FAIL(fault, STATUS_LIMIT, "the designs for segments are strips and chunks");
-    return FAIL(fault, STATUS_LIMIT, "the ring is for scans, but not of a recurrence or a product of floats");
+    if (job->tuning.family == FAMILY_FLAGS)
+        return FAIL(fault, STATUS_LIMIT, "flags are for rows and ragged segments");
+    return FAIL(fault, STATUS_LIMIT, "%s",
+                is_flat(problem) ? "the ring is for scans"
+                                 : "the designs for segments are strips, flags and chunks");
 }
 
 // The overrides may name another family, whose own best shape they then start from.
@@ -93,7 +99,7 @@ status_t schedule_case(const job_t *job, const case_t *c, fault_t *fault)
     plan->scratch_bytes = plan->state_bytes = plan->depth = 0;
     plan->traffic_bytes = least_traffic(&c->problem);
     TRY(job->design->schedule(job, c, fault));
-    if (c->in_place && c->problem.primitive == REDUCE && (layout_class(&c->problem) & (SEGMENTS | COLUMNS)))
+    if (c->in_place && c->problem.primitive == REDUCE && !is_flat(&c->problem) && c->problem.n > 0)
         divert_output(plan, &c->problem);
     return check_arguments(plan, fault);
 }
@@ -114,6 +120,6 @@ void list_candidates(const case_t *c, const device_facts_t *device, candidates_t
     if (device->cuts_loops_short) // where only `global` is safe
         return;
     for (const design_t *const *row = designs; *row; row++)
-        if (takes(*row, &c->problem) && (*row)->offer && device->is_gpu != ((*row)->family == FAMILY_CHUNKS))
+        if (takes(*row, c) && (*row)->offer && device->is_gpu != ((*row)->family == FAMILY_CHUNKS))
             (*row)->offer(&search);
 }

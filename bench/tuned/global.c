@@ -30,8 +30,8 @@ static status_t schedule(const job_t *job, const case_t *c, fault_t *fault)
     return schedule_global(c, job->plan, fault);
 }
 
-const design_t global_design = {FAMILY_GLOBAL, FLAT | COSTLY_FLAT, REDUCTIONS | SCANS, "rows", NULL,
-                                shape_global,  program_global,     schedule,           NULL};
+const design_t global_design = {FAMILY_GLOBAL, FLAT,           REDUCTIONS | SCANS, "rows", NULL,
+                                shape_global,  program_global, schedule,           NULL};
 
 static status_t program_empty(job_t *job, fault_t *fault)
 {

@@ -4,7 +4,7 @@
 #include "tuned.h"
 #include <stddef.h>
 
-const char *const family_names[] = {"global", "chunks", "strips", "ring"};
+const char *const family_names[] = {"global", "chunks", "strips", "flags", "ring"};
 
 static const struct {
     const char *name;
@@ -24,7 +24,7 @@ static status_t set_family(const char *value, tuning_t *tuning, fault_t *fault)
     for (tuning->family = 0; tuning->family < FAMILY_COUNT; tuning->family++)
         if (strcmp(value, family_names[tuning->family]) == 0)
             return STATUS_OK;
-    return FAIL(fault, STATUS_USAGE, "design is '%s'; it takes global, chunks, strips or ring", value);
+    return FAIL(fault, STATUS_USAGE, "design is '%s'; it takes global, chunks, strips, flags or ring", value);
 }
 
 static status_t set_knob(char *word, tuning_t *tuning, fault_t *fault)

@@ -5,7 +5,14 @@
 #include "plan/plan.h"
 
 // What `design=` names. A family has a design for each layout that it takes.
-typedef enum { FAMILY_GLOBAL, FAMILY_CHUNKS, FAMILY_STRIPS, FAMILY_RING, FAMILY_COUNT } family_t;
+typedef enum {
+    FAMILY_GLOBAL,
+    FAMILY_CHUNKS,
+    FAMILY_STRIPS,
+    FAMILY_FLAGS,
+    FAMILY_RING,
+    FAMILY_COUNT
+} family_t;
 extern const char *const family_names[FAMILY_COUNT];
 
 // docs/tuning.md says what each means to each design. The key of `packs` is `rows`.

@@ -33,17 +33,16 @@ static uint64_t local_room(const device_facts_t *device)
     return device->local_bytes / (device->local_bytes > 48 * KIB ? 2 : 1);
 }
 
-void fit_local_memory(const problem_t *problem, const device_facts_t *device, local_bytes_t bytes,
-                      tuning_t *tuning)
+void fit_local_memory(const case_t *c, const device_facts_t *device, local_bytes_t bytes, tuning_t *tuning)
 {
     enum { SPARE_BYTES = 64 };
     tuning->workers = (unsigned)min_u64(tuning->workers, device->max_wg);
-    while (bytes(problem, device, tuning) + max_u64(device->local_margin, SPARE_BYTES) > local_room(device) &&
+    while (bytes(c, device, tuning) + max_u64(device->local_margin, SPARE_BYTES) > local_room(device) &&
            tuning->workers > 1) {
         if (tuning->packs <= 4)
             tuning->workers /= 2;
-        else // segments are likelier to fit a tile of a power of two
-            tuning->packs -= layout_class(problem) == FLAT ? 4 : tuning->packs - tuning->packs / 2;
+        else
+            tuning->packs -= layout_class(c) == FLAT ? 4 : (unsigned)divide_up(tuning->packs, 4);
     }
 }
 
@@ -56,7 +55,12 @@ void set_kernel(const job_t *job, const char *file, unsigned work_items, unsigne
     plan->choices.items = items;
     define(plan, "REDUCES", c->problem.primitive == REDUCE);
     define(plan, "INCLUSIVE", c->problem.primitive != SCAN_EXCLUSIVE);
-    define(plan, "SKEWED", c->is_skewed);
+}
+
+void define_packs(const job_t *job)
+{
+    plan_t *plan = job->plan;
+    define(plan, "SKEWED", job->served.sample.is_skewed && job->design->family != FAMILY_CHUNKS);
     define(plan, "PACK", job->pack);
     define(plan, "PACKS", job->tuning.packs);
     define(plan, "STREAM", job->tuning.stream);
@@ -93,7 +97,7 @@ void define_look_back(job_t *job, unsigned lanes, unsigned window, bool crosses)
 {
     bool overwrites = crosses && (job->served.sample.in_place || !job->served.is_exact);
     job->posts_totals_first =
-        overwrites && job->design->family == FAMILY_STRIPS && !job->device->has_device_fence;
+        overwrites && job->design->family != FAMILY_CHUNKS && !job->device->has_device_fence;
     define_window(job, lanes, window);
     define(job->plan, "WINDOW", window);
     define(job->plan, "PATIENCE", job->tuning.patience);
@@ -113,20 +117,28 @@ argument_t reserve_counter(const job_t *job)
 }
 
 // Half of each word is the epoch.
-argument_t reserve_slots(const job_t *job, uint64_t slots)
+static uint64_t slot_bytes(const job_t *job)
 {
-    enum { BLOCK_SLOTS = 8 }; // that the kernels may interleave
-    uint64_t slot_bytes = slot_words(&job->served.sample.problem, job->device) *
-                          (job->device->has_atomics_64 ? UINT64_C(8) : 4);
-    job->plan->traffic_bytes += slots * slot_bytes;
-    reserve_counter(job);
-    return reserve_state(job->plan, round_up(slots, BLOCK_SLOTS) * slot_bytes);
+    return slot_words(&job->served.sample.problem, job->device) *
+           (job->device->has_atomics_64 ? UINT64_C(8) : 4);
 }
 
-argument_t reserve_carries(const job_t *job, uint64_t chains, uint64_t tiles)
+uint64_t bytes_of_slots(const job_t *job, uint64_t slots)
+{
+    return AREA_ALIGNMENT + round_up(slots, BLOCK_SLOTS) * slot_bytes(job);
+}
+
+argument_t reserve_slots(const job_t *job, uint64_t slots)
+{
+    job->plan->traffic_bytes += slots * slot_bytes(job);
+    reserve_counter(job);
+    return reserve_state(job->plan, round_up(slots, BLOCK_SLOTS) * slot_bytes(job));
+}
+
+argument_t reserve_carries(const job_t *job, uint64_t tiles)
 {
     job->plan->depth += divide_up(tiles, job->window) + divide_up(job->window, job->lanes) + 2;
-    return reserve_slots(job, 2 * chains * tiles);
+    return reserve_slots(job, 2 * tiles);
 }
 
 void add_initial_and_total(const job_t *job, const case_t *c)

@@ -4,7 +4,8 @@
 
 #include "design.h"
 
-enum { RAKE = 16 }; // as in kernels/block/scan.cl
+enum { BLOCK_SLOTS = 8 }; // that the kernels may interleave
+enum { RAKE = 16 };       // as in kernels/block/scan.cl
 
 // For shapes.
 
@@ -16,15 +17,15 @@ unsigned most_packs(const device_facts_t *device);
 // The words that a state takes in the tile status.
 unsigned slot_words(const problem_t *problem, const device_facts_t *device);
 
-typedef uint64_t (*local_bytes_t)(const problem_t *problem, const device_facts_t *device,
-                                  const tuning_t *tuning);
+typedef uint64_t (*local_bytes_t)(const case_t *c, const device_facts_t *device, const tuning_t *tuning);
 // Shrinks the tile until a compute unit has room for several.
-void fit_local_memory(const problem_t *problem, const device_facts_t *device, local_bytes_t bytes,
-                      tuning_t *tuning);
+void fit_local_memory(const case_t *c, const device_facts_t *device, local_bytes_t bytes, tuning_t *tuning);
 
 // For programs.
 
 void set_kernel(const job_t *job, const char *file, unsigned work_items, unsigned items);
+// For a kernel whose work-items each hold some packs. The job has their length.
+void define_packs(const job_t *job);
 // Left to itself, ptxas spills part of a tile to fit more groups on a multiprocessor, or takes so many
 // registers that too few fit. This asks for as many groups, up to `most`, as have room for their tiles in
 // registers and in the plan's local memory. A work-item holds `words` of its tile. Returns the registers that
@@ -42,9 +43,11 @@ status_t check_tiles(uint64_t count, fault_t *fault);
 // For take_ticket in the kernels. It starts the state of every plan, and the slots come after it, so plans
 // can share their state.
 argument_t reserve_counter(const job_t *job);
+// Of a state that has so many.
+uint64_t bytes_of_slots(const job_t *job, uint64_t slots);
 argument_t reserve_slots(const job_t *job, uint64_t slots);
-// A total and a carry for each of `chains` runs of `tiles`.
-argument_t reserve_carries(const job_t *job, uint64_t chains, uint64_t tiles);
+// A total and a carry for each tile.
+argument_t reserve_carries(const job_t *job, uint64_t tiles);
 // Ends the latest launch's arguments with the initial value and the total, if the program takes them.
 void add_initial_and_total(const job_t *job, const case_t *c);
 

@@ -17,7 +17,7 @@ static bool suits(const case_t *c, const device_facts_t *device)
     bool has_room = device->dynamic_local_bytes >= 227 * KIB && device->max_wg >= 1024;
     bool is_large = count_packs(c) > packs_in(1024, 256, 16); // a short run never fills the ring
     return suits_strips(c, device) && is_large && has_room && state_size(&c->problem) <= 8 &&
-           !refusal(c, device);
+           layout_class(c) == FLAT && !refusal(c, device);
 }
 
 // Whether the ring may ask L2 to keep its input. Some of that outlasts the eviction before a cold sample.

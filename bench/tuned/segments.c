@@ -1,28 +1,13 @@
 #include "segments.h"
 
-// As STAGES_OUTPUTS in the kernels, a reduction of long rows leaves no room for wider outputs.
-unsigned staged_pack_length(const problem_t *problem)
+uint64_t pair_bytes(const problem_t *problem)
 {
-    enum { LONG_ROW = 64 };
-    const layout_t *layout = &problem->layout;
-    bool has_long_rows =
-        layout->kind == LAYOUT_FLAT || (layout->kind == LAYOUT_AXIS && layout->length >= LONG_ROW);
-    return PACK_BYTES /
-           (problem->primitive == REDUCE && has_long_rows ? problem->in->bytes : element_bytes(problem));
-}
-
-uint64_t block_scan_bytes(const problem_t *problem, uint64_t workers, uint64_t width)
-{
-    enum { SMALL_FIELDS = 96 };
-    uint64_t state = state_size(problem), bands = workers / width;
-    uint64_t pair = state % 8 ? round_up(state, 4) + 4 : state + 8; // a state and its flag
-    return width *
-               ((bands + 2 * divide_up(bands, RAKE) + 1) * pair + (is_float_sum(problem) ? 3 : 1) * state) +
-           SMALL_FIELDS;
+    uint64_t state = state_size(problem);
+    return state % 8 ? round_up(state, 4) + 4 : state + 8;
 }
 
 // As in kernels/segmented/bounds_by_keys.cl.
-enum { RUN_BLOCK = 4096, OPENING_OF_BLOCK_BYTES = 24, TALLY_BYTES = 8 };
+enum { OPENING_OF_BLOCK_BYTES = 24, TALLY_BYTES = 8 };
 
 uint64_t find_runs_bytes(const problem_t *problem, uint64_t workers)
 {
@@ -64,78 +49,95 @@ void launch_on_segments(const job_t *job, const problem_t *problem, const char *
         APPEND_ARGUMENTS(plan, NUMBER(layout->row), NUMBER(layout->pitch - layout->row));
 }
 
-tiles_t cut_tiles(const problem_t *problem, uint64_t tile_length, uint64_t before)
+tiles_t cut_tiles(const problem_t *problem, uint64_t length, uint64_t first)
 {
-    uint64_t columns = count_columns(&problem->layout), length = max_u64(1, segment_length(problem));
-    uint64_t count = divide_up(before + problem->n / columns, tile_length);
-    bool fit_exactly = !is_ragged(&problem->layout) && tile_length % length == 0 && before % length == 0;
-    return (tiles_t){count, columns, count > 1 && !fit_exactly};
+    return (tiles_t){divide_up(first + problem->n, length), length, first};
 }
 
-void set_segmented_kernel(job_t *job, const char *file, unsigned workers, unsigned items)
+bool are_crossed(const problem_t *problem, tiles_t tiles)
+{
+    uint64_t length = max_u64(1, segment_length(problem));
+    return tiles.count > 1 && (is_ragged(&problem->layout) || tiles.length % length || tiles.first % length);
+}
+
+void define_bounds(const job_t *job)
 {
     const problem_t *problem = &job->served.sample.problem;
-    job->pack = staged_pack_length(problem);
-    set_kernel(job, file, workers, items);
-    define(job->plan, "SEGMENTED", layout_class(problem) != FLAT);
     define(job->plan, "REVERSE", problem->reverse);
     define(job->plan, "RAGGED", has_offsets(problem));
     define(job->plan, "KEYED", has_keys(problem));
     define(job->plan, "INDEX_BYTES", index_type(&problem->layout)->bytes);
     define(job->plan, "PITCHED", problem->layout.pitch > 0);
-    define(job->plan, "WIDTH", job->width);
 }
 
-void define_crossing(job_t *job, tiles_t sample, bool may_have_several)
+void set_segmented_kernel(job_t *job, const char *file, unsigned workers, unsigned items)
 {
-    job->crosses_tiles = sample.are_crossed || may_have_several;
+    job->pack = pack_length(&job->served.sample.problem);
+    set_kernel(job, file, workers, items);
+    define_packs(job);
+    define_bounds(job);
+    define(job->plan, "SEGMENTED",
+           !is_flat(&job->served.sample.problem) || job->design->family != FAMILY_CHUNKS);
+}
+
+void define_crossing(job_t *job, tiles_t sample)
+{
+    job->crosses_tiles = are_crossed(&job->served.sample.problem, sample) ||
+                         (!job->served.is_exact && job->pack - 1 + job->served.n.most > sample.length);
     define(job->plan, "CROSSES_TILES", job->crosses_tiles);
 }
 
-bool outgrows(const job_t *job, uint64_t tile_length)
+// A group that samples the offsets itself has more segments to look through, by up to two of its partitions.
+// That costs less than a launch while they are short beside the tile, or the tiles are few.
+partitions_t find_partitions(const job_t *job, const problem_t *problem, tiles_t tiles, uint64_t room,
+                             argument_t runs)
 {
-    uint64_t most_before = has_columns(&job->served.sample.problem) ? 0 : job->pack - 1;
-    return !job->served.is_exact && most_before + job->served.lines.most > tile_length;
-}
-
-uint64_t block_scan_depth(const job_t *job)
-{
-    return min_u64(count_bands(job), RAKE) + divide_up(count_bands(job), RAKE) + 1;
+    enum { PARTITIONS_PER_TILE = 4, RANGE_BYTES = 16 }; // as in the kernels
+    plan_t *plan = job->plan;
+    uint64_t workers = wg_size(plan), each = count_slabs(&problem->layout) / workers;
+    bool are_few = tiles.count <= 8 * (uint64_t)job->device->compute_units;
+    partitions_t partitions = {has_offsets(problem) ? reserve_scratch(plan, room * RANGE_BYTES) : OUTPUT,
+                               NUMBER(each < (are_few ? 2 * workers : workers / 4))};
+    if (has_offsets(problem) && !partitions.are_sampled_here.value) {
+        launch_on_segments(job, problem, "partition", divide_up(PARTITIONS_PER_TILE * tiles.count, workers),
+                           runs);
+        APPEND_ARGUMENTS(plan, partitions.ranges, partitions.are_sampled_here, NUMBER(tiles.first),
+                         NUMBER(tiles.count), NUMBER(tiles.length));
+    }
+    return partitions;
 }
 
 void let_overlap(const job_t *job)
 {
-    job->plan->steps[job->plan->step_count - 1].overlaps =
-        job->device->dialect == DIALECT_CUDA && job->device->ptx_level >= 90;
+    plan_t *plan = job->plan;
+    plan->steps[plan->step_count - 1].overlaps =
+        plan->step_count > 1 && job->device->dialect == DIALECT_CUDA && job->device->ptx_level >= 90;
 }
 
-argument_t reserve_records(const job_t *job, tiles_t tiles, uint64_t room)
+uint64_t block_scan_depth(const job_t *job)
 {
-    enum { OPENING_BYTES = 16 };
-    uint64_t records = tiles.count * tiles.columns, each = OPENING_BYTES + 2 * bytes_per_total(job->plan);
-    job->plan->traffic_bytes += tiles.are_crossed ? 2 * records * each : 0;
-    return reserve_scratch(job->plan, (job->crosses_tiles ? max_u64(records, room) : 1) * each);
+    return min_u64(wg_size(job->plan), RAKE) + divide_up(wg_size(job->plan), RAKE) + 1;
 }
 
-void launch_fix_up(const job_t *job, const case_t *c, tiles_t tiles, argument_t records)
+argument_t reserve_records(const job_t *job, tiles_t tiles)
+{
+    enum { OPENING_BYTES = 16 }; // as in kernels/segmented/fix_up.cl
+    return reserve_scratch(job->plan, (job->crosses_tiles ? tiles.count : 1) *
+                                          (OPENING_BYTES + 2 * bytes_per_total(job->plan)));
+}
+
+void launch_fix_up(const job_t *job, const problem_t *problem, tiles_t tiles, argument_t records)
 {
     enum { BATCH = 16 };
-    if (!tiles.are_crossed)
+    plan_t *plan = job->plan;
+    if (!are_crossed(problem, tiles))
         return;
-    if (c->problem.op != ops[OP_SUM]) // which is compensated
-        job->plan->depth += tiles.count / count_bands(job) / BATCH;
-    job->plan->depth += BATCH + 2 * block_scan_depth(job);
-    LAUNCH(job->plan, "fix_up",
-           divide_up(tiles.count, count_bands(job)) * divide_up(tiles.columns, job->width), OUTPUT, records,
-           NUMBER(tiles.count), NUMBER(tiles.columns));
+    plan->traffic_bytes += 2 * records.bytes;
+    if (problem->op != ops[OP_SUM]) // which is compensated
+        plan->depth += tiles.count / wg_size(plan) / BATCH;
+    plan->depth += BATCH + 2 * block_scan_depth(job);
+    LAUNCH(plan, "fix_up", divide_up(tiles.count, wg_size(plan)), OUTPUT, records, NUMBER(tiles.count));
     let_overlap(job);
-}
-
-argument_t reserve_look_back(const job_t *job, tiles_t tiles)
-{
-    job->plan->depth += block_scan_depth(job);
-    return job->crosses_tiles ? reserve_carries(job, round_up(tiles.columns, job->width), tiles.count)
-                              : reserve_carries(job, 1, 1);
 }
 
 void post_totals_first(const job_t *job, const case_t *c)

@@ -5,6 +5,7 @@
 #include "parts.h"
 
 enum { MOST_WALKED = 64 }; // elements a work-item, which has a tail flag for each
+enum { RUN_BLOCK = 4096 }; // as in kernels/segmented/bounds_by_keys.cl
 #define TILE_BYTES (32 * KIB)
 
 static inline bool has_offsets(const problem_t *problem)
@@ -34,54 +35,49 @@ static inline bool is_long(const case_t *c, const device_facts_t *device)
     return input_bytes(c) > 4 * TILE_BYTES * device->compute_units;
 }
 
-// Elements in a pack that lies in local memory, where it may have to hold outputs too.
-unsigned staged_pack_length(const problem_t *problem);
-// The local memory of a segmented scan across a work-group, with `width` columns side by side.
-uint64_t block_scan_bytes(const problem_t *problem, uint64_t workers, uint64_t width);
-
+// As pair_t in the kernels.
+uint64_t pair_bytes(const problem_t *problem);
 // The local memory of the launches that find the runs of keys; 0 for other problems.
 uint64_t find_runs_bytes(const problem_t *problem, uint64_t workers);
 
-// How the segments are cut into tiles: `count` one after another, for each of `columns`.
+// Equal tiles, one after another.
 typedef struct {
-    uint64_t count, columns;
-    bool are_crossed; // by some segment
+    uint64_t count, length;
+    uint64_t first; // the place of the array's first element
 } tiles_t;
 
-// `before` is the places in the first tile that precede the array.
-tiles_t cut_tiles(const problem_t *problem, uint64_t tile_length, uint64_t before);
+tiles_t cut_tiles(const problem_t *problem, uint64_t length, uint64_t first);
+// Whether some segment may lie in several.
+bool are_crossed(const problem_t *problem, tiles_t tiles);
 
-// The job has its width.
+// For kernels/segmented/bounds.cl.
+void define_bounds(const job_t *job);
+// For a kernel that walks along tiles of packs.
 void set_segmented_kernel(job_t *job, const char *file, unsigned workers, unsigned items);
-// From the sample's tiles, and whether any problem of the class has more than one.
-void define_crossing(job_t *job, tiles_t sample, bool may_have_several);
-// Whether a tile of this many lines is too short for some problem of a class that is not exact.
-bool outgrows(const job_t *job, uint64_t tile_length);
+// Whether the sample's tiles are crossed, or may be in any problem of the class.
+void define_crossing(job_t *job, tiles_t sample);
 
-// The work-items of a group that go along one column.
-static inline unsigned count_bands(const job_t *job)
-{
-    return job->plan->choices.wg.x / job->width;
-}
+// The arguments for PARTITIONS_PARAMETERS.
+typedef struct {
+    argument_t ranges, are_sampled_here;
+} partitions_t;
 
-static inline uint64_t count_groups(const job_t *job, tiles_t tiles)
-{
-    return tiles.count * divide_up(tiles.columns, job->width);
-}
-
-uint64_t block_scan_depth(const job_t *job);
+// For many offsets, adds the launch that finds each tile's segments, with room for so many tiles.
+partitions_t find_partitions(const job_t *job, const problem_t *problem, tiles_t tiles, uint64_t room,
+                             argument_t runs);
 // For keys, adds the launches that find their runs, and returns the directory that those leave. The array's
 // first element is at place `first`.
 argument_t find_runs(const job_t *job, const problem_t *problem, uint64_t first);
 // Adds a launch whose arguments start with the inputs, the output and BOUNDS_PARAMETERS.
 void launch_on_segments(const job_t *job, const problem_t *problem, const char *kernel, uint64_t groups,
                         argument_t runs);
-// The latest launch may start before the one that it follows has ended, and waits for that itself.
+// The latest launch may start before any of the plan's that it follows has ended, and waits for that itself.
 void let_overlap(const job_t *job);
-// What a reduction's tiles leave for its fix-up, with room for at least `room` of them.
-argument_t reserve_records(const job_t *job, tiles_t tiles, uint64_t room);
-void launch_fix_up(const job_t *job, const case_t *c, tiles_t tiles, argument_t records);
-argument_t reserve_look_back(const job_t *job, tiles_t tiles);
+uint64_t block_scan_depth(const job_t *job);
+// A reduction's tiles record what they have of the segments that cross them, and a last launch completes
+// those.
+argument_t reserve_records(const job_t *job, tiles_t tiles);
+void launch_fix_up(const job_t *job, const problem_t *problem, tiles_t tiles, argument_t records);
 // Follows a scan's launch. In place and with no fence, that launch is first made of another kernel.
 void post_totals_first(const job_t *job, const case_t *c);
 

@@ -8,9 +8,10 @@ static bool orders_packs(const problem_t *problem)
 }
 
 // As exchange_t in the kernels.
-static uint64_t exchange_bytes(const problem_t *problem, const device_facts_t *device, const tuning_t *tuning)
+static uint64_t exchange_bytes(const case_t *c, const device_facts_t *device, const tuning_t *tuning)
 {
     enum { BANKS = 32 };
+    const problem_t *problem = &c->problem;
     uint64_t state = state_size(problem);
     uint64_t cells = tuning->workers / device->warp_width + 1,
              packs = (uint64_t)tuning->workers * tuning->packs;
@@ -104,7 +105,7 @@ static void shape_portably(const case_t *c, const device_facts_t *device, tuning
                              min_u64(most_packs(device), reduces || c->problem.op->takes_gates ? 8 : 16));
     if (device->warp_width > 1 && state_size(&c->problem) > 8) // each pack keeps a state in registers
         tuning->packs = (unsigned)min_u64(tuning->packs, 8);
-    fit_local_memory(&c->problem, device, exchange_bytes, tuning);
+    fit_local_memory(c, device, exchange_bytes, tuning);
     uint64_t tile = (uint64_t)tuning->workers * tuning->packs, tiles = divide_up(all, tile);
     uint64_t long_enough = 4 * MIB / PACK_BYTES / (slot_words(&c->problem, device) > 2 ? 2 : 1) / tile;
     long_enough *= is_float_sum(&c->problem) ? 2 : 1; // whose windows are half full on average
@@ -173,6 +174,7 @@ status_t set_flat_kernel(job_t *job, const char *file, unsigned work_items, faul
                     MAX_PACKS);
     job->pack = pack_length(&job->served.sample.problem);
     set_kernel(job, file, work_items, job->tuning.packs * job->pack);
+    define_packs(job);
     return STATUS_OK;
 }
 
@@ -198,7 +200,7 @@ static status_t program_reduce(job_t *job, fault_t *fault)
     if (bytes_per_total(plan) > 4 && bytes_per_total(plan) <= 16 && tuning->packs <= 8 &&
         !c->problem.op->takes_gates)
         define(plan, "RESIDENT_GROUPS", min_u64(16, 1024 / tuning->workers));
-    plan->local_bytes = exchange_bytes(&c->problem, job->device, tuning) + 8;
+    plan->local_bytes = exchange_bytes(c, job->device, tuning) + 8;
     return STATUS_OK;
 }
 
@@ -225,7 +227,7 @@ static status_t program_scan(job_t *job, fault_t *fault)
     const tuning_t *tuning = &job->tuning;
     plan_t *plan = job->plan;
     TRY(set_flat_kernel(job, "flat/strips_scan.cl", tuning->workers, fault));
-    plan->local_bytes = exchange_bytes(&c->problem, job->device, tuning);
+    plan->local_bytes = exchange_bytes(c, job->device, tuning);
     // Each pack keeps its state beside it.
     uint64_t words =
         tuning->packs * (4 * (uint64_t)count_streams(&c->problem) + divide_up(bytes_per_total(plan), 4)) + 8;
@@ -246,7 +248,7 @@ static status_t schedule_scan(const job_t *job, const case_t *c, fault_t *fault)
     uint64_t tiles = count_tiles(job, c);
     TRY(check_tiles(tiles, fault));
     plan->depth = tile_depth(job) + lanes_depth(job);
-    argument_t status = reserve_carries(job, job->is_one_group ? 0 : 1, tiles);
+    argument_t status = reserve_carries(job, job->is_one_group ? 0 : tiles);
     if (job->posts_totals_first && c->in_place && tiles > 1) {
         LAUNCH(plan, "post_totals", tiles - 1, INPUT, status, NUMBER(c->problem.n), EPOCH);
         plan->traffic_bytes += input_bytes(c);

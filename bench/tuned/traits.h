@@ -2,22 +2,22 @@
 #ifndef SCANBENCH_TRAITS_H
 #define SCANBENCH_TRAITS_H
 
-#include "problem/problem.h"
+#include "plan/plan.h"
 
 typedef enum {
     FLAT = 1 << 0,
-    // A flat scan whose states are costly to combine. It suits the kernels for segments, whose work-items
-    // walk along many consecutive elements.
-    COSTLY_FLAT = 1 << 1,
-    SEGMENTS = 1 << 2, // rows, ragged segments of one column, or a reversed flat array
+    ROWS = 1 << 1,   // or a flat array that is better taken as one
+    RAGGED = 1 << 2, // at offsets or keys, with one column
+    SEGMENTS = ROWS | RAGGED,
     COLUMNS = 1 << 3,
     NO_ELEMENTS = 1 << 4, // in any but a flat array
 } layout_class_t;
 
-layout_class_t layout_class(const problem_t *problem);
+layout_class_t layout_class(const case_t *c);
 
-enum { FEW_COLUMNS = 64 }; // below this, a tile has whole lines
-enum { FEW_LINES = 128 };  // a matrix of no more has programs of its own in the library
+enum { FEW_COLUMNS = 64 }; // below this, each number of columns has tunings of its own
+// A row of no more elements fits in a tile.
+uint64_t longest_short_row(const problem_t *problem);
 
 // A shape that ends in 1 has gaps within its segments, which only the kernels for columns can step over.
 static inline bool has_columns(const problem_t *problem)

@@ -56,13 +56,22 @@ static status_t find_room(variants_t *variants, variant_t *variant, const execut
     const plan_t *plan = &variant->execution.plan;
     case_t c = served->sample;
     c.offset = pack_length(&c.problem) - 1;
+    variants->state_bytes = max_u64(variants->state_bytes, variant->job.most_state_bytes);
     for (bounds_t lines = served->lines; lines.least <= served->lines.most; lines.least = lines.most + 1) {
         lines.most = min_u64(lines.least + lines.least / 8, served->lines.most);
         uint64_t inner = min_u64(served->inner.most, max_u64(1, served->n.most / max_u64(1, lines.least)));
-        c.problem = as_matrix(c.problem, lines.most, inner, MAX_ELEMENTS);
+        c.problem = as_matrix(c.problem, lines.most, inner, served->longest ? served->longest : MAX_ELEMENTS);
         TRY(schedule(variant, executor, &c, fault));
         variants->scratch_bytes = max_u64(variants->scratch_bytes, plan->scratch_bytes);
         variants->state_bytes = max_u64(variants->state_bytes, plan->state_bytes);
+    }
+    if (c.problem.layout.kind == LAYOUT_OFFSETS) { // very many have a launch of their own
+        c.problem.layout.segments = UINT32_MAX * c.problem.layout.inner;
+        TRY(schedule(variant, executor, &c, fault));
+    }
+    for (const char *const *name = variant->job.kernels; name && *name; name++) {
+        variant->execution.plan.steps[0].kernel = *name;
+        TRY(find_kernels(executor, &variant->execution, fault));
     }
     return STATUS_OK;
 }
@@ -132,7 +141,9 @@ variant_t *find_variant(const variants_t *variants, const case_t *c)
         variant_t *variant = variants->list[i];
         const problem_class_t *served = &variant->job.served;
         if (is_within(served->n, n) && is_within(served->lines, n / inner) &&
-            is_within(served->inner, inner) && (!c->is_skewed || served->sample.is_skewed) &&
+            is_within(served->inner, inner) &&
+            (!served->longest || c->problem.layout.length <= served->longest) &&
+            (!c->is_skewed || served->sample.is_skewed) &&
             (variant->layout.kind == TUNED_FLAT ||
              compare_tuned_layouts(variant->layout, tuned_layout_of(&c->problem)) == 0))
             return variant;

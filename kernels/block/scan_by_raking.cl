@@ -1,7 +1,7 @@
 // block/scan.cl by raking. A few lanes each scan RAKE of the pairs, and everybody then combines those few
 // totals (Merrill and Grimshaw, Parallel Scan for Stream Architectures, 2009).
 
-#define LANE_CELL(lane) (((lane) + (lane) / RAKE) * WIDTH + COLUMN) // a gap keeps rakes in their own banks
+#define LANE_CELL(lane) ((lane) + (lane) / RAKE) // a gap keeps rakes in their own banks
 
 // Leaves in each lane's cell what lies before it in its rake.
 FUNCTION scanned_t block_scan(LOCAL block_scan_t *block, pair_t mine)
@@ -14,8 +14,8 @@ FUNCTION scanned_t block_scan(LOCAL block_scan_t *block, pair_t mine)
         UNROLL
         for (uint i = 0; i < RAKE && i < LANES; i++) {
             if (LANES % RAKE == 0 || LANE * RAKE + i < LANES) {
-                pair_t next = READ_CELL(cells[i * WIDTH]);
-                WRITE_CELL(cells[i * WIDTH], running);
+                pair_t next = READ_CELL(cells[i]);
+                WRITE_CELL(cells[i], running);
                 running = combine_pairs(running, next);
             }
         }
@@ -28,7 +28,7 @@ FUNCTION scanned_t block_scan(LOCAL block_scan_t *block, pair_t mine)
     for (uint rake = 0; rake < RAKES; rake++) {
         if (rake == LANE / RAKE)
             scanned.before = scanned.all;
-        scanned.all = combine_pairs(scanned.all, READ_CELL(block->rakes[rake * WIDTH + COLUMN]));
+        scanned.all = combine_pairs(scanned.all, READ_CELL(block->rakes[rake]));
     }
     pair_t in_rake = READ_CELL(block->lanes[LANE_CELL(LANE)]);
 #if FLOAT_SUM
@@ -45,7 +45,7 @@ FUNCTION state_t before_rake(LOCAL const block_scan_t *block, uint lane)
     state_t total = identity();
     UNROLL
     for (uint rake = 0; rake < RAKES; rake++)
-        total = rake < lane / RAKE ? combine(total, block->rakes[rake * WIDTH + COLUMN].state) : total;
+        total = rake < lane / RAKE ? combine(total, block->rakes[rake].state) : total;
     return total;
 }
 

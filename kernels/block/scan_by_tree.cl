@@ -1,21 +1,10 @@
 // block/scan.cl for states that are costly to combine. A rake would take them one after another, and
-// Sklansky's scan (warp.cl) takes a few steps in which half of the lanes work.
+// the tree of tree.cl takes a few steps in which half of the lanes work.
 
 FUNCTION scanned_t block_scan(LOCAL block_scan_t *block, pair_t mine)
 {
-    LOCAL pair_t *cells = block->lanes + COLUMN;
-    cells[LANE * WIDTH] = mine;
-    GROUP_BARRIER();
-    NO_UNROLL
-    for (uint distance = 1; distance < LANES; distance *= 2) {
-        uint in_run = LANE & (distance - 1), upper_run = 2 * (LANE - in_run) + distance;
-        if (upper_run + in_run < LANES)
-            cells[(upper_run + in_run) * WIDTH] =
-                combine_pairs(cells[(upper_run - 1) * WIDTH], cells[(upper_run + in_run) * WIDTH]);
-        GROUP_BARRIER();
-    }
-    scanned_t scanned = {LANE > 0 ? cells[(LANE - 1) * WIDTH] : make_pair(identity(), false),
-                         cells[(LANES - 1) * WIDTH]};
+    lane_t lane = {LANE, LANES, 0, 1, true};
+    scanned_t scanned = scan_by_tree(block->lanes, lane, mine);
     GROUP_BARRIER(); // before the next call writes the cells
     return scanned;
 }

@@ -132,8 +132,8 @@ FUNCTION state_t own_packs_total(const pack_t *packs, extent_t extent, ulong str
         UNROLL
         for (uint i = 0; i < PACKS * PACK; i++)
             values[i] = SEEN(input_at(packs[i / PACK], i % PACK));
-        return fold_runs(values, PACKS * PACK, first_index(extent, pack_in_strip(strip, LANE, 0)), PACK,
-                         LANES * PACK);
+        return fold_runs(values, PACKS * PACK, all_taken(),
+                         first_index(extent, pack_in_strip(strip, LANE, 0)), PACK, LANES * PACK);
     }
 #endif
     state_t totals[PACKS];

@@ -35,17 +35,6 @@ FUNCTION item_t item_at(inputs_t inputs, long place)
     return item;
 }
 
-// With STREAM, the cache is told to drop the data first, since it is read only once.
-FUNCTION item_t stream_item(inputs_t inputs)
-{
-#if TARGET_CUDA && STREAM
-    item_t item = {__ldcs(inputs.values) AND_GATES(__ldcs(inputs.gates))};
-    return item;
-#else
-    return item_at(inputs, 0);
-#endif
-}
-
 FUNCTION state_t lift_item(item_t item, long index)
 {
     return lift(item.value AND_GATES(item.gate), index);

@@ -58,6 +58,20 @@ OPERATOR out_t finish(state_t state)
     return (out_t)state;
 }
 
+// A few narrow integers add up in 32 bits, at half the cost of 64.
+#if OP_SUM && !IN_IS_FLOAT && !IS_FLOAT && IN_BYTES <= 2 && VALUE_BYTES == 8
+#define FOLDS_RUNS 1
+
+OPERATOR state_t fold_runs(const in_t *values, uint count, taken_t taken, long first, uint run, uint stride)
+{
+    int total = 0;
+    UNROLL
+    for (uint i = 0; i < count; i++)
+        total += is_taken(taken, i) ? values[i] : 0;
+    return (state_t)total;
+}
+#endif
+
 #define HAS_VECTOR_FORM 1 // COMBINE holds for OpenCL's vectors too
 
 // An operator may name an input that lifts to its identity. Arrays are then padded with that, and no element

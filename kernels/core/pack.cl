@@ -131,17 +131,23 @@ FUNCTION pack_t padding_pack(void)
     return pack;
 }
 
+// One access of so many bytes, in any kind of memory.
+#define READ_PACK(pack, space, place, bytes)                           \
+    ((bytes) == 16  ? (void)((pack).words = *(space uint4 *)(place))   \
+     : (bytes) == 8 ? (void)((pack).wide[0] = *(space ulong *)(place)) \
+     : (bytes) == 4 ? (void)((pack).word[0] = *(space uint *)(place))  \
+                    : (void)((pack).word[0] = *(space ushort *)(place)))
+
+#define WRITE_PACK(pack, space, place, bytes)                          \
+    ((bytes) == 16  ? (void)(*(space uint4 *)(place) = (pack).words)   \
+     : (bytes) == 8 ? (void)(*(space ulong *)(place) = (pack).wide[0]) \
+     : (bytes) == 4 ? (void)(*(space uint *)(place) = (pack).word[0])  \
+                    : (void)(*(space ushort *)(place) = (ushort)(pack).word[0]))
+
 FUNCTION pack_t load_whole_pack(GLOBAL const in_t *in, ulong index)
 {
     pack_t pack = blank_pack();
-    if (PACK * IN_BYTES == 16)
-        pack.words = ((GLOBAL const uint4 *)in)[index];
-    else if (PACK * IN_BYTES == 8)
-        pack.wide[0] = ((GLOBAL const ulong *)in)[index];
-    else if (PACK * IN_BYTES == 4)
-        pack.word[0] = ((GLOBAL const uint *)in)[index];
-    else
-        pack.word[0] = ((GLOBAL const ushort *)in)[index];
+    READ_PACK(pack, GLOBAL const, in + index * PACK, PACK * IN_BYTES);
     return pack;
 }
 
@@ -184,14 +190,7 @@ FUNCTION void store_whole_pack(GLOBAL out_t *out, ulong index, pack_t pack)
     for (uint i = 0; i < PACK; i++)
         out[index * PACK + i] = output_at(pack, i);
 #else
-    if (PACK * OUT_BYTES == 16)
-        ((GLOBAL uint4 *)out)[index] = pack.words;
-    else if (PACK * OUT_BYTES == 8)
-        ((GLOBAL ulong *)out)[index] = pack.wide[0];
-    else if (PACK * OUT_BYTES == 4)
-        ((GLOBAL uint *)out)[index] = pack.word[0];
-    else
-        ((GLOBAL ushort *)out)[index] = (ushort)pack.word[0];
+    WRITE_PACK(pack, GLOBAL, out + index * PACK, PACK * OUT_BYTES);
 #endif
 }
 
@@ -254,7 +253,7 @@ FUNCTION state_t whole_pack_total(pack_t pack, long first)
     UNROLL
     for (uint i = 0; i < PACK; i++)
         values[i] = SEEN(input_at(pack, i));
-    return fold_runs(values, PACK, first, PACK, 0);
+    return fold_runs(values, PACK, all_taken(), first, PACK, 0);
 #else
     state_t total = lift_item(item_in(pack, 0), first);
     UNROLL

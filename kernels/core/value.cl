@@ -13,6 +13,11 @@
 
 #include "core/half.cl"
 
+#if TARGET_CUDA
+#define popcount __popcll
+#define clz __clzll
+#endif
+
 typedef IN_TYPE in_t;
 typedef OUT_TYPE out_t;
 
@@ -39,6 +44,22 @@ typedef OUT_TYPE out_t;
 #endif
 
 typedef in_t seen_t;
+
+// Which of a few values count, for an operator that FOLDS_RUNS (pack.cl). At least one does.
+typedef struct {
+    uint is_all, bits;
+} taken_t;
+
+FUNCTION taken_t all_taken(void)
+{
+    taken_t all = {true, 0};
+    return all;
+}
+
+FUNCTION bool is_taken(taken_t taken, uint i)
+{
+    return taken.is_all || (taken.bits >> i % 32 & 1);
+}
 
 #define OPERATOR FUNCTION
 #include "core/operator.cl"

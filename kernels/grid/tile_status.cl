@@ -55,18 +55,12 @@ typedef struct {
     status_word_t words[SLOT_WORDS];
 } slot_t;
 
-FUNCTION status_t skip_slots(status_t status, ulong count)
+FUNCTION status_t status_from(status_t status, ulong count)
 {
     count += status.first % BLOCK_SLOTS;
     status.words += count / BLOCK_SLOTS * (BLOCK_SLOTS * SLOT_WORDS);
     status.first = (uint)count % BLOCK_SLOTS;
     return status;
-}
-
-// The slots of a group's columns are interleaved.
-FUNCTION status_t status_from(status_t status, ulong slot)
-{
-    return skip_slots(status, slot * WIDTH);
 }
 
 // Word number `i` of a slot, where that starts an access.

@@ -63,17 +63,53 @@ OPERATOR state_t combine(state_t earlier, state_t later)
 // of `run` neighbours, which start `stride` apart.
 #define FOLDS_RUNS 1
 
-OPERATOR state_t fold_runs(const in_t *values, uint count, long first, uint run, uint stride)
+#define WORST_RANK (OP_ARGMIN ? ~(rank_t)0 : 0) // before rank_of turns it over
+#if IN_IS_FLOAT
+#define WORST_INPUT (in_t)(OP_ARGMIN ? INFINITY : -INFINITY)
+#else
+#define WORST_INPUT (in_t)(WORST_RANK ^ (IN_IS_SIGNED ? TOP_BIT : 0))
+#endif
+#if !IN_IS_FLOAT && IN_BYTES <= 2 && IN_IS_SIGNED
+#define KEY_TYPE int
+#elif !IN_IS_FLOAT && IN_BYTES <= 2
+#define KEY_TYPE uint
+#endif
+
+OPERATOR state_t fold_runs(const in_t *values, uint count, taken_t taken, long first, uint run, uint stride)
 {
-    in_t best = values[0];
-    uint place = 0;
+#ifdef KEY_TYPE // a narrow integer shares a word with its place, and a step is then one comparison of words
+    const uint flip = OP_ARGMIN ? 0 : 0xffff;
+    KEY_TYPE key = (KEY_TYPE)(WORST_RANK ^ (IN_IS_SIGNED ? TOP_BIT : 0));
+    UNROLL
+    for (uint i = 0; i < count; i++) {
+        KEY_TYPE next = (KEY_TYPE)((uint)values[i] << 16 | (i ^ flip));
+        if (is_taken(taken, i))
+            key = OP_ARGMIN ? min(key, next) : max(key, next);
+    }
+    in_t best = (in_t)(key >> 16);
+    uint place = ((uint)key & 0xffff) ^ flip;
+#else
+    in_t best = is_taken(taken, 0) ? values[0] : WORST_INPUT;
+    uint place = taken.is_all ? 0 : (uint)popcount(~taken.bits & (taken.bits - 1));
     UNROLL
     for (uint i = 1; i < count; i++) {
         bool loses = (OP_ARGMIN ? values[i] >= best : values[i] <= best) | (best != best); // NaN is unordered
+        loses |= !is_taken(taken, i);
         best = loses ? best : values[i];
-        place = loses ? place : i / run * stride + i % run;
+        place = loses ? place : i;
     }
-    return lift(best, first + place);
+#endif
+    return lift(best, first + (place / run * stride + place % run));
+}
+
+// The same state, if its indices had been counted from `origin`.
+#define REBASES 1
+
+OPERATOR state_t rebase(state_t state, ulong origin)
+{
+    ulong index = index_of(state) - ((int)state.high < 0 ? 0 : origin);
+    state.low = (uint)index, state.high = (uint)(index >> 32);
+    return state;
 }
 
 OPERATOR out_t finish(state_t state)

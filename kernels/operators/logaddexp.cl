@@ -9,9 +9,20 @@ typedef struct {
 } state_t;
 
 // NVIDIA's own approximations are one instruction each, and within the stated bound.
-#if TARGET_CUDA && PTX_LEVEL && VALUE_BYTES == 4
-#define EXP __expf
-#define LOG __logf
+#if PTX_LEVEL && VALUE_BYTES == 4
+OPERATOR float quick_exp(float x)
+{
+    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(x) : "f"(x * 1.44269504f));
+    return x;
+}
+
+OPERATOR float quick_log(float x)
+{
+    asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x * 0.693147181f;
+}
+#define EXP quick_exp
+#define LOG quick_log
 #elif HAS_CPU_BUILTINS
 #include "cpu/exp_and_log.cl"
 #define EXP exp_of_negative
@@ -42,6 +53,26 @@ OPERATOR state_t combine(state_t earlier, state_t later)
     state_t both = {rises ? later.top : earlier.top, (rises ? earlier.scaled : later.scaled) * scale +
                                                          (rises ? later.scaled : earlier.scaled)};
     return both;
+}
+
+// Elements that are all at hand find their largest first, and then need no comparison each.
+#define FOLDS_RUNS 1
+#define TAKEN_VALUE(i) (is_taken(taken, i) ? (real_t)values[i] : (real_t)-INFINITY)
+
+OPERATOR state_t fold_runs(const in_t *values, uint count, taken_t taken, long first, uint run, uint stride)
+{
+    if (count == 1)
+        return lift(values[0], first);
+    real_t top = TAKEN_VALUE(0);
+    UNROLL
+    for (uint i = 1; i < count; i++)
+        top = fmax(top, TAKEN_VALUE(i));
+    real_t base = isinf(top) ? 0 : top; // an infinite total needs only that the sum be above 0, or NaN
+    state_t all = {top, isinf(top) ? 1 : 0};
+    UNROLL
+    for (uint i = 0; i < count; i++)
+        all.scaled += EXP(-fabs(TAKEN_VALUE(i) - base));
+    return all;
 }
 
 OPERATOR out_t finish(state_t state)

@@ -21,11 +21,6 @@
 #define DIRECTION (REVERSE ? -1L : 1L)
 #define MIRROR(place, count) (REVERSE ? (count)-1 - (place) : (place))
 
-#if TARGET_CUDA
-#define popcount __popcll
-#define clz __clzll
-#endif
-
 #if INDEX_BYTES == 4
 typedef uint index_t;
 #else

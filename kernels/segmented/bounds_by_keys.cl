@@ -61,10 +61,10 @@ FUNCTION ulong end_of_run(bounds_t bounds, ulong place)
 {
     ulong word = place / 64, tails = bounds.directory.tails[word] >> place % 64 << place % 64;
     NO_UNROLL
-    while (!tails && ++word % BLOCK_WORDS != 0)
-        tails = bounds.directory.tails[word];
+    for (uint later = (uint)word % BLOCK_WORDS + 1; later < BLOCK_WORDS && !tails; later++)
+        tails = bounds.directory.tails[++word];
     return tails ? word * 64 + popcount(tails ^ (tails - 1))
-                 : bounds.directory.openings[word / BLOCK_WORDS].places.end;
+                 : bounds.directory.openings[place / RUN_BLOCK + 1].places.end;
 }
 
 FUNCTION segment_t segment_at(bounds_t bounds, ulong place)
@@ -95,8 +95,13 @@ FUNCTION segment_t next_segment(bounds_t bounds, segment_t run)
 
 #define next_full_segment next_segment
 
+FUNCTION index_t key_at(bounds_t bounds, ulong place)
+{
+    return bounds.keys[MIRROR(place - bounds.first, bounds.n)];
+}
+
 // A reduction calls this once for each run, with the place of its tail.
 FUNCTION void write_key(bounds_t bounds, ulong run, ulong tail)
 {
-    bounds.run_keys[MIRROR(run, count_segments(bounds))] = bounds.keys[MIRROR(tail - bounds.first, bounds.n)];
+    bounds.run_keys[MIRROR(run, count_segments(bounds))] = key_at(bounds, tail);
 }

@@ -2,6 +2,8 @@
 // the next, and keeps one bit for each. The second scans the blocks' tallies. Nobody waits, and nothing is
 // read back. Traffic: the keys once, and an eighth of a byte for each.
 
+#define KEYS_AT_ONCE (64 / INDEX_BYTES)
+
 // Neighbours read neighbouring keys, so the flags pass through local memory to be packed.
 KERNEL mark_tails_of_runs(ARRAY(const index_t, keys), ARRAY(ulong, runs), ulong n, ulong first)
 {
@@ -12,13 +14,23 @@ KERNEL mark_tails_of_runs(ARRAY(const index_t, keys), ARRAY(ulong, runs), ulong 
     uint least = (uint)(max(first, base) - base), most = (uint)min(first + n - 1 - base, 1UL << 31);
     keys = SEEK(keys) + MIRROR(base - first, n);
     allow_next_launch();
-    UNROLL_BY_4
-    for (uint turn = 0; turn < (RUN_BLOCK + WG_SIZE - 1) / WG_SIZE; turn++) {
-        uint i = min(turn * WG_SIZE + LOCAL_ID, RUN_BLOCK - 1u);
-        bool differs =
-            keys[DIRECTION * min(max(i, least), most)] != keys[DIRECTION * min(max(i + 1, least), most)];
-        if (RUN_BLOCK % WG_SIZE == 0 || i == turn * WG_SIZE + LOCAL_ID)
-            ((LOCAL uchar *)flags)[i] = differs || i == most;
+    if (RUN_BLOCK % (KEYS_AT_ONCE * WG_SIZE) == 0 && least == 0 && most >= RUN_BLOCK) {
+        NO_UNROLL
+        for (uint first = LOCAL_ID; first < RUN_BLOCK; first += KEYS_AT_ONCE * WG_SIZE) {
+            index_t own[KEYS_AT_ONCE], next[KEYS_AT_ONCE];
+            GLOBAL const index_t *from = keys + DIRECTION * first;
+            UNROLL_ALL
+            for (int i = 0; i < KEYS_AT_ONCE; i++)
+                own[i] = from[DIRECTION * i * WG_SIZE], next[i] = from[DIRECTION * (i * WG_SIZE + 1)];
+            UNROLL_ALL
+            for (int i = 0; i < KEYS_AT_ONCE; i++)
+                ((LOCAL uchar *)flags)[first + i * WG_SIZE] = own[i] != next[i];
+        }
+    } else {
+        UNROLL_BY_4
+        for (uint i = LOCAL_ID; i < RUN_BLOCK; i += WG_SIZE)
+            ((LOCAL uchar *)flags)[i] = i == most || keys[DIRECTION * min(max(i, least), most)] !=
+                                                         keys[DIRECTION * min(max(i + 1, least), most)];
     }
     if (LOCAL_ID == 0)
         count = latest = 0, earliest = RUN_BLOCK;

@@ -1,7 +1,7 @@
 // The carry-out fix-up: how a reduction finishes the segments that cross from tile to tile. Nobody waits.
 //
 // A tile writes the outputs of the segments that lie wholly inside it, and records what lies before its first
-// tail and after its last. A second, small launch combines those records, one for each tile and column.
+// tail and after its last. A second, small launch combines those records, one for each tile.
 #include "block/scan.cl"
 #include "core/accumulator.cl"
 #include "grid/overlap.cl"
@@ -33,7 +33,7 @@ FUNCTION void record_carry_out(carry_outs_t carry_outs, ulong record, ulong outp
 }
 
 // This lane's share of the totals of some tiles. A batch of loads is in flight at a time.
-FUNCTION state_t share_of_tiles(GLOBAL const state_t *totals, ulong stride, uint begin, uint end)
+FUNCTION state_t share_of_tiles(GLOBAL const state_t *totals, uint begin, uint end)
 {
     enum { BATCH = STATE_BYTES > 8 ? 4 : 16 };
     uint share = (end - begin + LANES - 1) / LANES;
@@ -45,7 +45,7 @@ FUNCTION state_t share_of_tiles(GLOBAL const state_t *totals, ulong stride, uint
         state_t batch[BATCH], total = identity();
         UNROLL
         for (uint i = 0; i < BATCH; i++)
-            batch[i] = totals[min(begin + i, end - 1) * stride];
+            batch[i] = totals[min(begin + i, end - 1)];
         UNROLL
         for (uint i = 0; i < BATCH; i++)
             total = begin + i < end ? combine(total, batch[i]) : total;
@@ -56,37 +56,32 @@ FUNCTION state_t share_of_tiles(GLOBAL const state_t *totals, ulong stride, uint
 
 // Each lane takes a tile. Only the first segment to end in a group can have started before the group's tiles,
 // and all the lanes total those earlier tiles together.
-KERNEL fix_up(ARRAY(out_t, out), ARRAY(opening_t, scratch), ulong tiles, ulong columns)
+KERNEL fix_up(ARRAY(out_t, out), ARRAY(opening_t, scratch), ulong tiles)
 {
     SEEK(out);
-    SEEK(scratch);
     SHARED block_scan_t block;
-    SHARED uint earliest[WIDTH];
-    carry_outs_t carry_outs = carry_outs_in(scratch, tiles * columns);
-    ulong panels = divide_up(columns, WIDTH), column = GROUP_ID % panels * WIDTH + COLUMN;
-    uint first = (uint)(GROUP_ID / panels) * LANES, tile = first + LANE;
-    bool has_column = LANE < LANES && column < columns;
+    SHARED uint earliest;
+    carry_outs_t carry_outs = carry_outs_in(SEEK(scratch), tiles);
+    uint first = (uint)GROUP_ID * LANES, tile = first + LANE;
 
     opening_t opening = {0, tile, false};
     state_t leading = identity(), trailing = identity();
     await_earlier_launch();
-    if (has_column && tile < tiles) {
-        opening = carry_outs.openings[tile * columns + column];
-        trailing = carry_outs.trailing[tile * columns + column];
+    if (tile < tiles) {
+        opening = carry_outs.openings[tile];
+        trailing = carry_outs.trailing[tile];
     }
     bool closes = opening.has_tail && opening.origin < tile;
     if (closes)
-        leading = carry_outs.leading[tile * columns + column];
+        leading = carry_outs.leading[tile];
     if (LANE == 0)
-        earliest[COLUMN] = first;
+        earliest = first;
     pair_t before = block_scan(&block, make_pair(trailing, opening.has_tail)).before;
     if (closes && !before.has_tail)
-        earliest[COLUMN] = min(opening.origin, first);
+        earliest = min(opening.origin, first);
     GROUP_BARRIER();
 
-    state_t share = identity();
-    if (has_column)
-        share = share_of_tiles(carry_outs.trailing + column, columns, earliest[COLUMN], first);
+    state_t share = share_of_tiles(carry_outs.trailing, earliest, first);
     pair_t earlier = block_scan(&block, make_pair(share, false)).all;
     if (closes)
         out[opening.output] = finish(combine(combine_pairs(earlier, before).state, leading));

@@ -26,35 +26,32 @@ FUNCTION state_t fallback_tile_total(GLOBAL const in_t *values, extent_t extent,
     return total;
 }
 
-// `open` is the places of the segment, and `all` the tile's pair. Each column looks back on its own. The
-// whole group calls this, and the work-items that `have_column` get their column's carry.
-FUNCTION carry_t find_carry(LOCAL block_scan_t *block, scan_job_t job, uint tile, range_t open, pair_t all,
-                            bool have_column)
+// `open` is the places of the segment, and `all` the tile's pair. The whole group calls this.
+FUNCTION carry_t find_carry(LOCAL block_scan_t *block, scan_job_t job, uint tile, range_t open, pair_t all)
 {
     job = job_within(job, TILE_LENGTH, open.begin, open.end);
     tile -= (uint)(open.begin / TILE_LENGTH);
     look_back_t found = nothing_found(tile);
-    slot_t peeked = peek_before_window(job, have_column ? tile : 0, LANE);
-    if (have_column && tile > 0 && !try_share(job, tile, LANE, &found))
+    slot_t peeked = peek_before_window(job, tile, LANE);
+    if (tile > 0 && !try_share(job, tile, LANE, &found))
         found.share = fallback_share(job, tile, LANE);
 #if FLOAT_SUM
     uint own_lane = min(found.own_lane, (uint)LANES - 1);
     if (LANE == own_lane)
-        block->carries[COLUMN].out = found.share + all.state;
+        block->carry.out = found.share + all.state;
 #endif
     // The window is joined first, so that a carry passes from group to group in one trip and one combine.
     state_t window = block_scan(block, make_pair(found.share, false)).all.state;
     if (LANE == 0) {
         if (!try_before_window(job, tile, peeked, &found))
             found.before_window = fallback_before_window(job, tile);
-        carry_t carry = carry_from(
-            found, window, all.state AND_FOR_SUM(total_up_to(block, own_lane, block->carries[COLUMN].out)));
-        if (have_column)
-            post_carry(job, tile, carry, all.state);
-        block->carries[COLUMN] = all.has_tail ? last_carry(carry.in) : carry;
+        carry_t carry =
+            carry_from(found, window, all.state AND_FOR_SUM(total_up_to(block, own_lane, block->carry.out)));
+        post_carry(job, tile, carry, all.state);
+        block->carry = all.has_tail ? last_carry(carry.in) : carry;
     }
     if (OVERWRITES_INPUT)
         GLOBAL_BARRIER(); // every work-item's stores follow the first lane's fence
     GROUP_BARRIER();
-    return block->carries[COLUMN];
+    return block->carry;
 }

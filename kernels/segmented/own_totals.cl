@@ -6,39 +6,12 @@
 #include "segmented/shared_tile.cl"
 #include "segmented/walk.cl"
 
-// Outputs are laid over the elements at which their segments end, and picked out later so that their stores
-// coalesce. Long rows have few, so if those are wider than the elements the host leaves no room for them in a
-// pack, and they go straight to memory.
-#define STAGES_OUTPUTS (PACK * OUT_BYTES <= 16)
-
-// The rows that end among a work-item's elements. Some may lie outside the array.
-typedef struct {
-    GLOBAL out_t *out;
-    ulong next, count;
-} rows_t;
-
-FUNCTION void write_row(rows_t *rows, state_t total)
-{
-    if (rows->next < rows->count)
-        rows->out[MIRROR(rows->next, rows->count)] = finish(total);
-    rows->next++;
-}
-
 // The total of consecutive packs in one segment. `index` is their first element's, in the order of the scan.
 FUNCTION state_t total_of_packs(LOCAL const shared_tile_t *shared, uint first, uint packs, long index)
 {
-#if FOLDS_RUNS
-    seen_t values[ITEMS];
-    UNROLL
-    for (uint i = 0; i < packs * PACK; i++)
-        values[MIRROR(i, packs * PACK)] =
-            SEEN(input_at(read_shared(shared, BLOCKED_AT(first + i / PACK)), MIRROR(i % PACK, PACK)));
-    return fold_runs(values, packs * PACK, index - MIRROR(0, packs * PACK), ITEMS, 0);
-#else
     state_t total;
     FOLD_ITEMS(total, 0, packs * PACK, own_item(shared, first * PACK + i), index + DIRECTION * i);
     return total;
-#endif
 }
 
 // No segment ends, unless at the last element.
@@ -77,8 +50,9 @@ FUNCTION pair_t total_by_packs(LOCAL const shared_tile_t *shared, flags_t flags,
     return make_pair(running, flags.tails != 0);
 }
 
-// Any number of segments end, and this writes their outputs.
-FUNCTION pair_t total_by_elements(LOCAL shared_tile_t *shared, flags_t flags, rows_t rows, state_t *leading)
+// Any number of segments end. This lays their outputs over the elements at which they do, to be picked out
+// later so that their stores coalesce.
+FUNCTION pair_t total_by_elements(LOCAL shared_tile_t *shared, flags_t flags, state_t *leading)
 {
     walk_t walk = {prefix_from(identity()), flags};
     bool is_leading = true;
@@ -89,16 +63,12 @@ FUNCTION pair_t total_by_elements(LOCAL shared_tile_t *shared, flags_t flags, ro
         for (uint i = 0; i < PACK; i++) {
             bool is_tail = is_at_tail(&walk);
             state_t total = add_step(&walk, item_in(pack, MIRROR(i, PACK)));
-            if (STAGES_OUTPUTS &&
-                (STATE_BYTES <= OUT_BYTES || is_tail)) // a wide state may be costly to finish
+            if (STATE_BYTES <= OUT_BYTES || is_tail) // a wide state may be costly to finish
                 set_output(&outputs, MIRROR(i, PACK), finish(total));
-            if (!STAGES_OUTPUTS && is_tail)
-                write_row(&rows, total);
             *leading = is_leading ? total : *leading;
             is_leading &= !is_tail;
         }
-        if (STAGES_OUTPUTS)
-            shared->elements[BLOCKED_AT(turn)] = outputs.words;
+        shared->elements[BLOCKED_AT(turn)] = outputs.words;
     }
     return make_pair(walk.prefix.running, flags.tails != 0);
 }

@@ -4,23 +4,11 @@
 // tile.
 #include "grid/prefetch.cl"
 #include "segmented/shared_tile.cl"
-#include "segmented/walk.cl"
-#if RAGGED
 #include "segmented/tile_partitions.cl"
-#elif PITCHED
-#include "segmented/pitched_rows.cl"
-#endif
+#include "segmented/walk.cl"
 
 #define TAIL_WORDS ((ITEMS + 31) / 32)
 #define SEGMENTS_AT_ONCE 4 // for each work-item, whose offsets are in flight together
-
-#if RAGGED
-#define LAYOUT_PARAMETERS BOUNDS_PARAMETERS, ARRAY(range_t, ranges)
-#define RANGES SEEK(ranges)
-#else
-#define LAYOUT_PARAMETERS BOUNDS_PARAMETERS, ulong no_ranges
-#define RANGES 0
-#endif
 
 typedef struct {
     shared_tile_t shared;
@@ -30,9 +18,7 @@ typedef struct {
     ulong open_segment;
     range_t open;
     uint covered[2]; // the begin and the end of the tile's places that lie in some segment
-#elif KEYED && REDUCES
-    tails_t tails[WG_SIZE];
-    uint runs_before[WG_SIZE]; // that end in the tile
+    search_t search;
 #endif
 } stage_t;
 
@@ -91,18 +77,6 @@ FUNCTION batch_t take_batch(bounds_t bounds, tile_t *tile)
     return batch;
 }
 
-// Each batch would otherwise wait for DRAM in its turn.
-FUNCTION void prefetch_later_batches(bounds_t bounds, range_t range)
-{
-#if PTX_LEVEL
-    const uint apart = 128 / INDEX_BYTES;
-    uint count = (uint)min(range.end - range.begin, (ulong)TILE);
-    NO_UNROLL
-    for (uint i = SEGMENTS_AT_ONCE * WG_SIZE + LOCAL_ID * apart; i < count; i += WG_SIZE * apart)
-        prefetch_cache_line(bounds.offsets + MIRROR(range.begin + i, bounds.segments + 1));
-#endif
-}
-
 FUNCTION void mark_tail(LOCAL stage_t *stage, uint place)
 {
     OR_32(&stage->tails[place / ITEMS * TAIL_WORDS + place % ITEMS / 32], 1u << place % ITEMS % 32);
@@ -121,17 +95,19 @@ FUNCTION void mark_covered(LOCAL stage_t *stage, bounds_t bounds, tile_t tile)
         mark_tail(stage, stage->covered[0] - 1);
 }
 
-FUNCTION void mark_tails(LOCAL stage_t *stage, bounds_t bounds, tile_t tile)
+FUNCTION range_t mark_tails(LOCAL stage_t *stage, bounds_t bounds, partitions_t partitions, tile_t tile)
 {
+    start_finding_range(&stage->search, bounds, partitions, (uint)GROUP_ID);
     UNROLL
     for (uint i = 0; i < TAIL_WORDS; i++)
         stage->tails[i * WG_SIZE + LOCAL_ID] = 0;
     if (LOCAL_ID == 0)
         stage->open.begin = stage->open.end = tile.base, stage->open_segment = 0;
     GROUP_BARRIER();
+    range_t range = tile.range = found_range(&stage->search, bounds);
     if (LOCAL_ID == 0)
         mark_covered(stage, bounds, tile);
-    prefetch_later_batches(bounds, tile.range);
+    prefetch_offsets(bounds, tile.range, SEGMENTS_AT_ONCE * WG_SIZE);
     NO_UNROLL
     while (tile.range.begin < tile.range.end) {
         batch_t batch = take_batch(bounds, &tile);
@@ -146,6 +122,7 @@ FUNCTION void mark_tails(LOCAL stage_t *stage, bounds_t bounds, tile_t tile)
             }
         }
     }
+    return range;
 }
 
 FUNCTION void find_tails(LOCAL stage_t *stage, bounds_t bounds, tile_t *tile)
@@ -168,15 +145,9 @@ FUNCTION void find_tails(LOCAL stage_t *stage, bounds_t bounds, tile_t *tile)
 {
     ulong place = tile->base + LOCAL_ID * ITEMS;
     segment_t open = segment_at(bounds, tile->base);
-    tile->open_segment = open.number;
     tile->open.begin = min(open.places.begin, tile->base);
     tile->open.end = open.places.end;
     tile->flags.tails = (tails_t)tails_from(bounds, place, ITEMS) & first_bits(ITEMS);
-#if REDUCES
-    stage->tails[LOCAL_ID] = tile->flags.tails;
-    if (tile->flags.tails)
-        stage->runs_before[LOCAL_ID] = (uint)(segment_at(bounds, place).number - open.number);
-#endif
     if (bounds.first > place &&
         bounds.first <= place + ITEMS) // the padding before the array ends as a run does
         tile->flags.tails |= (tails_t)1 << (uint)(bounds.first - 1 - place);
@@ -187,10 +158,9 @@ FUNCTION void find_tails(LOCAL stage_t *stage, bounds_t bounds, tile_t *tile)
 FUNCTION void find_tails(LOCAL stage_t *stage, bounds_t bounds, tile_t *tile)
 {
     ulong place = tile->base + LOCAL_ID * ITEMS;
-    tile->range.begin = tile->open_segment = segment_holding(bounds, tile->base);
-    tile->range.end = min(bounds.segments, segment_holding(bounds, tile->base + TILE));
-    tile->open.begin = min(segment_start(bounds, tile->open_segment), tile->base);
-    tile->open.end = segment_start(bounds, min(tile->open_segment + 1, bounds.segments));
+    ulong open = segment_holding(bounds, tile->base);
+    tile->open.begin = min(segment_start(bounds, open), tile->base);
+    tile->open.end = segment_start(bounds, min(open + 1, bounds.segments));
     // The padding before the array is flagged as if there were earlier rows.
     ulong past_start =
         place >= bounds.first ? place - bounds.first : (bounds.first - place) * (bounds.length - 1);
@@ -200,27 +170,20 @@ FUNCTION void find_tails(LOCAL stage_t *stage, bounds_t bounds, tile_t *tile)
 
 // The offsets are read while the elements are on their way.
 FUNCTION tile_t stage_tile(LOCAL stage_t *stage, GLOBAL const in_t *in, extent_t extent, bounds_t bounds,
-                           GLOBAL const range_t *ranges)
+                           partitions_t partitions)
 {
     tile_t tile = {GROUP_ID * TILE};
     pack_t packs[PACKS];
-    if (RAGGED || KEYED)
-        await_earlier_launch();
-#if RAGGED
-    tile.range = read_range(bounds, ranges, GROUP_ID);
-#endif
     stagger((uint)GROUP_ID);
-#if PITCHED
-    load_pitched_rows(in, extent, bounds, packs);
-#else
     start_loads(&stage->shared, in, extent, packs);
-#endif
-    if (AHEAD > 0 && !PITCHED && GROUP_ID + AHEAD + 1 < GROUP_COUNT) // the last tile may be short
+    if (AHEAD > 0 && GROUP_ID + AHEAD + 1 < GROUP_COUNT) // the last tile may be short
         prefetch_tile(inputs_from(make_inputs(in AND_GATES(extent.gates)),
                                   MIRROR(GROUP_ID + AHEAD, GROUP_COUNT) * TILE),
                       TILE);
+    if (RAGGED || KEYED)
+        await_earlier_launch();
 #if RAGGED
-    mark_tails(stage, bounds, tile);
+    tile.range = mark_tails(stage, bounds, partitions, tile);
 #else
     find_tails(stage, bounds, &tile);
 #endif
@@ -243,14 +206,3 @@ FUNCTION void store_tile(LOCAL const stage_t *stage, GLOBAL out_t *out, extent_t
     store_shared_tile(&stage->shared, out, extent, TILE_IN_MEMORY);
 #endif
 }
-
-#if RAGGED
-KERNEL partition(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS)
-{
-    extent_t extent = EXTENT_OF(in, n);
-    bounds_t bounds = BOUNDS(first_place(extent));
-    SHARED large_partitions_t large;
-    allow_next_launch();
-    write_ranges(&large, bounds, count_tiles(extent), RANGES, SEEK(out));
-}
-#endif

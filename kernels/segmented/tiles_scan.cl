@@ -65,13 +65,14 @@ FUNCTION void write_outputs(LOCAL stage_t *stage, walk_t walk, initial_and_total
     }
 }
 
-KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS, ARRAY(status_word_t, status),
-            ulong epoch INITIAL_AND_TOTAL_PARAMETERS)
+KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, PARTITIONS_PARAMETERS,
+            ARRAY(status_word_t, status), ulong epoch INITIAL_AND_TOTAL_PARAMETERS)
 {
     extent_t extent = EXTENT_OF(in, n);
     bounds_t bounds = BOUNDS(first_place(extent));
     SEEK_PACKS(in);
     SEEK_OUTPUT(out, extent);
+    partitions_t partitions = PARTITIONS(TILE);
     SHARED stage_t stage;
     status_t totals = {SEEK(status), (uint)epoch};
     inputs_t inputs = inputs_from(make_inputs(in AND_GATES(extent.gates)), MIRROR(0, GROUP_COUNT * TILE));
@@ -80,17 +81,13 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS, ARRAY(status_wor
     if (CROSSES_TILES && LOCAL_ID < 2)
         prefetch_slot(job.totals, LOCAL_ID * GROUP_COUNT + GROUP_ID);
 
-    tile_t tile = stage_tile(&stage, in, extent, bounds, RANGES);
+    tile_t tile = stage_tile(&stage, in, extent, bounds, partitions);
     scanned_t scanned = scan_pairs(&stage, tile);
     carry_t carry = last_carry(identity());
 #if CROSSES_TILES
-#if PITCHED // the fallback reads only the open row
-    inputs = inputs_of_row(inputs, bounds, tile.open_segment);
-    job.in = inputs.values AND_GATES(job.extent.gates = inputs.gates);
-#endif
     if (LOCAL_ID == 0)
         post_tile_total(job, (uint)GROUP_ID, scanned.all.state);
-    carry = find_carry(&stage.block, job, (uint)GROUP_ID, tile.open, scanned.all, true);
+    carry = find_carry(&stage.block, job, (uint)GROUP_ID, tile.open, scanned.all);
 #endif
     initial_and_total_t given = INITIAL_AND_TOTAL;
     if (given.has_initial) {
@@ -104,14 +101,15 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS, ARRAY(status_wor
 }
 
 #if TOTALS_FIRST // as in flat/strips_scan.cl
-KERNEL post_totals(INPUT_ARRAYS, ARRAY(out_t, out), LAYOUT_PARAMETERS, ARRAY(status_word_t, status),
-                   ulong epoch)
+KERNEL post_totals(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, PARTITIONS_PARAMETERS,
+                   ARRAY(status_word_t, status), ulong epoch)
 {
     extent_t extent = EXTENT_OF(in, n);
     bounds_t bounds = BOUNDS(first_place(extent));
+    partitions_t partitions = PARTITIONS(TILE);
     SHARED stage_t stage;
     status_t totals = {SEEK(status), (uint)epoch};
-    scanned_t scanned = scan_pairs(&stage, stage_tile(&stage, SEEK_PACKS(in), extent, bounds, RANGES));
+    scanned_t scanned = scan_pairs(&stage, stage_tile(&stage, SEEK_PACKS(in), extent, bounds, partitions));
     if (LOCAL_ID == 0)
         post(totals, GROUP_ID, scanned.all.state);
 }

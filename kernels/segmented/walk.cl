@@ -36,17 +36,6 @@ FUNCTION flags_t even_flags(ulong length, ulong past_start)
     return flags;
 }
 
-// For segments of any lengths. `segment` holds the first element, which is at `place`.
-FUNCTION flags_t uneven_flags(bounds_t bounds, segment_t segment, ulong place)
-{
-    flags_t flags = {0, index_in(segment.places, place)};
-    NO_UNROLL
-    for (; segment.places.end <= place + ITEMS; segment = next_full_segment(bounds, segment))
-        flags.tails |= (tails_t)1 << (uint)(segment.places.end - 1 - place);
-    flags.index = REVERSE ? index_in(segment.places, place) : flags.index;
-    return flags;
-}
-
 // A work-item's pair is the total of its elements from this one on.
 FUNCTION uint after_last_tail(flags_t flags)
 {

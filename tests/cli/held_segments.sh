@@ -87,21 +87,28 @@ designs() {
             done
         done
     done
+    all_right --algorithm tuned "${device[@]}" --params "design=flags workers=16 rows=3" --type f32 --primitive reduce \
+        --segments "$rules" --size "$sizes" --index-type i32 --offset 1
     all_right --algorithm item-per-segment,group-per-segment --type u32 --primitive scan-inclusive --wg 8 --items 2 \
         --segments sliced --index-type i32 --inner 3 --size 3000 --shape 5x4x3 --axis 1 --pitch 7
+}
+
+# clean DESIGN OPTIONS...
+clean() {
+    oclgrind --data-races --build-options -cl-opt-disable "$bench_run" check --bare --tuning none --device opencl:0 \
+        --algorithm tuned --params "design=$1" --type u32 --offset 1 --reverse --segments sliced \
+        --index-type i32 --size 402 "${@:2}" >out 2>err || fail "$1 failed: $(cat out)"
+    has out " 0 wrong, 0 failed, 0 timeout, 0 skipped"
+    ! grep 'At line' out err || fail "$1 led to the above"
 }
 
 under_oclgrind() {
     command -v oclgrind >/dev/null || exit 77
     local design
     for design in "strips workers=9 rows=3 width=2 groups=1" "chunks rows=16 width=2"; do
-        oclgrind --data-races --build-options -cl-opt-disable "$bench_run" check --bare --tuning none --device opencl:0 \
-            --algorithm tuned --params "design=$design" --type u32 --primitive reduce,scan-inclusive --offset 1 --reverse \
-            --keys 1..90 --segments sliced --index-type i32 --inner 1,3 --size 402 --shape 9x7,2x5x7 --axis 1 --pitch 8 \
-            >out 2>err || fail "$design failed: $(cat out)"
-        has out " 0 wrong, 0 failed, 0 timeout, 0 skipped"
-        ! grep 'At line' out err || fail "$design led to the above"
+        clean "$design" --primitive reduce,scan-inclusive --keys 1..90 --inner 1,3 --shape 9x7,2x5x7 --axis 1 --pitch 8
     done
+    clean "flags workers=9 rows=3" --primitive reduce
 }
 
 # caught EDIT MESSAGE

@@ -31,6 +31,9 @@ static const way_t ways[] = {
     {NULL, "1..300"},
     {NULL, "1x40001x5"},
     {NULL, "2x3001x70", .is_portable = true},
+    {"design=strips workers=24 rows=3 window=1 patience=0", "3x30001"},
+    {"design=strips workers=8 rows=2 groups=1", "4000x150"},
+    {"design=flags workers=32 rows=2 patience=0", "3x30001"},
 };
 enum { USUAL_WAYS = 8, N = 300007 };
 
@@ -56,6 +59,7 @@ static bool prepare(const way_t *way, case_t c)
     bool is_sum = c.problem.op == ops[OP_SUM];
     if ((strstr(params, "chunks") && device.is_gpu) ||
         (strstr(params, "ring") && !(device.has_bulk_copies && is_sum)) ||
+        (strstr(params, "flags") && c.problem.primitive == REDUCE) ||
         (strstr(params, "global") && c.problem.op->takes_gates) ||
         (c.problem.in->bytes == 8 && !device.has_f64))
         return false;

@@ -4,8 +4,10 @@
 
 // Small tiles reach every boundary at small n: of a pack, a walk, a rake, a tile, and several windows.
 // A CPU runs one group at a time on each core, so there a long patience only wastes time.
-#define TILES "design=strips workers=20 rows=2 ahead=3 patience=20"
+#define LINES "design=strips workers=20 rows=2 ahead=3 window=3 patience=20"
+#define FLAGS "design=flags workers=20 rows=2 ahead=3 patience=20"
 #define COLUMNS "design=strips workers=70 rows=3 width=4 window=1 groups=2 patience=20"
+#define PANELS "design=strips workers=40 rows=16 width=24 window=3 groups=2 patience=20"
 #define CHUNKS "design=chunks rows=40 window=3 width=24 stream=1 patience=20"
 
 typedef struct {
@@ -14,7 +16,10 @@ typedef struct {
     op_id_t op;
     bool reverse, in_place;
     uint64_t offset;
-    unsigned usual; // the runs that a test makes unless it is thorough; 0 is all
+    unsigned usual;    // the runs that a test makes unless it is thorough; 0 is all
+    const char *shape; // for GPUs, if not the usual one
+    bool is_skewed;
+    const type_t *out;
 } task_t;
 
 enum { STRIPS_REDUCE = 1, STRIPS_SCAN = 2, CHUNKS_REDUCE = 4, CHUNKS_SCAN = 8 };
@@ -28,21 +33,21 @@ static void check_layout(const task_t *task, const layout_spec_t *spec, uint64_t
 {
     spec_sets_size(spec, &n);
     layout_t layout = make_layout(spec, n);
-    const char *designs[] = {layout.inner > 1 ? COLUMNS : TILES, CHUNKS};
+    const char *designs[] = {task->shape ? task->shape : layout.inner > 1 ? COLUMNS : LINES, CHUNKS};
     case_t cases[4];
     size_t count = 0;
     for (size_t i = 0; i < (device.is_gpu || is_built_in ? 2 : 4); i++) {
-        if (task->usual && !(task->usual >> i & 1) && !is_thorough_on_device())
+        if (task->usual && !(task->usual >> i & 1) && (task->shape || !is_thorough_on_device()))
             continue;
         case_t *c = &cases[count++];
         *c = make_case("tuned", i % 2 ? task->scan : REDUCE, task->type, task->op, n);
         c->algorithm = algorithm ? algorithm : c->algorithm;
-        if (task->op == OP_ARGMAX)
-            c->problem.out = &types[TYPE_I64];
+        c->problem.out = task->out ? task->out : task->op == OP_ARGMAX ? &types[TYPE_I64] : c->problem.out;
         c->problem.layout = layout;
         c->problem.reverse = task->reverse;
         c->in_place = task->in_place;
         c->offset = task->offset;
+        c->out_offset = c->is_skewed = task->is_skewed;
         c->params = is_built_in ? NULL : designs[i / 2];
     }
     const outcome_t *outcomes = run_cases(cases, count, GENERATOR_RANDOM);
@@ -57,7 +62,7 @@ static void check_layout(const task_t *task, const layout_spec_t *spec, uint64_t
 }
 
 // The worker sees only what was there when it started, so every layout is made first.
-static layout_spec_t specs[64];
+static layout_spec_t specs[96];
 static size_t spec_count;
 
 // A shape's axis is 1.
@@ -104,11 +109,21 @@ static const task_t floats = {SCAN_INCLUSIVE, TYPE_F32, OP_SUM, .offset = 1},
                     gated = {SCAN_INCLUSIVE, TYPE_F32, OP_RECURRENCE, .offset = 2,
                              .usual = STRIPS_SCAN | CHUNKS_SCAN};
 
+static const task_t *with_shape(task_t task, const char *shape, unsigned runs)
+{
+    static task_t shaped;
+    shaped = task;
+    shaped.shape = shape;
+    shaped.usual = runs;
+    return &shaped;
+}
+
 static void rows_may_have_any_length(void **state)
 {
     restart(state);
     check_layouts(&floats, "3x0 999x1 777x2 500x3 90x16 31x159 30x160 9x161 5x641 3x20001", 0, false);
     check_layouts(&indices, "777x3 31x79 30x81 3x20001 flat", 30011, false);
+    check_layouts(with_shape(floats, FLAGS, STRIPS_SCAN), "500x3 9x161 3x20001", 0, false);
     if (!is_thorough_on_device())
         return;
     check_layouts(&bytes, "500x7 500x8 300x13", 0, false); // several end in one walk
@@ -120,6 +135,7 @@ static void ragged_segments_may_have_any_lengths(void **state)
     restart(state);
     static const char rules[] = "1 160 0..1 0..16 1..700 9000..20000 half-empty power-law lopsided";
     check_layouts(&bytes, rules, 40003, false);
+    check_layouts(with_shape(bytes, FLAGS, STRIPS_REDUCE), rules, 40003, false);
     if (is_thorough_on_device())
         check_layouts(&indices, rules, 40003, false);
 }
@@ -130,7 +146,26 @@ static void columns_may_have_any_length_and_width(void **state)
     check_layouts(&in_order, "2x0x5 300x2x5 99x5x9 7x52x50 2x3001x6", 0, false);
     if (is_thorough_on_device())
         check_layouts(&indices, "2x3001x6 1x30001x7", 0, false);
-    check_layouts(&gated, "400x2x3 9x70x3 1x30001x3", 0, false); // whole lines pass through local memory
+    check_layouts(&gated, "400x2x3 9x70x3 1x30001x3", 0, false);
+}
+
+// Lines then start anywhere in a pack or a sector, and the panels of a scan overlap.
+static void outputs_may_be_wider_or_shifted(void **state)
+{
+    restart(state);
+    const task_t wider = {SCAN_INCLUSIVE, TYPE_U8, OP_SUM, .offset = 5, .out = &types[TYPE_U32]};
+    const task_t shifted = {SCAN_EXCLUSIVE, TYPE_F32, OP_SUM, .reverse = true, .is_skewed = true};
+    check_layouts(with_shape(wider, PANELS, STRIPS_SCAN), "3x7x101 2x900x61 1x300x64 500x3x5", 0, false);
+    check_layouts(with_shape(shifted, LINES, STRIPS_SCAN), "500x3 31x159 3x20001", 0, false);
+}
+
+// On any device, a group then takes its segments from top to bottom.
+static void many_long_segments_need_no_look_back(void **state)
+{
+    restart(state);
+    check_layouts(with_shape(floats, LINES, STRIPS_SCAN), device.is_gpu ? "20000x401" : "700x401", 0, false);
+    check_layouts(with_shape(in_order, COLUMNS, STRIPS_SCAN), device.is_gpu ? "9000x130x7" : "300x130x7", 0,
+                  false);
 }
 
 static void the_built_in_shapes_are_right(void **state)
@@ -169,6 +204,10 @@ static void groups_may_run_in_reverse(void **state)
         algorithm = i ? &altered : NULL;
         digest = 0;
         check_layouts(&floats, device.is_gpu ? "33x90001" : "3x20001", 0, false);
+        check_layouts(with_shape(floats, FLAGS, STRIPS_SCAN), device.is_gpu ? "33x90001" : "3x20001", 0,
+                      false);
+        check_layouts(with_shape(floats, LINES, STRIPS_REDUCE), "lopsided", device.is_gpu ? 3000001 : 60001,
+                      false);
         check_layouts(&gated, device.is_gpu ? "3x300001x3" : "3x9001x3", 0, false);
         digests[i] = digest;
     }
@@ -193,8 +232,10 @@ int main(int argc, char **argv)
         cmocka_unit_test(rows_may_have_any_length),
         cmocka_unit_test(ragged_segments_may_have_any_lengths),
         cmocka_unit_test(columns_may_have_any_length_and_width),
+        cmocka_unit_test(outputs_may_be_wider_or_shifted),
     };
     const struct CMUnitTest schedules[] = {
+        cmocka_unit_test(many_long_segments_need_no_look_back),
         cmocka_unit_test(the_built_in_shapes_are_right),
         cmocka_unit_test(groups_may_run_in_reverse),
         cmocka_unit_test(no_wide_atomics_and_no_fence_are_needed),

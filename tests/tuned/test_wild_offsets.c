@@ -94,6 +94,7 @@ static void wild_offsets_do_no_harm(void **state)
             check_case(turn < 2 ? "design=strips workers=4 rows=2 width=2 patience=3"
                                 : "design=chunks rows=8 width=2 window=3 patience=3",
                        turn % 2 ? SCAN_INCLUSIVE : REDUCE, (turn == 1 || turn == 2) == (inner == 1), inner);
+    check_case("design=flags workers=4 rows=2", REDUCE, true, 1);
     device_context_close(&dc);
 }
 

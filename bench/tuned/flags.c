@@ -1,15 +1,43 @@
-// The design `strips` for rows, ragged segments and reversed arrays, on any GPU.
+// The design `flags`, on any GPU: equal tiles, with a tail flag for each element. In `strips` too, ragged
+// segments are scanned that way.
 #include "segments.h"
 
-// As stage_t in the kernels. The partition needs less, but for the smallest tiles.
-static uint64_t local_bytes(const problem_t *problem, const device_facts_t *device, const tuning_t *tuning)
+// A reduction lays its outputs over its elements.
+static bool can_take(const problem_t *problem)
 {
-    enum { PARTITION_BYTES = 40 };
+    return !problem->layout.pitch && (problem->primitive != REDUCE ||
+                                      (has_offsets(problem) && problem->in->bytes == problem->out->bytes));
+}
+
+// Tiles that ignore the rows pass their carries on faster. But a flag at each element costs too much for
+// narrow ones, and a reduction takes a second launch.
+static bool suits_flags(const case_t *c, const device_facts_t *device)
+{
+    const problem_t *problem = &c->problem;
+    bool is_small = problem->n <= UINT64_C(1) << 22; // a size at which the library changes its program
+    if (!suits_strips(c, device) || !can_take(problem))
+        return false;
+    if (problem->primitive == REDUCE)
+        return !is_small && state_size(problem) == total_type(problem->in, problem->out)->bytes;
+    if (is_ragged(&problem->layout) || segment_length(problem) <= longest_short_row(problem) ||
+        problem->op == ops[OP_LOGADDEXP] || (c->is_skewed && problem->in->bytes < 4))
+        return false;
+    if (keeps_range(problem))
+        return is_small || (problem->in->bytes >= 4 && problem->layout.kind == LAYOUT_FLAT);
+    return is_small || element_bytes(problem) >= 4;
+}
+
+// As stage_t in the kernels. The partition needs less, but for the smallest tiles.
+static uint64_t local_bytes(const case_t *c, const device_facts_t *device, const tuning_t *tuning)
+{
+    enum { PARTITION_BYTES = 40, SMALL_FIELDS = 112 };
     (void)device;
+    const problem_t *problem = &c->problem;
     uint64_t packs = (uint64_t)(tuning->packs | 1) * PACK_BYTES * count_streams(problem);
-    uint64_t flags = MOST_WALKED / 8 + (has_keys(problem) && problem->primitive == REDUCE ? 4 : 0);
-    return max_u64(block_scan_bytes(problem, tuning->workers, 1) +
-                       tuning->workers * max_u64(packs + flags, PARTITION_BYTES),
+    uint64_t block_scan = (tuning->workers + 2 * divide_up(tuning->workers, RAKE)) * pair_bytes(problem) +
+                          (is_float_sum(problem) ? 3 : 1) * (uint64_t)state_size(problem);
+    return max_u64(block_scan + SMALL_FIELDS +
+                       tuning->workers * max_u64(packs + MOST_WALKED / 8, PARTITION_BYTES),
                    find_runs_bytes(problem, tuning->workers));
 }
 
@@ -17,7 +45,7 @@ static uint64_t local_bytes(const problem_t *problem, const device_facts_t *devi
 // unit.
 static void shape_tiles(const case_t *c, const device_facts_t *device, tuning_t *tuning)
 {
-    unsigned pack = staged_pack_length(&c->problem), inputs = count_streams(&c->problem);
+    unsigned pack = pack_length(&c->problem), inputs = count_streams(&c->problem);
     uint64_t for_each_unit = divide_up(c->problem.n / pack, device->compute_units);
     tuning->packs = power_of_two_between(2, for_each_unit / 512,
                                          min_u64(most_packs(device) / inputs, MOST_WALKED / pack));
@@ -31,8 +59,7 @@ static void shape_tiles(const case_t *c, const device_facts_t *device, tuning_t 
     if (!device->ptx_level || !is_long(c, device))
         return;
     // In a flat recurrence every tile joins a full window, so fewer work-items take more elements each.
-    if (inputs == 2 && c->problem.primitive != REDUCE && c->problem.layout.kind == LAYOUT_FLAT &&
-        15 * pack <= MOST_WALKED) {
+    if (inputs == 2 && c->problem.layout.kind == LAYOUT_FLAT && 15 * pack <= MOST_WALKED) {
         tuning->workers = 64;
         tuning->packs = 15;
     }
@@ -45,7 +72,7 @@ static void shape_tiles(const case_t *c, const device_facts_t *device, tuning_t 
 static void shape(const case_t *c, const device_facts_t *device, tuning_t *tuning)
 {
     shape_tiles(c, device, tuning);
-    fit_local_memory(&c->problem, device, local_bytes, tuning);
+    fit_local_memory(c, device, local_bytes, tuning);
 }
 
 // Tiles keep their places in memory, so in reverse it is the first that may be short.
@@ -60,8 +87,6 @@ static tiles_t tiles_of(const job_t *job, const case_t *c)
     return cut_tiles(&c->problem, tile_size(job->plan), first_place(job, c));
 }
 
-enum { ROWS_AT_ONCE = 8 }; // that a work-item reduces, if they are short
-
 static status_t program(job_t *job, fault_t *fault)
 {
     enum { MOST_GROUPS = 8 };
@@ -71,77 +96,51 @@ static status_t program(job_t *job, fault_t *fault)
     const tuning_t *tuning = &job->tuning;
     plan_t *plan = job->plan;
     bool reduces = problem->primitive == REDUCE;
-    job->width = 1;
+    if (!can_take(problem))
+        return FAIL(fault, STATUS_LIMIT,
+                    "flags take no pitch, and reduce only at offsets, to outputs as wide");
     set_segmented_kernel(job, reduces ? "segmented/tiles_reduce.cl" : "segmented/tiles_scan.cl",
-                         tuning->workers, tuning->packs * staged_pack_length(problem));
+                         tuning->workers, tuning->packs * pack_length(problem));
     if (plan->choices.items > MOST_WALKED)
         return FAIL(fault, STATUS_LIMIT, "the limit on rows is %u for segments of this type",
                     MOST_WALKED / job->pack);
     // A reduction gains more from the hint that ordinary loads can carry.
     bool is_direct = !reduces && device->dialect == DIALECT_CUDA && device->ptx_level >= 80 &&
-                     job->pack * problem->in->bytes == PACK_BYTES && !problem->layout.pitch &&
+                     job->pack * problem->in->bytes == PACK_BYTES &&
                      !(c->is_skewed && problem->op->takes_gates);
     define(plan, "DIRECT_LOADS", is_direct);
-    plan->local_bytes = local_bytes(problem, device, tuning);
+    plan->local_bytes = local_bytes(c, device, tuning);
     ration_registers(job,
                      (is_direct ? 0 : 4 * tuning->packs * count_streams(problem)) +
-                         (has_keys(problem) || (has_offsets(problem) && !reduces) ? 16 : 0),
+                         (is_ragged(&problem->layout) && !reduces ? 16 : 0),
                      MOST_GROUPS);
-    define_crossing(job, tiles_of(job, c), outgrows(job, tile_size(plan)));
-    if (reduces)
-        define(plan, "ROWS_AT_ONCE", ROWS_AT_ONCE);
-    else
+    define_crossing(job, tiles_of(job, c));
+    if (!reduces)
         define_look_back(job, tuning->workers, tuning->workers * tuning->window, job->crosses_tiles);
     return STATUS_OK;
 }
 
-static void launch_reduction(const job_t *job, const case_t *c, tiles_t tiles, argument_t runs,
-                             argument_t ranges)
-{
-    const problem_t *problem = &c->problem;
-    plan_t *plan = job->plan;
-    // Its loads are of single elements, which pays only if they are whole words and lie close together.
-    uint64_t bytes = problem->in->bytes, length = segment_length(problem);
-    if (!is_ragged(&problem->layout) && !problem->layout.pitch && bytes >= 4 && length * bytes < PACK_BYTES) {
-        uint64_t rows = problem->n / length;
-        plan->depth = length;
-        LAUNCH(plan, "reduce_short_rows", divide_up(rows, wg_size(plan) * ROWS_AT_ONCE), INPUT, OUTPUT,
-               NUMBER(rows), NUMBER(length));
-        return;
-    }
-    argument_t records = reserve_records(job, tiles, 0);
-    launch_on_segments(job, problem, "reduce", tiles.count, runs);
-    APPEND_ARGUMENTS(plan, ranges, records);
-    if (is_ragged(&problem->layout))
-        let_overlap(job);
-    launch_fix_up(job, c, tiles, records);
-}
-
 static status_t schedule(const job_t *job, const case_t *c, fault_t *fault)
 {
-    enum { PARTITIONS_PER_TILE = 4, RANGE_BYTES = 16 }; // as in the partition's kernel
     const problem_t *problem = &c->problem;
     plan_t *plan = job->plan;
     tiles_t tiles = tiles_of(job, c);
     TRY(check_tiles(tiles.count, fault));
-    plan->depth = plan->choices.items + block_scan_depth(job) + 2;
-    argument_t runs = find_runs(job, problem, first_place(job, c)), ranges = NUMBER(0);
-    if (has_offsets(problem)) {
-        ranges = reserve_scratch(plan, tiles.count * RANGE_BYTES);
-        launch_on_segments(job, problem, "partition",
-                           divide_up(PARTITIONS_PER_TILE * tiles.count, job->tuning.workers), runs);
-        append_argument(plan, ranges);
-    }
-    if (problem->primitive == REDUCE) {
-        launch_reduction(job, c, tiles, runs, ranges);
+    bool reduces = problem->primitive == REDUCE;
+    plan->depth = plan->choices.items + (reduces ? 1 : 2) * block_scan_depth(job) + 2;
+    argument_t runs = find_runs(job, problem, tiles.first);
+    partitions_t partitions = find_partitions(job, problem, tiles, tiles.count, runs);
+    argument_t exchange =
+        reduces ? reserve_records(job, tiles) : reserve_carries(job, job->crosses_tiles ? tiles.count : 1);
+    launch_on_segments(job, problem, reduces ? "reduce" : "scan", tiles.count, runs);
+    APPEND_ARGUMENTS(plan, partitions.ranges, partitions.are_sampled_here, exchange);
+    if (reduces || !job->tuning.ahead) // saves a microsecond, but can slow a long scan by more
+        let_overlap(job);
+    if (reduces) {
+        launch_fix_up(job, problem, tiles, exchange);
         return STATUS_OK;
     }
-    argument_t status = reserve_look_back(job, tiles);
-    launch_on_segments(job, problem, "scan", tiles.count, runs);
-    APPEND_ARGUMENTS(plan, ranges, status, EPOCH);
-    if (is_ragged(&problem->layout) &&
-        !job->tuning.ahead) // saves a microsecond, but can slow a long scan by more
-        let_overlap(job);
+    append_argument(plan, EPOCH);
     post_totals_first(job, c);
     add_initial_and_total(job, c);
     return STATUS_OK;
@@ -155,7 +154,7 @@ static void offer_shape(search_t *search, unsigned workers, unsigned packs)
     unsigned units = search->device->compute_units;
     bool may_prefetch = search->device->ptx_level && tiles > 4 * (uint64_t)units;
     for (unsigned ahead = 0; ahead <= (may_prefetch ? 2 * units : 0); ahead += units)
-        offer(search, "design=strips workers=%u rows=%u ahead=%u stagger=%u", workers, packs, ahead,
+        offer(search, "design=flags workers=%u rows=%u ahead=%u stagger=%u", workers, packs, ahead,
               ahead && search->c.problem.primitive != REDUCE ? workers * packs / 100 : 0);
 }
 
@@ -166,12 +165,8 @@ static void offer_tiles(search_t *search)
             offer_shape(search, workers, packs);
 }
 
-const design_t tiles_design = {FAMILY_STRIPS,
-                               SEGMENTS | COSTLY_FLAT,
-                               REDUCTIONS | SCANS,
-                               "workers rows ahead stream stagger",
-                               suits_strips,
-                               shape,
-                               program,
-                               schedule,
-                               offer_tiles};
+#define KEYS "workers rows ahead stream stagger"
+const design_t flags_design = {FAMILY_FLAGS, SEGMENTS, REDUCTIONS | SCANS, KEYS,       suits_flags,
+                               shape,        program,  schedule,           offer_tiles};
+const design_t ragged_scan_design = {FAMILY_STRIPS, RAGGED,  SCANS,    KEYS, suits_strips,
+                                     shape,         program, schedule, NULL};

@@ -1,0 +1,304 @@
+#include "placement.h"
+#include "segments.h"
+
+enum { LEAST_PACKS = 2 }; // of a tile, for each work-item
+enum { MOST_STEPS = 64 }; // which keeps a chain of roundings short
+enum { MOST_WAVES = 12 }; // of a reduction's groups, if its segments are long
+
+static uint64_t clamp(uint64_t value, uint64_t least, uint64_t most)
+{
+    return max_u64(least, min_u64(value, most));
+}
+
+// The groups that keep the device busy.
+static uint64_t count_wave(const job_t *job)
+{
+    return (uint64_t)job->tuning.groups * job->device->compute_units;
+}
+
+static matrix_t describe(const job_t *job, const case_t *c, geometry_t *geometry)
+{
+    const problem_t *problem = &c->problem;
+    const layout_t *layout = &problem->layout;
+    rooms_t rooms = find_rooms(&job->served.sample, tile_size(job->plan));
+    unsigned in = problem->in->bytes, out = problem->primitive == REDUCE ? 0 : problem->out->bytes;
+    // Arrays that are not skewed lie alike in packs of the wider elements, which says little of narrower
+    // ones.
+    bool are_gates_alike = !problem->op->takes_gates || (!c->is_skewed && in >= out);
+    matrix_t m = {.job = job,
+                  .length = segment_length(problem),
+                  .inner = count_columns(layout),
+                  .in = {in, rooms.in, layout->pitch - layout->row,
+                         are_gates_alike && c->offset * in % PACK_BYTES == 0},
+                  .out = {out, rooms.out, 0, !c->is_skewed && in <= out && c->offset * out % PACK_BYTES == 0},
+                  .has_columns = has_columns(problem),
+                  .is_uneven = is_ragged(layout),
+                  .in_place = c->in_place,
+                  .workers = (unsigned)wg_size(job->plan),
+                  .pack = PACK_BYTES / staged_bytes(problem),
+                  .capacity = tile_size(job->plan),
+                  .geometry = geometry};
+    m.slabs = problem->n / (m.length * m.inner);
+    m.row = layout->pitch && m.has_columns ? layout->row : m.inner;
+    m.goal = min_u64(m.capacity,
+                     max_u64(problem->n / count_wave(job), (uint64_t)LEAST_PACKS * m.workers * m.pack));
+    return m;
+}
+
+static bool fills_device(const matrix_t *m)
+{
+    return m->goal == m->capacity;
+}
+
+// A pack at either end of a row may be partly another's, and costs as much as several whole ones.
+static bool suits_packs(const matrix_t *m)
+{
+    enum { MANY_PACKS = 10, MANY_ELEMENTS = 8 };
+    bool has_whole_packs = m->in.is_aligned && m->length % m->pack == 0 && m->in.gap % m->pack == 0;
+    return !m->has_columns && !is_staged_askew(&m->job->served.sample) &&
+           (has_whole_packs || m->length >= MANY_PACKS * m->pack + MANY_ELEMENTS);
+}
+
+// Narrow panels make tall tiles, which have less to pass on. But DRAM wants whole cache lines, and panels
+// that do not start at sectors read and write more than their own.
+static uint64_t least_width(const matrix_t *m)
+{
+    bool is_aligned = keeps_boundary(m->out.bytes ? m->out : m->in, m->row, SECTOR);
+    uint64_t piece =
+        (m->goal < m->capacity / 2 ? CACHE_LINE / 2 : CACHE_LINE) * (is_aligned ? UINT64_C(1) : 2);
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every type has a size
+    uint64_t width = max_u64(piece / max_u64(m->in.bytes, m->out.bytes), SECTOR / m->in.bytes);
+    return m->row <= min_u64(2 * width - is_aligned, m->workers) ? m->row : min_u64(width, m->row);
+}
+
+// A lane should have enough lines to repay its part in the tree.
+static uint64_t least_span(const matrix_t *m)
+{
+    return max_u64(8, m->geometry->by_packs ? m->pack : 1);
+}
+
+// Panels are equal, and meet at boundaries of sectors. Where the lines do not start at those, the panels of a
+// scan overlap, as kernels/matrix/box_store.cl explains.
+static void cut_panels(matrix_t *m, uint64_t width)
+{
+    width = clamp(width, 1, min_u64(m->row, m->job->tuning.width));
+    uint64_t grain = SECTOR / (m->out.bytes ? m->out.bytes : m->in.bytes);
+    bool overlap = m->out.bytes && !m->in_place && !keeps_boundary(m->out, m->row, SECTOR);
+    uint64_t halo = overlap && width < m->row && width >= 2 * grain ? grain : 0;
+    while (m->row % (2 * grain) == 0 && grain * m->in.bytes < CACHE_LINE && 2 * grain <= width - halo)
+        grain *= 2;
+    grain = width < grain || width == m->row ? 1 : grain;
+    uint64_t widest = (width - halo) / grain * grain;
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a grain fits beside the halo
+    m->panels = 1 + (m->row - 1) / widest;
+    m->geometry->width.value = (unsigned)(round_up(divide_up(m->row, m->panels), grain) + halo);
+    m->geometry->halo = (unsigned)halo;
+}
+
+// Gives a tile up to so many whole slabs, and shares the work-items among their columns.
+static void stack_slabs(const matrix_t *m, uint64_t slabs)
+{
+    enum { LONGEST_ALONE = 256 };
+    geometry_t *g = m->geometry;
+    uint64_t width = g->width.value;
+    slabs -= slabs / WARP >= 2 ? slabs % WARP : 0;
+    // A few slabs less may leave room for another lane, and so few work-items idle.
+    uint64_t fewer = m->workers / (m->workers / (slabs * width) + 1) / width;
+    if (slabs * width < m->workers && m->workers % (slabs * width) > m->workers / 8 && fewer * 8 >= slabs * 7)
+        slabs = fewer;
+    // Lanes read their lines twice, so on a busy device a second one gains nothing.
+    bool is_alone = 2 * slabs * width > m->workers && fills_device(m) && m->length <= LONGEST_ALONE;
+    g->stacks.size = (unsigned)slabs;
+    g->lanes.value =
+        is_alone ? 1 : (unsigned)clamp(m->workers / (slabs * width), 1, m->length / least_span(m));
+}
+
+// Tiles of whole segments, if those fit at a width of about `least` or more. They need no look-back, which
+// repays a tile of several times the goal.
+static bool cut_whole(matrix_t *m, uint64_t least)
+{
+    enum { MOST_GOALS = 4, FEW_EACH = 64 };
+    geometry_t *g = m->geometry;
+    uint64_t most = min_u64(m->capacity, max_u64(MOST_GOALS * m->goal, (uint64_t)FEW_EACH * m->workers));
+    least = min_u64(least, m->job->tuning.width);
+    if (m->is_uneven || m->length * least > most)
+        return false;
+    g->down.size = (unsigned)m->length;
+    g->parts = g->steps = 1;
+    for (uint64_t width = max_u64(least, m->goal / m->length); width >= least - least / 2;
+         width = min_u64(width, m->row) * 3 / 4) {
+        cut_panels(m, width);
+        for (uint64_t slabs = clamp(m->goal / (m->length * g->width.value), 1, m->slabs); slabs > 0;) {
+            stack_slabs(m, slabs);
+            slabs = place_slabs(m);
+            if (slabs >= g->stacks.size) {
+                g->span = choose_span(m, divide_up(m->length, g->lanes.value), UINT32_MAX);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static uint64_t count_chains(const matrix_t *m)
+{
+    return divide_up(m->slabs, m->geometry->stacks.size) * (m->inner / m->row) * m->panels;
+}
+
+// Each level of the look-back is a trip to memory, which a small array cannot hide. So its tiles grow taller
+// where that saves a level, and leaves enough of them.
+static uint64_t choose_height(const matrix_t *m, uint64_t most)
+{
+    uint64_t width = m->geometry->width.value, radix = UINT64_C(1) << m->geometry->radix_bits;
+    uint64_t height = clamp(m->goal / width, 1, most);
+    for (uint64_t parts = radix; parts <= radix * radix; parts *= radix)
+        if (divide_up(m->length, parts) <= min_u64(most, m->capacity / width) &&
+            count_chains(m) * parts >= m->job->device->compute_units / 2)
+            return max_u64(height, divide_up(m->length, parts));
+    return height;
+}
+
+// A reduction's group goes down several tiles, and so looks back less often. A scan's can do so only if it
+// takes them all. That needs enough chains, and no long wait for a few last ones.
+static uint64_t count_parts(const matrix_t *m, uint64_t tiles)
+{
+    uint64_t chains = count_chains(m), wave = count_wave(m->job), last = chains % m->job->most_groups;
+    if (!m->out.bytes)
+        return min_u64(tiles, divide_up((m->has_columns ? MOST_WAVES / 2 : MOST_WAVES) * wave, chains));
+    uint64_t idle = last > 0 && last < wave ? wave - last : 0;
+    bool goes_down =
+        m->job->served.sample.problem.layout.kind == LAYOUT_AXIS && tiles <= MOST_STEPS && 8 * idle <= chains;
+    return goes_down ? 1 : tiles;
+}
+
+// Tiles that each have a part of their segments.
+static void cut_parts(matrix_t *m, uint64_t width)
+{
+    geometry_t *g = m->geometry;
+    g->stacks.size = g->down.size = g->lanes.value = 1;
+    cut_panels(m, min_u64(width, m->workers));
+    width = g->width.value;
+    uint64_t most = min_u64(place_lines(m), (m->capacity + m->capacity / SLACK) / width);
+    uint64_t height = choose_height(m, most), pack = g->by_packs ? m->pack : 1;
+    uint64_t lanes = g->lanes.value = (unsigned)clamp(m->workers / width, 1, height / least_span(m));
+    height = divide_up(m->length, divide_up(m->length, height));
+    g->span = choose_span(m, min_u64(divide_up(height, lanes), most / lanes / pack * pack), most / lanes);
+    g->down.size = (unsigned)lanes * g->span;
+    place_lines(m);
+
+    uint64_t down = divide_up(m->length, g->down.size), parts = count_parts(m, down);
+    g->steps = (unsigned)min_u64(divide_up(down, parts), MOST_STEPS);
+    g->parts = (unsigned)min_u64(divide_up(down, g->steps), UINT32_MAX);
+}
+
+// Ragged segments of single elements. Their offsets and outputs count towards a tile's size.
+static void cut_ragged(matrix_t *m, const problem_t *problem)
+{
+    geometry_t *g = m->geometry;
+    uint64_t moved = least_traffic(problem), full = m->capacity * m->in.bytes * count_streams(problem);
+    uint64_t bytes =
+        clamp(moved / count_wave(m->job), (uint64_t)LEAST_PACKS * m->workers * PACK_BYTES, 2 * full);
+    uint64_t height = has_keys(problem) ? round_up(m->goal, RUN_BLOCK)
+                                        : (uint64_t)((double)m->length * (double)bytes / (double)moved);
+    height = clamp(round_up(max_u64(height, m->goal / 16), CACHE_LINE), 1, m->capacity);
+    if (has_keys(problem) && height > RUN_BLOCK) // the run that holds the start of a block is found at once
+        height -= height % RUN_BLOCK;
+    m->panels = g->stacks.size = g->steps = g->width.value = g->lanes.value = 1;
+    g->down.size = g->span = (unsigned)height;
+    g->parts = (unsigned)min_u64(divide_up(m->length, height), UINT32_MAX);
+    place_lines(m);
+}
+
+// As in kernels/grid/tile_status.cl, where the slots of a wide state are interleaved.
+uint64_t slots_of_group(const job_t *job, uint64_t width)
+{
+    return round_up(width, slot_words(&job->served.sample.problem, job->device) > 2 ? BLOCK_SLOTS : 1);
+}
+
+// cut_tiles_to_fit narrows its tiles until they have no more. Tiles of one column have far fewer.
+uint64_t most_slots(const job_t *job, uint64_t n)
+{
+    enum { COLUMNS_EACH = 160, ROWS_EACH = 32 }; // for each tile that the array would fill
+    const problem_t *problem = &job->served.sample.problem;
+    uint64_t wave = count_wave(job), tiles = divide_up(n, tile_size(job->plan));
+    if (!has_columns(problem))
+        return slots_of_group(job, 1) * min_u64(n, ROWS_EACH * (tiles + wave));
+    tiles = problem->primitive == REDUCE ? divide_up(tiles, MOST_STEPS / 4) + MOST_WAVES * wave
+                                         : tiles + 2 * wave;
+    uint64_t one_part = is_ragged(&problem->layout) ? 2 * slots_of_group(job, 1) * problem->layout.inner : 0;
+    return min_u64(2 * slots_of_group(job, 1) * n, max_u64(COLUMNS_EACH * tiles, one_part));
+}
+
+static void cut_tiles_to_fit(matrix_t *m, const problem_t *problem)
+{
+    const geometry_t *g = m->geometry;
+    uint64_t width = least_width(m), room = most_slots(m->job, problem->n);
+    if (is_ragged_line(problem)) {
+        cut_ragged(m, problem);
+    } else if (!cut_whole(m, width)) {
+        do {
+            cut_parts(m, width);
+            width = g->width.value / 2;
+        } while (width > 0 && g->parts > 1 &&
+                 count_chains(m) * g->parts * slots_of_group(m->job, g->width.value) > room);
+    }
+}
+
+// The earlier tiles of one chain among many are long done, so they may as well take more trips and fewer
+// reads. The next tile of such a chain is also too far off to prefetch.
+static void pace_chains(const matrix_t *m, uint64_t chains)
+{
+    geometry_t *g = m->geometry;
+    uint64_t units = m->job->device->compute_units, ahead = m->job->tuning.ahead;
+    if (!fills_device(m))
+        return;
+    if (m->out.bytes)
+        g->radix_bits = (unsigned)min_u64(g->radix_bits, chains >= units ? 2 : chains >= units / 8 ? 3 : 4);
+    if (ahead > 0 && g->steps == 1 && chains <= 4 * ahead)
+        g->ahead = (unsigned)divide_up(ahead, chains);
+}
+
+static divisor_t make_divisor(uint64_t value)
+{
+    unsigned shift = 31 + (unsigned)min_u64(ceil_log2(value), 31);
+    return (divisor_t){(unsigned)value, (unsigned)divide_up(UINT64_C(1) << shift, value), shift};
+}
+
+static split_t make_split(uint64_t length, unsigned size)
+{
+    uint64_t count = divide_up(length, size);
+    return (split_t){(unsigned)count, size, (unsigned)(length - (count - 1) * size)};
+}
+
+static void share_packs(placement_t *placement, unsigned workers)
+{
+    placement->packs = make_divisor(placement->packs.value);
+    placement->pieces_at_once = (unsigned)max_u64(1, workers / placement->packs.value);
+}
+
+uint64_t find_geometry(const job_t *job, const case_t *c, geometry_t *geometry)
+{
+    enum { FEW_LINES = 4 };
+    geometry_t *g = geometry;
+    matrix_t m = describe(job, c, g);
+    *g = (geometry_t){.by_packs = suits_packs(&m),
+                      .radix_bits = ceil_log2(job->window + 1),
+                      .in_place = c->in_place && !job->posts_totals_first,
+                      .input_bytes = operand_of(&c->problem, ROLE_INPUT).room};
+    cut_tiles_to_fit(&m, &c->problem);
+    uint64_t chains = count_chains(&m);
+    pace_chains(&m, chains);
+    g->has_few_lines = g->lanes.value == 1 && g->down.size <= FEW_LINES &&
+                       g->stacks.size * g->width.value > m.workers && !(g->by_packs && m.pack <= FEW_LINES);
+    g->stacks = make_split(m.slabs, g->stacks.size);
+    g->down = make_split(m.length, g->down.size);
+    g->panels = make_split(m.row, g->width.value - g->halo);
+    g->width = make_divisor(g->width.value);
+    g->lanes = make_divisor(g->lanes.value);
+    g->chains = make_divisor(chains);
+    g->rows = make_divisor(m.inner / m.row);
+    g->across = make_divisor(m.panels);
+    share_packs(&g->in, m.workers);
+    share_packs(&g->out, m.workers);
+    return chains * g->parts;
+}

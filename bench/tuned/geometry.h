@@ -1,0 +1,39 @@
+// Cuts an array into tiles for the kernels of kernels/matrix/, at each call.
+#ifndef SCANBENCH_TUNED_GEOMETRY_H
+#define SCANBENCH_TUNED_GEOMETRY_H
+
+#include "../../kernels/matrix/geometry.h"
+#include "design.h"
+
+static inline bool is_ragged_line(const problem_t *problem)
+{
+    return is_ragged(&problem->layout) && !has_columns(problem);
+}
+
+// Of the wider of the elements that pass through local memory.
+static inline unsigned staged_bytes(const problem_t *problem)
+{
+    return problem->primitive == REDUCE ? problem->in->bytes : element_bytes(problem);
+}
+
+// As SKEWED in the kernels.
+static inline bool is_staged_askew(const case_t *c)
+{
+    const problem_t *problem = &c->problem;
+    return !has_columns(problem) && (c->is_skewed || (problem->layout.pitch && problem->primitive != REDUCE));
+}
+
+// The bytes of local memory for a tile. `out` is 0 where outputs replace their inputs.
+typedef struct {
+    unsigned in, out;
+} rooms_t;
+
+rooms_t find_rooms(const case_t *c, uint64_t elements);
+// Returns the groups to launch. With more than 2^31 of them, the geometry is of no use.
+uint64_t find_geometry(const job_t *job, const case_t *c, geometry_t *geometry);
+// In the tile status, for a tile of so many columns.
+uint64_t slots_of_group(const job_t *job, uint64_t width);
+// No geometry of so many elements has more.
+uint64_t most_slots(const job_t *job, uint64_t n);
+
+#endif

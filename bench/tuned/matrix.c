@@ -1,0 +1,189 @@
+// The design `strips` for rows and columns, and for reductions of ragged segments, on any GPU.
+#include "geometry.h"
+#include "segments.h"
+
+// The key `rows` counts the lines of columns, and otherwise packs.
+static unsigned count_items(const problem_t *problem, const tuning_t *tuning)
+{
+    return tuning->packs * (has_columns(problem) ? 1 : PACK_BYTES / staged_bytes(problem));
+}
+
+// A longer run would have too many roundings in a row.
+static unsigned most_items(const problem_t *problem)
+{
+    return keeps_range(problem) ? 128 : 256;
+}
+
+// As CHUNK in the kernels. The totals of chunks should take no more than a third as much room as they do.
+static unsigned chunk_length(const problem_t *problem)
+{
+    uint64_t packs =
+        divide_up(3 * (uint64_t)state_size(problem), (uint64_t)PACK_BYTES * count_streams(problem));
+    return (unsigned)(packs | 1) * PACK_BYTES / problem->in->bytes;
+}
+
+// As stage_t in the kernels.
+static uint64_t local_bytes(const case_t *c, const device_facts_t *device, const tuning_t *tuning)
+{
+    (void)device;
+    enum { SMALL_FIELDS = 128, PARTITION_BYTES = 40 };
+    const problem_t *problem = &c->problem;
+    uint64_t elements = (uint64_t)tuning->workers * count_items(problem, tuning), state = state_size(problem);
+    rooms_t rooms = find_rooms(c, elements);
+    uint64_t cell =
+        is_ragged(&problem->layout) && has_columns(problem) ? pair_bytes(problem) : round_up(state, 4);
+    uint64_t board =
+        tuning->workers * (cell + (is_float_sum(problem) && problem->primitive != REDUCE ? state : 0));
+    if (is_ragged_line(problem)) {
+        uint64_t fan_out = state > 8 ? 4 : 8, chunks = (elements + PACK_BYTES) / chunk_length(problem);
+        uint64_t list = has_keys(problem) ? 2 * elements + elements / 64 + 64 : 0;
+        board = max_u64(board, (chunks * fan_out / (fan_out - 1) + 1) * state) + 2 * state + list;
+    }
+    uint64_t stage = (uint64_t)rooms.in * count_streams(problem) + rooms.out + board;
+    return SMALL_FIELDS + max_u64(max_u64(stage, find_runs_bytes(problem, tuning->workers)),
+                                  has_offsets(problem) ? (uint64_t)tuning->workers * PARTITION_BYTES : 0);
+}
+
+static void shape(const case_t *c, const device_facts_t *device, tuning_t *tuning)
+{
+    enum { MOST_BYTES = 37800 }; // six such groups fit on one of an H100's multiprocessors
+    const problem_t *problem = &c->problem;
+    unsigned words = slot_words(problem, device), bytes = words * (device->has_atomics_64 ? 8 : 4);
+    unsigned pack = has_columns(problem) ? PACK_BYTES / staged_bytes(problem) : 1;
+    tuning->workers = (unsigned)min_u64(128, device->max_wg);
+    tuning->packs = 16 * pack;
+    while (tuning->packs > pack && (local_bytes(c, device, tuning) > MOST_BYTES ||
+                                    count_items(problem, tuning) > most_items(problem)))
+        tuning->packs -= pack;
+    tuning->width = 4096;
+    tuning->groups = 3;
+    tuning->window = bytes <= 8 ? 15 : words <= 2 ? 7 : words <= 8 ? 3 : 1; // as many as registers hold
+    tuning->ahead = device->ptx_level && problem->primitive != REDUCE ? device->compute_units : 0;
+    fit_local_memory(c, device, local_bytes, tuning);
+}
+
+static const char *kernel_file(const problem_t *problem)
+{
+    return problem->primitive != REDUCE  ? "matrix/scan.cl"
+           : is_ragged_line(problem)     ? "matrix/ragged_reduce.cl"
+           : is_ragged(&problem->layout) ? "matrix/uneven_reduce.cl"
+                                         : "matrix/reduce.cl";
+}
+
+static status_t program(job_t *job, fault_t *fault)
+{
+    enum { MOST_RADIX_BITS = 4, REGISTERS = 65536, REGISTERS_EACH = 64, MOST_GROUPS = 16 };
+    const case_t *c = &job->served.sample;
+    const problem_t *problem = &c->problem;
+    const device_facts_t *device = job->device;
+    const tuning_t *tuning = &job->tuning;
+    plan_t *plan = job->plan;
+    unsigned items = count_items(problem, tuning), most = most_items(problem);
+    if (items > most)
+        return FAIL(fault, STATUS_LIMIT, "the limit on rows is %u for these segments",
+                    most * tuning->packs / items);
+    set_kernel(job, kernel_file(problem), tuning->workers, items);
+    define_bounds(job);
+    rooms_t rooms = find_rooms(c, tile_size(plan));
+    plan->local_bytes = local_bytes(c, device, tuning);
+    unsigned radix_bits = (unsigned)max_u64(1, min_u64(ceil_log2(tuning->window + 2) - 1, MOST_RADIX_BITS));
+    job->window = (1U << radix_bits) - 1;
+    job->posts_totals_first =
+        problem->primitive != REDUCE && !device->has_device_fence && (c->in_place || !job->served.is_exact);
+    job->most_state_bytes = bytes_of_slots(job, most_slots(job, job->served.n.most));
+    define(plan, "SEGMENTED", is_ragged(&problem->layout) && has_columns(problem));
+    define(plan, "HAS_COLUMNS", has_columns(problem));
+    define(plan, "IN_ROOM", rooms.in);
+    define(plan, "OUT_ROOM", rooms.out);
+    define(plan, "PACK", PACK_BYTES / staged_bytes(problem));
+    define(plan, "SKEWED", is_staged_askew(c));
+    if (is_ragged_line(problem))
+        define(plan, "CHUNK", chunk_length(problem));
+    bool is_direct = device->dialect == DIALECT_CUDA && device->ptx_level >= 80;
+    define(plan, "DIRECT_LOADS", is_direct);
+    define(plan, "PREFETCHES", device->ptx_level && tuning->ahead);
+    define(plan, "LOADS_AT_ONCE", is_direct ? 4 : most_packs(device) / 2);
+    define(plan, "PATIENCE", tuning->patience);
+    define(plan, "TOTALS_FIRST", job->posts_totals_first);
+    define(plan, "SLOTS_PER_LANE", job->window);
+    uint64_t groups = min_u64(REGISTERS / REGISTERS_EACH / tuning->workers,
+                              device->dynamic_local_bytes / (plan->local_bytes + KIB));
+    groups = max_u64(1, min_u64(groups, MOST_GROUPS));
+    define(plan, "RESIDENT_GROUPS", groups);
+    job->most_groups = groups * device->compute_units;
+    static const char *const scans[] = {"scan", "scan_whole", "scan_down", NULL};
+    static const char *const reductions[] = {"reduce", "reduce_whole", NULL};
+    if (!is_ragged(&problem->layout))
+        job->kernels = problem->primitive == REDUCE ? reductions : scans;
+    return STATUS_OK;
+}
+
+static uint64_t find_depth(const problem_t *problem, const geometry_t *geometry)
+{
+    enum { RANGE_DEPTH = 64 }; // of the upper levels of a ragged tile's totals, and of a range of those
+    uint64_t levels = divide_up(ceil_log2(geometry->parts), geometry->radix_bits);
+    uint64_t in_tile = is_ragged_line(problem) ? chunk_length(problem) + RANGE_DEPTH
+                                               : geometry->span + ceil_log2(geometry->lanes.value);
+    bool is_compensated =
+        problem->primitive == REDUCE && problem->op == ops[OP_SUM] && !is_ragged(&problem->layout);
+    return in_tile + (is_compensated ? 2 : geometry->steps) + (levels << geometry->radix_bits) + 3;
+}
+
+static status_t schedule(const job_t *job, const case_t *c, fault_t *fault)
+{
+    const problem_t *problem = &c->problem;
+    plan_t *plan = job->plan;
+    geometry_t geometry;
+    _Static_assert(sizeof geometry <= MAX_STRUCTURE_BYTES, "a plan has room for it");
+    uint64_t groups = find_geometry(job, c, &geometry);
+    TRY(check_tiles(groups, fault));
+    plan->depth = find_depth(problem, &geometry);
+    bool reduces = problem->primitive == REDUCE, is_whole = geometry.down.count == 1;
+    argument_t structure = pass_structure(plan, &geometry, sizeof geometry);
+    if ((reduces ? is_whole : geometry.parts == 1) && !is_ragged(&problem->layout) && !problem->has_initial &&
+        !problem->has_total) {
+        const char *kernel = reduces ? "reduce_whole" : is_whole ? "scan_whole" : "scan_down";
+        launch_on_segments(job, problem, kernel, groups, NUMBER(0));
+        append_argument(plan, structure);
+        return STATUS_OK;
+    }
+    bool has_slots = geometry.parts > 1 || is_ragged(&problem->layout);
+    argument_t status =
+        reserve_slots(job, (has_slots ? groups : 1) * slots_of_group(job, geometry.width.value));
+    argument_t runs = find_runs(job, problem, 0);
+    partitions_t partitions = {0};
+    if (is_ragged_line(problem))
+        partitions = find_partitions(job, problem, (tiles_t){groups, geometry.down.size, 0},
+                                     job->served.is_exact ? groups : most_slots(job, problem->n), runs);
+    launch_on_segments(job, problem, reduces ? "reduce" : "scan", groups, runs);
+    append_argument(plan, structure);
+    if (is_ragged_line(problem)) {
+        APPEND_ARGUMENTS(plan, partitions.ranges, partitions.are_sampled_here);
+        let_overlap(job);
+    }
+    APPEND_ARGUMENTS(plan, status, EPOCH);
+    if (geometry.parts > 1)
+        post_totals_first(job, c);
+    add_initial_and_total(job, c);
+    return STATUS_OK;
+}
+
+static void offer_matrices(search_t *search)
+{
+    const problem_t *problem = &search->c.problem;
+    unsigned pack = has_columns(problem) ? PACK_BYTES / staged_bytes(problem) : 1;
+    for (unsigned workers = 128; workers <= 512; workers *= 2)
+        for (unsigned packs = 4; packs <= 8 && workers * packs <= 2048; packs *= 2)
+            for (unsigned groups = 2; groups <= 8; groups *= 2)
+                offer(search, "design=strips workers=%u rows=%u groups=%u", workers, packs * pack, groups);
+}
+
+const design_t matrix_scan_design = {
+    FAMILY_STRIPS, ROWS | COLUMNS, SCANS,   "workers rows width groups ahead window",
+    suits_strips,  shape,          program, schedule,
+    offer_matrices};
+const design_t matrix_reduce_design = {FAMILY_STRIPS, SEGMENTS | COLUMNS,
+                                       REDUCTIONS,    "workers rows width groups ahead window",
+                                       suits_strips,  shape,
+                                       program,       schedule,
+                                       offer_matrices};

@@ -1,0 +1,153 @@
+#include "placement.h"
+
+// Pieces are padded, and the pieces of an input that is much narrower than its output are short.
+rooms_t find_rooms(const case_t *c, uint64_t elements)
+{
+    enum { SPARE = 4 * PACK_BYTES };
+    const problem_t *problem = &c->problem;
+    uint64_t in = elements * problem->in->bytes, out = elements * problem->out->bytes;
+    bool is_apart = problem->primitive != REDUCE && (in != out || c->is_skewed || problem->layout.pitch);
+    // Rows need little padding, and a wide state's cells would otherwise keep out a tile of a power of two.
+    if (keeps_range(problem) && !has_columns(problem) && !is_apart && !is_ragged_line(problem))
+        in += in / 64;
+    else if (!is_ragged_line(problem))
+        in += is_apart && 4 * in <= out ? in / 2 : in / SLACK;
+    return (rooms_t){(unsigned)round_up(in + SPARE, PACK_BYTES),
+                     is_apart ? (unsigned)round_up(out + out / SLACK + SPARE, PACK_BYTES) : 0};
+}
+
+static bool has_aligned_pieces(const matrix_t *m, array_t array, placement_t placement)
+{
+    const geometry_t *g = m->geometry;
+    if (placement.cut == ONE_PIECE || !array.is_aligned || placement.piece_step % PACK_BYTES)
+        return false;
+    if (placement.cut == PIECE_PER_SLAB)
+        return g->down.size == m->length;
+    return (m->panels == 1 || keeps_boundary(array, g->width.value - g->halo, PACK_BYTES)) &&
+           (m->row == m->inner || keeps_boundary(array, m->row + array.gap, PACK_BYTES));
+}
+
+// The bytes to add to each slab, so that the lanes of neighbouring slabs lie in different banks.
+static uint64_t slab_padding(const geometry_t *g, uint64_t line_bytes, uint64_t slab_bytes)
+{
+    uint64_t lanes_bytes = g->lanes.value * (g->by_packs ? PACK_BYTES : max_u64(line_bytes, 4));
+    uint64_t padding = UINT64_C(1) << ceil_log2(max_u64(lanes_bytes, PACK_BYTES));
+    return g->stacks.size > 1 && padding < CACHE_LINE && slab_bytes % (4 * padding) == 0 ? padding : 0;
+}
+
+// A piece keeps its place within a pack, and its packs must not reach the next piece's.
+static placement_t place(const matrix_t *m, array_t array)
+{
+    const geometry_t *g = m->geometry;
+    uint64_t line = (uint64_t)g->width.value * array.bytes, slab = g->down.size * line;
+    placement_t p = {.row_step = (m->row + array.gap) * array.bytes};
+    p.line_step = m->has_columns ? m->inner / m->row * p.row_step : array.bytes;
+    uint64_t slab_step = m->length * p.line_step + (m->has_columns ? 0 : array.gap * array.bytes);
+    p.stack_step = g->stacks.size * slab_step;
+
+    bool by_lines = m->has_columns && (g->width.value < m->inner || array.gap);
+    p.cut = by_lines ? PIECE_PER_LINE : array.gap ? PIECE_PER_SLAB : ONE_PIECE;
+    p.piece_step = by_lines ? p.line_step : slab_step;
+    bool is_aligned = has_aligned_pieces(m, array, p);
+    uint64_t size = by_lines ? line : slab, local_step = size;
+    if (p.cut != ONE_PIECE) {
+        local_step = round_up(size + (is_aligned ? 0 : PACK_BYTES - array.bytes), PACK_BYTES);
+        local_step += (p.piece_step - local_step) % PACK_BYTES;
+    }
+    uint64_t padding = by_lines ? 0 : slab_padding(g, line, local_step);
+    if (padding) {
+        is_aligned = array.is_aligned && p.piece_step % PACK_BYTES == 0;
+        p.cut = PIECE_PER_SLAB;
+    }
+    p.piece_bytes = (unsigned)(local_step + padding);
+    p.line_bytes = by_lines ? p.piece_bytes : (unsigned)line;
+    p.slab_bytes = by_lines ? g->down.size * p.piece_bytes : p.piece_bytes;
+    p.slack = is_aligned ? 0 : PACK_BYTES - array.bytes;
+    p.packs.value =
+        (unsigned)divide_up(size * (p.cut == ONE_PIECE ? g->stacks.size : 1) + p.slack, PACK_BYTES);
+    return p;
+}
+
+// A warp's stores should be whole sectors, so an output's packs are counted in pairs.
+static placement_t place_outputs(const matrix_t *m)
+{
+    const geometry_t *g = m->geometry;
+    placement_t out = place(m, m->out.room ? m->out : m->in);
+    bool is_aligned = out.cut == PIECE_PER_LINE ? keeps_boundary(m->out, m->row, SECTOR) &&
+                                                      keeps_boundary(m->out, g->width.value - g->halo, SECTOR)
+                                                : out.cut == PIECE_PER_SLAB && m->out.is_aligned;
+    if (!is_aligned) {
+        out.slack = SECTOR - m->out.bytes;
+        out.packs.value = (unsigned)round_up(out.packs.value + 1, 2);
+    }
+    return out;
+}
+
+// A reduction's go straight to memory.
+static placement_t place_totals(const matrix_t *m)
+{
+    uint64_t bytes = m->job->served.sample.problem.out->bytes;
+    return (placement_t){m->geometry->stacks.size * m->inner * bytes, m->row * bytes, m->inner * bytes,
+                         .packs.value = 1};
+}
+
+static void place_both(const matrix_t *m)
+{
+    m->geometry->in = place(m, m->in);
+    m->geometry->out = m->out.bytes ? place_outputs(m) : place_totals(m);
+}
+
+// The first piece may start up to a pack in.
+static uint64_t steps_that_fit(const matrix_t *m, unsigned in_step, unsigned out_step)
+{
+    uint64_t in = (m->in.room - PACK_BYTES) / in_step;
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): only a scan has room for outputs, and they have a size
+    return m->out.room ? min_u64(in, (m->out.room - PACK_BYTES) / out_step) : in;
+}
+
+uint64_t place_slabs(const matrix_t *m)
+{
+    place_both(m);
+    return steps_that_fit(m, m->geometry->in.slab_bytes, m->geometry->out.slab_bytes);
+}
+
+uint64_t place_lines(const matrix_t *m)
+{
+    place_both(m);
+    return steps_that_fit(m, m->geometry->in.line_bytes, m->geometry->out.line_bytes);
+}
+
+// The lanes of a warp that meet the first in some bank, if they lie `step` bytes apart.
+static unsigned count_conflicts(const geometry_t *g, uint64_t step, unsigned element_bytes)
+{
+    uint64_t size = (uint64_t)g->width.value * element_bytes;
+    uint64_t at_once = min_u64(CACHE_LINE, (uint64_t)WARP * element_bytes);
+    uint64_t lanes = min_u64(g->lanes.value, divide_up(at_once, size));
+    unsigned conflicts = 0;
+    size = round_up(size, 4);
+    for (uint64_t lane = 1; lane < lanes; lane++) {
+        uint64_t apart = lane * step % CACHE_LINE;
+        conflicts += lane * step >= size && (apart < size || CACHE_LINE - apart < size);
+    }
+    return conflicts;
+}
+
+unsigned choose_span(const matrix_t *m, uint64_t least, uint64_t most)
+{
+    const geometry_t *g = m->geometry;
+    if (g->by_packs) { // an odd number of them
+        uint64_t packs = divide_up(least, m->pack);
+        if (g->lanes.value > 1 && packs % 2 == 0)
+            packs = (packs + 1) * m->pack <= most ? packs + 1 : packs - 1;
+        return (unsigned)packs * m->pack;
+    }
+    uint64_t best = least, fewest = UINT64_MAX;
+    for (uint64_t span = least; span <= min_u64(most, least + 1 + least / 8) && fewest > 0; span++) {
+        unsigned conflicts = 2 * count_conflicts(g, span * g->in.line_bytes, m->in.bytes);
+        if (m->out.bytes)
+            conflicts += count_conflicts(g, span * g->out.line_bytes, m->out.bytes);
+        best = conflicts < fewest ? span : best;
+        fewest = min_u64(fewest, conflicts);
+    }
+    return (unsigned)best;
+}

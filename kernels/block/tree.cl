@@ -1,0 +1,56 @@
+// Scans and reductions by a balanced tree in local memory, for any number of lanes. A group may have several
+// sets of lanes. The whole group calls these, with a cell for each work-item.
+#include "block/pair.cl"
+
+// A work-item is lane `number` of `count`. Sets of lanes lie `width` side by side, as columns.
+typedef struct {
+    uint number, count;
+    uint column, width;
+    uint is_used;
+} lane_t;
+
+#define CELL_OF(cells, lane, other) (cells)[LOCAL_ID + ((other) - (lane).number) * (lane).width]
+
+// Sklansky's scan, as in warp.cl. The lower half of the lanes does each step, so that whole warps can rest.
+FUNCTION scanned_t scan_by_tree(LOCAL block_cell_t *cells, lane_t lane, pair_t mine)
+{
+    WRITE_CELL(cells[LOCAL_ID], mine);
+    GROUP_BARRIER();
+    NO_UNROLL
+    for (uint distance = 1; distance < lane.count; distance *= 2) {
+        uint in_run = lane.number & (distance - 1), upper_run = 2 * (lane.number - in_run) + distance;
+        if (lane.is_used && upper_run + in_run < lane.count) {
+            pair_t both = combine_pairs(READ_CELL(CELL_OF(cells, lane, upper_run - 1)),
+                                        READ_CELL(CELL_OF(cells, lane, upper_run + in_run)));
+            WRITE_CELL(CELL_OF(cells, lane, upper_run + in_run), both);
+        }
+        GROUP_BARRIER();
+    }
+    scanned_t scanned;
+    scanned.before = make_pair(identity(), false);
+    if (lane.is_used && lane.number > 0)
+        scanned.before = READ_CELL(CELL_OF(cells, lane, lane.number - 1));
+    // A work-item that is not used learns whether the first column has a tail, and so whether all do.
+    scanned.all = READ_CELL(
+        cells[(lane.is_used ? LOCAL_ID - lane.number * lane.width : 0) + (lane.count - 1) * lane.width]);
+#if FLOAT_SUM
+    scanned.after = mine.has_tail ? NO_LIMIT : cells[LOCAL_ID].state;
+#endif
+    return scanned;
+}
+
+// The first lane gets the total.
+FUNCTION state_t reduce_by_tree(LOCAL block_cell_t *cells, lane_t lane, state_t mine)
+{
+    cells[LOCAL_ID].state = mine;
+    NO_UNROLL
+    for (uint distance = 1; distance < lane.count; distance *= 2) {
+        GROUP_BARRIER();
+        uint lower = 2 * lane.number * distance;
+        if (lane.is_used && lower + distance < lane.count) {
+            mine = combine(CELL_OF(cells, lane, lower).state, CELL_OF(cells, lane, lower + distance).state);
+            CELL_OF(cells, lane, lower).state = mine;
+        }
+    }
+    return mine;
+}

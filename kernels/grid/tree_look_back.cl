@@ -1,0 +1,164 @@
+// A look-back for many columns at once, each of which can spare only a few reads. It never hangs.
+//
+// The tiles of a segment are the leaves of a tree, whose nodes have 2^radix_bits children. Each tile posts
+// one state: the total of the largest node that ends with it (Fenwick, 1994). Its carry is then made of its
+// earlier siblings at each level, as many as that digit of its number. No carry passes from tile to tile, so
+// there is no chain to keep up with, and the tree is fixed, so float sums repeat and never fall (prefix.cl).
+//
+// Nothing promises that an earlier tile's group is running. A group that has waited long enough goes through
+// that group's steps itself, as far as its post, and then starts again (Smith, Levien and Owens, Decoupled
+// Fallback, 2025). The host defines PATIENCE.
+#include "block/tree.cl"
+#include "grid/tile_status.cl"
+
+#define NO_GROUP 0xffffffffu
+
+typedef struct {
+    block_cell_t cells[WG_SIZE];
+#if FLOAT_SUM && !REDUCES
+    state_t carries_out[WG_SIZE];
+#endif
+    uint missing; // the earliest group whose post did not come
+} board_t;
+
+// Each group has a slot for each of its columns.
+typedef struct {
+    status_t status;
+    uint group;  // whose tile is at hand
+    uint before; // the tiles of the segment that come before that
+    uint apart;  // the groups from one of them to the next
+    uint radix_bits, in_place;
+    uint polls;
+} chain_t;
+
+// The body works on the tile of chain.group, and sets that to what look_back returns.
+#define FOR_OWN_AND_MISSING(chain, status, geometry)                                                 \
+    NO_UNROLL                                                                                        \
+    for (chain_t chain = {status, (uint)GROUP_ID, 0, (geometry).chains.value, (geometry).radix_bits, \
+                          (geometry).in_place, PATIENCE};                                            \
+         chain.group != NO_GROUP; chain.polls = 0)
+
+FUNCTION uint last_digit(chain_t chain)
+{
+    return (1u << chain.radix_bits) - 1;
+}
+
+// A group's slots are whole blocks, so that a column's lie a fixed number of words apart.
+FUNCTION uint slots_of_group(lane_t lane)
+{
+    return (lane.width + BLOCK_SLOTS - 1) / BLOCK_SLOTS * BLOCK_SLOTS;
+}
+
+FUNCTION ulong slot_of(uint group, lane_t lane)
+{
+    return (ulong)group * slots_of_group(lane) + lane.column;
+}
+
+FUNCTION void prefetch_own_slot(chain_t chain, lane_t lane)
+{
+    if (lane.is_used && lane.number == 0 && lane.column % 16 == 0)
+        prefetch_slot(chain.status, slot_of(chain.group, lane));
+}
+
+// The total of the earlier siblings of the node at `level` that holds the tile. Each poll reads all that are
+// left, and takes in those up to the first that is not there yet.
+FUNCTION state_t earlier_siblings(chain_t chain, lane_t lane, uint level, uint *missing)
+{
+    uint leaves = 1u << level * chain.radix_bits,
+         left = chain.before >> level * chain.radix_bits & last_digit(chain);
+    uint apart = leaves * chain.apart, last = chain.group - ((chain.before & (leaves - 1)) + 1) * chain.apart;
+    state_t total = identity();
+    NO_UNROLL
+    for (uint polls = 0; left > 0 && polls <= chain.polls;) {
+        slot_t slots[SLOTS_AT_ONCE];
+        status_t next = status_from(chain.status, slot_of(last - (left - 1) * apart, lane));
+        const uint wanted = left;
+        UNROLL_ALL
+        for (uint i = 0; i < SLOTS_AT_ONCE; i++) {
+            if (i % 4 == 1 && i >= wanted) // one work-item takes long over what it could leave out
+                break;
+            slots[i] = i == 0 || i < wanted ? load_slot(next, 0) : make_slot(next.epoch - 1, identity());
+            next.words += (ulong)apart * (slots_of_group(lane) * SLOT_WORDS);
+        }
+        bool is_there = true;
+        UNROLL_ALL
+        for (uint i = 0; i < SLOTS_AT_ONCE; i++) {
+            if (i % 4 == 1 && i >= wanted)
+                break;
+            is_there &= is_posted(next, slots[i]);
+            if (is_there)
+                total = combine(total, state_in(slots[i])), left--;
+        }
+        polls += !is_there;
+    }
+    *missing = left > 0 ? min(*missing, last - (left - 1) * apart) : *missing;
+    return total;
+}
+
+// In place, an owner posts before it overwrites its tile. So if a helper has read any output, it sees the
+// post.
+FUNCTION void post_node(chain_t chain, lane_t lane, state_t node)
+{
+    bool is_helping = chain.group != GROUP_ID;
+    if (chain.in_place && is_helping)
+        device_fence();
+    if (!is_helping || !is_posted(chain.status, load_slot(chain.status, slot_of(chain.group, lane))))
+        post(chain.status, slot_of(chain.group, lane), node);
+    if (chain.in_place)
+        device_fence();
+}
+
+// The whole group calls this. The first lane of each column brings the tile's pair, and all its lanes get the
+// carry, if the group wants that. Returns the group whose tile must be worked on next, or NO_GROUP if all is
+// done. `is_followed` says whether any group may look for this tile.
+FUNCTION uint look_back(LOCAL board_t *board, chain_t chain, lane_t lane, pair_t all, bool is_followed,
+                        bool wants_carry, carry_t *carry)
+{
+    uint complete = 0, levels = 0, missing = NO_GROUP; // the levels of the tile's own node, and of its carry
+    for (uint rest = chain.before;
+         is_followed && !all.has_tail && (rest & last_digit(chain)) == last_digit(chain);
+         rest >>= chain.radix_bits)
+        complete++;
+    for (uint rest = chain.before; wants_carry && chain.group == GROUP_ID && rest > 0;
+         rest >>= chain.radix_bits)
+        levels++;
+    // Each lane takes one of the upper levels. The first lane begins with any others, and posts on the way.
+    uint lower = max(complete, levels - min(levels, lane.count));
+    bool leads = lane.is_used && lane.number == 0;
+    state_t in = identity(), out = all.state;
+    NO_UNROLL
+    for (uint level = 0; leads; level++) {
+        if (level == complete && is_followed && missing == NO_GROUP)
+            post_node(chain, lane, out);
+        if (level == lower)
+            break;
+        state_t siblings = earlier_siblings(chain, lane, level, &missing);
+        in = combine(siblings, in), out = combine(siblings, out);
+    }
+    if (LOCAL_ID == 0)
+        board->missing = NO_GROUP;
+    GROUP_BARRIER();
+    if (lane.is_used && lower + lane.number < levels)
+        board->cells[LOCAL_ID].state = earlier_siblings(chain, lane, lower + lane.number, &missing);
+    if (missing != NO_GROUP)
+        MIN_32(&board->missing, missing);
+    GROUP_BARRIER();
+    missing = board->missing;
+    if (leads) {
+        NO_UNROLL
+        for (uint level = lower; level < levels; level++) {
+            state_t siblings = CELL_OF(board->cells, lane, level - lower).state;
+            in = combine(siblings, in), out = combine(siblings, out);
+        }
+        board->cells[LOCAL_ID].state = in;
+#if FLOAT_SUM && !REDUCES
+        board->carries_out[LOCAL_ID] = all.has_tail ? NO_LIMIT : out;
+#endif
+    }
+    GROUP_BARRIER();
+    *carry = last_carry(board->cells[lane.column].state);
+#if FLOAT_SUM && !REDUCES
+    carry->total = all.state, carry->out = lane.is_used ? board->carries_out[lane.column] : 0;
+#endif
+    return missing != NO_GROUP ? missing : chain.group != GROUP_ID ? (uint)GROUP_ID : NO_GROUP;
+}

@@ -1,0 +1,72 @@
+// A box is some pieces of an array that have one size, and lie a fixed step apart. box_load.cl and
+// box_store.cl move it to and from local memory in packs of 16 bytes, whatever its width and alignment. For
+// that, each piece lies as far past a boundary of packs in local memory as it does in the array.
+//
+// The group goes along a single piece together. Where there are several, each work-item goes down one pack
+// of them. Either way its packs are a fixed step apart, so they cost a few instructions each.
+#include "core/item.cl"
+#include "matrix/geometry.h"
+
+FUNCTION uint quotient(uint number, divisor_t divisor)
+{
+    return (uint)((ulong)number * divisor.multiplier >> divisor.shift);
+}
+
+// All in bytes. `start` counts from the start of the buffer.
+typedef struct {
+    ulong start;
+    uint local_start;
+    uint pieces, size;
+    placement_t placement;
+} box_t;
+
+FUNCTION box_t pieces_from(box_t box, uint piece)
+{
+    box.start += piece * box.placement.piece_step;
+    box.local_start += piece * box.placement.piece_bytes;
+    box.pieces -= piece;
+    return box;
+}
+
+// A work-item's packs. It has one for each `apart` that it takes to use up `left`.
+typedef struct {
+    ulong place, step;
+    uint local_place, local_step;
+    int left, apart;
+} cursor_t;
+
+FUNCTION void advance(cursor_t *cursor)
+{
+    cursor->place += cursor->step;
+    cursor->local_place += cursor->local_step;
+    cursor->left -= cursor->apart;
+}
+
+// For the packs of the first piece from `begin` to `end` bytes past its start, counted from a `boundary`.
+FUNCTION cursor_t go_along(box_t box, int begin, int end, uint boundary)
+{
+    int at = (int)(16 * LOCAL_ID - (uint)box.start % boundary);
+    for (uint pack = 0; pack < boundary / 8; pack += WG_SIZE)
+        at += at < begin ? 16 * WG_SIZE : 0;
+    cursor_t along = {box.start + at, 16 * WG_SIZE, box.local_start + at,
+                      16 * WG_SIZE,   end - at,     16 * WG_SIZE};
+    return along;
+}
+
+#define FOR_EACH_WAY_DOWN(number, box)                                                                  \
+    NO_UNROLL                                                                                           \
+    for (uint number = LOCAL_ID; number < (box).placement.pieces_at_once * (box).placement.packs.value; \
+         number += WG_SIZE)
+
+// Its places are `*at` bytes past the starts of pieces, and must still be rounded down.
+FUNCTION cursor_t go_down(box_t box, uint number, uint *at)
+{
+    placement_t placement = box.placement;
+    uint piece = quotient(number, placement.packs), apart = placement.pieces_at_once;
+    *at = 16 * (number - piece * placement.packs.value);
+    box = pieces_from(box, piece);
+    cursor_t down = {box.start + *at,       apart * placement.piece_step,
+                     box.local_start + *at, apart * placement.piece_bytes,
+                     (int)box.pieces,       (int)apart};
+    return down;
+}

@@ -1,0 +1,106 @@
+// Loads a box (box.cl). It takes every pack that a piece may touch, and the few bytes too many do no harm,
+// except at the ends of the array.
+//
+// The host defines DIRECT_LOADS where the card can load into local memory without passing through registers,
+// as CUDA can from Ampere on. It also defines LOADS_AT_ONCE and PREFETCHES.
+#include "grid/prefetch.cl"
+#include "matrix/box.cl"
+
+typedef struct {
+    LOCAL uchar *to;
+    GLOBAL const uchar *buffer;
+    ulong begin, end; // of the packs that lie wholly in the array
+    long ahead;       // from the box to a later one that L2 should fetch; 0 for none
+    uint is_strict;   // no byte outside the box may be read
+} load_t;
+
+// A group that waits has no loads in flight, so it has L2 fetch a later tile (flat/strips_scan.cl).
+FUNCTION void load_packs(load_t load, cursor_t cursor, uint mask, bool prefetches)
+{
+    NO_UNROLL
+    while (cursor.left > 0) {
+#if !DIRECT_LOADS
+        uint4 packs[LOADS_AT_ONCE];
+        cursor_t again = cursor;
+#endif
+        UNROLL_ALL
+        for (uint i = 0; i < LOADS_AT_ONCE; i++, advance(&cursor)) {
+            GLOBAL const uchar *from = load.buffer + (cursor.place & ~(ulong)mask);
+#if DIRECT_LOADS
+            asm volatile(
+                "{ .reg .pred p; setp.gt.s32 p, %2, 0; @p cp.async.cg.shared.global [%0], [%1], 16; }"
+                :
+                : "r"((uint)__cvta_generic_to_shared(load.to) + (cursor.local_place & ~mask)), "l"(from),
+                  "r"(cursor.left)
+                : "memory");
+#else // All are issued before any is used, which is what keeps the memory system full.
+            packs[i].x = packs[i].y = packs[i].z = packs[i].w = 0;
+            if (cursor.left > 0)
+                packs[i] = *(GLOBAL const uint4 *)from;
+#endif
+            if (prefetches && cursor.left > 0)
+                prefetch_cache_line(from + load.ahead);
+        }
+#if !DIRECT_LOADS
+        UNROLL_ALL
+        for (uint i = 0; i < LOADS_AT_ONCE; i++, advance(&again))
+            if (again.left > 0)
+                *(LOCAL uint4 *)(load.to + (again.local_place & ~mask)) = packs[i];
+#endif
+    }
+}
+
+// For the first piece of a box, if that may be near an end of the array. Its elements outside the array's
+// whole packs go one by one.
+FUNCTION void load_with_care(load_t load, box_t box)
+{
+    const uint each = 16 / IN_BYTES;
+    int skew = (int)((uint)box.start % 16), size = (int)box.size;
+    int begin = (load.is_strict || box.start < load.begin) && skew > 0 ? 16 - skew : -skew;
+    int end = load.is_strict || box.start + size > load.end ? size - (skew + size) % 16 : size;
+    load_packs(load, go_along(box, begin, end, 16), 0, false);
+    NO_UNROLL
+    for (uint number = LOCAL_ID; number < 2 * each; number += WG_SIZE) {
+        int at = (number < each ? 0 : end) + (int)(number % each * IN_BYTES);
+        if ((uint)at < box.size && (number < each ? at < begin : at >= begin))
+            *(LOCAL IN_BITS_TYPE *)(load.to + box.local_start + at) =
+                *(GLOBAL const IN_BITS_TYPE *)(load.buffer + box.start + at);
+    }
+}
+
+// The whole group calls this, and later await_boxes.
+FUNCTION void load_box(load_t load, box_t box)
+{
+    uint reach = (box.size + box.placement.slack + 15) / 16 * 16;
+    NO_UNROLL
+    for (; box.pieces > 0; box.pieces--) {
+        bool is_first_near = box.start < load.begin;
+        if (!is_first_near && !load.is_strict && pieces_from(box, box.pieces - 1).start + reach <= load.end)
+            break;
+        load_with_care(load, pieces_from(box, is_first_near ? 0 : box.pieces - 1));
+        box = pieces_from(box, is_first_near), box.pieces += is_first_near;
+    }
+    bool prefetches = PREFETCHES && load.ahead != 0;
+    if (box.pieces == 1) {
+        load_packs(load, go_along(box, -16, (int)box.size, 16), 0, false);
+        NO_UNROLL
+        for (uint at = 128 * LOCAL_ID; prefetches && at < box.size; at += 128 * WG_SIZE)
+            prefetch_cache_line(load.buffer + box.start + load.ahead + at);
+    } else if (box.pieces > 1) {
+        FOR_EACH_WAY_DOWN(number, box)
+        {
+            uint at;
+            cursor_t down = go_down(box, number, &at);
+            if (at < reach)
+                load_packs(load, down, 15, prefetches && at % 128 == 0);
+        }
+    }
+}
+
+FUNCTION void await_boxes(void)
+{
+#if DIRECT_LOADS
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+    GROUP_BARRIER();
+}

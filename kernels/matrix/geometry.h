@@ -1,0 +1,57 @@
+// How the kernels of this folder cut an array into tiles. The host works that out for each call
+// (bench/tuned/geometry.c) and passes it as one argument, so this file is both C and a kernel's text.
+//
+// The array is a stack of slabs. A slab is a matrix whose columns are the segments, and rows are slabs of one
+// column. A tile is some lines of some columns, from each of a few slabs:
+//
+//   short rows, small matrices    several whole slabs
+//   wide matrices                 a panel of the columns, from top to bottom
+//   long segments                 one of the `parts` of a panel, which follow each other as a chain
+//
+// Within a tile, each column has `lanes` work-items, and each of those takes `span` lines.
+#ifndef SCANBENCH_GEOMETRY_H
+#define SCANBENCH_GEOMETRY_H
+
+// A number under 2^31, divided by `value`, is its product with `multiplier` shifted right by `shift`
+// (Granlund and Montgomery, 1994).
+typedef struct {
+    unsigned value, multiplier, shift;
+} divisor_t;
+
+// The pieces of a tile are what is contiguous both in the array and in local memory.
+enum { ONE_PIECE, PIECE_PER_SLAB, PIECE_PER_LINE };
+
+// Where the tiles of the input or the output lie. Each `step` is the bytes from one of a kind to the next in
+// the array, and each `bytes` is the same in local memory.
+typedef struct {
+    unsigned long stack_step, row_step, line_step, piece_step;
+    unsigned slab_bytes, line_bytes, piece_bytes;
+    unsigned cut;
+    unsigned slack;  // the most by which a piece can start past the boundary that its packs are counted from
+    divisor_t packs; // the most that it can then touch
+    unsigned pieces_at_once;
+} placement_t;
+
+// An axis of the array is cut into `count` stretches of `size`, but for the last.
+typedef struct {
+    unsigned count, size, last;
+} split_t;
+
+typedef struct {
+    split_t stacks, down, panels; // of slabs, of lines and of columns
+    unsigned halo;                // the last columns of a panel, which the next has too
+    unsigned parts, steps;        // a part is `steps` tiles, one below another
+    // Groups are numbered by part, then by stack, then by row of a line that has gaps, then by panel.
+    divisor_t chains, rows, across;
+    divisor_t width, lanes;
+    unsigned span;
+    unsigned by_packs;      // rows are taken a pack at a time
+    unsigned has_few_lines; // for reduce_few_lines in reduce.cl
+    unsigned radix_bits;    // of the look-back
+    unsigned in_place;
+    unsigned ahead; // a group prefetches the tile that is so many below its own
+    unsigned long input_bytes;
+    placement_t in, out;
+} geometry_t;
+
+#endif

@@ -1,0 +1,235 @@
+// A run is consecutive elements of one segment, which lie in local memory and fall to one work-item. It has
+// no flags to test, so an element costs little more than its load and its operation.
+//
+// A run is taken in batches, whose loads are in flight together. Along a row they are packs, of which the
+// first and the last may be partly another run's. Otherwise the last few have 4, 2 and 1 elements, so that a
+// short run needs no loop. The host defines SKEWED if gates or outputs lie otherwise in their packs.
+#include "core/pack.cl"
+#include "segmented/bounds.cl"
+
+#define BATCH_BITS (IN_BYTES == 8 ? 2 : 3)
+#define MOST_IN_BATCH (PACK > 1 << BATCH_BITS ? PACK : 1 << BATCH_BITS)
+
+// It begins at its first element in the order of the scan. Its places and steps are bytes in the tile, since
+// CUDA loses track of which memory a moving pointer is in.
+typedef struct {
+    LOCAL uchar *tile;
+    uint values AND_GATES(gates), outputs;
+    int step, output_step;
+    long index;
+    uint stride; // by which the index goes on
+    uint phase;  // the elements before it in its pack
+    uint count;
+} run_t;
+
+// What is left of a run after so many elements. The caller sets its count and its phase.
+FUNCTION run_t run_after(run_t run, int count)
+{
+    run.values += count * run.step;
+#if TAKES_GATES
+    run.gates += count * run.step;
+#endif
+    run.outputs += count * run.output_step;
+    run.index += DIRECTION * count * run.stride;
+    return run;
+}
+
+// Outputs may lie over inputs, so both go by their bits, which a compiler must then keep in order.
+FUNCTION in_t local_input(uint first, run_t run, uint i)
+{
+    element_t element;
+    element.in_bits = *(LOCAL const IN_BITS_TYPE *)(run.tile + (first + i * run.step));
+    return element.in;
+}
+
+FUNCTION item_t run_item(run_t run, uint i)
+{
+    item_t item = {local_input(run.values, run, i) AND_GATES(local_input(run.gates, run, i))};
+    return item;
+}
+
+FUNCTION void write_output(run_t run, uint i, out_t output)
+{
+    element_t element;
+    element.out = output;
+    *(LOCAL OUT_BITS_TYPE *)(run.tile + (run.outputs + i * run.output_step)) = element.out_bits;
+}
+
+FUNCTION pack_t local_pack(uint first, run_t run)
+{
+    pack_t pack = blank_pack();
+    READ_PACK(pack, LOCAL const, run.tile + (first - MIRROR(0, PACK) * IN_BYTES), PACK * IN_BYTES);
+    return pack;
+}
+
+// All but the bits of `taken` are known to the compiler.
+typedef struct {
+    uint count, is_pack;
+    taken_t taken;
+} batch_t;
+
+FUNCTION void load_batch(run_t run, batch_t batch, item_t *items)
+{
+    pack_t values = batch.is_pack ? local_pack(run.values, run) : blank_pack();
+#if TAKES_GATES
+    pack_t gates = batch.is_pack ? local_pack(run.gates, run) : blank_pack();
+#endif
+    UNROLL_ALL
+    for (uint i = 0; i < batch.count; i++) {
+        if (!batch.is_pack && !is_taken(batch.taken, MIRROR(i, batch.count)))
+            continue;
+        items[i].value = batch.is_pack ? input_at(values, MIRROR(i, PACK)) : local_input(run.values, run, i);
+#if TAKES_GATES
+        items[i].gate = batch.is_pack ? input_at(gates, MIRROR(i, PACK)) : local_input(run.gates, run, i);
+#endif
+    }
+}
+
+FUNCTION batch_t whole_batch(uint count, bool is_pack)
+{
+    batch_t batch = {count, is_pack, all_taken()};
+    return batch;
+}
+
+// The elements of a pack from `first` to `end`, in the order of the scan. The bits are in memory's.
+FUNCTION batch_t part_of_pack(uint first, uint end)
+{
+    end = min(end, (uint)PACK);
+    batch_t batch = {
+        PACK,
+        true,
+        {false, REVERSE ? (1u << (PACK - first)) - (1u << (PACK - end)) : (1u << end) - (1u << first)}};
+    return batch;
+}
+
+// These call take(run, batch, state) for each batch.
+#define BY_ELEMENTS(take, run, state)                                                           \
+    do {                                                                                        \
+        NO_UNROLL                                                                               \
+        for (uint left = (run).count >> BATCH_BITS; left > 0; left--) {                         \
+            take(run, whole_batch(1 << BATCH_BITS, false), state);                              \
+            run = run_after(run, 1 << BATCH_BITS);                                              \
+        }                                                                                       \
+        UNROLL_ALL                                                                              \
+        for (int bit = BATCH_BITS - 1; bit >= 0; bit--)                                         \
+            if ((run).count >> bit & 1)                                                         \
+                take(run, whole_batch(1 << bit, false), state), run = run_after(run, 1 << bit); \
+    } while (0)
+
+#define BY_PACKS(take, run, state)                                                                     \
+    do {                                                                                               \
+        int left = (run).count > 0 ? (int)((run).phase + (run).count) : 0;                             \
+        run = run_after(run, -(int)(run).phase);                                                       \
+        NO_UNROLL                                                                                      \
+        for (uint first = (run).phase, is_last = false; left > 0; first = 0, is_last = true) {         \
+            if (first > 0 || is_last)                                                                  \
+                take(run, part_of_pack(first, left), state), run = run_after(run, PACK), left -= PACK; \
+            UNROLL_PACKS                                                                               \
+            for (; left >= PACK; left -= PACK)                                                         \
+                take(run, whole_batch(PACK, true), state), run = run_after(run, PACK);                 \
+        }                                                                                              \
+    } while (0)
+
+#if PACK <= 4 && STATE_BYTES <= IN_BYTES + OUT_BYTES
+#define UNROLL_PACKS _Pragma("unroll 2")
+#else
+#define UNROLL_PACKS NO_UNROLL
+#endif
+
+typedef struct {
+    draft_t draft;
+#if FLOAT_SUM
+    state_t least;
+#endif
+} folded_t;
+
+FUNCTION folded_t nothing_folded(void)
+{
+    folded_t folded = {start_draft() AND_FOR_SUM(0)};
+    return folded;
+}
+
+FUNCTION void fold_batch(run_t run, batch_t batch, folded_t *folded)
+{
+    item_t items[MOST_IN_BATCH];
+    load_batch(run, batch, items);
+#if FOLDS_RUNS
+    seen_t values[MOST_IN_BATCH];
+    UNROLL_ALL
+    for (uint i = 0; i < batch.count; i++)
+        values[MIRROR(i, batch.count)] = SEEN(items[i].value);
+    long first = run.index - MIRROR(0, batch.count) * run.stride;
+    folded->draft = combine(folded->draft, fold_runs(values, batch.count, batch.taken, first, 1, run.stride));
+#else
+    UNROLL_ALL
+    for (uint i = 0; i < batch.count; i++) {
+        if (!is_taken(batch.taken, MIRROR(i, batch.count)))
+            continue;
+        folded->draft = draft_item(folded->draft, items[i], run.index + DIRECTION * i * run.stride);
+#if FLOAT_SUM
+        folded->least = least_with(folded->least, items[i]);
+#endif
+    }
+#endif
+}
+
+FUNCTION folded_t fold_run(run_t run, bool by_packs)
+{
+    folded_t folded = nothing_folded();
+    if (!HAS_COLUMNS && !SKEWED && by_packs)
+        BY_PACKS(fold_batch, run, &folded);
+    else
+        BY_ELEMENTS(fold_batch, run, &folded);
+    return folded;
+}
+
+FUNCTION state_t total_of(run_t run, folded_t folded)
+{
+    if (is_sound(folded.draft))
+        return state_of_draft(folded.draft);
+    state_t total = identity();
+    NO_UNROLL
+    for (uint i = 0; i < run.count; i++)
+        total = append_item(total, run_item(run, i), run.index + DIRECTION * i * run.stride);
+    return total;
+}
+
+// Of a run that is a whole segment. A draft's value is the plain loop's, whether or not its gain is sound.
+FUNCTION out_t output_of_run(run_t run, bool by_packs)
+{
+    return finish(state_of_draft(fold_run(run, by_packs).draft));
+}
+
+FUNCTION void scan_batch(run_t run, batch_t batch, prefix_t *prefix)
+{
+    item_t items[MOST_IN_BATCH];
+    bool stores_pack = batch.is_pack && batch.taken.is_all;
+    // The rest of a pack is another work-item's, whose outputs may be replacing it.
+    batch.is_pack &= OUT_ROOM > 0 || stores_pack;
+    load_batch(run, batch, items);
+    pack_t outputs = blank_pack();
+    UNROLL_ALL
+    for (uint i = 0; i < batch.count; i++) {
+        if (!is_taken(batch.taken, MIRROR(i, batch.count)))
+            continue;
+        prefix_t before = *prefix;
+        prefix->running = append_item(before.running, items[i], run.index + DIRECTION * i);
+        out_t output = finish(prefix_so_far(INCLUSIVE ? *prefix : before));
+        if (stores_pack)
+            set_output(&outputs, MIRROR(i, PACK), output);
+        else
+            write_output(run, i, output);
+    }
+    if (stores_pack)
+        WRITE_PACK(outputs, LOCAL, run.tile + (run.outputs - MIRROR(0, PACK) * OUT_BYTES), PACK * OUT_BYTES);
+}
+
+// Writes the run's outputs to local memory, and returns where the scan then stands.
+FUNCTION prefix_t scan_run(run_t run, bool by_packs, prefix_t prefix)
+{
+    if (!HAS_COLUMNS && !SKEWED && by_packs)
+        BY_PACKS(scan_batch, run, &prefix);
+    else
+        BY_ELEMENTS(scan_batch, run, &prefix);
+    return prefix;
+}

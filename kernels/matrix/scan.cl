@@ -1,0 +1,214 @@
+// Single-pass scan of rows and columns, for any GPU. Tiles are cut to fit the segments (geometry.h).
+//
+// 1. The group lays its tile in local memory (box.cl).
+// 2. Each work-item totals its span of a column (run.cl), and the column's lanes scan those (block/tree.cl).
+// 3. If the tile is part of longer segments, each column looks back for its carry (grid/tree_look_back.cl).
+// 4. Each work-item scans its span from what lies before it, and the group stores the tile.
+// Traffic: 2n.
+#include "core/initial_and_total.cl"
+#include "grid/tree_look_back.cl"
+#include "matrix/box_store.cl"
+#include "matrix/tile.cl"
+
+typedef struct {
+    shared_tile_t shared;
+    board_t board;
+#if UNEVEN
+    uint parts_before;
+#endif
+} stage_t;
+
+FUNCTION scanned_t scan_lanes(LOCAL block_cell_t *cells, lane_t lane, run_t run, bool by_packs, bool has_tail)
+{
+    folded_t folded = fold_run(run, by_packs);
+    scanned_t scanned = scan_by_tree(cells, lane, make_pair(total_of(run, folded), has_tail));
+#if FLOAT_SUM
+    scanned.after = limit_if(folded.least >= 0, scanned.after);
+#endif
+    return scanned;
+}
+
+// What the first three steps find for a work-item.
+typedef struct {
+    tile_t tile;
+    run_t span;
+    ulong top; // of the span
+    scanned_t scanned;
+    carry_t carry;
+#if UNEVEN
+    segment_t segment; // that its span starts in
+#endif
+} found_t;
+
+// Takes those steps for a group's tile, and returns what look_back does.
+FUNCTION uint open_tile(LOCAL stage_t *stage, const matrix_t *matrix, bounds_t bounds, chain_t chain,
+                        bool wants_carry, found_t *found)
+{
+    const geometry_t *geometry = &matrix->geometry;
+    tile_t tile = found->tile = find_tile(matrix, chain.group);
+    load_tile(&stage->shared, matrix, tile);
+    seat_t seat = find_seat(matrix, tile, LOCAL_ID, false);
+    prefetch_own_slot(chain, seat.lane);
+    run_t run = found->span = span_of(&stage->shared, matrix, tile, seat, false);
+    ulong top = found->top = top_of_span(matrix, tile, seat);
+    bool has_tail = false;
+#if UNEVEN
+    segment_t last = found->segment = segment_at(bounds, top);
+    if (LOCAL_ID == 0)
+        stage->parts_before = parts_before(matrix, tile, last);
+    NO_UNROLL
+    for (; last.places.end <= top + run.count; has_tail = true)
+        last = next_full_segment(bounds, last);
+    run = part_of_span(run, top, last);
+#endif
+    await_boxes();
+    found->scanned = scan_lanes(stage->board.cells, seat.lane, run, geometry->by_packs, has_tail);
+#if UNEVEN
+    chain.before = stage->parts_before;
+#else
+    chain.before = tile.part;
+#endif
+    return look_back(&stage->board, chain, seat.lane, found->scanned.all, tile.part + 1 < geometry->parts,
+                     wants_carry, &found->carry);
+}
+
+FUNCTION found_t open_own_tile(LOCAL stage_t *stage, const matrix_t *matrix, bounds_t bounds, status_t status,
+                               bool wants_carry)
+{
+    found_t found;
+    FOR_OWN_AND_MISSING(chain, status, matrix->geometry)
+    chain.group = open_tile(stage, matrix, bounds, chain, wants_carry, &found);
+    return found;
+}
+
+#if UNEVEN
+FUNCTION void scan_span(run_t span, bounds_t bounds, ulong top, segment_t segment, prefix_t prefix)
+{
+    NO_UNROLL
+    for (; span.count > 0; segment = next_full_segment(bounds, segment)) {
+        scan_run(part_of_span(span, top, segment), false, prefix);
+        prefix = prefix_from(identity());
+        if (segment.places.end >= top + span.count)
+            break;
+    }
+}
+#endif
+
+// The lines that lie in no segment keep their outputs.
+FUNCTION void store_tile(LOCAL shared_tile_t *shared, GLOBAL out_t *out, const matrix_t *matrix,
+                         bounds_t bounds, tile_t tile)
+{
+    const geometry_t *geometry = &matrix->geometry;
+    if (!TARGET_CUDA)
+        GLOBAL_BARRIER(); // in place, the stores follow other work-items' loads, and the look-back's fence
+    GROUP_BARRIER();
+    uint local_start = output_box(matrix, tile).local_start;
+#if RAGGED
+    range_t covered = covered_places(bounds);
+    uint above = (uint)min(max(covered.begin, tile.top) - tile.top, (ulong)tile.lines);
+    uint end = max(above, (uint)min(max(covered.end, tile.top) - tile.top, (ulong)tile.lines));
+    local_start += (REVERSE ? tile.lines - end : above) * geometry->out.line_bytes;
+    tile.top += above, tile.lines = end - above;
+#endif
+    box_t box = output_box(matrix, tile);
+    box.local_start = local_start;
+    bool overlaps = HAS_COLUMNS && geometry->halo > 0;
+    store_t store = {(GLOBAL uchar *)out, (LOCAL const uchar *)shared + OUTPUTS_AT,
+                     overlaps && tile.panel > 0 ? 0 : -SECTOR,
+                     (int)(overlaps ? geometry->panels.size * OUT_BYTES : box.size)};
+    store_box(store, box);
+}
+
+KERNEL scan(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch INITIAL_AND_TOTAL_PARAMETERS)
+{
+    SHARED stage_t stage;
+    const matrix_t matrix = MATRIX;
+    bounds_t bounds = BOUNDS(0);
+    status_t totals = {SEEK(status), (uint)epoch};
+    initial_and_total_t given = INITIAL_AND_TOTAL;
+    found_t found = open_own_tile(&stage, &matrix, bounds, totals, true);
+
+    carry_t carry = found.scanned.before.has_tail ? last_carry(identity()) : found.carry;
+    prefix_t prefix = make_prefix(carry_after_initial(given, carry),
+                                  found.scanned.before.state AND_FOR_SUM(found.scanned.after));
+#if UNEVEN
+    scan_span(found.span, bounds, found.top, found.segment, prefix);
+#else
+    prefix = scan_run(found.span, geometry.by_packs, prefix);
+    if (found.span.count > 0 && found.top + found.span.count == length)
+        write_total(given, prefix_so_far(prefix));
+#endif
+    store_tile(&stage.shared, out, &matrix, bounds, found.tile);
+}
+
+#if !UNEVEN
+// For tiles of whole segments, which leave out step 3. If there are enough, each work-item takes some alone,
+// and step 2 goes too.
+KERNEL scan_whole(MATRIX_PARAMETERS)
+{
+    SHARED shared_tile_t shared;
+    SHARED block_cell_t cells[WG_SIZE];
+    const matrix_t matrix = MATRIX;
+    bounds_t bounds = BOUNDS(0);
+    tile_t tile = find_whole_tile(&matrix);
+    load_tile(&shared, &matrix, tile);
+    seat_t seat = find_seat(&matrix, tile, LOCAL_ID, false);
+    run_t span = span_of(&shared, &matrix, tile, seat, false);
+    await_boxes();
+    bool is_alone = geometry.lanes.value == 1;
+    run_t folded = span;
+    folded.count = is_alone ? 0 : span.count;
+    scanned_t scanned = scan_lanes(cells, seat.lane, folded, geometry.by_packs, false);
+    prefix_t prefix = prefix_from(scanned.before.state);
+#if FLOAT_SUM
+    prefix.limit = limit_if(!is_alone, scanned.after);
+#endif
+    uint seats = tile.slabs * WIDTH_OF(&matrix);
+    NO_UNROLL
+    for (uint number = LOCAL_ID + WG_SIZE;; number += WG_SIZE) {
+        span.tile = (LOCAL uchar *)&shared; // so that CUDA sees that it does not move
+        scan_run(span, geometry.by_packs, prefix);
+        if (number >= seats)
+            break;
+        span = whole_run(&shared, &matrix, tile, find_seat(&matrix, tile, number, true));
+    }
+    store_tile(&shared, out, &matrix, bounds, tile);
+}
+
+// For so many panels that each group can take one from top to bottom. It then keeps its own carry for step 3.
+KERNEL scan_down(MATRIX_PARAMETERS)
+{
+    SHARED shared_tile_t shared;
+    SHARED block_cell_t cells[WG_SIZE];
+    const matrix_t matrix = MATRIX;
+    bounds_t bounds = BOUNDS(0);
+    tile_t tile = find_tile(&matrix, (uint)GROUP_ID);
+    seat_t seat = find_seat(&matrix, tile, LOCAL_ID, false);
+    state_t above = identity();
+    NO_UNROLL
+    for (uint step = 0; step < geometry.steps; step++, tile = tile_below(&matrix, tile)) {
+        GROUP_BARRIER();
+        load_tile(&shared, &matrix, tile);
+        run_t span = span_of(&shared, &matrix, tile, seat, false);
+        await_boxes();
+        scanned_t scanned = scan_lanes(cells, seat.lane, span, geometry.by_packs, false);
+        state_t below = combine(above, scanned.all.state);
+        carry_t carry = {above AND_FOR_SUM(scanned.all.state) AND_FOR_SUM(below)};
+        scan_run(span, geometry.by_packs,
+                 make_prefix(carry, scanned.before.state AND_FOR_SUM(scanned.after)));
+        store_tile(&shared, out, &matrix, bounds, tile);
+        above = below;
+    }
+}
+#endif
+
+#if TOTALS_FIRST // as in flat/strips_scan.cl
+KERNEL post_totals(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch)
+{
+    SHARED stage_t stage;
+    const matrix_t matrix = MATRIX;
+    bounds_t bounds = BOUNDS(0);
+    status_t totals = {SEEK(status), (uint)epoch};
+    open_own_tile(&stage, &matrix, bounds, totals, false);
+}
+#endif

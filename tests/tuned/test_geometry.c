@@ -1,0 +1,48 @@
+// Whatever its shape, a large matrix is cut into tiles that are worth a work-group.
+#include "support.h"
+#include "tuned/geometry.h"
+
+static uint64_t draws;
+
+static uint64_t draw_up_to(uint64_t most)
+{
+    uint64_t power = UINT64_C(1) << random_below(random_at(5, draws++), ceil_log2(most) + 1);
+    uint64_t more = random_below(random_at(5, draws++), 2) * random_below(random_at(5, draws++), power);
+    return min_u64(most, power + more);
+}
+
+static void no_shape_has_small_or_narrow_tiles(void **state)
+{
+    (void)state;
+    static const struct {
+        type_id_t in, out;
+        op_id_t op;
+    } kinds[] = {{TYPE_U8, TYPE_U8, OP_SUM},      {TYPE_U8, TYPE_I64, OP_SUM},
+                 {TYPE_BF16, TYPE_F32, OP_SUM},   {TYPE_F32, TYPE_F32, OP_SUM},
+                 {TYPE_F16, TYPE_I64, OP_ARGMAX}, {TYPE_F16, TYPE_F16, OP_RECURRENCE},
+                 {TYPE_F64, TYPE_F64, OP_PRODUCT}};
+    static plan_t plan;
+    const device_facts_t card = invented_hopper(BACKEND_CUDA);
+    for (unsigned round = 0; round < 20000; round++) {
+        uint64_t n = (1 << 25) + draw_up_to(1 << 29), kind = round % COUNT_OF(kinds);
+        uint64_t inner = 1 + draw_up_to(n / 2), length = draw_up_to(n / inner), outer = n / inner / length;
+        case_t c = make_case("tuned", round % 3 ? SCAN_INCLUSIVE : REDUCE, kinds[kind].in, kinds[kind].op,
+                             outer * length * inner);
+        c.problem.out = &types[kinds[kind].out];
+        c.problem.layout = (layout_t){LAYOUT_AXIS, outer * inner, length, .inner = inner};
+        assert_ok(make_plan(&c, &card, &plan, &fault));
+        geometry_t g;
+        memcpy(&g, plan.structure, sizeof g);
+        uint64_t each = c.problem.n / (plan.steps[0].groups * g.steps);
+        bool is_narrow = g.width.value < inner && g.width.value * staged_bytes(&c.problem) < 32;
+        if (is_narrow || 10 * each < tile_size(&plan))
+            fail_msg("%s %zux%zux%zu has tiles of %zu elements in %u columns", c.problem.in->name, outer,
+                     length, inner, each, g.width.value);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(no_shape_has_small_or_narrow_tiles)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
