@@ -14,7 +14,7 @@ expect 0 check --algorithm tuned --device "$(first_device)" --params library=1 -
     --primitive scan-exclusive --values -
 same "$(xargs <out)" "30 31 33 63 67"
 
-small="library=1 design=strips workers=16 rows=2"
+small="library=1 design=strips workers=32 rows=2"
 all_right --params "library=1,$small" --type bf16 --primitive reduce,scan-inclusive --size 0,1000
 all_right --params "$small" --type f32 --op recurrence --primitive scan-exclusive --reverse --size 1,1000 --offset 1
 all_right --params library=1 --type u8 --op argmax --primitive reduce --size 1000 --keys 1..9 --shape 20x50 --axis 0

@@ -40,7 +40,7 @@ def test_other_operators_have_no_gradient():
 
 def test_the_compiler_is_told_the_truth():
     x = leaf(3, 4, 2).detach().transpose(0, 2).requires_grad_()
-    torch.library.opcheck(torch.ops.scanbench.scan.default, (x, 1, "sum", False, False, None, None, None))
+    torch.library.opcheck(torch.ops.scanbench.scan.default, (x, 1, "sum", False, False, None, None, None, None))
 
 
 @pytest.mark.parametrize("backend", ["aot_eager", "inductor"])
