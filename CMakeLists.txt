@@ -34,7 +34,8 @@ if(SCANBENCH_SANITIZE)
     add_link_options(${sanitizers})
 endif()
 
-file(GLOB_RECURSE embedded RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS kernels/*.cl tuning/*.tuning)
+file(GLOB_RECURSE embedded RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS kernels/*.cl kernels/*.h
+     tuning/*.tuning)
 file(GLOB templates RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS cases/*.csv plots/*.gp bench/report/page/*
      kernels/user/*.c kernels/user/*.cu kernels/user/*.py include/scanbench_program.h)
 list(APPEND embedded ${templates})

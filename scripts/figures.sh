@@ -4,7 +4,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 # span COLUMN FORMAT FILE CONDITION: the least and greatest value among the `ok` rows that meet the condition,
-# which is awk, with a variable for each case column. With a FORMAT of "count", the number of those rows.
+# which is awk, with a variable for each case column. With a FORMAT of "spread", their number, and their median,
+# tenth percentile and least value, as three more cells.
 span() {
     sed -E 's/\r$//; s/"([^",]*),([^"]*)"/\1;\2/' "results/$3.csv" | awk -F, -v column="$1" -v format="$2" '
         NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }
@@ -13,14 +14,18 @@ span() {
             type = $at["type"]; op = $at["op"]; n = $at["n"] + 0; cache = $at["cache"]
             params = $at["params"]; value = $at[column] + 0
             if ("shape" in at) { shape = $at["shape"]; axis = $at["axis"]; segments = $at["segments"] }
+            if ("keys" in at) { keys = $at["keys"]; name = $at["name"]; bytes = $at["bytes"] + 0 }
         }
         $at["status"] == "ok" && $at[column] != "" && ('"$4"') {
-            if (!count++ || value < least) least = value
-            if (count == 1 || value > most) most = value
+            for (i = count++; i > 0 && sorted[i - 1] > value; i--) sorted[i] = sorted[i - 1]
+            sorted[i] = value
         }
         END {
-            if (format == "count") { printf "%d", count; exit }
-            low = sprintf(format, least); high = sprintf(format, most)
+            if (format == "spread") {
+                printf "%d | %.0f%% | %.0f%% | %.0f%%", count, sorted[int(count / 2)], sorted[int(count / 10)], sorted[0]
+                exit
+            }
+            low = sprintf(format, sorted[0]); high = sprintf(format, sorted[count - 1])
             printf "%s", !count ? "-" : low == high ? low : low " to " high
         }'
 }
@@ -36,6 +41,19 @@ row() {
         "$(span speedup_vs_reference %.2fx "$2" "$rows") |"
 }
 
+# spread_row TITLE FILE CONDITION
+spread_row() {
+    echo "| $1 | $(span pct_of_ceiling spread "$2" "algorithm == \"tuned\" && $3") |"
+}
+
+echo "| \`tuned\`, H100, of the ceiling | Cases | Median | Tenth percentile | Worst |"
+echo "|---|--:|--:|--:|--:|"
+spread_row "drawn, 64 MiB or more" h100-survey "bytes >= 2^26"
+spread_row "drawn, 4 to 64 MiB" h100-survey "bytes >= 2^22 && bytes < 2^26"
+spread_row "drawn, under 4 MiB" h100-survey "bytes < 2^22"
+spread_row "shapes from public programs" h100-workloads 1
+
+echo
 echo "| Device | Primitive | Type | n | Time (µs) | Of the ceiling | Against the reference |"
 echo "|---|---|---|---|--:|--:|--:|"
 for primitive in scan reduce; do
@@ -65,19 +83,19 @@ shares() {
 # shapes_row TITLE CONDITION
 shapes_row() {
     local rows="n > 2^25 && $2"
-    echo "| $1 | $(shares h100-shapes tuned "$rows") $(shares h100-shapes cub "$rows")" \
-        "$(shares h100-portable-shapes tuned "$rows")"
+    echo "| $1 | $(shares h100-shapes tuned "$rows") $(shares h100-shapes cub "$rows")"
 }
 
 echo
-echo "| Of the ceiling | Scan | Reduce | CUB's scan | CUB's reduce | Portable scan | Portable reduce |"
-echo "|---|--:|--:|--:|--:|--:|--:|"
+echo "| Of the ceiling | Scan | Reduce | CUB's scan | CUB's reduce |"
+echo "|---|--:|--:|--:|--:|"
 shapes_row "rows of 2 to 2^24" 'shape ~ /^[0-9]+x[0-9]+$/ && axis == 1'
 shapes_row "columns, 1024 or more" 'shape ~ /x(1024|2048|8192)$/ && (axis == 0 || shape ~ /x.*x/)'
-shapes_row "64 or 3 columns" 'shape ~ /x(64|3)$/ && axis == 0'
+shapes_row "64 columns" 'shape ~ /x64$/ && axis == 0'
 for rule in 1..16 1..256 1..8192 power-law half-empty; do
     shapes_row "\`--segments $rule\`" "segments == \"$rule\""
 done
+echo "| \`--keys\`, runs of 2 to 5000 | $(shares h100-held tuned "keys && n == 2^26") $(shares h100-held cub "keys && n == 2^26")"
 
 # states_row TITLE FILE PRIMITIVE TYPE OP [SHAPE]
 states_row() {
@@ -97,9 +115,8 @@ states_row "reduce, bf16 to f32" h100-states reduce bf16 sum
 states_row "reduce, \`argmax\` of f32" h100-states reduce f32 argmax
 states_row "reduce, \`argmax\` of bf16" h100-states reduce bf16 argmax
 states_row "scan, \`logaddexp\` of f32" h100-states scan f32 logaddexp
-for shape in "" 16384x4096 8x4096x2048; do
-    states_row "\`recurrence\` of f32, ${shape:-flat}" h100-states scan f32 recurrence $shape
-    [[ ! $shape ]] || states_row "\`recurrence\` of f32, $shape, reversed" h100-reversed scan f32 recurrence $shape
+for shape in 16384x4096 8x4096x2048; do
+    states_row "\`recurrence\` of f32, $shape, reversed" h100-reversed scan f32 recurrence $shape
 done
 states_row "scan, f32, the built-in sum" h100-states scan f32 sum
 states_row "scan, f32, a sum as a user's operator" h100-states scan f32 own_sum

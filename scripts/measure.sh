@@ -29,7 +29,7 @@ basic_types=u8,u16,i32,u32,i64,u64,f32,f64
 parts=("$@")
 if ((${#parts[@]} == 0)); then
     parts=(default cpu)
-    ! "$bench_run" devices --device cuda &>/dev/null || parts=(default large sizes types dirty shapes states reversed)
+    ! "$bench_run" devices --device cuda &>/dev/null || parts=(default large sizes types dirty shapes states reversed held survey workloads)
 fi
 
 for part in "${parts[@]}"; do
@@ -37,6 +37,11 @@ for part in "${parts[@]}"; do
     default) sweep ;;
     cpu) sweep --algorithm tuned,boost-compute "${both[@]}" --type u32 --size 2^24,2^26 --sample-time 3 ;;
     survey) sweep --preset survey --algorithm tuned --seed 5150 ;;
+    workloads) sweep --preset workloads --algorithm tuned,cub,torch ;;
+    held)
+        beside_cub "${both[@]}" --type f32 --size 2^20,2^26 --index-type i32 --keys 1..3,1..60,1..1000,1..10000
+        beside_cub "${both[@]}" --type f32 --size 2^26 --index-type i32,i64 --segments 1..16
+        ;;
     large) sweep --algorithm tuned,cub,boost-compute,copy,read "${both[@]}" --size 2^28 --precision 0.3 ;;
     sizes) beside_cub "${both[@]}" --type u32 --size "2^8..2^28,$(seq -s , -f '2^%g+1' 8 28)" ;;
     types) beside_cub "${both[@]}" --size 2^28 --type $basic_types ;;
