@@ -30,6 +30,8 @@ static void no_shape_has_small_or_narrow_tiles(void **state)
                              outer * length * inner);
         c.problem.out = &types[kinds[kind].out];
         c.problem.layout = (layout_t){LAYOUT_AXIS, outer * inner, length, .inner = inner};
+        if (round % 4 == 0 && outer * length >= 256) // ragged vectors, whose tiles grow only by their lines
+            c.problem.layout = (layout_t){LAYOUT_OFFSETS, outer * inner, .inner = inner};
         assert_ok(make_plan(&c, &card, &plan, &fault));
         geometry_t g;
         memcpy(&g, plan.structure, sizeof g);
