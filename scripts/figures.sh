@@ -14,7 +14,7 @@ span() {
             type = $at["type"]; op = $at["op"]; n = $at["n"] + 0; cache = $at["cache"]
             params = $at["params"]; value = $at[column] + 0
             if ("shape" in at) { shape = $at["shape"]; axis = $at["axis"]; segments = $at["segments"] }
-            if ("keys" in at) { keys = $at["keys"]; name = $at["name"]; bytes = $at["bytes"] + 0 }
+            if ("keys" in at) { keys = $at["keys"]; bytes = $at["bytes"] + 0 }
         }
         $at["status"] == "ok" && $at[column] != "" && ('"$4"') {
             for (i = count++; i > 0 && sorted[i - 1] > value; i--) sorted[i] = sorted[i - 1]

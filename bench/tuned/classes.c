@@ -56,9 +56,10 @@ static problem_class_t lines_class(const problem_t *largest, bounds_t n, uint64_
         {.problem = as_matrix(*largest, n.most, 1, length), .is_skewed = is_skewed}, .n = n, n, {1, 1}};
 }
 
-static problem_class_t columns_class(const problem_t *largest, bounds_t n, bounds_t inner, bool is_skewed)
+// Its sample has so many `columns`.
+static problem_class_t columns_class(const problem_t *largest, bounds_t n, bounds_t inner, uint64_t columns,
+                                     bool is_skewed)
 {
-    uint64_t columns = min_u64(inner.most, max_u64(inner.least, FEW_COLUMNS));
     return (problem_class_t){
         {.problem = as_matrix(*largest, max_u64(1, n.most / columns), columns, 0), .is_skewed = is_skewed},
         .n = n,
@@ -78,8 +79,8 @@ static void add_sizes(variants_t *variants, const problem_t *largest, const uint
 {
     enum { USUAL_LENGTH = 1000 };
     bool has_rows = largest->layout.kind == LAYOUT_AXIS;
-    if (has_rows &&
-        largest->n > 0) { // tiles of whole rows are cut at each call, so one program takes them all
+    // Tiles of whole rows are cut at each call, so one program takes them all.
+    if (has_rows && largest->n > 0) {
         problem_class_t served = lines_class(largest, (bounds_t){1, largest->n}, USUAL_LENGTH, is_skewed);
         served.longest = largest->primitive == REDUCE ? 0 : longest_short_row(largest);
         add_variant(variants, served, (tuned_layout_t){0});
@@ -110,8 +111,9 @@ static bounds_t within_task(bounds_t inner, const problem_t *largest)
 static void add_matrices(variants_t *variants, const problem_t *largest, bool is_skewed)
 {
     bounds_t inner = within_task((bounds_t){2, largest->n}, largest);
+    uint64_t columns = min_u64(inner.most, max_u64(inner.least, FEW_COLUMNS));
     if (inner.least <= min_u64(inner.most, largest->n))
-        add_variant(variants, columns_class(largest, (bounds_t){1, largest->n}, inner, is_skewed),
+        add_variant(variants, columns_class(largest, (bounds_t){1, largest->n}, inner, columns, is_skewed),
                     (tuned_layout_t){0});
 }
 
@@ -130,8 +132,7 @@ static bool find_narrow_class(const problem_t *largest, bounds_t n, tuned_layout
     bounds_t inner = within_task((bounds_t){max_u64(least, 2), most}, largest);
     if (!may_have_columns(largest) || inner.least > min_u64(inner.most, n.most))
         return false;
-    *served = columns_class(largest, n, inner, is_skewed);
-    served->sample.problem = as_matrix(*largest, max_u64(1, n.most / inner.most), inner.most, 0);
+    *served = columns_class(largest, n, inner, inner.most, is_skewed);
     return true;
 }
 

@@ -30,7 +30,7 @@ static bool suits_flags(const case_t *c, const device_facts_t *device)
 // As stage_t in the kernels. The partition needs less, but for the smallest tiles.
 static uint64_t local_bytes(const case_t *c, const device_facts_t *device, const tuning_t *tuning)
 {
-    enum { PARTITION_BYTES = 40, SMALL_FIELDS = 112 };
+    enum { SMALL_FIELDS = 112 };
     (void)device;
     const problem_t *problem = &c->problem;
     uint64_t packs = (uint64_t)(tuning->packs | 1) * PACK_BYTES * count_streams(problem);
@@ -105,8 +105,7 @@ static status_t program(job_t *job, fault_t *fault)
         return FAIL(fault, STATUS_LIMIT, "the limit on rows is %u for segments of this type",
                     MOST_WALKED / job->pack);
     // A reduction gains more from the hint that ordinary loads can carry.
-    bool is_direct = !reduces && device->dialect == DIALECT_CUDA && device->ptx_level >= 80 &&
-                     job->pack * problem->in->bytes == PACK_BYTES &&
+    bool is_direct = !reduces && has_direct_loads(device) && job->pack * problem->in->bytes == PACK_BYTES &&
                      !(c->is_skewed && problem->op->takes_gates);
     define(plan, "DIRECT_LOADS", is_direct);
     plan->local_bytes = local_bytes(c, device, tuning);

@@ -35,7 +35,7 @@ static matrix_t describe(const job_t *job, const case_t *c, geometry_t *geometry
                   .is_uneven = is_ragged(layout),
                   .in_place = c->in_place,
                   .workers = (unsigned)wg_size(job->plan),
-                  .pack = PACK_BYTES / staged_bytes(problem),
+                  .pack = pack_length(problem),
                   .capacity = tile_size(job->plan),
                   .geometry = geometry};
     m.slabs = problem->n / (m.length * m.inner);

@@ -10,12 +10,6 @@ static inline bool is_ragged_line(const problem_t *problem)
     return is_ragged(&problem->layout) && !has_columns(problem);
 }
 
-// Of the wider of the elements that pass through local memory.
-static inline unsigned staged_bytes(const problem_t *problem)
-{
-    return problem->primitive == REDUCE ? problem->in->bytes : element_bytes(problem);
-}
-
 // As SKEWED in the kernels.
 static inline bool is_staged_askew(const case_t *c)
 {

@@ -3,9 +3,14 @@
 #include "segments.h"
 
 // The key `rows` counts the lines of columns, and otherwise packs.
+static unsigned rows_in_pack(const problem_t *problem)
+{
+    return has_columns(problem) ? pack_length(problem) : 1;
+}
+
 static unsigned count_items(const problem_t *problem, const tuning_t *tuning)
 {
-    return tuning->packs * (has_columns(problem) ? 1 : PACK_BYTES / staged_bytes(problem));
+    return tuning->packs * pack_length(problem) / rows_in_pack(problem);
 }
 
 // A longer run would have too many roundings in a row.
@@ -26,7 +31,7 @@ static unsigned chunk_length(const problem_t *problem)
 static uint64_t local_bytes(const case_t *c, const device_facts_t *device, const tuning_t *tuning)
 {
     (void)device;
-    enum { SMALL_FIELDS = 128, PARTITION_BYTES = 40 };
+    enum { SMALL_FIELDS = 128 };
     const problem_t *problem = &c->problem;
     uint64_t elements = (uint64_t)tuning->workers * count_items(problem, tuning), state = state_size(problem);
     rooms_t rooms = find_rooms(c, elements);
@@ -48,8 +53,7 @@ static void shape(const case_t *c, const device_facts_t *device, tuning_t *tunin
 {
     enum { MOST_BYTES = 37800 }; // six such groups fit on one of an H100's multiprocessors
     const problem_t *problem = &c->problem;
-    unsigned words = slot_words(problem, device), bytes = words * (device->has_atomics_64 ? 8 : 4);
-    unsigned pack = has_columns(problem) ? PACK_BYTES / staged_bytes(problem) : 1;
+    unsigned words = slot_words(problem, device), pack = rows_in_pack(problem);
     tuning->workers = (unsigned)min_u64(128, device->max_wg);
     tuning->packs = 16 * pack;
     while (tuning->packs > pack && (local_bytes(c, device, tuning) > MOST_BYTES ||
@@ -57,7 +61,8 @@ static void shape(const case_t *c, const device_facts_t *device, tuning_t *tunin
         tuning->packs -= pack;
     tuning->width = 4096;
     tuning->groups = 3;
-    tuning->window = bytes <= 8 ? 15 : words <= 2 ? 7 : words <= 8 ? 3 : 1; // as many as registers hold
+    // As many slots as registers hold.
+    tuning->window = slot_bytes(problem, device) <= 8 ? 15 : words <= 2 ? 7 : words <= 8 ? 3 : 1;
     tuning->ahead = device->ptx_level && problem->primitive != REDUCE ? device->compute_units : 0;
     fit_local_memory(c, device, local_bytes, tuning);
 }
@@ -95,11 +100,11 @@ static status_t program(job_t *job, fault_t *fault)
     define(plan, "HAS_COLUMNS", has_columns(problem));
     define(plan, "IN_ROOM", rooms.in);
     define(plan, "OUT_ROOM", rooms.out);
-    define(plan, "PACK", PACK_BYTES / staged_bytes(problem));
+    define(plan, "PACK", pack_length(problem));
     define(plan, "SKEWED", is_staged_askew(c));
     if (is_ragged_line(problem))
         define(plan, "CHUNK", chunk_length(problem));
-    bool is_direct = device->dialect == DIALECT_CUDA && device->ptx_level >= 80;
+    bool is_direct = has_direct_loads(device);
     define(plan, "DIRECT_LOADS", is_direct);
     define(plan, "PREFETCHES", device->ptx_level && tuning->ahead);
     define(plan, "LOADS_AT_ONCE", is_direct ? 4 : most_packs(device) / 2);
@@ -170,8 +175,7 @@ static status_t schedule(const job_t *job, const case_t *c, fault_t *fault)
 
 static void offer_matrices(search_t *search)
 {
-    const problem_t *problem = &search->c.problem;
-    unsigned pack = has_columns(problem) ? PACK_BYTES / staged_bytes(problem) : 1;
+    unsigned pack = rows_in_pack(&search->c.problem);
     for (unsigned workers = 128; workers <= 512; workers *= 2)
         for (unsigned packs = 4; packs <= 8 && workers * packs <= 2048; packs *= 2)
             for (unsigned groups = 2; groups <= 8; groups *= 2)

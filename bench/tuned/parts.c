@@ -23,6 +23,12 @@ unsigned slot_words(const problem_t *problem, const device_facts_t *device)
     return (unsigned)divide_up(state_size(problem), device->has_atomics_64 ? 4 : 2);
 }
 
+// Half of each word is the epoch.
+uint64_t slot_bytes(const problem_t *problem, const device_facts_t *device)
+{
+    return slot_words(problem, device) * (device->has_atomics_64 ? UINT64_C(8) : 4);
+}
+
 // CUDA tells what a multiprocessor has, and four groups must fit in that for some to load while others wait.
 // Elsewhere a limit of 48 KiB or less is a group's share of a larger memory. A higher one is all that a
 // compute unit has, and two groups must fit in it.
@@ -116,23 +122,18 @@ argument_t reserve_counter(const job_t *job)
     return (argument_t){AREA_STATE, 0, .bytes = sizeof(uint32_t)};
 }
 
-// Half of each word is the epoch.
-static uint64_t slot_bytes(const job_t *job)
-{
-    return slot_words(&job->served.sample.problem, job->device) *
-           (job->device->has_atomics_64 ? UINT64_C(8) : 4);
-}
-
 uint64_t bytes_of_slots(const job_t *job, uint64_t slots)
 {
-    return AREA_ALIGNMENT + round_up(slots, BLOCK_SLOTS) * slot_bytes(job);
+    return AREA_ALIGNMENT +
+           round_up(slots, BLOCK_SLOTS) * slot_bytes(&job->served.sample.problem, job->device);
 }
 
 argument_t reserve_slots(const job_t *job, uint64_t slots)
 {
-    job->plan->traffic_bytes += slots * slot_bytes(job);
+    uint64_t each = slot_bytes(&job->served.sample.problem, job->device);
+    job->plan->traffic_bytes += slots * each;
     reserve_counter(job);
-    return reserve_state(job->plan, round_up(slots, BLOCK_SLOTS) * slot_bytes(job));
+    return reserve_state(job->plan, round_up(slots, BLOCK_SLOTS) * each);
 }
 
 argument_t reserve_carries(const job_t *job, uint64_t tiles)

@@ -16,6 +16,7 @@ unsigned power_of_two_between(uint64_t least, uint64_t wanted, uint64_t most);
 unsigned most_packs(const device_facts_t *device);
 // The words that a state takes in the tile status.
 unsigned slot_words(const problem_t *problem, const device_facts_t *device);
+uint64_t slot_bytes(const problem_t *problem, const device_facts_t *device);
 
 typedef uint64_t (*local_bytes_t)(const case_t *c, const device_facts_t *device, const tuning_t *tuning);
 // Shrinks the tile until a compute unit has room for several.

@@ -54,7 +54,8 @@ tiles_t cut_tiles(const problem_t *problem, uint64_t length, uint64_t first)
     return (tiles_t){divide_up(first + problem->n, length), length, first};
 }
 
-bool are_crossed(const problem_t *problem, tiles_t tiles)
+// Whether some segment may lie in several tiles.
+static bool are_crossed(const problem_t *problem, tiles_t tiles)
 {
     uint64_t length = max_u64(1, segment_length(problem));
     return tiles.count > 1 && (is_ragged(&problem->layout) || tiles.length % length || tiles.first % length);

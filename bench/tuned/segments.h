@@ -4,8 +4,9 @@
 
 #include "parts.h"
 
-enum { MOST_WALKED = 64 }; // elements a work-item, which has a tail flag for each
-enum { RUN_BLOCK = 4096 }; // as in kernels/segmented/bounds_by_keys.cl
+enum { MOST_WALKED = 64 };     // elements a work-item, which has a tail flag for each
+enum { RUN_BLOCK = 4096 };     // as in kernels/segmented/bounds_by_keys.cl
+enum { PARTITION_BYTES = 40 }; // as partition_t in the kernels
 #define TILE_BYTES (32 * KIB)
 
 static inline bool has_offsets(const problem_t *problem)
@@ -35,6 +36,12 @@ static inline bool is_long(const case_t *c, const device_facts_t *device)
     return input_bytes(c) > 4 * TILE_BYTES * device->compute_units;
 }
 
+// For DIRECT_LOADS in the kernels.
+static inline bool has_direct_loads(const device_facts_t *device)
+{
+    return device->dialect == DIALECT_CUDA && device->ptx_level >= 80;
+}
+
 // As pair_t in the kernels.
 uint64_t pair_bytes(const problem_t *problem);
 // The local memory of the launches that find the runs of keys; 0 for other problems.
@@ -47,8 +54,6 @@ typedef struct {
 } tiles_t;
 
 tiles_t cut_tiles(const problem_t *problem, uint64_t length, uint64_t first);
-// Whether some segment may lie in several.
-bool are_crossed(const problem_t *problem, tiles_t tiles);
 
 // For kernels/segmented/bounds.cl.
 void define_bounds(const job_t *job);

@@ -36,7 +36,7 @@ static void no_shape_has_small_or_narrow_tiles(void **state)
         geometry_t g;
         memcpy(&g, plan.structure, sizeof g);
         uint64_t each = c.problem.n / (plan.steps[0].groups * g.steps);
-        bool is_narrow = g.width.value < inner && g.width.value * staged_bytes(&c.problem) < 32;
+        bool is_narrow = g.width.value < inner && g.width.value < 2 * pack_length(&c.problem);
         if (is_narrow || 10 * each < tile_size(&plan))
             fail_msg("%s %zux%zux%zu has tiles of %zu elements in %u columns", c.problem.in->name, outer,
                      length, inner, each, g.width.value);
