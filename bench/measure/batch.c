@@ -176,29 +176,32 @@ static status_t look_for_warnings(batch_run_t *run, fault_t *fault)
     return check_with(run, run->batch->input->generator, seed, 0, fault);
 }
 
-// A few at a time, so that they end within the timeout of one. A user's kernel is left to its own case.
+// A user's kernel is left to its own case.
 static void build_ahead(batch_run_t *run)
 {
     activity_t *activity = run->measurer->activity;
     executor_t *executor = &run->measurer->dc.executor;
-    size_t most = 2 * usable_threads();
-    const plan_t *plans[2 * MAX_THREADS];
-    plan_t *room = allocate_zeroed(most, sizeof *room);
-    size_t all = run->count + run->batch->later_count;
-    for (size_t next = 0; next < all && most > 2 && !activity->building.settled;) {
-        size_t count = 0;
-        for (fault_t unused; next < all && count < most; next++) {
-            bool is_later = next >= run->count;
-            const case_t *c = is_later ? &run->batch->later[next - run->count] : &run->outcomes[next].c;
-            plans[count] = &room[count];
-            count += (is_later || !run->outcomes[next].settled) && !c->algorithm->user &&
-                     make_plan(c, &executor->facts, &room[count], &unused) == STATUS_OK;
-        }
-        enter_stage(&run->measurer->dc, STAGE_BUILD);
-        activity->outcome = &activity->building;
-        executor_build_ahead(executor, plans, count);
-        activity->outcome = NULL;
+    size_t all = run->count + run->batch->later_count, count = 0, threads = usable_threads();
+    if (threads == 1 || activity->building.settled)
+        return;
+    plan_t *room = allocate_zeroed(all, sizeof *room);
+    const plan_t **plans = allocate_zeroed(all, sizeof(plan_t *));
+    for (size_t i = 0; i < all; i++) {
+        bool is_later = i >= run->count;
+        const case_t *c = is_later ? &run->batch->later[i - run->count] : &run->outcomes[i].c;
+        fault_t unused;
+        plans[count] = &room[count];
+        count += (is_later || !run->outcomes[i].settled) && !c->algorithm->user &&
+                 make_plan(c, &executor->facts, &room[count], &unused) == STATUS_OK;
     }
+    // The timeout is for one program, and each thread has several in turn.
+    enter_stage(&run->measurer->dc, STAGE_BUILD);
+    size_t further_turns = count / (2 * threads);
+    activity->clock.since = seconds_now() + (double)further_turns * run->measurer->settings->timeout_seconds;
+    activity->outcome = &activity->building;
+    executor_build_ahead(executor, plans, count);
+    activity->outcome = NULL;
+    free((void *)plans);
     free(room);
 }
 

@@ -46,6 +46,7 @@ typedef struct {
     bool in_place;       // of such a problem
     uint64_t out_offset; // the same
     bool is_brief;       // its cases meet only its own input, and run once unless they are timed
+    bool spares_python;  // Python's peers take it only if the user has named them
     const case_t *later; // cases of later batches, whose programs are built with this one's
     size_t later_count;
 } batch_t;

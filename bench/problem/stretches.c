@@ -17,9 +17,10 @@ static bool has_wide_totals(const problem_t *problem)
 static const void *cast_elements(const type_t *from, const void *elements, uint64_t count, const type_t *to,
                                  bits_t *room)
 {
-    for (uint64_t i = 0; from != to && i < count; i++)
-        set_element(to, room, i, cast_bits(from, element_at(from, elements, i), to));
-    return from == to ? elements : room;
+    if (from == to)
+        return elements;
+    cast_array(from, elements, count, to, room);
+    return room;
 }
 
 size_t running_bytes(const problem_t *problem)

@@ -83,16 +83,16 @@ static bits_t round_to_half(const type_t *type, double value)
     return sign | (bits < format.infinity ? bits : format.infinity);
 }
 
-static double widen_half(const type_t *type, bits_t bits)
+// A bf16 is the top of an f32. An f16 is too, once its fields are in place and its bias is made up for.
+static float widen_half(const type_t *type, uint32_t bits)
 {
-    half_format_t format = half_format(type);
-    bits_t magnitude = bits & (sign_bit(type) - 1), wide = (magnitude << format.dropped) + format.bias;
-    double value = (double)magnitude * format.quantum;
-    if (magnitude >= format.infinity)
-        value = magnitude == format.infinity ? INFINITY : NAN;
-    else if (value >= type->least_normal)
-        memcpy(&value, &wide, sizeof value);
-    return bits & sign_bit(type) ? -value : value;
+    enum { F16_INFINITY = 0x7c00, F32_INFINITY = 0x7f800000 };
+    bool is_f16 = type->id == TYPE_F16;
+    uint32_t wide = is_f16 ? (bits & 0x8000) << 16 | (bits & 0x7fff) << 13 : bits << 16;
+    wide |= is_f16 && (bits & F16_INFINITY) == F16_INFINITY ? F32_INFINITY : 0;
+    float value = 0;
+    memcpy(&value, &wide, sizeof value);
+    return is_f16 ? value * 0x1p112F : value;
 }
 
 bits_t float_to_bits(const type_t *type, double value)
@@ -111,7 +111,7 @@ double float_from_bits(const type_t *type, bits_t bits)
     if (type->kind != KIND_FLOAT)
         abort();
     if (is_half(type))
-        return widen_half(type, bits);
+        return widen_half(type, (uint32_t)bits);
     float narrow = 0;
     double wide = 0;
     memcpy(&narrow, &bits, sizeof narrow);
@@ -152,6 +152,19 @@ bits_t cast_bits(const type_t *from, bits_t bits, const type_t *to)
 static unsigned digits_of(const type_t *type)
 {
     return type->kind == KIND_FLOAT ? type->digits : 8 * type->bytes - (type->kind == KIND_SIGNED);
+}
+
+void cast_array(const type_t *from, const void *elements, uint64_t count, const type_t *to, void *cast)
+{
+    if (is_half(from) && to->id == TYPE_F32) { // the commonest cast of a check
+        for (uint64_t i = 0; i < count; i++) {
+            float value = widen_half(from, (uint32_t)element_at(from, elements, i));
+            memcpy((char *)cast + i * sizeof value, &value, sizeof value);
+        }
+        return;
+    }
+    for (uint64_t i = 0; i < count; i++)
+        set_element(to, cast, i, cast_bits(from, element_at(from, elements, i), to));
 }
 
 bool type_holds(const type_t *outer, const type_t *inner)

@@ -110,6 +110,7 @@ double float_from_bits(const type_t *type, bits_t bits);
 long double value_of_bits(const type_t *type, bits_t bits);
 // As a cast in C: integers wrap, and floats round to the nearest.
 bits_t cast_bits(const type_t *from, bits_t bits, const type_t *to);
+void cast_array(const type_t *from, const void *elements, uint64_t count, const type_t *to, void *cast);
 // Whether every value of `inner` is one of `outer`.
 bool type_holds(const type_t *outer, const type_t *inner);
 // With enough digits to read back as the same value.

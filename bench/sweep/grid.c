@@ -284,6 +284,7 @@ static bool is_wanted(const grid_t *grid, const batch_t *batch, const device_fac
         return grid->chosen[AXIS_ALGORITHM] && grid->chosen[AXIS_PRIMITIVE];
     bool suits = is_flat(&batch->problem) ? !(algorithm->traits & IS_FOR_SEGMENTS)
                                           : algorithm->traits & TAKES_SEGMENTS;
+    suits &= !(batch->spares_python && algorithm->traits & IS_PYTHON);
     return grid->chosen[AXIS_ALGORITHM] || (suits && runs_by_default(algorithm, device));
 }
 

@@ -44,8 +44,11 @@ bool is_new_problem(batch_list_t *list, const batch_t *batch)
 
 void add_listed_batch(const grid_t *grid, const device_facts_t *device, batch_t batch, batch_list_t *list)
 {
+    enum { SURVEYED_BY_PYTHON = 40 }; // whose peers may compile for each problem, or take seconds over one
     problem_t *problem = &batch.problem;
     batch.is_listed = true;
+    batch.spares_python =
+        grid->draw.is_survey && list->count >= SURVEYED_BY_PYTHON * grid->axes[AXIS_CACHE].count;
     batch.is_brief |= grid->draw.is_survey && grid->kernel_count == 0 && problem->n > MIB;
     problem->layout = layout_on(grid, device, problem->layout.spec, problem->n);
     for (size_t i = 0; i < grid->axes[AXIS_CACHE].count; i++) {
