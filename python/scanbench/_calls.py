@@ -40,6 +40,7 @@ class Call(NamedTuple):
     n: int
     sizes: tuple[int, int, int]  # length, inner and segments
     is_plain: bool  # a dense x is all that the library needs
+    is_like_x: bool  # the result, in shape and type
     bounds: Bounds | None
 
 
@@ -119,7 +120,7 @@ def choose_op(op: str, out_type: str) -> str:
     return {"min": "minimum", "max": "maximum"}.get(op, op) if "float" in out_type else op
 
 
-@functools.lru_cache(maxsize=1024, typed=True)
+@functools.lru_cache(maxsize=1024)
 def describe(
     framework: Framework, shape: tuple[int, ...], x_dtype: Any, primitive: str, axis: Any, op: str, reverse: bool,
     dtype: Any, keepdims: bool, bounds: Bounds | None, out_dtype: Any,
@@ -157,7 +158,8 @@ def describe(
     is_plain = framework.has_streams and in_type == given and not bounds and op != "recurrence"
     is_plain = is_plain and not are_apart and 0 not in result
     order = others + axes if are_apart else None
-    return Call(task, result, in_type, out_type, axes, order, n, sizes, is_plain, bounds)
+    is_like_x = (result, out_type) == (shape, given)
+    return Call(task, result, in_type, out_type, axes, order, n, sizes, is_plain, is_like_x, bounds)
 
 
 def count_segments(bounds: Bounds, lines: int, inner: int) -> int:
@@ -202,12 +204,21 @@ def run(
         framework, x.shape, x.dtype, primitive, axis, name, reverse, dtype, keepdims, bounds,
         None if out is None else out.dtype,
     )  # fmt: skip
-    if call.is_plain and out is None and framework.is_dense(x):  # the usual call, where each microsecond shows
-        result, locate = framework.empty(x, call.shape, call.out_type), framework.locate
-        apply(framework.queue(x), call.task, call.n, call.sizes, locate(x), locate(result), NO_ARRAY, NO_ARRAY)
-        return result
-    if out is not None and tuple(out.shape) != call.shape:
+    if out is not None and out.shape != call.shape:
         raise ValueError(f"out has the shape {tuple(out.shape)}, and the result has {call.shape}")
+    if call.is_plain and framework.is_dense(x):  # the usual call, where each microsecond shows
+        if out is None:
+            out = framework.empty_like(x) if call.is_like_x else framework.empty(x, call.shape, call.out_type)
+            apply(framework.queue(x), call.task, call.n, call.sizes, framework.locate(x), framework.locate(out))
+            return out
+        if framework.is_ready(out, call.out_type):
+            try:
+                apply(framework.queue(x), call.task, call.n, call.sizes, framework.locate(x), framework.locate(out))
+            except ValueError:  # out may overlap x, which `launch` gets round
+                pass
+            else:
+                framework.deliver(out, out)
+                return out
     if not framework.is_dense(x) and out is None and gates is None and not bounds and len(call.axes) == 1:
         order = sorted(range(x.ndim), key=lambda i: -framework.strides(x)[i])
         turned = framework.transpose(x, order)

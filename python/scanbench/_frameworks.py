@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy
 
-from . import _cuda
+from . import _cuda, _dlpack
 
 Queue = tuple[Any, int, object]  # as _library.apply takes it
 
@@ -21,6 +21,7 @@ class Framework:
 
     is_mutable = True
     has_streams = True  # which order all its work, so that a call needs no more than to be queued
+    dlpack_stream: int | None = _dlpack.NO_WAIT
 
     def __init__(self, module: Any) -> None:
         self.module = module
@@ -79,6 +80,10 @@ class Framework:
     def empty(self, like: Any, shape: tuple[int, ...], type_name: str) -> Any:
         raise NotImplementedError
 
+    def empty_like(self, x: Any) -> Any:
+        """For a dense x."""
+        return self.empty(x, x.shape, self.name(x.dtype))
+
     def assign(self, to: Any, values: Any) -> None:
         """Copies a number or an array, which it converts and broadcasts."""
         raise NotImplementedError
@@ -103,7 +108,8 @@ class Framework:
         return launch(self, call, x, bounds, gates, out)
 
     def locate(self, x: Any) -> tuple[int, int]:
-        raise NotImplementedError
+        """Returns a buffer, and an offset in elements."""
+        return (_dlpack.find_address(x, self.dlpack_stream) if x.size else 0), 0
 
     def queue(self, x: Any, *others: Any) -> Queue:
         """Returns the stream on which these arrays, or Nones, are ready."""
@@ -145,15 +151,19 @@ class Torch(Framework):
     def empty(self, like: Any, shape: tuple[int, ...], type_name: str) -> Any:
         return like.new_empty(shape, dtype=getattr(self.module, type_name))
 
+    def empty_like(self, x: Any) -> Any:
+        return self.module.empty_like(x)
+
     def assign(self, to: Any, values: Any) -> None:
         (to.fill_ if isinstance(values, numbers.Real) else to.copy_)(values)
 
     def deliver(self, out: Any, result: Any) -> None:
-        super().deliver(out, result)
+        if result is not out:
+            out.copy_(result)
         self.module.autograd.graph.increment_version(out)  # so that a backward pass notices if it needed the old values
 
     def locate(self, x: Any) -> tuple[int, int]:
-        return x.data_ptr(), 0
+        return x.data_ptr(), 0  # what DLPack would give, some microseconds sooner
 
     def queue(self, x: Any, *others: Any) -> Queue:
         card = x.get_device()
@@ -169,9 +179,6 @@ class CuPy(Framework):
         with to.device:
             to[...] = values
 
-    def locate(self, x: Any) -> tuple[int, int]:
-        return x.data.ptr, 0
-
     def queue(self, x: Any, *others: Any) -> Queue:
         stream = self.module.cuda.get_current_stream(x.device.id)
         return x.device.id, stream.ptr, stream
@@ -181,6 +188,7 @@ class Jax(Framework):
     """It shows no stream, and may reuse an array's memory once Python drops that. So a call waits, before and after."""
 
     is_mutable = has_streams = False
+    dlpack_stream = _dlpack.DEFAULT_STREAM
 
     def check(self, x: Any, role: str) -> None:
         if isinstance(x, self.module.core.Tracer):
@@ -225,11 +233,7 @@ class Jax(Framework):
         with self.module.enable_x64(True):
             return result if usual == result.dtype else result.astype(usual)
 
-    def locate(self, x: Any) -> tuple[int, int]:
-        return (x.unsafe_buffer_pointer() if x.size else 0), 0
-
     def queue(self, x: Any, *others: Any) -> Queue:
-        self.module.block_until_ready((x, *others))
         return self.device(x).local_hardware_id, 0, None
 
     def finish(self, result: Any, *inputs: Any) -> None:

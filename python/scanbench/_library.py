@@ -57,7 +57,7 @@ class Plan:
 
     def __init__(self, card: int | None, queue: int, owner: object, task: Task, graph: int) -> None:
         self.handle = c_void_p()
-        self.free = library().scanbench_free
+        self.apply, self.free = library().scanbench_apply, library().scanbench_free
         self.graph = _cuda.GraphWatch(card, graph) if card is not None and graph else None
         self.owner = owner  # of the stream, whose number no other stream may take meanwhile
         self.lock, self.largest, self.last_used = threading.Lock(), 0, 0
@@ -99,7 +99,8 @@ def take_surplus() -> list[Plan]:
 
 def apply(
     queue: tuple[int | None, int, object], task: Task, n: int, sizes: tuple[int, int, int],
-    x: tuple[int, int], out: tuple[int, int], offsets: tuple[int, int], gates: tuple[int, int], rest: bytes = b"",
+    x: tuple[int, int], out: tuple[int, int], offsets: tuple[int, int] = NO_ARRAY, gates: tuple[int, int] = NO_ARRAY,
+    rest: bytes = b"",
 ) -> None:  # fmt: skip
     """Queues a call. `queue` is a card (None for OpenCL), a handle and its owner. An array is a buffer and an offset.
 
@@ -128,6 +129,6 @@ def apply(
         offsets[1], gates[0], gates[1], stream,
     )  # fmt: skip
     with plan.lock:
-        status = library().scanbench_apply(plan.handle, arrays + rest)
+        status = plan.apply(plan.handle, arrays + rest)
     if status:
         check(status)

@@ -70,6 +70,32 @@ def test_a_transpose_is_not_copied(monkeypatch):
     assert_same(scanbench.scan(x), np.cumsum(VALUES[:6].reshape(2, 3).T, -1))
 
 
+def on_each_device():
+    """A CPU's cores stand in for devices, so that a machine with no GPU has several."""
+    if NAME == "pyopencl":
+        devices = [device for platform in module.get_platforms() for device in platform.get_devices()]
+        equally = module.device_partition_property.EQUALLY
+        if len(devices) == 1 and equally in devices[0].partition_properties:
+            devices = devices[0].create_sub_devices([equally, 1])[:2]
+        return [module.array.to_device(module.CommandQueue(module.Context([one])), VALUES) for one in devices]
+    if NAME == "torch":
+        return [put(VALUES).cuda(card) for card in range(module.cuda.device_count())]
+    if NAME == "jax":
+        return [module.device_put(VALUES, device) for device in module.devices()]
+    arrays = []
+    for card in range(module.cuda.runtime.getDeviceCount()):
+        with module.cuda.Device(card):
+            arrays.append(put(VALUES))
+    return arrays
+
+
+def test_a_result_is_on_the_device_of_its_input():
+    for x in on_each_device() * 2:
+        result = scanbench.scan(x)
+        assert result.context == x.context if NAME == "pyopencl" else result.device == x.device
+        assert_same(result, np.cumsum(VALUES))
+
+
 @pytest.mark.skipif(NAME != "pyopencl", reason="for PyOpenCL")
 def test_a_call_waits_for_an_array_from_another_queue():
     x = put(np.zeros_like(VALUES))
