@@ -1,8 +1,11 @@
-# The Python module as a function for bench-run to check and time, on PyTorch's tensors.
-# primitive: scan-inclusive
+# The Python module as functions for bench-run to check and time, on PyTorch's tensors.
 # arrays: torch
 import scanbench
 
 
-def scan(x, out, axis, reverse):
-    scanbench.scan(x, axis, reverse=reverse, dtype=out.dtype, out=out)
+def scan(x, out, axis, op, reverse, gates=None):
+    scanbench.scan(x, axis, op, reverse=reverse, dtype=out.dtype, gates=gates, out=out)
+
+
+def reduce(x, out, axis, op):
+    scanbench.reduce(x, axis, op, dtype=out.dtype, keepdims=x.ndim == out.ndim, out=out)

@@ -24,10 +24,10 @@ case $2 in
 torch | cupy) chosen=("$tests"/test_{arguments,results,segments}.py) ;;
 jax | pyopencl) chosen=("$tests"/test_{arguments,streams,results,segments}.py) ;;
 *_measured)
-    function=(--kernel "$root/examples/benchmark/module.py" --device cuda:0 --type f32 --sanitize none --size 2^20)
-    expect 0 "${function[@]}" --algorithm module,tuned -o rows.csv
+    function=(--kernel "$root/examples/benchmark/module.py:scan" --device cuda:0 --type f32 --sanitize none --size 2^20)
+    expect 0 "${function[@]}" --algorithm module:scan,tuned -o rows.csv
     cells rows.csv algorithm n status median_us host_us
-    same "$(cells rows.csv algorithm status | grep ^module)" "module ok"
+    same "$(cells rows.csv algorithm status | grep ^module)" "module:scan ok"
     exit
     ;;
 esac
