@@ -33,6 +33,7 @@ typedef struct {
     const char *const *kernels; // that its schedules choose among, up to a NULL; may be NULL
     bool is_one_group;          // which has nobody to exchange totals with
     bool has_collector;         // a reduction's extra group
+    bool is_one_pass;           // over the keys and the values
     bool crosses_tiles;         // some segment may
     bool posts_totals_first;    // in place, in a launch of their own
     bool takes_initial_and_total;

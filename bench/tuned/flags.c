@@ -2,11 +2,19 @@
 // segments are scanned that way.
 #include "segments.h"
 
-// A reduction lays its outputs over its elements.
-static bool can_take(const problem_t *problem)
+// For kernels/segmented/tile_runs.cl. Only the whole count of runs could place a reduction's in reverse.
+static bool finds_runs_in_tiles(const problem_t *problem, const device_facts_t *device)
 {
-    return !problem->layout.pitch && (problem->primitive != REDUCE ||
-                                      (has_offsets(problem) && problem->in->bytes == problem->out->bytes));
+    return has_keys(problem) && !problem->op->finds_index && !problem->op->path && device->has_atomics_64 &&
+           problem->n < (UINT64_C(1) << 31) - MIB && !(problem->primitive == REDUCE && problem->reverse);
+}
+
+// A reduction lays its outputs over its elements.
+static bool can_take(const problem_t *problem, const device_facts_t *device)
+{
+    bool has_bounds = has_offsets(problem) || finds_runs_in_tiles(problem, device);
+    return !problem->layout.pitch &&
+           (problem->primitive != REDUCE || (has_bounds && problem->in->bytes == problem->out->bytes));
 }
 
 // Tiles that ignore the rows pass their carries on faster. But a flag at each element costs too much for
@@ -15,10 +23,11 @@ static bool suits_flags(const case_t *c, const device_facts_t *device)
 {
     const problem_t *problem = &c->problem;
     bool is_small = problem->n <= UINT64_C(1) << 22; // a size at which the library changes its program
-    if (!suits_strips(c, device) || !can_take(problem))
+    if (!suits_strips(c, device) || !can_take(problem, device))
         return false;
     if (problem->primitive == REDUCE)
-        return !is_small && state_size(problem) == total_type(problem->in, problem->out)->bytes;
+        return has_keys(problem) ||
+               (!is_small && state_size(problem) == total_type(problem->in, problem->out)->bytes);
     if (is_ragged(&problem->layout) || segment_length(problem) <= longest_short_row(problem) ||
         problem->op == ops[OP_LOGADDEXP] || (c->is_skewed && problem->in->bytes < 4))
         return false;
@@ -27,15 +36,25 @@ static bool suits_flags(const case_t *c, const device_facts_t *device)
     return is_small || element_bytes(problem) >= 4;
 }
 
+// As tile_runs_t in the kernels.
+static uint64_t tile_runs_bytes(const problem_t *problem, const tuning_t *tuning)
+{
+    uint64_t items = (uint64_t)tuning->packs * pack_length(problem), flags = items / (items % 4   ? 2
+                                                                                      : items % 8 ? 4
+                                                                                                  : 8);
+    return tuning->workers * (flags + (problem->primitive == REDUCE ? 2 * items + 2 : 0));
+}
+
 // As stage_t in the kernels. The partition needs less, but for the smallest tiles.
 static uint64_t local_bytes(const case_t *c, const device_facts_t *device, const tuning_t *tuning)
 {
     enum { SMALL_FIELDS = 112 };
-    (void)device;
     const problem_t *problem = &c->problem;
     uint64_t packs = (uint64_t)(tuning->packs | 1) * PACK_BYTES * count_streams(problem);
     uint64_t block_scan = (tuning->workers + 2 * divide_up(tuning->workers, RAKE)) * pair_bytes(problem) +
                           (is_float_sum(problem) ? 3 : 1) * (uint64_t)state_size(problem);
+    if (finds_runs_in_tiles(problem, device))
+        return block_scan + SMALL_FIELDS + tuning->workers * packs + tile_runs_bytes(problem, tuning);
     return max_u64(block_scan + SMALL_FIELDS +
                        tuning->workers * max_u64(packs + MOST_WALKED / 8, PARTITION_BYTES),
                    find_runs_bytes(problem, tuning->workers));
@@ -96,16 +115,23 @@ static status_t program(job_t *job, fault_t *fault)
     const tuning_t *tuning = &job->tuning;
     plan_t *plan = job->plan;
     bool reduces = problem->primitive == REDUCE;
-    if (!can_take(problem))
+    if (!can_take(problem, device))
         return FAIL(fault, STATUS_LIMIT,
-                    "flags take no pitch, and reduce only at offsets, to outputs as wide");
+                    "flags take no pitch, and reduce only ragged segments, to outputs as wide; by key, only "
+                    "forward and with a built-in operator that finds no index");
     set_segmented_kernel(job, reduces ? "segmented/tiles_reduce.cl" : "segmented/tiles_scan.cl",
                          tuning->workers, tuning->packs * pack_length(problem));
     if (plan->choices.items > MOST_WALKED)
         return FAIL(fault, STATUS_LIMIT, "the limit on rows is %u for segments of this type",
                     MOST_WALKED / job->pack);
-    // A reduction gains more from the hint that ordinary loads can carry.
-    bool is_direct = !reduces && has_direct_loads(device) && job->pack * problem->in->bytes == PACK_BYTES &&
+    job->is_one_pass = finds_runs_in_tiles(problem, device);
+    if (job->is_one_pass)
+        define(plan, "ONE_PASS", true);
+    if (job->is_one_pass && reduces)
+        define(plan, "PATIENCE", tuning->patience);
+    // A reduction gains more from the hint that ordinary loads can carry, unless keys need their registers.
+    bool is_direct = (!reduces || job->is_one_pass) && has_direct_loads(device) &&
+                     job->pack * problem->in->bytes == PACK_BYTES &&
                      !(c->is_skewed && problem->op->takes_gates);
     define(plan, "DIRECT_LOADS", is_direct);
     plan->local_bytes = local_bytes(c, device, tuning);
@@ -119,6 +145,13 @@ static status_t program(job_t *job, fault_t *fault)
     return STATUS_OK;
 }
 
+// For PARTITIONS_PARAMETERS of tile_runs.cl.
+static partitions_t reserve_tallies(const job_t *job, uint64_t words)
+{
+    reserve_counter(job);
+    return (partitions_t){reserve_state(job->plan, words * sizeof(uint64_t)), EPOCH};
+}
+
 static status_t schedule(const job_t *job, const case_t *c, fault_t *fault)
 {
     const problem_t *problem = &c->problem;
@@ -127,8 +160,11 @@ static status_t schedule(const job_t *job, const case_t *c, fault_t *fault)
     TRY(check_tiles(tiles.count, fault));
     bool reduces = problem->primitive == REDUCE;
     plan->depth = plan->choices.items + (reduces ? 1 : 2) * block_scan_depth(job) + 2;
-    argument_t runs = find_runs(job, problem, tiles.first);
-    partitions_t partitions = find_partitions(job, problem, tiles, tiles.count, runs);
+    argument_t runs = !job->is_one_pass ? find_runs(job, problem, tiles.first)
+                      : reduces         ? OPERAND(ROLE_RUN_COUNT)
+                                        : OUTPUT;
+    partitions_t partitions = job->is_one_pass ? reserve_tallies(job, tiles.count * (1 + reduces))
+                                               : find_partitions(job, problem, tiles, tiles.count, runs);
     argument_t exchange =
         reduces ? reserve_records(job, tiles) : reserve_carries(job, job->crosses_tiles ? tiles.count : 1);
     launch_on_segments(job, problem, reduces ? "reduce" : "scan", tiles.count, runs);

@@ -1,45 +1,13 @@
-// The tile status is where the work-groups of one launch post states for each other.
-//
-// Half of each word is a piece of a state, and half is the launch's epoch. A word is read and written whole,
-// so it proves itself: no fence is needed, and no reset between launches. Words have 64 bits where the
-// device has such atomics, and otherwise 32, as in Decoupled Fallback (Smith, Levien and Owens, 2025).
-//
-// The words start as zeros and the first epoch is 1. While n stays the same, every launch posts to every slot
-// that is ever read, so a stale word is of the previous epoch, and the epoch may wrap. The library changes n,
-// and so it zeroes the words again before it reuses an epoch.
+// The tile status is where the work-groups of one launch post states for each other. A slot holds one state,
+// in as many words as its pieces take.
 // The host defines SLOTS_PER_LANE, the most slots that a work-item reads at once.
 #include "block/lanes.cl"
-#include "core/atomics.cl"
 #include "grid/prefetch.cl"
+#include "grid/status_word.cl"
 
-#if HAS_ATOMICS_64
-typedef atomic_ulong_t status_word_t;
-typedef uint piece_t;
-#define PIECE_BYTES 4
-#define READ_WORD(place) ADD_64(place, 0)
-#define WRITE_WORD EXCHANGE_64
-#define PTX_WORD ".u64"
-#define PTX_REGISTER "l"
-#else
-typedef uint status_word_t;
-typedef ushort piece_t;
-#define PIECE_BYTES 2
-#define READ_WORD(place) ADD_32(place, 0)
-#define WRITE_WORD EXCHANGE_32
-#define PTX_WORD ".u32"
-#define PTX_REGISTER "r"
-#endif
-
-#define PIECE_BITS (8 * PIECE_BYTES)
 #define PIECES_PER_WORD (4 / PIECE_BYTES) // of a state
 #define SLOT_WORDS ((STATE_BYTES + PIECE_BYTES - 1) / PIECE_BYTES)
 #define WORDS_AT_ONCE (PTX_LEVEL && SLOT_WORDS % 2 == 0 ? 2 : 1)
-
-#if PTX_LEVEL >= 70
-#define COHERENT ".relaxed.gpu.global"
-#else
-#define COHERENT ".volatile.global"
-#endif
 
 // Slots that take several accesses are interleaved, a cache line's worth at a time, so that each access of
 // neighbouring lanes coalesces. The host leaves room to fill the last such block.
@@ -88,13 +56,8 @@ FUNCTION slot_t load_slot(status_t status, ulong index)
                      : "=" PTX_REGISTER(slot.words[i]), "=" PTX_REGISTER(slot.words[i + 1])
                      : "l"(word_of(status, index, i))
                      : "memory");
-#elif PTX_LEVEL
-        asm volatile("ld" COHERENT PTX_WORD " %0, [%1];"
-                     : "=" PTX_REGISTER(slot.words[i])
-                     : "l"(word_of(status, index, i))
-                     : "memory");
 #else
-        slot.words[i] = READ_WORD(word_of(status, index, i));
+        slot.words[i] = load_word(word_of(status, index, i));
 #endif
     }
     return slot;
@@ -107,7 +70,7 @@ FUNCTION slot_t make_slot(uint epoch, state_t state)
     UNROLL
     for (uint i = 0; i < SLOT_WORDS; i++) {
         piece_t piece = (piece_t)(words.word[i / PIECES_PER_WORD] >> (i % PIECES_PER_WORD * PIECE_BITS));
-        slot.words[i] = (status_word_t)epoch << PIECE_BITS | piece;
+        slot.words[i] = make_word(epoch, piece);
     }
     return slot;
 }
@@ -129,7 +92,7 @@ FUNCTION bool is_posted(status_t status, slot_t slot)
     bool posted = true;
     UNROLL
     for (uint i = 0; i < SLOT_WORDS; i++)
-        posted &= (piece_t)(slot.words[i] >> PIECE_BITS) == (piece_t)status.epoch;
+        posted &= has_epoch(slot.words[i], status.epoch);
     return posted;
 }
 
@@ -144,13 +107,8 @@ FUNCTION void post(status_t status, ulong index, state_t state)
                      : "l"(word_of(status, index, i)), PTX_REGISTER(slot.words[i]),
                        PTX_REGISTER(slot.words[i + 1])
                      : "memory");
-#elif PTX_LEVEL
-        asm volatile("st" COHERENT PTX_WORD " [%0], %1;"
-                     :
-                     : "l"(word_of(status, index, i)), PTX_REGISTER(slot.words[i])
-                     : "memory");
 #else
-        WRITE_WORD(word_of(status, index, i), slot.words[i]);
+        post_word(word_of(status, index, i), slot.words[i]);
 #endif
     }
 }

@@ -18,6 +18,9 @@
 #ifndef REVERSE
 #define REVERSE 0
 #endif
+#ifndef ONE_PASS
+#define ONE_PASS 0
+#endif
 #define DIRECTION (REVERSE ? -1L : 1L)
 #define MIRROR(place, count) (REVERSE ? (count)-1 - (place) : (place))
 
@@ -52,7 +55,9 @@ FUNCTION long index_in(range_t places, ulong place)
     return (long)(REVERSE ? places.end - 1 - place : place - places.begin);
 }
 
-#if KEYED
+#if ONE_PASS
+#include "segmented/bounds_in_tiles.cl"
+#elif KEYED
 #include "segmented/bounds_by_keys.cl"
 #elif RAGGED
 #include "segmented/bounds_by_offsets.cl"
@@ -60,6 +65,7 @@ FUNCTION long index_in(range_t places, ulong place)
 #include "segmented/bounds_by_length.cl"
 #endif
 
+#if !ONE_PASS
 FUNCTION segment_t first_segment(bounds_t bounds)
 {
     return next_segment(bounds, make_segment(NO_SEGMENT, 0, bounds.first));
@@ -70,6 +76,7 @@ FUNCTION ulong output_of(bounds_t bounds, ulong segment)
 {
     return MIRROR(segment, count_segments(bounds));
 }
+#endif
 
 #if !KEYED
 #define write_key(bounds, segment, tail) ((void)0)

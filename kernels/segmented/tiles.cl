@@ -1,11 +1,16 @@
 // The first step of tiles_scan.cl and tiles_reduce.cl. stage_tile lays a group's tile in local memory, and
 // gives each work-item the tail flags of its ITEMS consecutive elements. For rows those come from a
-// remainder, and for keys from their directory. For offsets the group sets them from those that fall in its
-// tile.
+// remainder. For offsets the group sets them from those that fall in its tile. With ONE_PASS it compares its
+// own keys, and otherwise keys have a directory.
 #include "grid/prefetch.cl"
+#include "grid/status_word.cl"
 #include "segmented/shared_tile.cl"
-#include "segmented/tile_partitions.cl"
 #include "segmented/walk.cl"
+#if ONE_PASS
+#include "segmented/tile_runs.cl"
+#else
+#include "segmented/tile_partitions.cl"
+#endif
 
 #define TAIL_WORDS ((ITEMS + 31) / 32)
 #define SEGMENTS_AT_ONCE 4 // for each work-item, whose offsets are in flight together
@@ -19,6 +24,8 @@ typedef struct {
     range_t open;
     uint covered[2]; // the begin and the end of the tile's places that lie in some segment
     search_t search;
+#elif ONE_PASS
+    tile_runs_t runs;
 #endif
 } stage_t;
 
@@ -140,6 +147,13 @@ FUNCTION void find_tails(LOCAL stage_t *stage, bounds_t bounds, tile_t *tile)
     ulong segment = segment_holding(bounds, tile->range, place + (REVERSE ? ITEMS - 1 : 0));
     tile->flags.index = index_in(places_of(bounds, segment), place);
 }
+#elif ONE_PASS
+FUNCTION void find_tails(LOCAL stage_t *stage, bounds_t bounds, tile_t *tile)
+{
+    tile->open.begin = tile->open.end = tile->base;
+    tile->flags.tails = (tails_t)tally_tails(&stage->runs, (uint)tile->base);
+    tile->flags.index = 0;
+}
 #elif KEYED
 FUNCTION void find_tails(LOCAL stage_t *stage, bounds_t bounds, tile_t *tile)
 {
@@ -168,7 +182,7 @@ FUNCTION void find_tails(LOCAL stage_t *stage, bounds_t bounds, tile_t *tile)
 }
 #endif
 
-// The offsets are read while the elements are on their way.
+// The offsets or the keys are read while the elements are on their way.
 FUNCTION tile_t stage_tile(LOCAL stage_t *stage, GLOBAL const in_t *in, extent_t extent, bounds_t bounds,
                            partitions_t partitions)
 {
@@ -180,19 +194,34 @@ FUNCTION tile_t stage_tile(LOCAL stage_t *stage, GLOBAL const in_t *in, extent_t
         prefetch_tile(inputs_from(make_inputs(in AND_GATES(extent.gates)),
                                   MIRROR(GROUP_ID + AHEAD, GROUP_COUNT) * TILE),
                       TILE);
-    if (RAGGED || KEYED)
+    if (RAGGED || (KEYED && !ONE_PASS))
         await_earlier_launch();
 #if RAGGED
     tile.range = mark_tails(stage, bounds, partitions, tile);
+#elif ONE_PASS
+    if (AHEAD > 0 && GROUP_ID + AHEAD + 1 < GROUP_COUNT)
+        prefetch_keys(bounds, (uint)(GROUP_ID + AHEAD) * TILE);
+    compare_keys(&stage->runs, bounds, partitions, (uint)tile.base);
 #else
     find_tails(stage, bounds, &tile);
 #endif
     finish_loads(&stage->shared, packs);
     GROUP_BARRIER();
-#if RAGGED
+#if RAGGED || ONE_PASS
     find_tails(stage, bounds, &tile);
 #endif
     return tile;
+}
+
+// With ONE_PASS, only earlier tiles can tell where the open segment begins, and its number. So this comes as
+// late as it can, and after a barrier. The padding before the array counts as run -1.
+FUNCTION void find_open_segment(LOCAL stage_t *stage, bounds_t bounds, partitions_t partitions, tile_t *tile)
+{
+#if ONE_PASS
+    look_back_at_tallies(&stage->runs, bounds, partitions);
+    tile->open.begin = stage->runs.before[END];
+    tile->open_segment = (ulong)stage->runs.before[TALLY_WORDS - 1] - (bounds.first > 0);
+#endif
 }
 
 // A scan leaves the outputs of the places that lie in no segment.

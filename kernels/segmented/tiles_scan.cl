@@ -87,6 +87,7 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, PARTITIONS_PARAM
 #if CROSSES_TILES
     if (LOCAL_ID == 0)
         post_tile_total(job, (uint)GROUP_ID, scanned.all.state);
+    find_open_segment(&stage, bounds, partitions, &tile);
     carry = find_carry(&stage.block, job, (uint)GROUP_ID, tile.open, scanned.all);
 #endif
     initial_and_total_t given = INITIAL_AND_TOTAL;

@@ -89,6 +89,11 @@ designs() {
     done
     all_right --algorithm tuned "${device[@]}" --params "design=flags workers=16 rows=3" --type f32 --primitive reduce \
         --segments "$rules" --size "$sizes" --index-type i32 --offset 1
+    # Tiles that find their own runs: with keys in whole packs and not, and over several rounds of look-back.
+    local by_key=(--algorithm tuned "${device[@]}" --keys "$rules" --size "$sizes")
+    all_right "${by_key[@]}" --params "design=flags workers=8 rows=9 patience=2" --type f32 --index-type i32 \
+        --primitive reduce,scan-inclusive --offset 0,1
+    all_right "${by_key[@]}" --params "design=flags workers=16 rows=3" --type u64 --op affine --primitive reduce
     all_right --algorithm item-per-segment,group-per-segment --type u32 --primitive scan-inclusive --wg 8 --items 2 \
         --segments sliced --index-type i32 --inner 3 --size 3000 --shape 5x4x3 --axis 1 --pitch 7
 }
@@ -109,6 +114,7 @@ under_oclgrind() {
         clean "$design" --primitive reduce,scan-inclusive --keys 1..90 --inner 1,3 --shape 9x7,2x5x7 --axis 1 --pitch 8
     done
     clean "flags workers=9 rows=3" --primitive reduce
+    clean "flags workers=3 rows=3" --primitive reduce,scan-inclusive --keys 1..90 --size 402 --offset 0
 }
 
 # caught EDIT MESSAGE

@@ -179,6 +179,8 @@ static void tuned_compiles_for_segments(void **state)
     case_t long_ragged = make_case("tuned", REDUCE, TYPE_F32, OP_SUM, 1 << 26);
     long_ragged.problem.layout = layouts[1];
     compile_case(long_ragged, 90, 0);
+    long_ragged.problem.layout = layouts[5];
+    compile_case(long_ragged, 90, 0);
     // The ladder has a plain recurrence, where `tuned` keeps its gains in range.
     case_t plain = make_case("item-per-segment", SCAN_INCLUSIVE, TYPE_F32, OP_RECURRENCE, 4000000);
     plain.problem.layout = layouts[0];
