@@ -9,6 +9,12 @@ static bool finds_runs_in_tiles(const problem_t *problem, const device_facts_t *
            problem->n < (UINT64_C(1) << 31) - MIB && !(problem->primitive == REDUCE && problem->reverse);
 }
 
+// A reduction by key is a scan that keeps only each run's last output.
+static bool fixes_up(const problem_t *problem)
+{
+    return problem->primitive == REDUCE && !has_keys(problem);
+}
+
 // A reduction lays its outputs over its elements.
 static bool can_take(const problem_t *problem, const device_facts_t *device)
 {
@@ -64,13 +70,17 @@ static uint64_t local_bytes(const case_t *c, const device_facts_t *device, const
 // unit.
 static void shape_tiles(const case_t *c, const device_facts_t *device, tuning_t *tuning)
 {
+    // Keys count as an input, though they do not pass through the tile.
+    bool reads_keys = finds_runs_in_tiles(&c->problem, device);
     unsigned pack = pack_length(&c->problem), inputs = count_streams(&c->problem);
     uint64_t for_each_unit = divide_up(c->problem.n / pack, device->compute_units);
-    tuning->packs = power_of_two_between(2, for_each_unit / 512,
-                                         min_u64(most_packs(device) / inputs, MOST_WALKED / pack));
-    tuning->workers = tuning->packs * inputs == 16 || for_each_unit < 512 ? 128 : 256;
-    // A reduction has no look-back, so it gains from small tiles, unless their states are costly to join.
-    if (c->problem.primitive == REDUCE && is_long(c, device)) {
+    uint64_t most = most_packs(device) / inputs;
+    if (reads_keys)
+        most = most * PACK_BYTES / (PACK_BYTES + pack * index_type(&c->problem.layout)->bytes / inputs);
+    tuning->packs = power_of_two_between(2, for_each_unit / 512, min_u64(most, MOST_WALKED / pack));
+    tuning->workers = tuning->packs * inputs == 16 || for_each_unit < 512 || reads_keys ? 128 : 256;
+    // A fix-up needs no look-back, so it gains from small tiles, unless their states are costly to join.
+    if (fixes_up(&c->problem) && is_long(c, device)) {
         tuning->workers = 128;
         tuning->packs = (unsigned)min_u64(tuning->packs, state_size(&c->problem) <= 4 ? 8 : 16);
     }
@@ -82,10 +92,10 @@ static void shape_tiles(const case_t *c, const device_facts_t *device, tuning_t 
         tuning->workers = 64;
         tuning->packs = 15;
     }
-    tuning->stream = c->problem.primitive == REDUCE;
+    tuning->stream = fixes_up(&c->problem);
     tuning->ahead = tuning->stream ? 0 : device->compute_units;
     if (!tuning->stream && device->dialect == DIALECT_CUDA && device->ptx_level <= 90)
-        tuning->stagger = tuning->workers * tuning->packs * inputs / 100;
+        tuning->stagger = tuning->workers * tuning->packs * (reads_keys ? 3 : 2) * inputs / 200;
 }
 
 static void shape(const case_t *c, const device_facts_t *device, tuning_t *tuning)
@@ -114,33 +124,31 @@ static status_t program(job_t *job, fault_t *fault)
     const device_facts_t *device = job->device;
     const tuning_t *tuning = &job->tuning;
     plan_t *plan = job->plan;
-    bool reduces = problem->primitive == REDUCE;
     if (!can_take(problem, device))
         return FAIL(fault, STATUS_LIMIT,
                     "flags take no pitch, and reduce only ragged segments, to outputs as wide; by key, only "
                     "forward and with a built-in operator that finds no index");
-    set_segmented_kernel(job, reduces ? "segmented/tiles_reduce.cl" : "segmented/tiles_scan.cl",
+    job->is_one_pass = finds_runs_in_tiles(problem, device);
+    bool has_fix_up = fixes_up(problem);
+    set_segmented_kernel(job, has_fix_up ? "segmented/tiles_reduce.cl" : "segmented/tiles_scan.cl",
                          tuning->workers, tuning->packs * pack_length(problem));
     if (plan->choices.items > MOST_WALKED)
         return FAIL(fault, STATUS_LIMIT, "the limit on rows is %u for segments of this type",
                     MOST_WALKED / job->pack);
-    job->is_one_pass = finds_runs_in_tiles(problem, device);
     if (job->is_one_pass)
         define(plan, "ONE_PASS", true);
-    if (job->is_one_pass && reduces)
-        define(plan, "PATIENCE", tuning->patience);
-    // A reduction gains more from the hint that ordinary loads can carry, unless keys need their registers.
-    bool is_direct = (!reduces || job->is_one_pass) && has_direct_loads(device) &&
+    // A reduction gains more from the hint that ordinary loads can carry.
+    bool is_direct = !has_fix_up && has_direct_loads(device) &&
                      job->pack * problem->in->bytes == PACK_BYTES &&
                      !(c->is_skewed && problem->op->takes_gates);
     define(plan, "DIRECT_LOADS", is_direct);
     plan->local_bytes = local_bytes(c, device, tuning);
     ration_registers(job,
                      (is_direct ? 0 : 4 * tuning->packs * count_streams(problem)) +
-                         (is_ragged(&problem->layout) && !reduces ? 16 : 0),
+                         (is_ragged(&problem->layout) && !has_fix_up ? 16 : 0),
                      MOST_GROUPS);
     define_crossing(job, tiles_of(job, c));
-    if (!reduces)
+    if (!has_fix_up)
         define_look_back(job, tuning->workers, tuning->workers * tuning->window, job->crosses_tiles);
     return STATUS_OK;
 }
@@ -158,20 +166,20 @@ static status_t schedule(const job_t *job, const case_t *c, fault_t *fault)
     plan_t *plan = job->plan;
     tiles_t tiles = tiles_of(job, c);
     TRY(check_tiles(tiles.count, fault));
-    bool reduces = problem->primitive == REDUCE;
-    plan->depth = plan->choices.items + (reduces ? 1 : 2) * block_scan_depth(job) + 2;
+    bool has_fix_up = fixes_up(problem), counts_runs = job->is_one_pass && problem->primitive == REDUCE;
+    plan->depth = plan->choices.items + (has_fix_up ? 1 : 2) * block_scan_depth(job) + 2;
     argument_t runs = !job->is_one_pass ? find_runs(job, problem, tiles.first)
-                      : reduces         ? OPERAND(ROLE_RUN_COUNT)
+                      : counts_runs     ? OPERAND(ROLE_RUN_COUNT)
                                         : OUTPUT;
-    partitions_t partitions = job->is_one_pass ? reserve_tallies(job, tiles.count * (1 + reduces))
+    partitions_t partitions = job->is_one_pass ? reserve_tallies(job, tiles.count * (1 + counts_runs))
                                                : find_partitions(job, problem, tiles, tiles.count, runs);
     argument_t exchange =
-        reduces ? reserve_records(job, tiles) : reserve_carries(job, job->crosses_tiles ? tiles.count : 1);
-    launch_on_segments(job, problem, reduces ? "reduce" : "scan", tiles.count, runs);
+        has_fix_up ? reserve_records(job, tiles) : reserve_carries(job, job->crosses_tiles ? tiles.count : 1);
+    launch_on_segments(job, problem, has_fix_up ? "reduce" : "scan", tiles.count, runs);
     APPEND_ARGUMENTS(plan, partitions.ranges, partitions.are_sampled_here, exchange);
-    if (reduces || !job->tuning.ahead) // saves a microsecond, but can slow a long scan by more
+    if (has_fix_up || !job->tuning.ahead) // saves a microsecond, but can slow a long scan by more
         let_overlap(job);
-    if (reduces) {
+    if (has_fix_up) {
         launch_fix_up(job, problem, tiles, exchange);
         return STATUS_OK;
     }
@@ -190,7 +198,7 @@ static void offer_shape(search_t *search, unsigned workers, unsigned packs)
     bool may_prefetch = search->device->ptx_level && tiles > 4 * (uint64_t)units;
     for (unsigned ahead = 0; ahead <= (may_prefetch ? 2 * units : 0); ahead += units)
         offer(search, "design=flags workers=%u rows=%u ahead=%u stagger=%u", workers, packs, ahead,
-              ahead && search->c.problem.primitive != REDUCE ? workers * packs / 100 : 0);
+              ahead && !fixes_up(&search->c.problem) ? workers * packs / 100 : 0);
 }
 
 static void offer_tiles(search_t *search)

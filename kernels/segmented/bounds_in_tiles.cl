@@ -13,5 +13,3 @@ typedef struct {
 // clang-format off
 #define BOUNDS(first) {n, first, SEEK(keys), SEEK(run_keys), SEEK(run_count)}
 // clang-format on
-
-#define output_of(bounds, run) (run) // a reduction goes only forward

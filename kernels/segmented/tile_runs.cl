@@ -7,7 +7,7 @@
 // which tile is met first. A lane that has waited PATIENCE polls counts from the keys itself.
 #include "grid/prefetch.cl"
 #include "grid/status_word.cl"
-#include "segmented/bounds.cl"
+#include "segmented/shared_tile.cl"
 
 typedef struct {
     GLOBAL status_word_t *tallies;
@@ -213,5 +213,33 @@ FUNCTION void list_tails(LOCAL tile_runs_t *runs, ulong tails)
     NO_UNROLL
     for (; tails; tails &= tails - 1)
         runs->tails[rank++] = (ushort)(LOCAL_ID * ITEMS + popcount(~tails & (tails - 1)));
+}
+
+// Writes the key of each listed tail, and the output that lies there. A copy would wait for its key, so a
+// work-item loads several before it stores any. The padding before the array counts as run -1.
+FUNCTION void store_runs(LOCAL const tile_runs_t *runs, LOCAL shared_tile_t *shared, bounds_t bounds,
+                         GLOBAL out_t *out, uint base)
+{
+    enum { AT_ONCE = 4 };
+    uint count = runs->own[COUNT], before = runs->before[COUNT] - (bounds.first > 0);
+    NO_UNROLL
+    for (uint first = LOCAL_ID + (base < bounds.first); first < count; first += AT_ONCE * WG_SIZE) {
+        uint places[AT_ONCE];
+        index_t keys[AT_ONCE];
+        UNROLL_ALL
+        for (uint i = 0; i < AT_ONCE; i++) {
+            places[i] = runs->tails[min(first + i * WG_SIZE, count - 1)];
+            keys[i] = bounds.keys[base + places[i] - bounds.first];
+        }
+        UNROLL_ALL
+        for (uint i = 0; i < AT_ONCE; i++) {
+            if (first + i * WG_SIZE < count) {
+                out[before + first + i * WG_SIZE] = *shared_output(shared, places[i]);
+                bounds.run_keys[before + first + i * WG_SIZE] = keys[i];
+            }
+        }
+    }
+    if (GROUP_ID + 1 == GROUP_COUNT && LOCAL_ID == 0)
+        *bounds.run_count = before + count;
 }
 #endif

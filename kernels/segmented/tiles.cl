@@ -213,14 +213,13 @@ FUNCTION tile_t stage_tile(LOCAL stage_t *stage, GLOBAL const in_t *in, extent_t
     return tile;
 }
 
-// With ONE_PASS, only earlier tiles can tell where the open segment begins, and its number. So this comes as
-// late as it can, and after a barrier. The padding before the array counts as run -1.
+// With ONE_PASS, only earlier tiles can tell where the open segment begins. So this comes as late as it can,
+// and after a barrier.
 FUNCTION void find_open_segment(LOCAL stage_t *stage, bounds_t bounds, partitions_t partitions, tile_t *tile)
 {
 #if ONE_PASS
     look_back_at_tallies(&stage->runs, bounds, partitions);
     tile->open.begin = stage->runs.before[END];
-    tile->open_segment = (ulong)stage->runs.before[TALLY_WORDS - 1] - (bounds.first > 0);
 #endif
 }
 

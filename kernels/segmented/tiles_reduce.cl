@@ -1,12 +1,12 @@
-// Reduces ragged segments, for any GPU, in the same equal tiles as tiles_scan.cl. No group waits for
-// another's total, which repays a second launch if the operator is cheap. Outputs are as wide as the
+// Reduces a long array of segments at offsets, for any GPU, in the same equal tiles as tiles_scan.cl. No
+// group waits for another, which repays a second launch if the operator is cheap. Outputs are as wide as the
 // elements.
 //
 // 1. The group lays its tile in local memory, and finds its tail flags (tiles.cl).
 // 2. Each work-item totals the segments among its elements, in one walk (own_totals.cl).
 // 3. The group scans the work-items' pairs, which completes each one's first segment (block/scan.cl).
 // 4. The group picks out the total at each tail, and leaves the open segment to a second launch (fix_up.cl).
-// Traffic: n, and the offsets or the keys once.
+// Traffic: n, and the offsets once.
 #include "segmented/fix_up.cl"
 #include "segmented/own_totals.cl"
 #include "segmented/tiles.cl"
@@ -23,34 +23,6 @@ FUNCTION pair_t total_segments(LOCAL shared_tile_t *shared, tile_t tile, state_t
     return total_by_elements(shared, tile.flags, leading);
 }
 
-#if ONE_PASS
-// The fix-up writes over the open run's total. A copy would wait for its key, so a work-item loads several
-// before it stores any.
-FUNCTION void pick_outputs(LOCAL stage_t *stage, bounds_t bounds, tile_t tile, GLOBAL out_t *out)
-{
-    uint count = stage->runs.own[COUNT];
-    NO_UNROLL
-    for (uint first = LOCAL_ID + (tile.base < bounds.first); first < count;
-         first += SEGMENTS_AT_ONCE * WG_SIZE) {
-        uint places[SEGMENTS_AT_ONCE];
-        index_t keys[SEGMENTS_AT_ONCE];
-        UNROLL_ALL
-        for (uint i = 0; i < SEGMENTS_AT_ONCE; i++) {
-            places[i] = stage->runs.tails[min(first + i * WG_SIZE, count - 1)];
-            keys[i] = bounds.keys[tile.base + places[i] - bounds.first];
-        }
-        UNROLL_ALL
-        for (uint i = 0; i < SEGMENTS_AT_ONCE; i++) {
-            if (first + i * WG_SIZE < count) {
-                out[tile.open_segment + first + i * WG_SIZE] = *shared_output(&stage->shared, places[i]);
-                bounds.run_keys[tile.open_segment + first + i * WG_SIZE] = keys[i];
-            }
-        }
-    }
-    if (GROUP_ID + 1 == GROUP_COUNT && LOCAL_ID == 0)
-        *bounds.run_count = tile.open_segment + count;
-}
-#else
 FUNCTION void pick_outputs(LOCAL stage_t *stage, bounds_t bounds, tile_t tile, GLOBAL out_t *out)
 {
     NO_UNROLL
@@ -67,7 +39,6 @@ FUNCTION void pick_outputs(LOCAL stage_t *stage, bounds_t bounds, tile_t tile, G
         }
     }
 }
-#endif
 
 KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, PARTITIONS_PARAMETERS,
               ARRAY(opening_t, scratch))
@@ -81,10 +52,6 @@ KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, PARTITIONS_PAR
     tile_t tile = stage_tile(&stage, SEEK_PACKS(in), extent, bounds, partitions);
     state_t leading = identity();
     scanned_t scanned = block_scan(&stage.block, total_segments(&stage.shared, tile, &leading));
-#if ONE_PASS
-    list_tails(&stage.runs, tile.flags.tails);
-#endif
-    find_open_segment(&stage, bounds, partitions, &tile);
     if (tile.flags.tails) {
         leading = combine(scanned.before.state, leading);
         *shared_output(&stage.shared, LOCAL_ID * ITEMS + steps_to_tail(tile.flags.tails)) = finish(leading);

@@ -5,8 +5,9 @@
 // 2. Each work-item totals what follows its last tail, and the group scans those pairs (block/scan.cl).
 // 3. The group looks back for the one segment that is open at the tile's start (look_back.cl).
 // 4. Each work-item walks its elements again, and writes the outputs over them (walk.cl).
-// Traffic: 2n, and the offsets once.
-// Sengupta, Harris, Zhang and Owens, Scan Primitives for GPU Computing (2007); Baxter, moderngpu (2013).
+// Traffic: 2n, and the offsets or the keys once. With REDUCES and ONE_PASS, it stores only each run's last
+// output. Sengupta, Harris, Zhang and Owens, Scan Primitives for GPU Computing (2007); Baxter, moderngpu
+// (2013).
 #include "core/initial_and_total.cl"
 #include "segmented/look_back.cl"
 #include "segmented/tiles.cl"
@@ -71,7 +72,11 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, PARTITIONS_PARAM
     extent_t extent = EXTENT_OF(in, n);
     bounds_t bounds = BOUNDS(first_place(extent));
     SEEK_PACKS(in);
+#if REDUCES
+    SEEK(out);
+#else
     SEEK_OUTPUT(out, extent);
+#endif
     partitions_t partitions = PARTITIONS(TILE);
     SHARED stage_t stage;
     status_t totals = {SEEK(status), (uint)epoch};
@@ -95,10 +100,17 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, PARTITIONS_PARAM
         carry = carry_after_initial(given, scanned.before.has_tail ? last_carry(identity()) : carry);
         scanned.before.has_tail = false;
     }
-    write_outputs(&stage, start_walk(tile.flags, carry, scanned), given,
-                  bounds.first + n - 1 - (tile.base + LOCAL_ID * ITEMS));
+    if (!REDUCES || tile.flags.tails)
+        write_outputs(&stage, start_walk(tile.flags, carry, scanned), given,
+                      bounds.first + n - 1 - (tile.base + LOCAL_ID * ITEMS));
+#if REDUCES
+    list_tails(&stage.runs, tile.flags.tails);
+    GROUP_BARRIER();
+    store_runs(&stage.runs, &stage.shared, bounds, out, (uint)tile.base);
+#else
     GROUP_BARRIER();
     store_tile(&stage, out, extent);
+#endif
 }
 
 #if TOTALS_FIRST // as in flat/strips_scan.cl
