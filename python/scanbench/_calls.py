@@ -220,16 +220,25 @@ def run(
                 framework.deliver(out, out)
                 return out
     if not framework.is_dense(x) and out is None and gates is None and not bounds and len(call.axes) == 1:
-        order = sorted(range(x.ndim), key=lambda i: -framework.strides(x)[i])
-        turned = framework.transpose(x, order)
-        if framework.is_dense(turned):  # as a transpose is, which then needs no copy
-            axis = order.index(call.axes[0])
-            result = run(turned, primitive, axis, op, reverse, dtype, keepdims, None, None, None, None)
-            order = [i for i in order if result.ndim == x.ndim or i != call.axes[0]]
-            return framework.transpose(result, [order.index(i) for i in sorted(order)])
+        result = run_transposed(framework, x, primitive, call.axes[0], op, reverse, dtype, keepdims)
+        if result is not None:
+            return result
     if gates is not None and not isinstance(gates, numbers.Real):
         check_gates(framework, x, gates, dtype is not None)
     return framework.run(launch, call, x, offsets if keys is None else keys, gates, out)
+
+
+def run_transposed(
+    framework: Framework, x: Any, primitive: str, axis: int, op: Op, reverse: bool, dtype: Any, keepdims: bool
+) -> Any:
+    """Returns None unless x is a transpose of a dense array, which then needs no copy."""
+    order = sorted(range(x.ndim), key=lambda i: -framework.strides(x)[i])
+    turned = framework.transpose(x, order)
+    if not framework.is_dense(turned):
+        return None
+    result = run(turned, primitive, order.index(axis), op, reverse, dtype, keepdims, None, None, None, None)
+    order = [i for i in order if result.ndim == x.ndim or i != axis]
+    return framework.transpose(result, [order.index(i) for i in sorted(order)])
 
 
 def read_bounds(framework: Framework, x: Any, offsets: Any, keys: Any) -> Bounds:

@@ -64,7 +64,11 @@ def wait_for_default_stream(card: int) -> None:
 
 def find_capture(card: int, stream: int) -> tuple[int, int]:
     """Returns a number for the stream's capture and its graph, or zeros. The library reports a bad stream."""
-    status, number, graph = c_int(), c_uint64(), c_void_p()
+    status = c_int()
+    driver().cuStreamIsCapturing(c_void_p(stream), byref(status))  # which is the quicker to ask
+    if not status.value:
+        return 0, 0
+    number, graph = c_uint64(), c_void_p()
     driver().cuStreamGetCaptureInfo_v2(c_void_p(stream), byref(status), byref(number), byref(graph), None, None)
     return (number.value + 1, graph.value or 0) if status.value else (0, 0)
 
