@@ -216,12 +216,12 @@ static status_t call_library(device_t *device, const command_t *command, fault_t
 }
 
 // The device's events are left on either side of the call's work.
-static status_t call_watched(device_t *device, const command_t *command, fault_t *fault)
+static status_t call_watched(device_t *device, const command_t *command, bool stops_all, fault_t *fault)
 {
     CUstream stream = command->watch->uses_default_stream ? CU_STREAM_LEGACY : device->stream;
     TRY(cuda_start_all_streams(device, stream, fault));
     status_t status = call_library(device, command, fault);
-    TRY(cuda_stop_all_streams(device, stream, fault));
+    TRY(cuda_stop_streams(device, stream, stops_all, fault));
     return status;
 }
 
@@ -229,7 +229,7 @@ static status_t enqueue(device_t *device, const command_t *command, fault_t *fau
 {
     const place_t *arguments = command->arguments;
     if (command->watch) {
-        status_t status = call_watched(device, command, fault);
+        status_t status = call_watched(device, command, true, fault);
         cuda.cuStreamWaitEvent(device->stream, device->stop_of_all, 0);
         return status;
     }
@@ -245,27 +245,10 @@ static status_t enqueue(device_t *device, const command_t *command, fault_t *fau
 static status_t enqueue_between_events(device_t *device, const command_t *commands, size_t count,
                                        fault_t *fault)
 {
-    if (count == 1 && commands->watch)
-        return call_watched(device, commands, fault);
     TRY(cuda_check(cuda.cuEventRecord(device->start, device->stream), "timing", fault));
     for (size_t i = 0; i < count; i++)
         TRY(enqueue(device, &commands[i], fault));
     return cuda_check(cuda.cuEventRecord(device->stop, device->stream), "timing", fault);
-}
-
-// A program that keeps to our stream is timed by the same two events as all else. On an H200, `stop_of_all`
-// then comes 1.6 us after `stop` at the most, and 3 us at the least once the shortest kernel is on another
-// stream.
-static status_t count_other_streams(device_t *device, timing_t *timing, fault_t *fault)
-{
-    const double usual_lag_us = 2.3;
-    float milliseconds = 0;
-    TRY(cuda_check(cuda.cuCtxSynchronize(), "running the kernels", fault));
-    TRY(cuda_check(cuda.cuEventElapsedTime(&milliseconds, device->start, device->stop_of_all), "timing",
-                   fault));
-    if (milliseconds * 1e3 > timing->microseconds + usual_lag_us)
-        timing->microseconds = milliseconds * 1e3;
-    return STATUS_OK;
 }
 
 static status_t time_commands(device_t *device, const command_t *hold, const command_t *commands,
@@ -274,14 +257,17 @@ static status_t time_commands(device_t *device, const command_t *hold, const com
     const char *doing = "timing";
     float milliseconds = 0;
     TRY(enqueue(device, hold, fault));
+    watch_t *watch = count == 1 ? commands->watch : NULL;
+    bool stops_all = watch && cuda_times_all_streams(watch);
     double began = seconds_now();
-    TRY(enqueue_between_events(device, commands, count, fault));
+    TRY(watch ? call_watched(device, commands, stops_all, fault)
+              : enqueue_between_events(device, commands, count, fault));
     timing->host_microseconds = (seconds_now() - began) * 1e6;
     timing->held = cuda.cuEventQuery(device->start) == CUDA_ERROR_NOT_READY;
     TRY(finish(device, fault));
     TRY(cuda_check(cuda.cuEventElapsedTime(&milliseconds, device->start, device->stop), doing, fault));
     timing->microseconds = milliseconds * 1e3;
-    return count == 1 && commands->watch ? count_other_streams(device, timing, fault) : STATUS_OK;
+    return watch ? cuda_count_other_streams(device, watch, stops_all, timing, fault) : STATUS_OK;
 }
 
 static status_t time_between_events(device_t *device, const command_t *commands, size_t count,

@@ -69,8 +69,13 @@ uint64_t cuda_count_allocations(device_t *device);
 // Records the device's `start` on the stream, behind the device's own work and ahead of all later work, on
 // any stream.
 status_t cuda_start_all_streams(device_t *device, CUstream stream, fault_t *fault);
-// Records `stop` on the stream, and then `stop_of_all` behind all earlier work on any.
-status_t cuda_stop_all_streams(device_t *device, CUstream stream, fault_t *fault);
+// Records `stop` on the stream. With `stops_all`, `stop_of_all` follows, behind all earlier work on any.
+status_t cuda_stop_streams(device_t *device, CUstream stream, bool stops_all, fault_t *fault);
+// Whether the next timed run should have that second event.
+bool cuda_times_all_streams(watch_t *watch);
+// Waits for all streams, and adds to a run's time what was seen of the others.
+status_t cuda_count_other_streams(device_t *device, watch_t *watch, bool stopped_all, timing_t *timing,
+                                  fault_t *fault);
 
 status_t nvrtc_describe(char *version, size_t size, fault_t *fault);
 // STATUS_UNAVAILABLE, naming both versions, if the driver is too old for NVRTC's machine code, or for its

@@ -1,6 +1,7 @@
 // Keeps a user's program between the suite's own commands, whichever streams it uses.
 #include "cuda_api.h"
 
+#include "base/base.h"
 #include <dlfcn.h>
 
 // Drivers have these from CUDA 12.5 on, and older headers do not declare them.
@@ -31,16 +32,52 @@ status_t cuda_start_all_streams(device_t *device, CUstream stream, fault_t *faul
                       doing, fault);
 }
 
-status_t cuda_stop_all_streams(device_t *device, CUstream stream, fault_t *fault)
+status_t cuda_stop_streams(device_t *device, CUstream stream, bool stops_all, fault_t *fault)
 {
     const char *doing = "running the kernels";
     TRY(cuda_check(cuda.cuEventRecord(device->stop, stream), doing, fault));
     if (stream != device->stream)
         TRY(cuda_check(cuda.cuStreamWaitEvent(device->stream, device->stop, 0), doing, fault));
+    if (!stops_all)
+        return STATUS_OK;
     if (has_context_events())
         return cuda_check(context_record_event(device->context, device->stop_of_all), doing, fault);
     TRY(cuda_check(cuda.cuCtxSynchronize(), doing, fault));
     return cuda_check(cuda.cuEventRecord(device->stop_of_all, device->stream), doing, fault);
+}
+
+// While `stop_of_all` waits, launches on the default stream take 1.5 to 3 us longer on an H100.
+static bool can_spare_event(const watch_t *watch)
+{
+    return watch->uses_default_stream && !watch->uses_other_streams && has_context_events();
+}
+
+// Half of the runs still have it, and the program cannot know which.
+bool cuda_times_all_streams(watch_t *watch)
+{
+    return watch->timed_runs++ == 0 || !can_spare_event(watch) ||
+           random_at((uint64_t)(seconds_now() * 1e9), watch->timed_runs) % 2;
+}
+
+// A program that keeps to one stream is timed by the same two events as all else. On an H200, `stop_of_all`
+// then comes 1.6 us after `stop` at the most, and 3 us at the least once the shortest kernel is on another
+// stream.
+status_t cuda_count_other_streams(device_t *device, watch_t *watch, bool stopped_all, timing_t *timing,
+                                  fault_t *fault)
+{
+    const double usual_lag_us = 2.3;
+    float milliseconds = 0;
+    TRY(cuda_check(cuda.cuCtxSynchronize(), "running the kernels", fault));
+    if (!stopped_all)
+        return STATUS_OK;
+    TRY(cuda_check(cuda.cuEventElapsedTime(&milliseconds, device->start, device->stop_of_all), "timing",
+                   fault));
+    if (milliseconds * 1e3 > timing->microseconds + usual_lag_us) {
+        timing->microseconds = milliseconds * 1e3;
+        watch->uses_other_streams = true;
+    }
+    timing->is_disturbed = can_spare_event(watch);
+    return STATUS_OK;
 }
 
 // The driver numbers a process's allocations in order, so one of our own shows how many came before it.

@@ -128,6 +128,7 @@ typedef struct {
     double microseconds;      // from the start of the first command to the end of the last
     double host_microseconds; // that the host took to queue them
     bool held;                // all the commands were queued before the first could start
+    bool is_disturbed;        // by a search for work on other streams, which found none
 } timing_t;
 
 // What a built kernel uses. A figure is negative where the runtime does not tell.
@@ -153,9 +154,11 @@ typedef struct {
     bool has_gaps; // else each span runs up to the next
 } timeline_t;
 
-// What the OpenCL back end saw of the latest call. CUDA's sees none of this.
+// What a back end has seen of a user's calls. Only OpenCL's sees their launches and errors.
 struct watch {
     bool uses_default_stream; // for CUDA: the call keeps mostly to that stream, which gets the timer's events
+    bool uses_other_streams;  // as CUDA has seen in one of the timed runs
+    uint64_t timed_runs;
     unsigned launches;
     fault_t refusal;      // the first error that the runtime gave it; empty if there was none
     timeline_t *timeline; // if not NULL, this gets each launch, and the command waits for them

@@ -184,7 +184,7 @@ status_t stopwatch_try(stopwatch_t *stopwatch, const command_t *commands, size_t
         return FAIL(fault, STATUS_FAILED,
                     "the device's timer disagrees with the wall clock: it gave %.3f us within %.3f us",
                     timing.microseconds, wall_us);
-    if (plausible && adjust_hold(pacing, timing.held))
+    if (plausible && adjust_hold(pacing, timing.held) && !timing.is_disturbed)
         *microseconds = timing.microseconds;
     return STATUS_OK;
 }

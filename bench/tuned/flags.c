@@ -48,7 +48,7 @@ static uint64_t tile_runs_bytes(const problem_t *problem, const tuning_t *tuning
     uint64_t items = (uint64_t)tuning->packs * pack_length(problem), flags = items / (items % 4   ? 2
                                                                                       : items % 8 ? 4
                                                                                                   : 8);
-    return tuning->workers * (flags + (problem->primitive == REDUCE ? 2 * items + 2 : 0));
+    return tuning->workers * (flags + (problem->primitive == REDUCE ? 4 : 0));
 }
 
 // As stage_t in the kernels. The partition needs less, but for the smallest tiles.
@@ -70,12 +70,13 @@ static uint64_t local_bytes(const case_t *c, const device_facts_t *device, const
 // unit.
 static void shape_tiles(const case_t *c, const device_facts_t *device, tuning_t *tuning)
 {
-    // Keys count as an input, though they do not pass through the tile.
+    // A scan is bound by memory, so its keys count towards a tile's size. A long reduction has less to move
+    // in the time that it waits for earlier tiles, and needs the most values that local memory holds.
     bool reads_keys = finds_runs_in_tiles(&c->problem, device);
     unsigned pack = pack_length(&c->problem), inputs = count_streams(&c->problem);
     uint64_t for_each_unit = divide_up(c->problem.n / pack, device->compute_units);
     uint64_t most = most_packs(device) / inputs;
-    if (reads_keys)
+    if (reads_keys && (c->problem.primitive != REDUCE || !is_long(c, device)))
         most = most * PACK_BYTES / (PACK_BYTES + pack * index_type(&c->problem.layout)->bytes / inputs);
     tuning->packs = power_of_two_between(2, for_each_unit / 512, min_u64(most, MOST_WALKED / pack));
     tuning->workers = tuning->packs * inputs == 16 || for_each_unit < 512 || reads_keys ? 128 : 256;
@@ -94,6 +95,8 @@ static void shape_tiles(const case_t *c, const device_facts_t *device, tuning_t 
     }
     tuning->stream = fixes_up(&c->problem);
     tuning->ahead = tuning->stream ? 0 : device->compute_units;
+    if (reads_keys && c->problem.primitive == REDUCE)
+        tuning->ahead /= 2;
     if (!tuning->stream && device->dialect == DIALECT_CUDA && device->ptx_level <= 90)
         tuning->stagger = tuning->workers * tuning->packs * (reads_keys ? 3 : 2) * inputs / 200;
 }

@@ -32,13 +32,16 @@ typedef struct {
 #define COUNTS_IN_RAKE 16
 
 typedef struct {
+    union {
+        uchar flags[WG_SIZE * KEY_TURNS];
+        ulong alignment; // so that a work-item's are read at once
+    };
     uint own[TALLY_WORDS], before[TALLY_WORDS];
     uint distance[TALLY_WORDS]; // to the nearest tile that is resolved
-    uchar flags[WG_SIZE * KEY_TURNS];
 #if REDUCES
     uint rakes[(WG_SIZE + COUNTS_IN_RAKE - 1) / COUNTS_IN_RAKE]; // the totals of `counts`
-    uchar counts[WG_SIZE];
-    ushort tails[TILE]; // their places in the tile, in order
+    uchar counts[WG_SIZE];                                       // of each work-item's tails
+    ushort ranks[WG_SIZE];                                       // the tails before them
 #endif
 } tile_runs_t;
 
@@ -124,13 +127,19 @@ FUNCTION void prefetch_keys(bounds_t bounds, uint base)
         prefetch_cache_line(bounds.keys + MIRROR(base - bounds.first + i * (128 / INDEX_BYTES), bounds.n));
 }
 
-// Returns this work-item's tail flags, and adds them to the tile's tally. A barrier must follow.
-FUNCTION ulong tally_tails(LOCAL tile_runs_t *runs, uint base)
+FUNCTION ulong tails_of(LOCAL const tile_runs_t *runs, uint item)
 {
     ulong tails = 0;
     UNROLL
     for (uint turn = 0; turn < KEY_TURNS; turn++)
-        tails |= (ulong)runs->flags[LOCAL_ID * KEY_TURNS + turn] << turn * KEYS_IN_FLAGS;
+        tails |= (ulong)runs->flags[item * KEY_TURNS + turn] << turn * KEYS_IN_FLAGS;
+    return tails;
+}
+
+// Returns this work-item's tail flags, and adds them to the tile's tally. A barrier must follow.
+FUNCTION ulong tally_tails(LOCAL tile_runs_t *runs, uint base)
+{
+    ulong tails = tails_of(runs, LOCAL_ID);
     if (tails)
         MAX_32(&runs->own[END], base + LOCAL_ID * ITEMS + 64 - (uint)clz(tails));
 #if REDUCES
@@ -203,19 +212,39 @@ FUNCTION void look_back_at_tallies(LOCAL tile_runs_t *runs, bounds_t bounds, par
 }
 
 #if REDUCES
-FUNCTION void list_tails(LOCAL tile_runs_t *runs, ulong tails)
+// A barrier must follow.
+FUNCTION void rank_tails(LOCAL tile_runs_t *runs)
 {
     uint rake = LOCAL_ID / COUNTS_IN_RAKE, rank = 0;
-    for (uint earlier = 0; tails && earlier < rake; earlier++)
+    for (uint earlier = 0; earlier < rake; earlier++)
         rank += runs->rakes[earlier];
-    for (uint earlier = rake * COUNTS_IN_RAKE; tails && earlier < LOCAL_ID; earlier++)
+    for (uint earlier = rake * COUNTS_IN_RAKE; earlier < LOCAL_ID; earlier++)
         rank += runs->counts[earlier];
-    NO_UNROLL
-    for (; tails; tails &= tails - 1)
-        runs->tails[rank++] = (ushort)(LOCAL_ID * ITEMS + popcount(~tails & (tails - 1)));
+    runs->ranks[LOCAL_ID] = (ushort)rank;
 }
 
-// Writes the key of each listed tail, and the output that lies there. A copy would wait for its key, so a
+// Bisects the work-items, and then the flags of one. A list of the tails would take half as much room as the
+// tile, and fewer tiles would be in flight.
+FUNCTION uint place_of_tail(LOCAL const tile_runs_t *runs, uint rank)
+{
+    uint item = 0, step = 0;
+    UNROLL_ALL
+    for (uint left = WG_SIZE; left > 1; left -= left / 2)
+        item += runs->ranks[item + left / 2] <= rank ? left / 2 : 0;
+    rank -= runs->ranks[item];
+    ulong tails = tails_of(runs, item);
+    uint word = (uint)tails, in_word = (uint)popcount(word);
+    if (ITEMS > 32 && rank >= in_word)
+        word = (uint)(tails >> 32), rank -= in_word, step = 32;
+    UNROLL_ALL
+    for (uint bits = 16; bits > 0; bits /= 2) {
+        uint count = (uint)popcount(word & ((1u << bits) - 1)), passed = rank >= count ? bits : 0;
+        rank -= passed ? count : 0, word >>= passed, step += passed;
+    }
+    return item * ITEMS + step;
+}
+
+// Writes the key of each tail, and the output that lies there. A copy would wait for its key, so a
 // work-item loads several before it stores any. The padding before the array counts as run -1.
 FUNCTION void store_runs(LOCAL const tile_runs_t *runs, LOCAL shared_tile_t *shared, bounds_t bounds,
                          GLOBAL out_t *out, uint base)
@@ -228,7 +257,7 @@ FUNCTION void store_runs(LOCAL const tile_runs_t *runs, LOCAL shared_tile_t *sha
         index_t keys[AT_ONCE];
         UNROLL_ALL
         for (uint i = 0; i < AT_ONCE; i++) {
-            places[i] = runs->tails[min(first + i * WG_SIZE, count - 1)];
+            places[i] = place_of_tail(runs, min(first + i * WG_SIZE, count - 1));
             keys[i] = bounds.keys[base + places[i] - bounds.first];
         }
         UNROLL_ALL

@@ -104,7 +104,7 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, PARTITIONS_PARAM
         write_outputs(&stage, start_walk(tile.flags, carry, scanned), given,
                       bounds.first + n - 1 - (tile.base + LOCAL_ID * ITEMS));
 #if REDUCES
-    list_tails(&stage.runs, tile.flags.tails);
+    rank_tails(&stage.runs);
     GROUP_BARRIER();
     store_runs(&stage.runs, &stage.shared, bounds, out, (uint)tile.base);
 #else
