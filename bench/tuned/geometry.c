@@ -179,6 +179,8 @@ static void cut_parts(matrix_t *m, uint64_t width)
     cut_panels(m, min_u64(width, m->workers));
     width = g->width.value;
     uint64_t most = min_u64(place_lines(m), (m->capacity + m->capacity / SLACK) / width);
+    if (has_line_tails(&m->job->served.sample.problem))
+        most = clamp(m->capacity / 2, 1, most);
     uint64_t height = choose_height(m, most), pack = g->by_packs ? m->pack : 1;
     uint64_t lanes = g->lanes.value = (unsigned)clamp(m->workers / width, 1, height / least_span(m));
     height = divide_up(m->length, divide_up(m->length, height));

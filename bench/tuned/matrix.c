@@ -44,6 +44,8 @@ static uint64_t local_bytes(const case_t *c, const device_facts_t *device, const
         uint64_t list = has_keys(problem) ? 2 * elements + elements / 64 + 64 : 0;
         board = max_u64(board, (chunks * fan_out / (fan_out - 1) + 1) * state) + 2 * state + list;
     }
+    if (has_line_tails(problem))
+        board += elements / 16;
     uint64_t stage = (uint64_t)rooms.in * count_streams(problem) + rooms.out + board;
     return SMALL_FIELDS + max_u64(max_u64(stage, find_runs_bytes(problem, tuning->workers)),
                                   has_offsets(problem) ? (uint64_t)tuning->workers * PARTITION_BYTES : 0);
@@ -111,8 +113,9 @@ static status_t program(job_t *job, fault_t *fault)
     define(plan, "PATIENCE", tuning->patience);
     define(plan, "TOTALS_FIRST", job->posts_totals_first);
     define(plan, "SLOTS_PER_LANE", job->window);
+    // CUDA keeps a KiB for each group, and has taken one off the limit that it tells.
     uint64_t groups = min_u64(REGISTERS / REGISTERS_EACH / tuning->workers,
-                              device->dynamic_local_bytes / (plan->local_bytes + KIB));
+                              (device->dynamic_local_bytes + KIB) / (plan->local_bytes + KIB));
     groups = max_u64(1, min_u64(groups, MOST_GROUPS));
     define(plan, "RESIDENT_GROUPS", groups);
     job->most_groups = groups * device->compute_units;

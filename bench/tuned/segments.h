@@ -19,6 +19,12 @@ static inline bool has_keys(const problem_t *problem)
     return problem->layout.kind == LAYOUT_KEYS;
 }
 
+// In kernels/matrix/line_tails.cl, which has room for half as many lines as a tile has elements.
+static inline bool has_line_tails(const problem_t *problem)
+{
+    return has_offsets(problem) && has_columns(problem) && problem->primitive != REDUCE;
+}
+
 static inline uint64_t count_lines(const problem_t *problem)
 {
     return problem->n / count_columns(&problem->layout);

@@ -8,13 +8,13 @@
 #include "core/initial_and_total.cl"
 #include "grid/tree_look_back.cl"
 #include "matrix/box_store.cl"
-#include "matrix/tile.cl"
+#include "matrix/line_tails.cl"
 
 typedef struct {
     shared_tile_t shared;
     board_t board;
 #if UNEVEN
-    uint parts_before;
+    line_tails_t tails;
 #endif
 } stage_t;
 
@@ -35,9 +35,6 @@ typedef struct {
     ulong top; // of the span
     scanned_t scanned;
     carry_t carry;
-#if UNEVEN
-    segment_t segment; // that its span starts in
-#endif
 } found_t;
 
 // Takes those steps for a group's tile, and returns what look_back does.
@@ -46,6 +43,9 @@ FUNCTION uint open_tile(LOCAL stage_t *stage, const matrix_t *matrix, bounds_t b
 {
     const geometry_t *geometry = &matrix->geometry;
     tile_t tile = found->tile = find_tile(matrix, chain.group);
+#if UNEVEN
+    clear_line_tails(&stage->tails);
+#endif
     load_tile(&stage->shared, matrix, tile);
     seat_t seat = find_seat(matrix, tile, LOCAL_ID, false);
     prefetch_own_slot(chain, seat.lane);
@@ -53,21 +53,18 @@ FUNCTION uint open_tile(LOCAL stage_t *stage, const matrix_t *matrix, bounds_t b
     ulong top = found->top = top_of_span(matrix, tile, seat);
     bool has_tail = false;
 #if UNEVEN
-    segment_t last = found->segment = segment_at(bounds, top);
-    if (LOCAL_ID == 0)
-        stage->parts_before = parts_before(matrix, tile, last);
-    NO_UNROLL
-    for (; last.places.end <= top + run.count; has_tail = true)
-        last = next_full_segment(bounds, last);
-    run = part_of_span(run, top, last);
-#endif
+    segment_t open = segment_at(bounds, tile.top);
+    chain.before = parts_before(matrix, tile, open);
+    mark_line_tails(&stage->tails, bounds, tile, open);
     await_boxes();
-    found->scanned = scan_lanes(stage->board.cells, seat.lane, run, geometry->by_packs, has_tail);
-#if UNEVEN
-    chain.before = stage->parts_before;
+    span_t span = {&stage->tails, bounds, tile, top, run};
+    uint ended = lines_to_last_tail(span);
+    run = run_between(span, ended, 0), has_tail = ended > 0;
 #else
     chain.before = tile.part;
+    await_boxes();
 #endif
+    found->scanned = scan_lanes(stage->board.cells, seat.lane, run, geometry->by_packs, has_tail);
     return look_back(&stage->board, chain, seat.lane, found->scanned.all, tile.part + 1 < geometry->parts,
                      wants_carry, &found->carry);
 }
@@ -82,14 +79,13 @@ FUNCTION found_t open_own_tile(LOCAL stage_t *stage, const matrix_t *matrix, bou
 }
 
 #if UNEVEN
-FUNCTION void scan_span(run_t span, bounds_t bounds, ulong top, segment_t segment, prefix_t prefix)
+FUNCTION void scan_span(span_t span, prefix_t prefix)
 {
     NO_UNROLL
-    for (; span.count > 0; segment = next_full_segment(bounds, segment)) {
-        scan_run(part_of_span(span, top, segment), false, prefix);
-        prefix = prefix_from(identity());
-        if (segment.places.end >= top + span.count)
-            break;
+    for (uint first = 0; first < span.run.count; prefix = prefix_from(identity())) {
+        run_t run = run_between(span, first, lines_to_next_tail(span, first));
+        scan_run(run, false, prefix);
+        first += run.count;
     }
 }
 #endif
@@ -132,7 +128,8 @@ KERNEL scan(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch INITIAL
     prefix_t prefix = make_prefix(carry_after_initial(given, carry),
                                   found.scanned.before.state AND_FOR_SUM(found.scanned.after));
 #if UNEVEN
-    scan_span(found.span, bounds, found.top, found.segment, prefix);
+    span_t span = {&stage.tails, bounds, found.tile, found.top, found.span};
+    scan_span(span, prefix);
 #else
     prefix = scan_run(found.span, geometry.by_packs, prefix);
     if (found.span.count > 0 && found.top + found.span.count == length)

@@ -240,16 +240,6 @@ FUNCTION GLOBAL out_t *output_for(GLOBAL out_t *out, const matrix_t *matrix, til
 }
 
 #if UNEVEN
-// What a span whose first line is at `top` has of a segment that reaches into it.
-FUNCTION run_t part_of_span(run_t span, ulong top, segment_t segment)
-{
-    ulong first = max(top, segment.places.begin);
-    run_t run = run_after(span, (int)(first - top));
-    run.count = (uint)(min(segment.places.end, top + span.count) - first);
-    run.index = index_in(segment.places, first);
-    return run;
-}
-
 // The parts of a chain that come before this one in the segment that is open at its start.
 FUNCTION uint parts_before(const matrix_t *matrix, tile_t tile, segment_t open)
 {

@@ -42,6 +42,16 @@ FUNCTION void write_empty_segments(GLOBAL out_t *out, bounds_t bounds, ulong inn
 #endif
 }
 
+// What a span whose first line is at `top` has of a segment that reaches into it.
+FUNCTION run_t part_of_span(run_t span, ulong top, segment_t segment)
+{
+    ulong first = max(top, segment.places.begin);
+    run_t run = run_after(span, (int)(first - top));
+    run.count = (uint)(min(segment.places.end, top + span.count) - first);
+    run.index = index_in(segment.places, first);
+    return run;
+}
+
 // Returns the span's pair, and moves `segment` on to the last that it reaches. The total of the first to end
 // lacks what came before the span, so that is left in `leading`.
 FUNCTION pair_t total_segments(run_t span, ulong top, bounds_t bounds, column_t column, segment_t *segment,
