@@ -38,6 +38,11 @@ for part in "${parts[@]}"; do
     cpu) sweep --algorithm tuned,boost-compute "${both[@]}" --type u32 --size 2^24,2^26 --sample-time 3 ;;
     survey) sweep --preset survey --algorithm tuned --seed 5150 ;;
     workloads) sweep --preset workloads --algorithm tuned,cub,torch ;;
+    module) # which must be installed. A function's header has one output type, and takes either shapes or offsets
+        module=$(dirname "$0")/../examples/benchmark/module.py
+        sweep --preset workloads --kernel "$module:scan" --kernel "$module:reduce" --sanitize none --type i32,i64,f32 \
+            --op sum,recurrence --size 1..2^28 --algorithm module:scan,module:reduce,tuned,torch
+        ;;
     held)
         beside_cub "${both[@]}" --type f32 --size 2^20,2^26 --index-type i32 --keys 1..3,1..60,1..1000,1..10000
         beside_cub "${both[@]}" --type f32 --size 2^26 --index-type i32,i64 --segments 1..16
