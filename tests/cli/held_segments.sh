@@ -101,7 +101,7 @@ designs() {
 # clean DESIGN OPTIONS...
 clean() {
     oclgrind --data-races --build-options -cl-opt-disable "$bench_run" check --bare --tuning none --device opencl:0 \
-        --algorithm tuned --params "design=$1" --type u32 --offset 1 ${direction---reverse} --segments sliced \
+        --algorithm tuned --params "design=$1" --type u32 --offset 1 --segments sliced \
         --index-type i32 --size 402 "${@:2}" >out 2>err || fail "$1 failed: $(cat out)"
     has out " 0 wrong, 0 failed, 0 timeout, 0 skipped"
     ! grep 'At line' out err || fail "$1 led to the above"
@@ -111,11 +111,11 @@ under_oclgrind() {
     command -v oclgrind >/dev/null || exit 77
     local design
     for design in "strips workers=9 rows=3 width=2 groups=1" "chunks rows=16 width=2"; do
-        clean "$design" --primitive reduce,scan-inclusive --keys 1..90 --inner 1,3 --shape 9x7,2x5x7 --axis 1 --pitch 8
+        clean "$design" --reverse --primitive reduce,scan-inclusive --keys 1..90 --inner 1,3 --shape 9x7,2x5x7 --axis 1 --pitch 8
     done
-    clean "flags workers=9 rows=3" --primitive reduce
-    clean "flags workers=3 rows=3" --primitive scan-inclusive --keys 1..90
-    direction="" clean "flags workers=3 rows=4" --primitive reduce --keys 1..90
+    clean "flags workers=9 rows=3" --reverse --primitive reduce
+    clean "flags workers=3 rows=3" --reverse --primitive scan-inclusive --keys 1..90
+    clean "flags workers=3 rows=4" --primitive reduce --keys 1..90
 }
 
 # caught EDIT MESSAGE
