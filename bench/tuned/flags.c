@@ -45,10 +45,9 @@ static bool suits_flags(const case_t *c, const device_facts_t *device)
 // As tile_runs_t in the kernels.
 static uint64_t tile_runs_bytes(const problem_t *problem, const tuning_t *tuning)
 {
-    uint64_t items = (uint64_t)tuning->packs * pack_length(problem), flags = items / (items % 4   ? 2
-                                                                                      : items % 8 ? 4
-                                                                                                  : 8);
-    return tuning->workers * (flags + (problem->primitive == REDUCE ? 4 : 0));
+    uint64_t items = (uint64_t)tuning->packs * pack_length(problem);
+    uint64_t keys_in_flags = items % 4 ? 2 : items % 8 ? 4 : 8;
+    return tuning->workers * (items / keys_in_flags + (problem->primitive == REDUCE ? 4 : 0));
 }
 
 // As stage_t in the kernels. The partition needs less, but for the smallest tiles.
