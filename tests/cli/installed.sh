@@ -14,7 +14,7 @@ if command -v gnuplot >/dev/null; then
     expect 0 report run.csv -o run.html
     has run.html "image/svg"
 fi
-if was_built oclgrind; then
+if was_built oclgrind && command -v oclgrind >/dev/null; then
     expect 0 profile --device opencl --algorithm local --size 1000
     has out simulated_bank_conflicts
 fi

@@ -4,6 +4,9 @@
 // index-types: i32, i64
 // inner: yes
 // size-min: 1
+// size-max: 2^14
+//
+// One work-item walks each column, which on a GPU takes seconds for a large array.
 #include <scanbench_program.h>
 
 int scanbench_setup(scanbench_call *call)
