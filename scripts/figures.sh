@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prints the tables of docs/performance.md and docs/ladder.md from the files in results/.
+# Prints the tables of docs/performance.md, docs/ladder.md and docs/module.md from the files in results/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -14,7 +14,7 @@ span() {
             type = $at["type"]; op = $at["op"]; n = $at["n"] + 0; cache = $at["cache"]
             params = $at["params"]; value = $at[column] + 0
             if ("shape" in at) { shape = $at["shape"]; axis = $at["axis"]; segments = $at["segments"] }
-            if ("keys" in at) { keys = $at["keys"]; bytes = $at["bytes"] + 0 }
+            if ("keys" in at) { keys = $at["keys"]; name = $at["name"]; bytes = $at["bytes"] + 0 }
         }
         $at["status"] == "ok" && $at[column] != "" && ('"$4"') {
             for (i = count++; i > 0 && sorted[i - 1] > value; i--) sorted[i] = sorted[i - 1]
@@ -121,6 +121,18 @@ done
 states_row "scan, f32, the built-in sum" h100-states scan f32 sum
 states_row "scan, f32, a sum as a user's operator" h100-states scan f32 own_sum
 states_row "reduce, f32, a variance as a user's operator, 16384x4096" h100-states reduce f32 variance 16384x4096
+
+echo
+echo "| H100, cold cache (µs) | The module | \`tuned\` | PyTorch |"
+echo "|---|--:|--:|--:|"
+for name in top-p-one-request top-p-batch moe-token-counts mamba2-chunk-decay integral-image-columns tall-thin-columns \
+    csr-row-pointers gpumode-prefixsum linear-rnn-rows; do
+    line="| \`$name\` |"
+    for algorithm in module tuned torch; do
+        line+=" $(span median_us %.1f h100-module "name == \"$name\" && algorithm ~ /^$algorithm/") |"
+    done
+    echo "$line"
+done
 
 echo
 echo "| H100, OpenCL, sums of 2^28 | Scan, of a copy | Reduce, of a read |"

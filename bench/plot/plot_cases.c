@@ -7,11 +7,13 @@
 #include <stdlib.h>
 
 enum { HEIGHT = 560, MOST_ALGORITHMS = 15, MOST_IN_LEGEND = 32, MOST_CASES = 2000, MOST_PICTURES = 8 };
+enum { HIGHEST_SHARE = 125 }; // or one case that passes its ceiling would flatten the rest
 
 // A point's value is in `values`, by its row's distance from `base`, or else is the row's share.
 static void write_cases(picture_t *picture, grouping_t *curves, const row_t *base, const double *values)
 {
-    size_t count = min_u64(curves->count, MOST_ALGORITHMS), tints[MOST_ALGORITHMS], all = 0, drawn = 0;
+    size_t count = min_u64(curves->count, MOST_ALGORITHMS), tints[MOST_ALGORITHMS], all = 0, drawn = 0,
+           lowered = 0;
     const char *names[MOST_ALGORITHMS];
     double smallest = INFINITY, largest = 0, lowest = 1, highest = 1;
     text_add(&picture->data, "$points << END\n");
@@ -25,6 +27,8 @@ static void write_cases(picture_t *picture, grouping_t *curves, const row_t *bas
         for (const row_t **row = curve->rows; row < curve->rows + curve->count; row++, drawn++) {
             double value = values ? values[*row - base] : (*row)->pct_of_ceiling,
                    bytes = fmax(1, (double)(*row)->bytes);
+            if (!values && value > HIGHEST_SHARE)
+                value = HIGHEST_SHARE, lowered++;
             text_printf(&picture->data, "%.0f %.4g\n", bytes, value);
             smallest = fmin(smallest, bytes);
             largest = fmax(largest, bytes);
@@ -39,6 +43,8 @@ static void write_cases(picture_t *picture, grouping_t *curves, const row_t *bas
     picture->sizes = drawn;
     if (drawn < all)
         add_remark(picture, intern("%zu of %zu cases are drawn; filters choose others", drawn, all));
+    if (lowered > 0)
+        add_remark(picture, intern("shares above %d%% are drawn at that", HIGHEST_SHARE));
     remark_on_host(picture, curves->groups, count);
     label_curves(&picture->data, names, tints, count, MOST_IN_LEGEND);
 }

@@ -9,7 +9,7 @@ source "$(dirname "$0")/support.sh"
 if [[ ${2:?give tables or pictures} == tables ]]; then
     "$root/scripts/figures.sh" >tables.md
     (($(wc -l <tables.md) > 20)) || fail "figures.sh printed no tables"
-    stale=$(grep -vxF -f "$root/docs/performance.md" -f "$root/docs/ladder.md" tables.md || true)
+    stale=$(grep -vxF -f "$root/docs/performance.md" -f "$root/docs/ladder.md" -f "$root/docs/module.md" tables.md || true)
     same "$stale" ""
     exit
 fi
