@@ -83,7 +83,7 @@ same "$(data ratios)" "8000 2"
 survey_rows 1 1 >survey.csv
 expect 0 plot survey.csv -o survey
 same "$(wc -l <out) $(data shares | wc -w)" "1 1400"
-sed -i '2s/[^,]*$/900/' survey.csv
+sed -i '2s/[^,]*$/130/' survey.csv
 expect 0 plot survey.csv -o kept
 same "$(data shares | xargs -n 2 | cut -d ' ' -f 2 | sort -g | tail -1)" 125
 has kept/index.html "shares above 125% are drawn at that"
