@@ -176,32 +176,33 @@ static status_t look_for_warnings(batch_run_t *run, fault_t *fault)
     return check_with(run, run->batch->input->generator, seed, 0, fault);
 }
 
-// A user's kernel is left to its own case.
+// Many at a time, so that few cores idle behind the last. A user's kernel is left to its own case.
 static void build_ahead(batch_run_t *run)
 {
+    enum { MOST_PLANS = 1024 };
     activity_t *activity = run->measurer->activity;
     executor_t *executor = &run->measurer->dc.executor;
-    size_t all = run->count + run->batch->later_count, count = 0, threads = usable_threads();
-    if (threads == 1 || activity->building.settled)
-        return;
-    plan_t *room = allocate_zeroed(all, sizeof *room);
-    const plan_t **plans = allocate_zeroed(all, sizeof(plan_t *));
-    for (size_t i = 0; i < all; i++) {
-        bool is_later = i >= run->count;
-        const case_t *c = is_later ? &run->batch->later[i - run->count] : &run->outcomes[i].c;
-        fault_t unused;
-        plans[count] = &room[count];
-        count += (is_later || !run->outcomes[i].settled) && !c->algorithm->user &&
-                 make_plan(c, &executor->facts, &room[count], &unused) == STATUS_OK;
+    size_t all = run->count + run->batch->later_count, threads = usable_threads();
+    const plan_t *plans[MOST_PLANS];
+    plan_t *room = allocate_zeroed(min_u64(all, MOST_PLANS), sizeof *room);
+    for (size_t next = 0; next < all && threads > 1 && !activity->building.settled;) {
+        size_t count = 0;
+        for (fault_t unused; next < all && count < MOST_PLANS; next++) {
+            bool is_later = next >= run->count;
+            const case_t *c = is_later ? &run->batch->later[next - run->count] : &run->outcomes[next].c;
+            plans[count] = &room[count];
+            count += (is_later || !run->outcomes[next].settled) && !c->algorithm->user &&
+                     make_plan(c, &executor->facts, &room[count], &unused) == STATUS_OK;
+        }
+        // The timeout is for one program, and each thread has several in turn.
+        enter_stage(&run->measurer->dc, STAGE_BUILD);
+        size_t further_turns = count / (2 * threads);
+        activity->clock.since =
+            seconds_now() + (double)further_turns * run->measurer->settings->timeout_seconds;
+        activity->outcome = &activity->building;
+        executor_build_ahead(executor, plans, count);
+        activity->outcome = NULL;
     }
-    // The timeout is for one program, and each thread has several in turn.
-    enter_stage(&run->measurer->dc, STAGE_BUILD);
-    size_t further_turns = count / (2 * threads);
-    activity->clock.since = seconds_now() + (double)further_turns * run->measurer->settings->timeout_seconds;
-    activity->outcome = &activity->building;
-    executor_build_ahead(executor, plans, count);
-    activity->outcome = NULL;
-    free((void *)plans);
     free(room);
 }
 
