@@ -53,34 +53,20 @@ static bits_t bits_of_double(double value)
     return bits;
 }
 
-// A normal half is a double with fewer digits and another bias.
-typedef struct {
-    unsigned dropped; // digits
-    bits_t bias, infinity;
-    double quantum; // the least subnormal number
-} half_format_t;
-
-static half_format_t half_format(const type_t *type)
-{
-    unsigned fraction = type->digits - 1;
-    return (half_format_t){DBL_MANT_DIG - type->digits,
-                           bits_of_double(type->least_normal) - bits_of_double(DBL_MIN),
-                           0x7fffU >> fraction << fraction, type->least_normal / (1U << fraction)};
-}
-
-// C11 has neither kind of half. Ties go to the even one.
+// C11 has neither kind of half. A normal one is a double with fewer digits and another bias. Ties go to the
+// even one.
 static bits_t round_to_half(const type_t *type, double value)
 {
-    half_format_t format = half_format(type);
-    bits_t sign = signbit(value) ? sign_bit(type) : 0;
+    unsigned fraction = type->digits - 1, dropped = DBL_MANT_DIG - type->digits;
+    bits_t infinity = 0x7fffU >> fraction << fraction, sign = signbit(value) ? sign_bit(type) : 0;
     if (isnan(value))
-        return format.infinity | format.infinity >> 1;
+        return infinity | infinity >> 1;
     if (fabs(value) < type->least_normal)
-        return sign | (bits_t)rint(fabs(value) / format.quantum);
-    bits_t bits = bits_of_double(fabs(value)) - format.bias;
-    bits =
-        (bits + (UINT64_C(1) << (format.dropped - 1)) - 1 + (bits >> format.dropped & 1)) >> format.dropped;
-    return sign | (bits < format.infinity ? bits : format.infinity);
+        return sign | (bits_t)rint(fabs(value) / (type->least_normal / (1U << fraction)));
+    bits_t bias = bits_of_double(type->least_normal) - bits_of_double(DBL_MIN);
+    bits_t bits = bits_of_double(fabs(value)) - bias;
+    bits = (bits + (UINT64_C(1) << (dropped - 1)) - 1 + (bits >> dropped & 1)) >> dropped;
+    return sign | (bits < infinity ? bits : infinity);
 }
 
 // A bf16 is the top of an f32. An f16 is too, once its fields are in place and its bias is made up for.

@@ -1,9 +1,8 @@
 // Single-launch reduction of ragged segments, for any GPU. The array is cut into equal tiles, wherever its
 // segments fall.
 //
-// 1. The group lays its tile in local memory (box_load.cl), and meanwhile lists the segments that reach into
-// it
-//    (segment_list.cl).
+// 1. The group lays its tile in local memory (box_load.cl), and meanwhile lists the segments that reach
+//    into it (segment_list.cl).
 // 2. It builds a small tree of totals over the tile, which ignores the segments (range_totals.cl).
 // 3. Each work-item takes a segment at a time, and reads its total off the tree. Neighbours take neighbouring
 //    segments, so offsets and outputs coalesce, and no element needs a flag.

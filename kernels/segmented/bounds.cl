@@ -11,6 +11,8 @@
 //   next_segment(bounds, segment)        the one that follows
 //   next_full_segment(bounds, segment)   the same, passing over empty ones
 //   count_segments(bounds)
+//
+// With ONE_PASS, keys have none of those, since each tile finds its own runs.
 #include "core/atomics.cl"
 #include "core/item.cl"
 #include "grid/overlap.cl"

@@ -5,6 +5,7 @@
 // end in it. It then looks back to a tile whose tally is resolved, which means that it takes in all earlier
 // tiles too, and posts its own again (Merrill and Garland, 2016). Tallies are exact, so it does not matter
 // which tile is met first. A lane that has waited PATIENCE polls counts from the keys itself.
+#include "block/scan.cl"
 #include "grid/prefetch.cl"
 #include "grid/status_word.cl"
 #include "segmented/shared_tile.cl"
@@ -29,7 +30,6 @@ typedef struct {
 #define KEY_TURNS (ITEMS / KEYS_IN_FLAGS)
 #define KEY_PACKS ((KEYS_IN_FLAGS * INDEX_BYTES + 15) / 16)
 #define KEY_TURNS_AT_ONCE (8 / KEY_PACKS)
-#define COUNTS_IN_RAKE 16
 
 typedef struct {
     union {
@@ -39,9 +39,9 @@ typedef struct {
     uint own[TALLY_WORDS], before[TALLY_WORDS];
     uint distance[TALLY_WORDS]; // to the nearest tile that is resolved
 #if REDUCES
-    uint rakes[(WG_SIZE + COUNTS_IN_RAKE - 1) / COUNTS_IN_RAKE]; // the totals of `counts`
-    uchar counts[WG_SIZE];                                       // of each work-item's tails
-    ushort ranks[WG_SIZE];                                       // the tails before them
+    uint rakes[RAKES];     // the totals of `counts`
+    uchar counts[WG_SIZE]; // of each work-item's tails
+    ushort ranks[WG_SIZE]; // the tails before them
 #endif
 } tile_runs_t;
 
@@ -100,8 +100,8 @@ FUNCTION void compare_keys(LOCAL tile_runs_t *runs, bounds_t bounds, partitions_
         prefetch_cache_line(partitions.tallies + GROUP_ID * TALLY_WORDS);
     }
 #if REDUCES
-    if (LOCAL_ID % COUNTS_IN_RAKE == 0)
-        runs->rakes[LOCAL_ID / COUNTS_IN_RAKE] = 0;
+    if (LOCAL_ID % RAKE == 0)
+        runs->rakes[LOCAL_ID / RAKE] = 0;
 #endif
     GLOBAL const index_t *keys = bounds.keys + MIRROR((long)base - bounds.first, (long)bounds.n);
     if (KEYS_IN_FLAGS * INDEX_BYTES >= 16 && base >= bounds.first && base + TILE < bounds.first + bounds.n &&
@@ -146,7 +146,7 @@ FUNCTION ulong tally_tails(LOCAL tile_runs_t *runs, uint base)
     uint count = (uint)popcount(tails);
     runs->counts[LOCAL_ID] = (uchar)count;
     if (tails) {
-        ADD_32(&runs->rakes[LOCAL_ID / COUNTS_IN_RAKE], count);
+        ADD_32(&runs->rakes[LOCAL_ID / RAKE], count);
         ADD_32(&runs->own[COUNT], count);
     }
 #endif
@@ -215,10 +215,10 @@ FUNCTION void look_back_at_tallies(LOCAL tile_runs_t *runs, bounds_t bounds, par
 // A barrier must follow.
 FUNCTION void rank_tails(LOCAL tile_runs_t *runs)
 {
-    uint rake = LOCAL_ID / COUNTS_IN_RAKE, rank = 0;
+    uint rake = LOCAL_ID / RAKE, rank = 0;
     for (uint earlier = 0; earlier < rake; earlier++)
         rank += runs->rakes[earlier];
-    for (uint earlier = rake * COUNTS_IN_RAKE; earlier < LOCAL_ID; earlier++)
+    for (uint earlier = rake * RAKE; earlier < LOCAL_ID; earlier++)
         rank += runs->counts[earlier];
     runs->ranks[LOCAL_ID] = (ushort)rank;
 }

@@ -5,9 +5,9 @@
 // 2. Each work-item totals what follows its last tail, and the group scans those pairs (block/scan.cl).
 // 3. The group looks back for the one segment that is open at the tile's start (look_back.cl).
 // 4. Each work-item walks its elements again, and writes the outputs over them (walk.cl).
-// Traffic: 2n, and the offsets or the keys once. With REDUCES and ONE_PASS, it stores only each run's last
-// output. Sengupta, Harris, Zhang and Owens, Scan Primitives for GPU Computing (2007); Baxter, moderngpu
-// (2013).
+// With REDUCES and ONE_PASS, it stores only each run's last output.
+// Traffic: 2n, and the offsets or the keys once.
+// Sengupta, Harris, Zhang and Owens, Scan Primitives for GPU Computing (2007); Baxter, moderngpu (2013).
 #include "core/initial_and_total.cl"
 #include "segmented/look_back.cl"
 #include "segmented/tiles.cl"

@@ -127,7 +127,6 @@ class Torch(Framework):
     def __init__(self, module: Any) -> None:
         super().__init__(module)
         self.empty_like = module.empty_like  # type: ignore[method-assign]
-        self.dtype_named = functools.cache(functools.partial(getattr, module))
 
     def find_name(self, dtype: Any) -> str:
         return str(dtype).removeprefix("torch.") if isinstance(dtype, self.module.dtype) else super().find_name(dtype)
@@ -154,14 +153,13 @@ class Torch(Framework):
         return x.permute(order)
 
     def empty(self, like: Any, shape: tuple[int, ...], type_name: str) -> Any:
-        return like.new_empty(shape, dtype=self.dtype_named(type_name))
+        return like.new_empty(shape, dtype=getattr(self.module, type_name))
 
     def assign(self, to: Any, values: Any) -> None:
         (to.fill_ if isinstance(values, numbers.Real) else to.copy_)(values)
 
     def deliver(self, out: Any, result: Any) -> None:
-        if result is not out:
-            out.copy_(result)
+        super().deliver(out, result)
         self.module.autograd.graph.increment_version(out)  # so that a backward pass notices if it needed the old values
 
     def locate(self, x: Any) -> tuple[int, int]:
