@@ -61,10 +61,12 @@ all_right() {
     has out " 0 skipped"
 }
 
-# Each form meets both designs, as a reduction and as a scan. Types, operators and directions take turns.
+# Each form meets both designs, as a reduction and as a scan: in the quick form, one as each. Types, operators and
+# directions take turns.
 designs() {
-    local rules=0..3,lopsided,sliced,3000..9000 sizes=12291 form design primitive turn=0
-    ! is_thorough_on_device || sizes=0,1,8192,20011
+    local rules=0..3,lopsided,sliced,3000..9000 sizes=12291 form design primitive turn=0 tries_all=""
+    ! is_thorough_on_device || sizes=0,1,8192,20011 tries_all=1
+    skip_optimiser
     local forms=("--keys $rules --size $sizes --index-type i32" "--segments $rules --size $sizes --index-type i32"
         "--keys $rules --size $sizes --inner 3" "--segments $rules --size $sizes --inner 9"
         "--shape 1x33,300x33,3x4999 --pitch 5000,5001" "--shape 3x50x9,70x2x9,9x9x1 --axis 0,1 --pitch 10")
@@ -81,8 +83,10 @@ designs() {
                 for primitive in reduce scan-inclusive; do
                     ((turn % 8 < 4)) || [[ $primitive == reduce ]] || primitive=scan-exclusive
                     # shellcheck disable=SC2086 # each holds several options
-                    all_right --algorithm tuned "${device[@]}" --params "$design" --primitive $primitive $form \
-                        ${tasks[turn++ % ${#tasks[@]}]}
+                    [[ -z $tries_all && $((turn % 8)) == [1247] ]] ||
+                        all_right --algorithm tuned "${device[@]}" --params "$design" --primitive $primitive $form \
+                            ${tasks[turn % ${#tasks[@]}]}
+                    ((++turn))
                 done
             done
         done

@@ -14,6 +14,7 @@ expect 0 check --algorithm tuned --device "$(first_device)" --params initial=1 -
     --primitive scan-exclusive --values -
 same "$(xargs <out)" "30 31 33 63 67"
 
+skip_optimiser
 small="initial=1 design=strips workers=32 rows=2"
 all_right --params "initial=1,$small" --type bf16 --primitive reduce,scan-inclusive --size 0,1000
 all_right --params "$small" --type f32 --op recurrence --primitive scan-exclusive --reverse --size 1,1000 --offset 1

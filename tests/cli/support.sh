@@ -67,6 +67,11 @@ is_thorough() {
     [[ ${SCANBENCH_THOROUGH:-} == 1 ]]
 }
 
+# Unless the test is thorough, PoCL then compiles a GPU's kernels in half the time. They run more slowly.
+skip_optimiser() {
+    is_thorough || export POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable
+}
+
 # Asks the driver, so that a fault in bench-run cannot make a test skip.
 has_cuda_card() {
     was_built cuda && [[ $(nvidia-smi -L 2>/dev/null) == GPU* && ${CUDA_VISIBLE_DEVICES-all} != "" ]]

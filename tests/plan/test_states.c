@@ -196,5 +196,6 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_built_in_sum_may_widen),     cmocka_unit_test(no_kernel_has_a_variadic_macro),
         cmocka_unit_test(the_ladder_takes_other_types),
     };
+    skip_optimiser();
     return run_on_devices(argc, argv, tests, COUNT_OF(tests));
 }

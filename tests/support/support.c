@@ -24,6 +24,12 @@ bool is_thorough(void)
     return value && strcmp(value, "1") == 0;
 }
 
+void skip_optimiser(void)
+{
+    if (!is_thorough())
+        setenv("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable", 1);
+}
+
 bool is_in_covering_set(type_id_t type, op_id_t op, size_t shift)
 {
     static const op_id_t for_any_type[] = {OP_SUM, OP_MIN, OP_MAX, OP_PRODUCT};

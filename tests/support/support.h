@@ -46,6 +46,8 @@ bool was_built(const char *part);
 // Compiling takes most of the tests' time, so they try a covering set of programs unless SCANBENCH_THOROUGH
 // is 1. A test that asks has the label `thorough`.
 bool is_thorough(void);
+// Unless the test is thorough, PoCL then compiles a GPU's kernels in half the time. They run more slowly.
+void skip_optimiser(void);
 // Whatever the `shift`, the set has each type and each operator.
 bool is_in_covering_set(type_id_t type, op_id_t op, size_t shift);
 

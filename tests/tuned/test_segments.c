@@ -240,6 +240,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(groups_may_run_in_reverse),
         cmocka_unit_test(no_wide_atomics_and_no_fence_are_needed),
     };
+    skip_optimiser();
     if (strcmp(argv[argc - 1], "designs") == 0)
         return run_on_devices(argc - 1, argv, designs, COUNT_OF(designs));
     return run_on_devices(argc - 1, argv, schedules, COUNT_OF(schedules));

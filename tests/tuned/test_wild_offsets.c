@@ -4,14 +4,15 @@
 #include "measure/device_context.h"
 #include "on_device.h"
 
-enum { N = 1500, SEGMENTS = 500, LENGTH = N / SEGMENTS, POISON = 0xa5, KINDS = 5, MOST_INNER = 3 };
+enum { MOST_SEGMENTS = 500, LENGTH = 3, POISON = 0xa5, KINDS = 5, MOST_INNER = 3 };
 
+static uint64_t segments, n; // of each column
 static device_context_t dc;
 
 static uint64_t wild_offset(unsigned kind, uint64_t i)
 {
     uint64_t noise = random_at(kind, i);
-    const uint64_t offsets[KINDS] = {noise, noise % (N + 1), N - LENGTH * i, N / 2,
+    const uint64_t offsets[KINDS] = {noise, noise % (n + 1), n - LENGTH * i, n / 2,
                                      noise % 16 ? LENGTH * i : noise >> noise % 61};
     return offsets[kind];
 }
@@ -43,9 +44,9 @@ static void run_with(execution_t *execution, const void *offsets)
 static void check_case(const char *params, primitive_t primitive, bool reverse, uint32_t inner)
 {
     static execution_t execution;
-    case_t c = make_case("tuned", primitive, TYPE_U32, OP_SUM, (uint64_t)N * inner);
+    case_t c = make_case("tuned", primitive, TYPE_U32, OP_SUM, n * inner);
     c.problem.layout =
-        (layout_t){LAYOUT_OFFSETS, (uint64_t)SEGMENTS * inner, .inner = inner, .is_narrow = inner > 1};
+        (layout_t){LAYOUT_OFFSETS, segments * inner, .inner = inner, .is_narrow = inner > 1};
     c.problem.reverse = reverse;
     c.params = params;
     assert_ok(executor_prepare(&dc.executor, &c, &execution, &fault));
@@ -63,13 +64,13 @@ static void check_case(const char *params, primitive_t primitive, bool reverse, 
     assert_ok(ON_DEVICE(&dc, fill, regions[0]->start, 1, sizes[0], &fault));
 
     for (unsigned kind = 0; kind <= KINDS; kind++) {
-        uint64_t offsets[SEGMENTS + 1];
-        for (uint64_t i = 0; i <= SEGMENTS; i++)
+        uint64_t offsets[MOST_SEGMENTS + 1];
+        for (uint64_t i = 0; i <= segments; i++)
             set_element(index_type(&c.problem.layout), offsets, i,
                         kind < KINDS ? wild_offset(kind, i) : LENGTH * i);
         run_with(&execution, offsets);
     }
-    uint32_t outputs[N * MOST_INNER];
+    uint32_t outputs[MOST_SEGMENTS * LENGTH * MOST_INNER];
     assert_ok(ON_DEVICE(&dc, read, regions[1]->start, outputs, sizes[1], &fault));
     for (uint32_t i = 0; i < sizes[1] / sizeof *outputs; i++) {
         uint32_t step = i / inner % LENGTH;
@@ -87,6 +88,8 @@ static void wild_offsets_do_no_harm(void **state)
 {
     (void)state;
     const device_facts_t *facts = crash_device(&device);
+    segments = facts->is_oclgrind && !is_thorough() ? 70 : MOST_SEGMENTS; // still several tiles and windows
+    n = segments * LENGTH;
     assert_ok(device_context_open(&dc, facts, &fault));
     assert_ok(ON_DEVICE(&dc, pin, STAGING_BYTES, &dc.staging, &fault));
     for (uint32_t inner = 1; inner <= MOST_INNER; inner += MOST_INNER - 1)
@@ -101,5 +104,6 @@ static void wild_offsets_do_no_harm(void **state)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(wild_offsets_do_no_harm)};
+    skip_optimiser();
     return run_on_devices(argc, argv, tests, COUNT_OF(tests));
 }
