@@ -70,8 +70,9 @@ static bool take_timed_sample(void *context, size_t which, unsigned padding, dou
         taken = sample_case(run, which, &sample);
     while (taken && sample.microseconds == 0);
     *microseconds = sample.microseconds;
-    // How a case is sampled must not depend on whether its floats repeat, or on who first met a nudge.
-    *cost = seconds_now() - start - (sample.meets_new_nudge ? sample.inspection.host_seconds : 0);
+    // How a case is sampled must not depend on whether its floats repeat, or on what is done only once.
+    *cost = seconds_now() - start - sample.pacing_seconds -
+            (sample.meets_new_nudge ? sample.inspection.host_seconds : 0);
     running->fastest_us = running->samples ? fmin(running->fastest_us, *microseconds) : *microseconds;
     running->host_us[running->samples++ % HOST_SAMPLES] = running->prepared.pacing.host_us;
     running->sampled = true;

@@ -194,11 +194,13 @@ static status_t take_checked_run(prepared_t *prepared, workload_t *workload, sam
 
 status_t take_sample(prepared_t *prepared, workload_t *workload, sample_t *sample, fault_t *fault)
 {
+    double start = seconds_now();
     if (sample->stopwatch && prepared->program && !prepared->program->is_on_host &&
         !prepared->pacing.counts_host_time) {
         TRY(nudge_workload(workload, prepared->dc, 0, fault));
         TRY(learn_programs_pace(prepared, workload, sample, fault));
     }
+    sample->pacing_seconds += seconds_now() - start;
     sample->inspection = (inspection_t){.digester = sample->inspection.digester};
     return take_checked_run(prepared, workload, sample, fault);
 }

@@ -9,7 +9,8 @@ typedef struct {
     cache_mode_t cache;
     unsigned padding; // empty launches that come first
     inspection_t inspection;
-    double microseconds; // 0 if the stopwatch dropped the time
+    double microseconds;   // 0 if the stopwatch dropped the time
+    double pacing_seconds; // spent in learning how to time a program
     bool meets_new_nudge;
 } sample_t;
 
