@@ -129,10 +129,10 @@ static void start_trying(batch_run_t *run, warning_id_t warning)
     run->trying = warning;
     for (size_t i = 0; i < run->count; i++) {
         const case_t *c = &run->outcomes[i].c;
-        run->cases[i].sits_out =
-            (c->algorithm->traits & (IS_BASELINE | IS_REFERENCE)) ||
-            c->algorithm == run->measurer->activity->fatal[warning] ||
-            (warning == WARNING_IN_PLACE && (c->in_place || in_place_answer(c->algorithm) == SAID_NO));
+        run->cases[i].sits_out = (c->algorithm->traits & (IS_BASELINE | IS_REFERENCE)) ||
+                                 c->algorithm == run->measurer->activity->fatal[warning] ||
+                                 (warning == WARNING_IN_PLACE &&
+                                  (c->in_place || c->out_offset || in_place_answer(c->algorithm) == SAID_NO));
     }
 }
 

@@ -42,6 +42,9 @@ fi
 command -v oclgrind >/dev/null || exit 77
 warns warn-nan "not right with NaN" --wg 64 --items 4 --size 300
 warns warn-in-place "not right in place" --wg 64 --size 2^14+1
+# An output with an offset of its own cannot be the input, so it is not tried in place.
+expect 0 check --algorithm tuned --params "design=flags workers=8 rows=2" --type u32 --primitive scan-inclusive \
+    --size 1024 --out-offset 1 --strict
 expect 1 check --kernel warn-in-place.cl --wg 64 --size 2^14+1 --in-place
 expect 1 check --kernel warn-nan.cl --wg 64 --items 4 --size 300 --input nan
 warns warn-idle-lanes "uses uninitialised values that reach no output" --size 161,1000
