@@ -252,12 +252,14 @@ static status_t enqueue_between_events(device_t *device, const command_t *comman
 }
 
 // On an H100, some kernels start 0.9 us later if the launch before them was on another stream.
-static status_t hold_default_stream(device_t *device, const command_t *hold, fault_t *fault)
+static status_t hold_default_stream(device_t *device, const command_t *hold, unsigned padding, fault_t *fault)
 {
     device_t on_default = {.stream = CU_STREAM_LEGACY};
     TRY(cuda_check(cuda.cuEventRecord(device->start, device->stream), "timing", fault));
     TRY(cuda_check(cuda.cuStreamWaitEvent(CU_STREAM_LEGACY, device->start, 0), "timing", fault));
-    return enqueue(&on_default, hold, fault);
+    for (unsigned i = 0; i <= padding; i++)
+        TRY(enqueue(&on_default, hold, fault));
+    return STATUS_OK;
 }
 
 static status_t time_commands(device_t *device, const command_t *hold, const command_t *commands,
@@ -266,7 +268,7 @@ static status_t time_commands(device_t *device, const command_t *hold, const com
     const char *doing = "timing";
     float milliseconds = 0;
     watch_t *watch = count == 1 ? commands->watch : NULL;
-    TRY(watch && watch->uses_default_stream ? hold_default_stream(device, hold, fault)
+    TRY(watch && watch->uses_default_stream ? hold_default_stream(device, hold, watch->padding, fault)
                                             : enqueue(device, hold, fault));
     bool stops_all = watch && cuda_times_all_streams(watch);
     double began = seconds_now();

@@ -159,6 +159,7 @@ struct watch {
     bool uses_default_stream; // for CUDA: the call keeps mostly to that stream, which gets the timer's events
     bool uses_other_streams;  // as CUDA has seen in one of the timed runs
     bool was_held;            // the latest of those
+    unsigned padding;         // extra launches on the default stream before the next, as rounds.c explains
     unsigned launches;
     fault_t refusal;      // the first error that the runtime gave it; empty if there was none
     timeline_t *timeline; // if not NULL, this gets each launch, and the command waits for them

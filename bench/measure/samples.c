@@ -95,6 +95,8 @@ static status_t run_once(prepared_t *prepared, workload_t *workload, sample_t *s
     command_t empty = stopwatch_hold(sample->stopwatch, 0);
     for (unsigned i = 0; i < sample->padding; i++)
         TRY(ON_DEVICE(prepared->dc, enqueue, &empty, fault));
+    if (prepared->program)
+        prepared->program->watch.padding = sample->padding;
     command_t commands[MAX_STEPS];
     TRY(begin_run(prepared, workload, poison, commands, fault));
     TRY(prepared->program && prepared->program->is_on_host
