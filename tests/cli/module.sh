@@ -3,6 +3,7 @@
 # ctest-variants: torch_streams cupy_streams torch_compiled torch_measured jax torch cupy torch_gradients pyopencl
 # ctest-labels torch: device thorough
 # ctest-labels cupy: device thorough
+# ctest-labels pyopencl: device thorough
 root=$(realpath "$(dirname "$0")/../..")
 # shellcheck source=tests/cli/support.sh
 source "$(dirname "$0")/support.sh"

@@ -81,9 +81,11 @@ verdicts "${sweep[@]}" -- controls/* >by-sweep
 verdicts check -- controls/* >by-check
 same "$(cat by-sweep by-check | grep -c ' passed$')" $((2 * controls))
 
-verdicts "${sweep[@]}" -- mutants/* >by-sweep
+# In the quick form a sweep gets every other mutant.
+mapfile -t swept < <(printf '%s\n' mutants/* | awk -v all="${SCANBENCH_THOROUGH:-}" 'all == 1 || NR % 2')
+verdicts "${sweep[@]}" -- "${swept[@]}" >by-sweep
 checks mutants/* >by-check
-report sweep "$wanted"
+report sweep ${#swept[@]}
 report check "$wanted"
 rm err
 same "$(cat by-sweep by-check | grep -c ' passed$')" 0

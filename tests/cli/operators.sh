@@ -29,7 +29,6 @@ gives "257 259 nan" "256 260 nan" --type f32 --out-type bf16 --segments 1 --algo
 gives "3 5 nan 7" "3 5 nan nan" --type f32 --op maximum
 with_nan=(--type f32 --size 20001 --primitive scan-inclusive --sanitize none)
 passes 1 "${with_nan[@]}" --algorithm tuned --op maximum
-passes 1 "${with_nan[@]}" --algorithm lookback --op minimum
 gives "3 nan 1 5" 1 --type f32 --op argmax --primitive reduce
 gives "7 7 7 7 7 7 7 7 7 7 7 7 7 7 7 7" 0 --type f32 --op argmax --primitive reduce
 gives "-inf -inf 1" "-inf -inf 1" --type f32 --op logaddexp
@@ -42,21 +41,22 @@ printf '%s\n' 0 0 3 5 >offsets.txt
 gives "2 1 1 5 4" "-1 1 1" --op argmin --segments offsets.txt --primitive reduce --algorithm item-per-segment --reverse
 
 passes 2 --algorithm tuned --type bf16 --op min --size 0,70001 --offset 3 --primitive reduce
-passes 2 --algorithm tuned --type f16 --op product --size 5,70001 --primitive scan-exclusive --in-place
 passes 2 --algorithm lookback,global --type u8 --out-type f32 --size 70001 --primitive scan-inclusive
 passes 2 --algorithm atomic --type i16 --op sum,max --size 70001 --primitive reduce
-passes 2 --algorithm reduce-then-scan --type i64 --op argmax --size 1,70001 --primitive scan-exclusive
-passes 2 --algorithm group-per-segment --type f32 --out-type bf16 --op recurrence,logaddexp --shape 3x5000x2 --axis 1 \
-    --reverse --primitive scan-inclusive
 ragged=(--algorithm tuned --type f16 --segments 0..300 --reverse --size 20001)
-passes 1 "${ragged[@]}" --op logaddexp --primitive reduce
 strips=(--algorithm tuned --params 'design=strips workers=64 rows=2' --op argmin --size 70001 --offset 1 --primitive reduce)
 passes 1 "${strips[@]}" --type bf16
 # With no patience, groups compute each other's totals.
 impatient=(--algorithm tuned --params 'design=strips workers=64 rows=2 patience=0' --type bf16 --out-type f32 --op recurrence
     --size 70001 --offset 1)
-passes 1 "${impatient[@]}" --primitive scan-inclusive
 if is_thorough_on_device; then
+    passes 2 --algorithm tuned --type f16 --op product --size 5,70001 --primitive scan-exclusive --in-place
+    passes 2 --algorithm reduce-then-scan --type i64 --op argmax --size 1,70001 --primitive scan-exclusive
+    passes 2 --algorithm group-per-segment --type f32 --out-type bf16 --op recurrence,logaddexp --shape 3x5000x2 --axis 1 \
+        --reverse --primitive scan-inclusive
+    passes 1 "${ragged[@]}" --op logaddexp --primitive reduce
+    passes 1 "${impatient[@]}" --primitive scan-inclusive
+    passes 1 "${with_nan[@]}" --algorithm lookback --op minimum
     passes 1 "${impatient[@]}" --primitive reduce
     passes 4 "${with_nan[@]}" --algorithm tuned,lookback --op minimum,maximum
     passes 4 --algorithm tuned --type bf16 --op argmin,logaddexp --size 0,70001 --offset 3 --primitive reduce

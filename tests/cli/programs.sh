@@ -65,7 +65,9 @@ if command -v oclgrind >/dev/null; then
     has out "data race"
     has out "sum += row[other];"
     # Oclgrind must follow each way in which the host sets a part of a buffer.
-    for way in FILL WRITE COPY MAP HOST_MEMORY; do
+    ways=(FILL MAP)
+    ! is_thorough || ways+=(WRITE COPY HOST_MEMORY)
+    for way in "${ways[@]}"; do
         expect 0 check "${cpu[@]}" --kernel zeroes.c -D "WAY=$way" --size 30 --strict
         ! grep unchecked out err || fail "$way went unchecked"
     done
@@ -133,11 +135,13 @@ cp habits.so alone.so
 expect 2 check --kernel alone.so
 expect 0 check "${cpu[@]}" --kernel alone.so --primitive reduce --size 31 --wg 8 --items 1
 
-for starter in "reduce.c reduce" "it's \"mine\".cpp scan-inclusive" "before.c scan-exclusive"; do
+starters=("it's \"mine\".cpp scan-inclusive")
+! is_thorough || starters+=("reduce.c reduce" "before.c scan-exclusive")
+for starter in "${starters[@]}"; do
     expect 0 new "${starter% *}" --primitive "${starter##* }"
     expect 0 check "${cpu[@]}" --kernel "${starter% *}" --type u32 --wg 7 --size 1,50,5000 --strict
 done
-expect 2 new before.c
+expect 2 new "${starter% *}"
 has err "exists"
 
 expect 0 check "${cpu[@]}" --kernel one-each.cpp --kernel segment-sums.cl --type u32 --wg 64 --items 1 \

@@ -150,7 +150,7 @@ static void tuned_compiles_without_each_feature(void **state)
     }
 }
 
-// Each layout meets each primitive, or in the quick form one. Directions, widths and cards take turns.
+// Each layout meets each primitive, or in the quick form fewer. Directions, widths and cards take turns.
 static void tuned_compiles_for_segments(void **state)
 {
     (void)state;
@@ -166,9 +166,10 @@ static void tuned_compiles_for_segments(void **state)
                                        {LAYOUT_AXIS, 1000, 4000, 1000, .row = 1000, .pitch = 1024}};
     static const type_id_t some_types[] = {TYPE_F32, TYPE_U8, TYPE_U64};
     for (unsigned turn = 0; turn < 3 * COUNT_OF(layouts); turn++) {
-        if (!is_thorough() && turn % PRIMITIVE_COUNT != turn / 3 % PRIMITIVE_COUNT)
-            continue;
         const layout_t *layout = &layouts[turn / 3];
+        bool is_ragged_reduction = layout->kind != LAYOUT_AXIS && turn % PRIMITIVE_COUNT == REDUCE;
+        if (!is_thorough() && turn % PRIMITIVE_COUNT != turn / 3 % PRIMITIVE_COUNT && !is_ragged_reduction)
+            continue;
         type_id_t type = some_types[(turn + turn / 3 + turn / 9) % 3];
         case_t c = make_case("tuned", turn % PRIMITIVE_COUNT, type, type == TYPE_U64 ? OP_AFFINE : OP_SUM,
                              layout->kind == LAYOUT_AXIS ? layout->segments * layout->length : 4000000);

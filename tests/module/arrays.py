@@ -4,10 +4,13 @@ import importlib
 import os
 
 import numpy as np
+import pytest
 
 NAME = os.environ.get("SCANBENCH_FRAMEWORK", "pyopencl")
 IS_MUTABLE = NAME != "jax"
+IS_THOROUGH = os.environ.get("SCANBENCH_THOROUGH") == "1"
 module = importlib.import_module(NAME)
+another_task = pytest.mark.skipif(NAME == "pyopencl" and not IS_THOROUGH, reason="PoCL takes seconds to compile each")
 
 if NAME == "pyopencl":
     importlib.import_module("pyopencl.array")

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scanbench
-from arrays import IS_MUTABLE, NAME, assert_same, get, put, transpose
+from arrays import IS_MUTABLE, IS_THOROUGH, NAME, another_task, assert_same, get, put, transpose
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
@@ -16,7 +16,7 @@ TYPES = ["bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64",
 # Each task and each kind of shape compiles, so the quick form draws from few tasks.
 TASKS = [("sum", "int16"), ("max", "float32")] + [(op, name) for op in UFUNCS for name in TYPES if ALL_TASKS]
 # JAX compiles its own kernels for each shape, too.
-IS_LONG = ALL_TASKS or (NAME in ("torch", "cupy") and os.environ.get("SCANBENCH_THOROUGH") == "1")
+IS_LONG = ALL_TASKS or (NAME in ("torch", "cupy") and IS_THOROUGH)
 drawn = settings(
     max_examples=1000 if IS_LONG else 6 if NAME == "jax" else 30, derandomize=True, database=None, deadline=None,
     suppress_health_check=list(HealthCheck), phases=[Phase.generate],
@@ -81,6 +81,7 @@ def test_a_large_array_and_its_type():
     assert_same(result, np.cumsum(values))
 
 
+@another_task
 def test_booleans():
     flags = np.array([True, True, False, True])
     assert_same(scanbench.scan(put(flags), exclusive=True), [0, 1, 2, 2])
@@ -92,17 +93,20 @@ def test_booleans():
     assert get(scanbench.scan(put(flags), op="min", exclusive=True)).view(np.uint8).tolist() == [1, 1, 1, 0]
 
 
+@another_task
 def test_elements_are_converted_first():
     assert_same(scanbench.scan(put([0.9, 1.9, 2.9]), dtype="int64"), [0, 1, 3])
     assert_same(scanbench.scan(put([0.5, 1.5]), dtype="float16"), np.float16([0.5, 2]))
 
 
+@another_task
 def test_indices():
     values = np.float32([[1, 7, 7], [2, np.nan, np.nan]])
     assert_same(scanbench.reduce(put(values), 1, "argmax"), [1, 1])
     assert_same(scanbench.reduce(transpose(put(values), (1, 0)), op="argmax"), np.argmax(values.T))
 
 
+@another_task
 def test_logaddexp():
     values = np.float32([1000, 1000, -np.inf, 1001])
     actual = get(scanbench.scan(put(values), op="logaddexp"))
@@ -113,6 +117,7 @@ def test_logaddexp():
     np.testing.assert_allclose(actual, expected, rtol=1e-6)
 
 
+@another_task
 def test_gates():
     values = put(np.float32([[1, 2, 4], [8, 8, 8]]))
     assert_same(scanbench.scan(values, gates=0.5), np.float32([[1, 2.5, 5.25], [8, 12, 14]]))
@@ -155,6 +160,7 @@ def test_out():
 @pytest.mark.parametrize(
     ("values", "out_type"), [([0.75, 0.75], "int64"), ([2**30 + 1, -(2**30)], "float32"), ([1, -1], "bool")]
 )
+@another_task
 def test_totals_are_converted_to_out_last(values, out_type):
     out = np.zeros(2, out_type)
     assert_same(scanbench.scan(put(values), out=put(out)), np.cumsum(values, out=out))

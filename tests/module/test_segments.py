@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 import scanbench
-from arrays import IS_MUTABLE, assert_same, put
+from arrays import IS_MUTABLE, another_task, assert_same, put
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -29,7 +29,7 @@ def test_offsets_of_a_slice():
         )
 
 
-@pytest.mark.parametrize("dtype", ["uint8", "int64"])
+@pytest.mark.parametrize("dtype", [pytest.param("uint8", marks=another_task), "int64"])
 def test_keys(dtype):
     values, keys = put(np.arange(1, 6)), put(np.array([7, 7, 2, 7, 7], dtype))
     assert_same(scanbench.scan(values, keys=keys), [1, 3, 3, 4, 9])
@@ -38,6 +38,7 @@ def test_keys(dtype):
     assert_same(totals, [3, 3, 9])
 
 
+@another_task
 @seeded
 @given(st.lists(st.integers(0, 9), min_size=1, max_size=30))
 def test_segments_of_vectors(lengths):

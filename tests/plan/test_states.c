@@ -123,11 +123,12 @@ static void strips_take_a_wide_state(void **state)
     (void)state;
     const char *patient = "design=strips workers=64 rows=2 window=1 patience=50";
     const char *impatient = "design=strips workers=64 rows=2 window=1 patience=0";
-    check_design(patient, 0, SCAN_INCLUSIVE, TYPE_U8, TYPE_U64, &wide);
     check_design(impatient, 0, SCAN_EXCLUSIVE, TYPE_U64, TYPE_U16, &wide);
     check_design(patient, 0, REDUCE, TYPE_U8, TYPE_U64, &wide);
-    if (is_thorough_on_device())
-        check_design(patient, WITHOUT_VENDOR | WITHOUT_ATOMICS_64, SCAN_EXCLUSIVE, TYPE_U16, TYPE_U32, &wide);
+    if (!is_thorough_on_device())
+        return;
+    check_design(patient, 0, SCAN_INCLUSIVE, TYPE_U8, TYPE_U64, &wide);
+    check_design(patient, WITHOUT_VENDOR | WITHOUT_ATOMICS_64, SCAN_EXCLUSIVE, TYPE_U16, TYPE_U32, &wide);
 }
 
 static void the_other_designs_take_a_wide_state(void **state)

@@ -278,19 +278,20 @@ static void close_device(void)
     device_context_close(&dc);
 }
 
-static size_t count_ways(void)
+// In the quick form each of the first ways meets a sum, or else a product or a recurrence.
+static bool has_turn(size_t way, bool is_sum)
 {
-    return is_thorough_on_device() ? COUNT_OF(ways) : USUAL_WAYS;
+    return is_thorough_on_device() || (way < USUAL_WAYS && (way % 4 == 0 || way % 4 == 3) == is_sum);
 }
 
 static void sums_never_fall(void **state)
 {
     (void)state;
     open_device();
-    for (size_t i = 0; i < count_ways(); i++) {
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
         case_t c = make_case("tuned", i % 3 == 1 ? SCAN_EXCLUSIVE : SCAN_INCLUSIVE,
                              i % 7 == 2 ? TYPE_F64 : TYPE_F32, OP_SUM, N);
-        if (!prepare(&ways[i], c))
+        if (!has_turn(i, true) || !prepare(&ways[i], c))
             continue;
         for (unsigned kind = 0; kind < ADDEND_KINDS; kind++)
             check_sums(kind);
@@ -305,13 +306,13 @@ static void products_and_recurrences_follow_the_loop(void **state)
 {
     (void)state;
     open_device();
-    for (size_t i = 0; i < count_ways(); i++) {
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
         for (size_t turn = 0; turn < (is_thorough_on_device() ? 2 : 1); turn++) {
             bool has_gates = (i + turn) % 2 == 0;
             primitive_t primitive = (primitive_t)((i + turn + 1) % PRIMITIVE_COUNT);
             case_t c = make_case("tuned", primitive, i % 5 == 4 ? TYPE_F64 : TYPE_F32,
                                  has_gates ? OP_RECURRENCE : OP_PRODUCT, N);
-            if (!prepare(&ways[i], c))
+            if (!has_turn(i, false) || !prepare(&ways[i], c))
                 continue;
             for (unsigned kind = 0; kind < (has_gates ? RECURRENCE_KINDS : PRODUCT_KINDS); kind++)
                 check_range(kind);

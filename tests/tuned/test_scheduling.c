@@ -71,9 +71,9 @@ static void groups_may_run_in_reverse(void **state)
     uint64_t n = device.is_gpu ? 3000001 : 100001;
     alter(state, in_reverse, 0, 0);
     check_all_designs(TYPE_F32, OP_SUM, false, n);
-    check_all_designs(TYPE_U64, OP_AFFINE, true, n);
     if (!is_thorough_on_device())
         return;
+    check_all_designs(TYPE_U64, OP_AFFINE, true, n);
     alter(state, in_reverse, 0, WITHOUT_VENDOR | WITHOUT_ATOMICS_64);
     check_all_designs(TYPE_F32, OP_SUM, false, n);
     alter(state, in_reverse, 0, WITHOUT_VENDOR);
@@ -90,7 +90,7 @@ static void a_tile_may_post_late(void **state)
 // 32-bit status words keep 16 bits of the epoch, which wrap here too.
 static void the_epoch_may_wrap(void **state)
 {
-    for (int narrow = 0; narrow <= 1; narrow++) {
+    for (int narrow = !is_thorough_on_device(); narrow <= 1; narrow++) {
         alter(state, "", UINT32_MAX - 3, narrow ? WITHOUT_ATOMICS_64 : 0);
         settings.repeats = 5; // after two runs on the first input, so new data meets epochs 2^32 - 1, 0 and 1
         check_all_designs(TYPE_U64, OP_SUM, false, 100001);

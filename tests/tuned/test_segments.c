@@ -122,10 +122,10 @@ static void rows_may_have_any_length(void **state)
 {
     restart(state);
     check_layouts(&floats, "3x0 999x1 777x2 500x3 90x16 31x159 30x160 9x161 5x641 3x20001", 0, false);
-    check_layouts(&indices, "777x3 31x79 30x81 3x20001 flat", 30011, false);
     check_layouts(with_shape(floats, FLAGS, STRIPS_SCAN), "500x3 9x161 3x20001", 0, false);
     if (!is_thorough_on_device())
         return;
+    check_layouts(&indices, "777x3 31x79 30x81 3x20001 flat", 30011, false);
     check_layouts(&bytes, "500x7 500x8 300x13", 0, false); // several end in one walk
     check_layouts(&first_indices, "90x64 31x79 3x20001", 0, false);
 }
@@ -144,8 +144,9 @@ static void columns_may_have_any_length_and_width(void **state)
 {
     restart(state);
     check_layouts(&in_order, "2x0x5 300x2x5 99x5x9 7x52x50 2x3001x6", 0, false);
-    if (is_thorough_on_device())
-        check_layouts(&indices, "2x3001x6 1x30001x7", 0, false);
+    if (!is_thorough_on_device())
+        return;
+    check_layouts(&indices, "2x3001x6 1x30001x7", 0, false);
     check_layouts(&gated, "400x2x3 9x70x3 1x30001x3", 0, false);
 }
 
@@ -208,7 +209,8 @@ static void groups_may_run_in_reverse(void **state)
                       false);
         check_layouts(with_shape(floats, LINES, STRIPS_REDUCE), "lopsided", device.is_gpu ? 3000001 : 60001,
                       false);
-        check_layouts(&gated, device.is_gpu ? "3x300001x3" : "3x9001x3", 0, false);
+        if (is_thorough_on_device())
+            check_layouts(&gated, device.is_gpu ? "3x300001x3" : "3x9001x3", 0, false);
         digests[i] = digest;
     }
     algorithm = NULL;
