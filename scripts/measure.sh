@@ -22,22 +22,21 @@ through_opencl() {
     sweep --device "${gpus:-opencl}" "$@"
 }
 
-recurrence=(--primitive scan-inclusive --type f32 --op recurrence)
 operators=$(dirname "$0")/../tests/operators
 both=(--primitive "reduce,scan-inclusive")
 basic_types=u8,u16,i32,u32,i64,u64,f32,f64
 parts=("$@")
 if ((${#parts[@]} == 0)); then
     parts=(default cpu)
-    ! "$bench_run" devices --device cuda &>/dev/null || parts=(default large sizes types dirty shapes states reversed held survey workloads)
+    ! "$bench_run" devices --device cuda &>/dev/null || parts=(default large sizes types dirty shapes states held survey workloads)
 fi
 
 for part in "${parts[@]}"; do
     case $part in
     default) sweep ;;
     cpu) sweep --algorithm tuned,boost-compute "${both[@]}" --type u32 --size 2^24,2^26 --sample-time 3 ;;
-    survey) sweep --preset survey --algorithm tuned,cub --seed 6061 ;;
-    workloads) sweep --preset workloads --algorithm tuned,cub,torch ;;
+    survey) sweep --preset survey --algorithm tuned,cub --seed 7172 ;;
+    workloads) sweep --preset workloads --algorithm tuned,cub ;;
     module) # which must be installed. A function's header has one output type, and takes either shapes or offsets
         module=$(dirname "$0")/../examples/benchmark/module.py
         sweep --preset workloads --kernel "$module:scan" --kernel "$module:reduce" --sanitize none --type i32,i64,f32 \
@@ -50,14 +49,22 @@ for part in "${parts[@]}"; do
     large) sweep --algorithm tuned,cub,boost-compute,copy,read "${both[@]}" --size 2^28 --precision 0.3 ;;
     sizes) beside_cub "${both[@]}" --type u32 --size "2^8..2^28,$(seq -s , -f '2^%g+1' 8 28)" ;;
     types) beside_cub "${both[@]}" --size 2^28 --type $basic_types ;;
-    operators) beside_cub --primitive scan-inclusive,scan-exclusive --size 2^28 --type $basic_types --op sum,min,max ;;
-    widths) beside_cub "${both[@]}" --type u8,f64 --size "$(seq -s , -f '2^%g' 10 2 26)" ;;
+    few) beside_cub "${both[@]}" --type u32,f32 --size 2^16,2^28 ;;
+    lookback)
+        sweep --algorithm lookback,cub,copy --device cuda --primitive scan-inclusive --size 2^26 --wg 256 --items 4,15,23,31,39
+        ;;
+    ladder) # profiles, so this part needs a file of its own
+        for step in "global 256 4" "local 256 16" "local-padded 64 16" "hillis-steele 64 8" "shuffle 256 8" \
+            "reduce-then-scan 256 15" "lookback,tuned,cub 256 31"; do
+            read -r algorithms wg items <<<"$step"
+            "$bench_run" profile --device cuda --size 2^28 --algorithm "$algorithms" --wg "$wg" --items "$items" --format csv
+        done | awk 'NR == 1 || !/^profile_schema/' >"$csv"
+        ;;
     portable)
         through_opencl --algorithm tuned,copy,read --without vendor "${both[@]}" --type u8,u16,u32,u64,f32,f64 --size 2^20,2^28
         through_opencl --algorithm tuned,copy --without vendor,atomics-64 --primitive scan-inclusive --type u32 --size 2^28
         ;;
     shapes) sweep --preset shapes --device cuda ;;
-    portable-shapes) through_opencl --preset shapes --algorithm tuned,copy,read --without vendor --type u32,f32 ;;
     states)
         beside_cub --size 2^26 --primitive scan-exclusive --type u8 --out-type u32
         beside_cub --size 2^26 --primitive scan-inclusive --type f16,bf16
@@ -66,12 +73,9 @@ for part in "${parts[@]}"; do
         beside_cub --size 2^26 --primitive scan-inclusive --type f32 --op logaddexp
         beside_cub --size 2^26 "${both[@]}" --type f32 --op "sum,$operators/own_sum.h"
         beside_cub --shape 16384x4096 --primitive reduce --type f32 --op "$operators/variance.h"
-        beside_cub "${recurrence[@]}" --size 2^26
-        beside_cub "${recurrence[@]}" --shape 16384x4096,8x4096x2048 --axis 1
-        ;;
-    reversed) # without CUB: its floats do not repeat, so the host would check each sample
-        sweep --algorithm tuned,copy --device cuda "${recurrence[@]}" --reverse --shape 16384x4096,8x4096x2048 --axis 1
-        sweep --algorithm tuned,copy --device cuda "${recurrence[@]}" --reverse --size 2^26
+        # Without CUB: its floats do not repeat, so the host would check each sample.
+        sweep --algorithm tuned,copy --device cuda --primitive scan-inclusive --type f32 --op recurrence --reverse \
+            --shape 16384x4096,8x4096x2048 --axis 1
         ;;
     dirty) beside_cub "${both[@]}" --type u32 --size 2^10,2^16,2^20,2^24,2^28 --cache dirty ;;
     *)
