@@ -60,16 +60,19 @@ for primitive in scan reduce; do
     for n in 2^16 2^24 2^28; do
         row "H100, CUDA" h100-sizes cuda $primitive u32 $n $n
     done
-    row "H100, CUDA" h100-large cuda $primitive f32 2^28 2^28
+    row "H100, CUDA" h100 cuda $primitive f32 2^28 2^28
     for types in u8 u16 "i64, u64"; do
         row "H100, CUDA" h100-sizes cuda $primitive "$types" 2^28 2^28
     done
     for sizes in "2^8 2^20+1" "2^21 2^23+1" "2^24 2^28+1"; do
         row "H100, CUDA" h100-sizes cuda $primitive u32 "${sizes% *}" "${sizes#* }"
     done
-    row "H100, OpenCL" h100-large opencl $primitive "u32, f32" 2^28 2^28
-    row "H200, CUDA" h200-large cuda $primitive "u32, f32" 2^28 2^28
-    row "H200, OpenCL" h200-large opencl $primitive u32 2^28 2^28
+    for n in 2^16 2^28; do
+        row "H100, CUDA, CUB 3.6.0" h100-few cuda $primitive "u32, f32" $n $n
+    done
+    row "H100, OpenCL" h100 opencl $primitive "u32, f32" 2^28 2^28
+    row "H200, CUDA" h200 cuda $primitive "u32, f32" 2^28 2^28
+    row "H200, OpenCL" h200 opencl $primitive "u32, f32" 2^28 2^28
     row "PoCL" pocl opencl $primitive u32 2^26 2^26
 done
 
@@ -116,7 +119,7 @@ states_row "reduce, \`argmax\` of f32" h100-states reduce f32 argmax
 states_row "reduce, \`argmax\` of bf16" h100-states reduce bf16 argmax
 states_row "scan, \`logaddexp\` of f32" h100-states scan f32 logaddexp
 for shape in 16384x4096 8x4096x2048; do
-    states_row "\`recurrence\` of f32, $shape, reversed" h100-reversed scan f32 recurrence $shape
+    states_row "\`recurrence\` of f32, $shape, reversed" h100-states scan f32 recurrence $shape
 done
 states_row "scan, f32, the built-in sum" h100-states scan f32 sum
 states_row "scan, f32, a sum as a user's operator" h100-states scan f32 own_sum
@@ -137,10 +140,9 @@ done
 echo
 echo "| H100, OpenCL, sums of 2^28 | Scan, of a copy | Reduce, of a read |"
 echo "|---|--:|--:|"
-for case in "vendor u8" "vendor u16" "vendor u32,u64" "vendor,atomics-64 u32"; do
-    without=${case% *} types=${case#* }
-    rows="algorithm == \"tuned\" && n == 2^28 && params ~ /without=${without/,/;} / && type ~ /^(${types//,/|})\$/"
-    echo "| \`--without $without\`, ${types//,/, } | $(span pct_of_ceiling %.1f%% h100-portable "$rows && primitive ~ /scan/") |" \
+for types in u8 u16 u32,u64; do
+    rows="algorithm == \"tuned\" && n == 2^28 && type ~ /^(${types//,/|})\$/"
+    echo "| \`--without vendor\`, ${types//,/, } | $(span pct_of_ceiling %.1f%% h100-portable "$rows && primitive ~ /scan/") |" \
         "$(span pct_of_ceiling %.1f%% h100-portable "$rows && primitive == \"reduce\"") |"
 done
 
@@ -175,7 +177,7 @@ echo "|---|--:|--:|--:|--:|--:|"
 for primitive in scan reduce; do
     line="| $primitive |"
     for n in 2^10 2^16 2^20 2^24 2^28; do
-        line+=" $(span median_us %.1f h100 "algorithm == \"cub\" && cache == \"dirty\" && n == $n && primitive ~ /^$primitive/") |"
+        line+=" $(span median_us %.1f h100-dirty "algorithm == \"cub\" && cache == \"dirty\" && n == $n && primitive ~ /^$primitive/") |"
     done
     echo "$line"
 done

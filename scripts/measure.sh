@@ -62,7 +62,6 @@ for part in "${parts[@]}"; do
         ;;
     portable)
         through_opencl --algorithm tuned,copy,read --without vendor "${both[@]}" --type u8,u16,u32,u64,f32,f64 --size 2^20,2^28
-        through_opencl --algorithm tuned,copy --without vendor,atomics-64 --primitive scan-inclusive --type u32 --size 2^28
         ;;
     shapes) sweep --preset shapes --device cuda ;;
     states)

@@ -160,7 +160,7 @@ for width in 80 120; do
     COLUMNS=$width expect 0 compare h100.csv h200.csv
     fits out $width 30
     has_row out "bandwidth-bound, from 64 MiB 1.3"
-    COLUMNS=$width expect 0 compare h100.csv h200.csv pocl.csv --all
+    COLUMNS=$width expect 0 compare h100-sizes.csv h200.csv pocl.csv --all
     fits out $width 9999
     has out "Best by size: reduce, f64 sum, cold cache"
 done
@@ -179,13 +179,18 @@ has err "--algorithm: no row matches 'shufle'; the files have read, "
 expect 2 compare h100.csv h200.csv --algorithm atomic --primitive scan
 has err "no row passes all of the filters"
 
+# Only the device whose times are vague gets a note.
+{ header && row tuned 1024 12 | sed 's/,12,12,12,/,12,8,16,/'; } >vague.csv
+{ header && device=Other row tuned 1024 12; } >sharp.csv
+expect 0 compare sharp.csv vague.csv
+has out "In Card (cuda), "
+same "$(grep -c "over 20% wide" out)" 1
+
 # Each back end meets its own kind, and a real sweep does not differ from itself.
 expect 0 compare h100.csv h200.csv pocl.csv
 has out "NVIDIA H200 (opencl) against NVIDIA H100 80GB HBM3 (opencl)"
-has out "In pthread-skylake-avx512-AMD EPYC (opencl), "
-same "$(grep -c "over 20% wide" out)" 1
 expect 0 compare h100.csv h100.csv --fail-slower 0 --format csv
 same "$(cells out verdict | sort -u | xargs)" "same unclear"
-expect 0 compare h100.csv nvbench-h100.csv --format csv
+expect 0 compare h100-dirty.csv nvbench-h100.csv --format csv
 same "$(cells out status ratio | grep -c '^unverified [01]')" 10
 has err "are imported"
