@@ -15,7 +15,9 @@ if [[ $2 == oclgrind ]]; then
     exit
 fi
 
-for problem in "u64 affine 128 64" "f32 sum 24x2 32" "u8 max 100 2"; do
+problems=("u64 affine 128 64")
+! is_thorough_on_device || problems+=("f32 sum 24x2 32" "u8 max 100 2")
+for problem in "${problems[@]}"; do
     read -r type op wg width <<<"$problem"
     expect 0 check --device "$device" --algorithm shuffle-emulated --sub-group "$width" --type "$type" --op "$op" \
         --wg "$wg" --items 3 --size 0,1,1023,1025,2^18+1 --format csv

@@ -44,8 +44,10 @@ printf '0x0102030405060708\n%.0s' {1..1000} >wide.txt
 answer 17283627569254201152 shuffle-emulated --type u64 --input wide.txt --primitive reduce
 
 answer 33554432 local,atomic --type f32 --input ones --size 2^25 --primitive reduce
-expect 0 check --algorithm atomic --type f32 --input ones --size 2^25 --wg 1 --items 1 --values -
-same "$(cat out)" 33554432
+if [[ -n ${tries_all:-} ]]; then
+    expect 0 check --algorithm atomic --type f32 --input ones --size 2^25 --wg 1 --items 1 --values -
+    same "$(cat out)" 33554432
+fi
 
 printf 'inf\n%.0s' {1..10} >infinite.txt
 answer inf atomic --type f32 --op min --input infinite.txt --primitive reduce

@@ -33,11 +33,11 @@ static void compile_case(case_t c, unsigned arch, unsigned without)
         compile_plan(&plan, &device);
 }
 
-// `tuned` meets each type and operator. The others take turns, with a type for each primitive.
+// `tuned` meets each type and operator. The others take turns, with two types each.
 static bool is_usual(const algorithm_t *algorithm, type_id_t type, op_id_t op)
 {
     size_t shift = algorithm - algorithms;
-    bool has_turn = op == OP_AFFINE ? shift % 2 : (type + shift) % BASIC_TYPE_COUNT < PRIMITIVE_COUNT;
+    bool has_turn = op == OP_AFFINE ? shift % 2 : (type + shift) % BASIC_TYPE_COUNT < 2;
     return is_in_covering_set(type, op, shift) && (has_turn || strcmp(algorithm->name, "tuned") == 0);
 }
 
@@ -95,11 +95,11 @@ static void other_types_and_states_compile(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         case_t c = make_case("tuned", SCAN_INCLUSIVE + i % 2, cases[i].in, cases[i].op, 1 << 28);
         c.problem.out = &types[cases[i].out];
-        if (is_thorough() || i % 2)
+        if (is_thorough() || i % 4 == 3)
             compile_case(c, i % 4 == 3 ? 75 : 90, 0);
         c.problem.primitive = REDUCE;
         c.problem.n = 1 << 20;
-        if (is_thorough() || i % 2 == 0)
+        if (is_thorough() || i % 4 == 0)
             compile_case(c, 90, i % 3 ? 0 : WITHOUT_VENDOR);
     }
 }

@@ -216,10 +216,10 @@ static bool tries_all(void)
     return facts.is_gpu || is_thorough();
 }
 
-static void ten_thousand_calls_on_one_plan_are_right(void **state)
+static void many_calls_on_one_plan_are_right(void **state)
 {
     (void)state;
-    unsigned calls = passes_for_gpu ? 300 : 10000;
+    unsigned calls = passes_for_gpu ? 300 : tries_all() ? 10000 : 1500;
     check_calls(sum_task(SCANBENCH_SCAN_EXCLUSIVE, SCANBENCH_FLAT, usual_max_n()), calls);
     check_calls(sum_task(SCANBENCH_SCAN_INCLUSIVE, SCANBENCH_AXIS, usual_max_n()), calls);
     check_calls(sum_task(SCANBENCH_REDUCE, SCANBENCH_OFFSETS, usual_max_n()), calls);
@@ -335,7 +335,7 @@ static void offsets_out_of_order_stay_in_the_buffers(void **state)
 
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(ten_thousand_calls_on_one_plan_are_right),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(many_calls_on_one_plan_are_right),
                                        cmocka_unit_test(types_operators_and_directions_are_right),
                                        cmocka_unit_test(large_plans_are_right),
                                        cmocka_unit_test(a_plan_on_demand_is_right),

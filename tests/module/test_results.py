@@ -126,6 +126,7 @@ def test_gates():
     assert_same(scanbench.scan(put(np.float32(3)), gates=np.float32(0.5)), np.float32([3]))
 
 
+@another_task
 def test_an_operator_from_a_file(tmp_path):
     text = (Path(__file__).parent / "count_rises.h").read_text()
     saved = tmp_path / "as saved on Windows.h"
@@ -136,6 +137,7 @@ def test_an_operator_from_a_file(tmp_path):
         scanbench.scan(put(np.float32([5])), op=str(saved))
 
 
+@another_task
 def test_cumulative_sum():
     values = np.arange(6, dtype=np.int16).reshape(2, 3)
     assert_same(scanbench.cumulative_sum(put(values), axis=0), [[0, 1, 2], [3, 5, 7]])

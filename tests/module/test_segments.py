@@ -19,6 +19,7 @@ def test_offsets(dtype):
     assert_same(scanbench.reduce(values, offsets=offsets), [3, 0, 12])
 
 
+@another_task
 def test_offsets_of_a_slice():
     values, offsets = put(np.arange(1, 7)), put(np.int32([1, 3, 3, 5]))
     assert_same(scanbench.reduce(values, offsets=offsets), [5, 0, 9])
@@ -55,6 +56,7 @@ def test_segments_of_vectors(lengths):
 
 
 @pytest.mark.parametrize("axis", [0, 1, 2])
+@another_task
 def test_rows_with_gaps(axis):
     values = np.arange(4 * 5 * 9).reshape(4, 5, 9)
     assert_same(scanbench.scan(put(values)[..., 1:7], axis), values[..., 1:7].cumsum(axis))

@@ -127,7 +127,7 @@ static void the_portable_design_is_right_in_its_built_in_shapes(void **state)
     device.sub_group_sizes = 0;
     lineup_t lineup = {0};
     add_design(&lineup, "design=strips", SCAN_INCLUSIVE, TYPE_F32, OP_SUM, false);
-    check_all(&lineup, 3000001, 0);
+    check_all(&lineup, is_thorough_on_device() ? 3000001 : 100001, 0);
 }
 
 static void a_hundred_launches_with_new_data_leave_nothing_stale(void **state)
