@@ -91,14 +91,15 @@ designs() {
             done
         done
     done
-    all_right --algorithm tuned "${device[@]}" --params "design=flags workers=16 rows=3" --type f32 --primitive reduce \
-        --segments "$rules" --size "$sizes" --index-type i32 --offset 1
     # Tiles that find their own runs: with keys in whole packs and not, and over several rounds of look-back.
     local by_key=(--algorithm tuned "${device[@]}" --keys "$rules" --size "$sizes")
     all_right "${by_key[@]}" --params "design=flags workers=8 rows=9 patience=2" --type f32 --index-type i32 \
         --primitive reduce,scan-inclusive --offset 0,1
-    [[ -z $tries_all ]] ||
+    if [[ -n $tries_all ]]; then
         all_right "${by_key[@]}" --params "design=flags workers=16 rows=3" --type u64 --op affine --primitive reduce
+        all_right --algorithm tuned "${device[@]}" --params "design=flags workers=16 rows=3" --type f32 --primitive reduce \
+            --segments "$rules" --size "$sizes" --index-type i32 --offset 1
+    fi
     all_right --algorithm item-per-segment,group-per-segment --type u32 --primitive scan-inclusive --wg 8 --items 2 \
         --segments sliced --index-type i32 --inner 3 --size 3000 --shape 5x4x3 --axis 1 --pitch 7
 }

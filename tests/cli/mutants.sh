@@ -81,11 +81,15 @@ verdicts "${sweep[@]}" -- controls/* >by-sweep
 verdicts check -- controls/* >by-check
 same "$(cat by-sweep by-check | grep -c ' passed$')" $((2 * controls))
 
-# In the quick form a sweep gets every other mutant.
-mapfile -t swept < <(printf '%s\n' mutants/* | awk -v all="${SCANBENCH_THOROUGH:-}" 'all == 1 || NR % 2')
+# In the quick form, a sweep and `check` take the mutants in turns.
+swept=(mutants/*) checked=(mutants/*)
+if ! is_thorough; then
+    mapfile -t swept < <(printf '%s\n' mutants/* | sed -n '1~2p')
+    mapfile -t checked < <(printf '%s\n' mutants/* | sed -n '2~2p')
+fi
 verdicts "${sweep[@]}" -- "${swept[@]}" >by-sweep
-checks mutants/* >by-check
+checks "${checked[@]}" >by-check
 report sweep ${#swept[@]}
-report check "$wanted"
+report check ${#checked[@]}
 rm err
 same "$(cat by-sweep by-check | grep -c ' passed$')" 0

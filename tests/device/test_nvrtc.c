@@ -118,7 +118,7 @@ static void users_operators_compile(void **state)
         "= a.low + b.low}; }\n"
         "OPERATOR out_t finish(state_t s) { return isnan(s.top) ? NAN : sqrt(s.top); }\n";
     const char *texts[] = {plain_c, embedded_text("kernels/operators/starter.cl")};
-    for (size_t i = 0; i < 2 * COUNT_OF(texts); i++) {
+    for (size_t i = 0; i < 2 * COUNT_OF(texts); i += is_thorough() ? 1 : 3) {
         static user_operator_t user;
         user = (user_operator_t){0};
         const type_t *type = &types[i % 2 ? TYPE_BF16 : TYPE_F32];
@@ -192,7 +192,7 @@ static void tuned_compiles_for_segments(void **state)
 static void starter_kernels_compile(void **state)
 {
     (void)state;
-    for (unsigned turn = 0; turn < BASIC_TYPE_COUNT; turn++) {
+    for (unsigned turn = 0; turn < BASIC_TYPE_COUNT; turn += is_thorough() ? 1 : 2) {
         text_t text = {0}, labels = {0};
         user_kernel_t kernel;
         write_starter(STARTER_KERNEL, &(user_kernel_t){.backend = BACKEND_CUDA}, turn % PRIMITIVE_COUNT,

@@ -157,7 +157,8 @@ static void outputs_may_be_wider_or_shifted(void **state)
     const task_t wider = {SCAN_INCLUSIVE, TYPE_U8, OP_SUM, .offset = 5, .out = &types[TYPE_U32]};
     const task_t shifted = {SCAN_EXCLUSIVE, TYPE_F32, OP_SUM, .reverse = true, .is_skewed = true};
     check_layouts(with_shape(wider, PANELS, STRIPS_SCAN), "3x7x101 2x900x61 1x300x64 500x3x5", 0, false);
-    check_layouts(with_shape(shifted, LINES, STRIPS_SCAN), "500x3 31x159 3x20001", 0, false);
+    if (is_thorough_on_device())
+        check_layouts(with_shape(shifted, LINES, STRIPS_SCAN), "500x3 31x159 3x20001", 0, false);
 }
 
 // On any device, a group then takes its segments from top to bottom.
@@ -165,8 +166,9 @@ static void many_long_segments_need_no_look_back(void **state)
 {
     restart(state);
     check_layouts(with_shape(floats, LINES, STRIPS_SCAN), device.is_gpu ? "20000x401" : "700x401", 0, false);
-    check_layouts(with_shape(in_order, COLUMNS, STRIPS_SCAN), device.is_gpu ? "9000x130x7" : "300x130x7", 0,
-                  false);
+    if (is_thorough_on_device())
+        check_layouts(with_shape(in_order, COLUMNS, STRIPS_SCAN), device.is_gpu ? "9000x130x7" : "300x130x7",
+                      0, false);
 }
 
 static void the_built_in_shapes_are_right(void **state)

@@ -87,7 +87,9 @@ static void strips_need_no_shuffles_no_wide_atomics_and_no_fence(void **state)
 static void each_feature_may_be_missing_alone(void **state)
 {
     static const unsigned missing[] = {0, WITHOUT_VENDOR, WITHOUT_SHUFFLES, WITHOUT_ATOMICS_64};
-    for (size_t i = 0; i < (is_thorough_on_device() ? COUNT_OF(missing) : 1); i++) {
+    if (!is_thorough_on_device())
+        skip();
+    for (size_t i = 0; i < COUNT_OF(missing); i++) {
         restart(state);
         restrict_device(&device, missing[i]);
         lineup_t lineup = {0};
@@ -130,10 +132,10 @@ static void the_portable_design_is_right_in_its_built_in_shapes(void **state)
     check_all(&lineup, is_thorough_on_device() ? 3000001 : 100001, 0);
 }
 
-static void a_hundred_launches_with_new_data_leave_nothing_stale(void **state)
+static void many_launches_with_new_data_leave_nothing_stale(void **state)
 {
     restart(state);
-    settings.repeats = 100;
+    settings.repeats = is_thorough_on_device() ? 100 : 20;
     lineup_t lineup = {{make_case("tuned", REDUCE, TYPE_I32, OP_SUM, 0),
                         make_case("tuned", SCAN_INCLUSIVE, TYPE_I32, OP_SUM, 0),
                         make_case("tuned", SCAN_INCLUSIVE, TYPE_I32, OP_SUM, 0),
@@ -151,7 +153,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(each_feature_may_be_missing_alone),
         cmocka_unit_test(tuned_at_the_sizes_where_it_changes_shape),
         cmocka_unit_test(the_portable_design_is_right_in_its_built_in_shapes),
-        cmocka_unit_test(a_hundred_launches_with_new_data_leave_nothing_stale),
+        cmocka_unit_test(many_launches_with_new_data_leave_nothing_stale),
     };
     return run_on_devices(argc, argv, tests, COUNT_OF(tests));
 }
