@@ -45,8 +45,7 @@ static void check_case(const char *params, primitive_t primitive, bool reverse, 
 {
     static execution_t execution;
     case_t c = make_case("tuned", primitive, TYPE_U32, OP_SUM, n * inner);
-    c.problem.layout =
-        (layout_t){LAYOUT_OFFSETS, segments * inner, .inner = inner, .is_narrow = inner > 1};
+    c.problem.layout = (layout_t){LAYOUT_OFFSETS, segments * inner, .inner = inner, .is_narrow = inner > 1};
     c.problem.reverse = reverse;
     c.params = params;
     assert_ok(executor_prepare(&dc.executor, &c, &execution, &fault));
