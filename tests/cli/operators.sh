@@ -56,7 +56,6 @@ if is_thorough_on_device; then
         --reverse --primitive scan-inclusive
     passes 1 "${ragged[@]}" --op logaddexp --primitive reduce
     passes 1 "${impatient[@]}" --primitive scan-inclusive
-    passes 1 "${with_nan[@]}" --algorithm lookback --op minimum
     passes 1 "${impatient[@]}" --primitive reduce
     passes 4 "${with_nan[@]}" --algorithm tuned,lookback --op minimum,maximum
     passes 4 --algorithm tuned --type bf16 --op argmin,logaddexp --size 0,70001 --offset 3 --primitive reduce

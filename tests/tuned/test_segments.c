@@ -103,11 +103,9 @@ static const task_t floats = {SCAN_INCLUSIVE, TYPE_F32, OP_SUM, .offset = 1},
                     in_order = {SCAN_EXCLUSIVE,  TYPE_U64,         OP_AFFINE,
                                 .reverse = true, .in_place = true, .offset = 1},
                     bytes = {SCAN_EXCLUSIVE, TYPE_U8, OP_SUM, .offset = 7},
-                    indices = {SCAN_INCLUSIVE,  TYPE_I16,    OP_ARGMAX,
-                               .reverse = true, .offset = 3, .usual = STRIPS_SCAN | CHUNKS_REDUCE},
+                    indices = {SCAN_INCLUSIVE, TYPE_I16, OP_ARGMAX, .reverse = true, .offset = 3},
                     first_indices = {SCAN_EXCLUSIVE, TYPE_F32, OP_ARGMAX, .offset = 0},
-                    gated = {SCAN_INCLUSIVE, TYPE_F32, OP_RECURRENCE, .offset = 2,
-                             .usual = STRIPS_SCAN | CHUNKS_SCAN};
+                    gated = {SCAN_INCLUSIVE, TYPE_F32, OP_RECURRENCE, .offset = 2};
 
 static const task_t *with_shape(task_t task, const char *shape, unsigned runs)
 {
