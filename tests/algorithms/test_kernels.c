@@ -130,6 +130,5 @@ int main(int argc, char **argv)
         cmocka_unit_test(sizes_round_every_tile_and_pass_boundary),
         cmocka_unit_test(every_type_and_operator),
     };
-    skip_optimiser();
     return run_on_devices(argc, argv, tests, COUNT_OF(tests));
 }

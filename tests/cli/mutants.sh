@@ -83,6 +83,7 @@ same "$(cat by-sweep by-check | grep -c ' passed$')" $((2 * controls))
 
 # In the quick form, a sweep and `check` take the mutants in turns.
 swept=(mutants/*) checked=(mutants/*)
+same ${#swept[@]} "$wanted"
 if ! is_thorough; then
     mapfile -t swept < <(printf '%s\n' mutants/* | sed -n '1~2p')
     mapfile -t checked < <(printf '%s\n' mutants/* | sed -n '2~2p')

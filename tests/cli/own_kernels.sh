@@ -47,7 +47,6 @@ sizes=()
 is_thorough || sizes=(--size "0,1,21,22,442,10001") # past each power of the tile
 for primitive in reduce scan-inclusive scan-exclusive; do
     expect 0 new "my-$primitive.$language" --primitive "$primitive"
-    [[ $primitive != scan-inclusive || $language == cu ]] || is_thorough || continue # it is checked below
     expect 0 check --kernel "my-$primitive.$language" --type u64 --op affine --wg 7 --items 3 --sanitize none "${sizes[@]}"
 done
 expect 2 new "my-reduce.$language"

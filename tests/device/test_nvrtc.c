@@ -95,11 +95,11 @@ static void other_types_and_states_compile(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         case_t c = make_case("tuned", SCAN_INCLUSIVE + i % 2, cases[i].in, cases[i].op, 1 << 28);
         c.problem.out = &types[cases[i].out];
-        if (is_thorough() || i % 4 == 3)
+        if (is_thorough() || i % 2)
             compile_case(c, i % 4 == 3 ? 75 : 90, 0);
         c.problem.primitive = REDUCE;
         c.problem.n = 1 << 20;
-        if (is_thorough() || i % 4 == 0)
+        if (is_thorough() || i % 2 == 0)
             compile_case(c, 90, i % 3 ? 0 : WITHOUT_VENDOR);
     }
 }
