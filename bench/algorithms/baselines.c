@@ -32,7 +32,7 @@ typedef struct {
 static source_t choose_source(const case_t *c, plan_t *plan)
 {
     uint64_t bytes = least_traffic(&c->problem) / (plan->yields == YIELDS_COPY ? 2 : 1);
-    if (bytes == input_bytes(c))
+    if (is_flat(&c->problem) && bytes == input_bytes(c))
         return (source_t){INPUT, bytes, c->offset * c->problem.in->bytes % PACK_BYTES};
     uint64_t skew = c->offset * c->problem.out->bytes % PACK_BYTES;
     source_t ballast = {reserve_state(plan, skew + bytes), bytes, skew};

@@ -4,6 +4,7 @@
 #include "planners.h"
 #include "tuned/tuned.h"
 
+enum { CEILING = IS_BASELINE | IGNORES_OP | IS_CEILING };
 enum { PYTHON_PEER = IS_PYTHON | IS_REFERENCE | TAKES_SEGMENTS | KNOWS_ITS_TYPES };
 
 // In the order of the ladder: each adds one idea to those before it.
@@ -46,10 +47,8 @@ const algorithm_t algorithms[] = {
     {"jax", plan_python_peer, plan_python_peer, PYTHON_PEER, .summary = "JAX's own calls",
      .needs = "Python with jax"},
 
-    {"copy", NULL, plan_copy, IS_BASELINE | IGNORES_OP, COPY_WAYS, .summary = "the ceiling for scan",
-     .needs = "nothing"},
-    {"read", plan_read, NULL, IS_BASELINE | IGNORES_OP, READ_WAYS, .summary = "the ceiling for reduce",
-     .needs = "nothing"},
+    {"copy", NULL, plan_copy, CEILING, COPY_WAYS, .summary = "the ceiling for scan", .needs = "nothing"},
+    {"read", plan_read, NULL, CEILING, READ_WAYS, .summary = "the ceiling for reduce", .needs = "nothing"},
     {"empty", plan_empty, NULL, IS_BASELINE | IGNORES_OP, .summary = "the launch floor", .needs = "nothing"},
     {"host-scan", NULL, plan_host, IS_BASELINE | RUNS_ON_HOST, .summary = "a plain loop on one CPU core",
      .needs = "nothing"},

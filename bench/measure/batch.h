@@ -30,10 +30,9 @@ typedef struct {
     problem_t problem; // but for the primitive, which is each case's own
     uint64_t offset;
     cache_mode_t cache;
-    bool has_ceilings; // the baselines that take no operator run with the first one of these operands only
+    bool times_ceiling[SCAN_INCLUSIVE + 1], times_floor; // unless an earlier batch has the same
     bool has_baselines;
-    bool repeats_size; // an earlier batch differs only in its layout, and has the baselines
-    bool is_shared;    // among the shards, each of which has some of its cases
+    bool is_shared; // among the shards, each of which has some of its cases
 
     // An edge case's batch is one case of this kernel, in this shape.
     const user_kernel_t *edge_kernel;

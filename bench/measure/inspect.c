@@ -254,7 +254,8 @@ status_t check_run(prepared_t *prepared, workload_t *workload, inspection_t *ins
                          .tolerance = tolerance_of(prepared, workload),
                          .has_initial = execution->c.problem.has_initial};
     enter_stage(prepared->dc, STAGE_CHECK);
-    TRY(check_beside_output(prepared, workload, output.tolerance, fault));
+    if (yields == YIELDS_RESULT)
+        TRY(check_beside_output(prepared, workload, output.tolerance, fault));
     if (inspection->digester) {
         TRY(digest_region(inspection->digester, region, &output.digest, fault));
         const verified_t *known = inspection->values ? NULL : find_verified(workload, &output);

@@ -230,7 +230,7 @@ status_t begin_plan(const case_t *c, const device_facts_t *restricted, plan_t *p
         return FAIL(fault, STATUS_LIMIT, "%s runs on the %s back end only", algorithm->name,
                     algorithm->backend);
     TRY(check_operator(c, fault));
-    if (!is_flat(&c->problem) && !(algorithm->traits & TAKES_SEGMENTS))
+    if (!is_flat(&c->problem) && !(algorithm->traits & (TAKES_SEGMENTS | IS_CEILING)))
         return FAIL(fault, STATUS_LIMIT, "%s takes only a flat array, from its start", algorithm->name);
     TRY(check_layout(c, fault));
     if (!planner_for(algorithm, c->problem.primitive))

@@ -127,6 +127,7 @@ typedef enum {
     TAKES_GATES = 1 << 11,
     KNOWS_ITS_TYPES = 1 << 12, // a reference that itself refuses the types and operators that it lacks
     IS_PYTHON = 1 << 13,       // a user's file, or a peer that runs only when it is named or offered
+    IS_CEILING = 1 << 14,      // moves as many bytes as the problem must, in any layout
 } trait_t;
 
 // Fails with STATUS_LIMIT, naming the limit, when the case cannot run on the device.

@@ -43,10 +43,12 @@ static void derive_row(const deriver_t *deriver, table_t *table, row_t *row)
 {
     if (row->bytes > 0 && isnan(row->gb_per_s))
         row->gb_per_s = row_bandwidth(row);
-    if (row->bytes > 0 && isnan(row->pct_of_ceiling)) {
-        const char *name = ceiling_name(row);
-        const row_t *ceiling = name ? counterpart(table, &deriver->ceilings, *row, name, BY_BASELINE) : NULL;
-        if (ceiling && ceiling->bytes > 0) // the row may move more bytes, such as offsets
+    if (row->bytes > 0 && isnan(row->pct_of_ceiling) && ceiling_name(row)) {
+        const text_map_t *ceilings = &deriver->ceilings;
+        const row_t *ceiling = counterpart(table, ceilings, *row, ceiling_name(row), BY_BASELINE);
+        if (!ceiling)
+            ceiling = counterpart(table, ceilings, without_layout(row), ceiling_name(row), BY_BASELINE);
+        if (ceiling && ceiling->bytes > 0)
             row->pct_of_ceiling = 100 * row_bandwidth(row) / row_bandwidth(ceiling);
     }
     warn_of_ceiling(table, row);

@@ -73,6 +73,8 @@ bool row_is_users_kernel(const row_t *row);
 bool row_is_problem(const row_t *row);
 // In GB/s, for a row that has a time.
 double row_bandwidth(const row_t *row);
+// The row as it would be on a flat array.
+row_t without_layout(const row_t *row);
 // The baseline that bounds the row's primitive: "copy" or "read". NULL where none does.
 const char *ceiling_name(const row_t *row);
 
@@ -96,7 +98,7 @@ enum {
     BY_HOST = 1 << 14,
     BY_SHARD = 1 << 15,
     BY_SHARD_COUNT = 1 << 16,
-    BY_LAYOUT = 1 << 17, // the shape or the segments, which a ceiling ignores too
+    BY_LAYOUT = 1 << 17, // the shape or the segments
     BY_RUN = 1 << 18,    // no column, but the row's `run`
 
     BY_DEVICE = BY_MODEL | BY_CARD | BY_BACKEND,
@@ -106,7 +108,7 @@ enum {
     BY_SERIES = BY_DEVICE | BY_TASK,
     BY_CASE = BY_SERIES | BY_SIZE | BY_ALGORITHM | BY_CHOICE,
     // A ceiling is measured through the row's own back end. A reference need only have run on the same card.
-    BY_BASELINE = BY_DEVICE | BY_TYPE | BY_PLACEMENT | BY_ALGORITHM,
+    BY_BASELINE = BY_DEVICE | BY_TYPE | BY_LAYOUT | BY_PLACEMENT | BY_ALGORITHM,
     BY_REFERENCE = BY_MODEL | BY_CARD | BY_TASK | BY_ALGORITHM,
 };
 

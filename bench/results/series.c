@@ -58,14 +58,6 @@ bool is_in_family(const series_set_t *set, const row_t *row)
     return has_layout(row) && grouping_find(&set->families, row);
 }
 
-row_t without_layout(const row_t *row)
-{
-    row_t flat = *row;
-    flat.shape = flat.segments = "";
-    flat.axis = NO_COUNT;
-    return flat;
-}
-
 static size_t count_groups(const group_t *rows, roles_t by)
 {
     grouping_t grouping = group_rows(rows, by, row_is_computed);
@@ -124,6 +116,22 @@ static group_t find_surveys(const table_t *table, series_set_t *set)
     return firsts;
 }
 
+// A layout has a ceiling of its own only at the sizes where it changes the bytes that are moved.
+static void complete_ceilings(grouping_t *baselines)
+{
+    for (group_t *own = baselines->groups; own < baselines->groups + baselines->count; own++) {
+        row_t flat = without_layout(own->rows[0]);
+        const group_t *shared = has_layout(own->rows[0]) ? grouping_find(baselines, &flat) : NULL;
+        for (size_t i = 0, count = own->count; shared && i < shared->count; i++) {
+            bool is_missing = true;
+            for (size_t k = 0; k < count; k++)
+                is_missing &= own->rows[k]->n != shared->rows[i]->n;
+            if (is_missing)
+                group_add(own, shared->rows[i]);
+        }
+    }
+}
+
 series_set_t gather_series(const table_t *table)
 {
     series_set_t set = {.series.by = BY_SERIES | BY_RUN,
@@ -141,6 +149,7 @@ series_set_t gather_series(const table_t *table)
         if (row_is_reference(row) && row_has_time(row) && *row->device_id)
             grouping_add(&set.references, row);
     }
+    complete_ceilings(&set.baselines);
     set.families = group_families(&set.series);
     set.ranked = rank(&set.series);
     for (size_t i = 0; i < set.ranked.count; i++)
@@ -165,7 +174,11 @@ const group_t *rows_beside(const series_set_t *set, const row_t *row, const char
 {
     row_t other = *row;
     other.algorithm = algorithm;
-    return grouping_find(row_is_reference(&other) ? &set->references : &set->baselines, &other);
+    if (row_is_reference(&other))
+        return grouping_find(&set->references, &other);
+    row_t flat = without_layout(&other);
+    const group_t *own = grouping_find(&set->baselines, &other);
+    return own ? own : grouping_find(&set->baselines, &flat);
 }
 
 const char *series_name(const series_set_t *set, const row_t *row)

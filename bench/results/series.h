@@ -26,8 +26,6 @@ grouping_t group_shares(const group_t *rows);
 
 // A family is several series that differ only in their shape or their segments.
 bool is_in_family(const series_set_t *set, const row_t *row);
-// The row as it would be on a flat array, which describes its whole family.
-row_t without_layout(const row_t *row);
 
 // The rows of a baseline or a reference that ran beside the row's series; NULL if there are none.
 const group_t *rows_beside(const series_set_t *set, const row_t *row, const char *algorithm);

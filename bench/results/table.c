@@ -81,6 +81,14 @@ double row_bandwidth(const row_t *row)
     return (double)row->bytes / row->median_us * 1e-3;
 }
 
+row_t without_layout(const row_t *row)
+{
+    row_t flat = *row;
+    flat.shape = flat.segments = flat.keys = flat.index_type = "";
+    flat.axis = flat.inner = flat.pitch = NO_COUNT;
+    return flat;
+}
+
 const char *ceiling_name(const row_t *row)
 {
     if (!row_is_baseline(row))

@@ -15,8 +15,11 @@ void add_drawn_batches(const grid_t *grid, const device_facts_t *device, batch_l
 bool is_new_problem(batch_list_t *list, const batch_t *batch);
 // The batch needs only the spec of its layout.
 void add_listed_batch(const grid_t *grid, const device_facts_t *device, batch_t batch, batch_list_t *list);
-// Gives each ceiling to the first of those batches that needs it.
-void share_ceilings(batch_list_t *list);
+
+// Flat, unless the layout's offsets, keys or totals change the bytes to be moved.
+problem_t ceiling_problem(const grid_t *grid, const batch_t *batch, primitive_t primitive);
+// Gives each ceiling, and the launch floor, to the first batch that needs it.
+void share_ceilings(const grid_t *grid, batch_list_t *list);
 
 void keep_batches_of_shard(const grid_t *grid, batch_list_t *list);
 // For a batch that is shared. Returns how many are kept.

@@ -54,7 +54,6 @@ static void add_batches_of_layout(const grid_t *grid, batch_t batch, bool type_i
     const axis_t *listed_ops = &grid->axes[AXIS_OP], *outputs = &grid->axes[AXIS_OUT_TYPE];
     problem_t *problem = &batch.problem;
     bool type_is_fixed = grid->chosen[AXIS_TYPE] || !batch.input->generator;
-    bool has_ceilings[TYPE_COUNT][2] = {{false}}; // by the operands: the output's type, and any gates
     for (size_t i = 0; i < listed_ops->count * max_u64(1, outputs->count); i++) {
         problem->op = ops[listed_ops->values[i % listed_ops->count]];
         problem->out = outputs->count ? &types[outputs->values[i / listed_ops->count]]
@@ -66,13 +65,9 @@ static void add_batches_of_layout(const grid_t *grid, batch_t batch, bool type_i
                           : valid && (type_is_listed || brings_type(grid, problem->op, problem->in));
         if (!wanted)
             continue;
-        bool *has_them = &has_ceilings[problem->out->id][problem->op->takes_gates];
-        batch.has_ceilings = valid && !*has_them;
-        *has_them |= valid;
         add_batch(list, &batch);
         if (grid->widens_sums && problem->op->id == OP_SUM && problem->in->bytes < 4) {
             problem->out = type_of(problem->in->kind, 4);
-            batch.has_ceilings = true;
             add_batch(list, &batch);
         }
     }
@@ -89,9 +84,6 @@ static void add_batches_of_type(const grid_t *grid, batch_t batch, const layouts
         for (size_t i = 0; i < layouts->count; i++) {
             batch.problem.layout = layouts->layouts[i];
             batch.problem.n = layouts->sizes[i];
-            batch.repeats_size = false;
-            for (size_t earlier = 0; earlier < i; earlier++)
-                batch.repeats_size |= layouts->sizes[earlier] == layouts->sizes[i];
             add_batches_of_layout(grid, batch, type_is_listed, list);
         }
     }
@@ -169,8 +161,7 @@ batch_t *grid_batches(const grid_t *grid, const device_facts_t *device, size_t *
     }
     if (grid->shards)
         keep_batches_of_shard(grid, &list);
-    if (grid->is_listed)
-        share_ceilings(&list);
+    share_ceilings(grid, &list);
     text_map_free(&list.problems);
     *count = list.count;
     return list.batches;
@@ -260,10 +251,11 @@ static bool wants_baseline(const grid_t *grid, const batch_t *batch, const algor
     if (!planner_for(algorithm, primitive) || primitive == SCAN_EXCLUSIVE)
         return false;
     if (batch->is_listed && ((primitive == REDUCE) != (problem->primitive == REDUCE) ||
-                             !(is_named || has_word("copy read", algorithm->name))))
+                             !(is_named || (algorithm->traits & IS_CEILING))))
         return false;
     if (algorithm->traits & IGNORES_OP)
-        return (is_named || grid->with_baselines) && !batch->repeats_size && batch->has_ceilings;
+        return (is_named || grid->with_baselines) &&
+               (algorithm->traits & IS_CEILING ? batch->times_ceiling[primitive] : batch->times_floor);
     return op_takes(problem->op, problem->in) && // one that was named is skipped, and says why
            (is_named || (grid->with_baselines && is_flat(problem) && has_one_type(problem)));
 }
@@ -296,12 +288,15 @@ uint64_t grid_max_cases(const grid_t *grid)
     return most;
 }
 
-static case_t case_of(const batch_t *batch, const algorithm_t *algorithm, primitive_t primitive)
+static case_t case_of(const grid_t *grid, const batch_t *batch, const algorithm_t *algorithm,
+                      primitive_t primitive)
 {
     problem_t problem = batch->problem;
     problem.primitive = primitive;
     problem.layout.has_offsets &= takes_offsets(algorithm);
-    if (algorithm->traits & IGNORES_OP)
+    if (algorithm->traits & IS_CEILING)
+        problem = ceiling_problem(grid, batch, primitive);
+    else if (algorithm->traits & IGNORES_OP)
         problem = (problem_t){primitive, problem.op, problem.in, problem.out, .n = problem.n};
     bool is_baseline = algorithm->traits & IS_BASELINE;
     uint64_t out_offset = is_baseline ? 0 : batch->out_offset;
@@ -333,7 +328,7 @@ case_t *grid_cases(const grid_t *grid, const batch_t *batch, const device_facts_
     *count = batch->edge_kernel != NULL;
     if (batch->edge_kernel) {
         const algorithm_t *algorithm = &batch->edge_kernel->algorithm;
-        *cases = variant_of(grid, case_of(batch, algorithm, batch->problem.primitive), 0);
+        *cases = variant_of(grid, case_of(grid, batch, algorithm, batch->problem.primitive), 0);
         cases->wg = batch->wg;
         cases->items = batch->items;
         return cases;
@@ -344,7 +339,7 @@ case_t *grid_cases(const grid_t *grid, const batch_t *batch, const device_facts_
             for (size_t i = 0; (algorithm = algorithm_at(grid, i)); i++)
                 if ((algorithm->traits & (IS_BASELINE | IS_REFERENCE)) == kinds_in_order[kind] &&
                     is_wanted(grid, batch, device, algorithm, primitive))
-                    add_cases(grid, case_of(batch, algorithm, primitive), device, cases, count);
+                    add_cases(grid, case_of(grid, batch, algorithm, primitive), device, cases, count);
         }
     }
     if (batch->is_shared)

@@ -4,32 +4,21 @@
 #include "base/base.h"
 #include <inttypes.h>
 
-static bool add_key(text_map_t *keys, text_t *key)
-{
-    bool is_new = text_map_add(keys, key->chars)->value++ == 0;
-    text_free(key);
-    return is_new;
-}
-
-static void append_arrays(text_t *key, const batch_t *batch)
-{
-    const problem_t *problem = &batch->problem;
-    text_printf(key, "%s %s %s %" PRIu64 " %" PRIu64, batch->input->name, problem->in->name,
-                problem->out->name, problem->n, batch->offset);
-}
-
 static bool is_new_as(batch_list_t *list, const batch_t *batch, primitive_t primitive)
 {
     const problem_t *problem = &batch->problem;
     const layout_spec_t *spec = problem->layout.spec;
     text_t key = {0};
-    append_arrays(&key, batch);
+    text_printf(&key, "%s %s %s %" PRIu64 " %" PRIu64, batch->input->name, problem->in->name,
+                problem->out->name, problem->n, batch->offset);
     text_printf(&key, " %d %s %d %d %" PRIu64 " %s %u %u %u", primitive, problem->op->name, problem->reverse,
                 batch->in_place, batch->out_offset, batch->edge_kernel ? batch->edge_kernel->name : "",
                 batch->wg.x, batch->wg.y, batch->items);
     if (spec)
         append_spec_key(&key, spec);
-    return add_key(&list->problems, &key);
+    bool is_new = text_map_add(&list->problems, key.chars)->value++ == 0;
+    text_free(&key);
+    return is_new;
 }
 
 bool is_new_problem(batch_list_t *list, const batch_t *batch)
@@ -55,20 +44,4 @@ void add_listed_batch(const grid_t *grid, const device_facts_t *device, batch_t 
         batch.cache = (cache_mode_t)grid->axes[AXIS_CACHE].values[i];
         add_batch(list, &batch);
     }
-}
-
-void share_ceilings(batch_list_t *list)
-{
-    text_map_t measured = {0};
-    for (batch_t *batch = list->batches; batch < list->batches + list->count; batch++) {
-        fault_t unused;
-        if (!batch->is_listed || check_types(&batch->problem, &unused) != STATUS_OK)
-            continue;
-        text_t key = {0};
-        append_arrays(&key, batch);
-        text_printf(&key, " %d %d %d", batch->cache, batch->problem.op->takes_gates,
-                    batch->problem.primitive == REDUCE);
-        batch->has_ceilings = add_key(&measured, &key);
-    }
-    text_map_free(&measured);
 }

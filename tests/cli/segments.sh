@@ -80,7 +80,12 @@ sweep=(--algorithm item-per-segment --shape "64x16,16x64" --segments 1..8 --size
 expect 0 "${sweep[@]}"
 has out "64x16 axis 1"
 same "$(cells run.csv algorithm shape axis segments | sed -n 's/^item-per-segment//p' | uniq | xargs)" "64x16 1 16x64 1 1..8"
-same "$(cells run.csv algorithm | grep -c '^copy')" 1
+# The matrices share a ceiling. The offsets add bytes, so those segments have their own, which moves as many.
+same "$(cells run.csv algorithm segments | grep '^copy' | sort | xargs)" "copy copy 1..8"
+same "$(cells run.csv segments bytes | grep '^1..8' | sort -u | wc -l)" 1
+cells run.csv algorithm segments median_us pct_of_ceiling | awk '$2 == "1..8" {
+    if ($1 == "copy") ceiling = $3; else if ((100 * ceiling / $3 / $4 - 1) ^ 2 < 1e-6) right++
+} END { exit right != 3 }' || fail "a share is not that of the segments' own ceiling"
 same "$(cells run.csv algorithm pct_of_ceiling | grep -c '^item-per-segment [0-9]')" 9
 cp run.csv before.csv
 expect 0 "${sweep[@]}" --resume

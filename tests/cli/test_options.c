@@ -147,9 +147,14 @@ static size_t count_batches(const char *line, device_facts_t device, bool (*pick
     return picked;
 }
 
-static bool has_ceiling(const batch_t *batch)
+static bool times_ceiling(const batch_t *batch)
 {
-    return batch->has_ceilings;
+    return batch->times_ceiling[SCAN_INCLUSIVE];
+}
+
+static bool has_offsets_or_keys(const batch_t *batch)
+{
+    return is_ragged(&batch->problem.layout);
 }
 
 static bool is_listed(const batch_t *batch)
@@ -168,9 +173,11 @@ static void a_survey_has_600_problems_on_a_gpu_and_fewer_on_a_cpu(void **state)
     device_facts_t gpu = invented_hopper(BACKEND_CUDA);
     assert_int_equal(count_batches("--preset survey --size 2^14..2^20", gpu, is_listed), 640);
     assert_int_equal(count_batches("--preset survey --size 2^14..2^20", invented_cpu(), is_listed), 120);
-    assert_int_equal(count_batches("--draw 9 --size 64 --type u8 --op max --primitive reduce --offset 0", gpu,
-                                   has_ceiling),
-                     1);
+    // Those with offsets or keys move more bytes than the others, which share one ceiling.
+    const char *alike = "--draw 9 --size 64 --type u8 --op max --primitive scan-inclusive --offset 0";
+    size_t ragged = count_batches(alike, gpu, has_offsets_or_keys);
+    assert_in_range(ragged, 1, 7);
+    assert_int_equal(count_batches(alike, gpu, times_ceiling), ragged + 1);
 }
 
 static void a_kernel_meets_huge_arrays_on_a_gpu_where_its_header_allows(void **state)
