@@ -178,6 +178,14 @@ static bounds_t sizes_of(const tuning_entry_t *entry)
                       has_slack && last > 1 << 16 ? with_slack(last) : last};
 }
 
+static bool has_shipped_lines(const tuning_table_t *table, const tuning_entry_t *device)
+{
+    for (size_t i = 0; i < table->count; i++)
+        if (table->entries[i].shipped && same_tuned_device(&table->entries[i], device))
+            return true;
+    return false;
+}
+
 const char *tuning_for_class(const tuning_table_t *table, problem_class_t *served,
                              const device_facts_t *device)
 {
@@ -185,8 +193,13 @@ const char *tuning_for_class(const tuning_table_t *table, problem_class_t *serve
     tuning_entry_t wanted = tuning_entry_for(&served->sample, device);
     const char *params = NULL;
     int best = -1;
+    // A card with built-in lines was measured against the defaults, so another card's lines would only harm
+    // it.
+    bool was_measured = has_shipped_lines(table, &wanted);
     for (size_t i = 0; i < table->count; i++) {
         const tuning_entry_t *entry = &table->entries[i];
+        if (was_measured && entry->shipped && !same_tuned_device(entry, &wanted))
+            continue;
         if (!serves(entry, &wanted) || entry->is_scan != wanted.is_scan ||
             strcmp(entry->op, wanted.op) != 0 || entry->out_type != wanted.out_type ||
             entry->type->bytes != wanted.type->bytes || entry->layout.kind != served->layout.kind ||

@@ -47,6 +47,19 @@ static void lookups_fall_back_by_type_then_by_architecture(void **state)
     assert_string_equal(find(&gpu, SCAN_INCLUSIVE, TYPE_F32, 4096), "none");
 }
 
+static void a_card_with_built_in_lines_takes_no_other_cards(void **state)
+{
+    (void)state;
+    device_facts_t gpu = invented_hopper(BACKEND_CUDA);
+    assert_ok(tuning_read(&table, write_text("a.tuning", format_1), &fault));
+    for (size_t i = 0; i < table.count; i++)
+        table.entries[i].shipped = true;
+    assert_string_equal(find(&gpu, SCAN_INCLUSIVE, TYPE_F32, 1 << 20), "rows=1");
+    assert_string_equal(find(&gpu, SCAN_INCLUSIVE, TYPE_F32, 1 << 24), "none");
+    copy_text(gpu.name, sizeof gpu.name, "a third card");
+    assert_string_equal(find(&gpu, SCAN_INCLUSIVE, TYPE_F32, 1 << 24), "rows=3");
+}
+
 static void find_choice(primitive_t primitive, uint64_t first, uint64_t last, const char *params)
 {
     device_facts_t gpu = invented_hopper(BACKEND_CUDA);
@@ -341,6 +354,7 @@ int main(void)
 #define TEST(name) cmocka_unit_test_teardown(name, empty_table)
     const struct CMUnitTest tests[] = {
         TEST(lookups_fall_back_by_type_then_by_architecture),
+        TEST(a_card_with_built_in_lines_takes_no_other_cards),
         TEST(new_choices_replace_only_their_own_sizes),
         TEST(random_updates_leave_each_size_its_latest_choice),
         TEST(a_device_without_a_feature_has_tunings_of_its_own),
