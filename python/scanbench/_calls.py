@@ -13,8 +13,8 @@ from typing import Any, NamedTuple, Union
 
 import numpy
 
-from ._frameworks import Framework, framework_of
-from ._library import KEYS_AND_PITCH, NO_ARRAY, OPS, TYPES, Task, apply
+from ._frameworks import Framework, Shortcut, framework_of
+from ._library import KEYS_AND_PITCH, NO_ARRAY, OPS, TYPES, Task, apply, pack_extents
 
 Op = Union[str, "os.PathLike[str]"]
 AxisError = getattr(numpy, "exceptions", numpy).AxisError
@@ -39,8 +39,8 @@ class Call(NamedTuple):
     order: tuple[int, ...] | None  # in which x's axes must lie, if those to reduce are apart
     n: int
     sizes: tuple[int, int, int]  # length, inner and segments
-    is_plain: bool  # a dense x is all that the library needs
     bounds: Bounds | None
+    shortcut: Shortcut | None  # if a dense x is all that the library needs
 
 
 def read_axis(axis: Any) -> int:
@@ -157,7 +157,8 @@ def describe(
     is_plain = framework.has_streams and in_type == given and not bounds and op != "recurrence"
     is_plain = is_plain and not are_apart and 0 not in result
     order = others + axes if are_apart else None
-    return Call(task, result, in_type, out_type, axes, order, n, sizes, is_plain, bounds)
+    shortcut = framework.shortcut(task, n, pack_extents(n, sizes), result) if is_plain else None
+    return Call(task, result, in_type, out_type, axes, order, n, sizes, bounds, shortcut)
 
 
 def count_segments(bounds: Bounds, lines: int, inner: int) -> int:
@@ -204,14 +205,12 @@ def run(
     )  # fmt: skip
     if out is not None and out.shape != call.shape:
         raise ValueError(f"out has the shape {tuple(out.shape)}, and the result has {call.shape}")
-    # This is the usual call, where each microsecond shows.
-    if call.is_plain and framework.is_dense(x) and (out is None or framework.is_ready(out, call.out_type)):
-        result = framework.empty(x, call.shape, call.out_type) if out is None else out
+    if call.shortcut and (out is None or framework.is_ready(out, call.out_type)):
         try:
-            apply(framework.queue(x), call.task, call.n, call.sizes, framework.locate(x), framework.locate(result))
+            result = call.shortcut(x, out)
         except ValueError:  # out may overlap x, which `launch` gets round; any other cause is raised again there
-            pass
-        else:
+            result = None
+        if result is not None:
             if out is not None:
                 framework.deliver(out, out)
             return result
@@ -297,10 +296,12 @@ def launch(framework: Framework, call: Call, x: Any, bounds: Any, gates: Any, ou
     keyed = [number for array in (index if has_keys else None, *(runs or [None, None])) for number in locate(array)]
 
     def queue_call(to: Any) -> None:
-        apply(
-            framework.queue(x, index, gates, to, *runs), task, call.n, call.sizes, locate(x), locate(to),
-            locate(None if has_keys else index), locate(gates), KEYS_AND_PITCH.pack(*keyed, pitch),
-        )  # fmt: skip
+        (source, x_offset), (target, out_offset) = locate(x), locate(to)
+        extents = pack_extents(
+            call.n, call.sizes, x_offset, out_offset, locate(None if has_keys else index), locate(gates)
+        )
+        queue = framework.queue(x, index, gates, to, *runs)
+        apply(queue, task, call.n, source, target, extents, KEYS_AND_PITCH.pack(*keyed, pitch))
 
     try:
         queue_call(result)

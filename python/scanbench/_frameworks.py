@@ -13,8 +13,10 @@ from typing import Any
 import numpy
 
 from . import _cuda, _dlpack
+from ._library import Task, apply
 
 Queue = tuple[Any, int, object]  # as _library.apply takes it
+Shortcut = Callable[[Any, Any], Any]  # takes x and out or None, and returns the result, or None if x does not suit it
 
 
 class Framework:
@@ -101,6 +103,18 @@ class Framework:
         if result is not out:
             self.assign(out, result)
 
+    def shortcut(self, task: Task, n: int, extents: bytes, shape: tuple[int, ...]) -> Shortcut:
+        """For the calls of one kind that need no more than to be queued."""
+
+        def queue_call(x: Any, out: Any) -> Any:
+            if not self.is_dense(x):
+                return None
+            result = self.empty(x, shape, task.out_type) if out is None else out
+            apply(self.queue(x), task, n, self.locate(x)[0], self.locate(result)[0], extents)
+            return result
+
+        return queue_call
+
     def run(self, launch: Callable[..., Any], call: Any, x: Any, bounds: Any, gates: Any, out: Any) -> Any:
         return launch(self, call, x, bounds, gates, out)
 
@@ -120,16 +134,7 @@ class Framework:
         raise NotImplementedError
 
 
-@functools.lru_cache(maxsize=1024)
-def dense_strides(shape: tuple[int, ...]) -> tuple[int, ...]:
-    return tuple(math.prod(max(length, 1) for length in shape[i + 1 :]) for i in range(len(shape)))
-
-
 class Torch(Framework):
-    def __init__(self, module: Any) -> None:
-        super().__init__(module)
-        self.allocate = module._C._dynamo.guards._empty_strided_cuda  # as compiled code does: it takes half as long
-
     def find_name(self, dtype: Any) -> str:
         return str(dtype).removeprefix("torch.") if isinstance(dtype, self.module.dtype) else super().find_name(dtype)
 
@@ -155,10 +160,23 @@ class Torch(Framework):
         return x.permute(order)
 
     def empty(self, like: Any, shape: tuple[int, ...], type_name: str) -> Any:
-        dtype = getattr(self.module, type_name)
-        if like.get_device() == self.module._C._cuda_getDevice():
-            return self.allocate(tuple(shape), dense_strides(shape), dtype)
-        return like.new_empty(shape, dtype=dtype)
+        return like.new_empty(shape, dtype=getattr(self.module, type_name))
+
+    def shortcut(self, task: Task, n: int, extents: bytes, shape: tuple[int, ...]) -> Shortcut:
+        """Each call of a function shows in a loop of small scans, so this one makes few."""
+        inner, dtype = self.module._C, getattr(self.module, task.out_type)
+        strides = tuple(math.prod(shape[i + 1 :]) for i in range(len(shape)))
+
+        def queue_call(x: Any, out: Any) -> Any:
+            card = x.get_device()
+            if not x.is_contiguous() or x.is_neg() or card != inner._cuda_getDevice():
+                return None
+            if out is None:  # as compiled code allocates, in half the time
+                out = inner._dynamo.guards._empty_strided_cuda(shape, strides, dtype)
+            apply((card, inner._cuda_getCurrentRawStream(card), None), task, n, x.data_ptr(), out.data_ptr(), extents)
+            return out
+
+        return queue_call
 
     def assign(self, to: Any, values: Any) -> None:
         (to.fill_ if isinstance(values, numbers.Real) else to.copy_)(values)

@@ -20,8 +20,10 @@ TYPES = {
     "uint8": 0, "uint16": 1, "int32": 2, "uint32": 3, "int64": 4, "uint64": 5, "float32": 6, "float64": 7,
     "int8": 8, "int16": 9, "float16": 10, "bfloat16": 11, "bool": 0,
 }  # fmt: skip
-TASK, ARRAYS = struct.Struct("N6iQP4Q"), struct.Struct("13Q32xQ")
-KEYS_AND_PITCH = struct.Struct("7Q")  # the end of scanbench_arrays, which most calls leave off
+TASK = struct.Struct("N6iQP4Q")
+EXTENTS = struct.Struct("10Q32x")  # the middle of scanbench_arrays, which the usual call packs only once
+ARRAYS = struct.Struct(f"3Q{EXTENTS.size}sQ")
+KEYS_AND_PITCH = struct.Struct("7Q")  # its end, which most calls leave off
 NO_ARRAY = (0, 0)
 
 # A plan's scratch memory is a small share of its largest input, so the elements bound the memory.
@@ -97,12 +99,18 @@ def take_surplus() -> list[Plan]:
     return surplus
 
 
+def pack_extents(
+    n: int, sizes: tuple[int, int, int], x_offset: int = 0, out_offset: int = 0, offsets: tuple[int, int] = NO_ARRAY,
+    gates: tuple[int, int] = NO_ARRAY,
+) -> bytes:  # fmt: skip
+    """An array is a buffer and an offset."""
+    return EXTENTS.pack(n, x_offset, out_offset, *sizes, *offsets, *gates)
+
+
 def apply(
-    queue: tuple[int | None, int, object], task: Task, n: int, sizes: tuple[int, int, int],
-    x: tuple[int, int], out: tuple[int, int], offsets: tuple[int, int] = NO_ARRAY, gates: tuple[int, int] = NO_ARRAY,
-    rest: bytes = b"",
-) -> None:  # fmt: skip
-    """Queues a call. `queue` is a card (None for OpenCL), a handle and its owner. An array is a buffer and an offset.
+    queue: tuple[int | None, int, object], task: Task, n: int, x: int, out: int, extents: bytes, rest: bytes = b""
+) -> None:
+    """Queues a call. `queue` is a card (None for OpenCL), a handle and its owner.
 
     Calls that may run side by side must not share scratch memory. So each stream has its own plans, as has each graph.
     """
@@ -124,11 +132,8 @@ def apply(
             surplus, is_tidy = [] if capture else take_surplus(), not capture
         del surplus  # outside the lock, since freeing waits for the device
     plan.last_used = next(clock)
-    arrays = ARRAYS.pack(
-        ARRAYS.size + len(rest), x[0], out[0], n, x[1], out[1], sizes[0], sizes[1], sizes[2], offsets[0],
-        offsets[1], gates[0], gates[1], stream,
-    )  # fmt: skip
+    arrays = ARRAYS.pack(ARRAYS.size + len(rest), x, out, extents, stream) + rest
     with plan.lock:
-        status = plan.apply(plan.handle, arrays + rest)
+        status = plan.apply(plan.handle, arrays)
     if status:
         check(status)
