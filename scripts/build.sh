@@ -5,5 +5,6 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 
 "$root/scripts/setup.sh"
-cmake -S "$root" -B "$root/build" "$@" >&2
+# A line for each file would start CMake once more for each.
+cmake -S "$root" -B "$root/build" -DCMAKE_RULE_MESSAGES=OFF "$@" >&2
 cmake --build "$root/build" --parallel "$(nproc)" --target "${SCANBENCH_TARGET:-all}" >&2
