@@ -178,13 +178,15 @@ static uint64_t count_variants(const grid_t *grid, const algorithm_t *algorithm)
 }
 
 // Each scan's best shape for 4-byte types, from docs/ladder.md, takes the place of its worst usual one.
+// One of no work-items leaves the case out, which makes up for the time that larger tiles take to compile.
 static void suit_step(case_t *c)
 {
     static const struct {
         const char *name;
         unsigned worst_wg, wg, items;
     } best[] = {{"local", 512, 256, 16},  {"local-padded", 512, 64, 16},      {"hillis-steele", 512, 64, 8},
-                {"shuffle", 512, 256, 8}, {"reduce-then-scan", 512, 256, 15}, {"lookback", 64, 256, 31}};
+                {"shuffle", 512, 256, 8}, {"reduce-then-scan", 512, 256, 15}, {"lookback", 64, 256, 31},
+                {"lookback", 512, 0, 0}};
     for (size_t i = 0; i < COUNT_OF(best) && c->problem.primitive != REDUCE && !c->algorithm->user; i++) {
         if (strcmp(c->algorithm->name, best[i].name) == 0 && c->wg.x == best[i].worst_wg &&
             state_bytes_of(c->problem.op, c->problem.in, c->problem.out) <= 4) {
@@ -317,7 +319,8 @@ static void add_cases(const grid_t *grid, case_t c, const device_facts_t *device
         c.tuning = tuning_find(&grid->tuning, &c, device);
     for (uint64_t variant = 0; variant < count_variants(grid, c.algorithm); variant++) {
         cases[*count] = variant_of(grid, c, variant);
-        *count += !c.algorithm->user || header_wants(grid, &cases[*count], device);
+        *count += c.algorithm->user ? header_wants(grid, &cases[*count], device)
+                                    : !(c.algorithm->traits & TAKES_SHAPE) || cases[*count].wg.x > 0;
     }
 }
 

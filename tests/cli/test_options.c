@@ -211,7 +211,7 @@ static void the_default_sweep_gives_lookback_large_tiles(void **state)
     replay_t first;
     list.devices[0] = invented_hopper(BACKEND_CUDA);
     assert_ok(parse("--size 9 --type u32"));
-    assert_int_equal(count_cases(&options.grid, &list, find_algorithm("lookback"), &first), 3);
+    assert_int_equal(count_cases(&options.grid, &list, find_algorithm("lookback"), &first), 2);
     assert_int_equal(first.c.wg.x * first.c.items, 256 * 31);
     assert_ok(parse("--size 9 --type u32 --items 4"));
     count_cases(&options.grid, &list, find_algorithm("lookback"), &first);
