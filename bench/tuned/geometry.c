@@ -165,6 +165,10 @@ static uint64_t count_parts(const matrix_t *m, uint64_t tiles)
     uint64_t chains = count_chains(m), wave = count_wave(m->job), last = chains % m->job->most_groups;
     if (!m->out.bytes)
         return min_u64(tiles, divide_up((m->has_columns ? MOST_WAVES / 2 : MOST_WAVES) * wave, chains));
+    // A tile of narrow elements takes longer to scan than to load, so only a full device keeps the memory
+    // busy.
+    if (m->in.bytes < 4 && tiles > 2 && chains < m->job->most_groups)
+        wave = m->job->most_groups;
     uint64_t idle = last > 0 && last < wave ? wave - last : 0;
     bool goes_down =
         m->job->served.sample.problem.layout.kind == LAYOUT_AXIS && tiles <= MOST_STEPS && 8 * idle <= chains;

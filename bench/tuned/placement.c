@@ -28,11 +28,15 @@ static bool has_aligned_pieces(const matrix_t *m, array_t array, placement_t pla
 }
 
 // The bytes to add to each slab, so that the lanes of neighbouring slabs lie in different banks.
-static uint64_t slab_padding(const geometry_t *g, uint64_t line_bytes, uint64_t slab_bytes)
+// Padding slows the loads. A reduction by packs reads its tile only once, so it would rather have four lanes
+// in a bank.
+static uint64_t slab_padding(const matrix_t *m, uint64_t line_bytes, uint64_t slab_bytes)
 {
+    const geometry_t *g = m->geometry;
+    uint64_t too_many = g->by_packs && !m->out.bytes ? 8 : 4;
     uint64_t lanes_bytes = g->lanes.value * (g->by_packs ? PACK_BYTES : max_u64(line_bytes, 4));
     uint64_t padding = UINT64_C(1) << ceil_log2(max_u64(lanes_bytes, PACK_BYTES));
-    return g->stacks.size > 1 && padding < CACHE_LINE && slab_bytes % (4 * padding) == 0 ? padding : 0;
+    return g->stacks.size > 1 && padding < CACHE_LINE && slab_bytes % (too_many * padding) == 0 ? padding : 0;
 }
 
 // A piece keeps its place within a pack, and its packs must not reach the next piece's.
@@ -54,7 +58,7 @@ static placement_t place(const matrix_t *m, array_t array)
         local_step = round_up(size + (is_aligned ? 0 : PACK_BYTES - array.bytes), PACK_BYTES);
         local_step += (p.piece_step - local_step) % PACK_BYTES;
     }
-    uint64_t padding = by_lines ? 0 : slab_padding(g, line, local_step);
+    uint64_t padding = by_lines ? 0 : slab_padding(m, line, local_step);
     if (padding) {
         is_aligned = array.is_aligned && p.piece_step % PACK_BYTES == 0;
         p.cut = PIECE_PER_SLAB;
