@@ -47,7 +47,9 @@ cpu=(--device "$(crash_device opencl)")
 [[ -n ${cpu[1]} ]] || exit 77
 
 # Cases that are open side by side have static variables of their own.
-expect 0 "${cpu[@]}" --kernel good-two-step.c --size 5000 --algorithm empty -o timed.csv --format csv
+first=()
+is_thorough || first=("${quick[@]}") # which leaves out the check before a sweep
+expect 0 "${cpu[@]}" --kernel good-two-step.c --size 5000 --algorithm empty -o timed.csv --format csv "${first[@]}"
 has err "compiling good-two-step.c"
 same "$(own_rows good-two-step wg status launches timer)" "64 ok 2 device 256 ok 2 device"
 expect 0 profile "${cpu[@]}" --kernel good-two-step.c --size 5000 --algorithm empty --format csv
@@ -88,24 +90,24 @@ same "$(own_rows habits status)" "skipped ok skipped skipped skipped"
 has out "15 is odd"
 
 for habit in NONE:device SLOW_SETUP:device {WAITS,ALLOCATES,OWN_QUEUE,SLEEPS}:device-unheld; do
-    expect 0 "${cpu[@]}" --kernel habits.c -D "HABIT=${habit%:*}" --size 300 --algorithm empty --format csv "${quick[@]}"
+    HABIT=${habit%:*} expect 0 "${cpu[@]}" --kernel habits.c --size 300 --algorithm empty --format csv "${quick[@]}"
     same "${habit%:*}:$(own_rows habits timer)" "$habit"
 done
 same "$(own_rows habits min_us | awk '{ print ($1 > 4000) }')" 1 # the sleep is counted
 
-# faulty DEFINE TEXT...
+# faulty DEFINE TEXT...: the first may be empty.
 faulty() {
-    expect 1 check "${cpu[@]}" --kernel habits.c -D "$1" --size 300 "${quick[@]}"
+    expect 1 check "${cpu[@]}" --kernel habits.c ${1:+-D "$1"} --size 300 "${quick[@]}"
     for text in "${@:2}"; do
         has out "$text"
     done
 }
 faulty OVERRUN=1 "wrote past the end of the scratch" "n=12,"
-faulty HABIT=CRASHES "n=42," "killed by signal 6" "n=39 is right"
-faulty HABIT=CRASHES_AT_THE_END "1 failed" "killed by signal 6"
-faulty HABIT=RETURNS_7 "scanbench_launch returned 7"
-faulty HABIT=WRONG_WIDTH "parameter 3 of add_sums does not take 8 bytes"
-faulty HABIT=NO_SUCH_KERNEL "a kernel named add_tile"
+HABIT=CRASHES faulty "" "n=42," "killed by signal 6" "n=39 is right"
+HABIT=CRASHES_AT_THE_END faulty "" "1 failed" "killed by signal 6"
+HABIT=RETURNS_7 faulty "" "scanbench_launch returned 7"
+HABIT=WRONG_WIDTH faulty "" "parameter 3 of add_sums does not take 8 bytes"
+HABIT=NO_SUCH_KERNEL faulty "" "a kernel named add_tile"
 faulty HABIT=UNDEFINED "undefined reference to \`defined_elsewhere'"
 faulty HABIT=NOT_ONE "the program did not build: " "NOT_ONE"
 faulty OVERRUN=what "$(line habits.cl '+ OVERRUN')"

@@ -4,11 +4,12 @@
 // size-min: 10
 // size-max: 2^12
 //
-// A right program, to which -DHABIT=NAME gives one bad habit or fault.
+// A right program, to which -DHABIT=NAME gives one bad habit or fault. So does HABIT=NAME in the environment, with no new build.
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <scanbench_program.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { NONE, WAITS, SLEEPS, ALLOCATES, OWN_QUEUE, SLOW_SETUP, LOSES_TAIL, NEEDS_OWN_OUTPUT, CRASHES, CRASHES_AT_THE_END, RETURNS_7,
@@ -16,6 +17,7 @@ enum { NONE, WAITS, SLEEPS, ALLOCATES, OWN_QUEUE, SLOW_SETUP, LOSES_TAIL, NEEDS_
 #ifndef HABIT
 #define HABIT NONE
 #endif
+#define HAS(name) (HABIT == name || (getenv("HABIT") && strcmp(getenv("HABIT"), #name) == 0))
 
 enum { GROUPS = 4 };
 static cl_context context;
@@ -31,40 +33,40 @@ int scanbench_setup(scanbench_call *call)
     own = clCreateCommandQueue(context, device, 0, NULL);
     sums = scanbench_scratch(call, GROUPS * sizeof(cl_uint));
     total = scanbench_scratch(call, sizeof(cl_uint));
-    if (HABIT == SLOW_SETUP)
+    if (HAS(SLOW_SETUP))
         usleep(500000);
-    if (HABIT == SKIPS && call->n % 2)
+    if (HAS(SKIPS) && call->n % 2)
         return scanbench_skip(call, "%d is odd", (int)call->n);
     return HABIT == UNDEFINED ? defined_elsewhere() : scanbench_build(call, "habits.cl");
 }
 
 int scanbench_launch(scanbench_call *call)
 {
-    int n = HABIT == LOSES_TAIL && call->n > 100 ? 100 : (int)call->n;
+    int n = HAS(LOSES_TAIL) && call->n > 100 ? 100 : (int)call->n;
     cl_uint zero = 0;
-    if (HABIT == CRASHES && n > 40)
+    if (HAS(CRASHES) && n > 40)
         abort();
-    if (HABIT == SLEEPS)
+    if (HAS(SLEEPS))
         usleep(5000);
-    if (HABIT == ALLOCATES)
+    if (HAS(ALLOCATES))
         clReleaseMemObject(clCreateBuffer(context, CL_MEM_READ_WRITE, 64, NULL, NULL));
-    if (HABIT == NEEDS_OWN_OUTPUT)
+    if (HAS(NEEDS_OWN_OUTPUT))
         clEnqueueFillBuffer(call->queue, call->out, &zero, sizeof zero, 0, sizeof zero, 0, NULL, NULL);
-    if (HABIT == WRONG_WIDTH)
+    if (HAS(WRONG_WIDTH))
         scanbench_run(call, "add_sums", 1, 1, sums, call->out, call->n);
-    scanbench_run(call, HABIT == NO_SUCH_KERNEL ? "add_tile" : "add_tiles", GROUPS, 8, call->in, sums, n,
+    scanbench_run(call, HAS(NO_SUCH_KERNEL) ? "add_tile" : "add_tiles", GROUPS, 8, call->in, sums, n,
                   scanbench_local(8 * sizeof(cl_uint)));
-    scanbench_run(call, "add_sums", 1, 1, sums, HABIT == OWN_QUEUE ? total : call->out, GROUPS);
-    if (HABIT == OWN_QUEUE)
+    scanbench_run(call, "add_sums", 1, 1, sums, HAS(OWN_QUEUE) ? total : call->out, GROUPS);
+    if (HAS(OWN_QUEUE))
         clEnqueueCopyBuffer(own, total, call->out, 0, 0, sizeof(cl_uint), 0, NULL, NULL);
-    if (HABIT == WAITS)
+    if (HAS(WAITS))
         clFinish(call->queue);
-    return HABIT == RETURNS_7 ? 7 : 0;
+    return HAS(RETURNS_7) ? 7 : 0;
 }
 
 void scanbench_teardown(scanbench_call *call)
 {
-    if (HABIT == CRASHES_AT_THE_END)
+    if (HAS(CRASHES_AT_THE_END))
         abort();
     clReleaseCommandQueue(own);
 }
