@@ -97,20 +97,21 @@ KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), ARRAY(status_word_t, status), ARR
                                                     : reduce_strips(&exchange, in, extent, group, groups));
     if (!collects && LOCAL_ID == 0)
         post(group_totals, group, total);
+#elif ONE_GROUP
+    bool collects = true;
+    state_t total =
+        group_total(&exchange, reduce_strips(&exchange, in, extent, (uint)GROUP_ID, (uint)GROUP_COUNT));
 #else
     SHARED uint drew_last;
     uint groups = (uint)GROUP_COUNT, group = (uint)GROUP_ID;
     state_t total = group_total(&exchange, reduce_strips(&exchange, in, extent, group, groups));
-    bool collects = ONE_GROUP;
-    if (!ONE_GROUP) {
-        if (LOCAL_ID == 0) {
-            post(group_totals, group, total);
-            drew_last = take_ticket(counter, groups) == groups - 1;
-        }
-        GROUP_BARRIER();
-        collects = drew_last;
-        total = group_total(&exchange, collect(&exchange, group_totals, collects ? groups : 0));
+    if (LOCAL_ID == 0) {
+        post(group_totals, group, total);
+        drew_last = take_ticket(counter, groups) == groups - 1;
     }
+    GROUP_BARRIER();
+    bool collects = drew_last;
+    total = group_total(&exchange, collect(&exchange, group_totals, collects ? groups : 0));
 #endif
     if (collects && LOCAL_ID == 0)
         finish_reduction(INITIAL_AND_TOTAL, out, total);
