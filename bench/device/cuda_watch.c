@@ -72,10 +72,12 @@ status_t cuda_count_other_streams(device_t *device, watch_t *watch, bool stopped
         return STATUS_OK;
     TRY(cuda_check(cuda.cuEventElapsedTime(&milliseconds, device->start, device->stop_of_all), "timing",
                    fault));
-    if (milliseconds * 1e3 > timing->microseconds + usual_lag_us) {
+    bool lags = milliseconds * 1e3 > timing->microseconds + usual_lag_us;
+    if (lags)
         timing->microseconds = milliseconds * 1e3;
-        watch->uses_other_streams |= timing->held; // or else the lag may be the host's
-    }
+    if (timing
+            ->held) // or else the lag may be the host's. One may be noise too, so the next run can undo this
+        watch->uses_other_streams = lags;
     timing->is_disturbed = timing->held && can_spare_event(watch);
     return STATUS_OK;
 }

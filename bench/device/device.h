@@ -157,8 +157,8 @@ typedef struct {
 // What a back end has seen of a user's calls. Only OpenCL's sees their launches and errors.
 struct watch {
     bool uses_default_stream; // for CUDA: the call keeps mostly to that stream, which gets the timer's events
-    bool uses_other_streams;  // as CUDA has seen in one of the timed runs
-    bool was_held;            // the latest of those
+    bool uses_other_streams;  // as CUDA saw in the latest held run that searched them
+    bool was_held;            // the latest timed run
     unsigned padding;         // extra launches on the default stream before the next, as rounds.c explains
     unsigned launches;
     fault_t refusal;      // the first error that the runtime gave it; empty if there was none
