@@ -75,8 +75,9 @@ status_t cuda_count_other_streams(device_t *device, watch_t *watch, bool stopped
     bool lags = milliseconds * 1e3 > timing->microseconds + usual_lag_us;
     if (lags)
         timing->microseconds = milliseconds * 1e3;
-    if (timing
-            ->held) // or else the lag may be the host's. One may be noise too, so the next run can undo this
+    // Unless the queue was held, the lag may be the host's. One may be noise too, so the next run can undo
+    // this.
+    if (timing->held)
         watch->uses_other_streams = lags;
     timing->is_disturbed = timing->held && can_spare_event(watch);
     return STATUS_OK;
