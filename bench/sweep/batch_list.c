@@ -2,6 +2,7 @@
 #include "batch_list.h"
 
 #include "base/base.h"
+#include <inttypes.h>
 
 bool axis_has(const axis_t *axis, uint64_t value)
 {
@@ -30,6 +31,22 @@ void add_batch(batch_list_t *list, const batch_t *batch)
 {
     list->batches = grow(list->batches, list->count, &list->capacity, sizeof *batch);
     list->batches[list->count++] = *batch;
+}
+
+text_t start_key(const batch_t *batch)
+{
+    const problem_t *problem = &batch->problem;
+    text_t key = {0};
+    text_printf(&key, "%s %s %s %" PRIu64 " %" PRIu64, batch->input->name, problem->in->name,
+                problem->out->name, problem->n, batch->offset);
+    return key;
+}
+
+bool add_key(text_map_t *keys, text_t *key)
+{
+    bool is_new = text_map_add(keys, key->chars)->value++ == 0;
+    text_free(key);
+    return is_new;
 }
 
 layout_t layout_on(const grid_t *grid, const device_facts_t *device, const layout_spec_t *spec, uint64_t n)

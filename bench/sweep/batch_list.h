@@ -4,6 +4,11 @@
 
 #include "grid.h"
 
+// The key of a batch's arrays, to which the caller adds what else tells batches apart.
+text_t start_key(const batch_t *batch);
+// Frees the key, and returns whether it is new.
+bool add_key(text_map_t *keys, text_t *key);
+
 // An operator that takes none of the default types brings one along.
 bool brings_type(const grid_t *grid, const op_t *op, const type_t *type);
 layout_t layout_on(const grid_t *grid, const device_facts_t *device, const layout_spec_t *spec, uint64_t n);

@@ -2,7 +2,6 @@
 #include "batch_list.h"
 
 #include "base/base.h"
-#include <inttypes.h>
 #include <math.h>
 
 static bool is_asked(const grid_t *grid, const batch_t *batch, bool scans)
@@ -29,16 +28,11 @@ problem_t ceiling_problem(const grid_t *grid, const batch_t *batch, primitive_t 
 
 static bool is_first(text_map_t *timed, const batch_t *batch, const char *baseline, const layout_spec_t *spec)
 {
-    const problem_t *problem = &batch->problem;
-    text_t key = {0};
-    text_printf(&key, "%s %s %s %s %" PRIu64 " %" PRIu64 " %d %d", baseline, batch->input->name,
-                problem->in->name, problem->out->name, problem->n, batch->offset, batch->cache,
-                problem->op->takes_gates);
+    text_t key = start_key(batch);
+    text_printf(&key, " %s %d %d", baseline, batch->cache, batch->problem.op->takes_gates);
     if (spec)
         append_spec_key(&key, spec);
-    bool is_new = text_map_add(timed, key.chars)->value++ == 0;
-    text_free(&key);
-    return is_new;
+    return add_key(timed, &key);
 }
 
 void share_ceilings(const grid_t *grid, batch_list_t *list)

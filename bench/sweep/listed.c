@@ -8,17 +8,13 @@ static bool is_new_as(batch_list_t *list, const batch_t *batch, primitive_t prim
 {
     const problem_t *problem = &batch->problem;
     const layout_spec_t *spec = problem->layout.spec;
-    text_t key = {0};
-    text_printf(&key, "%s %s %s %" PRIu64 " %" PRIu64, batch->input->name, problem->in->name,
-                problem->out->name, problem->n, batch->offset);
+    text_t key = start_key(batch);
     text_printf(&key, " %d %s %d %d %" PRIu64 " %s %u %u %u", primitive, problem->op->name, problem->reverse,
                 batch->in_place, batch->out_offset, batch->edge_kernel ? batch->edge_kernel->name : "",
                 batch->wg.x, batch->wg.y, batch->items);
     if (spec)
         append_spec_key(&key, spec);
-    bool is_new = text_map_add(&list->problems, key.chars)->value++ == 0;
-    text_free(&key);
-    return is_new;
+    return add_key(&list->problems, &key);
 }
 
 bool is_new_problem(batch_list_t *list, const batch_t *batch)
