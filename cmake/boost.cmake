@@ -18,7 +18,7 @@ endif()
 add_library(scanbench_boost STATIC bench/peers/boost_compute.cpp)
 target_include_directories(scanbench_boost SYSTEM PRIVATE "${BOOST_COMPUTE_INCLUDE_DIR}")
 target_compile_options(scanbench_boost PRIVATE -Wall -Wextra -Wno-ignored-attributes $<$<BOOL:${SCANBENCH_WERROR}>:-Werror>)
-# Its host code only writes kernels' text and calls OpenCL, so -O3 would add a fifth to the longest compile for nothing.
+# Its host code only writes kernels' text and calls OpenCL, so -O3 would add a quarter to the longest compile for nothing.
 target_compile_options(scanbench_boost PRIVATE $<$<CONFIG:Release>:-O2>)
 target_link_libraries(scanbench_boost PRIVATE OpenCL::OpenCL)
 target_sources(scanbench PRIVATE bench/peers/boost.c)
