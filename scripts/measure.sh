@@ -40,7 +40,7 @@ for part in "${parts[@]}"; do
     module) # which must be installed. A function's header has one output type, and takes either shapes or offsets
         module=$(dirname "$0")/../examples/benchmark/module.py
         sweep --preset workloads --kernel "$module:scan" --kernel "$module:reduce" --sanitize none --type i32,i64,f32 \
-            --op sum,recurrence --size 1..2^28 --algorithm module:scan,module:reduce,tuned,torch
+            --op sum,recurrence --size 1..2^28 --algorithm module:scan,module:reduce,tuned,torch --sample-time 0.5
         ;;
     held)
         beside_cub "${both[@]}" --type f32 --size 2^20,2^26 --index-type i32 --keys 1..3,1..60,1..1000,1..10000

@@ -92,8 +92,10 @@ static void note_throttling(void *context)
 void time_all(batch_run_t *run)
 {
     const settings_t *settings = run->measurer->settings;
-    // A program's first sample costs several milliseconds, and on a GPU it must still get bursts.
-    double cheap_seconds = run->measurer->dc.executor.facts.is_gpu ? 0.02 : 0.001;
+    // A program's first sample costs several milliseconds, or tens with a large array. On a GPU it must still
+    // get bursts, if the time allows.
+    double cheap_seconds =
+        run->measurer->dc.executor.facts.is_gpu ? fmax(0.02, settings->sample_seconds / 4) : 0.001;
     rounds_t rounds = {run,
                        take_timed_sample,
                        note_throttling,

@@ -14,10 +14,11 @@ from typing import Any, NamedTuple, Union
 import numpy
 
 from ._frameworks import Framework, Shortcut, framework_of
-from ._library import KEYS_AND_PITCH, NO_ARRAY, OPS, TYPES, Task, apply, pack_extents
+from ._library import NO_ARRAY, OPS, TYPES, Task, bind
 
 Op = Union[str, "os.PathLike[str]"]
 AxisError = getattr(numpy, "exceptions", numpy).AxisError
+PLAIN_OPS = ("sum", "max", "min", "product", "argmax", "argmin", "logaddexp")  # which read_op would return as they are
 
 
 class Bounds(NamedTuple):
@@ -157,7 +158,7 @@ def describe(
     is_plain = framework.has_streams and in_type == given and not bounds and op != "recurrence"
     is_plain = is_plain and not are_apart and 0 not in result
     order = others + axes if are_apart else None
-    shortcut = framework.shortcut(task, n, pack_extents(n, sizes), result) if is_plain else None
+    shortcut = framework.shortcut(bind(task, n, sizes), result, out_type) if is_plain else None
     return Call(task, result, in_type, out_type, axes, order, n, sizes, bounds, shortcut)
 
 
@@ -191,7 +192,7 @@ def run(
     gates: Any, out: Any,
 ) -> Any:  # fmt: skip
     framework = framework_of(x)
-    name = op if gates is None and op == "sum" else read_op(op, gates is not None)
+    name = op if gates is None and op in PLAIN_OPS else read_op(op, gates is not None)
     if axis is not None and type(axis) is not int:  # the cache of describe would take (0, 1.0) for (0, 1)
         axis = tuple(map(read_axis, axis)) if isinstance(axis, tuple) else read_axis(axis)
     bounds = None if offsets is None and keys is None else read_bounds(framework, x, offsets, keys)
@@ -297,11 +298,9 @@ def launch(framework: Framework, call: Call, x: Any, bounds: Any, gates: Any, ou
 
     def queue_call(to: Any) -> None:
         (source, x_offset), (target, out_offset) = locate(x), locate(to)
-        extents = pack_extents(
-            call.n, call.sizes, x_offset, out_offset, locate(None if has_keys else index), locate(gates)
-        )
-        queue = framework.queue(x, index, gates, to, *runs)
-        apply(queue, task, call.n, source, target, extents, KEYS_AND_PITCH.pack(*keyed, pitch))
+        offsets = locate(None if has_keys else index)
+        bound = bind(task, call.n, call.sizes, x_offset, out_offset, offsets, locate(gates), (*keyed, pitch))
+        bound(*framework.queue(x, index, gates, to, *runs), source, target)
 
     try:
         queue_call(result)

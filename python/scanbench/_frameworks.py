@@ -13,7 +13,7 @@ from typing import Any
 import numpy
 
 from . import _cuda, _dlpack
-from ._library import Task, apply
+from ._library import Bound
 
 Queue = tuple[Any, int, object]  # as _library.apply takes it
 Shortcut = Callable[[Any, Any], Any]  # takes x and out or None, and returns the result, or None if x does not suit it
@@ -103,14 +103,14 @@ class Framework:
         if result is not out:
             self.assign(out, result)
 
-    def shortcut(self, task: Task, n: int, extents: bytes, shape: tuple[int, ...]) -> Shortcut:
+    def shortcut(self, bound: Bound, shape: tuple[int, ...], type_name: str) -> Shortcut:
         """For the calls of one kind that need no more than to be queued."""
 
         def queue_call(x: Any, out: Any) -> Any:
             if not self.is_dense(x):
                 return None
-            result = self.empty(x, shape, task.out_type) if out is None else out
-            apply(self.queue(x), task, n, self.locate(x)[0], self.locate(result)[0], extents)
+            result = self.empty(x, shape, type_name) if out is None else out
+            bound(*self.queue(x), self.locate(x)[0], self.locate(result)[0])
             return result
 
         return queue_call
@@ -162,18 +162,20 @@ class Torch(Framework):
     def empty(self, like: Any, shape: tuple[int, ...], type_name: str) -> Any:
         return like.new_empty(shape, dtype=getattr(self.module, type_name))
 
-    def shortcut(self, task: Task, n: int, extents: bytes, shape: tuple[int, ...]) -> Shortcut:
+    def shortcut(self, bound: Bound, shape: tuple[int, ...], type_name: str) -> Shortcut:
         """Each call of a function shows in a loop of small scans, so this one makes few."""
-        inner, dtype = self.module._C, getattr(self.module, task.out_type)
+        inner, dtype = self.module._C, getattr(self.module, type_name)
+        current_card, current_stream = inner._cuda_getDevice, inner._cuda_getCurrentRawStream
+        allocate = inner._dynamo.guards._empty_strided_cuda  # as compiled code does, in half the time
         strides = tuple(math.prod(shape[i + 1 :]) for i in range(len(shape)))
 
         def queue_call(x: Any, out: Any) -> Any:
             card = x.get_device()
-            if not x.is_contiguous() or x.is_neg() or card != inner._cuda_getDevice():
+            if not x.is_contiguous() or x.is_neg() or card != current_card():
                 return None
-            if out is None:  # as compiled code allocates, in half the time
-                out = inner._dynamo.guards._empty_strided_cuda(shape, strides, dtype)
-            apply((card, inner._cuda_getCurrentRawStream(card), None), task, n, x.data_ptr(), out.data_ptr(), extents)
+            if out is None:
+                out = allocate(shape, strides, dtype)
+            bound(card, current_stream(card), None, x.data_ptr(), out.data_ptr())
             return out
 
         return queue_call

@@ -7,8 +7,9 @@ import functools
 import itertools
 import struct
 import threading
+from collections.abc import Callable, Sequence
 from ctypes import byref, c_char_p, c_void_p
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Optional
 
 from . import _cuda, _files
 
@@ -22,9 +23,10 @@ TYPES = {
 }  # fmt: skip
 TASK = struct.Struct("N6iQP4Q")
 EXTENTS = struct.Struct("10Q32x")  # the middle of scanbench_arrays, which the usual call packs only once
-ARRAYS = struct.Struct(f"3Q{EXTENTS.size}sQ")
-KEYS_AND_PITCH = struct.Struct("7Q")  # its end, which most calls leave off
+END = struct.Struct("7Q")  # the same of its keys and pitch
+ARRAYS = struct.Struct(f"3Q{EXTENTS.size}sQ{END.size}s")
 NO_ARRAY = (0, 0)
+Bound = Callable[[Optional[int], int, object, int, int], None]  # takes a card, a stream, its owner, x and out
 
 # A plan's scratch memory is a small share of its largest input, so the elements bound the memory.
 MOST_PLANS, MOST_ELEMENTS = 64, 1 << 33
@@ -59,7 +61,7 @@ class Plan:
 
     def __init__(self, card: int | None, queue: int, owner: object, task: Task, graph: int) -> None:
         self.handle = c_void_p()
-        self.apply, self.free = library().scanbench_apply, library().scanbench_free
+        self.free = library().scanbench_free
         self.graph = _cuda.GraphWatch(card, graph) if card is not None and graph else None
         self.owner = owner  # of the stream, whose number no other stream may take meanwhile
         self.lock, self.largest, self.last_used = threading.Lock(), 0, 0
@@ -73,6 +75,7 @@ class Plan:
             check(library().scanbench_prepare_opencl(c_void_p(queue), fields, byref(self.handle)))
         else:
             check(library().scanbench_prepare_cuda(_cuda.side_stream(card), fields, byref(self.handle)))
+        self.apply = functools.partial(library().scanbench_apply, c_void_p.from_param(self.handle.value))
 
     def __del__(self) -> None:
         if self.handle and not (self.graph and self.graph.is_alive()):
@@ -99,41 +102,42 @@ def take_surplus() -> list[Plan]:
     return surplus
 
 
-def pack_extents(
-    n: int, sizes: tuple[int, int, int], x_offset: int = 0, out_offset: int = 0, offsets: tuple[int, int] = NO_ARRAY,
-    gates: tuple[int, int] = NO_ARRAY,
-) -> bytes:  # fmt: skip
-    """An array is a buffer and an offset."""
-    return EXTENTS.pack(n, x_offset, out_offset, *sizes, *offsets, *gates)
-
-
-def apply(
-    queue: tuple[int | None, int, object], task: Task, n: int, x: int, out: int, extents: bytes, rest: bytes = b""
-) -> None:
-    """Queues a call. `queue` is a card (None for OpenCL), a handle and its owner.
-
-    Calls that may run side by side must not share scratch memory. So each stream has its own plans, as has each graph.
-    """
+def find_plan(card: int | None, stream: int, owner: object, task: Task, n: int) -> Plan:
+    """Calls that may run side by side must not share scratch memory. So each stream or graph has its own plans."""
     global is_tidy
-    card, handle, owner = queue
-    stream = capture = graph = thread = 0
-    if card is not None:
-        stream = handle or _cuda.LEGACY_STREAM
-        if stream != _cuda.LEGACY_STREAM:
-            capture, graph = _cuda.find_capture(card, stream)
-            thread = threading.get_ident() if stream == _cuda.PER_THREAD_STREAM else 0
-    key = (card, handle, thread, capture, task)
+    key: tuple[Any, ...] = (card, stream, task)
+    capture = graph = 0
+    if card is not None and stream > _cuda.LEGACY_STREAM:
+        capture, graph = _cuda.find_capture(card, stream)
+        key += (capture, stream == _cuda.PER_THREAD_STREAM and threading.get_ident())
     plan = plans.get(key)
     if plan is None or n > plan.largest or not (is_tidy or capture):
-        plan = plan or Plan(card, handle, owner, task, graph)
+        plan = plan or Plan(card, stream, owner, task, graph)
         with plans_lock:
             plan = plans.setdefault(key, plan)
             plan.largest, plan.last_used = max(plan.largest, n), next(clock)
             surplus, is_tidy = [] if capture else take_surplus(), not capture
         del surplus  # outside the lock, since freeing waits for the device
-    plan.last_used = next(clock)
-    arrays = ARRAYS.pack(ARRAYS.size + len(rest), x, out, extents, stream) + rest
-    with plan.lock:
-        status = plan.apply(plan.handle, arrays)
-    if status:
-        check(status)
+    return plan
+
+
+def bind(
+    task: Task, n: int, sizes: tuple[int, int, int], x_offset: int = 0, out_offset: int = 0,
+    offsets: tuple[int, int] = NO_ARRAY, gates: tuple[int, int] = NO_ARRAY, keys_and_pitch: Sequence[int] = (0,) * 7,
+) -> Bound:  # fmt: skip
+    """Returns a function that queues such calls. An array is a buffer and an offset."""
+    extents, end = EXTENTS.pack(n, x_offset, out_offset, *sizes, *offsets, *gates), END.pack(*keys_and_pitch)
+    pack, size, legacy = ARRAYS.pack, ARRAYS.size, _cuda.LEGACY_STREAM
+
+    def queue_call(card: int | None, stream: int, owner: object, x: int, out: int) -> None:
+        plan = plans.get((card, stream, task))  # of a stream that cannot be captured
+        if plan is None or n > plan.largest or not is_tidy:
+            plan = find_plan(card, stream, owner, task, n)
+        plan.last_used = next(clock)
+        arrays = pack(size, x, out, extents, 0 if card is None else stream or legacy, end)
+        with plan.lock:
+            status = plan.apply(arrays)
+        if status:
+            check(status)
+
+    return queue_call
