@@ -287,10 +287,15 @@ static split_t make_split(uint64_t length, unsigned size)
     return (split_t){(unsigned)count, size, (unsigned)(length - (count - 1) * size)};
 }
 
+// A work-item's pieces must all lie alike against the boundary.
 static void share_packs(placement_t *placement, unsigned workers)
 {
-    placement->packs = make_divisor(placement->packs.value);
-    placement->pieces_at_once = (unsigned)max_u64(1, workers / placement->packs.value);
+    unsigned packs = placement->packs.value, period = 1;
+    while (period * placement->piece_step % max_u64(placement->boundary, 1) != 0)
+        period *= 2;
+    placement->packs = make_divisor(packs);
+    placement->pieces_at_once = period * (unsigned)max_u64(1, workers / packs / period);
+    placement->ways_down = placement->pieces_at_once * packs;
 }
 
 uint64_t find_geometry(const job_t *job, const case_t *c, geometry_t *geometry)

@@ -66,9 +66,9 @@ static placement_t place(const matrix_t *m, array_t array)
     p.piece_bytes = (unsigned)(local_step + padding);
     p.line_bytes = by_lines ? p.piece_bytes : (unsigned)line;
     p.slab_bytes = by_lines ? g->down.size * p.piece_bytes : p.piece_bytes;
-    p.slack = is_aligned ? 0 : PACK_BYTES - array.bytes;
-    p.packs.value =
-        (unsigned)divide_up(size * (p.cut == ONE_PIECE ? g->stacks.size : 1) + p.slack, PACK_BYTES);
+    p.boundary = PACK_BYTES;
+    size *= p.cut == ONE_PIECE ? g->stacks.size : 1;
+    p.packs.value = (unsigned)divide_up(size + (is_aligned ? 0 : PACK_BYTES - array.bytes), PACK_BYTES);
     return p;
 }
 
@@ -81,7 +81,7 @@ static placement_t place_outputs(const matrix_t *m)
                                                       keeps_boundary(m->out, g->width.value - g->halo, SECTOR)
                                                 : out.cut == PIECE_PER_SLAB && m->out.is_aligned;
     if (!is_aligned) {
-        out.slack = SECTOR - m->out.bytes;
+        out.boundary = SECTOR;
         out.packs.value = (unsigned)round_up(out.packs.value + 1, 2);
     }
     return out;

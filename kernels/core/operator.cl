@@ -80,4 +80,6 @@ OPERATOR state_t fold_runs(const in_t *values, uint count, taken_t taken, long f
 #define NEUTRAL_INPUT IDENTITY
 #elif OP_SUM
 #define NEUTRAL_INPUT 0
+#elif IN_IS_HALF
+#define NEUTRAL_INPUT NARROW((float)IDENTITY)
 #endif

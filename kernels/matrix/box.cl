@@ -53,18 +53,17 @@ FUNCTION cursor_t go_along(box_t box, int begin, int end, uint boundary)
     return along;
 }
 
-#define FOR_EACH_WAY_DOWN(number, box)                                                                  \
-    NO_UNROLL                                                                                           \
-    for (uint number = LOCAL_ID; number < (box).placement.pieces_at_once * (box).placement.packs.value; \
-         number += WG_SIZE)
+#define FOR_EACH_WAY_DOWN(number, box) \
+    NO_UNROLL                          \
+    for (uint number = LOCAL_ID; number < (box).placement.ways_down; number += WG_SIZE)
 
-// Its places are `*at` bytes past the starts of pieces, and must still be rounded down.
-FUNCTION cursor_t go_down(box_t box, uint number, uint *at)
+// Its pieces all start equally far past a `boundary`, so each of its packs is `*at` bytes past the start.
+FUNCTION cursor_t go_down(box_t box, uint number, uint boundary, int *at)
 {
     placement_t placement = box.placement;
     uint piece = quotient(number, placement.packs), apart = placement.pieces_at_once;
-    *at = 16 * (number - piece * placement.packs.value);
     box = pieces_from(box, piece);
+    *at = (int)(16 * (number - piece * placement.packs.value) - ((uint)box.start & (boundary - 1)));
     cursor_t down = {box.start + *at,       apart * placement.piece_step,
                      box.local_start + *at, apart * placement.piece_bytes,
                      (int)box.pieces,       (int)apart};

@@ -14,7 +14,7 @@ typedef struct {
     uint is_strict;   // no byte outside the box may be read
 } load_t;
 
-FUNCTION void load_packs(load_t load, cursor_t cursor, uint mask)
+FUNCTION void load_packs(load_t load, cursor_t cursor)
 {
     NO_UNROLL
     while (cursor.left > 0) {
@@ -24,12 +24,12 @@ FUNCTION void load_packs(load_t load, cursor_t cursor, uint mask)
 #endif
         UNROLL_ALL
         for (uint i = 0; i < LOADS_AT_ONCE; i++, advance(&cursor)) {
-            GLOBAL const uchar *from = load.buffer + (cursor.place & ~(ulong)mask);
+            GLOBAL const uchar *from = load.buffer + cursor.place;
 #if DIRECT_LOADS
             asm volatile(
                 "{ .reg .pred p; setp.gt.s32 p, %2, 0; @p cp.async.cg.shared.global [%0], [%1], 16; }"
                 :
-                : "r"((uint)__cvta_generic_to_shared(load.to) + (cursor.local_place & ~mask)), "l"(from),
+                : "r"((uint)__cvta_generic_to_shared(load.to) + cursor.local_place), "l"(from),
                   "r"(cursor.left)
                 : "memory");
 #else // All are issued before any is used, which is what keeps the memory system full.
@@ -42,7 +42,7 @@ FUNCTION void load_packs(load_t load, cursor_t cursor, uint mask)
         UNROLL_ALL
         for (uint i = 0; i < LOADS_AT_ONCE; i++, advance(&again))
             if (again.left > 0)
-                *(LOCAL uint4 *)(load.to + (again.local_place & ~mask)) = packs[i];
+                *(LOCAL uint4 *)(load.to + again.local_place) = packs[i];
 #endif
     }
 }
@@ -55,7 +55,7 @@ FUNCTION void load_with_care(load_t load, box_t box)
     int skew = (int)((uint)box.start % 16), size = (int)box.size;
     int begin = (load.is_strict || box.start < load.begin) && skew > 0 ? 16 - skew : -skew;
     int end = load.is_strict || box.start + size > load.end ? size - (skew + size) % 16 : size;
-    load_packs(load, go_along(box, begin, end, 16), 0);
+    load_packs(load, go_along(box, begin, end, 16));
     NO_UNROLL
     for (uint number = LOCAL_ID; number < 2 * each; number += WG_SIZE) {
         int at = (number < each ? 0 : end) + (int)(number % each * IN_BYTES);
@@ -68,17 +68,16 @@ FUNCTION void load_with_care(load_t load, box_t box)
 // The whole group calls this, and later await_boxes.
 FUNCTION void load_box(load_t load, box_t box)
 {
-    uint reach = (box.size + box.placement.slack + 15) / 16 * 16;
     NO_UNROLL
     for (; box.pieces > 0; box.pieces--) {
         bool is_first_near = box.start < load.begin;
-        if (!is_first_near && !load.is_strict && pieces_from(box, box.pieces - 1).start + reach <= load.end)
+        if (!is_first_near && !load.is_strict && pieces_from(box, box.pieces - 1).start + box.size <= load.end)
             break;
         load_with_care(load, pieces_from(box, is_first_near ? 0 : box.pieces - 1));
         box = pieces_from(box, is_first_near), box.pieces += is_first_near;
     }
     if (box.pieces == 1) {
-        load_packs(load, go_along(box, -16, (int)box.size, 16), 0);
+        load_packs(load, go_along(box, -16, (int)box.size, 16));
         // A group that waits has no loads in flight, so it has L2 fetch a later tile (flat/strips_scan.cl).
         NO_UNROLL
         for (uint at = 128 * LOCAL_ID; PREFETCHES && load.ahead != 0 && at < box.size; at += 128 * WG_SIZE)
@@ -86,10 +85,10 @@ FUNCTION void load_box(load_t load, box_t box)
     } else if (box.pieces > 1) {
         FOR_EACH_WAY_DOWN(number, box)
         {
-            uint at;
-            cursor_t down = go_down(box, number, &at);
-            if (at < reach)
-                load_packs(load, down, 15);
+            int at;
+            cursor_t down = go_down(box, number, 16, &at);
+            if (at < (int)box.size)
+                load_packs(load, down);
         }
     }
 }

@@ -14,20 +14,14 @@ typedef struct {
     int first_sector, end_sector; // it writes only the sectors that start between these places in a piece
 } store_t;
 
-// A pack is stored only if its place is between `least` and `most` past a boundary of `mask`, once `odd` is
-// taken off it.
-FUNCTION void store_packs(store_t store, cursor_t cursor, uint mask, uint odd, uint least, uint most)
+FUNCTION void store_packs(store_t store, cursor_t cursor)
 {
     NO_UNROLL
     while (cursor.left > 0) {
         UNROLL_ALL
-        for (uint i = 0; i < STORES_AT_ONCE; i++, advance(&cursor)) {
-            uint skew = ((uint)cursor.place ^ odd) & mask;
-            bool is_stored = (cursor.left > 0) & (skew - least <= most - least);
-            uint4 pack = *(LOCAL const uint4 *)(store.from + (is_stored ? cursor.local_place - skew : 0));
-            if (is_stored)
-                *(GLOBAL uint4 *)(store.buffer + cursor.place - skew) = pack;
-        }
+        for (uint i = 0; i < STORES_AT_ONCE; i++, advance(&cursor))
+            if (cursor.left > 0)
+                *(GLOBAL uint4 *)(store.buffer + cursor.place) = *(LOCAL const uint4 *)(store.from + cursor.local_place);
     }
 }
 
@@ -63,19 +57,15 @@ FUNCTION void store_box(store_t store, box_t box)
 {
     if (box.pieces == 1) {
         store_packs(store,
-                    go_along(box, begin_of(store, box.start), end_of(store, box, box.start) - 15, SECTOR), 0,
-                    0, 0, 0);
+                    go_along(box, begin_of(store, box.start), end_of(store, box, box.start) - 15, SECTOR));
     } else {
         FOR_EACH_WAY_DOWN(number, box)
         {
-            uint at;
-            cursor_t down = go_down(box, number, &at);
-            // A piece that starts `skew` past a sector has this pack at `at` - `skew`.
-            int sector = (int)(at / SECTOR * SECTOR);
-            int least = max(max((int)(at + 16 - box.size), sector - store.end_sector + 1), 0);
-            int most = min((int)at, sector - store.first_sector);
-            if (least <= most)
-                store_packs(store, down, box.placement.slack > 0 ? SECTOR - 1 : 0, at & 16, least, most);
+            int at;
+            cursor_t down = go_down(box, number, box.placement.boundary, &at);
+            ulong start = down.place - at;
+            if (at >= begin_of(store, start) && at + 16 <= end_of(store, box, start))
+                store_packs(store, down);
         }
     }
     uint starts = (uint)box.start | (box.pieces > 1 ? (uint)box.placement.piece_step : 0);

@@ -27,9 +27,9 @@ typedef struct {
     unsigned long stack_step, row_step, line_step, piece_step;
     unsigned slab_bytes, line_bytes, piece_bytes;
     unsigned cut;
-    unsigned slack;  // the most by which a piece can start past the boundary that its packs are counted from
-    divisor_t packs; // the most that it can then touch
-    unsigned pieces_at_once;
+    unsigned boundary;                  // a piece's packs are counted from the last such before it
+    divisor_t packs;                    // the most that a piece then has
+    unsigned pieces_at_once, ways_down; // the second counts their packs
 } placement_t;
 
 // An axis of the array is cut into `count` stretches of `size`, but for the last.

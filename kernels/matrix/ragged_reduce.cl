@@ -95,7 +95,7 @@ FUNCTION void take_segments(LOCAL stage_t *stage, list_t list, run_t tile, GLOBA
 
 KERNEL reduce(MATRIX_PARAMETERS, PARTITIONS_PARAMETERS, ARRAY(status_word_t, status), ulong epoch)
 {
-    SHARED stage_t stage;
+    SHARED_AT(stage_t, stage);
     const matrix_t matrix = MATRIX;
     bounds_t bounds = BOUNDS(0);
     partitions_t partitions = PARTITIONS(geometry.down.size);
@@ -108,28 +108,28 @@ KERNEL reduce(MATRIX_PARAMETERS, PARTITIONS_PARAMETERS, ARRAY(status_word_t, sta
     FOR_OWN_AND_MISSING(chain, totals, geometry)
     {
         tile_t tile = find_tile(&matrix, chain.group);
-        run_t run = whole_run(&stage.shared, &matrix, tile, whole);
+        run_t run = whole_run(&stage->shared, &matrix, tile, whole);
         list_t list = {bounds, partitions, tile.top, tile.lines};
-        load_tile(&stage.shared, &matrix, tile);
+        load_tile(&stage->shared, &matrix, tile);
         prefetch_own_slot(chain, lane);
         await_earlier_launch();
-        start_list(&stage.list, list, chain.group);
+        start_list(&stage->list, list, chain.group);
         if (LOCAL_ID == 0)
-            stage.open = make_segment(NO_SEGMENT, tile.top, tile.top), stage.trailing = identity();
+            stage->open = make_segment(NO_SEGMENT, tile.top, tile.top), stage->trailing = identity();
         GROUP_BARRIER();
-        finish_list(&stage.list, &list);
+        finish_list(&stage->list, &list);
         await_boxes();
-        build_tree(&stage.tree, list, run);
-        take_segments(&stage, list, run, chain.group == GROUP_ID ? out : 0);
+        build_tree(&stage->tree, list, run);
+        take_segments(stage, list, run, chain.group == GROUP_ID ? out : 0);
         GROUP_BARRIER();
 
-        segment_t open = stage.open;
-        state_t leading = stage.leading;
+        segment_t open = stage->open;
+        state_t leading = stage->leading;
         bool has_tail = open.places.end <= tile.top + tile.lines;
         carry_t carry;
         ulong above = tile.top - min(open.places.begin, tile.top);
         chain.before = above <= geometry.down.size ? above > 0 : (uint)divide_up(above, geometry.down.size);
-        chain.group = look_back(&stage.board, chain, lane, make_pair(stage.trailing, has_tail),
+        chain.group = look_back(&stage->board, chain, lane, make_pair(stage->trailing, has_tail),
                                 chain.group + 1 < GROUP_COUNT, has_tail, &carry);
         if (chain.group == NO_GROUP && has_tail && open.number != NO_SEGMENT && LOCAL_ID == 0)
             out[output_of(bounds, open.number)] = OUTPUT_FOR(bounds, open.places, combine(carry.in, leading));

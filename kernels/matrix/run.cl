@@ -48,11 +48,17 @@ FUNCTION item_t run_item(run_t run, uint i)
     return item;
 }
 
+// With no room of their own, outputs replace the values.
+FUNCTION LOCAL uchar *output_place(run_t run, uint i)
+{
+    return run.tile + (OUT_ROOM ? run.outputs + i * run.output_step : run.values + i * run.step);
+}
+
 FUNCTION void write_output(run_t run, uint i, out_t output)
 {
     element_t element;
     element.out = output;
-    *(LOCAL OUT_BITS_TYPE *)(run.tile + (run.outputs + i * run.output_step)) = element.out_bits;
+    *(LOCAL OUT_BITS_TYPE *)output_place(run, i) = element.out_bits;
 }
 
 FUNCTION pack_t local_pack(uint first, run_t run)
@@ -221,7 +227,7 @@ FUNCTION void scan_batch(run_t run, batch_t batch, prefix_t *prefix)
             write_output(run, i, output);
     }
     if (stores_pack)
-        WRITE_PACK(outputs, LOCAL, run.tile + (run.outputs - MIRROR(0, PACK) * OUT_BYTES), PACK * OUT_BYTES);
+        WRITE_PACK(outputs, LOCAL, output_place(run, MIRROR(0, PACK)), PACK * OUT_BYTES);
 }
 
 // Writes the run's outputs to local memory, and returns where the scan then stands.

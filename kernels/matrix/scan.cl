@@ -28,9 +28,28 @@ FUNCTION scanned_t scan_lanes(LOCAL block_cell_t *cells, lane_t lane, run_t run,
     return scanned;
 }
 
+// It is found while the tile is on its way. The lines that lie in no segment keep their outputs.
+FUNCTION box_t box_to_store(const matrix_t *matrix, bounds_t bounds, tile_t tile)
+{
+    uint local_start = output_box(matrix, tile).local_start;
+#if RAGGED
+    range_t covered = covered_places(bounds);
+    uint above = (uint)min(max(covered.begin, tile.top) - tile.top, (ulong)tile.lines);
+    uint end = max(above, (uint)min(max(covered.end, tile.top) - tile.top, (ulong)tile.lines));
+    local_start += (REVERSE ? tile.lines - end : above) * matrix->geometry.out.line_bytes;
+    tile.top += above, tile.lines = end - above;
+#endif
+    box_t box = output_box(matrix, tile);
+    box.local_start = local_start;
+    HOLD_64(box.start);
+    HOLD(box.size);
+    return box;
+}
+
 // What the first three steps find for a work-item.
 typedef struct {
     tile_t tile;
+    box_t outputs;
     run_t span;
     ulong top; // of the span
     scanned_t scanned;
@@ -49,20 +68,23 @@ FUNCTION uint open_tile(LOCAL stage_t *stage, const matrix_t *matrix, bounds_t b
     load_tile(&stage->shared, matrix, tile);
     seat_t seat = find_seat(matrix, tile, LOCAL_ID, false);
     prefetch_own_slot(chain, seat.lane);
-    run_t run = found->span = span_of(&stage->shared, matrix, tile, seat, false);
+    found->outputs = box_to_store(matrix, bounds, tile);
+    run_t run = span_of(&stage->shared, matrix, tile, seat, false);
     ulong top = found->top = top_of_span(matrix, tile, seat);
     bool has_tail = false;
 #if UNEVEN
     segment_t open = segment_at(bounds, tile.top);
     chain.before = parts_before(matrix, tile, open);
     mark_line_tails(&stage->tails, bounds, tile, open);
-    await_boxes();
+    await_tile(&seat, &run);
+    found->span = run;
     span_t span = {&stage->tails, bounds, tile, top, run};
     uint ended = lines_to_last_tail(span);
     run = run_between(span, ended, 0), has_tail = ended > 0;
 #else
     chain.before = tile.part;
-    await_boxes();
+    await_tile(&seat, &run);
+    found->span = run;
 #endif
     found->scanned = scan_lanes(stage->board.cells, seat.lane, run, geometry->by_packs, has_tail);
     return look_back(&stage->board, chain, seat.lane, found->scanned.all, tile.part + 1 < geometry->parts,
@@ -90,53 +112,42 @@ FUNCTION void scan_span(span_t span, prefix_t prefix)
 }
 #endif
 
-// The lines that lie in no segment keep their outputs.
-FUNCTION void store_tile(LOCAL shared_tile_t *shared, GLOBAL out_t *out, const matrix_t *matrix,
-                         bounds_t bounds, tile_t tile)
+FUNCTION void store_tile(LOCAL shared_tile_t *shared, GLOBAL out_t *out, const matrix_t *matrix, tile_t tile,
+                         box_t box)
 {
     const geometry_t *geometry = &matrix->geometry;
-    if (!TARGET_CUDA)
-        GLOBAL_BARRIER(); // in place, the stores follow other work-items' loads, and the look-back's fence
-    GROUP_BARRIER();
-    uint local_start = output_box(matrix, tile).local_start;
-#if RAGGED
-    range_t covered = covered_places(bounds);
-    uint above = (uint)min(max(covered.begin, tile.top) - tile.top, (ulong)tile.lines);
-    uint end = max(above, (uint)min(max(covered.end, tile.top) - tile.top, (ulong)tile.lines));
-    local_start += (REVERSE ? tile.lines - end : above) * geometry->out.line_bytes;
-    tile.top += above, tile.lines = end - above;
-#endif
-    box_t box = output_box(matrix, tile);
-    box.local_start = local_start;
     bool overlaps = HAS_COLUMNS && geometry->halo > 0;
     store_t store = {(GLOBAL uchar *)out, (LOCAL const uchar *)shared + OUTPUTS_AT,
                      overlaps && tile.panel > 0 ? 0 : -SECTOR,
                      (int)(overlaps ? geometry->panels.size * OUT_BYTES : box.size)};
+    if (!TARGET_CUDA)
+        GLOBAL_BARRIER(); // in place, the stores follow other work-items' loads, and the look-back's fence
+    GROUP_BARRIER();
     store_box(store, box);
 }
 
 KERNEL scan(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch INITIAL_AND_TOTAL_PARAMETERS)
 {
-    SHARED stage_t stage;
+    SHARED_AT(stage_t, stage);
     const matrix_t matrix = MATRIX;
     bounds_t bounds = BOUNDS(0);
     status_t totals = {SEEK(status), (uint)epoch};
     initial_and_total_t given = INITIAL_AND_TOTAL;
     await_turn(&matrix);
-    found_t found = open_own_tile(&stage, &matrix, bounds, totals, true);
+    found_t found = open_own_tile(stage, &matrix, bounds, totals, true);
 
     carry_t carry = found.scanned.before.has_tail ? last_carry(identity()) : found.carry;
     prefix_t prefix = make_prefix(carry_after_initial(given, carry),
                                   found.scanned.before.state AND_FOR_SUM(found.scanned.after));
 #if UNEVEN
-    span_t span = {&stage.tails, bounds, found.tile, found.top, found.span};
+    span_t span = {&stage->tails, bounds, found.tile, found.top, found.span};
     scan_span(span, prefix);
 #else
     prefix = scan_run(found.span, geometry.by_packs, prefix);
     if (found.span.count > 0 && found.top + found.span.count == length)
         write_total(given, prefix_so_far(prefix));
 #endif
-    store_tile(&stage.shared, out, &matrix, bounds, found.tile);
+    store_tile(&stage->shared, out, &matrix, found.tile, found.outputs);
 }
 
 #if !UNEVEN
@@ -144,16 +155,17 @@ KERNEL scan(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch INITIAL
 // and step 2 goes too.
 KERNEL scan_whole(MATRIX_PARAMETERS)
 {
-    SHARED shared_tile_t shared;
+    SHARED_AT(shared_tile_t, shared);
     SHARED block_cell_t cells[WG_SIZE];
     const matrix_t matrix = MATRIX;
     bounds_t bounds = BOUNDS(0);
     tile_t tile = find_whole_tile(&matrix);
     await_turn(&matrix);
-    load_tile(&shared, &matrix, tile);
+    load_tile(shared, &matrix, tile);
     seat_t seat = find_seat(&matrix, tile, LOCAL_ID, false);
-    run_t span = span_of(&shared, &matrix, tile, seat, false);
-    await_boxes();
+    run_t span = span_of(shared, &matrix, tile, seat, false);
+    box_t outputs = box_to_store(&matrix, bounds, tile);
+    await_tile(&seat, &span);
     bool is_alone = geometry.lanes.value == 1;
     run_t folded = span;
     folded.count = is_alone ? 0 : span.count;
@@ -165,19 +177,19 @@ KERNEL scan_whole(MATRIX_PARAMETERS)
     uint seats = tile.slabs * WIDTH_OF(&matrix);
     NO_UNROLL
     for (uint number = LOCAL_ID + WG_SIZE;; number += WG_SIZE) {
-        span.tile = (LOCAL uchar *)&shared; // so that CUDA sees that it does not move
+        span.tile = (LOCAL uchar *)shared; // so that CUDA sees that it does not move
         scan_run(span, geometry.by_packs, prefix);
         if (number >= seats)
             break;
-        span = whole_run(&shared, &matrix, tile, find_seat(&matrix, tile, number, true));
+        span = whole_run(shared, &matrix, tile, find_seat(&matrix, tile, number, true));
     }
-    store_tile(&shared, out, &matrix, bounds, tile);
+    store_tile(shared, out, &matrix, tile, outputs);
 }
 
 // For so many panels that each group can take one from top to bottom. It then keeps its own carry for step 3.
 KERNEL scan_down(MATRIX_PARAMETERS)
 {
-    SHARED shared_tile_t shared;
+    SHARED_AT(shared_tile_t, shared);
     SHARED block_cell_t cells[WG_SIZE];
     const matrix_t matrix = MATRIX;
     bounds_t bounds = BOUNDS(0);
@@ -188,15 +200,16 @@ KERNEL scan_down(MATRIX_PARAMETERS)
     NO_UNROLL
     for (uint step = 0; step < geometry.steps; step++, tile = tile_below(&matrix, tile)) {
         GROUP_BARRIER();
-        load_tile(&shared, &matrix, tile);
-        run_t span = span_of(&shared, &matrix, tile, seat, false);
-        await_boxes();
+        load_tile(shared, &matrix, tile);
+        run_t span = span_of(shared, &matrix, tile, seat, false);
+        box_t outputs = box_to_store(&matrix, bounds, tile);
+        await_tile(&seat, &span);
         scanned_t scanned = scan_lanes(cells, seat.lane, span, geometry.by_packs, false);
         state_t below = combine(above, scanned.all.state);
         carry_t carry = {above AND_FOR_SUM(scanned.all.state) AND_FOR_SUM(below)};
         scan_run(span, geometry.by_packs,
                  make_prefix(carry, scanned.before.state AND_FOR_SUM(scanned.after)));
-        store_tile(&shared, out, &matrix, bounds, tile);
+        store_tile(shared, out, &matrix, tile, outputs);
         above = below;
     }
 }
@@ -205,10 +218,10 @@ KERNEL scan_down(MATRIX_PARAMETERS)
 #if TOTALS_FIRST // as in flat/strips_scan.cl
 KERNEL post_totals(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch)
 {
-    SHARED stage_t stage;
+    SHARED_AT(stage_t, stage);
     const matrix_t matrix = MATRIX;
     bounds_t bounds = BOUNDS(0);
     status_t totals = {SEEK(status), (uint)epoch};
-    open_own_tile(&stage, &matrix, bounds, totals, false);
+    open_own_tile(stage, &matrix, bounds, totals, false);
 }
 #endif

@@ -75,7 +75,7 @@ FUNCTION pair_t total_segments(run_t span, ulong top, bounds_t bounds, column_t 
 
 KERNEL reduce(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch)
 {
-    SHARED stage_t stage;
+    SHARED_AT(stage_t, stage);
     const matrix_t matrix = MATRIX;
     bounds_t bounds = BOUNDS(0);
     status_t totals = {SEEK(status), (uint)epoch};
@@ -100,18 +100,18 @@ KERNEL reduce(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch)
         NO_UNROLL
         for (uint step = 0; step < count_steps(&matrix, first); step++, tile = tile_below(&matrix, tile)) {
             GROUP_BARRIER();
-            load_tile(&stage.shared, &matrix, tile);
+            load_tile(&stage->shared, &matrix, tile);
             ulong top = top_of_span(&matrix, tile, seat);
             if (top >= segment.places.end)
                 segment = segment_at(bounds, top);
             if (step == 0 && LOCAL_ID == 0)
-                stage.parts_before = parts_before(&matrix, tile, segment);
+                stage->parts_before = parts_before(&matrix, tile, segment);
             await_boxes();
             segment_t opening = segment;
             state_t leading = identity();
-            pair_t pair = total_segments(span_of(&stage.shared, &matrix, tile, seat, false), top, bounds,
+            pair_t pair = total_segments(span_of(&stage->shared, &matrix, tile, seat, false), top, bounds,
                                          column, &segment, &leading);
-            scanned_t scanned = scan_by_tree(stage.board.cells, seat.lane, pair);
+            scanned_t scanned = scan_by_tree(stage->board.cells, seat.lane, pair);
             leading = combine(combine_pairs(above, scanned.before).state, leading);
             if (pair.has_tail && opening.places.begin < first.top)
                 closed = opening, closing = leading;
@@ -119,8 +119,8 @@ KERNEL reduce(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch)
                 write_segment(column, bounds, opening, leading);
             above = combine_pairs(above, scanned.all);
         }
-        chain.before = stage.parts_before;
-        chain.group = look_back(&stage.board, chain, seat.lane, above, first.part + 1 < geometry.parts,
+        chain.before = stage->parts_before;
+        chain.group = look_back(&stage->board, chain, seat.lane, above, first.part + 1 < geometry.parts,
                                 above.has_tail, &carry);
     }
     write_segment(column, bounds, closed, combine(carry.in, closing));

@@ -46,15 +46,15 @@ KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, PARTITIONS_PAR
     extent_t extent = EXTENT_OF(in, n);
     bounds_t bounds = BOUNDS(first_place(extent));
     partitions_t partitions = PARTITIONS(TILE);
-    SHARED stage_t stage;
+    SHARED_AT(stage_t, stage);
     carry_outs_t carry_outs = carry_outs_in(SEEK(scratch), GROUP_COUNT);
 
-    tile_t tile = stage_tile(&stage, SEEK_PACKS(in), extent, bounds, partitions);
+    tile_t tile = stage_tile(stage, SEEK_PACKS(in), extent, bounds, partitions);
     state_t leading = identity();
-    scanned_t scanned = block_scan(&stage.block, total_segments(&stage.shared, tile, &leading));
+    scanned_t scanned = block_scan(&stage->block, total_segments(&stage->shared, tile, &leading));
     if (tile.flags.tails) {
         leading = combine(scanned.before.state, leading);
-        *shared_output(&stage.shared, LOCAL_ID * ITEMS + steps_to_tail(tile.flags.tails)) = finish(leading);
+        *shared_output(&stage->shared, LOCAL_ID * ITEMS + steps_to_tail(tile.flags.tails)) = finish(leading);
         if (!scanned.before.has_tail)
             carry_outs.leading[GROUP_ID] = leading;
     }
@@ -62,5 +62,5 @@ KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, PARTITIONS_PAR
         record_carry_out(carry_outs, GROUP_ID, output_of(bounds, tile.open_segment), tile.open.begin / TILE,
                          scanned.all);
     GROUP_BARRIER();
-    pick_outputs(&stage, bounds, tile, SEEK(out));
+    pick_outputs(stage, bounds, tile, SEEK(out));
 }

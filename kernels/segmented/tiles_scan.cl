@@ -15,7 +15,8 @@
 FUNCTION scanned_t scan_pairs(LOCAL stage_t *stage, tile_t tile)
 {
     state_t total;
-    FOLD_ITEMS(total, ITEMS, i >= after_last_tail(tile.flags), own_item(&stage->shared, i),
+    tails_t ended = first_bits(after_last_tail(tile.flags)); // a GPU tests several bits at once
+    FOLD_ITEMS(total, ITEMS, !(ended >> i & 1), own_item(&stage->shared, i),
                index_after_last_tail(tile.flags, i));
 #if FLOAT_SUM
     state_t least = 0;
@@ -102,7 +103,7 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, PARTITIONS_PARAM
     SEEK_OUTPUT(out, extent);
 #endif
     partitions_t partitions = PARTITIONS(TILE);
-    SHARED stage_t stage;
+    SHARED_AT(stage_t, stage);
     status_t totals = {SEEK(status), (uint)epoch};
     inputs_t inputs = inputs_from(make_inputs(in AND_GATES(extent.gates)), MIRROR(0, GROUP_COUNT * TILE));
     scan_job_t job = make_job(inputs, n, DIRECTION, (uint)GROUP_COUNT, totals);
@@ -110,18 +111,18 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, PARTITIONS_PARAM
     if (LOCAL_ID < 2)
         prefetch_slot(job.totals, LOCAL_ID * GROUP_COUNT + GROUP_ID);
 
-    tile_t tile = stage_tile(&stage, in, extent, bounds, partitions);
-    scanned_t scanned = scan_pairs(&stage, tile);
+    tile_t tile = stage_tile(stage, in, extent, bounds, partitions);
+    scanned_t scanned = scan_pairs(stage, tile);
     if (LOCAL_ID == 0)
         post_tile_total(job, (uint)GROUP_ID, scanned.all.state);
 #if ONE_PASS
-    post_tally(&stage.runs, partitions);
+    post_tally(&stage->runs, partitions);
 #endif
 #if REDUCES
-    reduce_tile(&stage, tile, scanned, job, bounds, partitions, out);
+    reduce_tile(stage, tile, scanned, job, bounds, partitions, out);
 #else
-    scan_tile(&stage, tile, scanned, job, bounds, partitions, INITIAL_AND_TOTAL);
-    store_tile(&stage, out, extent);
+    scan_tile(stage, tile, scanned, job, bounds, partitions, INITIAL_AND_TOTAL);
+    store_tile(stage, out, extent);
 #endif
 }
 
@@ -132,9 +133,9 @@ KERNEL post_totals(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, PARTITION
     extent_t extent = EXTENT_OF(in, n);
     bounds_t bounds = BOUNDS(first_place(extent));
     partitions_t partitions = PARTITIONS(TILE);
-    SHARED stage_t stage;
+    SHARED_AT(stage_t, stage);
     status_t totals = {SEEK(status), (uint)epoch};
-    scanned_t scanned = scan_pairs(&stage, stage_tile(&stage, SEEK_PACKS(in), extent, bounds, partitions));
+    scanned_t scanned = scan_pairs(stage, stage_tile(stage, SEEK_PACKS(in), extent, bounds, partitions));
     if (LOCAL_ID == 0)
         post(totals, GROUP_ID, scanned.all.state);
 }
