@@ -1,6 +1,8 @@
 // A tail flag for each line of a tile of ragged vectors. A work-item that read the offsets for itself would
 // wait for memory at every segment.
+#include "matrix/top_segment.cl"
 #include "matrix/tile.cl"
+#include "segmented/walk.cl"
 
 #if RAGGED
 
@@ -60,6 +62,7 @@ typedef struct {
     LOCAL const line_tails_t *tails;
     bounds_t bounds;
     tile_t tile;
+    segment_t open; // at the tile's first line
     ulong top; // the place of its first line
     run_t run;
 } span_t;
@@ -82,27 +85,42 @@ FUNCTION uint lines_to_last_tail(span_t span)
     return lines;
 }
 
-// The same, up to the first tail from a line on; 0 if there is none.
-FUNCTION uint lines_to_next_tail(span_t span, uint first)
+// The index that a span's line would have in the segment of another. Compilers drop this search for an
+// operator that ignores the index.
+FUNCTION long index_beside(span_t span, uint line, uint other)
 {
-    NO_UNROLL
-    for (; first < span.run.count; first += 32) {
-        uint tails = tails_in_span(span, first);
-        if (tails)
-            return first + (uint)popcount(tails ^ (tails - 1));
-    }
-    return 0;
+    return index_in(segment_from(span.bounds, span.open, span.top + other).places, span.top + line);
 }
 
-// A span's lines from `first` up to a tail, or to its end if `end` is 0.
-FUNCTION run_t run_between(span_t span, uint first, uint end)
+FUNCTION run_t lines_from(span_t span, uint first)
 {
     run_t run = run_after(span.run, (int)first);
-    run.count = (end ? end : span.run.count) - first;
-    run.index = REVERSE ? run.count - 1 : 0;
-    // Compilers drop this search for an operator that ignores the index.
-    if (REVERSE ? !end : first == 0)
-        run.index = index_in(segment_at(span.bounds, span.top + first).places, span.top + first);
+    run.count -= first;
+    run.index = index_beside(span, first, first);
     return run;
+}
+
+FUNCTION void walk_batch(run_t run, batch_t batch, walk_t *walk)
+{
+    item_t items[MOST_IN_BATCH];
+    load_batch(run, batch, items);
+    UNROLL_ALL
+    for (uint i = 0; i < batch.count; i++)
+        write_output(run, i, finish(take_step(walk, items[i])));
+}
+
+// As scan_run, but it starts anew after each tail.
+FUNCTION void scan_span(span_t span, prefix_t prefix)
+{
+    walk_t walk = {prefix};
+    NO_UNROLL
+    for (uint first = 0; first < span.run.count; first += 32) {
+        run_t run = run_after(span.run, (int)first);
+        run.count = min(span.run.count - first, 32u);
+        walk.ahead.tails = tails_in_span(span, first);
+        if (REVERSE || first == 0)
+            walk.ahead.index = index_beside(span, first, first + (REVERSE ? run.count - 1 : 0));
+        BY_ELEMENTS(walk_batch, run, &walk);
+    }
 }
 #endif

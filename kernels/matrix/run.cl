@@ -111,10 +111,13 @@ FUNCTION batch_t part_of_pack(uint first, uint end)
 // These call take(run, batch, state) for each batch.
 #define BY_ELEMENTS(take, run, state)                                                           \
     do {                                                                                        \
+        int length = 1 << BATCH_BITS; \
+        if (HAS_COLUMNS) \
+            HOLD(length); /* or CUDA adds up its steps one by one */ \
         NO_UNROLL                                                                               \
         for (uint left = (run).count >> BATCH_BITS; left > 0; left--) {                         \
             take(run, whole_batch(1 << BATCH_BITS, false), state);                              \
-            run = run_after(run, 1 << BATCH_BITS);                                              \
+            run = run_after(run, length);                                              \
         }                                                                                       \
         UNROLL_ALL                                                                              \
         for (int bit = BATCH_BITS - 1; bit >= 0; bit--)                                         \

@@ -15,6 +15,7 @@ typedef struct {
     board_t board;
 #if UNEVEN
     line_tails_t tails;
+    uint finder;
 #endif
 } stage_t;
 
@@ -49,6 +50,7 @@ FUNCTION box_t box_to_store(const matrix_t *matrix, bounds_t bounds, tile_t tile
 // What the first three steps find for a work-item.
 typedef struct {
     tile_t tile;
+    segment_t open; // at its first line, if segments are uneven
     box_t outputs;
     run_t span;
     ulong top; // of the span
@@ -73,14 +75,14 @@ FUNCTION uint open_tile(LOCAL stage_t *stage, const matrix_t *matrix, bounds_t b
     ulong top = found->top = top_of_span(matrix, tile, seat);
     bool has_tail = false;
 #if UNEVEN
-    segment_t open = segment_at(bounds, tile.top);
+    segment_t open = found->open = find_top_segment(&stage->finder, bounds, tile.top);
     chain.before = parts_before(matrix, tile, open);
     mark_line_tails(&stage->tails, bounds, tile, open);
     await_tile(&seat, &run);
     found->span = run;
-    span_t span = {&stage->tails, bounds, tile, top, run};
+    span_t span = {&stage->tails, bounds, tile, open, top, run};
     uint ended = lines_to_last_tail(span);
-    run = run_between(span, ended, 0), has_tail = ended > 0;
+    run = lines_from(span, ended), has_tail = ended > 0;
 #else
     chain.before = tile.part;
     await_tile(&seat, &run);
@@ -99,18 +101,6 @@ FUNCTION found_t open_own_tile(LOCAL stage_t *stage, const matrix_t *matrix, bou
     chain.group = open_tile(stage, matrix, bounds, chain, wants_carry, &found);
     return found;
 }
-
-#if UNEVEN
-FUNCTION void scan_span(span_t span, prefix_t prefix)
-{
-    NO_UNROLL
-    for (uint first = 0; first < span.run.count; prefix = prefix_from(identity())) {
-        run_t run = run_between(span, first, lines_to_next_tail(span, first));
-        scan_run(run, false, prefix);
-        first += run.count;
-    }
-}
-#endif
 
 FUNCTION void store_tile(LOCAL shared_tile_t *shared, GLOBAL out_t *out, const matrix_t *matrix, tile_t tile,
                          box_t box)
@@ -140,7 +130,7 @@ KERNEL scan(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch INITIAL
     prefix_t prefix = make_prefix(carry_after_initial(given, carry),
                                   found.scanned.before.state AND_FOR_SUM(found.scanned.after));
 #if UNEVEN
-    span_t span = {&stage->tails, bounds, found.tile, found.top, found.span};
+    span_t span = {&stage->tails, bounds, found.tile, found.open, found.top, found.span};
     scan_span(span, prefix);
 #else
     prefix = scan_run(found.span, geometry.by_packs, prefix);

@@ -5,12 +5,13 @@
 // what follows their last tails, which completes each one's first segment. Only the first segment to end in
 // the group's tiles can have started before them, and the group looks back for that. Traffic: n.
 #include "grid/tree_look_back.cl"
+#include "matrix/top_segment.cl"
 #include "matrix/tile.cl"
 
 typedef struct {
     shared_tile_t shared;
     board_t board;
-    uint parts_before;
+    uint finder, parts_before;
 } stage_t;
 
 // Where a work-item writes its column of each segment. A group that is helping another writes nothing.
@@ -102,8 +103,9 @@ KERNEL reduce(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch)
             GROUP_BARRIER();
             load_tile(&stage->shared, &matrix, tile);
             ulong top = top_of_span(&matrix, tile, seat);
-            if (top >= segment.places.end)
-                segment = segment_at(bounds, top);
+            if (RAGGED && step == 0)
+                segment = find_top_segment(&stage->finder, bounds, tile.top);
+            segment = segment_from(bounds, segment, top);
             if (step == 0 && LOCAL_ID == 0)
                 stage->parts_before = parts_before(&matrix, tile, segment);
             await_boxes();

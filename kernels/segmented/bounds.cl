@@ -8,6 +8,7 @@
 // and then there are these:
 //
 //   segment_at(bounds, place)            the segment that holds a place
+//   segment_from(bounds, earlier, place) the same, given a segment that starts no later
 //   next_segment(bounds, segment)        the one that follows
 //   next_full_segment(bounds, segment)   the same, passing over empty ones
 //   count_segments(bounds)
@@ -92,6 +93,7 @@ FUNCTION range_t covered_places(bounds_t bounds)
 }
 
 #define narrow_to_segments(bounds) 0UL
+#define segment_from(bounds, earlier, place) ((place) < (earlier).places.end ? (earlier) : segment_at(bounds, place))
 #endif
 
 // With PITCHED, the input has a gap after every `row` elements. This is where one of them lies.

@@ -59,14 +59,32 @@ FUNCTION ulong segment_holding(bounds_t bounds, range_t range, ulong place)
     return range.begin;
 }
 
-FUNCTION segment_t segment_at(bounds_t bounds, ulong place)
+FUNCTION segment_t segment_among(bounds_t bounds, range_t range, ulong place)
 {
-    range_t all = {0, bounds.segments};
-    ulong number = segment_holding(bounds, all, place);
+    ulong number = segment_holding(bounds, range, place);
     range_t places = places_of(bounds, number);
     return place < places.begin  ? make_segment(NO_SEGMENT, 0, places.begin)
            : place >= places.end ? make_segment(NO_SEGMENT, places.end, NO_END)
                                  : make_segment(number, places.begin, places.end);
+}
+
+FUNCTION segment_t segment_at(bounds_t bounds, ulong place)
+{
+    range_t all = {0, bounds.segments};
+    return segment_among(bounds, all, place);
+}
+
+// The steps double, so a segment that is near takes few loads.
+FUNCTION segment_t segment_from(bounds_t bounds, segment_t earlier, ulong place)
+{
+    if (place < earlier.places.end)
+        return earlier;
+    range_t range = {earlier.number + 1, earlier.number + 2};
+    NO_UNROLL
+    while (range.end < bounds.segments && segment_start(bounds, range.end) <= place)
+        range.end += range.end - range.begin;
+    range.end = min(range.end, bounds.segments);
+    return segment_among(bounds, range, place);
 }
 
 FUNCTION segment_t next_segment(bounds_t bounds, segment_t segment)
@@ -77,19 +95,9 @@ FUNCTION segment_t next_segment(bounds_t bounds, segment_t segment)
                : make_segment(NO_SEGMENT, place, NO_END);
 }
 
-// The steps double, so a long run of empty segments takes few loads.
 FUNCTION segment_t next_full_segment(bounds_t bounds, segment_t segment)
 {
-    segment_t next = next_segment(bounds, segment);
-    ulong place = next.places.begin;
-    if (next.places.end > place)
-        return next;
-    range_t range = {next.number + 1, next.number + 2};
-    NO_UNROLL
-    while (range.end < bounds.segments && segment_start(bounds, range.end) <= place)
-        range.end += range.end - range.begin;
-    range.end = min(range.end, bounds.segments);
-    segment.number = segment_holding(bounds, range, place) - 1;
-    next = next_segment(bounds, segment);
-    return next.places.end > place ? next : make_segment(NO_SEGMENT, place, NO_END);
+    segment_t next = segment_from(bounds, next_segment(bounds, segment), segment.places.end);
+    next.places.begin = segment.places.end;
+    return next;
 }

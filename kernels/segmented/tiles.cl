@@ -2,6 +2,7 @@
 // gives each work-item the tail flags of its ITEMS consecutive elements. For rows those come from a
 // remainder. For offsets the group sets them from those that fall in its tile. With ONE_PASS it compares its
 // own keys, and otherwise keys have a directory.
+#include "block/scan.cl"
 #include "grid/prefetch.cl"
 #include "grid/status_word.cl"
 #include "segmented/shared_tile.cl"

@@ -1,10 +1,10 @@
 // A work-item's walk along ITEMS consecutive elements, any number of which may be tails. A tail is the last
 // element of its segment, in the order of the scan.
-#include "block/scan.cl"
+#include "block/pair.cl"
 #include "core/pack.cl"
 #include "segmented/bounds.cl"
 
-#if ITEMS <= 32
+#if ITEMS <= 32 || HAS_COLUMNS // down which a walk takes 32 lines at a time
 typedef uint tails_t;
 #else
 typedef ulong tails_t;

@@ -1,0 +1,30 @@
+// Finds the segment that holds the first line of a tile of ragged vectors. The whole group calls this.
+//
+// A binary search of the offsets is some twenty trips to memory, one after another. Here each work-item looks
+// at a share of them, so it takes two or three.
+#include "segmented/bounds.cl"
+
+#if RAGGED
+FUNCTION segment_t find_top_segment(LOCAL uint *finder, bounds_t bounds, ulong place)
+{
+    range_t range = {0, bounds.segments};
+    NO_UNROLL
+    while (WG_SIZE > 1 && range.end - range.begin > 2) {
+        ulong share = divide_up(range.end - range.begin, WG_SIZE), first = range.begin + LOCAL_ID * share;
+        ulong begin = segment_start(bounds, min(first, range.end)),
+              end = segment_start(bounds, min(first + share, range.end));
+        // Some share passes both tests, even if the offsets are out of order.
+        bool is_early_enough = LOCAL_ID == 0 || (first < range.end && begin <= place);
+        bool is_late_enough = first + share >= range.end || end > place;
+        GROUP_BARRIER();
+        if (is_early_enough && is_late_enough)
+            *finder = LOCAL_ID;
+        GROUP_BARRIER();
+        range.begin += *finder * share;
+        range.end = min(range.end, range.begin + share);
+    }
+    return segment_among(bounds, range, place);
+}
+#else // keys have a directory
+#define find_top_segment(finder, bounds, place) segment_at(bounds, place)
+#endif
