@@ -287,17 +287,6 @@ static split_t make_split(uint64_t length, unsigned size)
     return (split_t){(unsigned)count, size, (unsigned)(length - (count - 1) * size)};
 }
 
-// A work-item's pieces must all lie alike against the boundary.
-static void share_packs(placement_t *placement, unsigned workers)
-{
-    unsigned packs = placement->packs.value, period = 1;
-    while (period * placement->piece_step % max_u64(placement->boundary, 1) != 0)
-        period *= 2;
-    placement->packs = make_divisor(packs);
-    placement->pieces_at_once = period * (unsigned)max_u64(1, workers / packs / period);
-    placement->ways_down = placement->pieces_at_once * packs;
-}
-
 uint64_t find_geometry(const job_t *job, const case_t *c, geometry_t *geometry)
 {
     enum { FEW_LINES = 4 };
@@ -321,7 +310,9 @@ uint64_t find_geometry(const job_t *job, const case_t *c, geometry_t *geometry)
     g->chains = make_divisor(chains);
     g->rows = make_divisor(m.inner / m.row);
     g->across = make_divisor(m.panels);
-    share_packs(&g->in, m.workers);
-    share_packs(&g->out, m.workers);
+    choose_ways(&m, &g->in);
+    choose_ways(&m, &g->out);
+    g->in.abreast = make_divisor(g->in.abreast.value);
+    g->out.abreast = make_divisor(g->out.abreast.value);
     return chains * g->parts;
 }

@@ -68,7 +68,7 @@ static placement_t place(const matrix_t *m, array_t array)
     p.slab_bytes = by_lines ? g->down.size * p.piece_bytes : p.piece_bytes;
     p.boundary = PACK_BYTES;
     size *= p.cut == ONE_PIECE ? g->stacks.size : 1;
-    p.packs.value = (unsigned)divide_up(size + (is_aligned ? 0 : PACK_BYTES - array.bytes), PACK_BYTES);
+    p.abreast.value = (unsigned)divide_up(size + (is_aligned ? 0 : PACK_BYTES - array.bytes), PACK_BYTES);
     return p;
 }
 
@@ -82,7 +82,7 @@ static placement_t place_outputs(const matrix_t *m)
                                                 : out.cut == PIECE_PER_SLAB && m->out.is_aligned;
     if (!is_aligned) {
         out.boundary = SECTOR;
-        out.packs.value = (unsigned)round_up(out.packs.value + 1, 2);
+        out.abreast.value = (unsigned)round_up(out.abreast.value + 1, 2);
     }
     return out;
 }
@@ -92,13 +92,36 @@ static placement_t place_totals(const matrix_t *m)
 {
     uint64_t bytes = m->job->served.sample.problem.out->bytes;
     return (placement_t){m->geometry->stacks.size * m->inner * bytes, m->row * bytes, m->inner * bytes,
-                         .packs.value = 1};
+                         .boundary = PACK_BYTES, .abreast.value = 1};
 }
 
 static void place_both(const matrix_t *m)
 {
     m->geometry->in = place(m, m->in);
     m->geometry->out = m->out.bytes ? place_outputs(m) : place_totals(m);
+}
+
+// In packs' worth of instructions. A work-item takes four packs at once.
+static uint64_t cost_of_ways(const matrix_t *m, uint64_t ways, uint64_t packs_each)
+{
+    enum { TO_BEGIN = 6 };
+    return divide_up(ways, m->workers) * (TO_BEGIN + round_up(packs_each, 4));
+}
+
+void choose_ways(const matrix_t *m, placement_t *p)
+{
+    const geometry_t *g = m->geometry;
+    uint64_t packs = p->abreast.value, period = 1;
+    uint64_t pieces = (uint64_t)g->stacks.size * (p->cut == PIECE_PER_LINE ? g->down.size : 1);
+    while (period * p->piece_step % p->boundary != 0)
+        period *= 2;
+    uint64_t down = min_u64(pieces, period * max_u64(1, m->workers / packs / period));
+    uint64_t abreast = max_u64(CACHE_LINE / PACK_BYTES, m->workers >> ceil_log2(pieces));
+    bool goes_down = cost_of_ways(m, down * packs, divide_up(pieces, down)) <=
+                     cost_of_ways(m, pieces * abreast, divide_up(packs, abreast));
+    p->abreast.value = (unsigned)(goes_down ? packs : abreast);
+    p->ways = (unsigned)(goes_down ? down : pieces) * p->abreast.value;
+    p->down = goes_down ? (unsigned)down : 0;
 }
 
 // The first piece may start up to a pack in.

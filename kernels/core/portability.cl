@@ -77,14 +77,16 @@ typedef unsigned long ulong;
 // From Hopper on, the address of a SHARED variable depends on a slow register, which CUDA's compiler reads
 // again at each use. It must keep an address that has come from other lanes.
 #if TARGET_CUDA && PTX_LEVEL >= 90
-#define ADDRESS_OF(variable)                                            \
-    (decltype(&variable))__builtin_assume_aligned(__cvta_shared_to_generic( \
-        __reduce_or_sync(__activemask(), (uint)__cvta_generic_to_shared(&variable)) & ~15u), 16)
+#define ADDRESS_OF(variable)                                                                     \
+    (decltype(&variable))__builtin_assume_aligned(                                               \
+        __cvta_shared_to_generic(                                                                \
+            __reduce_or_sync(__activemask(), (uint)__cvta_generic_to_shared(&variable)) & ~15u), \
+        16)
 #else
 #define ADDRESS_OF(variable) (&variable)
 #endif
-#define SHARED_AT(type, pointer)   \
-    SHARED type pointer##_room; \
+#define SHARED_AT(type, pointer) \
+    SHARED type pointer##_room;  \
     LOCAL type *const pointer = ADDRESS_OF(pointer##_room)
 
 // Groups are numbered along x alone, whatever their own dimensions.
@@ -105,16 +107,6 @@ typedef unsigned long ulong;
 #define UNROLL_ALL _Pragma("unroll") // for a short loop, whatever ITEMS is
 #define NO_UNROLL _Pragma("unroll 1")
 #define UNROLL_BY_4 _Pragma("unroll 4")
-
-// To save a register, CUDA's compiler works a number out where it is used, even if that is after a wait. One
-// that is held must be ready here, and is kept.
-#if TARGET_CUDA
-#define HOLD(number) asm volatile("" : "+r"(number))
-#define HOLD_64(number) asm volatile("" : "+l"(number))
-#else
-#define HOLD(number) ((void)0)
-#define HOLD_64(number) ((void)0)
-#endif
 
 FUNCTION ulong divide_up(ulong value, ulong divisor)
 {

@@ -2,8 +2,9 @@
 // box_store.cl move it to and from local memory in packs of 16 bytes, whatever its width and alignment. For
 // that, each piece lies as far past a boundary of packs in local memory as it does in the array.
 //
-// The group goes along a single piece together. Where there are several, each work-item goes down one pack
-// of them. Either way its packs are a fixed step apart, so they cost a few instructions each.
+// The group goes along a single piece together. Where there are several, either a few work-items go along
+// each, or each work-item goes down one pack of them. Its packs are always a fixed step apart, so they cost a
+// few instructions each.
 #include "core/item.cl"
 #include "matrix/geometry.h"
 
@@ -53,19 +54,30 @@ FUNCTION cursor_t go_along(box_t box, int begin, int end, uint boundary)
     return along;
 }
 
-#define FOR_EACH_WAY_DOWN(number, box) \
-    NO_UNROLL                          \
-    for (uint number = LOCAL_ID; number < (box).placement.ways_down; number += WG_SIZE)
+#define FOR_EACH_WAY(number, box) \
+    NO_UNROLL                     \
+    for (uint number = LOCAL_ID; number < (box).placement.ways; number += WG_SIZE)
 
-// Its pieces all start equally far past a `boundary`, so each of its packs is `*at` bytes past the start.
-FUNCTION cursor_t go_down(box_t box, uint number, uint boundary, int *at)
+// A way through a box of several pieces begins at the first of these.
+FUNCTION box_t pieces_of_way(box_t box, uint number)
+{
+    return pieces_from(box, quotient(number, box.placement.abreast));
+}
+
+// As go_along. The pieces that a way goes down all start equally far past a boundary.
+FUNCTION cursor_t go_by_way(box_t box, uint number, int begin, int end, uint boundary)
 {
     placement_t placement = box.placement;
-    uint piece = quotient(number, placement.packs), apart = placement.pieces_at_once;
-    box = pieces_from(box, piece);
-    *at = (int)(16 * (number - piece * placement.packs.value) - ((uint)box.start & (boundary - 1)));
-    cursor_t down = {box.start + *at,       apart * placement.piece_step,
-                     box.local_start + *at, apart * placement.piece_bytes,
-                     (int)box.pieces,       (int)apart};
-    return down;
+    int abreast = (int)placement.abreast.value, down = (int)placement.down;
+    int at = (int)(16 * (number - quotient(number, placement.abreast) * abreast) -
+                   ((uint)box.start & (boundary - 1)));
+    at += at < begin && !down ? 16 * abreast : 0;
+    cursor_t cursor = {box.start + at,
+                       down ? down * placement.piece_step : 16 * abreast,
+                       box.local_start + at,
+                       down ? down * placement.piece_bytes : 16 * abreast,
+                       down ? (int)box.pieces : end - at,
+                       down ? down : 16 * abreast};
+    cursor.left = (int)box.pieces > 0 && at >= begin && at < end ? cursor.left : 0;
+    return cursor;
 }

@@ -71,7 +71,8 @@ FUNCTION void load_box(load_t load, box_t box)
     NO_UNROLL
     for (; box.pieces > 0; box.pieces--) {
         bool is_first_near = box.start < load.begin;
-        if (!is_first_near && !load.is_strict && pieces_from(box, box.pieces - 1).start + box.size <= load.end)
+        if (!is_first_near && !load.is_strict &&
+            pieces_from(box, box.pieces - 1).start + box.size <= load.end)
             break;
         load_with_care(load, pieces_from(box, is_first_near ? 0 : box.pieces - 1));
         box = pieces_from(box, is_first_near), box.pieces += is_first_near;
@@ -83,13 +84,8 @@ FUNCTION void load_box(load_t load, box_t box)
         for (uint at = 128 * LOCAL_ID; PREFETCHES && load.ahead != 0 && at < box.size; at += 128 * WG_SIZE)
             prefetch_cache_line(load.buffer + box.start + load.ahead + at);
     } else if (box.pieces > 1) {
-        FOR_EACH_WAY_DOWN(number, box)
-        {
-            int at;
-            cursor_t down = go_down(box, number, 16, &at);
-            if (at < (int)box.size)
-                load_packs(load, down);
-        }
+        FOR_EACH_WAY (number, box)
+            load_packs(load, go_by_way(pieces_of_way(box, number), number, -16, (int)box.size, 16));
     }
 }
 

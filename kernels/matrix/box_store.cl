@@ -21,7 +21,8 @@ FUNCTION void store_packs(store_t store, cursor_t cursor)
         UNROLL_ALL
         for (uint i = 0; i < STORES_AT_ONCE; i++, advance(&cursor))
             if (cursor.left > 0)
-                *(GLOBAL uint4 *)(store.buffer + cursor.place) = *(LOCAL const uint4 *)(store.from + cursor.local_place);
+                *(GLOBAL uint4 *)(store.buffer + cursor.place) =
+                    *(LOCAL const uint4 *)(store.from + cursor.local_place);
     }
 }
 
@@ -59,13 +60,10 @@ FUNCTION void store_box(store_t store, box_t box)
         store_packs(store,
                     go_along(box, begin_of(store, box.start), end_of(store, box, box.start) - 15, SECTOR));
     } else {
-        FOR_EACH_WAY_DOWN(number, box)
-        {
-            int at;
-            cursor_t down = go_down(box, number, box.placement.boundary, &at);
-            ulong start = down.place - at;
-            if (at >= begin_of(store, start) && at + 16 <= end_of(store, box, start))
-                store_packs(store, down);
+        FOR_EACH_WAY (number, box) {
+            box_t own = pieces_of_way(box, number);
+            store_packs(store, go_by_way(own, number, begin_of(store, own.start),
+                                         end_of(store, box, own.start) - 15, box.placement.boundary));
         }
     }
     uint starts = (uint)box.start | (box.pieces > 1 ? (uint)box.placement.piece_step : 0);

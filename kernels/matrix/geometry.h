@@ -27,9 +27,11 @@ typedef struct {
     unsigned long stack_step, row_step, line_step, piece_step;
     unsigned slab_bytes, line_bytes, piece_bytes;
     unsigned cut;
-    unsigned boundary;                  // a piece's packs are counted from the last such before it
-    divisor_t packs;                    // the most that a piece then has
-    unsigned pieces_at_once, ways_down; // the second counts their packs
+    unsigned boundary; // a piece's packs are counted from the last such before it
+    // The work-items take so many `ways` through a tile, of which some begin `abreast` in each piece. A way
+    // goes `down` so many pieces at a time, or with 0 along its own.
+    divisor_t abreast;
+    unsigned ways, down;
 } placement_t;
 
 // An axis of the array is cut into `count` stretches of `size`, but for the last.

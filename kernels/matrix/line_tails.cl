@@ -1,7 +1,7 @@
 // A tail flag for each line of a tile of ragged vectors. A work-item that read the offsets for itself would
 // wait for memory at every segment.
-#include "matrix/top_segment.cl"
 #include "matrix/tile.cl"
+#include "matrix/top_segment.cl"
 #include "segmented/walk.cl"
 
 #if RAGGED
@@ -63,7 +63,7 @@ typedef struct {
     bounds_t bounds;
     tile_t tile;
     segment_t open; // at the tile's first line
-    ulong top; // the place of its first line
+    ulong top;      // the place of its first line
     run_t run;
 } span_t;
 

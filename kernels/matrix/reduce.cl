@@ -26,7 +26,7 @@ FUNCTION state_t total_of_part(LOCAL stage_t *stage, const matrix_t *matrix, til
         GROUP_BARRIER();
         load_tile(&stage->shared, matrix, tile);
         run_t run = span_of(&stage->shared, matrix, tile, seat, HAS_COLUMNS && COMMUTATIVE);
-        await_tile(&seat, &run);
+        await_boxes();
         state_t total = total_of(run, fold_run(run, matrix->geometry.by_packs));
         accumulate(&sum, COMMUTATIVE ? total : reduce_by_tree(stage->board.cells, seat.lane, total));
     }
@@ -54,8 +54,8 @@ KERNEL reduce(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch INITI
             is_last && seat.lane.is_used && seat.lane.number == 0 ? output_for(out, &matrix, tile, seat) : 0;
         chain.before = tile.part;
         chain.group = geometry.parts == 1 ? NO_GROUP
-                                          : look_back(&stage->board, chain, seat.lane, make_pair(total, false),
-                                                      !is_last, is_last, &carry);
+                                          : look_back(&stage->board, chain, seat.lane,
+                                                      make_pair(total, false), !is_last, is_last, &carry);
     }
     if (output)
         finish_reduction(INITIAL_AND_TOTAL, output, combine(carry.in, total));
@@ -105,7 +105,7 @@ KERNEL reduce_whole(MATRIX_PARAMETERS)
     load_tile(shared, &matrix, tile);
     seat_t seat = find_seat(&matrix, tile, LOCAL_ID, false);
     run_t run = span_of(shared, &matrix, tile, seat, HAS_COLUMNS && COMMUTATIVE);
-    await_tile(&seat, &run);
+    await_boxes();
     bool is_alone = geometry.lanes.value == 1;
     run.count = is_alone ? 0 : run.count;
     state_t total = reduce_by_tree(cells, seat.lane, total_of(run, fold_run(run, geometry.by_packs)));

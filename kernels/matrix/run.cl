@@ -111,13 +111,10 @@ FUNCTION batch_t part_of_pack(uint first, uint end)
 // These call take(run, batch, state) for each batch.
 #define BY_ELEMENTS(take, run, state)                                                           \
     do {                                                                                        \
-        int length = 1 << BATCH_BITS; \
-        if (HAS_COLUMNS) \
-            HOLD(length); /* or CUDA adds up its steps one by one */ \
         NO_UNROLL                                                                               \
         for (uint left = (run).count >> BATCH_BITS; left > 0; left--) {                         \
             take(run, whole_batch(1 << BATCH_BITS, false), state);                              \
-            run = run_after(run, length);                                              \
+            run = run_after(run, 1 << BATCH_BITS);                                              \
         }                                                                                       \
         UNROLL_ALL                                                                              \
         for (int bit = BATCH_BITS - 1; bit >= 0; bit--)                                         \
@@ -230,7 +227,7 @@ FUNCTION void scan_batch(run_t run, batch_t batch, prefix_t *prefix)
             write_output(run, i, output);
     }
     if (stores_pack)
-        WRITE_PACK(outputs, LOCAL, output_place(run, MIRROR(0, PACK)), PACK * OUT_BYTES);
+        WRITE_PACK(outputs, LOCAL, run.tile + (run.outputs - MIRROR(0, PACK) * OUT_BYTES), PACK * OUT_BYTES);
 }
 
 // Writes the run's outputs to local memory, and returns where the scan then stands.

@@ -29,29 +29,10 @@ FUNCTION scanned_t scan_lanes(LOCAL block_cell_t *cells, lane_t lane, run_t run,
     return scanned;
 }
 
-// It is found while the tile is on its way. The lines that lie in no segment keep their outputs.
-FUNCTION box_t box_to_store(const matrix_t *matrix, bounds_t bounds, tile_t tile)
-{
-    uint local_start = output_box(matrix, tile).local_start;
-#if RAGGED
-    range_t covered = covered_places(bounds);
-    uint above = (uint)min(max(covered.begin, tile.top) - tile.top, (ulong)tile.lines);
-    uint end = max(above, (uint)min(max(covered.end, tile.top) - tile.top, (ulong)tile.lines));
-    local_start += (REVERSE ? tile.lines - end : above) * matrix->geometry.out.line_bytes;
-    tile.top += above, tile.lines = end - above;
-#endif
-    box_t box = output_box(matrix, tile);
-    box.local_start = local_start;
-    HOLD_64(box.start);
-    HOLD(box.size);
-    return box;
-}
-
 // What the first three steps find for a work-item.
 typedef struct {
     tile_t tile;
     segment_t open; // at its first line, if segments are uneven
-    box_t outputs;
     run_t span;
     ulong top; // of the span
     scanned_t scanned;
@@ -70,23 +51,20 @@ FUNCTION uint open_tile(LOCAL stage_t *stage, const matrix_t *matrix, bounds_t b
     load_tile(&stage->shared, matrix, tile);
     seat_t seat = find_seat(matrix, tile, LOCAL_ID, false);
     prefetch_own_slot(chain, seat.lane);
-    found->outputs = box_to_store(matrix, bounds, tile);
-    run_t run = span_of(&stage->shared, matrix, tile, seat, false);
+    run_t run = found->span = span_of(&stage->shared, matrix, tile, seat, false);
     ulong top = found->top = top_of_span(matrix, tile, seat);
     bool has_tail = false;
 #if UNEVEN
     segment_t open = found->open = find_top_segment(&stage->finder, bounds, tile.top);
     chain.before = parts_before(matrix, tile, open);
     mark_line_tails(&stage->tails, bounds, tile, open);
-    await_tile(&seat, &run);
-    found->span = run;
+    await_boxes();
     span_t span = {&stage->tails, bounds, tile, open, top, run};
     uint ended = lines_to_last_tail(span);
     run = lines_from(span, ended), has_tail = ended > 0;
 #else
     chain.before = tile.part;
-    await_tile(&seat, &run);
-    found->span = run;
+    await_boxes();
 #endif
     found->scanned = scan_lanes(stage->board.cells, seat.lane, run, geometry->by_packs, has_tail);
     return look_back(&stage->board, chain, seat.lane, found->scanned.all, tile.part + 1 < geometry->parts,
@@ -102,17 +80,28 @@ FUNCTION found_t open_own_tile(LOCAL stage_t *stage, const matrix_t *matrix, bou
     return found;
 }
 
-FUNCTION void store_tile(LOCAL shared_tile_t *shared, GLOBAL out_t *out, const matrix_t *matrix, tile_t tile,
-                         box_t box)
+// The lines that lie in no segment keep their outputs.
+FUNCTION void store_tile(LOCAL shared_tile_t *shared, GLOBAL out_t *out, const matrix_t *matrix,
+                         bounds_t bounds, tile_t tile)
 {
     const geometry_t *geometry = &matrix->geometry;
+    if (!TARGET_CUDA)
+        GLOBAL_BARRIER(); // in place, the stores follow other work-items' loads, and the look-back's fence
+    GROUP_BARRIER();
+    uint local_start = output_box(matrix, tile).local_start;
+#if RAGGED
+    range_t covered = covered_places(bounds);
+    uint above = (uint)min(max(covered.begin, tile.top) - tile.top, (ulong)tile.lines);
+    uint end = max(above, (uint)min(max(covered.end, tile.top) - tile.top, (ulong)tile.lines));
+    local_start += (REVERSE ? tile.lines - end : above) * geometry->out.line_bytes;
+    tile.top += above, tile.lines = end - above;
+#endif
+    box_t box = output_box(matrix, tile);
+    box.local_start = local_start;
     bool overlaps = HAS_COLUMNS && geometry->halo > 0;
     store_t store = {(GLOBAL uchar *)out, (LOCAL const uchar *)shared + OUTPUTS_AT,
                      overlaps && tile.panel > 0 ? 0 : -SECTOR,
                      (int)(overlaps ? geometry->panels.size * OUT_BYTES : box.size)};
-    if (!TARGET_CUDA)
-        GLOBAL_BARRIER(); // in place, the stores follow other work-items' loads, and the look-back's fence
-    GROUP_BARRIER();
     store_box(store, box);
 }
 
@@ -137,7 +126,7 @@ KERNEL scan(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch INITIAL
     if (found.span.count > 0 && found.top + found.span.count == length)
         write_total(given, prefix_so_far(prefix));
 #endif
-    store_tile(&stage->shared, out, &matrix, found.tile, found.outputs);
+    store_tile(&stage->shared, out, &matrix, bounds, found.tile);
 }
 
 #if !UNEVEN
@@ -154,8 +143,7 @@ KERNEL scan_whole(MATRIX_PARAMETERS)
     load_tile(shared, &matrix, tile);
     seat_t seat = find_seat(&matrix, tile, LOCAL_ID, false);
     run_t span = span_of(shared, &matrix, tile, seat, false);
-    box_t outputs = box_to_store(&matrix, bounds, tile);
-    await_tile(&seat, &span);
+    await_boxes();
     bool is_alone = geometry.lanes.value == 1;
     run_t folded = span;
     folded.count = is_alone ? 0 : span.count;
@@ -173,7 +161,7 @@ KERNEL scan_whole(MATRIX_PARAMETERS)
             break;
         span = whole_run(shared, &matrix, tile, find_seat(&matrix, tile, number, true));
     }
-    store_tile(shared, out, &matrix, tile, outputs);
+    store_tile(shared, out, &matrix, bounds, tile);
 }
 
 // For so many panels that each group can take one from top to bottom. It then keeps its own carry for step 3.
@@ -192,14 +180,13 @@ KERNEL scan_down(MATRIX_PARAMETERS)
         GROUP_BARRIER();
         load_tile(shared, &matrix, tile);
         run_t span = span_of(shared, &matrix, tile, seat, false);
-        box_t outputs = box_to_store(&matrix, bounds, tile);
-        await_tile(&seat, &span);
+        await_boxes();
         scanned_t scanned = scan_lanes(cells, seat.lane, span, geometry.by_packs, false);
         state_t below = combine(above, scanned.all.state);
         carry_t carry = {above AND_FOR_SUM(scanned.all.state) AND_FOR_SUM(below)};
         scan_run(span, geometry.by_packs,
                  make_prefix(carry, scanned.before.state AND_FOR_SUM(scanned.after)));
-        store_tile(shared, out, &matrix, tile, outputs);
+        store_tile(shared, out, &matrix, bounds, tile);
         above = below;
     }
 }

@@ -221,19 +221,6 @@ FUNCTION run_t span_of(LOCAL shared_tile_t *shared, const matrix_t *matrix, tile
     return run;
 }
 
-// As await_boxes. A work-item has nothing else to do meanwhile, so it finds its seat and its run first.
-FUNCTION void await_tile(seat_t *seat, run_t *run)
-{
-    HOLD(seat->lane.number);
-    HOLD(seat->lane.is_used);
-    HOLD(run->values);
-    HOLD(run->count);
-#if OUT_ROOM
-    HOLD(run->outputs);
-#endif
-    await_boxes();
-}
-
 // The span of a seat that is its column's only lane.
 FUNCTION run_t whole_run(LOCAL shared_tile_t *shared, const matrix_t *matrix, tile_t tile, seat_t seat)
 {

@@ -93,7 +93,8 @@ FUNCTION range_t covered_places(bounds_t bounds)
 }
 
 #define narrow_to_segments(bounds) 0UL
-#define segment_from(bounds, earlier, place) ((place) < (earlier).places.end ? (earlier) : segment_at(bounds, place))
+#define segment_from(bounds, earlier, place) \
+    ((place) < (earlier).places.end ? (earlier) : segment_at(bounds, place))
 #endif
 
 // With PITCHED, the input has a gap after every `row` elements. This is where one of them lies.
