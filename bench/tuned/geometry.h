@@ -10,11 +10,19 @@ static inline bool is_ragged_line(const problem_t *problem)
     return is_ragged(&problem->layout) && !has_columns(problem);
 }
 
-// As SKEWED in the kernels.
+// As SHIFTS in the kernels. A tile's outputs then lie in local memory as its inputs do, and move as they are
+// stored.
+static inline bool shifts_stores(const case_t *c)
+{
+    const problem_t *problem = &c->problem;
+    return c->is_skewed && !has_columns(problem) && !problem->layout.pitch && !problem->op->takes_gates;
+}
+
+// Whether outputs or gates lie otherwise in local memory than the inputs do.
 static inline bool is_staged_askew(const case_t *c)
 {
     const problem_t *problem = &c->problem;
-    return !has_columns(problem) && (c->is_skewed || (problem->layout.pitch && problem->primitive != REDUCE));
+    return (c->is_skewed && !shifts_stores(c)) || (problem->layout.pitch && problem->primitive != REDUCE);
 }
 
 // The bytes of local memory for a tile. `out` is 0 where outputs replace their inputs.

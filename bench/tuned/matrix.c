@@ -121,6 +121,7 @@ static status_t program(job_t *job, fault_t *fault)
     define(plan, "OUT_ROOM", rooms.out);
     define(plan, "PACK", job->pack);
     define(plan, "SKEWED", is_staged_askew(c));
+    define(plan, "SHIFTS", shifts_stores(c));
     if (is_ragged_line(problem))
         define(plan, "CHUNK", chunk_length(problem));
     bool is_direct = has_direct_loads(device);

@@ -6,7 +6,7 @@ rooms_t find_rooms(const case_t *c, uint64_t elements)
     enum { SPARE = 4 * PACK_BYTES };
     const problem_t *problem = &c->problem;
     uint64_t in = elements * problem->in->bytes, out = elements * problem->out->bytes;
-    bool is_apart = problem->primitive != REDUCE && (in != out || c->is_skewed || problem->layout.pitch);
+    bool is_apart = problem->primitive != REDUCE && (in != out || is_staged_askew(c));
     // Rows need little padding, and a wide state's cells would otherwise keep out a tile of a power of two.
     if (keeps_range(problem) && !has_columns(problem) && !is_apart && !is_ragged_line(problem))
         in += in / 64;

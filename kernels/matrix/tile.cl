@@ -135,7 +135,11 @@ FUNCTION box_t input_box(const matrix_t *matrix, tile_t tile, ulong offset)
 
 FUNCTION box_t output_box(const matrix_t *matrix, tile_t tile)
 {
-    return box_of(matrix, tile, matrix->geometry.out, matrix->output_offset, OUT_BYTES);
+    box_t box = box_of(matrix, tile, matrix->geometry.out, matrix->output_offset, OUT_BYTES);
+    if (SHIFTS)
+        box.local_start =
+            input_box(matrix, tile, matrix->values_offset).local_start / IN_BYTES % PACK * OUT_BYTES;
+    return box;
 }
 
 FUNCTION void await_turn(const matrix_t *matrix)
