@@ -86,8 +86,8 @@ static uint64_t nearness(const default_t *line, const job_t *job, bool is_in_ran
     bool is_as_wide = pack_length(own) == pack_length(problem) &&
                       (!entry->out_type || own->in->bytes == problem->in->bytes);
     // The other designs store a shifted output element by element, and the first line is the matrix's.
-    bool needs_matrix =
-        job->served.layout.is_shifted && problem->in->bytes < 4 && !is_ragged(&problem->layout);
+    bool needs_matrix = job->served.layout.is_shifted && problem->in->bytes < 4 && problem->out->bytes != 4 &&
+                        !is_ragged(&problem->layout);
     unsigned likeness = likeness_of_operators(own, problem);
     bool applies = is_in_range && likeness > 0 && entry->is_scan == (problem->primitive != REDUCE) &&
                    entry->layout.kind == job->served.layout.kind &&

@@ -75,8 +75,9 @@ typedef unsigned long ulong;
 #endif
 
 // From Hopper on, the address of a SHARED variable depends on a slow register, which CUDA's compiler reads
-// again at each use. It must keep an address that has come from other lanes.
-#if TARGET_CUDA && PTX_LEVEL >= 90
+// again at each use. It must keep an address that has come from other lanes. A wide state leaves it no room
+// to.
+#if TARGET_CUDA && PTX_LEVEL >= 90 && STATE_BYTES <= 16
 #define ADDRESS_OF(variable)                                                                     \
     (decltype(&variable))__builtin_assume_aligned(                                               \
         __cvta_shared_to_generic(                                                                \

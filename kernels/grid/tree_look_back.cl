@@ -68,9 +68,10 @@ FUNCTION state_t earlier_siblings(chain_t chain, lane_t lane, uint level, uint *
          left = chain.before >> level * chain.radix_bits & last_digit(chain);
     uint apart = leaves * chain.apart, last = chain.group - ((chain.before & (leaves - 1)) + 1) * chain.apart;
     state_t total = identity();
+    // With no first value, ptxas would keep their registers from the start of the kernel.
+    slot_t slots[SLOTS_AT_ONCE] = {0};
     NO_UNROLL
     for (uint polls = 0; left > 0 && polls <= chain.polls;) {
-        slot_t slots[SLOTS_AT_ONCE];
         status_t next = status_from(chain.status, slot_of(last - (left - 1) * apart, lane));
         const uint wanted = left;
         UNROLL_ALL

@@ -35,7 +35,7 @@ FUNCTION state_t total_of_part(LOCAL stage_t *stage, const matrix_t *matrix, til
 
 KERNEL reduce(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch INITIAL_AND_TOTAL_PARAMETERS)
 {
-    SHARED_AT(stage_t, stage);
+    SHARED stage_t stage;
     const matrix_t matrix = MATRIX;
     status_t totals = {SEEK(status), (uint)epoch};
     GLOBAL out_t *output; // null unless this work-item ends a segment
@@ -48,14 +48,14 @@ KERNEL reduce(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch INITI
         seat_t seat = find_seat(&matrix, tile, LOCAL_ID, false);
         if (geometry.parts > 1)
             prefetch_own_slot(chain, seat.lane);
-        total = total_of_part(stage, &matrix, tile, seat, count_steps(&matrix, tile));
+        total = total_of_part(&stage, &matrix, tile, seat, count_steps(&matrix, tile));
         bool is_last = tile.part + 1 == geometry.parts;
         output =
             is_last && seat.lane.is_used && seat.lane.number == 0 ? output_for(out, &matrix, tile, seat) : 0;
         chain.before = tile.part;
         chain.group = geometry.parts == 1 ? NO_GROUP
-                                          : look_back(&stage->board, chain, seat.lane,
-                                                      make_pair(total, false), !is_last, is_last, &carry);
+                                          : look_back(&stage.board, chain, seat.lane, make_pair(total, false),
+                                                      !is_last, is_last, &carry);
     }
     if (output)
         finish_reduction(INITIAL_AND_TOTAL, output, combine(carry.in, total));
@@ -97,14 +97,14 @@ FUNCTION void reduce_few_lines(LOCAL shared_tile_t *shared, GLOBAL out_t *out, c
 // and step 2 goes too.
 KERNEL reduce_whole(MATRIX_PARAMETERS)
 {
-    SHARED_AT(shared_tile_t, shared);
+    SHARED shared_tile_t shared;
     SHARED block_cell_t cells[WG_SIZE];
     const matrix_t matrix = MATRIX;
     tile_t tile = find_whole_tile(&matrix);
     await_turn(&matrix);
-    load_tile(shared, &matrix, tile);
+    load_tile(&shared, &matrix, tile);
     seat_t seat = find_seat(&matrix, tile, LOCAL_ID, false);
-    run_t run = span_of(shared, &matrix, tile, seat, HAS_COLUMNS && COMMUTATIVE);
+    run_t run = span_of(&shared, &matrix, tile, seat, HAS_COLUMNS && COMMUTATIVE);
     await_boxes();
     bool is_alone = geometry.lanes.value == 1;
     run.count = is_alone ? 0 : run.count;
@@ -114,12 +114,12 @@ KERNEL reduce_whole(MATRIX_PARAMETERS)
     uint seats = is_alone ? tile.slabs * WIDTH_OF(&matrix) : 0;
     NO_UNROLL
     for (uint first = LOCAL_ID; geometry.has_few_lines && first < seats; first += SEATS_AT_ONCE * WG_SIZE)
-        reduce_few_lines(shared, out, &matrix, tile, first);
+        reduce_few_lines(&shared, out, &matrix, tile, first);
     NO_UNROLL
     for (uint number = LOCAL_ID; !geometry.has_few_lines && number < seats; number += WG_SIZE) {
         seat = find_seat(&matrix, tile, number, true);
         if (!HAS_COLUMNS || seat.lane.is_used)
             *output_for(out, &matrix, tile, seat) =
-                output_of_run(whole_run(shared, &matrix, tile, seat), geometry.by_packs);
+                output_of_run(whole_run(&shared, &matrix, tile, seat), geometry.by_packs);
     }
 }
