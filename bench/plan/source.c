@@ -46,7 +46,8 @@ static void define_values(text_t *source, const plan_t *plan, const device_facts
     define_flag(source, "IN_IS_FLOAT", in->kind == KIND_FLOAT);
     define_flag(source, "IN_IS_SIGNED", in->kind == KIND_SIGNED);
     if (is_half(in))
-        text_printf(source, "#define IN_IS_HALF 1\n#define WIDEN widen_%s\n#define NARROW round_to_%s\n",
+        text_printf(source,
+                    "#define IN_IS_HALF 1\n#define WIDEN widen_%s\n#define ROUND_AS_INPUT round_to_%s\n",
                     in->name, in->name);
     if (is_half(out))
         text_printf(source, "#define OUT_IS_HALF 1\n#define ROUND round_to_%s\n", out->name);

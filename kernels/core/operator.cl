@@ -81,5 +81,5 @@ OPERATOR state_t fold_runs(const in_t *values, uint count, taken_t taken, long f
 #elif OP_SUM
 #define NEUTRAL_INPUT 0
 #elif IN_IS_HALF
-#define NEUTRAL_INPUT NARROW((float)IDENTITY)
+#define NEUTRAL_INPUT ROUND_AS_INPUT((float)IDENTITY)
 #endif

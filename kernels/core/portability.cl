@@ -74,22 +74,6 @@ typedef unsigned long ulong;
 
 #endif
 
-// From Hopper on, the address of a SHARED variable depends on a slow register, which CUDA's compiler reads
-// again at each use. It must keep an address that has come from other lanes. A wide state leaves it no room
-// to.
-#if TARGET_CUDA && PTX_LEVEL >= 90 && STATE_BYTES <= 16
-#define ADDRESS_OF(variable)                                                                     \
-    (decltype(&variable))__builtin_assume_aligned(                                               \
-        __cvta_shared_to_generic(                                                                \
-            __reduce_or_sync(__activemask(), (uint)__cvta_generic_to_shared(&variable)) & ~15u), \
-        16)
-#else
-#define ADDRESS_OF(variable) (&variable)
-#endif
-#define SHARED_AT(type, pointer) \
-    SHARED type pointer##_room;  \
-    LOCAL type *const pointer = ADDRESS_OF(pointer##_room)
-
 // Groups are numbered along x alone, whatever their own dimensions.
 #define LOCAL_ID (WG_Y == 1 ? LOCAL_X : LOCAL_X + WG_X * LOCAL_Y)
 #define GLOBAL_ID (GROUP_ID * WG_SIZE + LOCAL_ID)

@@ -30,8 +30,8 @@ typedef OUT_TYPE out_t;
 #endif
 #define INPUT_ARRAYS ARRAY(const in_t, in) AND_GATES(ARRAY(const in_t, gates))
 
-// The operator sees a float where the arrays hold a half. The host defines WIDEN and NARROW for the input,
-// and ROUND for the output, from half.cl.
+// The operator sees a float where the arrays hold a half. The host defines WIDEN, ROUND and ROUND_AS_INPUT
+// from half.cl.
 #if IN_IS_HALF
 #define in_t float
 #define lift lift_float

@@ -62,8 +62,8 @@ KERNEL reduce(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch INITI
 }
 
 // Where segments are very short, finding a seat costs more than its elements do. So a work-item takes several
-// at once, from `first` on, and goes down them together. Those that are not used are given a place all the
-// same.
+// at once, from `first` on, and goes down them together. Those that are not used repeat the tile's first, so
+// that no store needs a branch.
 #define SEATS_AT_ONCE 4
 
 FUNCTION void reduce_few_lines(LOCAL shared_tile_t *shared, GLOBAL out_t *out, const matrix_t *matrix,
@@ -75,7 +75,8 @@ FUNCTION void reduce_few_lines(LOCAL shared_tile_t *shared, GLOBAL out_t *out, c
     UNROLL_ALL
     for (uint i = 0; i < SEATS_AT_ONCE; i++) {
         seats[i] = find_seat(matrix, tile, first + i * WG_SIZE, true);
-        seats[i].slab = seats[i].lane.is_used ? seats[i].slab : 0;
+        if (!seats[i].lane.is_used)
+            seats[i].slab = seats[i].lane.column = 0;
         runs[i] = whole_run(shared, matrix, tile, seats[i]);
     }
     UNROLL_ALL
@@ -89,8 +90,7 @@ FUNCTION void reduce_few_lines(LOCAL shared_tile_t *shared, GLOBAL out_t *out, c
     }
     UNROLL_ALL
     for (uint i = 0; i < SEATS_AT_ONCE; i++)
-        if (seats[i].lane.is_used)
-            *output_for(out, matrix, tile, seats[i]) = finish(totals[i]);
+        *output_for(out, matrix, tile, seats[i]) = finish(totals[i]);
 }
 
 // For tiles of whole segments, which leave out step 3. If there are enough, each work-item takes some alone,

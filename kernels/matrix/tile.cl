@@ -3,6 +3,7 @@
 // Segments at offsets or keys are UNEVEN. Their matrix is one slab, whose tiles fall wherever they may.
 // The host defines HAS_COLUMNS, and the bytes IN_ROOM and OUT_ROOM. With no OUT_ROOM, a scan's
 // outputs replace their inputs.
+#include "block/shared_at.cl"
 #include "block/tree.cl"
 #include "matrix/box_load.cl"
 #include "matrix/run.cl"

@@ -7,10 +7,10 @@
 // Each of the three has a file. A kernel takes its BOUNDS_PARAMETERS, BOUNDS(first) makes them a bounds_t,
 // and then there are these:
 //
-//   segment_at(bounds, place)            the segment that holds a place
-//   segment_from(bounds, earlier, place) the same, given a segment that starts no later
-//   next_segment(bounds, segment)        the one that follows
-//   next_full_segment(bounds, segment)   the same, passing over empty ones
+//   segment_at(bounds, place)              the segment that holds a place
+//   segment_from(bounds, earlier, place)   the same, given a segment that starts no later
+//   next_segment(bounds, segment)          the one that follows
+//   next_full_segment(bounds, segment)     the same, passing over empty ones
 //   count_segments(bounds)
 //
 // With ONE_PASS, keys have none of those, since each tile finds its own runs.

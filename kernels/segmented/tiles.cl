@@ -3,6 +3,7 @@
 // remainder. For offsets the group sets them from those that fall in its tile. With ONE_PASS it compares its
 // own keys, and otherwise keys have a directory.
 #include "block/scan.cl"
+#include "block/shared_at.cl"
 #include "grid/prefetch.cl"
 #include "grid/status_word.cl"
 #include "segmented/shared_tile.cl"
