@@ -16,7 +16,7 @@ typedef struct {
 // What a work-item finds of its segment. If that has ended, so has the one before it.
 typedef struct {
     uint begin, end;
-    bool is_reached, has_ended;
+    uint is_reached, has_ended;
 } entry_t;
 
 // `open` holds the tile's first line.
@@ -74,20 +74,23 @@ FUNCTION void write_empty_blocks(GLOBAL out_t *out, bounds_t bounds, ulong inner
 
 FUNCTION entry_t find_entry(bounds_t bounds, tile_t tile, next_t next)
 {
-    entry_t entry = {next.line, tile.lines};
-    uint earlier = LOCAL_ID;
+    uint line = next.line, earlier = LOCAL_ID;
+    ulong tails = 0; // of the 64 lines that have this work-item's
     NO_UNROLL
-    for (uint line = next.line; line < tile.lines && !entry.has_ended; line += 64) {
-        ulong tails = tails_from(bounds, tile.top + line, 64) & ~0UL >> (64 - min(tile.lines - line, 64u));
-        uint count = (uint)popcount(tails);
-        entry.has_ended = count > earlier;
-        NO_UNROLL
-        for (; entry.has_ended && earlier > 0; earlier--)
-            tails &= tails - 1;
-        entry.end = entry.has_ended ? line + (uint)popcount(tails ^ (tails - 1)) : entry.end;
-        earlier -= entry.has_ended ? 0 : count;
+    for (; line < tile.lines; line += 64) {
+        tails = tails_from(bounds, tile.top + line, 64) & ~0UL >> (64 - min(tile.lines - line, 64u));
+        if (popcount(tails) > earlier)
+            break;
+        earlier -= (uint)popcount(tails);
     }
-    entry.is_reached = earlier == 0;
+    entry_t entry = {next.line, tile.lines, earlier == 0, false};
+    if (line >= tile.lines)
+        return entry;
+    NO_UNROLL
+    for (; earlier > 0; earlier--)
+        tails &= tails - 1;
+    entry.end = line + (uint)popcount(tails ^ (tails - 1));
+    entry.is_reached = entry.has_ended = true;
     return entry;
 }
 
@@ -96,8 +99,8 @@ FUNCTION entry_t find_entry(bounds_t bounds, tile_t tile, next_t next)
 
 #endif
 
-// The whole group calls this. The round is there after a barrier, and is the last unless it is full. Some
-// work-item gives the count even if the offsets are out of order.
+// The whole group calls this. A round is the last unless it is full. Some work-item gives the count even if
+// the offsets are out of order.
 FUNCTION void list_round(LOCAL line_ends_t *ends, bounds_t bounds, tile_t tile, next_t next)
 {
     entry_t entry = find_entry(bounds, tile, next);
@@ -107,6 +110,7 @@ FUNCTION void list_round(LOCAL line_ends_t *ends, bounds_t bounds, tile_t tile, 
         ends->lines[0] = entry.begin;
     if (entry.is_reached && (!entry.has_ended || LOCAL_ID == WG_SIZE - 1))
         ends->count = LOCAL_ID + entry.has_ended;
+    GROUP_BARRIER();
 }
 
 FUNCTION next_t after_round(LOCAL const line_ends_t *ends, bounds_t bounds, next_t next)

@@ -107,9 +107,9 @@ FUNCTION ulong take_tile(LOCAL stage_t *stage, column_t column, bounds_t bounds,
     stage->board.cells[LOCAL_ID].state =
         total_of_lines(column, from, has_span ? min(from + column.span, tile.lines) : from,
                        index_of_line(column, bounds, from));
+    GROUP_BARRIER();
     NO_UNROLL
     while (true) {
-        GROUP_BARRIER();
         take_round(&stage->ends, column, bounds, next.segment, target, kept);
         next = after_round(&stage->ends, bounds, next);
         if (stage->ends.count < WG_SIZE)
