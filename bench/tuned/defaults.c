@@ -85,7 +85,8 @@ static uint64_t nearness(const default_t *line, const job_t *job, bool is_in_ran
         return 0;
     bool is_as_wide = pack_length(own) == pack_length(problem) &&
                       (!entry->out_type || own->in->bytes == problem->in->bytes);
-    // The other designs store a shifted output element by element, and the first line is the matrix's.
+    // The other designs store a shifted output element by element, which is fast for outputs of 4 bytes. The
+    // first line is the matrix's.
     bool needs_matrix = job->served.layout.is_shifted && problem->in->bytes < 4 && problem->out->bytes != 4 &&
                         !is_ragged(&problem->layout);
     unsigned likeness = likeness_of_operators(own, problem);

@@ -18,7 +18,7 @@ static inline bool shifts_stores(const case_t *c)
     return c->is_skewed && !has_columns(problem) && !problem->layout.pitch && !problem->op->takes_gates;
 }
 
-// Whether outputs or gates lie otherwise in local memory than the inputs do.
+// As SKEWED in the kernels: outputs or gates lie otherwise in local memory than the inputs do.
 static inline bool is_staged_askew(const case_t *c)
 {
     const problem_t *problem = &c->problem;

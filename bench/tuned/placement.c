@@ -92,7 +92,7 @@ static placement_t place_totals(const matrix_t *m)
 {
     uint64_t bytes = m->job->served.sample.problem.out->bytes;
     return (placement_t){m->geometry->stacks.size * m->inner * bytes, m->row * bytes, m->inner * bytes,
-                         .boundary = PACK_BYTES, .abreast.value = 1};
+                         .abreast.value = 1};
 }
 
 static void place_both(const matrix_t *m)
@@ -110,6 +110,8 @@ static uint64_t cost_of_ways(const matrix_t *m, uint64_t ways, uint64_t packs_ea
 
 void choose_ways(const matrix_t *m, placement_t *p)
 {
+    if (p->cut == ONE_PIECE) // which the whole group goes along
+        return;
     const geometry_t *g = m->geometry;
     uint64_t packs = p->abreast.value, period = 1;
     uint64_t pieces = (uint64_t)g->stacks.size * (p->cut == PIECE_PER_LINE ? g->down.size : 1);

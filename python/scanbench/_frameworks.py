@@ -15,7 +15,7 @@ import numpy
 from . import _cuda, _dlpack
 from ._library import Bound
 
-Queue = tuple[Any, int, object]  # as _library.apply takes it
+Queue = tuple[Any, int, object]  # a card (None for OpenCL), a stream and its owner
 Shortcut = Callable[[Any, Any], Any]  # takes x and out or None, and returns the result, or None if x does not suit it
 
 
