@@ -18,9 +18,9 @@ linters=(ruff==0.17.8 mypy==2.5.0)
 venv=${XDG_CACHE_HOME:-$HOME/.cache}/scanbench/${linters[0]}-${linters[1]}
 venv=${venv//==/-}
 [[ -x $venv/bin/mypy ]] || { /usr/bin/python3 -m venv "$venv" && "$venv/bin/pip" install --quiet "${linters[@]}"; }
-"$venv/bin/ruff" check --no-cache --quiet bench kernels python*/ tests
-"$venv/bin/ruff" format --no-cache --quiet --diff bench kernels python*/ tests
-"$venv/bin/mypy" --cache-dir build/mypy --no-error-summary bench/python kernels/user python*/scanbench/
+"$venv/bin/ruff" check --no-cache --quiet bench examples kernels python*/ scripts tests
+"$venv/bin/ruff" format --no-cache --quiet --diff bench examples kernels python*/ scripts tests
+"$venv/bin/mypy" --cache-dir build/mypy --no-error-summary bench/python kernels/user python*/scanbench/ scripts
 
 # Nine tenths of clang-tidy's time go to the few functions that have more paths than its analyser would ever finish.
 analyser_steps=50000

@@ -69,7 +69,7 @@ def cumulative_sum(x: Array, *, axis: int | None = None, dtype: Any = None, incl
         return scan(x, axis, dtype=dtype)
     if not framework.is_mutable:
         return framework.pad(scan(x, axis, dtype=dtype), axis)  # type: ignore[no-any-return]
-    call = describe(framework, array.shape, array.dtype, "inclusive", axis, "sum", False, dtype, False, None, None)
+    call = describe(framework, array.shape, array.dtype, "inclusive", axis, "sum", False, dtype)
     shape = tuple(length + (i == axis) for i, length in enumerate(call.shape))
     result: Any = framework.empty(array, shape, call.out_type)
     before = (slice(None),) * axis

@@ -9,16 +9,16 @@ import operator
 import os
 import re
 from pathlib import Path
-from typing import Any, NamedTuple, Union
+from typing import Any, NamedTuple, Optional, Union
 
 import numpy
 
 from ._frameworks import Framework, Shortcut, framework_of
-from ._library import NO_ARRAY, OPS, TYPES, Task, bind
+from ._library import OPS, TYPES, Task, bind
 
 Op = Union[str, "os.PathLike[str]"]
+Form = Optional[tuple[tuple[int, ...], Any]]  # an array's shape and type, if it is given
 AxisError = getattr(numpy, "exceptions", numpy).AxisError
-PLAIN_OPS = ("sum", "max", "min", "product", "argmax", "argmin", "logaddexp")  # which read_op would return as they are
 
 
 class Bounds(NamedTuple):
@@ -41,7 +41,7 @@ class Call(NamedTuple):
     n: int
     sizes: tuple[int, int, int]  # length, inner and segments
     bounds: Bounds | None
-    shortcut: Shortcut | None  # if a dense x is all that the library needs
+    shortcut: Shortcut | None  # if the library can take the arrays as they are, once they are dense
 
 
 def read_axis(axis: Any) -> int:
@@ -123,12 +123,21 @@ def choose_op(op: str, out_type: str) -> str:
 @functools.lru_cache(maxsize=1024)
 def describe(
     framework: Framework, shape: tuple[int, ...], x_dtype: Any, primitive: str, axis: Any, op: str, reverse: bool,
-    dtype: Any, keepdims: bool, bounds: Bounds | None, out_dtype: Any,
+    dtype: Any, keepdims: bool = False, offsets: Form = None, keys: Form = None, gates: Form = None, out: Form = None,
 ) -> Call:  # fmt: skip
+    """Makes every check that needs only shapes and types, so that a call which is like an earlier one makes none."""
+    if bool(gates) != (op == "recurrence") and op != "sum":
+        raise ValueError("gates are for the op 'recurrence', which needs them")
+    op = "recurrence" if gates else op.removesuffix("imum")
     shape, reduces, finds_index = tuple(shape), primitive == "reduce", op in ("argmin", "argmax")
     given, wanted = framework.name(x_dtype), None if dtype is None else framework.name(dtype)
-    if wanted is None and out_dtype is not None:
-        wanted = type_for_out(op, given, framework.name(out_dtype))
+    bounds, finds_runs = read_bounds(framework, shape, offsets, keys), reduces and keys is not None
+    if gates:
+        check_gates(shape, x_dtype, *gates, dtype is not None)
+    if out and finds_runs:
+        raise TypeError("a reduction by keys takes no out, since its size is not known before")
+    if wanted is None and out:
+        wanted = type_for_out(op, given, framework.name(out[1]))
     in_type, out_type = choose_types(op, given, wanted)
     axes = find_axes(axis, len(shape), reduces and not finds_index)
     if bounds and (axis is not None or reduces):
@@ -152,11 +161,15 @@ def describe(
         result = shape if len(axes) == 1 else (n,)
         if reduces:
             result = tuple(1 if i in axes else size for i, size in enumerate(shape) if keepdims or i not in axes)
+    if out and out[0] != result:
+        raise ValueError(f"out has the shape {tuple(out[0])}, and the result has {result}")
     task = Task(primitive, in_type, out_type, choose_op(op, out_type), layout, bool(reverse))
     if bounds:
         task = task._replace(inner=inner, index_bytes=numpy.dtype(bounds.type_name).itemsize)
-    is_plain = framework.has_streams and in_type == given and not bounds and op != "recurrence"
-    is_plain = is_plain and not are_apart and 0 not in result
+    taken = [((shape, x_dtype), in_type), (offsets or keys, bounds and bounds.type_name), (out, out_type)]
+    is_plain = framework.has_streams and not (are_apart or finds_runs or 0 in result)
+    is_plain = is_plain and all(framework.name(form[1]) == name for form, name in taken if form)
+    is_plain = is_plain and (not gates or (gates == (shape, x_dtype) and shape != ()))  # a number has that shape too
     order = others + axes if are_apart else None
     shortcut = framework.shortcut(bind(task, n, sizes), result, out_type) if is_plain else None
     return Call(task, result, in_type, out_type, axes, order, n, sizes, bounds, shortcut)
@@ -173,14 +186,12 @@ def count_segments(bounds: Bounds, lines: int, inner: int) -> int:
     return lines
 
 
-def read_op(op: Op, has_gates: bool) -> str:
+def read_op(op: Op) -> str:
     """Returns a built-in operator's name, or the text of a file."""
     if not isinstance(op, (str, os.PathLike)):
         raise TypeError(f"op must be a name, such as 'sum', or the path of an operator's file, not {op!r}")
-    if has_gates != (op == "recurrence") and op != "sum":
-        raise ValueError("gates are for the op 'recurrence', which needs them")
-    if has_gates or op in OPS:
-        return "recurrence" if has_gates else str(op).removesuffix("imum")
+    if op in OPS:
+        return str(op)
     path = Path(op)
     if isinstance(op, str) and not path.suffix and not path.is_file():
         raise ValueError(f"op is {op!r}, which is neither a file nor one of {', '.join(OPS)}")
@@ -192,36 +203,32 @@ def run(
     gates: Any, out: Any,
 ) -> Any:  # fmt: skip
     framework = framework_of(x)
-    name = op if gates is None and op in PLAIN_OPS else read_op(op, gates is not None)
     if axis is not None and type(axis) is not int:  # the cache of describe would take (0, 1.0) for (0, 1)
         axis = tuple(map(read_axis, axis)) if isinstance(axis, tuple) else read_axis(axis)
-    bounds = None if offsets is None and keys is None else read_bounds(framework, x, offsets, keys)
-    if out is not None:
-        if keys is not None and primitive == "reduce":
-            raise TypeError("a reduction by keys takes no out, since its size is not known before")
-        framework.check_beside(x, out, "out")
+    gates_form: Form = None
+    if gates is not None:
+        is_number = type(gates) is not type(x) and isinstance(gates, numbers.Real)
+        gates_form = ((), x.dtype) if is_number else framework.form_beside(x, gates, "gates")
     call = describe(
-        framework, x.shape, x.dtype, primitive, axis, name, reverse, dtype, keepdims, bounds,
-        None if out is None else out.dtype,
+        framework, x.shape, x.dtype, primitive, axis, op if op in OPS else read_op(op), reverse, dtype, keepdims,
+        None if offsets is None else framework.form_beside(x, offsets, "offsets"),
+        None if keys is None else framework.form_beside(x, keys, "keys"),
+        gates_form,
+        None if out is None else framework.form_beside(x, out, "out"),
     )  # fmt: skip
-    if out is not None and out.shape != call.shape:
-        raise ValueError(f"out has the shape {tuple(out.shape)}, and the result has {call.shape}")
-    if call.shortcut and (out is None or framework.is_ready(out, call.out_type)):
+    bounds, shortcut = offsets if keys is None else keys, call.shortcut
+    if shortcut:
         try:
-            result = call.shortcut(x, out)
+            result = shortcut(x, bounds, gates, out)
         except ValueError:  # out may overlap x, which `launch` gets round; any other cause is raised again there
             result = None
         if result is not None:
-            if out is not None:
-                framework.deliver(out, out)
             return result
-    if not framework.is_dense(x) and out is None and gates is None and not bounds and len(call.axes) == 1:
+    if not framework.is_dense(x) and out is None and gates is None and bounds is None and len(call.axes) == 1:
         result = run_transposed(framework, x, primitive, call.axes[0], op, reverse, dtype, keepdims)
         if result is not None:
             return result
-    if gates is not None and not isinstance(gates, numbers.Real):
-        check_gates(framework, x, gates, dtype is not None)
-    return framework.run(launch, call, x, offsets if keys is None else keys, gates, out)
+    return framework.run(launch, call, x, bounds, gates, out)
 
 
 def run_transposed(
@@ -237,25 +244,25 @@ def run_transposed(
     return framework.transpose(result, [order.index(i) for i in sorted(order)])
 
 
-def read_bounds(framework: Framework, x: Any, offsets: Any, keys: Any) -> Bounds:
-    if offsets is not None and keys is not None:
+def read_bounds(framework: Framework, x_shape: tuple[int, ...], offsets: Form, keys: Form) -> Bounds | None:
+    if offsets and keys:
         raise TypeError("give offsets or keys, not both")
-    role, array = ("offsets", offsets) if keys is None else ("keys", keys)
-    framework.check_beside(x, array, role)
-    name = framework.name(array.dtype)
+    role, form = "keys" if keys else "offsets", keys or offsets
+    if form is None:
+        return None
+    shape, name = tuple(form[0]), framework.name(form[1])
     if "int" not in name and (role, name) != ("keys", "bool"):
         raise TypeError(f"{role} must be integers, not {name}")
-    if array.ndim != 1 or x.ndim == 0:
-        raise ValueError(f"{role} must be a vector, for axis 0 of x; the shapes are {array.shape} and {x.shape}")
-    return Bounds(role, int(array.shape[0]), name if name.endswith(("32", "64")) else "int32")
+    if len(shape) != 1 or not x_shape:
+        raise ValueError(f"{role} must be a vector, for axis 0 of x; the shapes are {shape} and {x_shape}")
+    return Bounds(role, int(shape[0]), name if name.endswith(("32", "64")) else "int32")
 
 
-def check_gates(framework: Framework, x: Any, gates: Any, has_dtype: bool) -> None:
-    framework.check_beside(x, gates, "gates")
-    if gates.dtype != x.dtype and not has_dtype:
-        raise TypeError(f"x is {x.dtype} and gates is {gates.dtype}; give the dtype to which both are converted")
-    if gates.shape != x.shape and numpy.broadcast_shapes(gates.shape, x.shape) != x.shape:
-        raise ValueError(f"gates of the shape {tuple(gates.shape)} do not broadcast to {tuple(x.shape)}")
+def check_gates(x_shape: tuple[int, ...], x_dtype: Any, shape: tuple[int, ...], dtype: Any, has_dtype: bool) -> None:
+    if dtype != x_dtype and not has_dtype:
+        raise TypeError(f"x is {x_dtype} and gates is {dtype}; give the dtype to which both are converted")
+    if numpy.broadcast_shapes(shape, x_shape) != x_shape:
+        raise ValueError(f"gates of the shape {tuple(shape)} do not broadcast to {x_shape}")
 
 
 def find_pitch(framework: Framework, call: Call, x: Any) -> int:
@@ -268,8 +275,8 @@ def find_pitch(framework: Framework, call: Call, x: Any) -> int:
 
 def launch(framework: Framework, call: Call, x: Any, bounds: Any, gates: Any, out: Any) -> Any:
     """`bounds` is the offsets or the keys."""
-    has_keys, task = call.task.layout == "keys", call.task
-    finds_runs = has_keys and task.primitive == "reduce"
+    task = call.task
+    finds_runs = task.layout == "keys" and task.primitive == "reduce"
     if 0 in call.shape:
         result = framework.empty(x, call.shape, call.out_type) if out is None else out
         return (framework.empty(x, (0,), framework.name(bounds.dtype)), result) if finds_runs else result
@@ -291,16 +298,11 @@ def launch(framework: Framework, call: Call, x: Any, bounds: Any, gates: Any, ou
     else:
         result = out if is_direct else framework.empty(x, call.shape, call.out_type)
 
-    def locate(array: Any) -> tuple[int, int]:
-        return NO_ARRAY if array is None else framework.locate(array)
-
-    keyed = [number for array in (index if has_keys else None, *(runs or [None, None])) for number in locate(array)]
-
     def queue_call(to: Any) -> None:
-        (source, x_offset), (target, out_offset) = locate(x), locate(to)
-        offsets = locate(None if has_keys else index)
-        bound = bind(task, call.n, call.sizes, x_offset, out_offset, offsets, locate(gates), (*keyed, pitch))
-        bound(*framework.queue(x, index, gates, to, *runs), source, target)
+        arrays = (x, index, gates, to, *(runs or [None, None]))
+        buffers, starts = zip(*((0, 0) if array is None else framework.locate(array) for array in arrays))
+        bound = bind(task, call.n, call.sizes, starts, buffers[4:], pitch)
+        bound(*framework.queue(*arrays), *buffers[:4])
 
     try:
         queue_call(result)

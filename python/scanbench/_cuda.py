@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from ctypes import byref, c_char_p, c_int, c_uint64, c_void_p
 from typing import Any
 
@@ -62,15 +62,19 @@ def wait_for_default_stream(card: int) -> None:
         call("cuStreamSynchronize", c_void_p(LEGACY_STREAM))
 
 
-def find_capture(card: int, stream: int) -> tuple[int, int]:
+def find_capture(stream: int) -> tuple[int, int]:
     """Returns a number for the stream's capture and its graph, or zeros. The library reports a bad stream."""
-    status = c_int()
-    driver().cuStreamIsCapturing(c_void_p(stream), byref(status))  # which is the quicker to ask
-    if not status.value:
-        return 0, 0
-    number, graph = c_uint64(), c_void_p()
-    driver().cuStreamGetCaptureInfo_v2(c_void_p(stream), byref(status), byref(number), byref(graph), None, None)
+    status, number, graph = c_int(), c_uint64(), c_void_p()
+    if stream > LEGACY_STREAM:
+        driver().cuStreamGetCaptureInfo_v2(c_void_p(stream), byref(status), byref(number), byref(graph), None, None)
     return (number.value + 1, graph.value or 0) if status.value else (0, 0)
+
+
+def watch_stream(stream: int) -> Callable[[], int] | None:
+    """Returns what tells whether the stream is being captured, if it can be. That is quicker than `find_capture`."""
+    status = c_int()
+    ask = functools.partial(driver().cuStreamIsCapturing, c_void_p.from_param(stream), byref(status))
+    return (lambda: ask() or status.value) if stream > LEGACY_STREAM else None
 
 
 class GraphWatch:

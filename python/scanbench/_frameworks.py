@@ -16,7 +16,8 @@ from . import _cuda, _dlpack
 from ._library import Bound
 
 Queue = tuple[Any, int, object]  # a card (None for OpenCL), a stream and its owner
-Shortcut = Callable[[Any, Any], Any]  # takes x and out or None, and returns the result, or None if x does not suit it
+# Takes x, and offsets or keys, gates and out, or Nones. Returns the result, or None if the arrays do not suit it.
+Shortcut = Callable[[Any, Any, Any, Any], Any]
 
 
 class Framework:
@@ -37,13 +38,15 @@ class Framework:
     def device(self, x: Any) -> Any:
         return x.device
 
-    def check_beside(self, x: Any, other: Any, role: str) -> None:
+    def form_beside(self, x: Any, other: Any, role: str) -> tuple[tuple[int, ...], Any]:
+        """Returns the shape and type of another argument, which must be an array on x's device."""
         if framework_of(other, role) is not self:
             raise TypeError(f"{role} is a {name_type(other)}, and x is a {name_type(x)}")
         if self.device(other) != self.device(x):
             raise ValueError(f"{role} is on {self.device(other)}, and x is on {self.device(x)}")
         if role == "out" and not self.is_mutable:
             raise TypeError(f"out is a {name_type(other)}, which cannot be changed")
+        return other.shape, other.dtype
 
     def check(self, x: Any, role: str) -> None:
         """Refuses an array of this framework that the library cannot reach."""
@@ -106,12 +109,13 @@ class Framework:
     def shortcut(self, bound: Bound, shape: tuple[int, ...], type_name: str) -> Shortcut:
         """For the calls of one kind that need no more than to be queued."""
 
-        def queue_call(x: Any, out: Any) -> Any:
-            if not self.is_dense(x):
+        def queue_call(x: Any, index: Any, gates: Any, out: Any) -> Any:
+            if not all(array is None or self.is_dense(array) for array in (x, index, gates, out)):
                 return None
-            result = self.empty(x, shape, type_name) if out is None else out
-            bound(*self.queue(x), self.locate(x)[0], self.locate(result)[0])
-            return result
+            out = self.empty(x, shape, type_name) if out is None else out
+            buffers = [0 if array is None else self.locate(array)[0] for array in (x, index, gates, out)]
+            bound(*self.queue(x), *buffers)
+            return out
 
         return queue_call
 
@@ -135,6 +139,10 @@ class Framework:
 
 
 class Torch(Framework):
+    def __init__(self, module: Any) -> None:
+        super().__init__(module)
+        self.mark_changed = module.autograd.graph.increment_version  # a backward pass may need the old values
+
     def find_name(self, dtype: Any) -> str:
         return str(dtype).removeprefix("torch.") if isinstance(dtype, self.module.dtype) else super().find_name(dtype)
 
@@ -143,6 +151,11 @@ class Torch(Framework):
             raise TypeError(f"{role} is a torch.Tensor on {'the host' if x.is_cpu else x.device}, not on a CUDA card")
         if x.requires_grad and self.module.is_grad_enabled():
             raise RuntimeError(f"{role} requires a gradient; call scanbench.torch.scan, or detach it")
+
+    def form_beside(self, x: Any, other: Any, role: str) -> tuple[tuple[int, ...], Any]:
+        if type(other) is type(x) and other.device == x.device and not other.requires_grad:
+            return other.shape, other.dtype
+        return super().form_beside(x, other, role)
 
     def is_dense(self, x: Any) -> bool:
         return x.is_contiguous() and not x.is_neg()
@@ -168,15 +181,25 @@ class Torch(Framework):
         current_card, current_stream = inner._cuda_getDevice, inner._cuda_getCurrentRawStream
         allocate = inner._dynamo.guards._empty_strided_cuda  # as compiled code does, in half the time
         strides = tuple(math.prod(shape[i + 1 :]) for i in range(len(shape)))
+        mark_changed = self.mark_changed
 
-        def queue_call(x: Any, out: Any) -> Any:
+        def queue_call(x: Any, index: Any, gates: Any, out: Any) -> Any:
             card = x.get_device()
-            if not x.is_contiguous() or x.is_neg() or card != current_card():
+            if (
+                not x.is_contiguous() or x.is_neg() or card != current_card()
+                or (index is not None and (not index.is_contiguous() or index.is_neg()))
+                or (gates is not None and (not gates.is_contiguous() or gates.is_neg()))
+                or (out is not None and (not out.is_contiguous() or out.is_neg()))
+            ):  # fmt: skip
                 return None
-            if out is None:
-                out = allocate(shape, strides, dtype)
-            bound(card, current_stream(card), None, x.data_ptr(), out.data_ptr())
-            return out
+            result = allocate(shape, strides, dtype) if out is None else out
+            bound(
+                card, current_stream(card), None, x.data_ptr(), 0 if index is None else index.data_ptr(),
+                0 if gates is None else gates.data_ptr(), result.data_ptr(),
+            )  # fmt: skip
+            if out is not None:
+                mark_changed(out)
+            return result
 
         return queue_call
 
@@ -185,7 +208,7 @@ class Torch(Framework):
 
     def deliver(self, out: Any, result: Any) -> None:
         super().deliver(out, result)
-        self.module.autograd.graph.increment_version(out)  # so that a backward pass notices if it needed the old values
+        self.mark_changed(out)
 
     def locate(self, x: Any) -> tuple[int, int]:
         return x.data_ptr(), 0  # what DLPack would give, some microseconds sooner

@@ -22,11 +22,9 @@ TYPES = {
     "int8": 8, "int16": 9, "float16": 10, "bfloat16": 11, "bool": 0,
 }  # fmt: skip
 TASK = struct.Struct("N6iQP4Q")
-EXTENTS = struct.Struct("10Q32x")  # the middle of scanbench_arrays, which the usual call packs only once
-END = struct.Struct("7Q")  # the same of its keys and pitch
-ARRAYS = struct.Struct(f"3Q{EXTENTS.size}sQ{END.size}s")
-NO_ARRAY = (0, 0)
-Bound = Callable[[Optional[int], int, object, int, int], None]  # takes a card, a stream, its owner, x and out
+ARRAYS = struct.Struct("3Q48s4Q32x2Q48s")  # with two stretches that the calls of one kind pack only once
+SIX = struct.Struct("6Q")
+Bound = Callable[[Optional[int], int, object, int, int, int, int], None]  # a queue, x, offsets or keys, gates and out
 
 # A plan's scratch memory is a small share of its largest input, so the elements bound the memory.
 MOST_PLANS, MOST_ELEMENTS = 64, 1 << 33
@@ -64,6 +62,7 @@ class Plan:
         self.free = library().scanbench_free
         self.graph = _cuda.GraphWatch(card, graph) if card is not None and graph else None
         self.owner = owner  # of the stream, whose number no other stream may take meanwhile
+        self.is_captured = None if card is None else _cuda.watch_stream(queue)
         self.lock, self.largest, self.last_used = threading.Lock(), 0, 0
         text = None if task.op in OPS else ctypes.create_string_buffer(task.op.encode())
         fields = TASK.pack(
@@ -106,9 +105,8 @@ def find_plan(card: int | None, stream: int, owner: object, task: Task, n: int) 
     """Calls that may run side by side must not share scratch memory. So each stream or graph has its own plans."""
     global is_tidy
     key: tuple[Any, ...] = (card, stream, task)
-    capture = graph = 0
-    if card is not None and stream > _cuda.LEGACY_STREAM:
-        capture, graph = _cuda.find_capture(card, stream)
+    capture, graph = (0, 0) if card is None else _cuda.find_capture(stream)
+    if capture or (card is not None and stream == _cuda.PER_THREAD_STREAM):
         key += (capture, stream == _cuda.PER_THREAD_STREAM and threading.get_ident())
     plan = plans.get(key)
     if plan is None or n > plan.largest or not (is_tidy or capture):
@@ -122,19 +120,29 @@ def find_plan(card: int | None, stream: int, owner: object, task: Task, n: int) 
 
 
 def bind(
-    task: Task, n: int, sizes: tuple[int, int, int], x_offset: int = 0, out_offset: int = 0,
-    offsets: tuple[int, int] = NO_ARRAY, gates: tuple[int, int] = NO_ARRAY, keys_and_pitch: Sequence[int] = (0,) * 7,
+    task: Task, n: int, sizes: tuple[int, int, int], starts: Sequence[int] = (0,) * 6, runs: Sequence[int] = (0, 0),
+    pitch: int = 0,
 ) -> Bound:  # fmt: skip
-    """Returns a function that queues such calls. An array is a buffer and an offset."""
-    extents, end = EXTENTS.pack(n, x_offset, out_offset, *sizes, *offsets, *gates), END.pack(*keys_and_pitch)
+    """Returns a function that queues such calls, given their buffers.
+
+    `runs` are the buffers for the runs' keys and count. `starts` are the offsets into the function's, and into those.
+    """
+    x_start, index_start, gates_start, out_start, keys_start, count_start = starts
+    has_keys = task.layout == "keys"
+    offsets_start = 0 if has_keys else index_start
+    extents = SIX.pack(n, x_start, out_start, *sizes)
+    end = SIX.pack(index_start - offsets_start, runs[0], keys_start, runs[1], count_start, pitch)
     pack, size, legacy = ARRAYS.pack, ARRAYS.size, _cuda.LEGACY_STREAM
 
-    def queue_call(card: int | None, stream: int, owner: object, x: int, out: int) -> None:
-        plan = plans.get((card, stream, task))  # of a stream that cannot be captured
-        if plan is None or n > plan.largest or not is_tidy:
+    def queue_call(card: int | None, stream: int, owner: object, x: int, index: int, gates: int, out: int) -> None:
+        plan = plans.get((card, stream, task))
+        if plan is None or n > plan.largest or not is_tidy or (plan.is_captured and plan.is_captured()):
             plan = find_plan(card, stream, owner, task, n)
         plan.last_used = next(clock)
-        arrays = pack(size, x, out, extents, 0 if card is None else stream or legacy, end)
+        arrays = pack(
+            size, x, out, extents, 0 if has_keys else index, offsets_start, gates, gates_start,
+            0 if card is None else stream or legacy, index if has_keys else 0, end,
+        )  # fmt: skip
         with plan.lock:
             status = plan.apply(arrays)
         if status:

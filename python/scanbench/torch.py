@@ -38,8 +38,8 @@ def _scan(
 def _result_like(
     x: torch.Tensor, axis: int, op: str, exclusive: bool, reverse: bool, dtype: Any, offsets: Any, keys: Any, gates: Any
 ) -> torch.Tensor:
-    name = read_op(op, gates is not None)
-    call = describe(start("torch"), (1,) * x.ndim, x.dtype, "inclusive", axis, name, False, dtype, False, None, None)
+    form = None if gates is None else ((), x.dtype)
+    call = describe(start("torch"), (1,) * x.ndim, x.dtype, "inclusive", axis, read_op(op), False, dtype, gates=form)
     return x.new_empty(x.shape, dtype=getattr(torch, call.out_type))
 
 

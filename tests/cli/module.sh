@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # The Python module, on the arrays of one framework. All but PyOpenCL need a CUDA card.
 # ctest-variants: torch_streams cupy_streams torch_compiled torch_measured jax torch cupy torch_gradients pyopencl
+# ctest-labels jax: device thorough
 # ctest-labels torch: device thorough
 # ctest-labels cupy: device thorough
 # ctest-labels pyopencl: device thorough

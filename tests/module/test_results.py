@@ -15,8 +15,8 @@ UFUNCS = {"sum": np.add, "product": np.multiply, "min": np.minimum, "max": np.ma
 TYPES = ["bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64", "float32", "float64"]
 # Each task and each kind of shape compiles, so the quick form draws from few tasks.
 TASKS = [("sum", "int16"), ("max", "float32")] + [(op, name) for op in UFUNCS for name in TYPES if ALL_TASKS]
+IS_LONG = ALL_TASKS or (NAME != "pyopencl" and IS_THOROUGH)
 # JAX compiles its own kernels for each shape, too.
-IS_LONG = ALL_TASKS or (NAME in ("torch", "cupy") and IS_THOROUGH)
 drawn = settings(
     max_examples=1000 if IS_LONG else 6 if NAME == "jax" else 30, derandomize=True, database=None, deadline=None,
     suppress_health_check=list(HealthCheck), phases=[Phase.generate],
@@ -166,6 +166,15 @@ def test_out():
 def test_totals_are_converted_to_out_last(values, out_type):
     out = np.zeros(2, out_type)
     assert_same(scanbench.scan(put(values), out=put(out)), np.cumsum(values, out=out))
+
+
+@pytest.mark.skipif(NAME != "torch", reason="for PyTorch")
+def test_a_backward_pass_notices_that_out_has_changed():
+    weights, out = put([1.0, 2.0]).requires_grad_(), put([3.0, 4.0])
+    loss = (weights * out).sum()
+    scanbench.scan(put([5.0, 6.0]), out=out)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
 
 
 def test_an_axis_may_be_an_array():

@@ -60,3 +60,20 @@ def test_segments_of_vectors(lengths):
 def test_rows_with_gaps(axis):
     values = np.arange(4 * 5 * 9).reshape(4, 5, 9)
     assert_same(scanbench.scan(put(values)[..., 1:7], axis), values[..., 1:7].cumsum(axis))
+
+
+@pytest.mark.parametrize("role", ["offsets", "keys", "gates", "out"])
+@another_task
+def test_an_argument_with_gaps_after_a_dense_one_of_its_shape(role):
+    if role == "out" and not IS_MUTABLE:
+        pytest.skip("its arrays cannot be changed")
+    values, expected = {
+        "offsets": (np.int64([0, 1, 4]), [1, 2, 5, 9]),
+        "keys": (np.int64([5, 5, 6, 6]), [1, 3, 3, 7]),
+        "gates": (np.float32([9, 2, 0, 1]), [1, 4, 3, 7]),
+        "out": (np.float32([0, 0, 0, 0]), [1, 3, 6, 10]),
+    }[role]
+    for array in (put(values), put(np.repeat(values, 2))[::2]):
+        result = scanbench.scan(put(np.float32([1, 2, 3, 4])), **{role: array})
+        dense = scanbench.scan(result[:, None], 1)  # PyOpenCL cannot read an array with gaps
+        assert_same(dense, np.float32(expected)[:, None])

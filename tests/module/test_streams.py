@@ -1,7 +1,6 @@
 """Streams, queues, threads and graphs, and the plans that are kept for them."""
 
 import gc
-import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -25,14 +24,14 @@ def wait():
     module.cuda.synchronize() if NAME == "torch" else module.cuda.Device().synchronize()
 
 
-def capture(function):
+def capture(function, stream=None):
     """Returns what replays the graph, and the function's result."""
     if NAME == "torch":
         graph = module.cuda.CUDAGraph()
-        with module.cuda.graph(graph):
+        with module.cuda.graph(graph, stream=stream):
             result = function()
         return graph.replay, result
-    with module.cuda.Stream(non_blocking=True) as stream:
+    with stream or module.cuda.Stream(non_blocking=True) as stream:
         stream.begin_capture()
         try:
             result = function()
@@ -147,6 +146,20 @@ def test_graphs_run_side_by_side_and_outlive_the_cache_s_bounds(monkeypatch):
 
 
 @has_streams
+def test_a_graph_does_not_take_the_plan_of_its_stream_s_plain_calls():
+    x, stream = put(VALUES), module.cuda.Stream()
+    wait()
+    with module.cuda.stream(stream) if NAME == "torch" else stream:
+        scanbench.scan(x)
+    before = set(_library.plans)
+    replay, result = capture(lambda: scanbench.scan(x), stream)
+    assert len(set(_library.plans) - before) == 1
+    replay()
+    wait()
+    assert_same(result, np.cumsum(VALUES))
+
+
+@has_streams
 def test_a_graph_whose_calls_grow():
     inputs = [put(VALUES[:n]) for n in (100_001, 400_001, len(VALUES))]
     replay, results = capture(lambda: [scanbench.scan(x) for x in inputs])
@@ -176,11 +189,7 @@ def test_a_dead_graph_s_plan_is_freed():
     assert key not in _library.plans
 
 
-def test_repeated_calls_agree_and_print_the_host_s_time():
-    x, times = put(np.ones(1024, np.float32)), []
-    for _ in range(100 if NAME == "jax" else 500):
-        began = time.perf_counter()
-        result = scanbench.scan(x)
-        times.append(1e6 * (time.perf_counter() - began))
-    print(f"{NAME}: the first call took {times[0] / 1000:.0f} ms, and the median {statistics.median(times):.1f} us")
-    assert_same(result, np.arange(1, 1025, dtype=np.float32))
+def test_repeated_calls_agree():
+    x = put(np.ones(1024, np.float32))
+    results = [scanbench.scan(x) for _ in range(100 if NAME == "jax" else 500)]
+    assert_same(results[-1], np.arange(1, 1025, dtype=np.float32))
