@@ -45,8 +45,16 @@ static status_t keep_initial(const scanbench_plan *plan, call_t *call, fault_t *
 
 static status_t get_ready(scanbench_plan *plan, const scanbench_arrays *arrays, call_t *call, fault_t *fault)
 {
-    if (plan->is_on_demand)
+    variants_t *variants = &plan->variants;
+    TRY(schedule_call(variants, &plan->executor, &call->c, &call->execution, fault));
+    bool has_room =
+        variants->scratch_bytes <= plan->scratch.bytes && variants->state_bytes <= plan->state.bytes;
+    if (plan->is_on_demand && !(call->execution && has_room)) {
         TRY(prepare_for_call(plan, &call->c, fault));
+        TRY(schedule_call(variants, &plan->executor, &call->c, &call->execution, fault));
+    }
+    if (!call->execution)
+        return FAIL(fault, STATUS_USAGE, "the plan was not made for these arrays");
     if (arrays->stream && plan->may_be_zeroing) {
         TRY(plan->executor.backend->finish(plan->executor.device, fault));
         plan->may_be_zeroing = false;
@@ -56,9 +64,8 @@ static status_t get_ready(scanbench_plan *plan, const scanbench_arrays *arrays, 
 
 static status_t enqueue_call(scanbench_plan *plan, call_t *call, fault_t *fault)
 {
-    execution_t *execution = NULL;
+    execution_t *execution = call->execution;
     uint64_t epoch = 0;
-    TRY(schedule_call(&plan->variants, &plan->executor, &call->c, &execution, fault));
     TRY(take_epoch(plan, execution->plan.state_bytes, &epoch, fault));
     if (call->overwrites_initial)
         TRY(keep_initial(plan, call, fault));

@@ -44,6 +44,7 @@ enum { SPARE_BYTES = 256 };
 typedef struct {
     case_t c;
     binding_t binding;
+    execution_t *execution;
     bool overwrites_initial;
 } call_t;
 

@@ -73,7 +73,10 @@ static status_t make_room(scanbench_plan *plan, region_t *region, uint64_t bytes
 // For one call, or with NULL for all.
 static status_t build_for(scanbench_plan *plan, const case_t *c, fault_t *fault)
 {
-    if (!c || !find_variant(&plan->variants, c))
+    execution_t *execution = NULL;
+    if (c)
+        TRY(schedule_call(&plan->variants, &plan->executor, c, &execution, fault));
+    if (!execution) // else only its memory was lacking
         TRY(build_variants(&plan->variants, &plan->executor, &plan->tuning, &plan->largest, c, fault));
     TRY(make_room(plan, &plan->scratch, plan->variants.scratch_bytes, fault));
     return make_room(plan, &plan->state, plan->variants.state_bytes, fault);
@@ -125,10 +128,6 @@ status_t prepare_plan(scanbench_plan *plan, void *queue, const scanbench_task *t
 
 status_t prepare_for_call(scanbench_plan *plan, const case_t *c, fault_t *fault)
 {
-    const variants_t *variants = &plan->variants;
-    if (find_variant(variants, c) && variants->scratch_bytes <= plan->scratch.bytes &&
-        variants->state_bytes <= plan->state.bytes)
-        return STATUS_OK;
     if (find_capture(&plan->executor))
         return FAIL(fault, STATUS_LIMIT,
                     "the plan cannot compile for this call during a capture; make a call like it first");

@@ -23,6 +23,7 @@ typedef struct {
     uint64_t most_groups;       // of a flat reduction; for a matrix, those that run at once
     uint64_t most_state_bytes;  // of any call, where that does not simply grow with n
     const char *const *kernels; // that its schedules choose among, up to a NULL; may be NULL
+    const char *only_kernel;    // of those, if the program leaves the others out
     bool is_one_group;          // which has nobody to exchange totals with
     bool has_collector;         // a reduction's extra group
     bool is_one_pass;           // over the keys and the values
@@ -68,6 +69,9 @@ void fit_shape(job_t *job, tuning_t shape, unsigned units);
 status_t build_program(job_t *job, fault_t *fault);
 // Replaces the plan's schedule with that of a case of the job's class.
 status_t schedule_case(const job_t *job, const case_t *c, fault_t *fault);
+// Leaves out of the program the kernels that its schedule has not chosen, which take long to compile.
+void keep_chosen_kernel(job_t *job);
+bool has_chosen_kernel(const job_t *job);
 
 // Whether the job's sample has at most so many elements. Its class then keeps only those of which that is so.
 static inline bool is_at_most(job_t *job, uint64_t n)

@@ -2,6 +2,8 @@
 // both come this way.
 #include "design.h"
 
+#include <string.h>
+
 // `strips` also stands for the other two designs that run on any GPU, where it cannot take the problem.
 static status_t resolve_family(const job_t *job, family_t *family, fault_t *fault)
 {
@@ -86,6 +88,29 @@ status_t schedule_case(const job_t *job, const case_t *c, fault_t *fault)
     if (c->in_place && c->problem.primitive == REDUCE && !is_flat(&c->problem) && c->problem.n > 0)
         divert_output(plan, &c->problem);
     return check_arguments(plan, fault);
+}
+
+static bool launches(const plan_t *plan, const char *kernel)
+{
+    for (const step_t *step = plan->steps; step < plan->steps + plan->step_count; step++)
+        if (step->kind == COMMAND_KERNEL && strcmp(step->kernel, kernel) == 0)
+            return true;
+    return false;
+}
+
+void keep_chosen_kernel(job_t *job)
+{
+    for (unsigned i = 0; job->kernels && job->kernels[i]; i++)
+        if (launches(job->plan, job->kernels[i])) {
+            job->only_kernel = job->kernels[i];
+            define(job->plan, "ONLY_KERNEL", i + 1);
+            job->kernels = NULL;
+        }
+}
+
+bool has_chosen_kernel(const job_t *job)
+{
+    return !job->only_kernel || launches(job->plan, job->only_kernel);
 }
 
 PLANNER(plan_tuned)

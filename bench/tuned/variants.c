@@ -34,6 +34,10 @@ static status_t try_shape(variant_t *variant, const char *tuning, fault_t *fault
     *job = (job_t){variant->served, &variant->facts, .plan = &variant->execution.plan};
     TRY(begin_plan(&job->served.sample, job->device, job->plan, fault));
     TRY(build_program(job, fault));
+    if (variant->call.algorithm) {
+        TRY(schedule_case(job, &variant->call, fault));
+        keep_chosen_kernel(job);
+    }
     return check_plan(&job->served.sample, job->device, job->plan, fault);
 }
 
@@ -49,6 +53,7 @@ typedef struct {
     const device_facts_t *device;
     const tuning_table_t *table;
     const problem_t *largest;
+    const case_t *call; // or NULL, for all
 } listing_t;
 
 // Adds the variant for the sample of a class, and narrows the class to the problems that it serves.
@@ -63,6 +68,10 @@ static status_t add_variant(const listing_t *listing, problem_class_t *served, f
     const char *tuning = tuning_for_class(listing->table, served, listing->device);
     variant->served = *served;
     variant->facts = *listing->device;
+    if (listing->call) {
+        variant->call = *listing->call;
+        variant->call.algorithm = &tuned;
+    }
     TRY(shape_variant(variant, tuning, fault));
     *served = variant->served = variant->job.served;
     variant->served.sample.problem.n = served->n.most; // so that any later shape serves them all
@@ -108,8 +117,9 @@ static status_t list_all(const listing_t *listing, fault_t *fault)
     return STATUS_OK;
 }
 
-static status_t list_for_call(const listing_t *listing, const case_t *call, fault_t *fault)
+static status_t list_for_call(const listing_t *listing, fault_t *fault)
 {
+    const case_t *call = listing->call;
     problem_class_t served = class_of(call);
     served.n.most = min_u64(UINT64_C(1) << max_u64(ceil_log2(call->problem.n), 10), listing->largest->n);
     if (has_columns(listing->largest) && call->problem.n > 0)
@@ -121,7 +131,7 @@ static status_t schedule(variant_t *variant, const executor_t *executor, const c
 {
     variant->execution.c = *c;
     TRY(schedule_case(&variant->job, c, fault));
-    return find_kernels(executor, &variant->execution, fault);
+    return has_chosen_kernel(&variant->job) ? find_kernels(executor, &variant->execution, fault) : STATUS_OK;
 }
 
 // What a schedule reserves grows with the lines and with the columns, but a call cannot have the most of
@@ -196,10 +206,10 @@ static status_t build_from(size_t first, variants_t *variants, executor_t *execu
 status_t build_variants(variants_t *variants, executor_t *executor, const tuning_table_t *table,
                         const problem_t *largest, const case_t *call, fault_t *fault)
 {
-    listing_t listing = {variants, &executor->facts, table, largest};
+    listing_t listing = {variants, &executor->facts, table, largest, call};
     while (variants->count > variants->built) // which an earlier failure has left
         free(variants->list[--variants->count]);
-    TRY(call ? list_for_call(&listing, call, fault) : list_all(&listing, fault));
+    TRY(call ? list_for_call(&listing, fault) : list_all(&listing, fault));
     TRY(build_from(variants->built, variants, executor, fault));
     variants->built = variants->count;
     return STATUS_OK;
@@ -210,30 +220,28 @@ bool are_skewed(const problem_t *problem, uint64_t in_offset, uint64_t other_off
     return (other_offset - in_offset) % pack_length(problem) != 0;
 }
 
-variant_t *find_variant(const variants_t *variants, const case_t *c)
+static bool is_in_class(const problem_class_t *served, uint64_t n, tuned_layout_t layout)
 {
-    tuned_layout_t layout = tuned_layout_of(c);
-    for (size_t i = 0; i < variants->built; i++) {
-        const problem_class_t *served = &variants->list[i]->served;
-        if (is_within(served->n, c->problem.n) &&
-            (c->problem.n == 0 ||
-             (layout.kind == served->layout.kind && layout.is_shifted == served->layout.is_shifted &&
-              is_within(served->measure, layout.measure))))
-            return variants->list[i];
-    }
-    return NULL;
+    return is_within(served->n, n) &&
+           (n == 0 || (layout.kind == served->layout.kind && layout.is_shifted == served->layout.is_shifted &&
+                       is_within(served->measure, layout.measure)));
 }
 
 status_t schedule_call(variants_t *variants, const executor_t *executor, const case_t *c,
                        execution_t **execution, fault_t *fault)
 {
-    variant_t *variant = find_variant(variants, c);
-    if (!variant)
-        return FAIL(fault, STATUS_USAGE, "the plan was not made for these arrays");
-    *execution = &variant->execution;
-    const plan_t *plan = &variant->execution.plan;
-    TRY(schedule(variant, executor, c, fault));
-    if (plan->scratch_bytes > variants->scratch_bytes || plan->state_bytes > variants->state_bytes)
-        return FAIL(fault, STATUS_FAILED, "the plan has too little scratch memory for this shape");
+    tuned_layout_t layout = tuned_layout_of(c);
+    *execution = NULL;
+    for (size_t i = 0; i < variants->built && !*execution; i++) {
+        variant_t *variant = variants->list[i];
+        const plan_t *plan = &variant->execution.plan;
+        if (!is_in_class(&variant->served, c->problem.n, layout))
+            continue;
+        TRY(schedule(variant, executor, c, fault));
+        if (plan->scratch_bytes > variants->scratch_bytes || plan->state_bytes > variants->state_bytes)
+            return FAIL(fault, STATUS_FAILED, "the plan has too little scratch memory for this shape");
+        if (has_chosen_kernel(&variant->job))
+            *execution = &variant->execution;
+    }
     return STATUS_OK;
 }

@@ -9,6 +9,7 @@
 
 typedef struct {
     problem_class_t served; // as it was listed; a smaller shape of its job's may serve more
+    case_t call;            // that it was built on demand for; else it has no algorithm
     job_t job;
     device_facts_t facts; // the device's, within the limit of the variant's own kernels
     execution_t execution;
@@ -23,18 +24,16 @@ typedef struct {
 } variants_t;
 
 // Builds those for every call that is like `largest`, with at most its n and with its `inner` if it has one.
-// If `call` is not NULL, it builds only that one's, with room for the next power of two. It takes no memory
-// on the device, and adds none if it fails.
+// If `call` is not NULL, it builds only that one's kernel, with room for the next power of two. It takes no
+// memory on the device, and adds none if it fails.
 status_t build_variants(variants_t *variants, executor_t *executor, const tuning_table_t *table,
                         const problem_t *largest, const case_t *call, fault_t *fault);
 void variants_free(variants_t *variants);
 
 // Whether elements of the input and of another array that are moved together lie differently in their packs.
 bool are_skewed(const problem_t *problem, uint64_t in_offset, uint64_t other_offset);
-// NULL when none serves the case.
-variant_t *find_variant(const variants_t *variants, const case_t *c);
-// Gives the execution that is ready to run the case once it has its buffers. It compiles and allocates
-// nothing.
+// Gives the execution that is ready to run the case once it has its buffers, or NULL if none serves it. It
+// compiles and allocates nothing.
 status_t schedule_call(variants_t *variants, const executor_t *executor, const case_t *c,
                        execution_t **execution, fault_t *fault);
 

@@ -33,6 +33,7 @@ FUNCTION state_t total_of_part(LOCAL stage_t *stage, const matrix_t *matrix, til
     return COMMUTATIVE ? reduce_by_tree(stage->board.cells, seat.lane, sum.total) : sum.total;
 }
 
+#if HAS_KERNEL(1)
 KERNEL reduce(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch INITIAL_AND_TOTAL_PARAMETERS)
 {
     SHARED stage_t stage;
@@ -60,6 +61,7 @@ KERNEL reduce(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch INITI
     if (output)
         finish_reduction(INITIAL_AND_TOTAL, output, combine(carry.in, total));
 }
+#endif
 
 // Where segments are very short, finding a seat costs more than its elements do. So a work-item takes several
 // at once, from `first` on, and goes down them together. Those that are not used repeat the tile's first, so
@@ -93,6 +95,7 @@ FUNCTION void reduce_few_lines(LOCAL shared_tile_t *shared, GLOBAL out_t *out, c
         *output_for(out, matrix, tile, seats[i]) = finish(totals[i]);
 }
 
+#if HAS_KERNEL(2)
 // For tiles of whole segments, which leave out step 3. If there are enough, each work-item takes some alone,
 // and step 2 goes too.
 KERNEL reduce_whole(MATRIX_PARAMETERS)
@@ -123,3 +126,4 @@ KERNEL reduce_whole(MATRIX_PARAMETERS)
                 output_of_run(whole_run(&shared, &matrix, tile, seat), geometry.by_packs);
     }
 }
+#endif

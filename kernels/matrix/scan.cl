@@ -105,6 +105,7 @@ FUNCTION void store_tile(LOCAL shared_tile_t *shared, GLOBAL out_t *out, const m
     store_box(store, box);
 }
 
+#if HAS_KERNEL(1)
 KERNEL scan(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch INITIAL_AND_TOTAL_PARAMETERS)
 {
     SHARED_AT(stage_t, stage);
@@ -128,8 +129,9 @@ KERNEL scan(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch INITIAL
 #endif
     store_tile(&stage->shared, out, &matrix, bounds, found.tile);
 }
+#endif
 
-#if !UNEVEN
+#if HAS_KERNEL(2) && !UNEVEN
 // For tiles of whole segments, which leave out step 3. If there are enough, each work-item takes some alone,
 // and step 2 goes too.
 KERNEL scan_whole(MATRIX_PARAMETERS)
@@ -163,7 +165,9 @@ KERNEL scan_whole(MATRIX_PARAMETERS)
     }
     store_tile(shared, out, &matrix, bounds, tile);
 }
+#endif
 
+#if HAS_KERNEL(3) && !UNEVEN
 // For so many panels that each group can take one from top to bottom. It then keeps its own carry for step 3.
 KERNEL scan_down(MATRIX_PARAMETERS)
 {
@@ -192,7 +196,7 @@ KERNEL scan_down(MATRIX_PARAMETERS)
 }
 #endif
 
-#if TOTALS_FIRST // as in flat/strips_scan.cl
+#if HAS_KERNEL(1) && TOTALS_FIRST // as in flat/strips_scan.cl
 KERNEL post_totals(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch)
 {
     SHARED_AT(stage_t, stage);

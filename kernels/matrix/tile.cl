@@ -9,6 +9,8 @@
 #include "matrix/run.cl"
 
 #define UNEVEN (RAGGED || KEYED)
+// The host may define ONLY_KERNEL, to compile just one of a file's kernels. They count from 1.
+#define HAS_KERNEL(number) (!ONLY_KERNEL || ONLY_KERNEL == (number))
 
 // The values, then any gates, then any room for outputs.
 #define GATES_AT IN_ROOM

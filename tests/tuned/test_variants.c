@@ -77,13 +77,16 @@ static void prepare_variants(variants_t *variants, executor_t *executor, const p
 static void assert_as_in_a_sweep(const execution_t *execution, const device_facts_t *device, case_t c)
 {
     static plan_t swept;
+    assert_non_null(execution);
     const plan_t *plan = &execution->plan;
     c.algorithm = find_algorithm("tuned");
     c.tuning = tuning_find(shipped(), &c, device);
     c.in_place &= c.problem.in->bytes == c.problem.out->bytes && !c.problem.layout.pitch;
     assert_ok(make_plan(&c, device, &swept, &fault));
     assert_string_equal(plan->program.file, swept.program.file);
-    assert_string_equal(plan->program.defines, swept.program.defines);
+    const char *more = plan->program.defines + strlen(swept.program.defines);
+    assert_memory_equal(plan->program.defines, swept.program.defines, strlen(swept.program.defines));
+    assert_true(!*more || (strstr(more, "#define ONLY_KERNEL ") == more && strchr(more, '\n')[1] == '\0'));
     assert_string_equal(plan->choices.params, swept.choices.params);
     assert_int_equal(plan->choices.items, swept.choices.items);
     assert_int_equal(plan->choices.wg.x, swept.choices.wg.x);
@@ -111,6 +114,7 @@ static void every_call_has_a_program_and_room(void **state)
             if (schedule_call(&variants, &executor, &c, &execution, &fault) != STATUS_OK)
                 fail_msg("round %u, n %zu, length %zu, inner %zu: %s", round, c.problem.n,
                          c.problem.layout.length, c.problem.layout.inner, fault.message);
+            assert_non_null(execution);
             if (call < 50)
                 assert_as_in_a_sweep(execution, &executor.facts, c);
         }
@@ -151,7 +155,8 @@ static void a_plan_on_demand_builds_one_program_for_a_call(void **state)
             case_t c = draw_call(&task);
             execution_t *execution = NULL;
             fake.builds = 0;
-            if (!find_variant(&variants, &c))
+            assert_ok(schedule_call(&variants, &executor, &c, &execution, &fault));
+            if (!execution)
                 assert_ok(build_variants(&variants, &executor, shipped(), &task, &c, &fault));
             assert_in_range(fake.builds, 0, 1);
             assert_ok(schedule_call(&variants, &executor, &c, &execution, &fault));
@@ -160,6 +165,32 @@ static void a_plan_on_demand_builds_one_program_for_a_call(void **state)
         variants_free(&variants);
         executor_close(&executor);
     }
+}
+
+static void a_plan_on_demand_builds_each_kernel_when_a_call_chooses_it(void **state)
+{
+    (void)state;
+    executor_t executor = {&fake_backend, .facts = invented_hopper(BACKEND_CUDA)};
+    variants_t variants = {0};
+    problem_t task = make_case("tuned", SCAN_INCLUSIVE, TYPE_U32, OP_SUM, 1 << 24).problem;
+    task.layout.kind = LAYOUT_AXIS;
+    const uint64_t lengths[] = {4, 1 << 14, 4, 1 << 14};
+    const char *const kernels[] = {"scan_whole", "scan"};
+    for (unsigned i = 0; i < COUNT_OF(lengths); i++) {
+        case_t c = {.problem = task};
+        execution_t *execution = NULL;
+        c.problem.n = 1 << 20;
+        c.problem.layout = (layout_t){LAYOUT_AXIS, c.problem.n / lengths[i], lengths[i], .inner = 8};
+        assert_ok(schedule_call(&variants, &executor, &c, &execution, &fault));
+        assert_int_equal(execution == NULL, i < 2);
+        if (!execution)
+            assert_ok(build_variants(&variants, &executor, shipped(), &task, &c, &fault));
+        assert_ok(schedule_call(&variants, &executor, &c, &execution, &fault));
+        assert_string_equal(execution->plan.steps[0].kernel, kernels[i % 2]);
+        assert_non_null(strstr(execution->plan.program.defines, "ONLY_KERNEL"));
+    }
+    variants_free(&variants);
+    executor_close(&executor);
 }
 
 static unsigned workers_for(const tuning_table_t *table, layout_t layout, uint64_t n)
@@ -240,6 +271,7 @@ int main(void)
         cmocka_unit_test(every_call_has_a_program_and_room),
         cmocka_unit_test(a_flat_call_of_a_usual_size_is_launched_as_the_sweep_does),
         cmocka_unit_test(a_plan_on_demand_builds_one_program_for_a_call),
+        cmocka_unit_test(a_plan_on_demand_builds_each_kernel_when_a_call_chooses_it),
         cmocka_unit_test(a_line_for_segments_applies_to_its_calls_alone),
         cmocka_unit_test(four_tiles_of_segments_fit_a_small_multiprocessor),
         cmocka_unit_test(a_plan_for_any_matrix_takes_far_less_memory_than_its_input)};
