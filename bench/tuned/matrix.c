@@ -27,6 +27,16 @@ static unsigned chunk_length(const problem_t *problem)
     return (unsigned)(packs | 1) * PACK_BYTES / problem->in->bytes;
 }
 
+static bool scans_pairs(const problem_t *problem)
+{
+    return is_ragged(&problem->layout) && has_columns(problem) && problem->primitive != REDUCE;
+}
+
+static bool lists_line_ends(const problem_t *problem)
+{
+    return is_ragged(&problem->layout) && has_columns(problem) && problem->primitive == REDUCE;
+}
+
 // As stage_t in the kernels.
 static uint64_t local_bytes(const job_t *job)
 {
@@ -36,8 +46,7 @@ static uint64_t local_bytes(const job_t *job)
     const problem_t *problem = &c->problem;
     uint64_t elements = (uint64_t)tuning->workers * count_items(problem, tuning), state = state_size(problem);
     rooms_t rooms = find_rooms(c, elements);
-    uint64_t cell =
-        is_ragged(&problem->layout) && has_columns(problem) ? pair_bytes(problem) : round_up(state, 4);
+    uint64_t cell = scans_pairs(problem) ? pair_bytes(problem) : round_up(state, 4);
     uint64_t board =
         tuning->workers * (cell + (is_float_sum(problem) && problem->primitive != REDUCE ? state : 0));
     if (is_ragged_line(problem)) {
@@ -47,6 +56,8 @@ static uint64_t local_bytes(const job_t *job)
     }
     if (has_line_tails(problem))
         board += elements / 16;
+    if (lists_line_ends(problem))
+        board += tuning->workers * sizeof(uint32_t);
     uint64_t stage = (uint64_t)rooms.in * count_streams(problem) + rooms.out + board;
     return SMALL_FIELDS + max_u64(max_u64(stage, find_runs_bytes(problem, tuning->workers)),
                                   has_offsets(problem) ? (uint64_t)tuning->workers * PARTITION_BYTES : 0);
@@ -104,7 +115,7 @@ static status_t program(job_t *job, fault_t *fault)
     job->window = (1U << radix_bits) - 1;
     job->posts_totals_first = problem->primitive != REDUCE && !device->has_device_fence;
     job->most_state_bytes = bytes_of_slots(job, most_slots(job, job->served.n.most));
-    define(plan, "SEGMENTED", is_ragged(&problem->layout) && has_columns(problem));
+    define(plan, "SEGMENTED", scans_pairs(problem));
     define(plan, "HAS_COLUMNS", has_columns(problem));
     define(plan, "IN_ROOM", rooms.in);
     define(plan, "OUT_ROOM", rooms.out);
@@ -139,8 +150,10 @@ static uint64_t find_depth(const problem_t *problem, const geometry_t *geometry)
 {
     enum { RANGE_DEPTH = 64 }; // of the upper levels of a ragged tile's totals, and of a range of those
     uint64_t levels = divide_up(ceil_log2(geometry->parts), geometry->radix_bits);
-    uint64_t in_tile = is_ragged_line(problem) ? chunk_length(problem) + RANGE_DEPTH
-                                               : geometry->span + ceil_log2(geometry->lanes.value);
+    uint64_t lanes = geometry->lanes.value;
+    uint64_t in_tile = is_ragged_line(problem)
+                           ? chunk_length(problem) + RANGE_DEPTH
+                           : geometry->span + (lists_line_ends(problem) ? lanes : ceil_log2(lanes));
     bool is_compensated =
         problem->primitive == REDUCE && problem->op == ops[OP_SUM] && !is_ragged(&problem->layout);
     return in_tile + (is_compensated ? 2 : geometry->steps) + (levels << geometry->radix_bits) + 3;

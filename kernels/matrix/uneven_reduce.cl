@@ -1,128 +1,170 @@
 // Single-launch reduction of ragged segments of vectors, for any GPU. It is reduce.cl for a matrix whose
 // segments may end at any line.
 //
-// A work-item writes the totals of the segments that lie wholly in its span. The lanes of a column then scan
-// what follows their last tails, which completes each one's first segment. Only the first segment to end in
-// the group's tiles can have started before them, and the group looks back for that. Traffic: n.
+// 1. The group lays its tile in local memory, and meanwhile lists the segments that end in it (line_ends.cl).
+// 2. Each work-item totals its span of a column, whatever segments that has.
+// 3. The lanes of a column take the segments in turn, so that outputs coalesce. A long one is made of the
+//    spans' totals and a few lines at each end.
+// 4. The group goes on down several tiles. Only the first segment to end in those can have started before
+//    them, and the group looks back for that (grid/tree_look_back.cl).
+// Traffic: n, and the offsets once for each panel.
 #include "grid/tree_look_back.cl"
-#include "matrix/tile.cl"
+#include "matrix/line_ends.cl"
+#include "matrix/top_segment.cl"
 
 typedef struct {
     shared_tile_t shared;
     board_t board;
-    uint parts_before;
+    line_ends_t ends;
+    uint finder;
 } stage_t;
+
+// A work-item's column of a tile.
+typedef struct {
+    LOCAL const block_cell_t *cells; // of the spans
+    lane_t lane;
+    uint span;
+    run_t run;
+    ulong top;
+    segment_t open; // at that line
+} column_t;
+
+// `index` is that of the first line.
+FUNCTION state_t total_of_lines(column_t column, uint from, uint to, long index)
+{
+    run_t run = run_after(column.run, (int)from);
+    run.count = to - from, run.index = index;
+    return total_of(run, fold_run(run, false));
+}
+
+FUNCTION state_t total_of_range(column_t column, uint from, uint to, long index)
+{
+    if (to - from <= column.span)
+        return total_of_lines(column, from, to, index);
+    uint low = (from + column.span - 1) / column.span, high = to / column.span, rest = high * column.span;
+    state_t total = total_of_lines(column, from, low * column.span, index);
+    for (; low < high; low++)
+        total = combine(total, CELL_OF(column.cells, column.lane, low).state);
+    return combine(total, total_of_lines(column, rest, to, index + DIRECTION * (rest - from)));
+}
+
+// Compilers drop this search for an operator that ignores the index.
+FUNCTION long index_of_line(column_t column, bounds_t bounds, uint line)
+{
+    return index_in(segment_from(bounds, column.open, column.top + line).places, column.top + line);
+}
 
 // Where a work-item writes its column of each segment. A group that is helping another writes nothing.
 typedef struct {
     GLOBAL out_t *out;
     ulong inner;
     uint writes, writes_keys;
-} column_t;
+} target_t;
 
-FUNCTION void write_segment(column_t column, bounds_t bounds, segment_t segment, state_t total)
+FUNCTION void write_segment(target_t target, bounds_t bounds, ulong segment, ulong end, state_t total)
 {
-    if (!column.writes || segment.number == NO_SEGMENT)
-        return;
-    column.out[output_of(bounds, segment.number) * column.inner] = finish(total);
-    if (column.writes_keys)
-        write_key(bounds, segment.number, segment.places.end - 1);
+    if (target.writes)
+        target.out[output_of(bounds, segment) * target.inner] = finish(total);
+    if (target.writes && target.writes_keys)
+        write_key(bounds, segment, end - 1);
 }
 
-// No lane meets an empty segment, so the groups share those out. Neighbours write neighbouring columns.
-FUNCTION void write_empty_segments(GLOBAL out_t *out, bounds_t bounds, ulong inner)
+// What a column's first lane keeps from tile to tile.
+typedef struct {
+    pair_t above;
+    ulong closed, closed_end; // the first segment to end, if any has
+    state_t closing;          // the group's share of that
+} kept_t;
+
+FUNCTION void take_round(LOCAL const line_ends_t *ends, column_t column, bounds_t bounds, ulong first,
+                         target_t target, kept_t *kept)
 {
-#if RAGGED
-    uint bits = 63 - (uint)clz(min(inner, 32UL)); // of the work-items for each
+    uint count = column.lane.is_used ? ends->count : 0;
     NO_UNROLL
-    for (ulong number = GLOBAL_ID; number >> bits < bounds.segments; number += GROUP_COUNT * WG_SIZE) {
-        range_t places = places_of(bounds, number >> bits);
-        for (ulong column = number & ((1 << bits) - 1); places.begin == places.end && column < inner;
-             column += 1 << bits)
-            out[output_of(bounds, number >> bits) * inner + column] = finish(identity());
-    }
-#endif
-}
-
-// What a span whose first line is at `top` has of a segment that reaches into it.
-FUNCTION run_t part_of_span(run_t span, ulong top, segment_t segment)
-{
-    ulong first = max(top, segment.places.begin);
-    run_t run = run_after(span, (int)(first - top));
-    run.count = (uint)(min(segment.places.end, top + span.count) - first);
-    run.index = index_in(segment.places, first);
-    return run;
-}
-
-// Returns the span's pair, and moves `segment` on to the last that it reaches. The total of the first to end
-// lacks what came before the span, so that is left in `leading`.
-FUNCTION pair_t total_segments(run_t span, ulong top, bounds_t bounds, column_t column, segment_t *segment,
-                               state_t *leading)
-{
-    NO_UNROLL
-    for (bool has_tail = false;; has_tail = true) {
-        run_t run = part_of_span(span, top, *segment);
-        state_t total = total_of(run, fold_run(run, false));
-        if (segment->places.end > top + span.count)
-            return make_pair(total, has_tail);
-        if (has_tail)
-            write_segment(column, bounds, *segment, total);
+    for (uint i = column.lane.number; i < count; i += column.lane.count) {
+        uint to = ends->lines[i + 1], from = min(ends->lines[i], to);
+        long index = REVERSE    ? (long)(to - from) - 1
+                     : from > 0 ? 0
+                                : index_in(column.open.places, column.top);
+        state_t total = total_of_range(column, from, to, index);
+        if (i == 0)
+            total = combine(kept->above.state, total);
+        if (i == 0 && !kept->above.has_tail)
+            kept->closed = first, kept->closed_end = column.top + to, kept->closing = total;
         else
-            *leading = total;
-        *segment = next_full_segment(bounds, *segment);
+            write_segment(target, bounds, first + i, column.top + to, total);
     }
+    if (ends->count > 0)
+        kept->above = make_pair(identity(), true);
+}
+
+// Steps 2 and 3, once the first round is listed. Returns the first segment to end below the tile.
+FUNCTION ulong take_tile(LOCAL stage_t *stage, column_t column, bounds_t bounds, tile_t tile, next_t next,
+                         target_t target, kept_t *kept)
+{
+    uint from = min(column.lane.number * column.span, tile.lines);
+    bool has_span = column.lane.is_used && column.lane.count > 1;
+    stage->board.cells[LOCAL_ID].state =
+        total_of_lines(column, from, has_span ? min(from + column.span, tile.lines) : from,
+                       index_of_line(column, bounds, from));
+    GROUP_BARRIER();
+    NO_UNROLL
+    while (true) {
+        take_round(&stage->ends, column, bounds, next.segment, target, kept);
+        next = after_round(&stage->ends, bounds, next);
+        if (stage->ends.count < WG_SIZE)
+            break;
+        list_round(&stage->ends, bounds, tile, next);
+    }
+    if (column.lane.is_used && column.lane.number == 0)
+        kept->above.state =
+            combine(kept->above.state,
+                    total_of_range(column, next.line, tile.lines, index_of_line(column, bounds, next.line)));
+    return next.segment;
 }
 
 KERNEL reduce(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch)
 {
-    SHARED stage_t stage;
+    SHARED_AT(stage_t, stage);
     const matrix_t matrix = MATRIX;
     bounds_t bounds = BOUNDS(0);
     status_t totals = {SEEK(status), (uint)epoch};
-    ulong inner = geometry.out.line_step / OUT_BYTES;
-    column_t column;
-    segment_t closed; // by this work-item, if it began before the group's tiles
-    state_t closing;
+    target_t target = {0, geometry.out.line_step / OUT_BYTES};
+    kept_t kept;
     carry_t carry;
     await_turn(&matrix);
 
     FOR_OWN_AND_MISSING(chain, totals, geometry)
     {
-        tile_t first = find_tile(&matrix, chain.group);
-        seat_t seat = find_seat(&matrix, first, LOCAL_ID, false);
-        column_t own = {output_for(out, &matrix, first, seat), inner, chain.group == GROUP_ID,
-                        KEYED && first.panel == 0 && seat.lane.column == 0};
-        segment_t segment = make_segment(NO_SEGMENT, 0, 0);
-        column = own, closed = segment, closing = identity();
-        pair_t above = make_pair(identity(), false);
+        tile_t tile = find_tile(&matrix, chain.group);
+        seat_t seat = find_seat(&matrix, tile, LOCAL_ID, false), whole = {{0, 1, seat.lane.column}, 0};
+        target.out = output_for(out, &matrix, tile, seat), target.writes = chain.group == GROUP_ID;
+        target.writes_keys = KEYED && tile.panel == 0 && seat.lane.column == 0;
+        kept.above = make_pair(identity(), false), kept.closed = NO_SEGMENT;
         prefetch_own_slot(chain, seat.lane);
-        tile_t tile = first;
+        load_tile(&stage->shared, &matrix, tile);
+        segment_t open = find_top_segment(&stage->finder, bounds, tile.top);
+        chain.before = parts_before(&matrix, tile, open);
+        next_t next = {first_to_end(bounds, tile, open), 0};
         NO_UNROLL
-        for (uint step = 0; step < count_steps(&matrix, first); step++, tile = tile_below(&matrix, tile)) {
-            GROUP_BARRIER();
-            load_tile(&stage.shared, &matrix, tile);
-            ulong top = top_of_span(&matrix, tile, seat);
-            if (top >= segment.places.end)
-                segment = segment_at(bounds, top);
-            if (step == 0 && LOCAL_ID == 0)
-                stage.parts_before = parts_before(&matrix, tile, segment);
+        for (uint steps = count_steps(&matrix, tile);; steps--) {
+            list_round(&stage->ends, bounds, tile, next);
+            open = segment_from(bounds, open, tile.top);
+            column_t column = {stage->board.cells, seat.lane,
+                               geometry.span,      span_of(&stage->shared, &matrix, tile, whole, false),
+                               tile.top,           open};
             await_boxes();
-            segment_t opening = segment;
-            state_t leading = identity();
-            pair_t pair = total_segments(span_of(&stage.shared, &matrix, tile, seat, false), top, bounds,
-                                         column, &segment, &leading);
-            scanned_t scanned = scan_by_tree(stage.board.cells, seat.lane, pair);
-            leading = combine(combine_pairs(above, scanned.before).state, leading);
-            if (pair.has_tail && opening.places.begin < first.top)
-                closed = opening, closing = leading;
-            else if (pair.has_tail)
-                write_segment(column, bounds, opening, leading);
-            above = combine_pairs(above, scanned.all);
+            next.segment = take_tile(stage, column, bounds, tile, next, target, &kept);
+            GROUP_BARRIER();
+            if (steps == 1)
+                break;
+            tile = tile_below(&matrix, tile);
+            load_tile(&stage->shared, &matrix, tile);
         }
-        chain.before = stage.parts_before;
-        chain.group = look_back(&stage.board, chain, seat.lane, above, first.part + 1 < geometry.parts,
-                                above.has_tail, &carry);
+        chain.group = look_back(&stage->board, chain, seat.lane, kept.above, tile.part + 1 < geometry.parts,
+                                kept.above.has_tail, &carry);
     }
-    write_segment(column, bounds, closed, combine(carry.in, closing));
-    write_empty_segments(SEEK(out), bounds, inner);
+    if (kept.closed != NO_SEGMENT)
+        write_segment(target, bounds, kept.closed, kept.closed_end, combine(carry.in, kept.closing));
+    write_empty_blocks(SEEK(out), bounds, target.inner);
 }

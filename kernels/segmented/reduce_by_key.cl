@@ -16,21 +16,12 @@ FUNCTION void rank_tails(LOCAL tile_runs_t *runs)
 // tile, and fewer tiles would be in flight.
 FUNCTION uint place_of_tail(LOCAL const tile_runs_t *runs, uint rank)
 {
-    uint item = 0, step = 0;
+    uint item = 0;
     UNROLL_ALL
     for (uint left = WG_SIZE; left > 1; left -= left / 2)
         item += runs->ranks[item + left / 2] <= rank ? left / 2 : 0;
     rank -= runs->ranks[item];
-    ulong tails = tails_of(runs, item);
-    uint word = (uint)tails, in_word = (uint)popcount(word);
-    if (ITEMS > 32 && rank >= in_word)
-        word = (uint)(tails >> 32), rank -= in_word, step = 32;
-    UNROLL_ALL
-    for (uint bits = 16; bits > 0; bits /= 2) {
-        uint count = (uint)popcount(word & ((1u << bits) - 1)), passed = rank >= count ? bits : 0;
-        rank -= passed ? count : 0, word >>= passed, step += passed;
-    }
-    return item * ITEMS + step;
+    return item * ITEMS + place_of_flag(tails_of(runs, item), ITEMS, rank);
 }
 
 // Some of a work-item's tails, WG_SIZE apart. A copy would wait for its key, so several are loaded before any

@@ -91,7 +91,7 @@ designs() {
             done
         done
     done
-    # Long runs of empty vectors: before the first line, between two and after the last.
+    # Long runs of empty vectors, which all the groups share: before the first line, between two and after the last.
     awk 'BEGIN { for (i = 0; i < 9000; i++) print line += (i > 2500 && i < 2600 || i > 6144 && i < 6400) * (i % 4) }' >gaps.txt
     for turn in 0 2; do
         # shellcheck disable=SC2086
