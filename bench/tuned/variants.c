@@ -1,6 +1,7 @@
 #include "variants.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const algorithm_t tuned = {"tuned", plan_tuned, plan_tuned,
                                   .traits = TAKES_PARAMS | TAKES_SEGMENTS | TAKES_GATES};
@@ -129,7 +130,7 @@ static status_t list_for_call(const listing_t *listing, fault_t *fault)
 
 static status_t schedule(variant_t *variant, const executor_t *executor, const case_t *c, fault_t *fault)
 {
-    variant->execution.c = *c;
+    memcpy(&variant->execution.c, c, sizeof *c); // with its padding, for schedule_call
     TRY(schedule_case(&variant->job, c, fault));
     return has_chosen_kernel(&variant->job) ? find_kernels(executor, &variant->execution, fault) : STATUS_OK;
 }
@@ -230,8 +231,12 @@ static bool is_in_class(const problem_class_t *served, uint64_t n, tuned_layout_
 status_t schedule_call(variants_t *variants, const executor_t *executor, const case_t *c,
                        execution_t **execution, fault_t *fault)
 {
+    *execution = variants->latest;
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): padding that differs only costs a schedule
+    if (*execution && memcmp(&(*execution)->c, c, sizeof *c) == 0)
+        return STATUS_OK;
     tuned_layout_t layout = tuned_layout_of(c);
-    *execution = NULL;
+    *execution = variants->latest = NULL;
     for (size_t i = 0; i < variants->built && !*execution; i++) {
         variant_t *variant = variants->list[i];
         const plan_t *plan = &variant->execution.plan;
@@ -241,7 +246,7 @@ status_t schedule_call(variants_t *variants, const executor_t *executor, const c
         if (plan->scratch_bytes > variants->scratch_bytes || plan->state_bytes > variants->state_bytes)
             return FAIL(fault, STATUS_FAILED, "the plan has too little scratch memory for this shape");
         if (has_chosen_kernel(&variant->job))
-            *execution = &variant->execution;
+            *execution = variants->latest = &variant->execution;
     }
     return STATUS_OK;
 }

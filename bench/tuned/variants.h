@@ -21,6 +21,7 @@ typedef struct {
     size_t count, capacity, built;
     uint64_t least_n;                    // may be set before any is built, if no call has fewer elements
     uint64_t scratch_bytes, state_bytes; // enough for any call that they serve
+    execution_t *latest;                 // that of the latest call, or NULL
 } variants_t;
 
 // Builds those for every call that is like `largest`, with at most its n and with its `inner` if it has one.

@@ -302,7 +302,7 @@ def launch(framework: Framework, call: Call, x: Any, bounds: Any, gates: Any, ou
         arrays = (x, index, gates, to, *(runs or [None, None]))
         buffers, starts = zip(*((0, 0) if array is None else framework.locate(array) for array in arrays))
         bound = bind(task, call.n, call.sizes, starts, buffers[4:], pitch)
-        bound(*framework.queue(*arrays), *buffers[:4])
+        bound(*framework.queue(*arrays), True, *buffers[:4])
 
     try:
         queue_call(result)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from ctypes import byref, c_char_p, c_int, c_uint64, c_void_p
 from typing import Any
 
@@ -68,13 +68,6 @@ def find_capture(stream: int) -> tuple[int, int]:
     if stream > LEGACY_STREAM:
         driver().cuStreamGetCaptureInfo_v2(c_void_p(stream), byref(status), byref(number), byref(graph), None, None)
     return (number.value + 1, graph.value or 0) if status.value else (0, 0)
-
-
-def watch_stream(stream: int) -> Callable[[], int] | None:
-    """Returns what tells whether the stream is being captured, if it can be. That is quicker than `find_capture`."""
-    status = c_int()
-    ask = functools.partial(driver().cuStreamIsCapturing, c_void_p.from_param(stream), byref(status))
-    return (lambda: ask() or status.value) if stream > LEGACY_STREAM else None
 
 
 class GraphWatch:

@@ -114,7 +114,7 @@ class Framework:
                 return None
             out = self.empty(x, shape, type_name) if out is None else out
             buffers = [0 if array is None else self.locate(array)[0] for array in (x, index, gates, out)]
-            bound(*self.queue(x), *buffers)
+            bound(*self.queue(x), True, *buffers)
             return out
 
         return queue_call
@@ -153,7 +153,7 @@ class Torch(Framework):
             raise RuntimeError(f"{role} requires a gradient; call scanbench.torch.scan, or detach it")
 
     def form_beside(self, x: Any, other: Any, role: str) -> tuple[tuple[int, ...], Any]:
-        if type(other) is type(x) and other.device == x.device and not other.requires_grad:
+        if type(other) is type(x) and other.device == x.device and not other.requires_grad:  # the usual, and quicker
             return other.shape, other.dtype
         return super().form_beside(x, other, role)
 
@@ -181,7 +181,7 @@ class Torch(Framework):
         current_card, current_stream = inner._cuda_getDevice, inner._cuda_getCurrentRawStream
         allocate = inner._dynamo.guards._empty_strided_cuda  # as compiled code does, in half the time
         strides = tuple(math.prod(shape[i + 1 :]) for i in range(len(shape)))
-        mark_changed = self.mark_changed
+        mark_changed, is_captured = self.mark_changed, inner._cuda_isCurrentStreamCapturing
 
         def queue_call(x: Any, index: Any, gates: Any, out: Any) -> Any:
             card = x.get_device()
@@ -193,9 +193,10 @@ class Torch(Framework):
             ):  # fmt: skip
                 return None
             result = allocate(shape, strides, dtype) if out is None else out
+            stream = current_stream(card)
             bound(
-                card, current_stream(card), None, x.data_ptr(), 0 if index is None else index.data_ptr(),
-                0 if gates is None else gates.data_ptr(), result.data_ptr(),
+                card, stream, None, stream != 0 and is_captured(), x.data_ptr(),
+                0 if index is None else index.data_ptr(), 0 if gates is None else gates.data_ptr(), result.data_ptr(),
             )  # fmt: skip
             if out is not None:
                 mark_changed(out)

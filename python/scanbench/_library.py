@@ -24,7 +24,8 @@ TYPES = {
 TASK = struct.Struct("N6iQP4Q")
 ARRAYS = struct.Struct("3Q48s4Q32x2Q48s")  # with two stretches that the calls of one kind pack only once
 SIX = struct.Struct("6Q")
-Bound = Callable[[Optional[int], int, object, int, int, int, int], None]  # a queue, x, offsets or keys, gates and out
+# Takes a card, a stream, its owner, whether it may be under capture, and x, the offsets or keys, the gates and out.
+Bound = Callable[[Optional[int], int, object, bool, int, int, int, int], None]
 
 # A plan's scratch memory is a small share of its largest input, so the elements bound the memory.
 MOST_PLANS, MOST_ELEMENTS = 64, 1 << 33
@@ -62,7 +63,6 @@ class Plan:
         self.free = library().scanbench_free
         self.graph = _cuda.GraphWatch(card, graph) if card is not None and graph else None
         self.owner = owner  # of the stream, whose number no other stream may take meanwhile
-        self.is_captured = None if card is None else _cuda.watch_stream(queue)
         self.lock, self.largest, self.last_used = threading.Lock(), 0, 0
         text = None if task.op in OPS else ctypes.create_string_buffer(task.op.encode())
         fields = TASK.pack(
@@ -134,9 +134,11 @@ def bind(
     end = SIX.pack(index_start - offsets_start, runs[0], keys_start, runs[1], count_start, pitch)
     pack, size, legacy = ARRAYS.pack, ARRAYS.size, _cuda.LEGACY_STREAM
 
-    def queue_call(card: int | None, stream: int, owner: object, x: int, index: int, gates: int, out: int) -> None:
+    def queue_call(
+        card: int | None, stream: int, owner: object, may_be_captured: bool, x: int, index: int, gates: int, out: int
+    ) -> None:
         plan = plans.get((card, stream, task))
-        if plan is None or n > plan.largest or not is_tidy or (plan.is_captured and plan.is_captured()):
+        if may_be_captured or plan is None or n > plan.largest or not is_tidy:
             plan = find_plan(card, stream, owner, task, n)
         plan.last_used = next(clock)
         arrays = pack(
