@@ -66,6 +66,8 @@ FUNCTION prefix_t make_prefix(carry_t carry, state_t before AND_FOR_SUM(state_t 
 {
 #if FLOAT_SUM
     prefix_t prefix = {0, carry.in + before, add_carry(carry, after)};
+#elif SETTLES
+    prefix_t prefix = {settle(combine(carry.in, before))};
 #else
     prefix_t prefix = {combine(carry.in, before)};
 #endif

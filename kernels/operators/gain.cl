@@ -38,7 +38,7 @@ typedef struct {
     real_t digits;   // from 0.5 to 1, with the sign
     float level;     // infinite or NaN only if some factor is 0, infinite or NaN
     float low, high; // a value at a level outside these becomes 0 or infinite
-    float poison;    // the recurrence's, which here fills what would be padding
+    float poison;    // in_range.cl's, which here fills what would be padding
 } gain_t;
 
 OPERATOR real_t power_of_two(int exponent)

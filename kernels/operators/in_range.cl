@@ -5,13 +5,24 @@
 // times one that has underflowed. So a gain keeps its exponent apart (gain.cl).
 //
 // Within a run, `value` follows the definition itself. A scan needs nothing else once it has its carry, and
-// compilers then drop the gain.
+// compilers then drop the gain. A product's reduction does the opposite: it joins only the gains, which takes
+// a third as long, and SETTLES the value when that is wanted.
 #include "operators/gain.cl"
 
+#if REDUCES && !TAKES_GATES
+#define SETTLES 1
+#endif
+
 typedef struct {
-    gain_t gain;  // whose `poison` is NaN if some addend is itself not finite, and else 0
+    gain_t gain;  // whose `poison` is NaN if an addend is not finite or the value is not settled, and else 0
     real_t value; // where the loop ends, if it starts at this run
 } state_t;
+
+OPERATOR state_t identity(void)
+{
+    state_t none = {unit_gain(), TAKES_GATES ? 0 : 1};
+    return none;
+}
 
 #define RESUMES 1
 
@@ -19,12 +30,10 @@ typedef struct {
 OPERATOR state_t resume(real_t value)
 {
     state_t start = {unit_gain(), value};
+#if SETTLES
+    start.gain = append_factor(start.gain, value);
+#endif
     return start;
-}
-
-OPERATOR state_t identity(void)
-{
-    return resume(TAKES_GATES ? 0 : 1);
 }
 
 #define APPENDS 1
@@ -87,6 +96,24 @@ OPERATOR state_t lift(in_t value AND_GATES(in_t gate), long index)
     return append_to_run(identity(), value AND_GATES(gate));
 }
 
+#if SETTLES
+
+OPERATOR state_t combine(state_t earlier, state_t later)
+{
+    state_t both = {join_gains(earlier.gain, later.gain), 0};
+    both.gain.poison = INFINITY * 0;
+    return both;
+}
+
+OPERATOR state_t settle(state_t state)
+{
+    state.value = state.gain.poison == 0 ? state.value : apply_gain(state.gain, 1);
+    state.gain.poison = 0;
+    return state;
+}
+
+#else
+
 // Once the loop is infinite, no finite addends bring it back, though on their own they may overflow too.
 OPERATOR state_t combine(state_t earlier, state_t later)
 {
@@ -98,7 +125,12 @@ OPERATOR state_t combine(state_t earlier, state_t later)
     return both;
 }
 
+#endif
+
 OPERATOR out_t finish(state_t state)
 {
+#if SETTLES
+    state = settle(state);
+#endif
     return (out_t)state.value;
 }
