@@ -70,6 +70,6 @@ rejects bad-misspelt "$(line bad-misspelt partail)35: "
 rejects bad-zero-padding "actual 0" "n=1 "
 rejects bad-missing-barrier "data race"
 rejects bad-unused-read "$(line bad-unused-read 'value_t mine') overrun"
-timeout=8 rejects_where_safe bad-never-ends "1 timeout"
+timeout=5 rejects_where_safe bad-never-ends "1 timeout"
 same "$(find . -name "bad-*")" ""
 same "$(grep -las "bad-never-end[s].$language" /proc/[0-9]*/cmdline || true)" "" # no process is left behind

@@ -93,7 +93,7 @@ designs() {
     done
     # Long runs of empty vectors, which all the groups share: before the first line, between two and after the last.
     awk 'BEGIN { for (i = 0; i < 9000; i++) print line += (i > 2500 && i < 2600 || i > 6144 && i < 6400) * (i % 4) }' >gaps.txt
-    for turn in 0 2; do
+    for turn in 0 ${tries_all:+2}; do
         # shellcheck disable=SC2086
         all_right --algorithm tuned "${device[@]}" --params "${shapes[0]}" --primitive reduce --segments gaps.txt --inner 3 \
             ${tasks[turn]}
@@ -101,7 +101,7 @@ designs() {
     # Tiles that find their own runs: with keys in whole packs and not, and over several rounds of look-back.
     local by_key=(--algorithm tuned "${device[@]}" --keys "$rules" --size "$sizes")
     all_right "${by_key[@]}" --params "design=flags workers=8 rows=9 patience=2" --type f32 --index-type i32 \
-        --primitive reduce,scan-inclusive --offset 0,1
+        --primitive reduce,scan-inclusive --offset "${tries_all:+0,}1"
     if [[ -n $tries_all ]]; then
         all_right "${by_key[@]}" --params "design=flags workers=16 rows=3" --type u64 --op affine --primitive reduce
         all_right --algorithm tuned "${device[@]}" --params "design=flags workers=16 rows=3" --type f32 --primitive reduce \

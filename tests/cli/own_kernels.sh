@@ -9,9 +9,9 @@ language=${2:?give cl or cu}
 few=(--type u32 --op sum --wg 48 --items 3)
 
 if [[ $language == cl ]]; then
-    types=() even=() odd=()
-    is_thorough || types=(--type f32) even=(--wg 64) odd=(--wg 7)
-    expect 0 check --kernel "$kernels/good-step-scan.cl" --strict "${types[@]}" "${odd[@]}"
+    even=() odd=()
+    is_thorough || even=(--op max --wg 64) odd=(--type f32 --op sum --wg 7)
+    expect 0 check --kernel "$kernels/good-step-scan.cl" --strict "${odd[@]}"
     ! grep -q unchecked out || ! command -v oclgrind >/dev/null || fail "$(cat out)"
     expect 0 check --kernel "$kernels/good-tree-reduce.cl" --type f32 "${even[@]}"
     expect 0 check --kernel "$kernels/good-last-group.cl" "${few[@]}" --in-place

@@ -7,8 +7,8 @@ ending=cl
 [[ $device != cuda:* ]] || ending=cu
 few=(--device "$device" --type u32 --op sum --wg 64 --items 4)
 
-copies=(global:scan-exclusive local:reduce local-padded: atomic: shuffle:)
-! is_thorough || copies+=(global:reduce local: shuffle:reduce hillis-steele: reduce-then-scan: lookback:)
+copies=(local:reduce local-padded: shuffle:)
+! is_thorough || copies+=(global:scan-exclusive atomic: global:reduce local: shuffle:reduce hillis-steele: reduce-then-scan: lookback:)
 for copy in "${copies[@]}"; do
     step=${copy%:*} primitive=${copy#*:}
     expect 0 new "my-$step.$ending" --algorithm "$step" ${primitive:+--primitive "$primitive"} --force

@@ -1,5 +1,6 @@
 // Compiles every kernel for CUDA, which needs the toolkit but no GPU.
 #include "base/embedded.h"
+#include "plan/planning.h"
 #include "support.h"
 
 static text_map_t compiled_sources;
@@ -33,12 +34,12 @@ static void compile_case(case_t c, unsigned arch, unsigned without)
         compile_plan(&plan, &device);
 }
 
-// `tuned` meets each type and operator. The others take turns, with two types each.
+// The algorithms take turns, with two types each.
 static bool is_usual(const algorithm_t *algorithm, type_id_t type, op_id_t op)
 {
     size_t shift = algorithm - algorithms;
     bool has_turn = op == OP_AFFINE ? shift % 2 : (type + shift) % BASIC_TYPE_COUNT < 2;
-    return is_in_covering_set(type, op, shift) && (has_turn || strcmp(algorithm->name, "tuned") == 0);
+    return is_in_covering_set(type, op, shift) && has_turn;
 }
 
 // Each type and operator meets each algorithm, as a reduction or as one of the scans.
@@ -150,6 +151,19 @@ static void tuned_compiles_without_each_feature(void **state)
     }
 }
 
+static void compile_one_kernel(layout_t layout, unsigned only)
+{
+    static const char *const names[] = {"scan", "scan_whole", "scan_down"};
+    device_facts_t device = invented_hopper(BACKEND_CUDA);
+    case_t c = make_case("tuned", SCAN_INCLUSIVE, TYPE_U32, OP_SUM, layout.segments * layout.length);
+    plan_t plan;
+    c.problem.layout = layout;
+    assert_ok(make_plan(&c, &device, &plan, &fault));
+    define(&plan, "ONLY_KERNEL", only);
+    plan.steps[0].kernel = names[only - 1];
+    compile_plan(&plan, &device);
+}
+
 // Each layout meets each primitive, or in the quick form fewer. Directions, widths and cards take turns.
 static void tuned_compiles_for_segments(void **state)
 {
@@ -177,6 +191,8 @@ static void tuned_compiles_for_segments(void **state)
         c.problem.reverse = turn % 2;
         compile_case(c, turn % 4 == 1 ? 75 : 90, turn % 4 == 2 ? WITHOUT_VENDOR | WITHOUT_ATOMICS_64 : 0);
     }
+    for (unsigned only = 1; only <= 3; only++) // as a plan on demand has them
+        compile_one_kernel(layouts[2], only);
     case_t long_ragged = make_case("tuned", REDUCE, TYPE_F32, OP_SUM, 1 << 26);
     long_ragged.problem.layout = layouts[1];
     compile_case(long_ragged, 90, 0);

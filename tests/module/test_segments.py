@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 seeded = settings(max_examples=12, derandomize=True, deadline=None, database=None)
 
 
-@pytest.mark.parametrize("dtype", ["int16", "int64"])
+@pytest.mark.parametrize("dtype", [pytest.param("int16", marks=another_task), "int64"])
 def test_offsets(dtype):
     values, offsets = put(np.arange(1, 6)), put(np.array([0, 2, 2, 5], dtype))
     assert_same(scanbench.scan(values, offsets=offsets), [1, 3, 3, 7, 12])
@@ -30,7 +30,8 @@ def test_offsets_of_a_slice():
         )
 
 
-@pytest.mark.parametrize("dtype", [pytest.param("uint8", marks=another_task), "int64"])
+@pytest.mark.parametrize("dtype", ["uint8", "int64"])
+@another_task
 def test_keys(dtype):
     values, keys = put(np.arange(1, 6)), put(np.array([7, 7, 2, 7, 7], dtype))
     assert_same(scanbench.scan(values, keys=keys), [1, 3, 3, 4, 9])
