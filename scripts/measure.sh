@@ -42,6 +42,7 @@ for part in "${parts[@]}"; do
         sweep --preset workloads --kernel "$module:scan" --kernel "$module:reduce" --sanitize none --type i32,i64,f32 \
             --op sum,recurrence --size 1..2^28 --algorithm module:scan,module:reduce,tuned,torch --sample-time 0.5
         ;;
+    calls) python3 "$(dirname "$0")/time_calls.py" >"$csv" ;; # the host's time for the module, in a file of its own
     held)
         beside_cub "${both[@]}" --type f32 --size 2^20,2^26 --index-type i32 --keys 1..3,1..60,1..1000,1..10000
         beside_cub "${both[@]}" --type f32 --size 2^26 --index-type i32,i64 --segments 1..16

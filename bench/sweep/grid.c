@@ -186,9 +186,10 @@ static void suit_step(case_t *c)
         unsigned worst_wg, wg, items;
     } best[] = {{"local", 512, 256, 16},  {"local-padded", 512, 64, 16},      {"hillis-steele", 512, 64, 8},
                 {"shuffle", 512, 256, 8}, {"reduce-then-scan", 512, 256, 15}, {"lookback", 64, 256, 31},
-                {"lookback", 512, 0, 0}};
-    for (size_t i = 0; i < COUNT_OF(best) && c->problem.primitive != REDUCE && !c->algorithm->user; i++) {
+                {"lookback", 512, 0, 0},  {"shuffle-emulated", 512, 0, 0}};
+    for (size_t i = 0; i < COUNT_OF(best) && !c->algorithm->user; i++) {
         if (strcmp(c->algorithm->name, best[i].name) == 0 && c->wg.x == best[i].worst_wg &&
+            (c->problem.primitive != REDUCE || best[i].wg == 0) &&
             state_bytes_of(c->problem.op, c->problem.in, c->problem.out) <= 4) {
             c->wg.x = best[i].wg;
             c->items = best[i].items;

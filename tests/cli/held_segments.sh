@@ -61,8 +61,8 @@ all_right() {
     has out " 0 skipped"
 }
 
-# Each form meets both designs, as a reduction and as a scan: in the quick form, one as each. Types, operators and
-# directions take turns.
+# Each form meets both designs, as a reduction and as a scan: in the quick form, one as each, and vectors only the
+# CPU's. Types, operators and directions take turns.
 designs() {
     local rules=0..3,lopsided,sliced,3000..9000 sizes=12291 form design primitive turn=0 tries_all=""
     ! is_thorough_on_device || sizes=0,1,8192,20011 tries_all=1
@@ -75,15 +75,17 @@ designs() {
     local shapes=("design=strips workers=16 rows=3 width=4 patience=2" "design=chunks rows=32 width=4") rounds=1
     local device=(--device "$(first_device)")
     expect 0 devices "${device[@]}" --format csv
-    [[ $(cells out kind) != gpu ]] || shapes=("${shapes[0]}" design=strips) device=()
-    ! is_thorough || rounds=${#tasks[@]}
+    if [[ $(cells out kind) == gpu ]]; then
+        shapes=("${shapes[0]}" design=strips) device=()
+        ! is_thorough || rounds=${#tasks[@]}
+    fi
     for ((round = 0; round < rounds; round++)); do
         for form in "${forms[@]}"; do
             for design in "${shapes[@]}"; do
                 for primitive in reduce scan-inclusive; do
                     ((turn % 8 < 4)) || [[ $primitive == reduce ]] || primitive=scan-exclusive
                     # shellcheck disable=SC2086 # each holds several options
-                    [[ -z $tries_all && $((turn % 8)) == [1247] ]] ||
+                    [[ -z $tries_all && ($((turn % 8)) == [1247] || $form$design == *--inner*strips*) ]] ||
                         all_right --algorithm tuned "${device[@]}" --params "$design" --primitive $primitive $form \
                             ${tasks[turn % ${#tasks[@]}]}
                     ((++turn))

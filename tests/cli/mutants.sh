@@ -52,11 +52,11 @@ for primitive in "${primitives[@]}"; do
 done
 
 wanted=104 controls=${#operators[@]}
-if ! is_thorough; then # one site for each line of the faults
+if ! is_thorough; then # one site for each kind of fault
     mapfile -t sites < <(printf '%s\n' "${sites[@]}" | awk -F '|' '
-        { fault = $4 FS $5; if (!count[fault]) faults[kinds++] = fault; site[fault, count[fault]++] = $0 }
+        { fault = $3; if (!count[fault]) faults[kinds++] = fault; site[fault, count[fault]++] = $0 }
         END { for (i = 0; i < kinds; i++) print site[faults[i], i % count[faults[i]]] }')
-    wanted=$(wc -l <<<"$faults") controls=2
+    wanted=$(cut -d '|' -f 1 <<<"$faults" | sort -u | wc -l) controls=2
     same ${#sites[@]} "$wanted"
 fi
 

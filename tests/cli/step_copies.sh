@@ -8,7 +8,8 @@ ending=cl
 few=(--device "$device" --type u32 --op sum --wg 64 --items 4)
 
 copies=(local:reduce local-padded: shuffle:)
-! is_thorough || copies+=(global:scan-exclusive atomic: global:reduce local: shuffle:reduce hillis-steele: reduce-then-scan: lookback:)
+! is_thorough ||
+    copies+=(global:scan-exclusive atomic: global:reduce local: shuffle:reduce hillis-steele: reduce-then-scan: lookback:)
 for copy in "${copies[@]}"; do
     step=${copy%:*} primitive=${copy#*:}
     expect 0 new "my-$step.$ending" --algorithm "$step" ${primitive:+--primitive "$primitive"} --force

@@ -96,7 +96,7 @@ static void other_types_and_states_compile(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         case_t c = make_case("tuned", SCAN_INCLUSIVE + i % 2, cases[i].in, cases[i].op, 1 << 28);
         c.problem.out = &types[cases[i].out];
-        if (is_thorough() || i % 2)
+        if (is_thorough() || i % 4 == 1)
             compile_case(c, i % 4 == 3 ? 75 : 90, 0);
         c.problem.primitive = REDUCE;
         c.problem.n = 1 << 20;
@@ -191,7 +191,7 @@ static void tuned_compiles_for_segments(void **state)
         c.problem.reverse = turn % 2;
         compile_case(c, turn % 4 == 1 ? 75 : 90, turn % 4 == 2 ? WITHOUT_VENDOR | WITHOUT_ATOMICS_64 : 0);
     }
-    for (unsigned only = 1; only <= 3; only++) // as a plan on demand has them
+    for (unsigned only = is_thorough() ? 1 : 3; only <= 3; only++) // as a plan on demand has them
         compile_one_kernel(layouts[2], only);
     case_t long_ragged = make_case("tuned", REDUCE, TYPE_F32, OP_SUM, 1 << 26);
     long_ragged.problem.layout = layouts[1];

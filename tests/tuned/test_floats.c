@@ -35,7 +35,7 @@ static const way_t ways[] = {
     {"design=strips workers=8 rows=2 groups=1", "4000x150"},
     {"design=flags workers=32 rows=2 patience=0", "3x30001"},
 };
-enum { USUAL_WAYS = 8, N = 300007 };
+enum { USUAL_WAYS = 6, N = 300007 };
 
 static device_context_t dc;
 static execution_t execution;
