@@ -71,6 +71,7 @@ status_t build_program(job_t *job, fault_t *fault);
 status_t schedule_case(const job_t *job, const case_t *c, fault_t *fault);
 // Leaves out of the program the kernels that its schedule has not chosen, which take long to compile.
 void keep_chosen_kernel(job_t *job);
+// Whether the program holds the kernel that the latest schedule has chosen.
 bool has_chosen_kernel(const job_t *job);
 
 // Whether the job's sample has at most so many elements. Its class then keeps only those of which that is so.
