@@ -5,8 +5,8 @@
 // times one that has underflowed. So a gain keeps its exponent apart (gain.cl).
 //
 // Within a run, `value` follows the definition itself. A scan needs nothing else once it has its carry, and
-// compilers then drop the gain. A product's reduction does the opposite: it joins only the gains, which takes
-// a third as long, and SETTLES the value when that is wanted.
+// compilers then drop the gain. A product's reduction does the opposite: it joins only the gains, which is
+// quicker, and SETTLES the value when that is wanted.
 #include "operators/gain.cl"
 
 #if REDUCES && !TAKES_GATES
