@@ -74,7 +74,8 @@ static void prepare_variants(variants_t *variants, executor_t *executor, const p
     assert_ok(build_variants(variants, executor, shipped(), task, NULL, &fault));
 }
 
-static void assert_as_in_a_sweep(const execution_t *execution, const device_facts_t *device, case_t c)
+static void assert_as_in_a_sweep(const execution_t *execution, const device_facts_t *device, case_t c,
+                                 bool is_on_demand)
 {
     static plan_t swept;
     assert_non_null(execution);
@@ -86,7 +87,8 @@ static void assert_as_in_a_sweep(const execution_t *execution, const device_fact
     assert_string_equal(plan->program.file, swept.program.file);
     const char *more = plan->program.defines + strlen(swept.program.defines);
     assert_memory_equal(plan->program.defines, swept.program.defines, strlen(swept.program.defines));
-    assert_true(!*more || (strstr(more, "#define ONLY_KERNEL ") == more && strchr(more, '\n')[1] == '\0'));
+    assert_true(!*more || (is_on_demand && strstr(more, "#define ONLY_KERNEL ") == more &&
+                           strchr(more, '\n')[1] == '\0'));
     assert_string_equal(plan->choices.params, swept.choices.params);
     assert_int_equal(plan->choices.items, swept.choices.items);
     assert_int_equal(plan->choices.wg.x, swept.choices.wg.x);
@@ -116,7 +118,7 @@ static void every_call_has_a_program_and_room(void **state)
                          c.problem.layout.length, c.problem.layout.inner, fault.message);
             assert_non_null(execution);
             if (call < 50)
-                assert_as_in_a_sweep(execution, &executor.facts, c);
+                assert_as_in_a_sweep(execution, &executor.facts, c, false);
         }
         variants_free(&variants);
         executor_close(&executor);
@@ -135,7 +137,7 @@ static void a_flat_call_of_a_usual_size_is_launched_as_the_sweep_does(void **sta
         for (; c.problem.n >= 1 << 10; c.problem.n /= 4) {
             execution_t *execution = NULL;
             assert_ok(schedule_call(&variants, &executor, &c, &execution, &fault));
-            assert_as_in_a_sweep(execution, &executor.facts, c);
+            assert_as_in_a_sweep(execution, &executor.facts, c, false);
             assert_int_equal(execution->plan.step_count, 1);
         }
         variants_free(&variants);
@@ -160,7 +162,7 @@ static void a_plan_on_demand_builds_one_program_for_a_call(void **state)
                 assert_ok(build_variants(&variants, &executor, shipped(), &task, &c, &fault));
             assert_in_range(fake.builds, 0, 1);
             assert_ok(schedule_call(&variants, &executor, &c, &execution, &fault));
-            assert_as_in_a_sweep(execution, &executor.facts, c);
+            assert_as_in_a_sweep(execution, &executor.facts, c, true);
         }
         variants_free(&variants);
         executor_close(&executor);
