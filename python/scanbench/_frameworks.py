@@ -114,7 +114,8 @@ class Framework:
                 return None
             out = self.empty(x, shape, type_name) if out is None else out
             buffers = [0 if array is None else self.locate(array)[0] for array in (x, index, gates, out)]
-            bound(*self.queue(x), True, *buffers)
+            card, stream, owner = self.queue(x)
+            bound(card, stream, owner, stream > _cuda.LEGACY_STREAM, *buffers)
             return out
 
         return queue_call
