@@ -33,7 +33,7 @@ FUNCTION state_t total_of_chunk(run_t tile, uint chunk, long index)
     folded_t folded = nothing_folded();
     UNROLL_ALL
     for (uint first = 0; first < CHUNK; first += PACK)
-        fold_batch(run_after(run, first), whole_batch(PACK, true), &folded);
+        fold_batch(run_after(run, first), whole_batch(PACK, !SKEWED), &folded);
     return total_of(run, folded);
 }
 
@@ -73,9 +73,8 @@ FUNCTION state_t total_of_range(LOCAL const range_totals_t *tree, run_t tile, ui
     state_t right = total_of_elements(tile, high * CHUNK, end, index);
     LOCAL const state_t *level = tree->totals;
     NO_UNROLL
-    for (uint count = count_chunks(tile); low < high; level += count, count /= FAN_OUT) {
-        uint up = min(high, (low + FAN_OUT - 1) / FAN_OUT * FAN_OUT),
-             down = max(up, high / FAN_OUT * FAN_OUT);
+    for (uint count = count_chunks(tile); high - low > 2 * FAN_OUT; level += count, count /= FAN_OUT) {
+        uint up = (low + FAN_OUT - 1) / FAN_OUT * FAN_OUT, down = high / FAN_OUT * FAN_OUT;
 #if STATE_BYTES <= 8
         UNROLL_ALL
 #else
@@ -88,6 +87,14 @@ FUNCTION state_t total_of_range(LOCAL const range_totals_t *tree, run_t tile, ui
                 right = combine(level[high - 1 - i], right);
         }
         low = up / FAN_OUT, high = down / FAN_OUT;
+    }
+    const uint at_once = STATE_BYTES <= 8 ? 4 : 1;
+    NO_UNROLL
+    for (; low < high; low += at_once) {
+        UNROLL_ALL
+        for (uint i = 0; i < at_once; i++)
+            if (low + i < high)
+                left = combine(left, level[low + i]);
     }
     return combine(left, right);
 }

@@ -233,6 +233,8 @@ static void types_operators_and_directions_are_right(void **state)
         {0, SCANBENCH_SCAN_INCLUSIVE, SCANBENCH_F32, SCANBENCH_F32, SCANBENCH_RECURRENCE, SCANBENCH_FLAT,
          .reverse = 1},
         {0, SCANBENCH_REDUCE, SCANBENCH_F32, SCANBENCH_F32, SCANBENCH_RECURRENCE, .layout = SCANBENCH_FLAT},
+        {0, SCANBENCH_REDUCE, SCANBENCH_F32, SCANBENCH_F32, SCANBENCH_RECURRENCE,
+         .layout = SCANBENCH_OFFSETS},
         // A CPU that passes for a GPU stops here.
         {0, SCANBENCH_SCAN_EXCLUSIVE, SCANBENCH_U8, SCANBENCH_U32, SCANBENCH_SUM, .layout = SCANBENCH_FLAT},
         {0, SCANBENCH_SCAN_INCLUSIVE, SCANBENCH_F32, SCANBENCH_F32, SCANBENCH_RECURRENCE,
@@ -249,7 +251,7 @@ static void types_operators_and_directions_are_right(void **state)
         {0, SCANBENCH_REDUCE, SCANBENCH_BF16, SCANBENCH_I64, SCANBENCH_ARGMAX, .layout = SCANBENCH_AXIS},
         {0, SCANBENCH_REDUCE, SCANBENCH_I8, SCANBENCH_I32, SCANBENCH_SUM, .layout = SCANBENCH_FLAT},
     };
-    for (size_t i = 0; i < (passes_for_gpu ? 3 : COUNT_OF(tasks)); i++) {
+    for (size_t i = 0; i < (passes_for_gpu ? 4 : COUNT_OF(tasks)); i++) {
         bool is_usual = i == 2 || tasks[i].type == SCANBENCH_F16 || tasks[i].inner;
         if (!is_usual && !tries_all())
             continue;
