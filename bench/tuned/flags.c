@@ -6,7 +6,7 @@
 // For kernels/segmented/tile_runs.cl. Only the whole count of runs could place a reduction's in reverse.
 static bool finds_runs_in_tiles(const problem_t *problem, const device_facts_t *device)
 {
-    return has_keys(problem) && !problem->op->finds_index && !problem->op->path && device->has_atomics_64 &&
+    return has_keys(problem) && !uses_index(problem) && device->has_atomics_64 &&
            problem->n <= MOST_IN_ONE_PASS && !(problem->primitive == REDUCE && problem->reverse);
 }
 
@@ -34,7 +34,9 @@ static uint64_t tile_runs_bytes(const problem_t *problem, const tuning_t *tuning
 {
     uint64_t items = (uint64_t)tuning->packs * pack_length(problem);
     uint64_t keys_in_flags = items % 4 ? 2 : items % 8 ? 4 : 8;
-    return tuning->workers * (items / keys_in_flags + (problem->primitive == REDUCE ? 4 : 0));
+    return tuning->workers *
+           (items / keys_in_flags +
+            (problem->primitive == REDUCE ? 2 * 32 / index_type(&problem->layout)->bytes : 0));
 }
 
 // As stage_t in the kernels. The partition needs less, but for the smallest tiles.

@@ -183,15 +183,16 @@ static status_t schedule(const job_t *job, const case_t *c, fault_t *fault)
         reserve_slots(job, (has_slots ? groups : 1) * slots_of_group(job, geometry.width.value));
     argument_t runs = find_runs(job, problem, 0);
     partitions_t partitions = {0};
-    if (is_ragged_line(problem))
-        partitions = find_partitions(job, problem, (tiles_t){groups, geometry.down.size, 0},
-                                     most_slots(job, problem->n), runs);
+    bool has_partitions = is_ragged_line(problem) || has_line_tails(problem);
+    if (has_partitions)
+        partitions = find_partitions(job, problem, (tiles_t){geometry.parts, geometry.down.size, 0},
+                                     most_slots(job, problem->n) / count_columns(&problem->layout) + 1, runs);
     launch_on_segments(job, problem, reduces ? "reduce" : "scan", groups, runs);
     append_argument(plan, structure);
-    if (is_ragged_line(problem)) {
+    if (has_partitions)
         APPEND_ARGUMENTS(plan, partitions.ranges, partitions.are_sampled_here);
+    if (is_ragged(&problem->layout) && (reduces || groups <= job->most_groups)) // it can slow a long scan
         let_overlap(job);
-    }
     APPEND_ARGUMENTS(plan, status, EPOCH);
     if (geometry.parts > 1)
         post_totals_first(job, c);

@@ -68,6 +68,7 @@ void define_bounds(const job_t *job)
     define(job->plan, "RAGGED", has_offsets(problem));
     define(job->plan, "KEYED", has_keys(problem));
     define(job->plan, "INDEX_BYTES", index_type(&problem->layout)->bytes);
+    define(job->plan, "USES_INDEX", uses_index(problem));
     define(job->plan, "PITCHED", problem->layout.pitch > 0);
 }
 

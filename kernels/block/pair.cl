@@ -3,15 +3,15 @@
 
 // What some consecutive elements pass on: whether a tail (a segment's last element) is among them, and the
 // total after the last tail. Pairs combine associatively (Blelloch, Prefix Sums and Their Applications,
-// 1990). The flag counts only if the host defines SEGMENTED.
+// 1990). Flags add up, so one scan also ranks the tails. They are kept only if the host defines SEGMENTED.
 typedef struct {
     state_t state;
-    uint has_tail;
+    uint tails;
 } pair_t;
 
-FUNCTION pair_t make_pair(state_t state, bool has_tail)
+FUNCTION pair_t make_pair(state_t state, uint tails)
 {
-    pair_t pair = {state, has_tail};
+    pair_t pair = {state, tails};
     return pair;
 }
 
@@ -19,7 +19,7 @@ FUNCTION pair_t combine_pairs(pair_t earlier, pair_t later)
 {
     state_t both = combine(earlier.state, later.state);
 #if SEGMENTED
-    return make_pair(later.has_tail ? later.state : both, earlier.has_tail | later.has_tail);
+    return make_pair(later.tails ? later.state : both, earlier.tails + later.tails);
 #else
     return make_pair(both, false);
 #endif

@@ -37,7 +37,7 @@ FUNCTION state_t fold_lane(fold_t *fold, uint lane, pair_t pair)
     return state;
 }
 
-#elif SEGMENTED && APPENDS
+#elif SEGMENTED && STATE_BYTES >= 16
 #include "block/scan_by_tree.cl"
 #else
 #include "block/scan_by_raking.cl"

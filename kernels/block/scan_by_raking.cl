@@ -32,8 +32,7 @@ FUNCTION scanned_t block_scan(LOCAL block_scan_t *block, pair_t mine)
     }
     pair_t in_rake = READ_CELL(block->lanes[LANE_CELL(LANE)]);
 #if FLOAT_SUM
-    scanned.after =
-        mine.has_tail ? NO_LIMIT : combine_pairs(scanned.before, combine_pairs(in_rake, mine)).state;
+    scanned.after = mine.tails ? NO_LIMIT : combine_pairs(scanned.before, combine_pairs(in_rake, mine)).state;
 #endif
     scanned.before = combine_pairs(scanned.before, in_rake);
     return scanned;

@@ -34,7 +34,7 @@ FUNCTION scanned_t scan_by_tree(LOCAL block_cell_t *cells, lane_t lane, pair_t m
     scanned.all = READ_CELL(
         cells[(lane.is_used ? LOCAL_ID - lane.number * lane.width : 0) + (lane.count - 1) * lane.width]);
 #if FLOAT_SUM
-    scanned.after = mine.has_tail ? NO_LIMIT : cells[LOCAL_ID].state;
+    scanned.after = mine.tails ? NO_LIMIT : cells[LOCAL_ID].state;
 #endif
     return scanned;
 }

@@ -69,7 +69,13 @@ typedef unsigned long ulong;
 #define LOCAL_Y ((uint)get_local_id(1))
 #define GROUP_ID ((ulong)get_group_id(0))
 #define GROUP_COUNT ((ulong)get_num_groups(0))
+// After a loop that work-items leave one by one, NVIDIA's OpenCL may let a warp reach a barrier in parts. Its
+// own barrier then gives wrong results, and this one does not. Offsets and keys have such loops.
+#if PTX_LEVEL >= 70 && (RAGGED || KEYED)
+#define GROUP_BARRIER() asm volatile("barrier.sync 0;" ::: "memory")
+#else
 #define GROUP_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+#endif
 #define GLOBAL_BARRIER() barrier(CLK_GLOBAL_MEM_FENCE) // orders the group's accesses to global memory
 
 #endif

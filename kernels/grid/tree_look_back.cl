@@ -117,7 +117,7 @@ FUNCTION uint look_back(LOCAL board_t *board, chain_t chain, lane_t lane, pair_t
 {
     uint complete = 0, levels = 0, missing = NO_GROUP; // the levels of the tile's own node, and of its carry
     for (uint rest = chain.before;
-         is_followed && !all.has_tail && (rest & last_digit(chain)) == last_digit(chain);
+         is_followed && !all.tails && (rest & last_digit(chain)) == last_digit(chain);
          rest >>= chain.radix_bits)
         complete++;
     for (uint rest = chain.before; wants_carry && chain.group == GROUP_ID && rest > 0;
@@ -153,7 +153,7 @@ FUNCTION uint look_back(LOCAL board_t *board, chain_t chain, lane_t lane, pair_t
         }
         board->cells[LOCAL_ID].state = in;
 #if FLOAT_SUM && !REDUCES
-        board->carries_out[LOCAL_ID] = all.has_tail ? NO_LIMIT : out;
+        board->carries_out[LOCAL_ID] = all.tails ? NO_LIMIT : out;
 #endif
     }
     GROUP_BARRIER();

@@ -40,8 +40,9 @@ FUNCTION entry_t find_entry(bounds_t bounds, tile_t tile, next_t next)
 {
     ulong number = next.segment + LOCAL_ID, bottom = tile.top + tile.lines;
     range_t places = places_of(bounds, min(number, bounds.segments));
-    prefetch_cache_line(bounds.offsets +
-                        MIRROR(min(number + 2 * WG_SIZE, bounds.segments), bounds.segments + 1));
+    // Prefetches of one line wait for each other, so none is of the last offset.
+    if (number + 2 * WG_SIZE < bounds.segments)
+        prefetch_cache_line(bounds.offsets + MIRROR(number + 2 * WG_SIZE, bounds.segments + 1));
     entry_t entry = {line_at(tile, places.begin), line_at(tile, places.end),
                      LOCAL_ID == 0 || (number <= bounds.segments && places.begin <= bottom),
                      number < bounds.segments && places.end <= bottom};
@@ -72,8 +73,21 @@ FUNCTION void write_empty_blocks(GLOBAL out_t *out, bounds_t bounds, ulong inner
 
 #else
 
-// All the work-items take the same path here. After a loop that they left one by one, NVIDIA's ptxas has let
-// a warp reach the barrier of list_round in parts, which gave wrong results.
+// Where the flag lies that has `rank` others before it. It bisects them, with no branch.
+FUNCTION uint place_of_flag(ulong flags, uint rank)
+{
+    uint word = (uint)flags, in_word = (uint)popcount(word), place = 0;
+    if (rank >= in_word)
+        word = (uint)(flags >> 32), rank -= in_word, place = 32;
+    UNROLL_ALL
+    for (uint bits = 16; bits > 0; bits /= 2) {
+        uint lower = (uint)popcount(word & ((1u << bits) - 1)), passed = rank >= lower ? bits : 0;
+        rank -= passed ? lower : 0, word >>= passed, place += passed;
+    }
+    return place;
+}
+
+// All the work-items take the same path here, for the reason that GROUP_BARRIER gives.
 FUNCTION entry_t find_entry(bounds_t bounds, tile_t tile, next_t next)
 {
     uint passed = 0, top = 0, rank = 0; // `top` is the first of the 64 lines that have this work-item's tail
@@ -86,7 +100,7 @@ FUNCTION entry_t find_entry(bounds_t bounds, tile_t tile, next_t next)
         rank = is_reached ? LOCAL_ID - passed : rank;
         passed += (uint)popcount(tails);
     }
-    entry_t entry = {next.line, LOCAL_ID < passed ? top + place_of_flag(own, 64, rank) + 1 : tile.lines,
+    entry_t entry = {next.line, LOCAL_ID < passed ? top + place_of_flag(own, rank) + 1 : tile.lines,
                      LOCAL_ID <= passed, LOCAL_ID < passed};
     return entry;
 }

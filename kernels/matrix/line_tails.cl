@@ -1,60 +1,36 @@
 // A tail flag for each line of a tile of ragged vectors. A work-item that read the offsets for itself would
 // wait for memory at every segment.
 #include "matrix/tile.cl"
-#include "matrix/top_segment.cl"
+#include "segmented/tile_tails.cl"
 #include "segmented/walk.cl"
 
 #if RAGGED
+typedef tile_tails_t line_tails_t;
 
-// The host gives a tile at most TILE / 2 lines.
-#define LINE_WORDS (TILE / 64 + 2)
-
-typedef struct {
-    uint words[LINE_WORDS];
-} line_tails_t;
-
-// The whole group calls this, before the tile's loads.
-FUNCTION void clear_line_tails(LOCAL line_tails_t *tails)
+// The whole group calls this. It waits for the tile too, and returns the segment that is open at its start.
+FUNCTION segment_t find_line_tails(LOCAL line_tails_t *tails, bounds_t bounds, partitions_t partitions,
+                                   tile_t tile)
 {
-    for (uint word = LOCAL_ID; word < LINE_WORDS; word += WG_SIZE)
-        tails->words[word] = 0;
-    GROUP_BARRIER();
+    range_t range = mark_tails(tails, bounds, partitions, tile.part, tile.lines);
+    await_boxes();
+    return open_segment(tails, bounds, range, tile.top);
 }
 
-// `open` holds the tile's first line. A barrier must follow.
-FUNCTION void mark_line_tails(LOCAL line_tails_t *tails, bounds_t bounds, tile_t tile, segment_t open)
-{
-    enum { AT_ONCE = 4 };
-    bool is_inside = open.places.end <= tile.top + tile.lines;
-    NO_UNROLL
-    for (ulong next = open.number + 1 + LOCAL_ID; is_inside; next += AT_ONCE * WG_SIZE) {
-        ulong lines[AT_ONCE];
-        UNROLL_ALL
-        for (uint i = 0; i < AT_ONCE; i++)
-            lines[i] = segment_start(bounds, min(next + i * WG_SIZE, bounds.segments)) - 1 - tile.top;
-        UNROLL_ALL
-        for (uint i = 0; i < AT_ONCE; i++) {
-            is_inside &= lines[i] < tile.lines && next + i * WG_SIZE <= bounds.segments;
-            if (is_inside)
-                OR_32(&tails->words[(uint)lines[i] / 32], 1u << (uint)lines[i] % 32);
-        }
-    }
-}
-
-// Those of 32 lines, from this one on.
-FUNCTION uint tails_of_lines(LOCAL const line_tails_t *tails, bounds_t bounds, tile_t tile, ulong place)
-{
-    uint line = (uint)(place - tile.top);
-    return (uint)((tails->words[line / 32] | (ulong)tails->words[line / 32 + 1] << 32) >> line % 32);
-}
+#define tails_of_lines(tails, bounds, tile, place) \
+    (uint) marked_tails(tails, (uint)((place) - (tile).top), 32)
 
 #elif KEYED // whose directory has the flags
-
 typedef uchar line_tails_t;
-#define clear_line_tails(tails) ((void)0)
-#define mark_line_tails(tails, bounds, tile, open) ((void)0)
-#define tails_of_lines(tails, bounds, tile, place) (uint) tails_from(bounds, place, 32)
 
+FUNCTION segment_t find_line_tails(LOCAL line_tails_t *tails, bounds_t bounds, partitions_t partitions,
+                                   tile_t tile)
+{
+    segment_t open = segment_at(bounds, tile.top);
+    await_boxes();
+    return open;
+}
+
+#define tails_of_lines(tails, bounds, tile, place) (uint) tails_from(bounds, place, 32)
 #endif
 
 #if UNEVEN
@@ -85,11 +61,11 @@ FUNCTION uint lines_to_last_tail(span_t span)
     return lines;
 }
 
-// The index that a span's line would have in the segment of another. Compilers drop this search for an
-// operator that ignores the index.
+// The index that a span's line would have in the segment of another.
 FUNCTION long index_beside(span_t span, uint line, uint other)
 {
-    return index_in(segment_from(span.bounds, span.open, span.top + other).places, span.top + line);
+    return IF_INDEXED(
+        index_in(segment_from(span.bounds, span.open, span.top + other).places, span.top + line));
 }
 
 FUNCTION run_t lines_from(span_t span, uint first)

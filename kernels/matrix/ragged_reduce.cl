@@ -36,19 +36,18 @@ typedef struct {
 #define OUTPUT_FOR(bounds, places, total) finish(total)
 #endif
 
-// The index for range_totals.cl.
-FUNCTION long index_for(list_t list, run_t tile, range_t places)
+// The index for range_totals.cl, of the segment that holds an element of the tile.
+FUNCTION long index_for(list_t list, run_t tile, uint place)
 {
-    return INDEX_AT(list.bounds, places, list.top - tile.phase);
+    return INDEX_AT(list.bounds, places_at(list, place), list.top - tile.phase);
 }
 
-// Compilers drop the search for a chunk's segment, if the operator ignores the index.
 FUNCTION void build_tree(LOCAL range_totals_t *tree, list_t list, run_t tile)
 {
     NO_UNROLL
     for (uint chunk = LOCAL_ID; chunk < count_chunks(tile); chunk += WG_SIZE) {
-        range_t places = places_at(list, max(chunk * CHUNK, tile.phase) - tile.phase);
-        tree->totals[chunk] = total_of_chunk(tile, chunk, index_for(list, tile, places));
+        uint place = max(chunk * CHUNK, tile.phase) - tile.phase;
+        tree->totals[chunk] = total_of_chunk(tile, chunk, IF_INDEXED(index_for(list, tile, place)));
     }
     total_upper_levels(tree, tile);
 }
@@ -67,7 +66,7 @@ FUNCTION void take_segment(LOCAL stage_t *stage, list_t list, run_t tile, segmen
         from = first < 0 ? 0 : from, to = end > tile.count ? tile.count : to;
     }
     state_t total = total_of_range(&stage->tree, tile, from + tile.phase, to + tile.phase,
-                                   index_for(list, tile, segment.places));
+                                   INDEX_AT(list.bounds, segment.places, list.top - tile.phase));
     if (is_inside) {
         if (out)
             out[output_of(list.bounds, segment.number)] = OUTPUT_FOR(list.bounds, segment.places, total);
@@ -98,7 +97,7 @@ KERNEL reduce(MATRIX_PARAMETERS, PARTITIONS_PARAMETERS, ARRAY(status_word_t, sta
     SHARED_AT(stage_t, stage);
     const matrix_t matrix = MATRIX;
     bounds_t bounds = BOUNDS(0);
-    partitions_t partitions = PARTITIONS(geometry.down.size);
+    partitions_t partitions = PARTITIONS(geometry.down.count, geometry.down.size);
     status_t totals = {SEEK(status), (uint)epoch};
     lane_t lane = {LOCAL_ID, WG_SIZE, 0, 1, true};
     seat_t whole = {{0, 1, 0, 1, true}, 0};
@@ -127,8 +126,7 @@ KERNEL reduce(MATRIX_PARAMETERS, PARTITIONS_PARAMETERS, ARRAY(status_word_t, sta
         state_t leading = stage->leading;
         bool has_tail = open.places.end <= tile.top + tile.lines;
         carry_t carry;
-        ulong above = tile.top - min(open.places.begin, tile.top);
-        chain.before = above <= geometry.down.size ? above > 0 : (uint)divide_up(above, geometry.down.size);
+        chain.before = parts_before(&matrix, tile, open);
         chain.group = look_back(&stage->board, chain, lane, make_pair(stage->trailing, has_tail),
                                 chain.group + 1 < GROUP_COUNT, has_tail, &carry);
         if (chain.group == NO_GROUP && has_tail && open.number != NO_SEGMENT && LOCAL_ID == 0)

@@ -97,14 +97,14 @@ FUNCTION batch_t whole_batch(uint count, bool is_pack)
     return batch;
 }
 
-// The elements of a pack from `first` to `end`, in the order of the scan. The bits are in memory's.
-FUNCTION batch_t part_of_pack(uint first, uint end)
+// The elements from `first` to `end`, in the order of the scan. The bits are in memory's.
+FUNCTION batch_t part_of_batch(uint count, bool is_pack, uint first, uint end)
 {
-    end = min(end, (uint)PACK);
+    end = min(end, count);
     batch_t batch = {
-        PACK,
-        true,
-        {false, REVERSE ? (1u << (PACK - first)) - (1u << (PACK - end)) : (1u << end) - (1u << first)}};
+        count,
+        is_pack,
+        {false, REVERSE ? (1u << (count - first)) - (1u << (count - end)) : (1u << end) - (1u << first)}};
     return batch;
 }
 
@@ -122,18 +122,19 @@ FUNCTION batch_t part_of_pack(uint first, uint end)
                 take(run, whole_batch(1 << bit, false), state), run = run_after(run, 1 << bit); \
     } while (0)
 
-#define BY_PACKS(take, run, state)                                                                     \
-    do {                                                                                               \
-        int left = (run).count > 0 ? (int)((run).phase + (run).count) : 0;                             \
-        run = run_after(run, -(int)(run).phase);                                                       \
-        NO_UNROLL                                                                                      \
-        for (uint first = (run).phase, is_last = false; left > 0; first = 0, is_last = true) {         \
-            if (first > 0 || is_last)                                                                  \
-                take(run, part_of_pack(first, left), state), run = run_after(run, PACK), left -= PACK; \
-            UNROLL_PACKS                                                                               \
-            for (; left >= PACK; left -= PACK)                                                         \
-                take(run, whole_batch(PACK, true), state), run = run_after(run, PACK);                 \
-        }                                                                                              \
+#define BY_PACKS(take, run, state)                                                                    \
+    do {                                                                                              \
+        int left = (run).count > 0 ? (int)((run).phase + (run).count) : 0;                            \
+        run = run_after(run, -(int)(run).phase);                                                      \
+        NO_UNROLL                                                                                     \
+        for (uint first = (run).phase, is_last = false; left > 0; first = 0, is_last = true) {        \
+            if (first > 0 || is_last)                                                                 \
+                take(run, part_of_batch(PACK, true, first, left), state), run = run_after(run, PACK), \
+                                                                          left -= PACK;               \
+            UNROLL_PACKS                                                                              \
+            for (; left >= PACK; left -= PACK)                                                        \
+                take(run, whole_batch(PACK, true), state), run = run_after(run, PACK);                \
+        }                                                                                             \
     } while (0)
 
 #if PACK <= 4 && STATE_BYTES <= IN_BYTES + OUT_BYTES
@@ -157,7 +158,7 @@ FUNCTION folded_t nothing_folded(void)
 
 FUNCTION void fold_batch(run_t run, batch_t batch, folded_t *folded)
 {
-    item_t items[MOST_IN_BATCH];
+    item_t items[MOST_IN_BATCH] = {{0}};
     load_batch(run, batch, items);
 #if FOLDS_RUNS
     seen_t values[MOST_IN_BATCH];
@@ -198,6 +199,20 @@ FUNCTION state_t total_of(run_t run, folded_t folded)
     for (uint i = 0; i < run.count; i++)
         total = append_item(total, run_item(run, i), run.index + DIRECTION * i * run.stride);
     return total;
+}
+
+// Up to so many elements are taken with no branch.
+#define SHORT_RUN 4u
+
+FUNCTION state_t total_of_short_run(run_t run)
+{
+    folded_t folded = nothing_folded();
+#if FOLDS_RUNS // which needs an element
+    if (run.count == 0)
+        return identity();
+#endif
+    fold_batch(run, part_of_batch(SHORT_RUN, false, 0, run.count), &folded);
+    return total_of(run, folded);
 }
 
 // Of a run that is a whole segment. A draft's value is the plain loop's, whether or not its gain is sound.

@@ -10,12 +10,21 @@
 #include "matrix/box_store.cl"
 #include "matrix/line_tails.cl"
 
+// clang-format off
+#if RAGGED
+#define AND_PARTITIONS , PARTITIONS_PARAMETERS
+#define LINE_PARTITIONS PARTITIONS(geometry.down.count, geometry.down.size)
+#else
+#define AND_PARTITIONS
+#define LINE_PARTITIONS {0}
+#endif
+// clang-format on
+
 typedef struct {
     shared_tile_t shared;
     board_t board;
 #if UNEVEN
     line_tails_t tails;
-    uint finder;
 #endif
 } stage_t;
 
@@ -40,14 +49,11 @@ typedef struct {
 } found_t;
 
 // Takes those steps for a group's tile, and returns what look_back does.
-FUNCTION uint open_tile(LOCAL stage_t *stage, const matrix_t *matrix, bounds_t bounds, chain_t chain,
-                        bool wants_carry, found_t *found)
+FUNCTION uint open_tile(LOCAL stage_t *stage, const matrix_t *matrix, bounds_t bounds,
+                        partitions_t partitions, chain_t chain, bool wants_carry, found_t *found)
 {
     const geometry_t *geometry = &matrix->geometry;
     tile_t tile = found->tile = find_tile(matrix, chain.group);
-#if UNEVEN
-    clear_line_tails(&stage->tails);
-#endif
     load_tile(&stage->shared, matrix, tile);
     seat_t seat = find_seat(matrix, tile, LOCAL_ID, false);
     prefetch_own_slot(chain, seat.lane);
@@ -55,10 +61,9 @@ FUNCTION uint open_tile(LOCAL stage_t *stage, const matrix_t *matrix, bounds_t b
     ulong top = found->top = top_of_span(matrix, tile, seat);
     bool has_tail = false;
 #if UNEVEN
-    segment_t open = found->open = find_top_segment(&stage->finder, bounds, tile.top);
+    await_earlier_launch();
+    segment_t open = found->open = find_line_tails(&stage->tails, bounds, partitions, tile);
     chain.before = parts_before(matrix, tile, open);
-    mark_line_tails(&stage->tails, bounds, tile, open);
-    await_boxes();
     span_t span = {&stage->tails, bounds, tile, open, top, run};
     uint ended = lines_to_last_tail(span);
     run = lines_from(span, ended), has_tail = ended > 0;
@@ -71,31 +76,26 @@ FUNCTION uint open_tile(LOCAL stage_t *stage, const matrix_t *matrix, bounds_t b
                      wants_carry, &found->carry);
 }
 
-FUNCTION found_t open_own_tile(LOCAL stage_t *stage, const matrix_t *matrix, bounds_t bounds, status_t status,
-                               bool wants_carry)
+FUNCTION found_t open_own_tile(LOCAL stage_t *stage, const matrix_t *matrix, bounds_t bounds,
+                               partitions_t partitions, status_t status, bool wants_carry)
 {
     found_t found;
     FOR_OWN_AND_MISSING(chain, status, matrix->geometry)
-    chain.group = open_tile(stage, matrix, bounds, chain, wants_carry, &found);
+    chain.group = open_tile(stage, matrix, bounds, partitions, chain, wants_carry, &found);
     return found;
 }
 
-// The lines that lie in no segment keep their outputs.
-FUNCTION void store_tile(LOCAL shared_tile_t *shared, GLOBAL out_t *out, const matrix_t *matrix,
-                         bounds_t bounds, tile_t tile)
+// Only the lines from `above` to `end` are stored.
+FUNCTION void store_lines(LOCAL shared_tile_t *shared, GLOBAL out_t *out, const matrix_t *matrix, tile_t tile,
+                          uint above, uint end)
 {
     const geometry_t *geometry = &matrix->geometry;
     if (!TARGET_CUDA)
         GLOBAL_BARRIER(); // in place, the stores follow other work-items' loads, and the look-back's fence
     GROUP_BARRIER();
     uint local_start = output_box(matrix, tile).local_start;
-#if RAGGED
-    range_t covered = covered_places(bounds);
-    uint above = (uint)min(max(covered.begin, tile.top) - tile.top, (ulong)tile.lines);
-    uint end = max(above, (uint)min(max(covered.end, tile.top) - tile.top, (ulong)tile.lines));
     local_start += (REVERSE ? tile.lines - end : above) * geometry->out.line_bytes;
     tile.top += above, tile.lines = end - above;
-#endif
     box_t box = output_box(matrix, tile);
     box.local_start = local_start;
     bool overlaps = HAS_COLUMNS && geometry->halo > 0;
@@ -106,17 +106,19 @@ FUNCTION void store_tile(LOCAL shared_tile_t *shared, GLOBAL out_t *out, const m
 }
 
 #if HAS_KERNEL(1)
-KERNEL scan(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch INITIAL_AND_TOTAL_PARAMETERS)
+KERNEL scan(MATRIX_PARAMETERS AND_PARTITIONS, ARRAY(status_word_t, status),
+            ulong epoch INITIAL_AND_TOTAL_PARAMETERS)
 {
     SHARED_AT(stage_t, stage);
     const matrix_t matrix = MATRIX;
     bounds_t bounds = BOUNDS(0);
+    partitions_t partitions = LINE_PARTITIONS;
     status_t totals = {SEEK(status), (uint)epoch};
     initial_and_total_t given = INITIAL_AND_TOTAL;
     await_turn(&matrix);
-    found_t found = open_own_tile(stage, &matrix, bounds, totals, true);
+    found_t found = open_own_tile(stage, &matrix, bounds, partitions, totals, true);
 
-    carry_t carry = found.scanned.before.has_tail ? last_carry(identity()) : found.carry;
+    carry_t carry = found.scanned.before.tails ? last_carry(identity()) : found.carry;
     prefix_t prefix = make_prefix(carry_after_initial(given, carry),
                                   found.scanned.before.state AND_FOR_SUM(found.scanned.after));
 #if UNEVEN
@@ -127,7 +129,12 @@ KERNEL scan(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch INITIAL
     if (found.span.count > 0 && found.top + found.span.count == length)
         write_total(given, prefix_so_far(prefix));
 #endif
-    store_tile(&stage->shared, out, &matrix, bounds, found.tile);
+#if RAGGED // the lines that lie in no segment keep their outputs
+    uint above = stage->tails.covered[0], end = max(above, stage->tails.covered[1]);
+#else
+    uint above = 0, end = found.tile.lines;
+#endif
+    store_lines(&stage->shared, out, &matrix, found.tile, above, end);
 }
 #endif
 
@@ -139,7 +146,6 @@ KERNEL scan_whole(MATRIX_PARAMETERS)
     SHARED_AT(shared_tile_t, shared);
     SHARED block_cell_t cells[WG_SIZE];
     const matrix_t matrix = MATRIX;
-    bounds_t bounds = BOUNDS(0);
     tile_t tile = find_whole_tile(&matrix);
     await_turn(&matrix);
     load_tile(shared, &matrix, tile);
@@ -163,7 +169,7 @@ KERNEL scan_whole(MATRIX_PARAMETERS)
             break;
         span = whole_run(shared, &matrix, tile, find_seat(&matrix, tile, number, true));
     }
-    store_tile(shared, out, &matrix, bounds, tile);
+    store_lines(shared, out, &matrix, tile, 0, tile.lines);
 }
 #endif
 
@@ -174,7 +180,6 @@ KERNEL scan_down(MATRIX_PARAMETERS)
     SHARED_AT(shared_tile_t, shared);
     SHARED block_cell_t cells[WG_SIZE];
     const matrix_t matrix = MATRIX;
-    bounds_t bounds = BOUNDS(0);
     tile_t tile = find_tile(&matrix, (uint)GROUP_ID);
     seat_t seat = find_seat(&matrix, tile, LOCAL_ID, false);
     state_t above = identity();
@@ -190,19 +195,20 @@ KERNEL scan_down(MATRIX_PARAMETERS)
         carry_t carry = {above AND_FOR_SUM(scanned.all.state) AND_FOR_SUM(below)};
         scan_run(span, geometry.by_packs,
                  make_prefix(carry, scanned.before.state AND_FOR_SUM(scanned.after)));
-        store_tile(shared, out, &matrix, bounds, tile);
+        store_lines(shared, out, &matrix, tile, 0, tile.lines);
         above = below;
     }
 }
 #endif
 
 #if HAS_KERNEL(1) && TOTALS_FIRST // as in flat/strips_scan.cl
-KERNEL post_totals(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch)
+KERNEL post_totals(MATRIX_PARAMETERS AND_PARTITIONS, ARRAY(status_word_t, status), ulong epoch)
 {
     SHARED_AT(stage_t, stage);
     const matrix_t matrix = MATRIX;
     bounds_t bounds = BOUNDS(0);
+    partitions_t partitions = LINE_PARTITIONS;
     status_t totals = {SEEK(status), (uint)epoch};
-    open_own_tile(stage, &matrix, bounds, totals, false);
+    open_own_tile(stage, &matrix, bounds, partitions, totals, false);
 }
 #endif

@@ -154,7 +154,7 @@ FUNCTION uint drop_listed(list_t *list, uint count)
     if (list->range.begin == list->range.end)
         return 0;
     if (!list->partitions.are_sampled_here)
-        list->range.begin = skip_empty_partitions(list->bounds, GROUP_COUNT, list->range);
+        list->range.begin = skip_empty_partitions(list->bounds, list->partitions, list->range);
     list->next = read_offsets(*list, LOCAL_ID);
     return count_listed(*list);
 }

@@ -252,10 +252,12 @@ FUNCTION GLOBAL out_t *output_for(GLOBAL out_t *out, const matrix_t *matrix, til
 }
 
 #if UNEVEN
-// The parts of a chain that come before this one in the segment that is open at its start.
+// The parts of a chain that come before this one in the segment that is open at its start. `tile` is
+// the part's first.
 FUNCTION uint parts_before(const matrix_t *matrix, tile_t tile, segment_t open)
 {
-    ulong lines = (ulong)matrix->geometry.steps * matrix->geometry.down.size;
-    return open.number == NO_SEGMENT ? 0 : tile.part - (uint)(open.places.begin / lines);
+    ulong above = open.number == NO_SEGMENT ? 0 : tile.top - min(open.places.begin, tile.top);
+    uint lines = matrix->geometry.steps * matrix->geometry.down.size;
+    return above <= lines ? above > 0 : (uint)divide_up(above, lines);
 }
 #endif

@@ -30,15 +30,23 @@ typedef struct {
 } column_t;
 
 // `index` is that of the first line.
-FUNCTION state_t total_of_lines(column_t column, uint from, uint to, long index)
+FUNCTION run_t run_of_lines(column_t column, uint from, uint to, long index)
 {
     run_t run = run_after(column.run, (int)from);
     run.count = to - from, run.index = index;
+    return run;
+}
+
+FUNCTION state_t total_of_lines(column_t column, uint from, uint to, long index)
+{
+    run_t run = run_of_lines(column, from, to, index);
     return total_of(run, fold_run(run, false));
 }
 
 FUNCTION state_t total_of_range(column_t column, uint from, uint to, long index)
 {
+    if (to - from <= SHORT_RUN)
+        return total_of_short_run(run_of_lines(column, from, to, index));
     if (to - from <= column.span)
         return total_of_lines(column, from, to, index);
     uint low = (from + column.span - 1) / column.span, high = to / column.span, rest = high * column.span;
@@ -48,10 +56,10 @@ FUNCTION state_t total_of_range(column_t column, uint from, uint to, long index)
     return combine(total, total_of_lines(column, rest, to, index + DIRECTION * (rest - from)));
 }
 
-// Compilers drop this search for an operator that ignores the index.
 FUNCTION long index_of_line(column_t column, bounds_t bounds, uint line)
 {
-    return index_in(segment_from(bounds, column.open, column.top + line).places, column.top + line);
+    return IF_INDEXED(
+        index_in(segment_from(bounds, column.open, column.top + line).places, column.top + line));
 }
 
 // Where a work-item writes its column of each segment. A group that is helping another writes nothing.
@@ -61,39 +69,42 @@ typedef struct {
     uint writes, writes_keys;
 } target_t;
 
-FUNCTION void write_segment(target_t target, bounds_t bounds, ulong segment, ulong end, state_t total)
+FUNCTION GLOBAL out_t *output_at_segment(target_t target, bounds_t bounds, ulong segment)
 {
-    if (target.writes)
-        target.out[output_of(bounds, segment) * target.inner] = finish(total);
-    if (target.writes && target.writes_keys)
-        write_key(bounds, segment, end - 1);
+    return target.out + output_of(bounds, segment) * target.inner;
 }
 
 // What a column's first lane keeps from tile to tile.
 typedef struct {
     pair_t above;
-    ulong closed, closed_end; // the first segment to end, if any has
-    state_t closing;          // the group's share of that
+    ulong closed;    // the first segment to end, if any has
+    state_t closing; // the group's share of that
 } kept_t;
 
 FUNCTION void take_round(LOCAL const line_ends_t *ends, column_t column, bounds_t bounds, ulong first,
                          target_t target, kept_t *kept)
 {
-    uint count = column.lane.is_used ? ends->count : 0;
+    uint count = !column.lane.is_used ? 0 : target.writes ? ends->count : min(ends->count, 1u);
+    GLOBAL out_t *output = output_at_segment(target, bounds, first + column.lane.number);
+    long step = DIRECTION * (long)(column.lane.count * target.inner);
     NO_UNROLL
-    for (uint i = column.lane.number; i < count; i += column.lane.count) {
+    for (uint i = column.lane.number; i < count; i += column.lane.count, output += step) {
         uint to = ends->lines[i + 1], from = min(ends->lines[i], to);
         long index = REVERSE    ? (long)(to - from) - 1
                      : from > 0 ? 0
                                 : index_in(column.open.places, column.top);
         state_t total = total_of_range(column, from, to, index);
-        if (i == 0)
+        if (i == 0) {
             total = combine(kept->above.state, total);
-        if (i == 0 && !kept->above.has_tail)
-            kept->closed = first, kept->closed_end = column.top + to, kept->closing = total;
-        else
-            write_segment(target, bounds, first + i, column.top + to, total);
+            if (!kept->above.tails)
+                kept->closed = first, kept->closing = total;
+            if (!kept->above.tails || !target.writes)
+                continue;
+        }
+        *output = finish(total);
     }
+    if (target.writes_keys && LOCAL_ID < ends->count)
+        write_key(bounds, first + LOCAL_ID, column.top + ends->lines[LOCAL_ID + 1] - 1);
     if (ends->count > 0)
         kept->above = make_pair(identity(), true);
 }
@@ -139,17 +150,19 @@ KERNEL reduce(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch)
         tile_t tile = find_tile(&matrix, chain.group);
         seat_t seat = find_seat(&matrix, tile, LOCAL_ID, false), whole = {{0, 1, seat.lane.column}, 0};
         target.out = output_for(out, &matrix, tile, seat), target.writes = chain.group == GROUP_ID;
-        target.writes_keys = KEYED && tile.panel == 0 && seat.lane.column == 0;
+        target.writes_keys = KEYED && tile.panel == 0 && target.writes;
         kept.above = make_pair(identity(), false), kept.closed = NO_SEGMENT;
         prefetch_own_slot(chain, seat.lane);
         load_tile(&stage->shared, &matrix, tile);
+        await_earlier_launch();
         segment_t open = find_top_segment(&stage->finder, bounds, tile.top);
         chain.before = parts_before(&matrix, tile, open);
         next_t next = {first_to_end(bounds, tile, open), 0};
         NO_UNROLL
         for (uint steps = count_steps(&matrix, tile);; steps--) {
             list_round(&stage->ends, bounds, tile, next);
-            open = segment_from(bounds, open, tile.top);
+            if (USES_INDEX)
+                open = segment_from(bounds, open, tile.top);
             column_t column = {stage->board.cells, seat.lane,
                                geometry.span,      span_of(&stage->shared, &matrix, tile, whole, false),
                                tile.top,           open};
@@ -162,9 +175,9 @@ KERNEL reduce(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch)
             load_tile(&stage->shared, &matrix, tile);
         }
         chain.group = look_back(&stage->board, chain, seat.lane, kept.above, tile.part + 1 < geometry.parts,
-                                kept.above.has_tail, &carry);
+                                kept.above.tails, &carry);
     }
     if (kept.closed != NO_SEGMENT)
-        write_segment(target, bounds, kept.closed, kept.closed_end, combine(carry.in, kept.closing));
+        *output_at_segment(target, bounds, kept.closed) = finish(combine(carry.in, kept.closing));
     write_empty_blocks(SEEK(out), bounds, target.inner);
 }

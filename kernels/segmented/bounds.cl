@@ -58,19 +58,8 @@ FUNCTION long index_in(range_t places, ulong place)
     return (long)(REVERSE ? places.end - 1 - place : place - places.begin);
 }
 
-// Where the flag lies that has `rank` others before it, among `count`. It bisects them, with no branch.
-FUNCTION uint place_of_flag(ulong flags, uint count, uint rank)
-{
-    uint word = (uint)flags, in_word = (uint)popcount(word), place = 0;
-    if (count > 32 && rank >= in_word)
-        word = (uint)(flags >> 32), rank -= in_word, place = 32;
-    UNROLL_ALL
-    for (uint bits = 16; bits > 0; bits /= 2) {
-        uint lower = (uint)popcount(word & ((1u << bits) - 1)), passed = rank >= lower ? bits : 0;
-        rank -= passed ? lower : 0, word >>= passed, place += passed;
-    }
-    return place;
-}
+// An index may take a search for its segment, which NVRTC would keep even if lift ignored the result.
+#define IF_INDEXED(index) (USES_INDEX ? (index) : 0)
 
 #if ONE_PASS
 #include "segmented/bounds_in_tiles.cl"

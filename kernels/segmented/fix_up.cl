@@ -27,7 +27,7 @@ FUNCTION carry_outs_t carry_outs_in(GLOBAL opening_t *scratch, ulong records)
 FUNCTION void record_carry_out(carry_outs_t carry_outs, ulong record, ulong output, ulong origin_tile,
                                pair_t all)
 {
-    opening_t opening = {output, (uint)origin_tile, all.has_tail};
+    opening_t opening = {output, (uint)origin_tile, all.tails};
     carry_outs.openings[record] = opening;
     carry_outs.trailing[record] = all.state;
 }
@@ -77,7 +77,7 @@ KERNEL fix_up(ARRAY(out_t, out), ARRAY(opening_t, scratch), ulong tiles)
     if (LANE == 0)
         earliest = first;
     pair_t before = block_scan(&block, make_pair(trailing, opening.has_tail)).before;
-    if (closes && !before.has_tail)
+    if (closes && !before.tails)
         earliest = min(opening.origin, first);
     GROUP_BARRIER();
 

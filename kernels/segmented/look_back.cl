@@ -35,20 +35,26 @@ FUNCTION carry_t find_carry(LOCAL block_scan_t *block, scan_job_t job, uint tile
     slot_t peeked = peek_before_window(job, tile, LANE);
     if (tile > 0 && !try_share(job, tile, LANE, &found))
         found.share = fallback_share(job, tile, LANE);
+    // Most segments end in the tile after their first, and the first lane then has the whole window. No other
+    // tile starts from such a carry, so the fallback need not match it.
+    bool is_near = tile <= 1 && all.tails;
+    state_t window = found.share;
 #if FLOAT_SUM
     uint own_lane = min(found.own_lane, (uint)LANES - 1);
-    if (LANE == own_lane)
+    if (LANE == own_lane && !is_near)
         block->carry.out = found.share + all.state;
 #endif
     // The window is joined first, so that a carry passes from group to group in one trip and one combine.
-    state_t window = block_scan(block, make_pair(found.share, false)).all.state;
+    if (!is_near)
+        window = block_scan(block, make_pair(window, false)).all.state;
     if (LANE == 0) {
         if (!try_before_window(job, tile, peeked, &found))
             found.before_window = fallback_before_window(job, tile);
         carry_t carry =
-            carry_from(found, window, all.state AND_FOR_SUM(total_up_to(block, own_lane, block->carry.out)));
+            carry_from(found, window,
+                       all.state AND_FOR_SUM(all.tails ? 0 : total_up_to(block, own_lane, block->carry.out)));
         post_carry(job, tile, carry, all.state);
-        block->carry = all.has_tail ? last_carry(carry.in) : carry;
+        block->carry = all.tails ? last_carry(carry.in) : carry;
     }
     if (!TARGET_CUDA)
         GLOBAL_BARRIER(); // every work-item's stores follow the first lane's fence

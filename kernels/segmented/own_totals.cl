@@ -55,18 +55,17 @@ FUNCTION pair_t total_by_packs(LOCAL const shared_tile_t *shared, flags_t flags,
 FUNCTION pair_t total_by_elements(LOCAL shared_tile_t *shared, flags_t flags, state_t *leading)
 {
     walk_t walk = {prefix_from(identity()), flags};
-    bool is_leading = true;
+    tails_t first = flags.tails & (0 - flags.tails);
     UNROLL_BY_4
-    for (uint turn = 0; turn < PACKS; turn++) {
+    for (uint turn = 0; turn < PACKS; turn++, first >>= PACK) {
         pack_t pack = read_shared(shared, BLOCKED_AT(turn)), outputs = blank_pack();
         UNROLL
         for (uint i = 0; i < PACK; i++) {
             bool is_tail = is_at_tail(&walk);
             state_t total = add_step(&walk, item_in(pack, MIRROR(i, PACK)));
-            if (STATE_BYTES <= OUT_BYTES || is_tail) // a wide state may be costly to finish
+            if (STATE_BYTES <= VALUE_BYTES || is_tail) // a wide state may be costly to finish
                 set_output(&outputs, MIRROR(i, PACK), finish(total));
-            *leading = is_leading ? total : *leading;
-            is_leading &= !is_tail;
+            *leading = (uint)first & 1u << i ? total : *leading;
         }
         shared->elements[BLOCKED_AT(turn)] = outputs.words;
     }

@@ -13,21 +13,21 @@
 typedef struct {
     GLOBAL range_t *ranges; // that the first launch leaves
     uint are_sampled_here;
-    uint tile_length;
+    uint tiles, tile_length;
 } partitions_t;
 
 #define PARTITIONS_PARAMETERS ARRAY(range_t, ranges), ulong are_sampled_here
 // clang-format off
-#define PARTITIONS(tile_length) {SEEK(ranges), (uint)are_sampled_here, tile_length}
+#define PARTITIONS(tiles, tile_length) {SEEK(ranges), (uint)are_sampled_here, (uint)(tiles), tile_length}
 // clang-format on
 
 #if RAGGED
 
 #define PARTITIONS_PER_TILE 4
 
-FUNCTION ulong partition_length(bounds_t bounds, ulong tiles)
+FUNCTION ulong partition_length(bounds_t bounds, partitions_t all)
 {
-    return divide_up(bounds.segments, PARTITIONS_PER_TILE * tiles);
+    return divide_up(bounds.segments, PARTITIONS_PER_TILE * (ulong)all.tiles);
 }
 
 typedef struct {
@@ -80,11 +80,11 @@ KERNEL partition(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, PARTITIONS_
     enum { FEW = 16 };
     SHARED large_partitions_t large;
     bounds_t bounds = BOUNDS((uint)first);
-    partitions_t all = PARTITIONS((uint)tile_length);
+    partitions_t all = PARTITIONS(tiles, (uint)tile_length);
     SEEK(out);
     allow_next_launch();
     partition_t mine =
-        sample_partition(bounds, GLOBAL_ID, partition_length(bounds, tiles), tiles * tile_length);
+        sample_partition(bounds, GLOBAL_ID, partition_length(bounds, all), tiles * tile_length);
     if (GLOBAL_ID == 0) {
         all.ranges[0].begin = 0;
         all.ranges[tiles - 1].end = bounds.segments;
@@ -143,9 +143,9 @@ FUNCTION void prefetch_offsets(bounds_t bounds, range_t range, uint first)
 }
 
 // The first segment from the start of the range that is not in an empty partition of the first launch.
-FUNCTION ulong skip_empty_partitions(bounds_t bounds, ulong tiles, range_t range)
+FUNCTION ulong skip_empty_partitions(bounds_t bounds, partitions_t all, range_t range)
 {
-    ulong length = partition_length(bounds, tiles), start = range.begin / length * length;
+    ulong length = partition_length(bounds, all), start = range.begin / length * length;
     ulong place = segment_start(bounds, start);
     if (segment_start(bounds, min(start + length, bounds.segments)) != place)
         return range.begin;

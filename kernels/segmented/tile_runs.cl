@@ -17,7 +17,7 @@ typedef struct {
 
 #define PARTITIONS_PARAMETERS ARRAY(status_word_t, tallies), ulong tally_epoch
 // clang-format off
-#define PARTITIONS(tile_length) {SEEK(tallies), (uint)tally_epoch}
+#define PARTITIONS(tiles, tile_length) {SEEK(tallies), (uint)tally_epoch}
 // clang-format on
 
 #define END 0   // the place after the last tail; 0 if there is none
@@ -30,18 +30,17 @@ typedef struct {
 #define KEY_TURNS (ITEMS / KEYS_IN_FLAGS)
 #define KEY_PACKS ((KEYS_IN_FLAGS * INDEX_BYTES + 15) / 16)
 #define KEY_TURNS_AT_ONCE (8 / KEY_PACKS)
+#define RUNS_AT_ONCE (32 / INDEX_BYTES) // that a work-item of a reduction stores
 
 typedef struct {
     union {
         uchar flags[WG_SIZE * KEY_TURNS];
         ulong alignment; // so that a work-item's are read at once
     };
-    uint own[TALLY_WORDS], before[TALLY_WORDS];
+    uint before[TALLY_WORDS];
     uint distance[TALLY_WORDS]; // to the nearest tile that is resolved
 #if REDUCES
-    uint rakes[RAKES];     // the totals of `counts`
-    uchar counts[WG_SIZE]; // of each work-item's tails
-    ushort ranks[WG_SIZE]; // the tails before them
+    ushort places[RUNS_AT_ONCE * WG_SIZE]; // of some of the tails (reduce_by_key.cl)
 #endif
 } tile_runs_t;
 
@@ -96,13 +95,9 @@ FUNCTION void compare_by_packs(LOCAL tile_runs_t *runs, GLOBAL const index_t *ke
 FUNCTION void compare_keys(LOCAL tile_runs_t *runs, bounds_t bounds, partitions_t partitions, uint base)
 {
     for (uint k = LOCAL_ID; k < TALLY_WORDS; k += WG_SIZE) {
-        runs->own[k] = runs->before[k] = 0, runs->distance[k] = NOT_MET;
+        runs->before[k] = 0, runs->distance[k] = NOT_MET;
         prefetch_cache_line(partitions.tallies + GROUP_ID * TALLY_WORDS);
     }
-#if REDUCES
-    if (LOCAL_ID % RAKE == 0)
-        runs->rakes[LOCAL_ID / RAKE] = 0;
-#endif
     GLOBAL const index_t *keys = bounds.keys + MIRROR((long)base - bounds.first, (long)bounds.n);
     if (KEYS_IN_FLAGS * INDEX_BYTES >= 16 && base >= bounds.first && base + TILE < bounds.first + bounds.n &&
         (ulong)(keys + REVERSE) % 16 == 0) {
@@ -127,29 +122,12 @@ FUNCTION void prefetch_keys(bounds_t bounds, uint base)
         prefetch_cache_line(bounds.keys + MIRROR(base - bounds.first + i * (128 / INDEX_BYTES), bounds.n));
 }
 
-FUNCTION ulong tails_of(LOCAL const tile_runs_t *runs, uint item)
+FUNCTION ulong own_tails(LOCAL const tile_runs_t *runs)
 {
     ulong tails = 0;
     UNROLL
     for (uint turn = 0; turn < KEY_TURNS; turn++)
-        tails |= (ulong)runs->flags[item * KEY_TURNS + turn] << turn * KEYS_IN_FLAGS;
-    return tails;
-}
-
-// Returns this work-item's tail flags, and adds them to the tile's tally. A barrier must follow.
-FUNCTION ulong tally_tails(LOCAL tile_runs_t *runs, uint base)
-{
-    ulong tails = tails_of(runs, LOCAL_ID);
-    if (tails)
-        MAX_32(&runs->own[END], base + LOCAL_ID * ITEMS + 64 - (uint)clz(tails));
-#if REDUCES
-    uint count = (uint)popcount(tails);
-    runs->counts[LOCAL_ID] = (uchar)count;
-    if (tails) {
-        ADD_32(&runs->rakes[LOCAL_ID / RAKE], count);
-        ADD_32(&runs->own[COUNT], count);
-    }
-#endif
+        tails |= (ulong)runs->flags[LOCAL_ID * KEY_TURNS + turn] << turn * KEYS_IN_FLAGS;
     return tails;
 }
 
@@ -180,24 +158,31 @@ FUNCTION void await_tally(bounds_t bounds, partitions_t partitions, uint tile, s
         post_word(tally + k, words[k] = word_of_tally(partitions, tile, k, counted[k]));
 }
 
-FUNCTION void post_tally(LOCAL const tile_runs_t *runs, partitions_t partitions)
+// The work-item that has the tile's last tail posts, or the first if there is none.
+FUNCTION void post_tally(partitions_t partitions, ulong tails, scanned_t scanned)
 {
-    uint tile = (uint)GROUP_ID;
-    for (uint k = LOCAL_ID; k < TALLY_WORDS; k += WG_SIZE)
-        post_word(partitions.tallies + tile * TALLY_WORDS + k,
-                  word_of_tally(partitions, tile, k, runs->own[k]));
+    uint tile = (uint)GROUP_ID, count = scanned.before.tails + (uint)popcount(tails);
+    if (count < scanned.all.tails || (!tails && (LOCAL_ID > 0 || count > 0)))
+        return;
+    uint tally[2] = {tails ? tile * TILE + LOCAL_ID * ITEMS + 64 - (uint)clz(tails) : 0, count};
+    UNROLL_ALL
+    for (uint k = 0; k < TALLY_WORDS; k++)
+        post_word(partitions.tallies + tile * TALLY_WORDS + k, word_of_tally(partitions, tile, k, tally[k]));
 }
 
-// Leaves in `before` the tally of all earlier tiles. The whole group calls this.
-FUNCTION void look_back_at_tallies(LOCAL tile_runs_t *runs, bounds_t bounds, partitions_t partitions)
+// Leaves in `before` the tally of all earlier tiles. The whole group calls this, with the tile's own count.
+// A scan needs only the nearest tail, so at first it waits for just a few tiles.
+FUNCTION void look_back_at_tallies(LOCAL tile_runs_t *runs, bounds_t bounds, partitions_t partitions,
+                                   uint count)
 {
     uint tile = (uint)GROUP_ID;
     GLOBAL status_word_t *tally = partitions.tallies + tile * TALLY_WORDS;
     NO_UNROLL
-    for (uint passed = 0, is_found = tile == 0; !is_found; passed += WG_SIZE) {
+    for (uint passed = 0, width = REDUCES ? WG_SIZE : min(8, WG_SIZE), is_found = tile == 0; !is_found;
+         passed += width, width = WG_SIZE) {
         uint distance = passed + LOCAL_ID + 1;
         status_word_t words[TALLY_WORDS] = {0};
-        if (distance <= tile)
+        if (LOCAL_ID < width && distance <= tile)
             await_tally(bounds, partitions, tile - distance, words);
         UNROLL_ALL
         for (uint k = 0; k < TALLY_WORDS; k++)
@@ -213,6 +198,6 @@ FUNCTION void look_back_at_tallies(LOCAL tile_runs_t *runs, bounds_t bounds, par
         GROUP_BARRIER();
     }
     for (uint k = LOCAL_ID; k < TALLY_WORDS; k += WG_SIZE)
-        if (k == COUNT || runs->own[END] == 0)
-            post_word(tally + k, make_word(partitions.epoch, (runs->before[k] + runs->own[k]) | RESOLVED));
+        if (k == COUNT || count == 0)
+            post_word(tally + k, make_word(partitions.epoch, (runs->before[k] + count) | RESOLVED));
 }

@@ -12,30 +12,45 @@
 #include "segmented/tiles.cl"
 
 // Chooses among the three ways of own_totals.cl. A warp pays for each way that any of its work-items takes,
-// so the cheapest is used only where it suits the whole tile.
+// so the cheaper ones are used only where they may suit the whole tile.
 FUNCTION pair_t total_segments(LOCAL shared_tile_t *shared, tile_t tile, state_t *leading)
 {
     tails_t tails = tile.flags.tails;
     if (tile.open.end >= tile.base + TILE && !(tails & first_bits(ITEMS - 1)))
         return total_at_once(shared, tile.flags, leading);
-    if (!(tails & (tails - 1)))
+    if (tile.range.end - tile.range.begin < WG_SIZE / 2 && !(tails & (tails - 1)))
         return total_by_packs(shared, tile.flags, leading);
     return total_by_elements(shared, tile.flags, leading);
 }
 
-FUNCTION void pick_outputs(LOCAL stage_t *stage, bounds_t bounds, tile_t tile, GLOBAL out_t *out)
+// Neighbouring work-items take neighbouring segments, so that their stores coalesce. An empty segment between
+// two tiles may be written by both.
+FUNCTION void pick_outputs(LOCAL stage_t *stage, bounds_t bounds, partitions_t partitions, tile_t tile,
+                           GLOBAL out_t *out)
 {
+    enum { AT_ONCE = 4 };
     NO_UNROLL
     while (tile.range.begin < tile.range.end) {
-        batch_t batch = take_batch(bounds, &tile);
-        GLOBAL out_t *outputs = out + MIRROR(batch.segment, bounds.segments);
-        UNROLL
-        for (uint i = 0; i < SEGMENTS_AT_ONCE; i++) {
-            // An empty segment between two tiles may be written by both.
-            if (batch.first[i] >= 0 && batch.last[i] < TILE)
-                outputs[DIRECTION * (i * WG_SIZE)] = batch.first[i] <= batch.last[i]
-                                                         ? *shared_output(&stage->shared, (uint)batch.last[i])
-                                                         : finish(identity());
+        segments_t own = segments_from(
+            take_segments(bounds, partitions, &tile.range, tile.base, AT_ONCE * WG_SIZE), LOCAL_ID);
+        if (own.count == 0)
+            continue;
+        GLOBAL out_t *outputs = out + MIRROR(own.first, bounds.segments);
+        index_t from[AT_ONCE], to[AT_ONCE];
+        UNROLL_ALL
+        for (uint i = 0; i < AT_ONCE; i++) {
+            from[i] = to[i] = 0;
+            if (i * WG_SIZE < own.count)
+                from[i] = read_start(own, i * WG_SIZE), to[i] = read_start(own, i * WG_SIZE + 1);
+        }
+        UNROLL_ALL
+        for (uint i = 0; i < AT_ONCE; i++) {
+            ulong begin = place_in_tile(own, from[i]), end = place_in_tile(own, to[i]);
+            bool is_own = (i * WG_SIZE < own.count) & ((begin | end) >> 32 == 0) & ((uint)end <= TILE) &
+                          ((uint)begin <= (uint)end);
+            out_t output = *shared_output(&stage->shared, ((uint)end - 1) % TILE);
+            if (is_own)
+                outputs[DIRECTION * (i * WG_SIZE)] = from[i] == to[i] ? finish(identity()) : output;
         }
     }
 }
@@ -45,7 +60,7 @@ KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, PARTITIONS_PAR
 {
     extent_t extent = EXTENT_OF(in, n);
     bounds_t bounds = BOUNDS(first_place(extent));
-    partitions_t partitions = PARTITIONS(TILE);
+    partitions_t partitions = PARTITIONS(GROUP_COUNT, TILE);
     SHARED_AT(stage_t, stage);
     carry_outs_t carry_outs = carry_outs_in(SEEK(scratch), GROUP_COUNT);
 
@@ -55,12 +70,12 @@ KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, PARTITIONS_PAR
     if (tile.flags.tails) {
         leading = combine(scanned.before.state, leading);
         *shared_output(&stage->shared, LOCAL_ID * ITEMS + steps_to_tail(tile.flags.tails)) = finish(leading);
-        if (!scanned.before.has_tail)
+        if (!scanned.before.tails)
             carry_outs.leading[GROUP_ID] = leading;
     }
     if (LOCAL_ID == 0)
         record_carry_out(carry_outs, GROUP_ID, output_of(bounds, tile.open_segment), tile.open.begin / TILE,
                          scanned.all);
     GROUP_BARRIER();
-    pick_outputs(stage, bounds, tile, SEEK(out));
+    pick_outputs(stage, bounds, partitions, tile, SEEK(out));
 }

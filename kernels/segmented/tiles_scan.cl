@@ -24,7 +24,8 @@ FUNCTION scanned_t scan_pairs(LOCAL stage_t *stage, tile_t tile)
     for (uint i = 0; i < ITEMS; i++)
         least = least_with(least, own_item(&stage->shared, i));
 #endif
-    scanned_t scanned = block_scan(&stage->block, make_pair(total, tile.flags.tails != 0));
+    scanned_t scanned = block_scan(
+        &stage->block, make_pair(total, ONE_PASS ? (uint)popcount(tile.flags.tails) : tile.flags.tails != 0));
 #if FLOAT_SUM
     scanned.after = limit_if(least >= 0, scanned.after);
 #endif
@@ -75,11 +76,11 @@ FUNCTION void write_outputs_with_initial(LOCAL stage_t *stage, walk_t walk, init
 FUNCTION void scan_tile(LOCAL stage_t *stage, tile_t tile, scanned_t scanned, scan_job_t job, bounds_t bounds,
                         partitions_t partitions, initial_and_total_t given)
 {
-    find_open_segment(stage, bounds, partitions, &tile);
+    find_open_segment(stage, bounds, partitions, scanned.all, &tile);
     carry_t carry = find_carry(&stage->block, job, (uint)GROUP_ID, tile.open, scanned.all);
     if (given.has_initial) {
-        carry = carry_after_initial(given, scanned.before.has_tail ? last_carry(identity()) : carry);
-        scanned.before.has_tail = false;
+        carry = carry_after_initial(given, scanned.before.tails ? last_carry(identity()) : carry);
+        scanned.before.tails = false;
     }
     walk_t walk = start_walk(tile.flags, carry, scanned);
     if (tile.flags.tails && (given.has_initial || given.has_total))
@@ -102,7 +103,7 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, PARTITIONS_PARAM
 #else
     SEEK_OUTPUT(out, extent);
 #endif
-    partitions_t partitions = PARTITIONS(TILE);
+    partitions_t partitions = PARTITIONS(GROUP_COUNT, TILE);
     SHARED_AT(stage_t, stage);
     status_t totals = {SEEK(status), (uint)epoch};
     inputs_t inputs = inputs_from(make_inputs(in AND_GATES(extent.gates)), MIRROR(0, GROUP_COUNT * TILE));
@@ -116,7 +117,7 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, PARTITIONS_PARAM
     if (LOCAL_ID == 0)
         post_tile_total(job, (uint)GROUP_ID, scanned.all.state);
 #if ONE_PASS
-    post_tally(&stage->runs, partitions);
+    post_tally(partitions, tile.flags.tails, scanned);
 #endif
 #if REDUCES
     reduce_tile(stage, tile, scanned, job, bounds, partitions, out);
@@ -132,7 +133,7 @@ KERNEL post_totals(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, PARTITION
 {
     extent_t extent = EXTENT_OF(in, n);
     bounds_t bounds = BOUNDS(first_place(extent));
-    partitions_t partitions = PARTITIONS(TILE);
+    partitions_t partitions = PARTITIONS(GROUP_COUNT, TILE);
     SHARED_AT(stage_t, stage);
     status_t totals = {SEEK(status), (uint)epoch};
     scanned_t scanned = scan_pairs(stage, stage_tile(stage, SEEK_PACKS(in), extent, bounds, partitions));

@@ -55,7 +55,7 @@ typedef struct {
 // `carry` is the tile's, and `scanned` places the work-item in the tile.
 FUNCTION walk_t start_walk(flags_t flags, carry_t carry, scanned_t scanned)
 {
-    if (scanned.before.has_tail)
+    if (scanned.before.tails)
         carry = last_carry(identity());
     walk_t walk = {make_prefix(carry, scanned.before.state AND_FOR_SUM(scanned.after)), flags};
     return walk;
