@@ -76,6 +76,9 @@ FUNCTION prefix_t make_prefix(carry_t carry, state_t before AND_FOR_SUM(state_t 
 
 FUNCTION prefix_t prefix_from(state_t start)
 {
+#if SETTLES
+    start = settle(start);
+#endif
     prefix_t prefix = {FLOAT_SUM ? identity() : start AND_FOR_SUM(start) AND_FOR_SUM(NO_LIMIT)};
     return prefix;
 }

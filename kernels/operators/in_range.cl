@@ -5,11 +5,11 @@
 // times one that has underflowed. So a gain keeps its exponent apart (gain.cl).
 //
 // Within a run, `value` follows the definition itself. A scan needs nothing else once it has its carry, and
-// compilers then drop the gain. A product's reduction does the opposite: it joins only the gains, which is
+// compilers then drop the gain. Between runs a product does the opposite: it joins only the gains, which is
 // quicker, and SETTLES the value when that is wanted.
 #include "operators/gain.cl"
 
-#if REDUCES && !TAKES_GATES
+#if !TAKES_GATES && (REDUCES || WG_SIZE > 1) // a CPU's scan appends to what it has joined
 #define SETTLES 1
 #endif
 
@@ -47,19 +47,52 @@ OPERATOR state_t append_to_run(state_t run, in_t value AND_GATES(in_t gate))
 #else
     run.gain = append_factor(run.gain, (real_t)value);
     run.value *= (real_t)value;
+    if (!REDUCES) // whose runs are settled, though compilers lose sight of that in a loop
+        run.gain.poison = 0;
 #endif
     return run;
 }
 
+// The least or the greatest of some magnitudes. A GPU takes several instructions to choose between doubles,
+// and a level needs only their upper words.
+#if VALUE_BYTES == 8 && !HAS_CPU_BUILTINS
+typedef uint extreme_t;
+
+OPERATOR extreme_t extreme_of(real_t x)
+{
+    real_bits_t both = {x};
+    return (uint)(both.bits >> 32) & 0x7fffffffu;
+}
+
+OPERATOR real_t magnitude_of(extreme_t extreme)
+{
+    real_bits_t both;
+    both.bits = (ulong)extreme << 32;
+    return both.real;
+}
+// Only an exact 0 must look like one.
+#define extreme_of_factor(x) (uint)((x) != 0)
+#define LEAST min
+#define GREATEST max
+#else
+typedef real_t extreme_t;
+#define extreme_of fabs
+#define extreme_of_factor fabs
+#define magnitude_of(extreme) (extreme)
+#define LEAST LESSER
+#define GREATEST GREATER
+#endif
+
 // A draft has its gain as a plain float, which is enough for most short runs.
 typedef struct {
     real_t gain, value;
-    real_t dip, peak, least_factor; // in magnitude
+    extreme_t dip, peak, least_factor;
 } draft_t;
 
 OPERATOR draft_t start_draft(void)
 {
-    draft_t none = {1, identity().value, 1, 1, 1};
+    extreme_t one = extreme_of((real_t)1);
+    draft_t none = {1, identity().value, one, one, one};
     return none;
 }
 
@@ -73,21 +106,22 @@ OPERATOR draft_t append_to_draft(draft_t run, in_t value AND_GATES(in_t gate))
     run.value = factor * run.gain;
 #endif
     run.gain *= factor;
-    run.dip = LESSER(run.dip, fabs(run.gain));
-    run.peak = GREATER(run.peak, fabs(run.gain));
-    run.least_factor = LESSER(run.least_factor, fabs(factor));
+    run.dip = LEAST(run.dip, extreme_of(run.gain));
+    run.peak = GREATEST(run.peak, extreme_of(run.gain));
+    run.least_factor = LEAST(run.least_factor, extreme_of_factor(factor));
     return run;
 }
 
 // After a factor of 0 it does not matter what the gain had lost.
 OPERATOR bool is_sound(draft_t run)
 {
-    return isfinite(run.gain) && isfinite(run.value) && (!is_tiny(run.dip) || run.least_factor == 0);
+    return isfinite(run.gain) && isfinite(run.value) &&
+           (!is_tiny(magnitude_of(run.dip)) || run.least_factor == 0);
 }
 
 OPERATOR state_t state_of_draft(draft_t run)
 {
-    state_t state = {gain_of(run.gain, run.dip, run.peak), run.value};
+    state_t state = {gain_of(run.gain, magnitude_of(run.dip), magnitude_of(run.peak)), run.value};
     return state;
 }
 
