@@ -47,8 +47,9 @@ OPERATOR state_t append_to_run(state_t run, in_t value AND_GATES(in_t gate))
 #else
     run.gain = append_factor(run.gain, (real_t)value);
     run.value *= (real_t)value;
-    if (!REDUCES) // whose runs are settled, though compilers lose sight of that in a loop
-        run.gain.poison = 0;
+#endif
+#if SETTLES && !REDUCES // a scan's runs are settled, though compilers lose sight of that in a loop
+    run.gain.poison = 0;
 #endif
     return run;
 }
