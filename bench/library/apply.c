@@ -50,7 +50,7 @@ static status_t get_ready(scanbench_plan *plan, const scanbench_arrays *arrays, 
     bool has_room =
         variants->scratch_bytes <= plan->scratch.bytes && variants->state_bytes <= plan->state.bytes;
     if (plan->is_on_demand && !(call->execution && has_room)) {
-        TRY(prepare_for_call(plan, &call->c, fault));
+        TRY(prepare_for_call(plan, call, fault));
         TRY(schedule_call(variants, &plan->executor, &call->c, &call->execution, fault));
     }
     if (!call->execution)

@@ -63,7 +63,7 @@ status_t bind_buffers(const scanbench_plan *plan, const scanbench_arrays *given,
 // prepare.c. The plan has its back end. After a failure it must still be released.
 status_t prepare_plan(scanbench_plan *plan, void *queue, const scanbench_task *task, fault_t *fault);
 // Gives a plan that compiles on demand the program and the memory for this call. The device has been entered.
-status_t prepare_for_call(scanbench_plan *plan, const case_t *c, fault_t *fault);
+status_t prepare_for_call(scanbench_plan *plan, const call_t *call, fault_t *fault);
 void release_plan(scanbench_plan *plan);
 
 // apply.c

@@ -71,13 +71,11 @@ static status_t make_room(scanbench_plan *plan, region_t *region, uint64_t bytes
 }
 
 // For one call, or with NULL for all.
-static status_t build_for(scanbench_plan *plan, const case_t *c, fault_t *fault)
+static status_t build_for(scanbench_plan *plan, const call_t *call, fault_t *fault)
 {
-    execution_t *execution = NULL;
-    if (c)
-        TRY(schedule_call(&plan->variants, &plan->executor, c, &execution, fault));
-    if (!execution) // else only its memory was lacking
-        TRY(build_variants(&plan->variants, &plan->executor, &plan->tuning, &plan->largest, c, fault));
+    if (!call || !call->execution) // else only its memory was lacking
+        TRY(build_variants(&plan->variants, &plan->executor, &plan->tuning, &plan->largest,
+                           call ? &call->c : NULL, fault));
     TRY(make_room(plan, &plan->scratch, plan->variants.scratch_bytes, fault));
     return make_room(plan, &plan->state, plan->variants.state_bytes, fault);
 }
@@ -126,7 +124,7 @@ status_t prepare_plan(scanbench_plan *plan, void *queue, const scanbench_task *t
     return status;
 }
 
-status_t prepare_for_call(scanbench_plan *plan, const case_t *c, fault_t *fault)
+status_t prepare_for_call(scanbench_plan *plan, const call_t *call, fault_t *fault)
 {
     if (find_capture(&plan->executor))
         return FAIL(fault, STATUS_LIMIT,
@@ -136,7 +134,7 @@ status_t prepare_for_call(scanbench_plan *plan, const case_t *c, fault_t *fault)
     if (setjmp(way_out))
         status = give_up(fault);
     else
-        status = build_for(plan, c, fault);
+        status = build_for(plan, call, fault);
     on_no_memory = NULL;
     return status;
 }

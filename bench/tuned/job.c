@@ -100,12 +100,13 @@ static bool launches(const plan_t *plan, const char *kernel)
 
 void keep_chosen_kernel(job_t *job)
 {
-    for (unsigned i = 0; job->kernels && job->kernels[i]; i++)
-        if (launches(job->plan, job->kernels[i])) {
-            job->only_kernel = job->kernels[i];
-            define(job->plan, "ONLY_KERNEL", i + 1);
-            job->kernels = NULL;
-        }
+    program_spec_t *program = &job->plan->program;
+    for (const char *const *kernel = job->kernels; kernel && *kernel; kernel++)
+        if (launches(job->plan, *kernel))
+            job->only_kernel = *kernel;
+        else
+            append_text(program->defines, sizeof program->defines, "#define WITHOUT_KERNEL_%s 1\n", *kernel);
+    job->kernels = NULL;
 }
 
 bool has_chosen_kernel(const job_t *job)

@@ -139,7 +139,6 @@ static status_t program(job_t *job, fault_t *fault)
     job->most_groups = groups * device->compute_units;
     define(plan, "FIRST_WAVE", job->most_groups);
     define(plan, "STAGGER", tuning->stagger);
-    // In the order of HAS_KERNEL in the kernels.
     static const char *const scans[] = {"scan", "scan_whole", "scan_down", NULL};
     static const char *const reductions[] = {"reduce", "reduce_whole", NULL};
     if (!is_ragged(&problem->layout))

@@ -94,7 +94,7 @@ FUNCTION entry_t find_entry(bounds_t bounds, tile_t tile, next_t next)
     ulong own = 0;
     NO_UNROLL
     for (uint line = next.line; line < tile.lines && passed < WG_SIZE; line += 64) {
-        ulong tails = tails_from(bounds, tile.top + line, 64) & ~0UL >> (64 - min(tile.lines - line, 64u));
+        ulong tails = tails_within(bounds, tile.top + line, tile.lines - line);
         bool is_reached = passed <= LOCAL_ID;
         own = is_reached ? tails : own, top = is_reached ? line : top,
         rank = is_reached ? LOCAL_ID - passed : rank;

@@ -33,7 +33,7 @@ FUNCTION state_t total_of_part(LOCAL stage_t *stage, const matrix_t *matrix, til
     return COMMUTATIVE ? reduce_by_tree(stage->board.cells, seat.lane, sum.total) : sum.total;
 }
 
-#if HAS_KERNEL(1)
+#if HAS_KERNEL(reduce)
 KERNEL reduce(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch INITIAL_AND_TOTAL_PARAMETERS)
 {
     SHARED stage_t stage;
@@ -95,7 +95,7 @@ FUNCTION void reduce_few_lines(LOCAL shared_tile_t *shared, GLOBAL out_t *out, c
         *output_for(out, matrix, tile, seats[i]) = finish(totals[i]);
 }
 
-#if HAS_KERNEL(2)
+#if HAS_KERNEL(reduce_whole)
 // For tiles of whole segments, which leave out step 3. If there are enough, each work-item takes some alone,
 // and step 2 goes too.
 KERNEL reduce_whole(MATRIX_PARAMETERS)

@@ -105,7 +105,7 @@ FUNCTION void store_lines(LOCAL shared_tile_t *shared, GLOBAL out_t *out, const 
     store_box(store, box);
 }
 
-#if HAS_KERNEL(1)
+#if HAS_KERNEL(scan)
 KERNEL scan(MATRIX_PARAMETERS AND_PARTITIONS, ARRAY(status_word_t, status),
             ulong epoch INITIAL_AND_TOTAL_PARAMETERS)
 {
@@ -138,7 +138,7 @@ KERNEL scan(MATRIX_PARAMETERS AND_PARTITIONS, ARRAY(status_word_t, status),
 }
 #endif
 
-#if HAS_KERNEL(2) && !UNEVEN
+#if HAS_KERNEL(scan_whole) && !UNEVEN
 // For tiles of whole segments, which leave out step 3. If there are enough, each work-item takes some alone,
 // and step 2 goes too.
 KERNEL scan_whole(MATRIX_PARAMETERS)
@@ -173,7 +173,7 @@ KERNEL scan_whole(MATRIX_PARAMETERS)
 }
 #endif
 
-#if HAS_KERNEL(3) && !UNEVEN
+#if HAS_KERNEL(scan_down) && !UNEVEN
 // For so many panels that each group can take one from top to bottom. It then keeps its own carry for step 3.
 KERNEL scan_down(MATRIX_PARAMETERS)
 {
@@ -201,7 +201,7 @@ KERNEL scan_down(MATRIX_PARAMETERS)
 }
 #endif
 
-#if HAS_KERNEL(1) && TOTALS_FIRST // as in flat/strips_scan.cl
+#if HAS_KERNEL(scan) && TOTALS_FIRST // as in flat/strips_scan.cl
 KERNEL post_totals(MATRIX_PARAMETERS AND_PARTITIONS, ARRAY(status_word_t, status), ulong epoch)
 {
     SHARED_AT(stage_t, stage);

@@ -29,7 +29,7 @@ typedef struct {
 FUNCTION ulong tails_in(list_t list, uint word)
 {
     uint place = 64 * word;
-    return tails_from(list.bounds, list.top + place, 64) & ~0UL >> (64 - min(list.length - place, 64u));
+    return tails_within(list.bounds, list.top + place, list.length - place);
 }
 
 FUNCTION void start_list(LOCAL shared_list_t *shared, list_t list, uint tile)

@@ -9,8 +9,8 @@
 #include "matrix/run.cl"
 
 #define UNEVEN (RAGGED || KEYED)
-// The host may define ONLY_KERNEL, to compile just one of a file's kernels. They count from 1.
-#define HAS_KERNEL(number) (!ONLY_KERNEL || ONLY_KERNEL == (number))
+// The host may leave kernels out, since each takes long to compile.
+#define HAS_KERNEL(name) (!WITHOUT_KERNEL_##name)
 
 // The values, then any gates, then any room for outputs.
 #define GATES_AT IN_ROOM

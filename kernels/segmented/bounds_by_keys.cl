@@ -57,6 +57,12 @@ FUNCTION ulong tails_from(bounds_t bounds, ulong place, uint count)
     return shift + count > 64 && place - shift + 64 < end ? tails | words[1] << (64 - shift) : tails;
 }
 
+// Those of 64 places, or of the `left` that a tile still has.
+FUNCTION ulong tails_within(bounds_t bounds, ulong place, uint left)
+{
+    return tails_from(bounds, place, 64) & ~0UL >> (64 - min(left, 64u));
+}
+
 FUNCTION ulong end_of_run(bounds_t bounds, ulong place)
 {
     ulong word = place / 64, tails = bounds.directory.tails[word] >> place % 64 << place % 64;

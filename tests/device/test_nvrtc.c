@@ -159,8 +159,10 @@ static void compile_one_kernel(layout_t layout, unsigned only)
     plan_t plan;
     c.problem.layout = layout;
     assert_ok(make_plan(&c, &device, &plan, &fault));
-    define(&plan, "ONLY_KERNEL", only);
-    plan.steps[0].kernel = names[only - 1];
+    for (unsigned i = 0; i < COUNT_OF(names); i++)
+        append_text(plan.program.defines, sizeof plan.program.defines, "#define WITHOUT_KERNEL_%s %d\n",
+                    names[i], i != only);
+    plan.steps[0].kernel = names[only];
     compile_plan(&plan, &device);
 }
 
@@ -191,13 +193,17 @@ static void tuned_compiles_for_segments(void **state)
         c.problem.reverse = turn % 2;
         compile_case(c, turn % 4 == 1 ? 75 : 90, turn % 4 == 2 ? WITHOUT_VENDOR | WITHOUT_ATOMICS_64 : 0);
     }
-    for (unsigned only = is_thorough() ? 1 : 3; only <= 3; only++) // as a plan on demand has them
+    for (unsigned only = is_thorough() ? 0 : 2; only < 3; only++) // as a plan on demand has them
         compile_one_kernel(layouts[2], only);
     case_t long_ragged = make_case("tuned", REDUCE, TYPE_F32, OP_SUM, 1 << 26);
     long_ragged.problem.layout = layouts[1];
     compile_case(long_ragged, 90, 0);
     long_ragged.problem.layout = layouts[5];
     compile_case(long_ragged, 90, 0);
+    // The design for empty segments defines less for an operator than the others do.
+    case_t empty = make_case("tuned", REDUCE, TYPE_F32, OP_PRODUCT, 0);
+    empty.problem.layout = layouts[4];
+    compile_case(empty, 90, 0);
     // The ladder has a plain recurrence, where `tuned` keeps its gains in range.
     case_t plain = make_case("item-per-segment", SCAN_INCLUSIVE, TYPE_F32, OP_RECURRENCE, 4000000);
     plain.problem.layout = layouts[0];

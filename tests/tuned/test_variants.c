@@ -87,8 +87,8 @@ static void assert_as_in_a_sweep(const execution_t *execution, const device_fact
     assert_string_equal(plan->program.file, swept.program.file);
     const char *more = plan->program.defines + strlen(swept.program.defines);
     assert_memory_equal(plan->program.defines, swept.program.defines, strlen(swept.program.defines));
-    assert_true(!*more || (is_on_demand && strstr(more, "#define ONLY_KERNEL ") == more &&
-                           strchr(more, '\n')[1] == '\0'));
+    for (; *more; more = strchr(more, '\n') + 1)
+        assert_true(is_on_demand && strstr(more, "#define WITHOUT_KERNEL_") == more);
     assert_string_equal(plan->choices.params, swept.choices.params);
     assert_int_equal(plan->choices.items, swept.choices.items);
     assert_int_equal(plan->choices.wg.x, swept.choices.wg.x);
@@ -189,7 +189,7 @@ static void a_plan_on_demand_builds_each_kernel_when_a_call_chooses_it(void **st
             assert_ok(build_variants(&variants, &executor, shipped(), &task, &c, &fault));
         assert_ok(schedule_call(&variants, &executor, &c, &execution, &fault));
         assert_string_equal(execution->plan.steps[0].kernel, kernels[i % 2]);
-        assert_non_null(strstr(execution->plan.program.defines, "ONLY_KERNEL"));
+        assert_non_null(strstr(execution->plan.program.defines, "WITHOUT_KERNEL_"));
     }
     variants_free(&variants);
     executor_close(&executor);
