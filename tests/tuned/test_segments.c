@@ -65,7 +65,7 @@ static void check_layout(const task_t *task, const layout_spec_t *spec, uint64_t
 static layout_spec_t specs[96];
 static size_t spec_count;
 
-// A shape's axis is 1.
+// A shape's axis is 1. It goes first, since 3x4 is also a rule for offsets.
 static const layout_spec_t *spec_of(const char *text)
 {
     for (size_t i = 0; i < spec_count; i++)
@@ -73,10 +73,12 @@ static const layout_spec_t *spec_of(const char *text)
             return &specs[i];
     layout_spec_t *spec = &specs[spec_count++];
     status_t status = STATUS_OK;
-    if (!parse_segment_rule(text, spec, &status, &fault)) {
+    if (strchr(text, 'x')) {
         *spec = (layout_spec_t){.axis = 1};
         text_add(&spec->name, text);
         status = parse_dimensions(text, &spec->shape, &fault);
+    } else {
+        assert_true(parse_segment_rule(text, spec, &status, &fault));
     }
     assert_ok(status);
     return spec;
@@ -163,7 +165,15 @@ static void outputs_may_be_wider_or_shifted(void **state)
 static void many_long_segments_need_no_look_back(void **state)
 {
     restart(state);
-    check_layouts(with_shape(floats, LINES, STRIPS_SCAN), device.is_gpu ? "20000x401" : "700x401", 0, false);
+    const char *rows = device.is_gpu ? "20000x401" : "700x401";
+    static plan_t plan;
+    case_t c = make_case("tuned", floats.scan, floats.type, floats.op, 0);
+    spec_sets_size(spec_of(rows), &c.problem.n);
+    c.problem.layout = make_layout(spec_of(rows), c.problem.n);
+    c.params = LINES;
+    assert_ok(make_plan(&c, &device, &plan, &fault));
+    assert_string_equal(plan.steps[0].kernel, "scan_down");
+    check_layouts(with_shape(floats, LINES, STRIPS_SCAN), rows, 0, false);
     if (is_thorough_on_device())
         check_layouts(with_shape(in_order, COLUMNS, STRIPS_SCAN), device.is_gpu ? "9000x130x7" : "300x130x7",
                       0, false);
