@@ -26,6 +26,7 @@ static matrix_t describe(const job_t *job, const case_t *c, geometry_t *geometry
     // ones.
     bool are_gates_alike = !problem->op->takes_gates || (!c->is_skewed && in >= out);
     matrix_t m = {.job = job,
+                  .n = problem->n,
                   .length = segment_length(problem),
                   .inner = count_columns(layout),
                   .in = {in, rooms.in, layout->pitch - layout->row,
@@ -113,6 +114,17 @@ static void stack_slabs(const matrix_t *m, uint64_t slabs)
         is_alone ? 1 : (unsigned)clamp(m->workers / (slabs * width), 1, m->length / least_span(m));
 }
 
+// A work-item that takes many segments in turn is slow to finish its tile. Unless later waves hide that, two
+// groups share the tile.
+static uint64_t goal_of_whole(const matrix_t *m)
+{
+    enum { FEW_WAVES = 4, MANY_SCANS = 8 };
+    uint64_t moved = m->n * (m->out.bytes ? 2 : 1);
+    bool is_slow = m->goal / m->length > (m->out.bytes ? MANY_SCANS : UINT64_C(2)) * m->workers;
+    bool is_brief = moved <= FEW_WAVES * count_wave(m->job) * m->capacity;
+    return is_slow && is_brief ? min_u64(m->goal, m->capacity / 2) : m->goal;
+}
+
 // Tiles of whole segments, if those fit at a width of about `least` or more. They need no look-back, which
 // repays a tile of several times the goal.
 static bool cut_whole(matrix_t *m, uint64_t least)
@@ -125,10 +137,11 @@ static bool cut_whole(matrix_t *m, uint64_t least)
         return false;
     g->down.size = (unsigned)m->length;
     g->parts = g->steps = 1;
-    for (uint64_t width = max_u64(least, m->goal / m->length); width >= least - least / 2;
+    uint64_t goal = goal_of_whole(m);
+    for (uint64_t width = max_u64(least, goal / m->length); width >= least - least / 2;
          width = min_u64(width, m->row) * 3 / 4) {
         cut_panels(m, width);
-        for (uint64_t slabs = clamp(m->goal / (m->length * g->width.value), 1, m->slabs); slabs > 0;) {
+        for (uint64_t slabs = clamp(goal / (m->length * g->width.value), 1, m->slabs); slabs > 0;) {
             stack_slabs(m, slabs);
             slabs = place_slabs(m);
             if (slabs >= g->stacks.size) {
@@ -140,9 +153,23 @@ static bool cut_whole(matrix_t *m, uint64_t least)
     return false;
 }
 
+// In a small array, narrow panels cost less than a look-back. But a scan stores them slowly, which only a
+// costly state repays.
+static uint64_t narrowest_whole(const matrix_t *m, uint64_t width)
+{
+    bool repays = !m->out.bytes || keeps_range(&m->job->served.sample.problem);
+    return repays && m->goal <= m->capacity / 4 ? max_u64(width / 4, min_u64(width, 2)) : width;
+}
+
 static uint64_t count_chains(const matrix_t *m)
 {
     return divide_up(m->slabs, m->geometry->stacks.size) * (m->inner / m->row) * m->panels;
+}
+
+static bool lacks_slots(const matrix_t *m, uint64_t parts)
+{
+    uint64_t each = slots_of_group(m->job, m->geometry->width.value);
+    return parts > 1 && count_chains(m) * parts * each > most_slots(m->job, m->n);
 }
 
 // Each level of the look-back is a trip to memory, which a small array cannot hide. So its tiles grow taller
@@ -158,21 +185,29 @@ static uint64_t choose_height(const matrix_t *m, uint64_t most)
     return height;
 }
 
-// A reduction's group goes down several tiles, and so looks back less often. A scan's can do so only if it
-// takes them all. That needs enough chains, and no long wait for a few last ones.
-static uint64_t count_parts(const matrix_t *m, uint64_t tiles)
+// A reduction's group goes down several tiles, and so looks back less often. Columns post many totals, and
+// wide elements need few groups to keep the memory busy.
+static uint64_t count_reduced_parts(const matrix_t *m, uint64_t tiles)
 {
-    uint64_t chains = count_chains(m), wave = count_wave(m->job), last = chains % m->job->most_groups;
-    if (!m->out.bytes)
-        return min_u64(tiles, divide_up((m->has_columns ? MOST_WAVES / 2 : MOST_WAVES) * wave, chains));
-    // A tile of narrow elements takes longer to scan than to load, so only a full device keeps the memory
-    // busy.
-    if (m->in.bytes < 4 && tiles > 2 && chains < m->job->most_groups)
-        wave = m->job->most_groups;
-    uint64_t idle = last > 0 && last < wave ? wave - last : 0;
-    bool goes_down =
-        m->job->served.sample.problem.layout.kind == LAYOUT_AXIS && tiles <= MOST_STEPS && 8 * idle <= chains;
-    return goes_down ? 1 : tiles;
+    uint64_t chains = count_chains(m), wave = count_wave(m->job);
+    if (m->has_columns && !m->is_uneven && m->in.bytes >= 4 && fills_device(m))
+        return clamp(wave / chains, 1, tiles);
+    return min_u64(tiles, divide_up((m->has_columns ? MOST_WAVES / 2 : MOST_WAVES) * wave, chains));
+}
+
+// A scan's group can go down only if it takes all the tiles, and the device then waits for the last few
+// groups. Several waves hide that. Fewer will do where a look-back would be costly or lack slots.
+static uint64_t count_scanned_parts(const matrix_t *m, uint64_t tiles)
+{
+    enum { HIDING_WAVES = 3 };
+    const job_t *job = m->job;
+    const problem_t *problem = &job->served.sample.problem;
+    uint64_t chains = count_chains(m), enough = HIDING_WAVES * job->most_groups;
+    if (keeps_range(problem) && m->out.bytes >= 4)
+        enough = count_wave(job);
+    else if (lacks_slots(m, tiles))
+        enough = job->most_groups - job->most_groups / 8;
+    return problem->layout.kind == LAYOUT_AXIS && tiles <= MOST_STEPS && chains >= enough ? 1 : tiles;
 }
 
 // Tiles that each have a part of their segments.
@@ -192,7 +227,8 @@ static void cut_parts(matrix_t *m, uint64_t width)
     g->down.size = (unsigned)lanes * g->span;
     place_lines(m);
 
-    uint64_t down = divide_up(m->length, g->down.size), parts = count_parts(m, down);
+    uint64_t down = divide_up(m->length, g->down.size);
+    uint64_t parts = m->out.bytes ? count_scanned_parts(m, down) : count_reduced_parts(m, down);
     g->steps = (unsigned)min_u64(divide_up(down, parts), MOST_STEPS);
     g->parts = (unsigned)min_u64(divide_up(down, g->steps), UINT32_MAX);
 }
@@ -239,16 +275,18 @@ uint64_t most_slots(const job_t *job, uint64_t n)
 static void cut_tiles_to_fit(matrix_t *m, const problem_t *problem)
 {
     const geometry_t *g = m->geometry;
-    uint64_t width = least_width(m), room = most_slots(m->job, problem->n);
+    uint64_t width = least_width(m);
     if (is_ragged_line(problem)) {
         cut_ragged(m, problem);
-    } else if (!cut_whole(m, width)) {
-        do {
-            cut_parts(m, width);
-            width = g->width.value / 2;
-        } while (width > 0 && g->parts > 1 &&
-                 count_chains(m) * g->parts * slots_of_group(m->job, g->width.value) > room);
+        return;
     }
+    for (uint64_t least = width; least >= narrowest_whole(m, width); least /= 2)
+        if (cut_whole(m, least))
+            return;
+    do {
+        cut_parts(m, width);
+        width = g->width.value / 2;
+    } while (width > 0 && lacks_slots(m, g->parts));
 }
 
 // The earlier tiles of one chain among many are long done, so they may as well take more trips and fewer

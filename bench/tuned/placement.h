@@ -17,7 +17,7 @@ typedef struct {
 // A call's array while it is being cut, in the words of kernels/matrix/geometry.h.
 typedef struct {
     const job_t *job;
-    uint64_t slabs, length, inner;
+    uint64_t n, slabs, length, inner;
     uint64_t row;    // the columns between two gaps
     uint64_t panels; // of a row
     array_t in, out; // a reduction's `out` has no bytes
