@@ -185,12 +185,13 @@ static uint64_t choose_height(const matrix_t *m, uint64_t most)
     return height;
 }
 
-// A reduction's group goes down several tiles, and so looks back less often. Columns post many totals, and
-// wide elements need few groups to keep the memory busy.
+// A reduction's group goes down several tiles, and so looks back less often. A wide panel posts many totals,
+// and wide elements need few groups to keep the memory busy.
 static uint64_t count_reduced_parts(const matrix_t *m, uint64_t tiles)
 {
+    enum { FEW_TOTALS = 16 };
     uint64_t chains = count_chains(m), wave = count_wave(m->job);
-    if (m->has_columns && !m->is_uneven && m->in.bytes >= 4 && fills_device(m))
+    if (m->geometry->width.value > FEW_TOTALS && !m->is_uneven && m->in.bytes >= 4 && fills_device(m))
         return clamp(wave / chains, 1, tiles);
     return min_u64(tiles, divide_up((m->has_columns ? MOST_WAVES / 2 : MOST_WAVES) * wave, chains));
 }
