@@ -3,12 +3,19 @@
 #include "core/prefix.cl"
 #include "cpu/lanes.cl"
 #include "segmented/bounds.cl"
-#if HAS_VECTOR_FORM
-#include "cpu/vector_memory.cl"
-#endif
 
 // One chain through a whole chunk would lose a float's digits, so it starts again after this many elements.
 #define CHUNK_RUN 128u
+
+#define APPENDS_VECTORS (APPENDS && HAS_CPU_BUILTINS && VALUE_BYTES == 4)
+#if HAS_VECTOR_FORM || APPENDS_VECTORS
+#include "cpu/field_memory.cl"
+#endif
+#if HAS_VECTOR_FORM
+#include "cpu/vector.cl"
+#elif APPENDS_VECTORS
+#include "cpu/append_vectors.cl"
+#endif
 
 // The scan of a float sum needs a chunk's total in the order in which it adds (prefix.cl).
 #define TOTALS_IN_ORDER (FLOAT_SUM && !REDUCES)
@@ -39,6 +46,21 @@ FUNCTION state_t take_best(state_t total, inputs_t in, range_t segment, ulong pl
     return lift(values[first], index_in(segment, lowest) + first);
 }
 #endif
+
+FUNCTION state_t total_of_run(inputs_t in, range_t segment, ulong place, uint length)
+{
+#if APPENDS_VECTORS
+    drafts_t drafts;
+    if (length >= 32 && draft_vectors(in, place, length / 16, &drafts)) {
+        for (ulong next = place + length / 16 * 16; next < place + length; next++)
+            drafts.last = draft_item(drafts.last, item_at(in, DIRECTION * (long)next), 0);
+        if (is_sound(drafts.last))
+            return state_of_draft(drafts.last);
+    }
+#endif
+    return run_total(inputs_from(in, DIRECTION * (long)place), DIRECTION, length, index_in(segment, place),
+                     DIRECTION);
+}
 
 // The total of a segment's places [place, end), which lie in one chunk. With TOTALS_IN_ORDER, `end` must be
 // the chunk's. `in` points to the array's first element in the order of the scan.
@@ -75,8 +97,7 @@ FUNCTION state_t span_total(inputs_t in, range_t segment, ulong place, ulong end
 #endif
     for (uint length; place < end; place += length) {
         length = (uint)min(end - place, CHUNK_RUN - place % ITEMS % CHUNK_RUN);
-        total = combine(total, run_total(inputs_from(in, DIRECTION * (long)place), DIRECTION, length,
-                                         index_in(segment, place), DIRECTION));
+        total = combine(total, total_of_run(in, segment, place, length));
     }
     return total;
 }

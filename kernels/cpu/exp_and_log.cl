@@ -20,7 +20,7 @@ typedef union {
     BITS_TYPE bits;
 } real_bits_t;
 
-// For x of 0 or less. x is k log 2 + r, and Taylor's series gives exp r.
+// For x of 0 or less, or a little above. x is k log 2 + r, and Taylor's series gives exp r.
 OPERATOR real_t exp_of_negative(real_t x)
 {
     const real_t least = (2 - BIAS) * LOG_2_HIGH, rounder = 3 * (real_t)((BITS_TYPE)1 << (FRACTION_BITS - 1));

@@ -9,6 +9,9 @@
 #include "core/initial_and_total.cl"
 #include "cpu/chunk.cl"
 #include "grid/look_back.cl"
+#if HAS_VECTOR_FORM && OP_LOGADDEXP
+#include "cpu/logaddexp_scan.cl"
+#endif
 
 // The total of the part of a segment that lies in a chunk, if the segment reaches the chunk's end.
 FUNCTION state_t trailing_total(inputs_t in, range_t segment, ulong chunk)
@@ -34,6 +37,13 @@ FUNCTION carry_t look_back(scan_job_t job, uint tile, state_t total)
     return carry;
 }
 
+// Only an operator that may round needs the totals of its runs.
+#if OP_ARGMIN || OP_ARGMAX || OP_AFFINE || (HAS_VECTOR_FORM && !IS_FLOAT)
+#define ROUNDS 0
+#else
+#define ROUNDS 1
+#endif
+
 // A scan that takes one element at a step.
 typedef struct {
     carry_t carry;
@@ -57,28 +67,53 @@ FUNCTION state_t chain_so_far(const chain_t *chain)
 #endif
 }
 
-// Takes element number `done` of the chunk, and returns its output. After an unsound draft, the scan simply
-// goes on from where it is.
-FUNCTION out_t scan_item(chain_t *chain, uint done, item_t item, long index)
+// Ends a run. After an unsound draft, the scan simply goes on from where it is.
+FUNCTION chain_t renew_chain(chain_t chain)
 {
-    if (done % CHUNK_RUN == 0)
-        *chain = is_sound(chain->run)
-                     ? start_chain(chain->carry, combine(chain->runs, state_of_draft(chain->run)))
-                     : start_chain(last_carry(chain->scanned), identity());
-    state_t before = chain_so_far(chain);
-    chain->run = draft_item(chain->run, item, index);
-    chain->scanned = append_item(chain->scanned, item, index);
-    return finish(INCLUSIVE ? chain_so_far(chain) : before);
+    return ROUNDS && is_sound(chain.run)
+               ? start_chain(chain.carry, combine(chain.runs, state_of_draft(chain.run)))
+               : start_chain(last_carry(chain.scanned), identity());
 }
 
-// A vector is scanned once more for each segment that starts in it, which rows of a few elements do not
-// repay.
+// Scans places [place, end), which lie in one run of one segment.
+FUNCTION void scan_run(chain_t *chain, inputs_t in, GLOBAL out_t *out, range_t segment, ulong place,
+                       ulong end)
+{
+#if APPENDS_VECTORS
+    drafts_t drafts;
+    uint vectors = (uint)(end - place) / 16;
+    if (vectors >= 2 && draft_vectors(in, place, vectors, &drafts) &&
+        suits_start(&drafts, chain->scanned.value)) {
+        chain->run = drafts.last;
+        chain->scanned = resume(apply_drafts(in, out, place, vectors, &drafts, chain->scanned.value));
+        place += 16 * vectors;
+    }
+#elif OP_ARGMIN || OP_ARGMAX // most runs have no new winner
+    if (end - place == CHUNK_RUN &&
+        index_of(take_best(chain->scanned, in, segment, place)) == index_of(chain->scanned)) {
+        out += DIRECTION * (long)(REVERSE ? end - 1 : place);
+        FOR_EACH_LANE (i, CHUNK_RUN)
+            out[i] = finish(chain->scanned);
+        return;
+    }
+#endif
+    for (; place < end; place++) {
+        item_t item = item_at(in, DIRECTION * (long)place);
+        state_t before = chain_so_far(chain);
+        if (ROUNDS)
+            chain->run = draft_item(chain->run, item, index_in(segment, place));
+        chain->scanned = append_item(chain->scanned, item, index_in(segment, place));
+        out[DIRECTION * (long)place] = finish(INCLUSIVE ? chain_so_far(chain) : before);
+    }
+}
+
+// Rows of a few 64-bit elements are faster one by one.
 FUNCTION bool suits_vectors(bounds_t bounds)
 {
 #if RAGGED || KEYED || STATE_BYTES > VALUE_BYTES
     return true;
 #else
-    return bounds.length >= VALUE_BYTES;
+    return VALUE_BYTES < 8 || bounds.length >= 8;
 #endif
 }
 
@@ -92,38 +127,55 @@ FUNCTION state_t scan_chunk(inputs_t in, GLOBAL out_t *out, bounds_t bounds, ulo
     // A chunk with no tail is in the cache from being totalled, so the one likely to come next is fetched.
     ulong bytes_ahead = segment.places.end > limit ? GROUP_COUNT * ITEMS * IN_BYTES : PREFETCH_BYTES;
     vector_t before = splat(identity());
-    for (bool pays = suits_vectors(bounds); pays && place + 16 <= limit; place += 16) {
+    while (suits_vectors(bounds) && place + 16 <= limit) {
         vector_t values = load_vector(inputs_of_row(in, bounds, segment.number), place, bytes_ahead);
-        vector_t scanned = scan_vector(values);
-        vector_t outputs =
-            add_carry_to_vector(carry, combine_vectors(before, INCLUSIVE ? scanned : shift_vector(scanned)));
-        for (ulong end; (end = segment.places.end) < place + 16;) {
-            segment = next_full_segment(bounds, segment);
-            if (PITCHED)
-                values = load_vector(inputs_of_row(in, bounds, segment.number), place, bytes_ahead);
-            scanned = scan_vector(splice(splat(identity()), values, end - place));
-            outputs = splice(outputs, INCLUSIVE ? scanned : shift_vector(scanned), end - place);
+        vector_t scanned, outputs;
+        if (segment.places.end >= place + 16) {
+            scanned = scan_vector(values, 0);
+            outputs = add_carry_to_vector(
+                carry, combine_vectors(before, INCLUSIVE ? scanned : shift_vector(scanned, 0)));
+        } else {
+            ulong carried = segment.places.end - place;
+            numbers_t heads = 0;
+            for (ulong end; (end = segment.places.end) < place + 16;) {
+                segment = next_full_segment(bounds, segment);
+                heads = FROM_LANE(end - place) ? (numbers_t)(BITS_TYPE)(end - place) : heads;
+                if (PITCHED)
+                    values = splice(
+                        values, load_vector(inputs_of_row(in, bounds, segment.number), place, bytes_ahead),
+                        end - place);
+            }
+            scanned = scan_vector(values, heads);
+            outputs = INCLUSIVE ? scanned : shift_vector(scanned, heads);
+            outputs = splice(add_carry_to_vector(carry, combine_vectors(before, outputs)), outputs, carried);
             before = splat(identity());
             carry = last_carry(identity());
         }
-        out_vector_t finished = finish_vector(outputs);
-        store_vector(VECTOR_PLACE(out, place), IN_ORDER(finished), ARE_SAME(in.values, out));
+        store_field(out, place, finish_vector(outputs), in.values);
         before = combine_vectors(before, splat(last_of(scanned)));
+        place += 16;
+#if OP_LOGADDEXP
+        place = scan_near_top(inputs_of_row(in, bounds, segment.number), out, place,
+                              min(limit, segment.places.end), bytes_ahead, carry.in, &before);
+#endif
     }
-    finish_streaming();
     of_vectors = last_of(before);
 #endif
     chain_t chain = start_chain(carry, of_vectors);
-    for (; place < limit; place++) {
+    for (ulong end; place < limit; place = end) {
         if (place == segment.places.end) {
             chain = start_chain(last_carry(identity()), identity());
             segment = next_full_segment(bounds, segment);
+        } else if (place % ITEMS % CHUNK_RUN == 0) {
+            chain = renew_chain(chain);
         }
-        out[DIRECTION * (long)place] =
-            scan_item(&chain, (uint)(place - chunk * ITEMS),
-                      item_at(inputs_of_row(in, bounds, segment.number), DIRECTION * (long)place),
-                      index_in(segment.places, place));
+        end = min(limit, place + CHUNK_RUN - place % ITEMS % CHUNK_RUN);
+        end = segment.places.end > place ? min(end, segment.places.end) : end; // offsets may be out of order
+        scan_run(&chain, inputs_of_row(in, bounds, segment.number), out, segment.places, place, end);
     }
+#if HAS_VECTOR_FORM || APPENDS_VECTORS
+    finish_streaming();
+#endif
     return chain_so_far(&chain);
 }
 

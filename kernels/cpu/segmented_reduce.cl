@@ -5,6 +5,19 @@
 #include "cpu/chunk.cl"
 #include "segmented/fix_up.cl"
 
+// The total of a segment from `place` on. A loop over a short ragged one ends where no branch predictor can
+// foresee, so a whole vector is loaded and the rest of it is masked.
+FUNCTION state_t closing_total(inputs_t in, bounds_t bounds, range_t segment, ulong place)
+{
+#if HAS_VECTOR_FORM && COMMUTATIVE && (RAGGED || KEYED)
+    ulong length = segment.end - place,
+          least = OP_LOGADDEXP ? 4 : 0; // whose vectors cost more than that many
+    if (length >= least && length < 16 && place + 16 <= bounds.n)
+        return vector_total(splice(load_vector(in, place, PREFETCH_BYTES), splat(identity()), length));
+#endif
+    return span_total(in, segment, place, segment.end);
+}
+
 KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, ARRAY(opening_t, scratch))
 {
     bounds_t bounds = BOUNDS(0);
@@ -20,7 +33,7 @@ KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, ARRAY(opening_
         range_t places = segment.places;
         if (RAGGED && segment.number == NO_SEGMENT) // the offsets are out of order
             break;
-        state_t total = span_total(inputs_of_row(inputs, bounds, segment.number), places, place, places.end);
+        state_t total = closing_total(inputs_of_row(inputs, bounds, segment.number), bounds, places, place);
         if (places.begin < base)
             carry_outs.leading[GROUP_ID] = total;
         else

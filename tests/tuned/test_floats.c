@@ -194,11 +194,22 @@ enum {
     OVERFLOWS,
     UNDERFLOWS,
     WANDERS,
+    DIPS_TO_ZERO,
+    PEAKS_TO_INFINITY,
+    DIVES,
+    SINKS,
     PRODUCT_KINDS,
     EXPLODES = PRODUCT_KINDS,
     OPPOSITE_INFINITIES,
     RECURRENCE_KINDS
 };
+
+// In the middle of a segment, so many factors of 2^exponent, and as many that undo them.
+static double excursion(uint64_t step, uint64_t count, uint64_t length, double exponent)
+{
+    uint64_t past = step - count / 2;
+    return past < length ? exp2(exponent) : past < 2 * length ? exp2(-exponent) : 1;
+}
 
 // The gate is the factor of a product, which starts from the first value.
 static element_t growth(unsigned kind, uint64_t step, uint64_t count, uint64_t noise)
@@ -208,9 +219,19 @@ static element_t growth(unsigned kind, uint64_t step, uint64_t count, uint64_t n
     uint64_t rise = 2 * (uint64_t)top - 20, turn = count / 3 + 2 * (uint64_t)top;
     double sign = noise % 2 ? 1 : -1,
            wave = 0.8 * top * (sin((double)step / 40) - sin(((double)step - 1) / 40));
-    const element_t starts[RECURRENCE_KINDS] = {
-        {0},   {exp2(5 - top)}, {device.flushes_subnormals ? 0 : least}, {INFINITY}, {1}, {1}, {1},
-        {100}, {INFINITY}};
+    const element_t starts[RECURRENCE_KINDS] = {{0},
+                                                {exp2(5 - top)},
+                                                {device.flushes_subnormals ? 0 : least},
+                                                {INFINITY},
+                                                {1},
+                                                {1},
+                                                {1},
+                                                {exp2(6 - top)},
+                                                {exp2(top - 6)},
+                                                {exp2(top - 6)},
+                                                {exp2(top - 6)},
+                                                {100},
+                                                {INFINITY}};
     const element_t later[RECURRENCE_KINDS] = {{step + 3 >= count, 2},
                                                {0, sign * ((step - 1) / rise % 2 ? 0.5 : 2)},
                                                {0, step % 3 == 0   ? least
@@ -224,6 +245,10 @@ static element_t growth(unsigned kind, uint64_t step, uint64_t count, uint64_t n
                                                    : step < turn    ? 0.5
                                                                     : 4},
                                                {0, exp2(wave)},
+                                               {0, excursion(step, count, 7, -7)},
+                                               {0, excursion(step, count, 3, 7)},
+                                               {0, excursion(step, count, 2, 20 - top)},
+                                               {0, excursion(step, count, 30, -7)},
                                                {sign, 2},
                                                {step == count / 2 ? -INFINITY : 1, 1}};
     element_t element = step == 0 ? starts[kind] : later[kind];

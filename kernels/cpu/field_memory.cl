@@ -1,5 +1,9 @@
 // How a CPU loads and stores 16 elements at a time.
-#include "cpu/vector.cl"
+#include "cpu/field.cl"
+#include "segmented/bounds.cl"
+
+typedef VECTOR_OF(IN_TYPE) in_vector_t;
+typedef VECTOR_OF(OUT_TYPE) out_vector_t;
 
 // A runtime's vload16 may load element by element. Each of these is one unaligned access.
 typedef struct __attribute__((packed)) {
@@ -28,11 +32,35 @@ FUNCTION void prefetch_vector(GLOBAL const void *place, ulong bytes_ahead)
 #define VECTOR_PLACE(array, place) ((array) + DIRECTION * (long)((place) + (REVERSE ? 15 : 0)))
 #define IN_ORDER(vector) (REVERSE ? (vector).sfedcba9876543210 : (vector))
 
-FUNCTION vector_t load_vector(inputs_t in, ulong place, ulong bytes_ahead)
+FUNCTION field_t load_field(GLOBAL const in_t *array, ulong place, ulong bytes_ahead)
 {
-    prefetch_vector(VECTOR_PLACE(in.values, place), DIRECTION * bytes_ahead);
-    in_vector_t vector = VECTOR_AT(VECTOR_PLACE(in.values, place));
-    return lift_vector(IN_ORDER(vector));
+    array = VECTOR_PLACE(array, place);
+    prefetch_vector(array, DIRECTION * bytes_ahead);
+    union {
+        in_vector_t vector;
+        in_t each[16];
+    } from = {VECTOR_AT(array)};
+    lanes_t to;
+    FOR_16_LANES (i)
+        to.each[i] = (VALUE_TYPE)SEEN(from.each[i]);
+    return IN_ORDER(to.field);
+}
+
+FUNCTION out_vector_t round_field(field_t values)
+{
+    union {
+        out_vector_t vector;
+        out_t each[16];
+    } to;
+    lanes_t from = {values};
+#if OUT_IS_HALF
+    FOR_16_LANES (i)
+        to.each[i] = ROUND((float)from.each[i]);
+#else
+    FOR_EACH (i, 16)
+        to.each[i] = (out_t)from.each[i];
+#endif
+    return to.vector;
 }
 
 // With STREAM, an aligned vector is written past the cache, which saves reading what it replaces. In place,
@@ -46,6 +74,12 @@ FUNCTION void store_vector(GLOBAL out_t *place, out_vector_t vector, bool in_pla
     }
 #endif
     ((GLOBAL unaligned_out_t *)place)->vector = vector;
+}
+
+FUNCTION void store_field(GLOBAL out_t *array, ulong place, field_t values, GLOBAL const void *input)
+{
+    store_vector(VECTOR_PLACE(array, place), round_field(IN_ORDER(values)),
+                 input == (GLOBAL const void *)array);
 }
 
 FUNCTION void finish_streaming(void)
