@@ -8,7 +8,7 @@ typedef struct {
     field_t gains[CHUNK_RUN / 16], values[CHUNK_RUN / 16];
     draft_t last;
     float dip, peak_value; // this dip leaves out a gain of 0
-} drafts_t;
+} vector_drafts_t;
 
 // As integers, magnitudes keep their order, and a NaN is the greatest.
 FUNCTION uint16 magnitudes(field_t x)
@@ -36,10 +36,12 @@ FUNCTION bool lose_nothing(uint16 least_factors, uint16 dips)
     return least_of(least_factors) >= 0x1p-7f && least_of(dips) >= 0x1p-118f;
 }
 
-// Drafts so many whole vectors. False if a gain or a value may have left the range, here or in the plain
-// loop.
-FUNCTION bool draft_vectors(inputs_t in, ulong place, uint vectors, drafts_t *drafts)
+// Drafts so many whole vectors. False if they are too few to pay, or if a gain or a value may have left the
+// range, here or in the plain loop.
+FUNCTION bool draft_vectors(inputs_t in, ulong place, uint vectors, vector_drafts_t *drafts)
 {
+    if (vectors < 2)
+        return false;
     uint16 peaks = magnitudes(1), dips = -peaks, least_factors = dips, dip_values = dips, peak_values = 0;
     field_t gain = 1, value = 0;
     for (uint i = 0; i < vectors; i++, place += 16) {
@@ -76,15 +78,15 @@ FUNCTION bool draft_vectors(inputs_t in, ulong place, uint vectors, drafts_t *dr
 }
 
 // Whether a scan that starts at this value stays in range too.
-FUNCTION bool suits_start(const drafts_t *drafts, float start)
+FUNCTION bool suits_start(const vector_drafts_t *drafts, float start)
 {
     return (start == 0 || !is_tiny(start * drafts->dip)) &&
            2 * (fabs(start) * drafts->last.peak + drafts->peak_value) < INFINITY;
 }
 
 // Stores the outputs of a scan from `start`, and returns where it ends.
-FUNCTION float apply_drafts(inputs_t in, GLOBAL out_t *out, ulong place, uint vectors, const drafts_t *drafts,
-                            float start)
+FUNCTION float apply_drafts(inputs_t in, GLOBAL out_t *out, ulong place, uint vectors,
+                            const vector_drafts_t *drafts, float start)
 {
     float before = start;
     for (uint i = 0; i < vectors; i++, place += 16) {

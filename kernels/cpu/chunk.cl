@@ -26,6 +26,12 @@ FUNCTION uint chunk_length(ulong chunk, ulong n)
     return (uint)min((ulong)ITEMS, n - chunk * ITEMS);
 }
 
+// The places from `place` to the end of its run, or to `end` if that comes first.
+FUNCTION uint rest_of_run(ulong place, ulong end)
+{
+    return (uint)min(end - place, CHUNK_RUN - place % ITEMS % CHUNK_RUN);
+}
+
 #if OP_ARGMIN || OP_ARGMAX
 // Takes CHUNK_RUN places of a segment into its total. Their best rank is a loop that compilers vectorize, and
 // only a run that can win is searched for it.
@@ -50,8 +56,8 @@ FUNCTION state_t take_best(state_t total, inputs_t in, range_t segment, ulong pl
 FUNCTION state_t total_of_run(inputs_t in, range_t segment, ulong place, uint length)
 {
 #if APPENDS_VECTORS
-    drafts_t drafts;
-    if (length >= 32 && draft_vectors(in, place, length / 16, &drafts)) {
+    vector_drafts_t drafts;
+    if (draft_vectors(in, place, length / 16, &drafts)) {
         for (ulong next = place + length / 16 * 16; next < place + length; next++)
             drafts.last = draft_item(drafts.last, item_at(in, DIRECTION * (long)next), 0);
         if (is_sound(drafts.last))
@@ -96,7 +102,7 @@ FUNCTION state_t span_total(inputs_t in, range_t segment, ulong place, ulong end
         total = take_best(total, in, segment, place);
 #endif
     for (uint length; place < end; place += length) {
-        length = (uint)min(end - place, CHUNK_RUN - place % ITEMS % CHUNK_RUN);
+        length = rest_of_run(place, end);
         total = combine(total, total_of_run(in, segment, place, length));
     }
     return total;

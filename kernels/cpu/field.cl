@@ -16,6 +16,8 @@ typedef union {
     UNROLL_ALL             \
     for (uint i = 0; i < (count); i++)
 
+// One step of a 16-wide loop. Unrolled, conversions of f16 may stay scalar; a narrower loop goes through
+// memory.
 #if HAS_CPU_BUILTINS
 #define FOR_16_LANES(i) \
     _Pragma("clang loop vectorize_width(16) unroll(disable)") for (uint i = 0; i < 16; i++)

@@ -80,10 +80,9 @@ FUNCTION void scan_run(chain_t *chain, inputs_t in, GLOBAL out_t *out, range_t s
                        ulong end)
 {
 #if APPENDS_VECTORS
-    drafts_t drafts;
+    vector_drafts_t drafts;
     uint vectors = (uint)(end - place) / 16;
-    if (vectors >= 2 && draft_vectors(in, place, vectors, &drafts) &&
-        suits_start(&drafts, chain->scanned.value)) {
+    if (draft_vectors(in, place, vectors, &drafts) && suits_start(&drafts, chain->scanned.value)) {
         chain->run = drafts.last;
         chain->scanned = resume(apply_drafts(in, out, place, vectors, &drafts, chain->scanned.value));
         place += 16 * vectors;
@@ -117,6 +116,25 @@ FUNCTION bool suits_vectors(bounds_t bounds)
 #endif
 }
 
+#if HAS_VECTOR_FORM
+// Moves `segment` on to the last that starts in the vector at `place`. With a pitch, each row's lanes of
+// `values` are loaded from past its gap.
+FUNCTION numbers_t find_heads(inputs_t in, bounds_t bounds, ulong place, ulong bytes_ahead,
+                              segment_t *segment, vector_t *values)
+{
+    numbers_t heads = 0;
+    while (segment->places.end < place + 16) {
+        ulong head = segment->places.end - place;
+        *segment = next_full_segment(bounds, *segment);
+        heads = FROM_LANE(head) ? (numbers_t)(BITS_TYPE)head : heads;
+        if (PITCHED)
+            *values = splice(
+                *values, load_vector(inputs_of_row(in, bounds, segment->number), place, bytes_ahead), head);
+    }
+    return heads;
+}
+#endif
+
 // Returns the total of the last segment, as far as the chunk's end.
 FUNCTION state_t scan_chunk(inputs_t in, GLOBAL out_t *out, bounds_t bounds, ulong chunk, segment_t segment,
                             carry_t carry)
@@ -136,15 +154,7 @@ FUNCTION state_t scan_chunk(inputs_t in, GLOBAL out_t *out, bounds_t bounds, ulo
                 carry, combine_vectors(before, INCLUSIVE ? scanned : shift_vector(scanned, 0)));
         } else {
             ulong carried = segment.places.end - place;
-            numbers_t heads = 0;
-            for (ulong end; (end = segment.places.end) < place + 16;) {
-                segment = next_full_segment(bounds, segment);
-                heads = FROM_LANE(end - place) ? (numbers_t)(BITS_TYPE)(end - place) : heads;
-                if (PITCHED)
-                    values = splice(
-                        values, load_vector(inputs_of_row(in, bounds, segment.number), place, bytes_ahead),
-                        end - place);
-            }
+            numbers_t heads = find_heads(in, bounds, place, bytes_ahead, &segment, &values);
             scanned = scan_vector(values, heads);
             outputs = INCLUSIVE ? scanned : shift_vector(scanned, heads);
             outputs = splice(add_carry_to_vector(carry, combine_vectors(before, outputs)), outputs, carried);
@@ -169,7 +179,7 @@ FUNCTION state_t scan_chunk(inputs_t in, GLOBAL out_t *out, bounds_t bounds, ulo
         } else if (place % ITEMS % CHUNK_RUN == 0) {
             chain = renew_chain(chain);
         }
-        end = min(limit, place + CHUNK_RUN - place % ITEMS % CHUNK_RUN);
+        end = place + rest_of_run(place, limit);
         end = segment.places.end > place ? min(end, segment.places.end) : end; // offsets may be out of order
         scan_run(&chain, inputs_of_row(in, bounds, segment.number), out, segment.places, place, end);
     }
