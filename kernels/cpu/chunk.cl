@@ -26,10 +26,10 @@ FUNCTION uint chunk_length(ulong chunk, ulong n)
     return (uint)min((ulong)ITEMS, n - chunk * ITEMS);
 }
 
-// The places from `place` to the end of its run, or to `end` if that comes first.
-FUNCTION uint rest_of_run(ulong place, ulong end)
+// Where the run that holds `place` ends, or `end` if that comes first.
+FUNCTION ulong end_of_run(ulong place, ulong end)
 {
-    return (uint)min(end - place, CHUNK_RUN - place % ITEMS % CHUNK_RUN);
+    return min(end, place + CHUNK_RUN - place % ITEMS % CHUNK_RUN);
 }
 
 #if OP_ARGMIN || OP_ARGMAX
@@ -102,7 +102,7 @@ FUNCTION state_t span_total(inputs_t in, range_t segment, ulong place, ulong end
         total = take_best(total, in, segment, place);
 #endif
     for (uint length; place < end; place += length) {
-        length = rest_of_run(place, end);
+        length = (uint)(end_of_run(place, end) - place);
         total = combine(total, total_of_run(in, segment, place, length));
     }
     return total;
