@@ -27,7 +27,7 @@ FUNCTION uint chunk_length(ulong chunk, ulong n)
 }
 
 // Where the run that holds `place` ends, or `end` if that comes first.
-FUNCTION ulong end_of_run(ulong place, ulong end)
+FUNCTION ulong end_of_chunk_run(ulong place, ulong end)
 {
     return min(end, place + CHUNK_RUN - place % ITEMS % CHUNK_RUN);
 }
@@ -102,7 +102,7 @@ FUNCTION state_t span_total(inputs_t in, range_t segment, ulong place, ulong end
         total = take_best(total, in, segment, place);
 #endif
     for (uint length; place < end; place += length) {
-        length = (uint)(end_of_run(place, end) - place);
+        length = (uint)(end_of_chunk_run(place, end) - place);
         total = combine(total, total_of_run(in, segment, place, length));
     }
     return total;

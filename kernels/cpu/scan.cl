@@ -179,7 +179,7 @@ FUNCTION state_t scan_chunk(inputs_t in, GLOBAL out_t *out, bounds_t bounds, ulo
         } else if (place % ITEMS % CHUNK_RUN == 0) {
             chain = renew_chain(chain);
         }
-        end = end_of_run(place, limit);
+        end = end_of_chunk_run(place, limit);
         end = segment.places.end > place ? min(end, segment.places.end) : end; // offsets may be out of order
         scan_run(&chain, inputs_of_row(in, bounds, segment.number), out, segment.places, place, end);
     }
