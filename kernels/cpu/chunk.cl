@@ -15,6 +15,8 @@
 #include "cpu/vector.cl"
 #elif APPENDS_VECTORS
 #include "cpu/append_vectors.cl"
+#elif OP_ARGMIN || OP_ARGMAX
+#include "cpu/index.cl"
 #endif
 
 // The scan of a float sum needs a chunk's total in the order in which it adds (prefix.cl).
@@ -31,27 +33,6 @@ FUNCTION ulong end_of_chunk_run(ulong place, ulong end)
 {
     return min(end, place + CHUNK_RUN - place % ITEMS % CHUNK_RUN);
 }
-
-#if OP_ARGMIN || OP_ARGMAX
-// Takes CHUNK_RUN places of a segment into its total. Their best rank is a loop that compilers vectorize, and
-// only a run that can win is searched for it.
-FUNCTION state_t take_best(state_t total, inputs_t in, range_t segment, ulong place)
-{
-    ulong lowest = place + (REVERSE ? CHUNK_RUN - 1 : 0); // in memory
-    GLOBAL const in_t *values = in.values + DIRECTION * (long)lowest;
-    rank_t best = 0;
-    FOR_EACH_LANE (i, CHUNK_RUN)
-        best = best > rank_of(SEEN(values[i])) ? best : rank_of(SEEN(values[i]));
-    if (best < total.rank || (best == total.rank && index_of(total) < (ulong)index_in(segment, lowest)))
-        return total;
-    uint first = CHUNK_RUN;
-    FOR_EACH_LANE (i, CHUNK_RUN) {
-        uint found = rank_of(SEEN(values[i])) == best ? i : CHUNK_RUN;
-        first = found < first ? found : first;
-    }
-    return lift(values[first], index_in(segment, lowest) + first);
-}
-#endif
 
 FUNCTION state_t total_of_run(inputs_t in, range_t segment, ulong place, uint length)
 {
@@ -77,9 +58,10 @@ FUNCTION state_t span_total(inputs_t in, range_t segment, ulong place, ulong end
     ulong skipped = place % ITEMS % 16; // the scan keeps to whole, aligned vectors
     if (place - skipped + 16 <= end) {
         place -= skipped;
-        total += vector_total(splice(splat(identity()), load_vector(in, place, PREFETCH_BYTES), skipped));
+        vector_t first = splice(splat(identity()), load_vector(in, place, PREFETCH_BYTES), skipped);
+        total += last_of(scan_vector(first, 0));
         for (place += 16; place + 16 <= end; place += 16)
-            total += vector_total(load_vector(in, place, PREFETCH_BYTES));
+            total += last_of(scan_vector(load_vector(in, place, PREFETCH_BYTES), 0));
     }
 #elif HAS_VECTOR_FORM && COMMUTATIVE
     if (place + 16 <= end) {
@@ -100,6 +82,7 @@ FUNCTION state_t span_total(inputs_t in, range_t segment, ulong place, ulong end
 #elif OP_ARGMIN || OP_ARGMAX
     for (; place + CHUNK_RUN <= end; place += CHUNK_RUN)
         total = take_best(total, in, segment, place);
+    return take_each(total, in, 0, segment, place, end);
 #endif
     for (uint length; place < end; place += length) {
         length = (uint)(end_of_chunk_run(place, end) - place);

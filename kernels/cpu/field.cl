@@ -50,3 +50,18 @@ FUNCTION field_t lower_totals(field_t own, VALUE_TYPE none, uint level)
         return (field_t)(all.lo, own.s77777777);
     }
 }
+
+// Each run of 16, 8, 4 or 2 values with its halves exchanged.
+FUNCTION field_t swap_halves(field_t own, uint level)
+{
+    switch (level) {
+    case 0:
+        return own.s89abcdef01234567;
+    case 1:
+        return own.s45670123cdef89ab;
+    case 2:
+        return own.s23016745ab89efcd;
+    default:
+        return own.s1032547698badcfe;
+    }
+}

@@ -9,9 +9,6 @@
 #include "core/initial_and_total.cl"
 #include "cpu/chunk.cl"
 #include "grid/look_back.cl"
-#if HAS_VECTOR_FORM && OP_LOGADDEXP
-#include "cpu/logaddexp_scan.cl"
-#endif
 
 // The total of the part of a segment that lies in a chunk, if the segment reaches the chunk's end.
 FUNCTION state_t trailing_total(inputs_t in, range_t segment, ulong chunk)
@@ -87,14 +84,9 @@ FUNCTION void scan_run(chain_t *chain, inputs_t in, GLOBAL out_t *out, range_t s
         chain->scanned = resume(apply_drafts(in, out, place, vectors, &drafts, chain->scanned.value));
         place += 16 * vectors;
     }
-#elif OP_ARGMIN || OP_ARGMAX // most runs have no new winner
-    if (end - place == CHUNK_RUN &&
-        index_of(take_best(chain->scanned, in, segment, place)) == index_of(chain->scanned)) {
-        out += DIRECTION * (long)(REVERSE ? end - 1 : place);
-        FOR_EACH_LANE (i, CHUNK_RUN)
-            out[i] = finish(chain->scanned);
-        return;
-    }
+#elif OP_ARGMIN || OP_ARGMAX
+    chain->scanned = scan_indices(chain->scanned, in, out, segment, place, end);
+    return;
 #endif
     for (; place < end; place++) {
         item_t item = item_at(in, DIRECTION * (long)place);
@@ -172,16 +164,18 @@ FUNCTION state_t scan_chunk(inputs_t in, GLOBAL out_t *out, bounds_t bounds, ulo
     of_vectors = last_of(before);
 #endif
     chain_t chain = start_chain(carry, of_vectors);
-    for (ulong end; place < limit; place = end) {
-        if (place == segment.places.end) {
-            chain = start_chain(last_carry(identity()), identity());
-            segment = next_full_segment(bounds, segment);
-        } else if (place % ITEMS % CHUNK_RUN == 0) {
+    while (place < limit) {
+        if (place % ITEMS % CHUNK_RUN == 0)
             chain = renew_chain(chain);
+        for (ulong end, run_end = end_of_chunk_run(place, limit); place < run_end; place = end) {
+            if (place == segment.places.end) {
+                chain = start_chain(last_carry(identity()), identity());
+                segment = next_full_segment(bounds, segment);
+            }
+            // Offsets may be out of order.
+            end = segment.places.end > place ? min(run_end, segment.places.end) : run_end;
+            scan_run(&chain, inputs_of_row(in, bounds, segment.number), out, segment.places, place, end);
         }
-        end = end_of_chunk_run(place, limit);
-        end = segment.places.end > place ? min(end, segment.places.end) : end; // offsets may be out of order
-        scan_run(&chain, inputs_of_row(in, bounds, segment.number), out, segment.places, place, end);
     }
 #if HAS_VECTOR_FORM || APPENDS_VECTORS
     finish_streaming();

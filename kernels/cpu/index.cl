@@ -1,0 +1,52 @@
+// Quick ways for argmin and argmax (operators/index.cl), within one segment.
+#include "cpu/lanes.cl"
+#include "segmented/bounds.cl"
+
+// Takes CHUNK_RUN places of a segment into its total. Their best rank is a loop that compilers vectorize, and
+// only a run that can win is searched for it.
+FUNCTION state_t take_best(state_t total, inputs_t in, range_t segment, ulong place)
+{
+    ulong lowest = place + (REVERSE ? CHUNK_RUN - 1 : 0); // in memory
+    GLOBAL const in_t *values = in.values + DIRECTION * (long)lowest;
+    rank_t best = 0;
+    FOR_EACH_LANE (i, CHUNK_RUN)
+        best = best > rank_of(SEEN(values[i])) ? best : rank_of(SEEN(values[i]));
+    if (best < total.rank || (best == total.rank && index_of(total) < (ulong)index_in(segment, lowest)))
+        return total;
+    uint first = CHUNK_RUN;
+    FOR_EACH_LANE (i, CHUNK_RUN) {
+        uint found = rank_of(SEEN(values[i])) == best ? i : CHUNK_RUN;
+        first = found < first ? found : first;
+    }
+    return lift(values[first], index_in(segment, lowest) + first);
+}
+
+// Takes places [place, end) into the total of those before them, and stores their scan if there is an `out`.
+// The direction settles a tie, so no indices are compared.
+FUNCTION state_t take_each(state_t total, inputs_t in, GLOBAL out_t *out, range_t segment, ulong place,
+                           ulong end)
+{
+    ulong index = index_of(total);
+    ulong best = index == index_of(identity()) ? (ulong)index_in(segment, place) : index; // which loses a tie
+    for (; place < end; place++, index = best) {
+        rank_t rank = rank_of(SEEN(in.values[DIRECTION * (long)place]));
+        best = (REVERSE ? rank >= total.rank : rank > total.rank) ? (ulong)index_in(segment, place) : best;
+        total.rank = max(total.rank, rank);
+        if (out)
+            out[DIRECTION * (long)place] = (out_t)(INCLUSIVE ? best : index);
+    }
+    total.low = (uint)index, total.high = (uint)(index >> 32);
+    return total;
+}
+
+// The same, for places in one run. Most runs have no new winner.
+FUNCTION state_t scan_indices(state_t total, inputs_t in, GLOBAL out_t *out, range_t segment, ulong place,
+                              ulong end)
+{
+    if (end - place < CHUNK_RUN || index_of(take_best(total, in, segment, place)) != index_of(total))
+        return take_each(total, in, out, segment, place, end);
+    out += DIRECTION * (long)(REVERSE ? end - 1 : place);
+    FOR_EACH_LANE (i, CHUNK_RUN)
+        out[i] = finish(total);
+    return total;
+}
