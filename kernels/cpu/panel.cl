@@ -140,6 +140,22 @@ FUNCTION void prefetch_short_lines(inputs_t in, matrix_t matrix, panel_t panel, 
 #endif
 }
 
+#if (OP_ARGMIN || OP_ARGMAX) && IN_BYTES < 8
+// The direction settles a tie, but for the identity's. Comparing indices would widen every lane to 8 bytes.
+FUNCTION state_t append_line(state_t run, item_t item, long index)
+{
+    state_t next = lift_item(item, index);
+    bool wins = REVERSE ? next.rank >= run.rank : (next.rank > run.rank) | ((int)run.high < 0);
+    state_t best = {max(next.rank, run.rank), wins ? next.low : run.low, wins ? next.high : run.high};
+    return best;
+}
+
+#define draft_line append_line
+#else
+#define append_line append_item
+#define draft_line draft_item
+#endif
+
 // These two take `count` lines, which is known when they are compiled.
 FUNCTION void total_lines(inputs_t in, matrix_t matrix, panel_t panel, ulong line, uint count, run_t *run)
 {
@@ -149,7 +165,7 @@ FUNCTION void total_lines(inputs_t in, matrix_t matrix, panel_t panel, ulong lin
     FOR_EACH_LANE (i, panel.width) {
         draft_t running = drafts_at(&run->running, i);
         FOR_EACH_LINE (k, count)
-            running = draft_item(running, item_at(in, k * stride + i), index + DIRECTION * k);
+            running = draft_line(running, item_at(in, k * stride + i), index + DIRECTION * k);
         set_drafts(&run->running, i, running);
     }
 }
@@ -168,10 +184,10 @@ FUNCTION void scan_lines(inputs_t in, GLOBAL out_t *out, matrix_t matrix, panel_
 #endif
         FOR_EACH_LINE (k, count) {
 #if FLOAT_SUM
-            running = append_item(running, item_at(in, k * stride + i), 0);
+            running = append_line(running, item_at(in, k * stride + i), 0);
             state_t after = carry + (sum + running);
 #else
-            state_t after = append_item(before, item_at(in, k * stride + i), index + DIRECTION * k);
+            state_t after = append_line(before, item_at(in, k * stride + i), index + DIRECTION * k);
 #endif
             out[DIRECTION * k * (long)matrix.inner + i] = finish(INCLUSIVE ? after : before);
             before = after;

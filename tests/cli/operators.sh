@@ -39,6 +39,10 @@ printf '%s\n' 9 2 0 -1 >gates.txt
 gives "1 2 3 4" "1 4 3 1" --op recurrence --gates gates.txt
 printf '%s\n' 0 0 3 5 >offsets.txt
 gives "2 1 1 5 4" "-1 1 1" --op argmin --segments offsets.txt --primitive reduce --algorithm item-per-segment --reverse
+# The worst of values still has an index, and of equal ones the first wins, in rows and in columns.
+ties=(--algorithm tuned --type u32 --op argmax --input "infinite,ones" --shape "3x300x1,3x300x9" --axis 1)
+passes 4 "${ties[@]}" --primitive scan-exclusive
+passes 4 "${ties[@]}" --primitive reduce --reverse
 
 passes 2 --algorithm tuned --type bf16 --op min --size 0,70001 --offset 3 --primitive reduce
 passes 2 --algorithm lookback,global --type u8 --out-type f32 --size 70001 --primitive scan-inclusive
