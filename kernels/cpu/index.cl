@@ -22,12 +22,12 @@ FUNCTION state_t take_best(state_t total, inputs_t in, range_t segment, ulong pl
 }
 
 // Takes places [place, end) into the total of those before them, and stores their scan if there is an `out`.
-// The direction settles a tie, so no indices are compared.
+// The direction settles a tie, so no indices are compared. The first place replaces the identity in any case.
 FUNCTION state_t take_each(state_t total, inputs_t in, GLOBAL out_t *out, range_t segment, ulong place,
                            ulong end)
 {
     ulong index = index_of(total);
-    ulong best = index == index_of(identity()) ? (ulong)index_in(segment, place) : index; // which loses a tie
+    ulong best = index == index_of(identity()) ? (ulong)index_in(segment, place) : index;
     for (; place < end; place++, index = best) {
         rank_t rank = rank_of(SEEN(in.values[DIRECTION * (long)place]));
         best = (REVERSE ? rank >= total.rank : rank > total.rank) ? (ulong)index_in(segment, place) : best;
