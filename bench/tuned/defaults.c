@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { MOST_DEFAULTS = 160 };
+enum { MOST_DEFAULTS = 200 };
 static default_t defaults[MOST_DEFAULTS];
 static size_t default_count;
 
@@ -20,6 +20,11 @@ static void add_default(void *context, const tuning_entry_t *entry)
                         {entry->is_scan ? SCAN_INCLUSIVE : REDUCE, op, entry->type, .out = out},
                         {.groups = 1, .patience = PATIENCE, .window = 1}};
     apply_params(entry->params, &line->shape, context);
+    const default_t *first = defaults;
+    while (first->shape.family != line->shape.family)
+        first++;
+    if (line->shape.workers == 0) // the line names only its design
+        line->shape = first->shape;
 }
 
 // The file is part of the program, and a test reads it.
@@ -85,14 +90,10 @@ static uint64_t nearness(const default_t *line, const job_t *job, bool is_in_ran
         return 0;
     bool is_as_wide = pack_length(own) == pack_length(problem) &&
                       (!entry->out_type || own->in->bytes == problem->in->bytes);
-    // The other designs store a shifted output element by element, which is fast for outputs of 4 bytes. The
-    // first line is the matrix's.
-    bool needs_matrix = job->served.layout.is_shifted && problem->in->bytes < 4 && problem->out->bytes != 4 &&
-                        !is_ragged(&problem->layout);
     unsigned likeness = likeness_of_operators(own, problem);
     bool applies = is_in_range && likeness > 0 && entry->is_scan == (problem->primitive != REDUCE) &&
                    entry->layout.kind == job->served.layout.kind &&
-                   entry->layout.is_shifted == job->served.layout.is_shifted && !needs_matrix &&
+                   entry->layout.is_shifted == job->served.layout.is_shifted &&
                    (is_as_wide || (own->in->bytes == 4 && !entry->out_type));
     // Each counts for more than all those after it.
     const unsigned marks[] = {applies,

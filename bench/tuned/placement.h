@@ -36,7 +36,7 @@ static inline bool keeps_boundary(array_t array, uint64_t step, unsigned boundar
 // Sets the geometry's placements. Returns how many of its slabs, or of its lines, local memory would hold.
 uint64_t place_slabs(const matrix_t *m);
 uint64_t place_lines(const matrix_t *m);
-// Shares the packs of a tile among the work-items. Until then, `abreast` is the most that a piece has.
+// Shares the packs of a tile among the work-items. It is given all of a piece's abreast, and may take fewer.
 void choose_ways(const matrix_t *m, placement_t *placement);
 // Of the few spans from about `least` on, the one that spreads a warp best over the banks.
 unsigned choose_span(const matrix_t *m, uint64_t least, uint64_t most);

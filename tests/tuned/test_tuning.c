@@ -290,11 +290,10 @@ static void defaults_fall_back_by_maker_and_count_bytes_for_each_compute_unit(vo
 }
 
 // The search goes by one choice at a time, so it can reach any shape whose values it has.
-static void assert_searchable(const tuning_entry_t *entry)
+static void assert_searchable(const tuning_entry_t *entry, tuning_t shape)
 {
     static const design_t *const designs[] = {&ring_design, &strips_scan_design, &strips_reduce_design,
                                               &matrix_scan_design, &flags_design};
-    tuning_t shape = {.groups = 1, .window = 1};
     assert_ok(apply_params(entry->params, &shape, &fault));
     for (size_t i = 0; i < COUNT_OF(designs); i++) {
         if (designs[i]->family != shape.family || (shape.family == STRIPS && (i == 1) != entry->is_scan))
@@ -320,7 +319,7 @@ static void tune_can_find_every_shipped_line(void **state)
     assert_true(count > 0 && table.count > 0);
     for (size_t i = 0; i < count + table.count; i++) {
         const tuning_entry_t *entry = i < count ? &defaults[i].entry : &table.entries[i - count];
-        assert_searchable(entry);
+        assert_searchable(entry, i < count ? defaults[i].shape : (tuning_t){.groups = 1, .window = 1});
         uint64_t below = entry->first - (entry->first > 0);
         assert_true((below & (below - 1)) == 0 &&
                     (entry->last == UINT64_MAX || !(entry->last & (entry->last - 1))));
