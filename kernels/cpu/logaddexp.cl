@@ -33,18 +33,16 @@ FUNCTION field_t finish_vector(vector_t states)
     return states.field[0] + lanes.field;
 }
 
-// With the top found first, each state costs one exponential in place of four.
+// With the top found first, each state costs one exponential in place of four. swap_halves is slower here.
 FUNCTION state_t vector_total(vector_t v)
 {
     field_t tops = v.field[0];
     FOR_EACH (level, LEVELS) {
-        field_t others = swap_halves(tops, level);
-        tops = others > tops ? others : tops;
+        field_t lower = lower_totals(tops, -INFINITY, level);
+        tops = lower > tops ? lower : tops;
     }
     field_t terms = v.field[1] * exp_of_field(v.field[0] == tops.sf ? 0 : v.field[0] - tops.sf);
-    FOR_EACH (level, LEVELS)
-        terms += swap_halves(terms, level);
-    state_t total = {tops.sf, terms.sf};
+    state_t total = {tops.sf, scan_sum(terms).sf};
     return total;
 }
 
