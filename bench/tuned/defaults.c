@@ -20,11 +20,12 @@ static void add_default(void *context, const tuning_entry_t *entry)
                         {entry->is_scan ? SCAN_INCLUSIVE : REDUCE, op, entry->type, .out = out},
                         {.groups = 1, .patience = PATIENCE, .window = 1}};
     apply_params(entry->params, &line->shape, context);
-    const default_t *first = defaults;
-    while (first->shape.family != line->shape.family)
-        first++;
-    if (line->shape.workers == 0) // the line names only its design
+    if (line->shape.workers == 0) { // the line names only its design
+        const default_t *first = defaults;
+        while (first->shape.family != line->shape.family)
+            first++;
         line->shape = first->shape;
+    }
 }
 
 // The file is part of the program, and a test reads it.

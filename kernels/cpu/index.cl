@@ -23,6 +23,7 @@ FUNCTION state_t take_best(state_t total, inputs_t in, range_t segment, ulong pl
 
 // Takes places [place, end) into the total of those before them, and stores their scan if there is an `out`.
 // The direction settles a tie, so no indices are compared. The first place replaces the identity in any case.
+// A loop over whole states, as in panel.cl, takes about twice as long.
 FUNCTION state_t take_each(state_t total, inputs_t in, GLOBAL out_t *out, range_t segment, ulong place,
                            ulong end)
 {
