@@ -39,17 +39,31 @@ FUNCTION scanned_t scan_by_tree(LOCAL block_cell_t *cells, lane_t lane, pair_t m
     return scanned;
 }
 
+// A barrier takes longer than a few cheap combines, so a lane climbs several levels in registers.
+#define LEAVES_AT_ONCE (STATE_BYTES <= 4 ? 8 : STATE_BYTES <= 12 ? 4 : 2)
+
 // The first lane gets the total.
 FUNCTION state_t reduce_by_tree(LOCAL block_cell_t *cells, lane_t lane, state_t mine)
 {
     cells[LOCAL_ID].state = mine;
     NO_UNROLL
-    for (uint distance = 1; distance < lane.count; distance *= 2) {
+    for (uint distance = 1; distance < lane.count; distance *= LEAVES_AT_ONCE) {
         GROUP_BARRIER();
-        uint lower = 2 * lane.number * distance;
+        uint lower = LEAVES_AT_ONCE * lane.number * distance;
         if (lane.is_used && lower + distance < lane.count) {
-            mine = combine(CELL_OF(cells, lane, lower).state, CELL_OF(cells, lane, lower + distance).state);
-            CELL_OF(cells, lane, lower).state = mine;
+            state_t totals[LEAVES_AT_ONCE];
+            UNROLL_ALL
+            for (uint i = 0; i < LEAVES_AT_ONCE; i++)
+                totals[i] = i < 2 || lower + i * distance < lane.count
+                                ? CELL_OF(cells, lane, lower + i * distance).state
+                                : identity();
+            UNROLL_ALL
+            for (uint count = LEAVES_AT_ONCE / 2; count > 0; count /= 2) {
+                UNROLL_ALL
+                for (uint i = 0; i < count; i++)
+                    totals[i] = combine(totals[2 * i], totals[2 * i + 1]);
+            }
+            CELL_OF(cells, lane, lower).state = mine = totals[0];
         }
     }
     return mine;
