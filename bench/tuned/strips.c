@@ -45,6 +45,11 @@ static void fit(job_t *job)
     unsigned most = is_wide && has_ptx && !picks_one ? 4 : is_wide && device->warp_width > 1 ? 8 : 16;
     tuning->packs = (unsigned)min_u64(tuning->packs, min_u64(most, most_packs(device)));
     tuning->packs = (unsigned)min_u64(tuning->packs, 16 / count_streams(problem));
+    // Bytes and sums of halves take the most registers to scan.
+    unsigned pack = pack_length(problem);
+    if (!reduces && has_ptx && tuning->packs > 12 &&
+        (pack == PACK_BYTES || (pack > 4 && is_float_sum(problem))))
+        tuning->stagger = tuning->stagger * 12 / tuning->packs, tuning->packs = 12;
     tuning->workers = (unsigned)max_u64(tuning->workers / device->warp_width, 1) * device->warp_width;
     if (reduces)
         tuning->window = !has_ptx ? 4 : is_wide ? 2 : 8;

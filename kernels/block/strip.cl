@@ -1,7 +1,7 @@
 // A strip is what LANES work-items hold in registers: PACKS packs each. At each turn the lanes read
 // consecutive packs, so their accesses coalesce.
 #include "block/lanes.cl"
-#include "core/pack.cl"
+#include "core/shifted.cl"
 
 #define STRIPS (WG_SIZE / LANES) // in a group's tile
 #define STRIP_ID (STRIPS > 1 ? WARP_ID : 0)
@@ -81,19 +81,48 @@ FUNCTION void load_strip(GLOBAL const in_t *in, extent_t extent, ulong strip, pa
     }
 }
 
-FUNCTION void store_strip(GLOBAL out_t *out, extent_t extent, ulong strip, const pack_t *packs)
+#define STORES_ACROSS (SKEWED && PACK * OUT_BYTES == 16 && WARP > 1)
+
+#if STORES_ACROSS
+// Each lane gets the pack before its own by shuffles.
+FUNCTION void store_whole_packs(GLOBAL out_t *out, whole_t whole, ulong strip, const pack_t *packs)
 {
-    if (covers(extent, strip * STRIP_PACKS, STRIP_PACKS)) {
-        UNROLL
-        for (uint turn = 0; turn < PACKS; turn++)
-            store_whole_pack(out, pack_in_strip(strip, LANE, turn), packs[turn]);
-        return;
+    pack_t last = packs[0];
+    UNROLL
+    for (uint turn = 0; turn < PACKS; turn++) {
+        pack_t before = select_pack(LANE == LANES - 1, packs[turn > 0 ? turn - 1 : 0], packs[turn]);
+        UNROLL_ALL
+        for (uint i = 0; i < 4; i++)
+            before.word[i] = shuffle_word(before.word[i], (LANE - 1) % LANES, WHOLE_WARP);
+        if (is_whole(whole, turn) && (turn > 0 || LANE > whole.begin))
+            store_across(out, pack_in_strip(strip, LANE, turn), before, packs[turn]);
+        last = select_pack(turn == (whole.end - 1) / LANES, packs[turn], last);
     }
-    whole_t whole = whole_in_strip(extent, strip);
+    if (LANE == whole.begin && whole.begin < whole.end)
+        store_whole_pack(out, pack_in_strip(strip, LANE, 0), packs[0]);
+    if (LANE == (whole.end - 1) % LANES && whole.begin < whole.end)
+        store_whole_pack(out, strip * STRIP_PACKS + whole.end - 1, last);
+}
+#else
+FUNCTION void store_whole_packs(GLOBAL out_t *out, whole_t whole, ulong strip, const pack_t *packs)
+{
     UNROLL
     for (uint turn = 0; turn < PACKS; turn++)
         if (is_whole(whole, turn))
             store_whole_pack(out, pack_in_strip(strip, LANE, turn), packs[turn]);
+}
+#endif
+
+FUNCTION void store_strip(GLOBAL out_t *out, extent_t extent, ulong strip, const pack_t *packs)
+{
+#if !STORES_ACROSS // whose code is too long to have twice
+    if (covers(extent, strip * STRIP_PACKS, STRIP_PACKS)) {
+        whole_t all = {0, STRIP_PACKS};
+        store_whole_packs(out, all, strip, packs);
+        return;
+    }
+#endif
+    store_whole_packs(out, whole_in_strip(extent, strip), strip, packs);
     if (partial_turn(extent, strip, false) == 0)
         store_partial_pack(out, extent, pack_in_strip(strip, LANE, 0), packs[0]);
     uint last = partial_turn(extent, strip, true);

@@ -5,6 +5,7 @@
 // side by side may overlap by a sector, and then they meet at the boundary within that.
 //
 // The host defines SHIFTS where a box lies otherwise against the packs of local memory than of the array.
+#include "core/shifted.cl"
 #include "matrix/box.cl"
 
 #define SECTOR 32 // the bytes that a GPU's cache reads and writes as one
@@ -16,24 +17,11 @@ typedef struct {
     int first_sector, end_sector; // it writes only the sectors that start between these places in a piece
 } store_t;
 
-// A shifted pack is cut out of the two that it lies across.
 FUNCTION uint4 pack_to_store(store_t store, uint place)
 {
 #if SHIFTS
     LOCAL const uint4 *packs = (LOCAL const uint4 *)(store.from + (place & ~15u));
-    uint4 low = packs[0], high = packs[1];
-    uint words[8] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
-    UNROLL_ALL
-    for (uint i = 0; i < 6; i++)
-        words[i] = place & 8 ? words[i + 2] : words[i];
-    UNROLL_ALL
-    for (uint i = 0; i < 5; i++)
-        words[i] = OUT_BYTES <= 4 && place & 4 ? words[i + 1] : words[i];
-    UNROLL_ALL
-    for (uint i = 0; i < 4; i++)
-        words[i] = (uint)(((ulong)words[i + 1] << 32 | words[i]) >> (OUT_BYTES < 4 ? place % 4 * 8 : 0));
-    low.x = words[0], low.y = words[1], low.z = words[2], low.w = words[3];
-    return low;
+    return cut_across(packs[0], packs[1], place);
 #else
     return *(LOCAL const uint4 *)(store.from + place);
 #endif
