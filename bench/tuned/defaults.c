@@ -67,9 +67,8 @@ static bounds_t measures_of(const default_t *line, const job_t *job)
 {
     tuned_layout_t layout = line->entry.layout;
     uint64_t below = layout.kind == TUNED_ROWS || layout.kind == TUNED_RAGGED ? layout.measure / 2 : 0;
-    return (bounds_t){
-        below ? below / pack_length(&line->problem) * pack_length(&job->served.sample.problem) + 1 : 0,
-        MAX_ELEMENTS};
+    below = below * pack_length(&job->served.sample.problem) / pack_length(&line->problem);
+    return (bounds_t){below ? below + 1 : 0, MAX_ELEMENTS};
 }
 
 // 0 if the line's operator says nothing about the problem's.

@@ -185,17 +185,22 @@ static uint64_t choose_height(const matrix_t *m, uint64_t most)
     return height;
 }
 
-// A reduction's group goes down several tiles, and so looks back less often. A wide panel posts many totals,
-// and wide elements need few groups to keep the memory busy. Each part of uneven segments starts with a
-// search, so those have one wave if that can be nearly full.
+// Wide elements need few groups to keep the memory busy, so each goes far down its panel.
+static bool streams_panels(const matrix_t *m)
+{
+    return !m->out.bytes && !m->is_uneven && m->in.bytes >= 4 && fills_device(m);
+}
+
+// A reduction's group goes down several tiles, and so looks back less often. A wide panel posts many totals.
+// Each part of uneven segments starts with a search, so those have one wave if that can be nearly full.
 static uint64_t count_reduced_parts(const matrix_t *m, uint64_t tiles)
 {
     enum { FEW_TOTALS = 16, MANY_PARTS = 8 };
     uint64_t chains = count_chains(m), wave = count_wave(m->job);
     if (m->is_uneven && m->job->most_groups / chains >= MANY_PARTS)
         return min_u64(tiles, m->job->most_groups / chains);
-    if (m->geometry->width.value > FEW_TOTALS && !m->is_uneven && m->in.bytes >= 4 && fills_device(m))
-        return clamp(wave / chains, 1, tiles);
+    if (m->geometry->width.value > FEW_TOTALS && streams_panels(m))
+        return clamp((m->geometry->width.value > m->workers / 2 ? 2 * wave / 3 : wave) / chains, 1, tiles);
     return min_u64(tiles, divide_up((m->has_columns ? MOST_WAVES / 2 : MOST_WAVES) * wave, chains));
 }
 
@@ -237,20 +242,29 @@ static void cut_parts(matrix_t *m, uint64_t width)
     g->parts = (unsigned)min_u64(divide_up(down, g->steps), UINT32_MAX);
 }
 
-// Ragged segments of single elements. Their offsets and outputs count towards a tile's size.
+// Ragged segments of single elements. A tile leaves room to list more of them than it has on average, since
+// it is also given some of its neighbours'. How many runs the keys have is not known.
 static void cut_ragged(matrix_t *m, const problem_t *problem)
 {
+    enum { USUAL_RUN = 8, MOST_LINES = 1 << 15 };
     geometry_t *g = m->geometry;
-    uint64_t moved = least_traffic(problem), full = m->capacity * m->in.bytes * count_streams(problem);
-    uint64_t bytes =
-        clamp(moved / count_wave(m->job), (uint64_t)LEAST_PACKS * m->workers * PACK_BYTES, 2 * full);
-    uint64_t height = has_keys(problem) ? round_up(m->goal, RUN_BLOCK)
-                                        : (uint64_t)((double)m->length * (double)bytes / (double)moved);
-    height = clamp(round_up(max_u64(height, m->goal / 16), CACHE_LINE), 1, m->capacity);
+    uint64_t segments = has_keys(problem) ? m->n / USUAL_RUN : count_slabs(&problem->layout);
+    uint64_t each =
+        (has_keys(problem) ? sizeof(uint16_t) : index_type(&problem->layout)->bytes) + problem->out->bytes;
+    uint64_t room = m->capacity * m->in.bytes;
+    double lines_in_byte = (double)m->n / (double)(m->n * m->in.bytes + (segments + 2 * segments / 5) * each);
+    uint64_t spare = min_u64(min_u64(2 * segments / m->workers + 2, m->workers) * each, room / 8);
+    uint64_t least = (uint64_t)(lines_in_byte * LEAST_PACKS * m->workers * PACK_BYTES);
+    uint64_t most = min_u64((uint64_t)(lines_in_byte * (double)(room - spare)), MOST_LINES);
+    uint64_t height = min_u64(
+        round_up(max_u64(m->n / count_wave(m->job), least), has_keys(problem) ? RUN_BLOCK : CACHE_LINE),
+        most / CACHE_LINE * CACHE_LINE);
+    height = clamp(max_u64(height, CACHE_LINE), m->goal / 16, m->capacity);
     if (has_keys(problem) && height > RUN_BLOCK) // the run that holds the start of a block is found at once
         height -= height % RUN_BLOCK;
     m->panels = g->stacks.size = g->steps = g->width.value = g->lanes.value = 1;
-    g->down.size = g->span = (unsigned)height;
+    g->down.size = (unsigned)height;
+    g->span = (unsigned)((room - height * m->in.bytes) / each + 1);
     g->parts = (unsigned)min_u64(divide_up(m->length, height), UINT32_MAX);
     place_lines(m);
 }
@@ -281,6 +295,7 @@ uint64_t most_slots(const job_t *job, uint64_t n)
 
 static void cut_tiles_to_fit(matrix_t *m, const problem_t *problem)
 {
+    enum { LONG_WAY = 3 }; // tiles
     const geometry_t *g = m->geometry;
     uint64_t width = least_width(m);
     if (is_ragged_line(problem)) {
@@ -290,6 +305,9 @@ static void cut_tiles_to_fit(matrix_t *m, const problem_t *problem)
     for (uint64_t least = width; least >= narrowest_whole(m, width); least /= 2)
         if (cut_whole(m, least))
             return;
+    // Panels drift apart on their way down, and each then fetches the ends of its lines for itself.
+    if (streams_panels(m) && m->n >= LONG_WAY * count_wave(m->job) * m->capacity)
+        width = m->row;
     do {
         cut_parts(m, width);
         width = g->width.value / 2;

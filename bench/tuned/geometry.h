@@ -3,11 +3,17 @@
 #define SCANBENCH_TUNED_GEOMETRY_H
 
 #include "../../kernels/matrix/geometry.h"
-#include "design.h"
+#include "segments.h"
 
 static inline bool is_ragged_line(const problem_t *problem)
 {
     return is_ragged(&problem->layout) && !has_columns(problem);
+}
+
+// The elements before a tile of ragged segments that are loaded with it. Keys would need a directory of them.
+static inline unsigned halo_length(const problem_t *problem)
+{
+    return has_keys(problem) ? 0 : 512 / (problem->in->bytes * count_streams(problem));
 }
 
 // As SHIFTS in the kernels. A tile's outputs then lie in local memory as its inputs do, and move as they are

@@ -19,17 +19,9 @@ static unsigned most_items(const problem_t *problem)
     return keeps_range(problem) ? 128 : 256;
 }
 
-// As CHUNK in the kernels. The totals of chunks should take no more than a third as much room as they do.
-static unsigned chunk_length(const problem_t *problem)
-{
-    uint64_t packs =
-        divide_up(3 * (uint64_t)state_size(problem), (uint64_t)PACK_BYTES * count_streams(problem));
-    return (unsigned)(packs | 1) * PACK_BYTES / problem->in->bytes;
-}
-
 static bool scans_pairs(const problem_t *problem)
 {
-    return is_ragged(&problem->layout) && has_columns(problem) && problem->primitive != REDUCE;
+    return is_ragged(&problem->layout) && (!has_columns(problem) || problem->primitive != REDUCE);
 }
 
 static bool lists_line_ends(const problem_t *problem)
@@ -40,7 +32,7 @@ static bool lists_line_ends(const problem_t *problem)
 // As stage_t in the kernels.
 static uint64_t local_bytes(const job_t *job)
 {
-    enum { SMALL_FIELDS = 128 };
+    enum { SMALL_FIELDS = 128, MARGIN = 64, TWO_RUNS = 48 };
     const case_t *c = &job->served.sample;
     const tuning_t *tuning = &job->tuning;
     const problem_t *problem = &c->problem;
@@ -49,11 +41,9 @@ static uint64_t local_bytes(const job_t *job)
     uint64_t cell = scans_pairs(problem) ? pair_bytes(problem) : round_up(state, 4);
     uint64_t board =
         tuning->workers * (cell + (is_float_sum(problem) && problem->primitive != REDUCE ? state : 0));
-    if (is_ragged_line(problem)) {
-        uint64_t fan_out = state > 8 ? 4 : 8, chunks = (elements + PACK_BYTES) / chunk_length(problem);
-        uint64_t list = has_keys(problem) ? 2 * elements + elements / 64 + 64 : 0;
-        board = max_u64(board, (chunks * fan_out / (fan_out - 1) + 1) * state) + 2 * state + list;
-    }
+    if (is_ragged_line(problem))
+        board += MARGIN + (2 * divide_up(tuning->workers, RAKE) + 4) * cell +
+                 (has_keys(problem) ? 12 * divide_up(elements, 128) + TWO_RUNS : 0);
     if (has_line_tails(problem))
         board += elements / 16;
     if (lists_line_ends(problem))
@@ -132,7 +122,7 @@ static status_t program(job_t *job, fault_t *fault)
     define(plan, "SKEWED", is_staged_askew(c));
     define(plan, "SHIFTS", shifts_stores(c));
     if (is_ragged_line(problem))
-        define(plan, "CHUNK", chunk_length(problem));
+        define(plan, "HALO", halo_length(problem));
     bool is_direct = has_direct_loads(device);
     define(plan, "DIRECT_LOADS", is_direct);
     define(plan, "PREFETCHES", device->ptx_level && tuning->ahead);
@@ -155,14 +145,17 @@ static status_t program(job_t *job, fault_t *fault)
     return STATUS_OK;
 }
 
-static uint64_t find_depth(const problem_t *problem, const geometry_t *geometry)
+static uint64_t find_depth(const job_t *job, const problem_t *problem, const geometry_t *geometry)
 {
-    enum { RANGE_DEPTH = 64 }; // of the upper levels of a ragged tile's totals, and of a range of those
     uint64_t levels = divide_up(ceil_log2(geometry->parts), geometry->radix_bits);
     uint64_t lanes = geometry->lanes.value;
-    uint64_t in_tile = is_ragged_line(problem)
-                           ? chunk_length(problem) + RANGE_DEPTH
-                           : geometry->span + (lists_line_ends(problem) ? lanes : ceil_log2(lanes));
+    uint64_t in_tile = geometry->span + (lists_line_ends(problem) ? lanes : ceil_log2(lanes));
+    if (is_ragged_line(problem)) { // a work-item's share of the path, with the most that its ends can weigh
+        uint64_t lines = geometry->down.size + halo_length(problem);
+        uint64_t ends = min_u64(geometry->span, count_slabs(&problem->layout));
+        uint64_t path = lines + max_u64(lines + lines / 4, 3 * ends);
+        in_tile = min_u64(lines, path / wg_size(job->plan) + UINT64_C(2) * job->pack) + block_scan_depth(job);
+    }
     bool is_compensated =
         problem->primitive == REDUCE && problem->op == ops[OP_SUM] && !is_ragged(&problem->layout);
     return in_tile + (is_compensated ? 2 : geometry->steps) + (levels << geometry->radix_bits) + 3;
@@ -176,7 +169,7 @@ static status_t schedule(const job_t *job, const case_t *c, fault_t *fault)
     _Static_assert(sizeof geometry <= MAX_STRUCTURE_BYTES, "a plan has room for it");
     uint64_t groups = find_geometry(job, c, &geometry);
     TRY(check_tiles(groups, fault));
-    plan->depth = find_depth(problem, &geometry);
+    plan->depth = find_depth(job, problem, &geometry);
     bool reduces = problem->primitive == REDUCE, is_whole = geometry.down.count == 1;
     argument_t structure = pass_structure(plan, &geometry, sizeof geometry);
     if ((reduces ? is_whole : geometry.parts == 1) && !is_ragged(&problem->layout) && !problem->has_initial &&

@@ -7,10 +7,13 @@ rooms_t find_rooms(const case_t *c, uint64_t elements)
     const problem_t *problem = &c->problem;
     uint64_t in = elements * problem->in->bytes, out = elements * problem->out->bytes;
     bool is_apart = problem->primitive != REDUCE && (in != out || is_staged_askew(c));
-    // Rows need little padding, and a wide state's cells would otherwise keep out a tile of a power of two.
-    if (keeps_range(problem) && !has_columns(problem) && !is_apart && !is_ragged_line(problem))
+    // Ragged segments share the room with their list and their outputs, each a few packs from the next. Rows
+    // need little padding, and a wide state's cells would otherwise keep out a tile of a power of two.
+    if (is_ragged_line(problem))
+        in += (uint64_t)halo_length(problem) * problem->in->bytes + SPARE + PACK_BYTES;
+    else if (keeps_range(problem) && !has_columns(problem) && !is_apart)
         in += in / 64;
-    else if (!is_ragged_line(problem))
+    else
         in += is_apart && 4 * in <= out ? in / 2 : in / SLACK;
     return (rooms_t){(unsigned)round_up(in + SPARE, PACK_BYTES),
                      is_apart ? (unsigned)round_up(out + out / SLACK + SPARE, PACK_BYTES) : 0};

@@ -47,21 +47,27 @@ FUNCTION void load_packs(load_t load, cursor_t cursor)
     }
 }
 
+#if IN_BYTES > 4 // offsets come this way too
+typedef uint grain_t;
+#else
+typedef IN_BITS_TYPE grain_t;
+#endif
+
 // For the first piece of a box, if that may be near an end of the array. Its elements outside the array's
 // whole packs go one by one.
 FUNCTION void load_with_care(load_t load, box_t box)
 {
-    const uint each = 16 / IN_BYTES;
+    const uint each = 16 / sizeof(grain_t);
     int skew = (int)((uint)box.start % 16), size = (int)box.size;
     int begin = (load.is_strict || box.start < load.begin) && skew > 0 ? 16 - skew : -skew;
     int end = load.is_strict || box.start + size > load.end ? size - (skew + size) % 16 : size;
     load_packs(load, go_along(box, begin, end, 16));
     NO_UNROLL
     for (uint number = LOCAL_ID; number < 2 * each; number += WG_SIZE) {
-        int at = (number < each ? 0 : end) + (int)(number % each * IN_BYTES);
+        int at = (number < each ? 0 : end) + (int)(number % each * sizeof(grain_t));
         if ((uint)at < box.size && (number < each ? at < begin : at >= begin))
-            *(LOCAL IN_BITS_TYPE *)(load.to + box.local_start + at) =
-                *(GLOBAL const IN_BITS_TYPE *)(load.buffer + box.start + at);
+            *(LOCAL grain_t *)(load.to + box.local_start + at) =
+                *(GLOBAL const grain_t *)(load.buffer + box.start + at);
     }
 }
 

@@ -1,95 +1,110 @@
 // Single-launch reduction of ragged segments, for any GPU. The array is cut into equal tiles, wherever its
 // segments fall.
 //
-// 1. The group lays its tile in local memory (box_load.cl), and meanwhile lists the segments that reach
-//    into it (segment_list.cl).
-// 2. It builds a small tree of totals over the tile, which ignores the segments (range_totals.cl).
-// 3. Each work-item takes a segment at a time, and reads its total off the tree. Neighbours take neighbouring
-//    segments, so offsets and outputs coalesce, and no element needs a flag.
-// 4. The group posts what it has of its last segment, and looks back for the rest of its first
-//    (grid/tree_look_back.cl).
+// 1. The group lays its tile in local memory (box_load.cl), and meanwhile lists the segments that end in it
+//    (segment_list.cl).
+// 2. Each work-item walks an equal share of the elements and the ends (merge_path.cl).
+// 3. The group scans the work-items' pairs, which completes each one's first segment (block/scan.cl). It then
+//    stores the outputs side by side.
+// 4. It posts what it has of its last segment, and looks back for the rest of its first
+//    (grid/tree_look_back.cl). A short one needs no wait, since the tile comes with a HALO of earlier
+//    elements.
 // Traffic: n, and the offsets once.
+#include "block/scan.cl"
 #include "grid/tree_look_back.cl"
-#include "matrix/range_totals.cl"
-#include "matrix/segment_list.cl"
+#include "matrix/merge_path.cl"
 #include "matrix/tile.cl"
 
+// A list and its outputs take the room that the tile's last input leaves.
 typedef struct {
+    uint4 margin[4]; // into which a walk may read
     shared_tile_t shared;
     union {
-        range_totals_t tree;
+        block_scan_t block;
         board_t board;
     };
-    shared_list_t list;
-    state_t leading, trailing; // the tile's share of the segments that are open at its start and at its end
-    segment_t open;            // the first of those
+    lister_t lister;
+    state_t leading; // the tile's share of the open segment, if that ends
 } stage_t;
 
-// An operator that can move its indices afterwards gets them from the start of the array. The totals of
-// chunks then need not know their segments.
-#if REBASES
-#define INDEX_AT(bounds, places, place) (long)MIRROR(place, (bounds).n)
-#define OUTPUT_FOR(bounds, places, total) \
-    finish(rebase(total, REVERSE ? (bounds).n - (places).end : (places).begin))
-#else
-#define INDEX_AT(bounds, places, place) index_in(places, place)
-#define OUTPUT_FOR(bounds, places, total) finish(total)
-#endif
+// How far a group has got with its tile.
+typedef struct {
+    range_t places;   // with the halo
+    uint halo, done;  // counts of those
+    range_t segments; // that are left to list
+    uint has_begun;   // as it does on finding its first segment
+    segment_t open;   // the one that comes in from an earlier tile
+    pair_t all;
+} progress_t;
 
-// The index for range_totals.cl, of the segment that holds an element of the tile.
-FUNCTION long index_for(list_t list, run_t tile, uint place)
+// Finds the tile's first element to take, given where its first segment starts.
+FUNCTION void begin_at(progress_t *progress, bounds_t bounds, ulong start, bool ends_here)
 {
-    return INDEX_AT(list.bounds, places_at(list, place), list.top - tile.phase);
+    range_t places = progress->places;
+    bool is_open = start < places.begin + (ends_here ? 0 : progress->halo);
+    if (is_open && progress->segments.begin < count_segments(bounds))
+        progress->open = make_segment(progress->segments.begin, start, NO_END);
+    progress->done = is_open ? progress->halo : (uint)(min(start, places.end) - places.begin);
+    progress->has_begun = true;
 }
 
-FUNCTION void build_tree(LOCAL range_totals_t *tree, list_t list, run_t tile)
+// Lists up to `room` segments, and gives the path of those that are the tile's. It goes on to the tile's end,
+// unless the list was too short. Those segments are then the first that are left.
+FUNCTION path_t next_path(LOCAL stage_t *stage, bounds_t bounds, run_t tile, uint room, progress_t *progress)
 {
-    NO_UNROLL
-    for (uint chunk = LOCAL_ID; chunk < count_chunks(tile); chunk += WG_SIZE) {
-        uint place = max(chunk * CHUNK, tile.phase) - tile.phase;
-        tree->totals[chunk] = total_of_chunk(tile, chunk, IF_INDEXED(index_for(list, tile, place)));
+    range_t listed = {progress->segments.begin, min(progress->segments.begin + room, progress->segments.end)};
+    LOCAL uint4 *spare = stage->shared.packs + (INPUTS_ROOM - IN_ROOM + tile.count * IN_BYTES) / 16 + 4;
+    list_t list = start_list((LOCAL uchar *)spare, &stage->lister, bounds, listed, progress->places);
+    await_boxes();
+    // The segments that end at a tile's start are the earlier tile's.
+    bool is_first = progress->places.begin + progress->halo == 0;
+    progress->segments.begin +=
+        keep_ends_between(&list, is_first ? -1 : (int)progress->halo, (int)tile.count);
+    if (progress->segments.begin + list.count < listed.end)
+        progress->segments.end = progress->segments.begin + list.count;
+    bool is_last = progress->segments.begin + list.count == progress->segments.end;
+
+    ulong start = progress->places.begin + progress->done;
+    if (!progress->has_begun && (list.count > 0 || is_last)) {
+        start = FIRST_START(&stage->lister, list, progress->places);
+        begin_at(progress, bounds, start, list.count > 0);
     }
-    total_upper_levels(tree, tile);
+    ulong top = progress->places.begin + progress->done;
+    path_t path = {run_after(tile, (int)progress->done), list_after(list, 0, progress->done),
+                   (long)(start - top)};
+    path.tile.phase = (tile.phase + progress->done) % PACK, path.tile.count -= progress->done;
+    if (!is_last)
+        path.tile.count = list.count > 0 ? (uint)near_end(path, (int)list.count - 1) : 0;
+    if (USES_INDEX && REVERSE)
+        path.next_end = (long)(LAST_END(&stage->lister, bounds, progress->segments.begin + list.count) - top);
+    return path;
 }
 
-// Writes the output of a segment that lies wholly in the tile, unless `out` is null. An empty one between two
-// tiles lies in both.
-FUNCTION void take_segment(LOCAL stage_t *stage, list_t list, run_t tile, segment_t segment,
-                           GLOBAL out_t *out)
+// Steps 2 and 3. With no `out`, nothing is stored.
+FUNCTION void take_path(LOCAL stage_t *stage, bounds_t bounds, path_t path, progress_t *progress,
+                        GLOBAL out_t *out)
 {
-    long first = (long)(segment.places.begin - list.top), end = (long)(segment.places.end - list.top);
-    uint from = (uint)first, to = (uint)end;
-    bool is_inside = (ulong)end <= tile.count && (ulong)first <= (ulong)end;
-    if (!is_inside) {
-        if (first >= tile.count || end <= 0 || first > end)
-            return;
-        from = first < 0 ? 0 : from, to = end > tile.count ? tile.count : to;
-    }
-    state_t total = total_of_range(&stage->tree, tile, from + tile.phase, to + tile.phase,
-                                   INDEX_AT(list.bounds, segment.places, list.top - tile.phase));
-    if (is_inside) {
-        if (out)
-            out[output_of(list.bounds, segment.number)] = OUTPUT_FOR(list.bounds, segment.places, total);
-        return;
-    }
-    if (first < 0)
-        stage->open = segment, stage->leading = total;
-    if (end > tile.count)
-        stage->trailing = total;
-}
-
-FUNCTION void take_segments(LOCAL stage_t *stage, list_t list, run_t tile, GLOBAL out_t *out)
-{
-    NO_UNROLL
-    for (uint count = count_listed(list); count > 0; count = drop_listed(&list, count)) {
-        NO_UNROLL
-        for (uint i = LOCAL_ID; i < count; i += WG_SIZE)
-            take_segment(stage, list, tile, take_listed(&stage->list, &list, i), out);
-    }
-#if KEYED
+    const uint count = path.list.count;
+    const ulong first = progress->segments.begin;
+    LOCAL OUT_BITS_TYPE *outputs = (LOCAL OUT_BITS_TYPE *)(stage->shared.packs + INPUTS_ROOM / 16) - count;
     if (out)
-        write_listed_keys(&stage->list, list);
-#endif
+        write_keys(path.list, bounds, first, progress->places.begin + progress->done);
+    walked_t walked = walk_path(path, outputs);
+    scanned_t scanned =
+        block_scan(&stage->block, make_pair(total_of_stretch(path, walked.trailing), walked.has_end));
+    bool closes = first == progress->open.number;
+    if (walked.has_end) {
+        state_t total = combine(scanned.before.state, total_of_stretch(path, walked.leading));
+        outputs[walked.first] = output_bits(total);
+        if (closes && walked.first == 0)
+            stage->leading = total;
+    }
+    progress->all = make_pair(scanned.all.state, progress->all.tails | scanned.all.tails);
+    progress->segments.begin += count, progress->done += path.tile.count;
+    GROUP_BARRIER();
+    UNROLL_BY_4
+    for (int i = (int)LOCAL_ID + closes; i < (out ? (int)count : 0); i += WG_SIZE)
+        ((GLOBAL OUT_BITS_TYPE *)out + output_of(bounds, first))[DIRECTION * i] = outputs[i];
 }
 
 KERNEL reduce(MATRIX_PARAMETERS, PARTITIONS_PARAMETERS, ARRAY(status_word_t, status), ulong epoch)
@@ -106,30 +121,34 @@ KERNEL reduce(MATRIX_PARAMETERS, PARTITIONS_PARAMETERS, ARRAY(status_word_t, sta
 
     FOR_OWN_AND_MISSING(chain, totals, geometry)
     {
-        tile_t tile = find_tile(&matrix, chain.group);
-        run_t run = whole_run(&stage->shared, &matrix, tile, whole);
-        list_t list = {bounds, partitions, tile.top, tile.lines};
-        load_tile(&stage->shared, &matrix, tile);
+        tile_t tile = find_tile(&matrix, chain.group), loaded = tile;
+        uint halo = (uint)min(tile.top, (ulong)HALO);
+        loaded.top -= halo, loaded.lines += halo;
+        load_tile(&stage->shared, &matrix, loaded);
+        run_t run = whole_run(&stage->shared, &matrix, loaded, whole);
+        progress_t progress = {{loaded.top, tile.top + tile.lines}, halo};
+        progress.open.number = NO_SEGMENT;
         prefetch_own_slot(chain, lane);
         await_earlier_launch();
-        start_list(&stage->list, list, chain.group);
-        if (LOCAL_ID == 0)
-            stage->open = make_segment(NO_SEGMENT, tile.top, tile.top), stage->trailing = identity();
+        start_search(&stage->lister, bounds, partitions, chain.group, progress.places);
         GROUP_BARRIER();
-        finish_list(&stage->list, &list);
-        await_boxes();
-        build_tree(&stage->tree, list, run);
-        take_segments(stage, list, run, chain.group == GROUP_ID ? out : 0);
-        GROUP_BARRIER();
+        progress.segments = found_segments(&stage->lister, bounds, progress.places);
+        NO_UNROLL
+        do {
+            path_t path = next_path(stage, bounds, run, geometry.span, &progress);
+            take_path(stage, bounds, path, &progress, chain.group == GROUP_ID ? out : 0);
+#if RAGGED
+            if (progress.segments.end - progress.segments.begin > TILE && !partitions.are_sampled_here)
+                progress.segments.begin = skip_empty_partitions(bounds, partitions, progress.segments);
+#endif
+        } while (progress.segments.begin < progress.segments.end);
 
-        segment_t open = stage->open;
-        state_t leading = stage->leading;
-        bool has_tail = open.places.end <= tile.top + tile.lines;
         carry_t carry;
-        chain.before = parts_before(&matrix, tile, open);
-        chain.group = look_back(&stage->board, chain, lane, make_pair(stage->trailing, has_tail),
-                                chain.group + 1 < GROUP_COUNT, has_tail, &carry);
-        if (chain.group == NO_GROUP && has_tail && open.number != NO_SEGMENT && LOCAL_ID == 0)
-            out[output_of(bounds, open.number)] = OUTPUT_FOR(bounds, open.places, combine(carry.in, leading));
+        chain.before = parts_before(&matrix, tile, progress.open);
+        bool closes = chain.before > 0 && progress.all.tails;
+        chain.group = look_back(&stage->board, chain, lane, progress.all, chain.group + 1 < GROUP_COUNT,
+                                closes, &carry);
+        if (chain.group == NO_GROUP && closes && LOCAL_ID == 0)
+            out[output_of(bounds, progress.open.number)] = finish(combine(carry.in, stage->leading));
     }
 }

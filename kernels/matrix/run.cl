@@ -8,7 +8,7 @@
 #include "segmented/bounds.cl"
 
 #define BATCH_BITS (IN_BYTES == 8 ? 2 : 3)
-#define MOST_IN_BATCH (PACK > 1 << BATCH_BITS ? PACK : 1 << BATCH_BITS)
+#define MOST_IN_BATCH 16 // that are loaded as items
 
 // It begins at its first element in the order of the scan. Its places and steps are bytes in the tile, since
 // CUDA loses track of which memory a moving pointer is in.
@@ -38,7 +38,7 @@ FUNCTION run_t run_after(run_t run, int count)
 FUNCTION in_t local_input(uint first, run_t run, uint i)
 {
     element_t element;
-    element.in_bits = *(LOCAL const IN_BITS_TYPE *)(run.tile + (first + i * run.step));
+    element.in_bits = *(LOCAL const IN_BITS_TYPE *)(run.tile + (int)first + (int)i * run.step);
     return element.in;
 }
 
@@ -61,10 +61,12 @@ FUNCTION void write_output(run_t run, uint i, out_t output)
     *(LOCAL OUT_BITS_TYPE *)output_place(run, i) = element.out_bits;
 }
 
-FUNCTION pack_t local_pack(uint first, run_t run)
+// The pack that starts with element `i`.
+FUNCTION pack_t local_pack(uint first, run_t run, uint i)
 {
     pack_t pack = blank_pack();
-    READ_PACK(pack, LOCAL const, run.tile + (first - MIRROR(0, PACK) * IN_BYTES), PACK * IN_BYTES);
+    READ_PACK(pack, LOCAL const,
+              run.tile + (int)first + ((int)i * run.step - (int)MIRROR(0, PACK) * IN_BYTES), PACK * IN_BYTES);
     return pack;
 }
 
@@ -72,22 +74,20 @@ FUNCTION pack_t local_pack(uint first, run_t run)
 typedef struct {
     uint count, is_pack;
     taken_t taken;
+    uint loads_all; // as a pack does, which takes fewer instructions
 } batch_t;
 
 FUNCTION void load_batch(run_t run, batch_t batch, item_t *items)
 {
-    pack_t values = batch.is_pack ? local_pack(run.values, run) : blank_pack();
-#if TAKES_GATES
-    pack_t gates = batch.is_pack ? local_pack(run.gates, run) : blank_pack();
-#endif
+    pack_t values = blank_pack() AND_GATES(gates = blank_pack());
     UNROLL_ALL
     for (uint i = 0; i < batch.count; i++) {
-        if (!batch.is_pack && !is_taken(batch.taken, MIRROR(i, batch.count)))
-            continue;
-        items[i].value = batch.is_pack ? input_at(values, MIRROR(i, PACK)) : local_input(run.values, run, i);
-#if TAKES_GATES
-        items[i].gate = batch.is_pack ? input_at(gates, MIRROR(i, PACK)) : local_input(run.gates, run, i);
-#endif
+        if (batch.is_pack && i % PACK == 0)
+            values = local_pack(run.values, run, i) AND_GATES(gates = local_pack(run.gates, run, i));
+        item_t packed = {input_at(values, MIRROR(i % PACK, PACK))
+                             AND_GATES(input_at(gates, MIRROR(i % PACK, PACK)))};
+        if (batch.is_pack || batch.loads_all || is_taken(batch.taken, MIRROR(i, batch.count)))
+            items[i] = batch.is_pack ? packed : run_item(run, i);
     }
 }
 
@@ -101,10 +101,10 @@ FUNCTION batch_t whole_batch(uint count, bool is_pack)
 FUNCTION batch_t part_of_batch(uint count, bool is_pack, uint first, uint end)
 {
     end = min(end, count);
-    batch_t batch = {
-        count,
-        is_pack,
-        {false, REVERSE ? (1u << (count - first)) - (1u << (count - end)) : (1u << end) - (1u << first)}};
+    uint low = REVERSE ? count - end : first, high = REVERSE ? count - first : end;
+    batch_t batch = {count,
+                     is_pack,
+                     {false, count < 32 ? (1u << high) - (1u << low) : (uint)((1UL << high) - (1UL << low))}};
     return batch;
 }
 

@@ -1,5 +1,6 @@
 // The total of a run (run.cl). Its batches are folded in the cheapest form that the operator has, and only
 // the result becomes a state.
+#include "core/bytes.cl"
 #include "matrix/run.cl"
 
 #if PICKS
@@ -39,6 +40,16 @@ FUNCTION folded_t nothing_folded(run_t run, uint skipped)
 
 FUNCTION void fold_batch(run_t run, batch_t batch, folded_t *folded)
 {
+#if FOLDS_BYTES
+    if (batch.is_pack) {
+        UNROLL_ALL
+        for (uint i = 0; i < batch.count; i += PACK) {
+            uint bits = batch.taken.is_all ? ~0u : batch.taken.bits >> (REVERSE ? batch.count - PACK - i : i);
+            folded->draft = combine(folded->draft, fold_bytes(local_pack(run.values, run, i), bits));
+        }
+        return;
+    }
+#endif
     item_t items[MOST_IN_BATCH] = {{0}};
     load_batch(run, batch, items);
 #if FOLDS_RUNS

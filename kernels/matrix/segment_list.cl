@@ -1,162 +1,166 @@
-// The ragged segments that reach into a tile, shared out among the work-items.
+// Lists in local memory where the ragged segments of a tile end. They may be too many for one list.
 //
-// The whole group calls start_list, then a barrier, then finish_list, and then another barrier. Each
-// work-item then takes its segments like this. Some may lie outside the tile, and offsets out of order may
-// put one anywhere.
-//
-//   for (uint count = count_listed(list); count > 0; count = drop_listed(&list, count))
-//       for (uint i = LOCAL_ID; i < count; i += WG_SIZE)
-//           segment = take_listed(shared, &list, i);
+// The whole group calls start_search, then a barrier, and found_segments. For each list it then calls
+// start_list and await_boxes.
+#include "matrix/box_load.cl"
 #include "segmented/tile_partitions.cl"
 
+#if KEYED
+typedef ushort listed_t;
+#else
+typedef index_t listed_t;
+#endif
+
+// It has the form of offsets, so that those need only be copied.
 typedef struct {
-    bounds_t bounds;
-    partitions_t partitions;
-    ulong top; // the place of the tile's first element
-    uint length;
-    range_t range; // of the segments
-    range_t next;  // the offsets of this work-item's next one
+    LOCAL const listed_t *offsets; // of the first end, in the order of the scan
+    uint count;
+    ulong at_top; // the offset of the tile's start
 } list_t;
+
+// Counted from the tile's start. Wild offsets may put it anywhere.
+FUNCTION long listed_end(list_t list, int i)
+{
+    listed_t offset = list.offsets[(int)DIRECTION * i];
+    return (long)(REVERSE ? list.at_top - offset : offset - list.at_top);
+}
+
+FUNCTION list_t list_after(list_t list, uint ends, uint elements)
+{
+    list.offsets += (int)DIRECTION * (int)ends, list.count -= ends, list.at_top += DIRECTION * elements;
+    return list;
+}
 
 #if KEYED
 
-typedef struct {
-    segment_t first, last;                // the runs that hold the tile's first element, and the next tile's
-    uchar counts[(TILE + 255) / 256 * 4]; // of the tails among each 64 places
-    ushort ends[TILE];                    // of the runs that end in the tile, counted from its start
-} shared_list_t;
+#define TILE_WORDS ((TILE + 127) / 128 * 4) // of 32 tail flags
 
-FUNCTION ulong tails_in(list_t list, uint word)
+typedef struct {
+    segment_t runs[2]; // that hold the tile's first element, and the next tile's
+    union {
+        uchar counts[TILE_WORDS]; // of the tails in each word
+        uint fours[TILE_WORDS / 4];
+    };
+    ushort before[TILE_WORDS]; // the tails in the earlier words
+} lister_t;
+
+FUNCTION uint tails_in(bounds_t bounds, range_t tile, uint word)
 {
-    uint place = 64 * word;
-    return tails_within(list.bounds, list.top + place, list.length - place);
+    return (uint)tails_within(bounds, tile.begin + 32 * word, (uint)(tile.end - tile.begin) - 32 * word);
 }
 
-FUNCTION void start_list(LOCAL shared_list_t *shared, list_t list, uint tile)
+#define FOR_EACH_WORD(word, tile) \
+    NO_UNROLL                     \
+    for (uint word = LOCAL_ID; 32 * word < (uint)((tile).end - (tile).begin); word += WG_SIZE)
+
+FUNCTION void start_search(LOCAL lister_t *lister, bounds_t bounds, partitions_t all, uint number,
+                           range_t tile)
 {
-    NO_UNROLL
-    for (uint word = LOCAL_ID; 64 * word < list.length; word += WG_SIZE)
-        shared->counts[word] = (uchar)popcount(tails_in(list, word));
+    FOR_EACH_WORD(word, tile)
+    lister->counts[word] = (uchar)popcount(tails_in(bounds, tile, word));
     NO_UNROLL
     for (uint side = WG_SIZE - 1 - LOCAL_ID; side < 2; side += WG_SIZE)
-        *(side ? &shared->last : &shared->first) = segment_at(list.bounds, list.top + side * list.length);
+        lister->runs[side] = segment_at(bounds, side ? tile.end : tile.begin);
 }
 
 // The range comes first, since PoCL 3 takes a branch right after a barrier to be the same for the whole
 // group.
-FUNCTION void finish_list(LOCAL shared_list_t *shared, list_t *list)
+FUNCTION range_t found_segments(LOCAL lister_t *lister, bounds_t bounds, range_t tile)
 {
-    list->range.begin = shared->first.number;
-    list->range.end =
-        shared->last.number == NO_SEGMENT ? count_segments(list->bounds) : shared->last.number + 1;
-    NO_UNROLL
-    for (uint word = LOCAL_ID; 64 * word < list->length; word += WG_SIZE) {
-        ulong tails = tails_in(*list, word);
-        uint run = 0;
-        for (uint earlier = 0; tails && earlier < word; earlier++)
-            run += shared->counts[earlier];
-        NO_UNROLL
-        for (; tails; tails &= tails - 1)
-            shared->ends[run++] = (ushort)(64 * word + popcount(tails ^ (tails - 1)));
+    range_t range = {lister->runs[0].number, min(lister->runs[1].number, count_segments(bounds))};
+    FOR_EACH_WORD(word, tile)
+    {
+        uint before = 0;
+        for (uint i = 0, fours = lister->counts[word] ? word / 4 : 0; i < fours; i++)
+            before += lister->fours[i] * 0x01010101u >> 24;
+        for (uint earlier = word / 4 * 4; earlier < word; earlier++)
+            before += lister->counts[earlier];
+        lister->before[word] = (ushort)before;
     }
+    return range;
 }
 
-// Of the segment that holds an element of the tile.
-FUNCTION range_t places_at(list_t list, uint place)
+FUNCTION list_t start_list(LOCAL uchar *room, LOCAL lister_t *lister, bounds_t bounds, range_t segments,
+                           range_t tile)
 {
-    return segment_at(list.bounds, list.top + place).places;
+    int count = (int)(segments.end - segments.begin), listed = (int)(segments.begin - lister->runs[0].number);
+    uint length = (uint)(tile.end - tile.begin);
+    LOCAL listed_t *offsets = (LOCAL listed_t *)room + MIRROR(1, count + 2);
+    FOR_EACH_WORD(word, tile)
+    {
+        int i = lister->before[word] - listed;
+        NO_UNROLL
+        for (uint tails = i > -32 ? tails_in(bounds, tile, word) : 0; tails && i < count;
+             tails &= tails - 1, i++)
+            if (i >= 0)
+                offsets[DIRECTION * i] =
+                    (listed_t)MIRROR(32 * word + popcount(tails ^ (tails - 1)), length + 1);
+    }
+    list_t list = {offsets, (uint)count, REVERSE ? length : 0};
+    return list;
 }
 
-FUNCTION uint count_listed(list_t list)
-{
-    return (uint)(list.range.end - list.range.begin);
-}
-
-FUNCTION segment_t take_listed(LOCAL const shared_list_t *shared, list_t *list, uint i)
-{
-    ulong run = list->range.begin + i;
-    return make_segment(run, i == 0 ? shared->first.places.begin : list->top + shared->ends[i - 1],
-                        run == shared->last.number ? shared->last.places.end : list->top + shared->ends[i]);
-}
-
-FUNCTION uint drop_listed(list_t *list, uint count)
-{
-    return 0;
-}
+// Where the tile's first segment starts, if the list begins with that.
+#define FIRST_START(lister, list, tile) (lister)->runs[0].places.begin
+// Where a segment ends that does so after the tile.
+#define LAST_END(lister, bounds, number) (lister)->runs[1].places.end
 
 // A copy would wait for its key, so a work-item loads several before it stores any.
-FUNCTION void write_listed_keys(LOCAL const shared_list_t *shared, list_t list)
+FUNCTION void write_keys(list_t list, bounds_t bounds, ulong first, ulong top)
 {
     enum { AT_ONCE = 4 };
-    uint count = (uint)(min(list.range.end, shared->last.number) - list.range.begin);
     NO_UNROLL
-    for (uint first = LOCAL_ID; first < count; first += AT_ONCE * WG_SIZE) {
+    for (uint own = LOCAL_ID; own < list.count; own += AT_ONCE * WG_SIZE) {
         index_t keys[AT_ONCE];
         UNROLL_ALL
         for (uint i = 0; i < AT_ONCE; i++)
-            keys[i] = key_at(list.bounds, list.top + shared->ends[min(first + i * WG_SIZE, count - 1)] - 1);
+            keys[i] = key_at(bounds, top + listed_end(list, (int)min(own + i * WG_SIZE, list.count - 1)) - 1);
         UNROLL_ALL
         for (uint i = 0; i < AT_ONCE; i++)
-            if (first + i * WG_SIZE < count)
-                list.bounds.run_keys[output_of(list.bounds, list.range.begin + first + i * WG_SIZE)] =
-                    keys[i];
+            if (own + i * WG_SIZE < list.count)
+                bounds.run_keys[output_of(bounds, first + own + i * WG_SIZE)] = keys[i];
     }
 }
 
-#else
+#else // The range that is found has some segments of the neighbouring tiles too.
 
-typedef search_t shared_list_t;
+typedef search_t lister_t;
+#define start_search(lister, bounds, all, number, tile) start_finding_range(lister, bounds, all, number)
+#define found_segments(lister, bounds, tile) found_range(lister, bounds)
 
-FUNCTION uint count_listed(list_t list)
+// It also has the offset before its first.
+FUNCTION list_t start_list(LOCAL uchar *room, LOCAL lister_t *lister, bounds_t bounds, range_t segments,
+                           range_t tile)
 {
-    return (uint)min(list.range.end - list.range.begin, (ulong)TILE);
+    uint count = (uint)(segments.end - segments.begin);
+    uint skew = (uint)((ulong)bounds.offsets % 16); // a box counts its bytes from a boundary of packs
+    ulong start = skew + (REVERSE ? bounds.segments - segments.end : segments.begin) * INDEX_BYTES;
+    load_t load = {room, (GLOBAL const uchar *)bounds.offsets - skew, (skew + 15) & ~15u,
+                   (skew + (bounds.segments + 1) * INDEX_BYTES) & ~15UL};
+    box_t box = {start, (uint)start % 16, 1, (count + 1) * INDEX_BYTES};
+    load_box(load, box);
+    list_t list = {(LOCAL const listed_t *)(room + box.local_start) + (int)MIRROR(1, count + 1), count,
+                   REVERSE ? bounds.n - tile.begin : tile.begin};
+    return list;
 }
 
-// Those of the range's segment number `i`, if it has one. Nothing is done to them, so nothing waits for them.
-FUNCTION range_t read_offsets(list_t list, uint i)
-{
-    GLOBAL const index_t *offsets = list.bounds.offsets + MIRROR(list.range.begin, list.bounds.segments + 1);
-    range_t read = {0, 0};
-    if (i < count_listed(list))
-        read.begin = offsets[DIRECTION * i], read.end = offsets[DIRECTION * i + DIRECTION];
-    return read;
-}
-
-FUNCTION void start_list(LOCAL shared_list_t *shared, list_t list, uint tile)
-{
-    start_finding_range(shared, list.bounds, list.partitions, tile);
-}
-
-FUNCTION void finish_list(LOCAL shared_list_t *shared, list_t *list)
-{
-    list->range = found_range(shared, list->bounds);
-    list->next = read_offsets(*list, LOCAL_ID);
-    prefetch_offsets(list->bounds, list->range, WG_SIZE, TILE);
-}
-
-FUNCTION range_t places_at(list_t list, uint place)
-{
-    return places_of(list.bounds, segment_holding(list.bounds, list.range, list.top + place));
-}
-
-FUNCTION segment_t take_listed(LOCAL const shared_list_t *shared, list_t *list, uint i)
-{
-    range_t read = list->next;
-    list->next = read_offsets(*list, i + WG_SIZE);
-    return make_segment(list->range.begin + i, REVERSE ? list->bounds.n - read.begin : read.begin,
-                        REVERSE ? list->bounds.n - read.end : read.end);
-}
-
-// Returns how many of the rest to take next.
-FUNCTION uint drop_listed(list_t *list, uint count)
-{
-    list->range.begin += count;
-    if (list->range.begin == list->range.end)
-        return 0;
-    if (!list->partitions.are_sampled_here)
-        list->range.begin = skip_empty_partitions(list->bounds, list->partitions, list->range);
-    list->next = read_offsets(*list, LOCAL_ID);
-    return count_listed(*list);
-}
+#define FIRST_START(lister, list, tile) ((tile).begin + listed_end(list, -1))
+#define LAST_END(lister, bounds, number) places_of(bounds, number).end
+#define write_keys(list, bounds, first, top) ((void)0)
 
 #endif
+
+// Narrows a list to the ends from after one place up to another. Returns how many came before those.
+FUNCTION uint keep_ends_between(list_t *list, int after, int last)
+{
+    int early = 0, count = KEYED ? (int)list->count : 0;
+    NO_UNROLL
+    for (uint left = KEYED ? 0 : list->count; left > 0; left /= 2) {
+        int step = (int)((left + 1) / 2);
+        early += listed_end(*list, early + step - 1) <= after ? step : 0;
+        count += listed_end(*list, count + step - 1) <= last ? step : 0;
+    }
+    list->count = (uint)max(early, count);
+    *list = list_after(*list, (uint)early, 0);
+    return (uint)early;
+}

@@ -79,6 +79,7 @@ typedef uint pick_t;
 #define make_pick(value, place) (pick_t)((uint)(value) << 16 | ((place) ^ FLIP))
 #define better_pick(lower, higher) (OP_ARGMIN ? min(lower, higher) : max(lower, higher))
 #define move_pick(pick, places) (pick_t)((uint)(pick) + (OP_ARGMIN ? (uint)(places) : 0 - (uint)(places)))
+#define NO_PICK(place) make_pick(WORST_INPUT, 0xffff)
 #define VALUE_OF(pick) (in_t)((pick) >> 16)
 #define PLACE_OF(pick) (((uint)(pick)&0xffff) ^ FLIP)
 #else
@@ -101,6 +102,7 @@ OPERATOR pick_t better_pick(pick_t lower, pick_t higher)
 }
 
 #define move_pick(pick, places) make_pick((pick).value, (pick).place + (places))
+#define NO_PICK(place) make_pick(WORST_INPUT, place)
 #define VALUE_OF(pick) (pick).value
 #define PLACE_OF(pick) (pick).place
 #endif
@@ -116,10 +118,8 @@ OPERATOR pick_t pick_among(const in_t *values, uint count, taken_t taken)
     uint first = taken.is_all ? 0 : (uint)popcount(~taken.bits & (taken.bits - 1));
     pick_t pick = make_pick(is_taken(taken, 0) ? values[0] : WORST_INPUT, first);
     UNROLL
-    for (uint i = 1; i < count; i++) {
-        pick_t better = better_pick(pick, make_pick(values[i], i));
-        pick = is_taken(taken, i) ? better : pick;
-    }
+    for (uint i = 1; i < count; i++)
+        pick = better_pick(pick, is_taken(taken, i) ? make_pick(values[i], i) : NO_PICK(i));
     return pick;
 }
 
@@ -132,16 +132,6 @@ OPERATOR state_t lift_pick(pick_t pick, long first, uint run, uint stride)
 #define FOLDS_RUNS 1
 #define fold_runs(values, count, taken, first, run, stride) \
     lift_pick(pick_among(values, count, taken), first, run, stride)
-
-// The same state, if its indices had been counted from `origin`.
-#define REBASES 1
-
-OPERATOR state_t rebase(state_t state, ulong origin)
-{
-    ulong index = index_of(state) - ((int)state.high < 0 ? 0 : origin);
-    state.low = (uint)index, state.high = (uint)(index >> 32);
-    return state;
-}
 
 OPERATOR out_t finish(state_t state)
 {

@@ -136,8 +136,10 @@ static void ragged_segments_may_have_any_lengths(void **state)
     static const char rules[] = "1 160 0..1 0..16 1..700 9000..20000 half-empty power-law lopsided";
     check_layouts(&bytes, rules, 40003, false);
     check_layouts(with_shape(bytes, FLAGS, STRIPS_REDUCE), rules, 40003, false);
-    if (is_thorough_on_device())
-        check_layouts(&indices, rules, 40003, false);
+    if (!is_thorough_on_device())
+        return;
+    check_layouts(&indices, rules, 40003, false);
+    check_layouts(with_shape(gated, LINES, STRIPS_REDUCE), rules, 40003, false);
 }
 
 static void columns_may_have_any_length_and_width(void **state)
@@ -159,6 +161,31 @@ static void outputs_may_be_wider_or_shifted(void **state)
     check_layouts(with_shape(wider, PANELS, STRIPS_SCAN), "3x7x101 2x900x61 1x300x64 500x3x5", 0, false);
     if (is_thorough_on_device())
         check_layouts(with_shape(shifted, LINES, STRIPS_SCAN), "500x3 31x159 3x20001", 0, false);
+}
+
+// A warp passes packs on from lane to lane and from turn to turn, and its first and last are partly
+// another's.
+static void flat_outputs_may_be_shifted(void **state)
+{
+    restart(state);
+    static const uint64_t sizes[] = {1, 31, 513, 4099, 70001, 5000011};
+    const task_t tasks[] = {{SCAN_INCLUSIVE, TYPE_U8, OP_SUM, .offset = 5, .is_skewed = true},
+                            {SCAN_EXCLUSIVE, TYPE_U16, OP_MAX, .reverse = true, .is_skewed = true},
+                            {SCAN_EXCLUSIVE, TYPE_U64, OP_SUM, .offset = 1, .is_skewed = true}};
+    for (size_t i = 0; i < (device.is_gpu ? COUNT_OF(tasks) : 1); i++)
+        for (size_t k = 0; k < COUNT_OF(sizes) - !device.is_gpu; k++)
+            check_layouts(with_shape(tasks[i], "design=strips", STRIPS_SCAN), "flat", sizes[k], false);
+}
+
+// NVIDIA's GPUs take four at a time, which must keep their signs and leave out a neighbour's.
+static void bytes_are_totalled_by_packs(void **state)
+{
+    restart(state);
+    const task_t tasks[] = {{SCAN_INCLUSIVE, TYPE_I8, OP_SUM, .reverse = true, .out = &types[TYPE_I64]},
+                            {SCAN_INCLUSIVE, TYPE_I8, OP_MIN, .offset = 3},
+                            {SCAN_INCLUSIVE, TYPE_U8, OP_MAX, .reverse = true, .offset = 9}};
+    for (size_t i = 0; i < (device.is_gpu ? COUNT_OF(tasks) : 1); i++)
+        check_layouts(with_shape(tasks[i], LINES, STRIPS_REDUCE), "0..30 1..700 90x177", 40003, false);
 }
 
 // On any device, a group then takes its segments from top to bottom.
@@ -245,6 +272,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(ragged_segments_may_have_any_lengths),
         cmocka_unit_test(columns_may_have_any_length_and_width),
         cmocka_unit_test(outputs_may_be_wider_or_shifted),
+        cmocka_unit_test(flat_outputs_may_be_shifted),
+        cmocka_unit_test(bytes_are_totalled_by_packs),
     };
     const struct CMUnitTest schedules[] = {
         cmocka_unit_test(many_long_segments_need_no_look_back),
