@@ -46,14 +46,18 @@ static uint64_t slab_padding(const matrix_t *m, uint64_t line_bytes, uint64_t sl
 static placement_t place(const matrix_t *m, array_t array)
 {
     const geometry_t *g = m->geometry;
-    uint64_t line = (uint64_t)g->width.value * array.bytes, slab = g->down.size * line;
     placement_t p = {.row_step = (m->row + array.gap) * array.bytes};
+    // A short gap is fetched anyway, so it is loaded with the rows on either side.
+    uint64_t gap = array.gap * array.bytes;
+    bool skips_gaps = gap >= SECTOR || (gap > 0 && m->row < m->inner);
+    bool by_lines = m->has_columns && (g->width.value < m->inner || skips_gaps);
+    uint64_t line = m->has_columns && !by_lines ? p.row_step : (uint64_t)g->width.value * array.bytes;
+    uint64_t slab = g->down.size * line + (m->has_columns || skips_gaps ? 0 : gap);
     p.line_step = m->has_columns ? m->inner / m->row * p.row_step : array.bytes;
-    uint64_t slab_step = m->length * p.line_step + (m->has_columns ? 0 : array.gap * array.bytes);
+    uint64_t slab_step = m->length * p.line_step + (m->has_columns ? 0 : gap);
     p.stack_step = g->stacks.size * slab_step;
 
-    bool by_lines = m->has_columns && (g->width.value < m->inner || array.gap);
-    p.cut = by_lines ? PIECE_PER_LINE : array.gap ? PIECE_PER_SLAB : ONE_PIECE;
+    p.cut = by_lines ? PIECE_PER_LINE : skips_gaps ? PIECE_PER_SLAB : ONE_PIECE;
     p.piece_step = by_lines ? p.line_step : slab_step;
     bool is_aligned = has_aligned_pieces(m, array, p);
     uint64_t size = by_lines ? line : slab, local_step = size;

@@ -124,10 +124,14 @@ FUNCTION box_t box_of(const matrix_t *matrix, tile_t tile, placement_t placement
                   line * (HAS_COLUMNS ? placement.line_step : bytes);
     uint lines = HAS_COLUMNS && placement.cut == PIECE_PER_LINE ? 1 : tile.lines; // of a piece
     uint slabs = placement.cut == ONE_PIECE ? tile.slabs : 1;
+    uint size = slabs * lines * tile.columns * bytes;
+#if PITCHED // a piece may have gaps
+    size = (slabs - 1) * placement.slab_bytes + (lines - 1) * placement.line_bytes + tile.columns * bytes;
+#endif
     box_t box = {start, (uint)start % 16,
                  (placement.cut == ONE_PIECE ? 1 : tile.slabs) *
                      (HAS_COLUMNS && placement.cut == PIECE_PER_LINE ? tile.lines : 1),
-                 slabs * lines * tile.columns * bytes, placement};
+                 size, placement};
     return box;
 }
 
