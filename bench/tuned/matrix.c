@@ -126,7 +126,9 @@ static status_t program(job_t *job, fault_t *fault)
     bool is_direct = has_direct_loads(device);
     define(plan, "DIRECT_LOADS", is_direct);
     define(plan, "PREFETCHES", device->ptx_level && tuning->ahead);
-    define(plan, "LOADS_AT_ONCE", is_direct ? 4 : most_packs(device) / 2);
+    // Through registers, each further batch is a trip to memory. A device with few of them keeps half free.
+    unsigned packs = most_packs(device);
+    define(plan, "LOADS_AT_ONCE", is_direct ? 4 : packs < 16 ? packs / 2 : packs);
     define(plan, "PATIENCE", tuning->patience);
     define(plan, "TOTALS_FIRST", job->posts_totals_first);
     define(plan, "SLOTS_PER_LANE", job->window);
