@@ -4,12 +4,12 @@
 // at a share of them, so it takes two or three.
 #include "segmented/bounds.cl"
 
-#if RAGGED
-FUNCTION segment_t find_top_segment(LOCAL uint *finder, bounds_t bounds, ulong place)
+#if RAGGED && WG_SIZE > 1
+FUNCTION segment_t find_top_segment(LOCAL segment_t *found, bounds_t bounds, ulong place)
 {
     range_t range = {0, bounds.segments};
     NO_UNROLL
-    while (WG_SIZE > 1 && range.end - range.begin > 2) {
+    do {
         ulong share = divide_up(range.end - range.begin, WG_SIZE), first = range.begin + LOCAL_ID * share;
         ulong begin = segment_start(bounds, min(first, range.end)),
               end = segment_start(bounds, min(first + share, range.end));
@@ -18,13 +18,13 @@ FUNCTION segment_t find_top_segment(LOCAL uint *finder, bounds_t bounds, ulong p
         bool is_late_enough = first + share >= range.end || end > place;
         GROUP_BARRIER();
         if (is_early_enough && is_late_enough)
-            *finder = LOCAL_ID;
+            *found = make_segment(first, begin, end);
         GROUP_BARRIER();
-        range.begin += *finder * share;
+        range.begin = found->number;
         range.end = min(range.end, range.begin + share);
-    }
-    return segment_among(bounds, range, place);
+    } while (range.end - range.begin > 1);
+    return segment_or_none(range.begin, found->places, place);
 }
 #else // keys have a directory
-#define find_top_segment(finder, bounds, place) segment_at(bounds, place)
+#define find_top_segment(found, bounds, place) segment_at(bounds, place)
 #endif

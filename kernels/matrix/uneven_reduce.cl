@@ -16,7 +16,7 @@ typedef struct {
     shared_tile_t shared;
     board_t board;
     line_ends_t ends;
-    uint finder;
+    segment_t top_segment;
 } stage_t;
 
 // A work-item's column of a tile.
@@ -155,7 +155,7 @@ KERNEL reduce(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch)
         prefetch_own_slot(chain, seat.lane);
         load_tile(&stage->shared, &matrix, tile);
         await_earlier_launch();
-        segment_t open = find_top_segment(&stage->finder, bounds, tile.top);
+        segment_t open = find_top_segment(&stage->top_segment, bounds, tile.top);
         chain.before = parts_before(&matrix, tile, open);
         next_t next = {first_to_end(bounds, tile, open), 0};
         NO_UNROLL

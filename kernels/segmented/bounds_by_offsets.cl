@@ -59,13 +59,18 @@ FUNCTION ulong segment_holding(bounds_t bounds, range_t range, ulong place)
     return range.begin;
 }
 
-FUNCTION segment_t segment_among(bounds_t bounds, range_t range, ulong place)
+// The segment of that number, unless the place is before all segments or after them.
+FUNCTION segment_t segment_or_none(ulong number, range_t places, ulong place)
 {
-    ulong number = segment_holding(bounds, range, place);
-    range_t places = places_of(bounds, number);
     return place < places.begin  ? make_segment(NO_SEGMENT, 0, places.begin)
            : place >= places.end ? make_segment(NO_SEGMENT, places.end, NO_END)
                                  : make_segment(number, places.begin, places.end);
+}
+
+FUNCTION segment_t segment_among(bounds_t bounds, range_t range, ulong place)
+{
+    ulong number = segment_holding(bounds, range, place);
+    return segment_or_none(number, places_of(bounds, number), place);
 }
 
 FUNCTION segment_t segment_at(bounds_t bounds, ulong place)
