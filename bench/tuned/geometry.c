@@ -249,9 +249,7 @@ static void cut_ragged(matrix_t *m, const problem_t *problem)
     enum { USUAL_RUN = 8, MOST_LINES = 1 << 15 };
     geometry_t *g = m->geometry;
     uint64_t segments = has_keys(problem) ? m->n / USUAL_RUN : count_slabs(&problem->layout);
-    uint64_t each =
-        (has_keys(problem) ? sizeof(uint16_t) : index_type(&problem->layout)->bytes) + problem->out->bytes;
-    uint64_t room = m->capacity * m->in.bytes;
+    uint64_t each = listed_bytes(problem), room = m->capacity * m->in.bytes;
     double lines_in_byte = (double)m->n / (double)(m->n * m->in.bytes + (segments + 2 * segments / 5) * each);
     uint64_t spare = min_u64(min_u64(2 * segments / m->workers + 2, m->workers) * each, room / 8);
     uint64_t least = (uint64_t)(lines_in_byte * LEAST_PACKS * m->workers * PACK_BYTES);
@@ -263,8 +261,7 @@ static void cut_ragged(matrix_t *m, const problem_t *problem)
     if (has_keys(problem) && height > RUN_BLOCK) // the run that holds the start of a block is found at once
         height -= height % RUN_BLOCK;
     m->panels = g->stacks.size = g->steps = g->width.value = g->lanes.value = 1;
-    g->down.size = (unsigned)height;
-    g->span = (unsigned)((room - height * m->in.bytes) / each + 1);
+    g->down.size = g->span = (unsigned)height;
     g->parts = (unsigned)min_u64(divide_up(m->length, height), UINT32_MAX);
     place_lines(m);
 }

@@ -16,6 +16,12 @@ static inline unsigned halo_length(const problem_t *problem)
     return has_keys(problem) ? 0 : 512 / (problem->in->bytes * count_streams(problem));
 }
 
+// As SEGMENT_BYTES in the kernels: what a ragged segment takes of local memory.
+static inline uint64_t listed_bytes(const problem_t *problem)
+{
+    return (has_keys(problem) ? sizeof(uint16_t) : index_type(&problem->layout)->bytes) + problem->out->bytes;
+}
+
 // As SHIFTS in the kernels. A tile's outputs then lie in local memory as its inputs do, and move as they are
 // stored.
 static inline bool shifts_stores(const case_t *c)

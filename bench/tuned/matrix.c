@@ -154,7 +154,8 @@ static uint64_t find_depth(const job_t *job, const problem_t *problem, const geo
     uint64_t in_tile = geometry->span + (lists_line_ends(problem) ? lanes : ceil_log2(lanes));
     if (is_ragged_line(problem)) { // a work-item's share of the path, with the most that its ends can weigh
         uint64_t lines = geometry->down.size + halo_length(problem);
-        uint64_t ends = min_u64(geometry->span, count_slabs(&problem->layout));
+        uint64_t ends = min_u64(tile_size(job->plan) * problem->in->bytes / listed_bytes(problem),
+                                count_slabs(&problem->layout));
         uint64_t path = lines + max_u64(lines + lines / 4, 3 * ends);
         in_tile = min_u64(lines, path / wg_size(job->plan) + UINT64_C(2) * job->pack) + block_scan_depth(job);
     }

@@ -8,9 +8,9 @@
 #define FOLDS_BYTES 1
 
 #if IN_IS_SIGNED
-#define SIGN ".s"
+#define PTX_SIGN ".s"
 #else
-#define SIGN ".u"
+#define PTX_SIGN ".u"
 #endif
 
 // Each of four bits goes to the bottom of a byte.
@@ -27,7 +27,7 @@ FUNCTION state_t fold_bytes(pack_t pack, uint bits)
     int total = 0;
     UNROLL_ALL
     for (uint i = 0; i < PACK / 4; i++)
-        asm("dp4a" SIGN "32.u32 %0, %1, %2, %0;"
+        asm("dp4a" PTX_SIGN "32.u32 %0, %1, %2, %0;"
             : "+r"(total)
             : "r"(pack.word[i]), "r"(spread_bits(bits >> 4 * i)));
     return (state_t)total;
@@ -44,7 +44,7 @@ FUNCTION state_t fold_bytes(pack_t pack, uint bits)
 // Of two halves of a word, the upper byte decides, so the lower may hold anything.
 FUNCTION uint extreme_halves(uint a, uint b)
 {
-    asm(EXTREME SIGN "16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+    asm(EXTREME PTX_SIGN "16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
     return a;
 }
 

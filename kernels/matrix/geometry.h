@@ -46,7 +46,7 @@ typedef struct {
     // Groups are numbered by part, then by stack, then by row of a line that has gaps, then by panel.
     divisor_t chains, rows, across;
     divisor_t width, lanes;
-    unsigned span;          // or the ragged segments of single elements that a tile lists at once
+    unsigned span;
     unsigned by_packs;      // rows are taken a pack at a time
     unsigned has_few_lines; // so that a work-item takes several seats at once
     unsigned radix_bits;    // of the look-back

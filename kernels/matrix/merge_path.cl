@@ -22,15 +22,17 @@ typedef struct {
 } pace_t;
 
 #define SHORT_STEP 4
-#if PICKS // elements in a segment, on average
-#define LEAST_FOR_LONG_STEPS 20
-#else
-#define LEAST_FOR_LONG_STEPS 10
-#endif
 #if FOLDS_BYTES
 #define LONG_STEP 32
 #else
 #define LONG_STEP (IN_BYTES == 8 ? 8 : 16)
+#endif
+
+// The mean length of segments from which long steps are the faster.
+#if PICKS
+#define LEAST_FOR_LONG_STEPS 20
+#else
+#define LEAST_FOR_LONG_STEPS 10
 #endif
 
 // Only wild offsets put it outside the tile.
@@ -124,8 +126,8 @@ FUNCTION walked_t walk_at(path_t path, pace_t pace, LOCAL OUT_BITS_TYPE *outputs
 
     const int first = search_path(path, pace, point);
     int segment = first, start = first > 0 ? near_end(path, first - 1) : 0, end = end_of(path, first);
-    int limit = point + share - first * pace.weight,
-        place = min(max(limit - share, start), (int)path.tile.count);
+    int limit = point + share - first * pace.weight; // the place at which the share ends, if no segment does
+    int place = min(max(limit - share, start), (int)path.tile.count);
     stretch_t stretch =
         start_stretch(path, pace, first, first > 0 ? start : path.first_start, place, min(end, limit));
     stretch_t leading = stretch;

@@ -2,13 +2,13 @@
 // segments fall.
 //
 // 1. The group lays its tile in local memory (box_load.cl), and meanwhile lists the segments that end in it
-//    (segment_list.cl).
+//    (segment_list.cl). If they are too many, steps 1 to 3 take several rounds.
 // 2. Each work-item walks an equal share of the elements and the ends (merge_path.cl).
 // 3. The group scans the work-items' pairs, which completes each one's first segment (block/scan.cl). It then
 //    stores the outputs side by side.
 // 4. It posts what it has of its last segment, and looks back for the rest of its first
-//    (grid/tree_look_back.cl). A short one needs no wait, since the tile comes with a HALO of earlier
-//    elements.
+//    (grid/tree_look_back.cl). A short one needs no wait, since a HALO of earlier elements comes with the
+//    tile.
 // Traffic: n, and the offsets once.
 #include "block/scan.cl"
 #include "grid/tree_look_back.cl"
@@ -16,6 +16,9 @@
 #include "matrix/tile.cl"
 
 // A list and its outputs take the room that the tile's last input leaves.
+#define SHARED_BYTES ((TILE + HALO) * IN_BYTES)
+#define SEGMENT_BYTES (uint)(sizeof(listed_t) + OUT_BYTES)
+
 typedef struct {
     uint4 margin[4]; // into which a walk may read
     shared_tile_t shared;
@@ -29,60 +32,80 @@ typedef struct {
 
 // How far a group has got with its tile.
 typedef struct {
-    range_t places;   // with the halo
-    uint halo, done;  // counts of those
-    range_t segments; // that are left to list
-    uint has_begun;   // as it does on finding its first segment
-    segment_t open;   // the one that comes in from an earlier tile
+    range_t places;          // with the halo
+    uint halo, done, loaded; // counts of those
+    range_t segments;        // that are left
+    uint has_begun;          // as it does on finding its first segment
+    ulong start;             // of the segment that it is in
+    segment_t open;          // the one that comes in from an earlier tile
     pair_t all;
 } progress_t;
 
-// Finds the tile's first element to take, given where its first segment starts.
-FUNCTION void begin_at(progress_t *progress, bounds_t bounds, ulong start, bool ends_here)
+FUNCTION uint length_of(const progress_t *progress)
+{
+    return (uint)(progress->places.end - progress->places.begin);
+}
+
+// Loads what is left of the tile, or only some of that if its segments need the room.
+FUNCTION run_t load_round(LOCAL stage_t *stage, const matrix_t *matrix, tile_t tile, progress_t *progress)
+{
+    ulong segments = progress->segments.end - progress->segments.begin;
+    tile.top = progress->places.begin + progress->done, tile.lines = length_of(progress) - progress->done;
+    if (tile.lines * IN_BYTES + segments * SEGMENT_BYTES > SHARED_BYTES)
+        tile.lines = min(tile.lines, TILE / 4 + 1u);
+    progress->loaded = progress->done + tile.lines;
+    load_tile(&stage->shared, matrix, tile);
+    seat_t whole = {{0, 1, 0, 1, true}, 0};
+    return whole_run(&stage->shared, matrix, tile, whole);
+}
+
+// Finds the first element to take, given where the tile's first segment starts.
+FUNCTION void begin_at(progress_t *progress, bounds_t bounds, ulong start, bool is_listed)
 {
     range_t places = progress->places;
-    bool is_open = start < places.begin + (ends_here ? 0 : progress->halo);
+    bool is_open = start < places.begin + (is_listed ? 0 : progress->halo);
     if (is_open && progress->segments.begin < count_segments(bounds))
         progress->open = make_segment(progress->segments.begin, start, NO_END);
     progress->done = is_open ? progress->halo : (uint)(min(start, places.end) - places.begin);
-    progress->has_begun = true;
+    progress->start = start, progress->has_begun = true;
 }
 
-// Lists up to `room` segments, and gives the path of those that are the tile's. It goes on to the tile's end,
-// unless the list was too short. Those segments are then the first that are left.
-FUNCTION path_t next_path(LOCAL stage_t *stage, bounds_t bounds, run_t tile, uint room, progress_t *progress)
+// Lists the segments that end among the loaded elements. If more may, the path stops where the list does.
+FUNCTION path_t list_round(LOCAL stage_t *stage, bounds_t bounds, run_t run, progress_t *progress)
 {
-    range_t listed = {progress->segments.begin, min(progress->segments.begin + room, progress->segments.end)};
-    LOCAL uint4 *spare = stage->shared.packs + (INPUTS_ROOM - IN_ROOM + tile.count * IN_BYTES) / 16 + 4;
+    range_t listed = progress->segments;
+    listed.end = min(listed.end, listed.begin + (SHARED_BYTES - run.count * IN_BYTES) / SEGMENT_BYTES + 1);
+    LOCAL uint4 *spare = stage->shared.packs + (INPUTS_ROOM - IN_ROOM + run.count * IN_BYTES) / 16 + 4;
     list_t list = start_list((LOCAL uchar *)spare, &stage->lister, bounds, listed, progress->places);
     await_boxes();
     // The segments that end at a tile's start are the earlier tile's.
-    bool is_first = progress->places.begin + progress->halo == 0;
-    progress->segments.begin +=
-        keep_ends_between(&list, is_first ? -1 : (int)progress->halo, (int)tile.count);
-    if (progress->segments.begin + list.count < listed.end)
-        progress->segments.end = progress->segments.begin + list.count;
-    bool is_last = progress->segments.begin + list.count == progress->segments.end;
+    int after = progress->places.begin + progress->halo > 0 ? (int)progress->halo : -1;
+    bool has_all = progress->loaded == length_of(progress);
+    if (!KEYED || !has_all)
+        progress->segments.begin += keep_ends_between(&list, after, (int)progress->loaded);
+    ulong next = progress->segments.begin + list.count;
+    bool is_full = next == listed.end && next < progress->segments.end;
+    if (has_all && !is_full)
+        progress->segments.end = next;
+    if (!progress->has_begun && (list.count > 0 || !is_full))
+        begin_at(progress, bounds, FIRST_START(&stage->lister, list, progress->places), list.count > 0);
 
-    ulong start = progress->places.begin + progress->done;
-    if (!progress->has_begun && (list.count > 0 || is_last)) {
-        start = FIRST_START(&stage->lister, list, progress->places);
-        begin_at(progress, bounds, start, list.count > 0);
-    }
     ulong top = progress->places.begin + progress->done;
-    path_t path = {run_after(tile, (int)progress->done), list_after(list, 0, progress->done),
-                   (long)(start - top)};
-    path.tile.phase = (tile.phase + progress->done) % PACK, path.tile.count -= progress->done;
-    if (!is_last)
-        path.tile.count = list.count > 0 ? (uint)near_end(path, (int)list.count - 1) : 0;
+    uint count = progress->loaded - min(progress->done, progress->loaded), skipped = run.count - count;
+    path_t path = {run_after(run, (int)skipped), list_after(list, 0, progress->done),
+                   (long)(progress->start - top)};
+    path.tile.phase = (run.phase + skipped) % PACK, path.tile.count = count;
+    uint last_end = list.count > 0 ? (uint)near_end(path, (int)list.count - 1) : 0;
+    path.tile.count = is_full ? last_end : count;
+    progress->start = list.count > 0 ? top + last_end : progress->start;
     if (USES_INDEX && REVERSE)
-        path.next_end = (long)(LAST_END(&stage->lister, bounds, progress->segments.begin + list.count) - top);
+        path.next_end = (long)(END_OF_SEGMENT(bounds, next, top + path.tile.count) - top);
     return path;
 }
 
 // Steps 2 and 3. With no `out`, nothing is stored.
 FUNCTION void take_path(LOCAL stage_t *stage, bounds_t bounds, path_t path, progress_t *progress,
-                        GLOBAL out_t *out)
+                        bool is_first, GLOBAL out_t *out)
 {
     const uint count = path.list.count;
     const ulong first = progress->segments.begin;
@@ -92,6 +115,11 @@ FUNCTION void take_path(LOCAL stage_t *stage, bounds_t bounds, path_t path, prog
     walked_t walked = walk_path(path, outputs);
     scanned_t scanned =
         block_scan(&stage->block, make_pair(total_of_stretch(path, walked.trailing), walked.has_end));
+    if (!is_first) {
+        pair_t above = make_pair(progress->all.state, false);
+        scanned.before = combine_pairs(above, scanned.before),
+        scanned.all = combine_pairs(above, scanned.all);
+    }
     bool closes = first == progress->open.number;
     if (walked.has_end) {
         state_t total = combine(scanned.before.state, total_of_stretch(path, walked.leading));
@@ -115,33 +143,36 @@ KERNEL reduce(MATRIX_PARAMETERS, PARTITIONS_PARAMETERS, ARRAY(status_word_t, sta
     partitions_t partitions = PARTITIONS(geometry.down.count, geometry.down.size);
     status_t totals = {SEEK(status), (uint)epoch};
     lane_t lane = {LOCAL_ID, WG_SIZE, 0, 1, true};
-    seat_t whole = {{0, 1, 0, 1, true}, 0};
     SEEK(out);
     await_turn(&matrix);
 
     FOR_OWN_AND_MISSING(chain, totals, geometry)
     {
-        tile_t tile = find_tile(&matrix, chain.group), loaded = tile;
+        tile_t tile = find_tile(&matrix, chain.group);
         uint halo = (uint)min(tile.top, (ulong)HALO);
-        loaded.top -= halo, loaded.lines += halo;
-        load_tile(&stage->shared, &matrix, loaded);
-        run_t run = whole_run(&stage->shared, &matrix, loaded, whole);
-        progress_t progress = {{loaded.top, tile.top + tile.lines}, halo};
+        progress_t progress = {{tile.top - halo, tile.top + tile.lines}, halo};
         progress.open.number = NO_SEGMENT;
+        run_t run = load_round(stage, &matrix, tile, &progress);
         prefetch_own_slot(chain, lane);
         await_earlier_launch();
         start_search(&stage->lister, bounds, partitions, chain.group, progress.places);
         GROUP_BARRIER();
         progress.segments = found_segments(&stage->lister, bounds, progress.places);
         NO_UNROLL
-        do {
-            path_t path = next_path(stage, bounds, run, geometry.span, &progress);
-            take_path(stage, bounds, path, &progress, chain.group == GROUP_ID ? out : 0);
+        for (bool is_first = true;; is_first = false) {
+            path_t path = list_round(stage, bounds, run, &progress);
+            take_path(stage, bounds, path, &progress, is_first, chain.group == GROUP_ID ? out : 0);
+            if (progress.done == length_of(&progress) && progress.segments.begin == progress.segments.end)
+                break;
 #if RAGGED
-            if (progress.segments.end - progress.segments.begin > TILE && !partitions.are_sampled_here)
+            if (progress.segments.end - progress.segments.begin > SHARED_BYTES / SEGMENT_BYTES &&
+                !partitions.are_sampled_here)
                 progress.segments.begin = skip_empty_partitions(bounds, partitions, progress.segments);
 #endif
-        } while (progress.segments.begin < progress.segments.end);
+            GROUP_BARRIER();
+            run = load_round(stage, &matrix, tile, &progress);
+            run.tile = (LOCAL uchar *)&stage->shared; // so that CUDA sees that it does not move
+        }
 
         carry_t carry;
         chain.before = parts_before(&matrix, tile, progress.open);

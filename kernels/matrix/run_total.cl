@@ -108,7 +108,7 @@ FUNCTION state_t total_of(run_t run, folded_t folded)
 FUNCTION state_t total_of_short_run(run_t run)
 {
     folded_t folded = nothing_folded(run, 0);
-#if FOLDS_RUNS // which needs an element
+#if FOLDS_RUNS // which would do all its work for nothing
     if (run.count == 0)
         return identity();
 #endif

@@ -102,8 +102,8 @@ FUNCTION list_t start_list(LOCAL uchar *room, LOCAL lister_t *lister, bounds_t b
 
 // Where the tile's first segment starts, if the list begins with that.
 #define FIRST_START(lister, list, tile) (lister)->runs[0].places.begin
-// Where a segment ends that does so after the tile.
-#define LAST_END(lister, bounds, number) (lister)->runs[1].places.end
+// Of the segment that has a number and holds a place.
+#define END_OF_SEGMENT(bounds, number, place) segment_at(bounds, place).places.end
 
 // A copy would wait for its key, so a work-item loads several before it stores any.
 FUNCTION void write_keys(list_t list, bounds_t bounds, ulong first, ulong top)
@@ -145,7 +145,7 @@ FUNCTION list_t start_list(LOCAL uchar *room, LOCAL lister_t *lister, bounds_t b
 }
 
 #define FIRST_START(lister, list, tile) ((tile).begin + listed_end(list, -1))
-#define LAST_END(lister, bounds, number) places_of(bounds, number).end
+#define END_OF_SEGMENT(bounds, number, place) places_of(bounds, number).end
 #define write_keys(list, bounds, first, top) ((void)0)
 
 #endif
@@ -153,9 +153,9 @@ FUNCTION list_t start_list(LOCAL uchar *room, LOCAL lister_t *lister, bounds_t b
 // Narrows a list to the ends from after one place up to another. Returns how many came before those.
 FUNCTION uint keep_ends_between(list_t *list, int after, int last)
 {
-    int early = 0, count = KEYED ? (int)list->count : 0;
+    int early = 0, count = 0;
     NO_UNROLL
-    for (uint left = KEYED ? 0 : list->count; left > 0; left /= 2) {
+    for (uint left = list->count; left > 0; left /= 2) {
         int step = (int)((left + 1) / 2);
         early += listed_end(*list, early + step - 1) <= after ? step : 0;
         count += listed_end(*list, count + step - 1) <= last ? step : 0;
