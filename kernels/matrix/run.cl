@@ -51,7 +51,8 @@ FUNCTION item_t run_item(run_t run, uint i)
 // With no room of their own, outputs replace the values.
 FUNCTION LOCAL uchar *output_place(run_t run, uint i)
 {
-    return run.tile + (OUT_ROOM ? run.outputs + i * run.output_step : run.values + i * run.step);
+    return run.tile + (int)(OUT_ROOM ? run.outputs : run.values) +
+           (int)i * (OUT_ROOM ? run.output_step : run.step);
 }
 
 FUNCTION void write_output(run_t run, uint i, out_t output)
