@@ -95,8 +95,19 @@ FUNCTION void load_box(load_t load, box_t box)
     }
 }
 
+// In a loop, PoCL 5's compiler crashes where nested branches end at a barrier. So a plain one comes last.
+FUNCTION void join_branches(void)
+{
+#if HAS_CPU_BUILTINS
+    volatile uint is_first;
+    if (LOCAL_ID == 0)
+        is_first = true;
+#endif
+}
+
 FUNCTION void await_boxes(void)
 {
+    join_branches();
 #if DIRECT_LOADS
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif

@@ -30,15 +30,6 @@ typedef struct {
     state_t leading; // the tile's share of the open segment, if that ends
 } stage_t;
 
-// In a loop, PoCL 5's compiler crashes where nested branches end at a barrier. So a plain one comes last.
-FUNCTION void join_branches(LOCAL stage_t *stage)
-{
-#if HAS_CPU_BUILTINS
-    if (LOCAL_ID == 0)
-        stage->margin[0].x = 0;
-#endif
-}
-
 // How far a group has got with its tile.
 typedef struct {
     range_t places;          // with the halo
@@ -86,7 +77,6 @@ FUNCTION path_t list_round(LOCAL stage_t *stage, bounds_t bounds, run_t run, pro
     listed.end = min(listed.end, listed.begin + (SHARED_BYTES - run.count * IN_BYTES) / SEGMENT_BYTES + 1);
     LOCAL uint4 *spare = stage->shared.packs + (INPUTS_ROOM - IN_ROOM + run.count * IN_BYTES) / 16 + 4;
     list_t list = start_list((LOCAL uchar *)spare, &stage->lister, bounds, listed, progress->places);
-    join_branches(stage);
     await_boxes();
     // The segments that end at a tile's start are the earlier tile's.
     int after = progress->places.begin + progress->halo > 0 ? (int)progress->halo : -1;
@@ -166,7 +156,7 @@ KERNEL reduce(MATRIX_PARAMETERS, PARTITIONS_PARAMETERS, ARRAY(status_word_t, sta
         prefetch_own_slot(chain, lane);
         await_earlier_launch();
         start_search(&stage->lister, bounds, partitions, chain.group, progress.places);
-        join_branches(stage);
+        join_branches();
         GROUP_BARRIER();
         progress.segments = found_segments(&stage->lister, bounds, progress.places);
         NO_UNROLL

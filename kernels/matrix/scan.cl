@@ -31,7 +31,9 @@ typedef struct {
 FUNCTION scanned_t scan_lanes(LOCAL block_cell_t *cells, lane_t lane, run_t run, bool by_packs, bool has_tail)
 {
     folded_t folded = fold_run(run, by_packs);
-    scanned_t scanned = scan_by_tree(cells, lane, make_pair(total_of(run, folded), has_tail));
+    pair_t own = make_pair(total_of(run, folded), has_tail);
+    join_branches();
+    scanned_t scanned = scan_by_tree(cells, lane, own);
 #if FLOAT_SUM
     scanned.after = limit_if(folded.least >= 0, scanned.after);
 #endif
@@ -90,6 +92,7 @@ FUNCTION void store_lines(LOCAL shared_tile_t *shared, GLOBAL out_t *out, const 
                           uint above, uint end)
 {
     const geometry_t *geometry = &matrix->geometry;
+    join_branches();
     if (!TARGET_CUDA)
         GLOBAL_BARRIER(); // in place, the stores follow other work-items' loads, and the look-back's fence
     GROUP_BARRIER();
@@ -103,6 +106,7 @@ FUNCTION void store_lines(LOCAL shared_tile_t *shared, GLOBAL out_t *out, const 
                      overlaps && tile.panel > 0 ? 0 : -SECTOR,
                      (int)(overlaps ? geometry->panels.size * OUT_BYTES : box.size)};
     store_box(store, box);
+    join_branches();
 }
 
 #if HAS_KERNEL(scan)
