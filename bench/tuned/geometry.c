@@ -191,7 +191,8 @@ static bool streams_panels(const matrix_t *m)
     return !m->out.bytes && !m->is_uneven && m->in.bytes >= 4 && fills_device(m);
 }
 
-// A reduction's group goes down several tiles, and so looks back less often. A wide panel posts many totals.
+// A reduction's group goes down several tiles, and so looks back less often. A wide panel posts many totals,
+// so the widest have only as many parts as the memory needs.
 // Each part of uneven segments starts with a search, so those have one wave if that can be nearly full.
 static uint64_t count_reduced_parts(const matrix_t *m, uint64_t tiles)
 {
@@ -200,7 +201,9 @@ static uint64_t count_reduced_parts(const matrix_t *m, uint64_t tiles)
     if (m->is_uneven && m->job->most_groups / chains >= MANY_PARTS)
         return min_u64(tiles, m->job->most_groups / chains);
     if (m->geometry->width.value > FEW_TOTALS && streams_panels(m))
-        return clamp((m->geometry->width.value > m->workers / 2 ? 2 * wave / 3 : wave) / chains, 1, tiles);
+        return clamp(m->geometry->width.value > m->workers / 2 ? divide_up(4 * wave / 7, chains)
+                                                               : wave / chains,
+                     1, tiles);
     return min_u64(tiles, divide_up((m->has_columns ? MOST_WAVES / 2 : MOST_WAVES) * wave, chains));
 }
 
