@@ -249,18 +249,19 @@ static void cut_parts(matrix_t *m, uint64_t width)
 // it is also given some of its neighbours'. How many runs the keys have is not known.
 static void cut_ragged(matrix_t *m, const problem_t *problem)
 {
-    enum { USUAL_RUN = 8, MOST_LINES = 1 << 15 };
+    enum { USUAL_RUN = 8, MOST_LINES = 1 << 15 }; // so that places fit in 16 bits
     geometry_t *g = m->geometry;
     uint64_t segments = has_keys(problem) ? m->n / USUAL_RUN : count_slabs(&problem->layout);
     uint64_t each = listed_bytes(problem), room = m->capacity * m->in.bytes;
-    double lines_in_byte = (double)m->n / (double)(m->n * m->in.bytes + (segments + 2 * segments / 5) * each);
+    uint64_t bytes = m->n * m->in.bytes + (segments + 2 * segments / 5) * each;
+    double lines_in_byte = (double)m->n / (double)bytes;
+    // Where groups sample the offsets themselves, the neighbours' are up to two partitions.
     uint64_t spare = min_u64(min_u64(2 * segments / m->workers + 2, m->workers) * each, room / 8);
     uint64_t least = (uint64_t)(lines_in_byte * LEAST_PACKS * m->workers * PACK_BYTES);
     uint64_t most = min_u64((uint64_t)(lines_in_byte * (double)(room - spare)), MOST_LINES);
-    uint64_t height = min_u64(
-        round_up(max_u64(m->n / count_wave(m->job), least), has_keys(problem) ? RUN_BLOCK : CACHE_LINE),
-        most / CACHE_LINE * CACHE_LINE);
-    height = clamp(max_u64(height, CACHE_LINE), m->goal / 16, m->capacity);
+    uint64_t grain = has_keys(problem) ? RUN_BLOCK : CACHE_LINE;
+    uint64_t height = round_up(max_u64(m->n / count_wave(m->job), least), grain);
+    height = clamp(clamp(height, CACHE_LINE, most - most % CACHE_LINE), m->goal / 16, m->capacity);
     if (has_keys(problem) && height > RUN_BLOCK) // the run that holds the start of a block is found at once
         height -= height % RUN_BLOCK;
     m->panels = g->stacks.size = g->steps = g->width.value = g->lanes.value = 1;
