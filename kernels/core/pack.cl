@@ -70,11 +70,16 @@ FUNCTION out_t output_at(pack_t pack, uint i)
     return element.out;
 }
 
-FUNCTION void set_output(pack_t *pack, uint i, out_t value)
+FUNCTION OUT_BITS_TYPE bits_of_output(out_t value)
 {
     element_t element;
     element.out = value;
-    set_bits(pack, IN_PACK(i), OUT_BYTES, element.out_bits);
+    return element.out_bits;
+}
+
+FUNCTION void set_output(pack_t *pack, uint i, out_t value)
+{
+    set_bits(pack, IN_PACK(i), OUT_BYTES, bits_of_output(value));
 }
 
 // The array is elements [first, end), counted from the boundary at or before it.

@@ -102,13 +102,6 @@ FUNCTION state_t total_of_stretch(path_t path, stretch_t stretch)
     return total_of(run_from(path, stretch, stretch.first), stretch.folded);
 }
 
-FUNCTION OUT_BITS_TYPE output_bits(state_t total)
-{
-    element_t output;
-    output.out = finish(total);
-    return output.out_bits;
-}
-
 // What a walk leaves for the group to finish.
 typedef struct {
     int first; // the segment in which it started
@@ -135,8 +128,8 @@ FUNCTION walked_t walk_at(path_t path, pace_t pace, LOCAL OUT_BITS_TYPE *outputs
     do {
         take_step(path, pace, &stretch);
         if (stretch.place >= stretch.stop && end < limit) {
-            outputs[segment] =
-                output_bits(state_of_draft(draft_of(run_from(path, stretch, stretch.first), stretch.folded)));
+            draft_t draft = draft_of(run_from(path, stretch, stretch.first), stretch.folded);
+            outputs[segment] = bits_of_output(finish(state_of_draft(draft)));
             leading.folded = segment == first ? stretch.folded : leading.folded;
             end = end_of(path, ++segment), limit -= pace.weight;
             stretch = start_stretch(path, pace, segment, stretch.place, stretch.place, min(end, limit));

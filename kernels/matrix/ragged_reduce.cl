@@ -117,13 +117,13 @@ FUNCTION void take_path(LOCAL stage_t *stage, bounds_t bounds, path_t path, prog
         block_scan(&stage->block, make_pair(total_of_stretch(path, walked.trailing), walked.has_end));
     if (!is_first) {
         pair_t above = make_pair(progress->all.state, false);
-        scanned.before = combine_pairs(above, scanned.before),
+        scanned.before = combine_pairs(above, scanned.before);
         scanned.all = combine_pairs(above, scanned.all);
     }
     bool closes = first == progress->open.number;
     if (walked.has_end) {
         state_t total = combine(scanned.before.state, total_of_stretch(path, walked.leading));
-        outputs[walked.first] = output_bits(total);
+        outputs[walked.first] = bits_of_output(finish(total));
         if (closes && walked.first == 0)
             stage->leading = total;
     }

@@ -57,9 +57,7 @@ FUNCTION LOCAL uchar *output_place(run_t run, uint i)
 
 FUNCTION void write_output(run_t run, uint i, out_t output)
 {
-    element_t element;
-    element.out = output;
-    *(LOCAL OUT_BITS_TYPE *)output_place(run, i) = element.out_bits;
+    *(LOCAL OUT_BITS_TYPE *)output_place(run, i) = bits_of_output(output);
 }
 
 // The pack that starts with element `i`.

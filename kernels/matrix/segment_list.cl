@@ -56,8 +56,8 @@ FUNCTION uint tails_in(bounds_t bounds, range_t tile, uint word)
 FUNCTION void start_search(LOCAL lister_t *lister, bounds_t bounds, partitions_t all, uint number,
                            range_t tile)
 {
-    FOR_EACH_WORD(word, tile)
-    lister->counts[word] = (uchar)popcount(tails_in(bounds, tile, word));
+    FOR_EACH_WORD (word, tile)
+        lister->counts[word] = (uchar)popcount(tails_in(bounds, tile, word));
     NO_UNROLL
     for (uint side = WG_SIZE - 1 - LOCAL_ID; side < 2; side += WG_SIZE)
         lister->runs[side] = segment_at(bounds, side ? tile.end : tile.begin);
@@ -68,8 +68,7 @@ FUNCTION void start_search(LOCAL lister_t *lister, bounds_t bounds, partitions_t
 FUNCTION range_t found_segments(LOCAL lister_t *lister, bounds_t bounds, range_t tile)
 {
     range_t range = {lister->runs[0].number, min(lister->runs[1].number, count_segments(bounds))};
-    FOR_EACH_WORD(word, tile)
-    {
+    FOR_EACH_WORD (word, tile) {
         uint before = 0;
         for (uint i = 0, fours = lister->counts[word] ? word / 4 : 0; i < fours; i++)
             before += lister->fours[i] * 0x01010101u >> 24;
@@ -86,8 +85,7 @@ FUNCTION list_t start_list(LOCAL uchar *room, LOCAL lister_t *lister, bounds_t b
     int count = (int)(segments.end - segments.begin), listed = (int)(segments.begin - lister->runs[0].number);
     uint length = (uint)(tile.end - tile.begin);
     LOCAL listed_t *offsets = (LOCAL listed_t *)room + MIRROR(1, count + 2);
-    FOR_EACH_WORD(word, tile)
-    {
+    FOR_EACH_WORD (word, tile) {
         int i = lister->before[word] - listed;
         NO_UNROLL
         for (uint tails = i > -32 ? tails_in(bounds, tile, word) : 0; tails && i < count;
