@@ -21,8 +21,8 @@ FUNCTION ulong count_strips(extent_t extent)
 // that pack in a strip, or PACKS if it does not.
 FUNCTION uint partial_turn(extent_t extent, ulong strip, bool last)
 {
-    ulong index = last ? extent.end / PACK : 0, place = index - strip * STRIP_PACKS;
-    bool is_partial = (last ? extent.end % PACK : extent.first) > 0;
+    ulong edge = last ? extent.end : extent.first, place = edge / PACK - strip * STRIP_PACKS;
+    bool is_partial = edge % PACK > 0;
     return is_partial && place < STRIP_PACKS && (uint)place % LANES == LANE ? (uint)place / LANES : PACKS;
 }
 
@@ -34,13 +34,14 @@ typedef struct {
 FUNCTION whole_t whole_in_strip(extent_t extent, ulong strip)
 {
     ulong first = strip * STRIP_PACKS, end = max(first, extent.end / PACK);
-    whole_t whole = {strip == 0 && extent.first > 0, (uint)min(end - first, (ulong)STRIP_PACKS)};
+    whole_t whole = {strip == 0 ? (extent.first + PACK - 1) / PACK : 0,
+                     (uint)min(end - first, (ulong)STRIP_PACKS)};
     return whole;
 }
 
 FUNCTION bool is_whole(whole_t whole, uint turn)
 {
-    return (turn > 0 || LANE >= whole.begin) && turn * LANES + LANE < whole.end;
+    return turn * LANES + LANE >= whole.begin && turn * LANES + LANE < whole.end;
 }
 
 // An array that is indexed by a variable would leave the registers, so a partial pack moves by these.

@@ -48,6 +48,12 @@ FUNCTION void write_shared(LOCAL shared_tile_t *shared, uint at, pack_t pack)
 #endif
 }
 
+// The turns, at most two, at which this work-item meets a pack that is partly in the array.
+#define FOR_EACH_PARTIAL(turn, extent, tile)                                                                \
+    NO_UNROLL                                                                                               \
+    for (uint last = partial_turn(extent, tile, true), turn = min(partial_turn(extent, tile, false), last); \
+         turn < PACKS; turn = turn < last ? last : PACKS)
+
 #if DIRECT_LOADS
 
 FUNCTION void load_directly(LOCAL uint4 *to, GLOBAL const in_t *from)
@@ -56,23 +62,34 @@ FUNCTION void load_directly(LOCAL uint4 *to, GLOBAL const in_t *from)
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" : : "r"(address), "l"(from) : "memory");
 }
 
+FUNCTION void start_load(LOCAL shared_tile_t *shared, GLOBAL const in_t *in, extent_t extent, uint turn)
+{
+    ulong place = pack_in_strip(TILE_IN_MEMORY, LOCAL_ID, turn) * PACK;
+    load_directly(&shared->elements[STRIPED_AT(turn)], in + place);
+#if TAKES_GATES
+    load_directly(&shared->gates[STRIPED_AT(turn)], extent.gates + place);
+#endif
+}
+
 FUNCTION void start_loads(LOCAL shared_tile_t *shared, GLOBAL const in_t *in, extent_t extent, pack_t *packs)
 {
     if (!covers(extent, TILE_IN_MEMORY * TILE_PACKS, TILE_PACKS)) {
-        UNROLL_BY_4
-        for (uint turn = 0; turn < PACKS; turn++)
-            write_shared(shared, STRIPED_AT(turn),
-                         load_pack(in, extent, pack_in_strip(TILE_IN_MEMORY, LOCAL_ID, turn)));
+        whole_t whole = whole_in_strip(extent, TILE_IN_MEMORY);
+        NO_UNROLL
+        for (uint turn = 0; turn < PACKS; turn++) {
+            if (is_whole(whole, turn))
+                start_load(shared, in, extent, turn);
+            else
+                write_shared(shared, STRIPED_AT(turn), padding_pack());
+        }
+        FOR_EACH_PARTIAL(turn, extent, TILE_IN_MEMORY)
+        write_shared(shared, STRIPED_AT(turn),
+                     load_partial_pack(in, extent, pack_in_strip(TILE_IN_MEMORY, LOCAL_ID, turn)));
         return;
     }
     UNROLL
-    for (uint turn = 0; turn < PACKS; turn++) {
-        ulong place = pack_in_strip(TILE_IN_MEMORY, LOCAL_ID, turn) * PACK;
-        load_directly(&shared->elements[STRIPED_AT(turn)], in + place);
-#if TAKES_GATES
-        load_directly(&shared->gates[STRIPED_AT(turn)], extent.gates + place);
-#endif
-    }
+    for (uint turn = 0; turn < PACKS; turn++)
+        start_load(shared, in, extent, turn);
 }
 
 FUNCTION void finish_loads(LOCAL shared_tile_t *shared, const pack_t *packs)
@@ -105,10 +122,14 @@ FUNCTION void store_shared_tile(LOCAL const shared_tile_t *shared, GLOBAL out_t 
             store_whole_pack(out, pack_in_strip(tile, LOCAL_ID, turn), read_shared(shared, STRIPED_AT(turn)));
         return;
     }
-    NO_UNROLL
+    whole_t whole = whole_in_strip(extent, tile);
+    UNROLL_BY_4
     for (uint turn = 0; turn < PACKS; turn++)
-        store_partial_pack(out, extent, pack_in_strip(tile, LOCAL_ID, turn),
-                           read_shared(shared, STRIPED_AT(turn)));
+        if (is_whole(whole, turn))
+            store_whole_pack(out, pack_in_strip(tile, LOCAL_ID, turn), read_shared(shared, STRIPED_AT(turn)));
+    FOR_EACH_PARTIAL(turn, extent, tile)
+    store_partial_pack(out, extent, pack_in_strip(tile, LOCAL_ID, turn),
+                       read_shared(shared, STRIPED_AT(turn)));
 }
 
 FUNCTION LOCAL out_t *shared_output(LOCAL shared_tile_t *shared, uint place)
