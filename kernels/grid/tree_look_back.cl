@@ -77,6 +77,7 @@ FUNCTION state_t earlier_siblings(chain_t chain, lane_t lane, uint level, uint s
         last -= (left - min(left, (uint)SLOTS_AT_ONCE)) * apart;
         left = min(left, (uint)SLOTS_AT_ONCE);
     }
+    const uint count = left;
     state_t total = identity();
     // With no first value, ptxas would keep their registers from the start of the kernel.
     slot_t slots[SLOTS_AT_ONCE] = {{{0}}};
@@ -97,7 +98,9 @@ FUNCTION state_t earlier_siblings(chain_t chain, lane_t lane, uint level, uint s
             if (i % 4 == 1 && i >= wanted)
                 break;
             is_there &= is_posted(next, slots[i]);
-            if (is_there)
+            if (is_there && SHARES_LEVELS && i == 0 && left == count) // which saves a costly combine
+                total = state_in(slots[i]), left--;
+            else if (is_there)
                 total = combine(total, state_in(slots[i])), left--;
         }
         polls += !is_there;
@@ -173,7 +176,7 @@ FUNCTION uint look_back(LOCAL board_t *board, chain_t chain, lane_t lane, pair_t
             MIN_32(&board->missing, missing);
         reduce_by_tree(board->cells, lane, siblings);
         GROUP_BARRIER();
-        in = combine(board->cells[lane.column].state, in);
+        in = level == 0 ? board->cells[lane.column].state : combine(board->cells[lane.column].state, in);
         missing = board->missing;
         if (posts && level + 1 == complete && missing == NO_GROUP)
             post_node(chain, lane, combine(in, all.state));
