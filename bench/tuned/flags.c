@@ -134,8 +134,7 @@ static status_t schedule(const job_t *job, const case_t *c, fault_t *fault)
     argument_t exchange = has_fix_up ? reserve_records(job, tiles) : reserve_carries(job, tiles.count);
     launch_on_segments(job, problem, has_fix_up ? "reduce" : "scan", tiles.count, runs);
     APPEND_ARGUMENTS(plan, partitions.ranges, partitions.rounds, exchange);
-    if (has_fix_up || !job->tuning.ahead) // saves a microsecond, but can slow a long scan by more
-        let_overlap(job);
+    let_overlap(job);
     if (has_fix_up) {
         launch_fix_up(job, problem, tiles, exchange);
         return STATUS_OK;

@@ -9,9 +9,9 @@ typedef tile_tails_t line_tails_t;
 
 // The whole group calls this. It waits for the tile too, and returns the segment that is open at its start.
 FUNCTION segment_t find_line_tails(LOCAL line_tails_t *tails, bounds_t bounds, partitions_t partitions,
-                                   tile_t tile)
+                                   tile_t tile, sample_t sample)
 {
-    range_t range = mark_tails(tails, bounds, partitions, tile.part, tile.lines);
+    range_t range = mark_tails(tails, bounds, partitions, tile.part, tile.lines, sample);
     await_boxes();
     return open_segment(tails, bounds, range, tile.top);
 }
@@ -23,7 +23,7 @@ FUNCTION segment_t find_line_tails(LOCAL line_tails_t *tails, bounds_t bounds, p
 typedef uchar line_tails_t;
 
 FUNCTION segment_t find_line_tails(LOCAL line_tails_t *tails, bounds_t bounds, partitions_t partitions,
-                                   tile_t tile)
+                                   tile_t tile, sample_t sample)
 {
     segment_t open = segment_at(bounds, tile.top);
     await_boxes();

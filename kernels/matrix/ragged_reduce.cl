@@ -27,6 +27,7 @@ typedef struct {
         board_t board;
     };
     lister_t lister;
+    uint kept[2];
     state_t leading; // the tile's share of the open segment, if that ends
 } stage_t;
 
@@ -81,8 +82,7 @@ FUNCTION path_t list_round(LOCAL stage_t *stage, bounds_t bounds, run_t run, pro
     // The segments that end at a tile's start are the earlier tile's.
     int after = progress->places.begin + progress->halo > 0 ? (int)progress->halo : -1;
     bool has_all = progress->loaded == length_of(progress);
-    if (!KEYED || !has_all)
-        progress->segments.begin += keep_ends_between(&list, after, (int)progress->loaded);
+    progress->segments.begin += keep_ends_between(stage->kept, &list, after, (int)progress->loaded);
     ulong next = progress->segments.begin + list.count;
     bool is_full = next == listed.end && next < progress->segments.end;
     if (has_all && !is_full)
@@ -145,10 +145,11 @@ KERNEL reduce(MATRIX_PARAMETERS, PARTITIONS_PARAMETERS, ARRAY(status_word_t, sta
     status_t totals = {SEEK(status), (uint)epoch};
     lane_t lane = {LOCAL_ID, WG_SIZE, 0, 1, true, WARP_WIDTH};
     SEEK(out);
-    await_turn(&matrix);
 
     FOR_OWN_AND_MISSING(chain, totals, geometry)
     {
+        sample_t sample = first_sample(bounds, partitions);
+        await_turn(&matrix);
         tile_t tile = find_tile(&matrix, chain.group);
         uint halo = (uint)min(tile.top, (ulong)HALO);
         progress_t progress = {{tile.top - halo, tile.top + tile.lines}, halo};
@@ -156,7 +157,7 @@ KERNEL reduce(MATRIX_PARAMETERS, PARTITIONS_PARAMETERS, ARRAY(status_word_t, sta
         run_t run = load_round(stage, &matrix, tile, &progress);
         prefetch_own_slot(chain, lane);
         await_earlier_launch();
-        start_search(&stage->lister, bounds, partitions, chain.group, progress.places);
+        start_search(&stage->lister, bounds, partitions, chain.group, progress.places, sample);
         join_branches();
         GROUP_BARRIER();
         progress.segments = found_segments(&stage->lister, bounds, partitions, chain.group, progress.places);

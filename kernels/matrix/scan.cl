@@ -56,6 +56,7 @@ FUNCTION uint open_tile(LOCAL stage_t *stage, const matrix_t *matrix, bounds_t b
                         partitions_t partitions, chain_t chain, bool wants_carry, found_t *found)
 {
     const geometry_t *geometry = &matrix->geometry;
+    sample_t sample = first_sample(bounds, partitions);
     tile_t tile = found->tile = find_tile(matrix, chain.group);
     load_tile(&stage->shared, matrix, tile);
     prefetch_ahead(matrix);
@@ -66,7 +67,7 @@ FUNCTION uint open_tile(LOCAL stage_t *stage, const matrix_t *matrix, bounds_t b
     bool has_tail = false;
 #if UNEVEN
     await_earlier_launch();
-    segment_t open = found->open = find_line_tails(&stage->tails, bounds, partitions, tile);
+    segment_t open = found->open = find_line_tails(&stage->tails, bounds, partitions, tile, sample);
     chain.before = parts_before(matrix, tile, open);
     span_t span = {&stage->tails, bounds, tile, open, top, run};
     uint ended = lines_to_last_tail(span);

@@ -54,7 +54,7 @@ FUNCTION uint tails_in(bounds_t bounds, range_t tile, uint word)
     for (uint word = LOCAL_ID; 32 * word < (uint)((tile).end - (tile).begin); word += WG_SIZE)
 
 FUNCTION void start_search(LOCAL lister_t *lister, bounds_t bounds, partitions_t all, uint number,
-                           range_t tile)
+                           range_t tile, sample_t sample)
 {
     FOR_EACH_WORD (word, tile)
         lister->counts[word] = (uchar)popcount(tails_in(bounds, tile, word));
@@ -124,7 +124,8 @@ FUNCTION void write_keys(list_t list, bounds_t bounds, ulong first, ulong top)
 #else // The range that is found has some segments of the neighbouring tiles too.
 
 typedef search_t lister_t;
-#define start_search(lister, bounds, all, number, tile) start_finding_range(lister, bounds, all, number)
+#define start_search(lister, bounds, all, number, tile, sample) \
+    start_finding_range(lister, bounds, all, number, sample)
 #define found_segments(lister, bounds, all, number, tile) finish_finding_range(lister, bounds, all, number)
 
 // It also has the offset before its first.
@@ -149,17 +150,27 @@ FUNCTION list_t start_list(LOCAL uchar *room, LOCAL lister_t *lister, bounds_t b
 
 #endif
 
-// Narrows a list to the ends from after one place up to another. Returns how many came before those.
-FUNCTION uint keep_ends_between(list_t *list, int after, int last)
+// Narrows a list to the ends from after one place up to another. Returns how many came before those. The
+// whole group calls this. Each work-item has a share of the list, and searches that only if a place is in it.
+FUNCTION uint keep_ends_between(LOCAL uint *counts, list_t *list, int after, int last)
 {
-    int early = 0, count = 0;
-    NO_UNROLL
-    for (uint left = list->count; left > 0; left /= 2) {
-        int step = (int)((left + 1) / 2);
-        early += listed_end(*list, early + step - 1) <= after ? step : 0;
-        count += listed_end(*list, count + step - 1) <= last ? step : 0;
+    const int all = (int)list->count, each = all / WG_SIZE + 1, first = (int)LOCAL_ID * each;
+    const long before = first == 0 ? -2 : listed_end(*list, min(first, all) - 1);
+    const long end = first + each > all ? NO_END : listed_end(*list, first + each - 1);
+    UNROLL_ALL
+    for (uint side = 0; side < 2; side++) {
+        int place = side ? last : after, count = first;
+        if (first > all || before > place || end <= place)
+            continue;
+        NO_UNROLL
+        for (int left = min(each - 1, all - first); left > 0; left /= 2)
+            count += listed_end(*list, count + (left - 1) / 2) <= place ? (left + 1) / 2 : 0;
+        counts[side] = (uint)count;
     }
-    list->count = (uint)max(early, count);
-    *list = list_after(*list, (uint)early, 0);
-    return (uint)early;
+    join_branches();
+    GROUP_BARRIER();
+    uint early = counts[0];
+    list->count = max(early, counts[1]);
+    *list = list_after(*list, early, 0);
+    return early;
 }

@@ -18,11 +18,21 @@ FUNCTION ulong count_segments(bounds_t bounds)
     return bounds.segments;
 }
 
+FUNCTION index_t read_offset(bounds_t bounds, ulong segment)
+{
+    return bounds.offsets[MIRROR(segment, bounds.segments + 1)];
+}
+
+FUNCTION ulong place_of_offset(bounds_t bounds, index_t offset)
+{
+    ulong inside = min(offset - bounds.skipped, bounds.n);
+    return bounds.first + (REVERSE ? bounds.n - inside : inside);
+}
+
 // Where a segment starts, and the one before it ends.
 FUNCTION ulong segment_start(bounds_t bounds, ulong segment)
 {
-    ulong offset = min(bounds.offsets[MIRROR(segment, bounds.segments + 1)] - bounds.skipped, bounds.n);
-    return bounds.first + (REVERSE ? bounds.n - offset : offset);
+    return place_of_offset(bounds, read_offset(bounds, segment));
 }
 
 FUNCTION range_t places_of(bounds_t bounds, ulong segment)

@@ -24,6 +24,11 @@ typedef struct {
 #define PARTITIONS(tiles, tile_length) {SEEK(ranges), (uint)rounds, (uint)(tiles), tile_length, out + out_offset / OUT_BYTES}
 // clang-format on
 
+// The offsets at the two ends of a partition.
+typedef struct {
+    index_t begin, end;
+} sample_t;
+
 #if RAGGED
 
 #define PARTITIONS_PER_TILE 4
@@ -43,13 +48,28 @@ typedef struct {
     bool is_empty;
 } partition_t;
 
-// One of those that `all` are cut into. The first reaches back to place 0, and the last to `end`.
-FUNCTION partition_t sample_partition(bounds_t bounds, range_t all, ulong number, ulong length, ulong end)
+// One of the partitions that `all` are cut into.
+FUNCTION range_t cut_range(range_t all, ulong number, ulong length)
 {
     ulong first = all.begin + number * length;
     range_t segments = {min(first, all.end), min(first + length, all.end)};
+    return segments;
+}
+
+FUNCTION sample_t read_sample(bounds_t bounds, range_t all, ulong number, ulong length)
+{
+    range_t segments = cut_range(all, number, length);
+    sample_t sample = {read_offset(bounds, segments.begin), read_offset(bounds, segments.end)};
+    return sample;
+}
+
+// The first of a range reaches back to place 0, and the last to `end`.
+FUNCTION partition_t make_partition(bounds_t bounds, range_t all, ulong number, ulong length, sample_t sample,
+                                    ulong end)
+{
+    range_t segments = cut_range(all, number, length);
     partition_t partition = {segments,
-                             {segment_start(bounds, segments.begin), segment_start(bounds, segments.end)}};
+                             {place_of_offset(bounds, sample.begin), place_of_offset(bounds, sample.end)}};
     partition.is_empty = partition.places.begin == partition.places.end;
     if (number == 0)
         partition.places.begin = 0;
@@ -95,8 +115,10 @@ KERNEL partition(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, PARTITIONS_
     bounds_t bounds = BOUNDS((uint)first);
     partitions_t all = PARTITIONS(tiles, (uint)tile_length);
     allow_next_launch();
-    partition_t mine = sample_partition(bounds, all_segments(bounds), GLOBAL_ID,
-                                        partition_length(bounds, all), tiles * tile_length);
+    ulong length = partition_length(bounds, all);
+    sample_t sample = read_sample(bounds, all_segments(bounds), GLOBAL_ID, length);
+    partition_t mine =
+        make_partition(bounds, all_segments(bounds), GLOBAL_ID, length, sample, tiles * tile_length);
     if (GLOBAL_ID == 0) {
         all.ranges[0].begin = 0;
         all.ranges[tiles - 1].end = bounds.segments;
@@ -119,12 +141,28 @@ typedef struct {
     range_t ranges[2]; // after each round of samples
 } search_t;
 
+FUNCTION ulong share_of(range_t range)
+{
+    return divide_up(range.end - range.begin, WG_SIZE);
+}
+
+FUNCTION sample_t own_sample(bounds_t bounds, range_t range)
+{
+    return read_sample(bounds, range, LOCAL_ID, share_of(range));
+}
+
+// A group asks for this before its tile, behind which it would have to wait.
+FUNCTION sample_t first_sample(bounds_t bounds, partitions_t all)
+{
+    sample_t none = {0, 0};
+    return all.rounds > 0 ? own_sample(bounds, all_segments(bounds)) : none;
+}
+
 // Narrows a range that has all of a tile's segments. Returns this work-item's partition of it.
 FUNCTION partition_t sample_range(LOCAL range_t *found, bounds_t bounds, partitions_t all, uint tile,
-                                  range_t range)
+                                  range_t range, sample_t sample)
 {
-    partition_t mine =
-        sample_partition(bounds, range, LOCAL_ID, divide_up(range.end - range.begin, WG_SIZE), NO_END);
+    partition_t mine = make_partition(bounds, range, LOCAL_ID, share_of(range), sample, NO_END);
     ulong start = (ulong)tile * all.tile_length, end = start + all.tile_length;
     if (tile == 0 ? LOCAL_ID == 0 : mine.places.begin <= start && start < mine.places.end)
         found->begin = mine.segments.begin;
@@ -142,7 +180,8 @@ FUNCTION range_t safe_range(range_t range, bounds_t bounds)
 }
 
 // The whole group calls this, then a barrier, and then finish_finding_range.
-FUNCTION void start_finding_range(LOCAL search_t *search, bounds_t bounds, partitions_t all, uint tile)
+FUNCTION void start_finding_range(LOCAL search_t *search, bounds_t bounds, partitions_t all, uint tile,
+                                  sample_t sample)
 {
     if (all.rounds == 0) {
         if (LOCAL_ID == 0)
@@ -150,15 +189,17 @@ FUNCTION void start_finding_range(LOCAL search_t *search, bounds_t bounds, parti
         return;
     }
     partition_t mine =
-        sample_range(&search->ranges[samples_twice(all)], bounds, all, tile, all_segments(bounds));
+        sample_range(&search->ranges[samples_twice(all)], bounds, all, tile, all_segments(bounds), sample);
     if (samples_twice(all))
         write_if_empty(bounds, all, mine, tile, all.tiles);
 }
 
 FUNCTION range_t finish_finding_range(LOCAL search_t *search, bounds_t bounds, partitions_t all, uint tile)
 {
-    if (samples_twice(all))
-        sample_range(&search->ranges[0], bounds, all, tile, safe_range(search->ranges[1], bounds));
+    if (samples_twice(all)) {
+        range_t range = safe_range(search->ranges[1], bounds);
+        sample_range(&search->ranges[0], bounds, all, tile, range, own_sample(bounds, range));
+    }
     if (!TARGET_CUDA || samples_twice(all)) // PoCL is not safe with a barrier in a branch
         GROUP_BARRIER();
     return safe_range(search->ranges[0], bounds);
@@ -186,6 +227,14 @@ FUNCTION ulong skip_empty_partitions(bounds_t bounds, partitions_t all, range_t 
     if (segment_start(bounds, min(start + length, bounds.segments)) != place)
         return range.begin;
     return max(range.begin, segment_holding(bounds, range, place) / length * length);
+}
+
+#else
+
+FUNCTION sample_t first_sample(bounds_t bounds, partitions_t all)
+{
+    sample_t none = {0, 0};
+    return none;
 }
 
 #endif

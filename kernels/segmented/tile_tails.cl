@@ -9,7 +9,11 @@
 #else
 #define TAIL_WORDS (TILE / 32 + 3)
 #endif
-#define TAILS_AT_ONCE (REDUCES ? 4 : 8) // for each work-item, whose offsets are in flight together
+// A work-item takes a burst of consecutive segments. With fewer, neighbours' atomics would meet in a word.
+// With more, their loads would be too far apart to coalesce.
+#define BURST 4
+#define BURSTS (REDUCES ? 1 : 2) // whose offsets are in flight together
+#define BATCH (BURSTS * BURST * WG_SIZE)
 
 typedef struct {
     search_t search;
@@ -77,28 +81,29 @@ FUNCTION void mark_covered(LOCAL tile_tails_t *tails, bounds_t bounds, range_t r
         mark_tail(tails, tails->covered[0] - 1);
 }
 
-// A work-item takes consecutive segments. If neighbouring work-items did, their atomics would meet in a word.
+FUNCTION segments_t own_burst(segments_t all, uint burst)
+{
+    return segments_from(all, (burst * WG_SIZE + LOCAL_ID) * BURST);
+}
+
 // A tail outside the tile goes to the flag that follows it.
-FUNCTION void mark_own_tails(LOCAL tile_tails_t *tails, segments_t own, ulong top, uint length)
+FUNCTION void mark_burst(LOCAL tile_tails_t *tails, segments_t own, const index_t *offsets, ulong top,
+                         uint length)
 {
     if (own.count == 0)
         return;
-    index_t offsets[TAILS_AT_ONCE + 1];
-    UNROLL_ALL
-    for (uint i = 0; i <= TAILS_AT_ONCE; i++)
-        offsets[i] = read_start(own, i);
-    long begin = place_in_tile(own, offsets[0]), end = place_in_tile(own, offsets[TAILS_AT_ONCE]);
-    if (begin >= length || (end <= 0 && own.count >= TAILS_AT_ONCE))
+    long begin = place_in_tile(own, offsets[0]), end = place_in_tile(own, offsets[BURST]);
+    if (begin >= length || (end <= 0 && own.count >= BURST))
         return;
     UNROLL_ALL
-    for (uint i = 1; i <= TAILS_AT_ONCE; i++)
+    for (uint i = 1; i <= BURST; i++)
         mark_tail(tails, (uint)min((ulong)place_in_tile(own, offsets[i]) - 1, (ulong)length));
     if (begin >= 0)
         return;
     uint open = 0;
     index_t from = offsets[0], to = offsets[1];
     UNROLL_ALL
-    for (uint i = 1; i < TAILS_AT_ONCE; i++) {
+    for (uint i = 1; i < BURST; i++) {
         bool is_before = (i < own.count) & (place_in_tile(own, offsets[i]) < 0);
         open = is_before ? i : open, from = is_before ? offsets[i] : from,
         to = is_before ? offsets[i + 1] : to;
@@ -110,10 +115,10 @@ FUNCTION void mark_own_tails(LOCAL tile_tails_t *tails, segments_t own, ulong to
 
 // Returns the tile's range of segments.
 FUNCTION range_t mark_tails(LOCAL tile_tails_t *tails, bounds_t bounds, partitions_t partitions, uint tile,
-                            uint length)
+                            uint length, sample_t sample)
 {
     ulong top = (ulong)tile * partitions.tile_length;
-    start_finding_range(&tails->search, bounds, partitions, tile);
+    start_finding_range(&tails->search, bounds, partitions, tile, sample);
     UNROLL
     for (uint first = 0; first < TAIL_WORDS; first += WG_SIZE)
         if (first + LOCAL_ID < TAIL_WORDS)
@@ -126,10 +131,20 @@ FUNCTION range_t mark_tails(LOCAL tile_tails_t *tails, bounds_t bounds, partitio
         mark_covered(tails, bounds, range, top, length);
     NO_UNROLL
     for (range_t rest = range; rest.begin < rest.end;) {
-        segments_t all = take_segments(bounds, partitions, &rest, top, TAILS_AT_ONCE * WG_SIZE);
+        segments_t all = take_segments(bounds, partitions, &rest, top, BATCH);
         // Only the next batch, since the groups' whole ranges may not fit in L2.
-        prefetch_offsets(bounds, rest, 0, TAILS_AT_ONCE * WG_SIZE);
-        mark_own_tails(tails, segments_from(all, LOCAL_ID * TAILS_AT_ONCE), top, length);
+        prefetch_offsets(bounds, rest, 0, BATCH);
+        index_t offsets[BURSTS][BURST + 1];
+        UNROLL_ALL
+        for (uint burst = 0; burst < BURSTS; burst++) {
+            segments_t own = own_burst(all, burst);
+            UNROLL_ALL
+            for (uint i = 0; i <= BURST; i++)
+                offsets[burst][i] = own.count > 0 ? read_start(own, i) : 0;
+        }
+        UNROLL_ALL
+        for (uint burst = 0; burst < BURSTS; burst++)
+            mark_burst(tails, own_burst(all, burst), offsets[burst], top, length);
     }
     return range;
 }

@@ -106,6 +106,9 @@ FUNCTION tile_t stage_tile(LOCAL stage_t *stage, GLOBAL const in_t *in, extent_t
 {
     tile_t tile = {GROUP_ID * TILE};
     pack_t packs[PACKS];
+#if RAGGED
+    sample_t sample = first_sample(bounds, partitions);
+#endif
     stagger(turn_of_group(bounds));
     start_loads(&stage->shared, in, extent, packs);
     if (AHEAD > 0 && GROUP_ID + AHEAD + 1 < GROUP_COUNT) // the last tile may be short
@@ -115,7 +118,7 @@ FUNCTION tile_t stage_tile(LOCAL stage_t *stage, GLOBAL const in_t *in, extent_t
     if (RAGGED || (KEYED && !ONE_PASS))
         await_earlier_launch();
 #if RAGGED
-    tile.range = mark_tails(&stage->tails, bounds, partitions, (uint)GROUP_ID, TILE);
+    tile.range = mark_tails(&stage->tails, bounds, partitions, (uint)GROUP_ID, TILE, sample);
 #elif ONE_PASS
     if (AHEAD > 0 && GROUP_ID + AHEAD + 1 < GROUP_COUNT)
         prefetch_keys(bounds, (uint)(GROUP_ID + AHEAD) * TILE);
