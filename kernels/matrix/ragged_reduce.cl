@@ -148,7 +148,7 @@ KERNEL reduce(MATRIX_PARAMETERS, PARTITIONS_PARAMETERS, ARRAY(status_word_t, sta
 
     FOR_OWN_AND_MISSING(chain, totals, geometry)
     {
-        sample_t sample = first_sample(bounds, partitions);
+        sample_t sample = first_sample(bounds, partitions.rounds > 0);
         await_turn(&matrix);
         tile_t tile = find_tile(&matrix, chain.group);
         uint halo = (uint)min(tile.top, (ulong)HALO);

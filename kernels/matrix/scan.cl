@@ -56,7 +56,7 @@ FUNCTION uint open_tile(LOCAL stage_t *stage, const matrix_t *matrix, bounds_t b
                         partitions_t partitions, chain_t chain, bool wants_carry, found_t *found)
 {
     const geometry_t *geometry = &matrix->geometry;
-    sample_t sample = first_sample(bounds, partitions);
+    sample_t sample = first_sample(bounds, partitions.rounds > 0);
     tile_t tile = found->tile = find_tile(matrix, chain.group);
     load_tile(&stage->shared, matrix, tile);
     prefetch_ahead(matrix);

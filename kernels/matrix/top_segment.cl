@@ -2,17 +2,16 @@
 //
 // A binary search of the offsets is some twenty trips to memory, one after another. Here each work-item looks
 // at a share of them, so it takes two or three.
-#include "segmented/bounds.cl"
+#include "segmented/samples.cl"
 
 #if RAGGED && WG_SIZE > 1
-FUNCTION segment_t find_top_segment(LOCAL segment_t *found, bounds_t bounds, ulong place)
+FUNCTION segment_t find_top_segment(LOCAL segment_t *found, bounds_t bounds, ulong place, sample_t sample)
 {
     range_t range = all_segments(bounds);
     NO_UNROLL
-    do {
-        ulong share = divide_up(range.end - range.begin, WG_SIZE), first = range.begin + LOCAL_ID * share;
-        ulong begin = segment_start(bounds, min(first, range.end)),
-              end = segment_start(bounds, min(first + share, range.end));
+    while (true) {
+        ulong share = share_of(range), first = range.begin + LOCAL_ID * share;
+        ulong begin = place_of_offset(bounds, sample.begin), end = place_of_offset(bounds, sample.end);
         // Some share passes both tests, even if the offsets are out of order.
         bool is_early_enough = LOCAL_ID == 0 || (first < range.end && begin <= place);
         bool is_late_enough = first + share >= range.end || end > place;
@@ -22,9 +21,12 @@ FUNCTION segment_t find_top_segment(LOCAL segment_t *found, bounds_t bounds, ulo
         GROUP_BARRIER();
         range.begin = found->number;
         range.end = min(range.end, range.begin + share);
-    } while (range.end - range.begin > 1);
+        if (range.end - range.begin <= 1)
+            break;
+        sample = own_sample(bounds, range);
+    }
     return segment_or_none(range.begin, found->places, place);
 }
 #else // keys have a directory
-#define find_top_segment(found, bounds, place) segment_at(bounds, place)
+#define find_top_segment(found, bounds, place, sample) segment_at(bounds, place)
 #endif

@@ -144,10 +144,11 @@ KERNEL reduce(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch)
     target_t target = {0, geometry.out.line_step / OUT_BYTES};
     kept_t kept;
     carry_t carry;
-    await_turn(&matrix);
 
     FOR_OWN_AND_MISSING(chain, totals, geometry)
     {
+        sample_t sample = first_sample(bounds, true);
+        await_turn(&matrix);
         tile_t tile = find_tile(&matrix, chain.group);
         seat_t seat = find_seat(&matrix, tile, LOCAL_ID, false), whole = {{0, 1, seat.lane.column}, 0};
         target.out = output_for(out, &matrix, tile, seat), target.writes = chain.group == GROUP_ID;
@@ -156,7 +157,7 @@ KERNEL reduce(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch)
         prefetch_own_slot(chain, seat.lane);
         load_tile(&stage->shared, &matrix, tile);
         await_earlier_launch();
-        segment_t open = find_top_segment(&stage->top_segment, bounds, tile.top);
+        segment_t open = find_top_segment(&stage->top_segment, bounds, tile.top, sample);
         chain.before = parts_before(&matrix, tile, open);
         next_t next = {first_to_end(bounds, tile, open), 0};
         NO_UNROLL

@@ -10,7 +10,7 @@
 // skips the partitions that have only empty segments, so in a reduction the samplers write their totals. The
 // host defines MOST_ROUNDS.
 #include "grid/prefetch.cl"
-#include "segmented/bounds.cl"
+#include "segmented/samples.cl"
 
 typedef struct {
     GLOBAL range_t *ranges; // that the first launch leaves
@@ -23,11 +23,6 @@ typedef struct {
 // clang-format off
 #define PARTITIONS(tiles, tile_length) {SEEK(ranges), (uint)rounds, (uint)(tiles), tile_length, out + out_offset / OUT_BYTES}
 // clang-format on
-
-// The offsets at the two ends of a partition.
-typedef struct {
-    index_t begin, end;
-} sample_t;
 
 #if RAGGED
 
@@ -47,21 +42,6 @@ typedef struct {
     range_t segments, places;
     bool is_empty;
 } partition_t;
-
-// One of the partitions that `all` are cut into.
-FUNCTION range_t cut_range(range_t all, ulong number, ulong length)
-{
-    ulong first = all.begin + number * length;
-    range_t segments = {min(first, all.end), min(first + length, all.end)};
-    return segments;
-}
-
-FUNCTION sample_t read_sample(bounds_t bounds, range_t all, ulong number, ulong length)
-{
-    range_t segments = cut_range(all, number, length);
-    sample_t sample = {read_offset(bounds, segments.begin), read_offset(bounds, segments.end)};
-    return sample;
-}
 
 // The first of a range reaches back to place 0, and the last to `end`.
 FUNCTION partition_t make_partition(bounds_t bounds, range_t all, ulong number, ulong length, sample_t sample,
@@ -141,23 +121,6 @@ typedef struct {
     range_t ranges[2]; // after each round of samples
 } search_t;
 
-FUNCTION ulong share_of(range_t range)
-{
-    return divide_up(range.end - range.begin, WG_SIZE);
-}
-
-FUNCTION sample_t own_sample(bounds_t bounds, range_t range)
-{
-    return read_sample(bounds, range, LOCAL_ID, share_of(range));
-}
-
-// A group asks for this before its tile, behind which it would have to wait.
-FUNCTION sample_t first_sample(bounds_t bounds, partitions_t all)
-{
-    sample_t none = {0, 0};
-    return all.rounds > 0 ? own_sample(bounds, all_segments(bounds)) : none;
-}
-
 // Narrows a range that has all of a tile's segments. Returns this work-item's partition of it.
 FUNCTION partition_t sample_range(LOCAL range_t *found, bounds_t bounds, partitions_t all, uint tile,
                                   range_t range, sample_t sample)
@@ -227,14 +190,6 @@ FUNCTION ulong skip_empty_partitions(bounds_t bounds, partitions_t all, range_t 
     if (segment_start(bounds, min(start + length, bounds.segments)) != place)
         return range.begin;
     return max(range.begin, segment_holding(bounds, range, place) / length * length);
-}
-
-#else
-
-FUNCTION sample_t first_sample(bounds_t bounds, partitions_t all)
-{
-    sample_t none = {0, 0};
-    return none;
 }
 
 #endif

@@ -107,7 +107,7 @@ FUNCTION tile_t stage_tile(LOCAL stage_t *stage, GLOBAL const in_t *in, extent_t
     tile_t tile = {GROUP_ID * TILE};
     pack_t packs[PACKS];
 #if RAGGED
-    sample_t sample = first_sample(bounds, partitions);
+    sample_t sample = first_sample(bounds, partitions.rounds > 0);
 #endif
     stagger(turn_of_group(bounds));
     start_loads(&stage->shared, in, extent, packs);
