@@ -161,12 +161,13 @@ static bool cut_whole(matrix_t *m, uint64_t least)
     return false;
 }
 
-// In a small array, narrow panels cost less than a look-back. But a scan stores them slowly, which only a
-// costly state repays.
+// In a small array, narrow panels cost less than a look-back, while their lines fill a pack. But a scan
+// stores them slowly, which only a costly state repays, and only in whole packs.
 static uint64_t narrowest_whole(const matrix_t *m, uint64_t width)
 {
-    bool repays = !m->out.bytes || keeps_range(&m->job->served.sample.problem);
-    return repays && m->goal <= m->capacity / 4 ? max_u64(width / 4, min_u64(width, 2)) : width;
+    bool repays = !m->out.bytes ||
+                  (keeps_range(&m->job->served.sample.problem) && keeps_boundary(m->out, m->row, PACK_BYTES));
+    return repays && m->goal <= m->capacity / 4 ? max_u64(width / 4, min_u64(width, m->pack)) : width;
 }
 
 static uint64_t count_chains(const matrix_t *m)
@@ -186,15 +187,19 @@ static unsigned count_radix_bits(const matrix_t *m, uint64_t lanes)
 }
 
 // Each level of the look-back is a trip to memory, which a small array cannot hide. So its tiles grow taller
-// where that saves a level, and leaves enough of them.
+// where that saves a level, and either leaves enough of them or adds few lines for each lane.
 static uint64_t choose_height(const matrix_t *m, uint64_t most)
 {
-    uint64_t width = m->geometry->width.value, radix = UINT64_C(1) << count_radix_bits(m, m->workers / width);
-    uint64_t height = clamp(m->goal / width, 1, most);
-    for (uint64_t parts = radix; parts <= radix * radix; parts *= radix)
-        if (divide_up(m->length, parts) <= min_u64(most, m->capacity / width) &&
-            count_chains(m) * parts >= m->job->device->compute_units / 2)
-            return max_u64(height, divide_up(m->length, parts));
+    enum { FEW_LINES = 16 };
+    uint64_t width = m->geometry->width.value, lanes = m->workers / width;
+    uint64_t height = clamp(m->goal / width, 1, most), radix = UINT64_C(1) << count_radix_bits(m, lanes);
+    for (uint64_t parts = radix; parts <= radix * radix * radix; parts *= radix) {
+        uint64_t taller = divide_up(m->length, parts);
+        bool leaves_enough = count_chains(m) * parts >= m->job->device->compute_units / 2;
+        if (taller <= min_u64(most, m->capacity / width) &&
+            (leaves_enough || taller <= height + FEW_LINES * lanes))
+            return max_u64(height, taller);
+    }
     return height;
 }
 
