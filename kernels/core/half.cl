@@ -33,7 +33,7 @@ FUNCTION ushort round_to_f16(float value)
     __builtin_store_halff(value, (half *)&bits);
     return bits;
 }
-#elif PTX_LEVEL || defined(cl_khr_fp16)
+#elif PTX_LEVEL || defined(cl_khr_fp16) || __clang_major__ < 13
 FUNCTION float widen_f16(ushort bits)
 {
     return vload_half(0, (const half *)&bits);
@@ -46,7 +46,7 @@ FUNCTION ushort round_to_f16(float value)
     return bits;
 }
 #else
-// Those two should need no extension, but Clang 14 declares them only with it.
+// Those two should need no extension, but some newer Clangs, such as 14, declare them only with it.
 #define F16_BIAS (112u << 23) // a float's, less an f16's
 #define F16_INFINITY 0x7c00u
 

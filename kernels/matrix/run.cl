@@ -107,18 +107,22 @@ FUNCTION batch_t part_of_batch(uint count, bool is_pack, uint first, uint end)
     return batch;
 }
 
-// These call take(run, batch, state) for each batch.
-#define BY_ELEMENTS(take, run, state)                                                           \
-    do {                                                                                        \
-        NO_UNROLL                                                                               \
-        for (uint left = (run).count >> BATCH_BITS; left > 0; left--) {                         \
-            take(run, whole_batch(1 << BATCH_BITS, false), state);                              \
-            run = run_after(run, 1 << BATCH_BITS);                                              \
-        }                                                                                       \
-        UNROLL_ALL                                                                              \
-        for (int bit = BATCH_BITS - 1; bit >= 0; bit--)                                         \
-            if ((run).count >> bit & 1)                                                         \
-                take(run, whole_batch(1 << bit, false), state), run = run_after(run, 1 << bit); \
+// These call take(run, batch, state) for each batch. The last few are written out, since after a loop over
+// them NVIDIA's OpenCL would keep their items in memory.
+#define TAKE_LAST(size, take, run, state)                 \
+    if (1 << BATCH_BITS > (size) && (run).count & (size)) \
+    take(run, whole_batch(size, false), state), run = run_after(run, size)
+
+#define BY_ELEMENTS(take, run, state)                                   \
+    do {                                                                \
+        NO_UNROLL                                                       \
+        for (uint left = (run).count >> BATCH_BITS; left > 0; left--) { \
+            take(run, whole_batch(1 << BATCH_BITS, false), state);      \
+            run = run_after(run, 1 << BATCH_BITS);                      \
+        }                                                               \
+        TAKE_LAST(4, take, run, state);                                 \
+        TAKE_LAST(2, take, run, state);                                 \
+        TAKE_LAST(1, take, run, state);                                 \
     } while (0)
 
 #define BY_PACKS(take, run, state)                                                                    \
