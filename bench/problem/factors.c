@@ -58,7 +58,7 @@ double infinite_start(const recipe_t *recipe, uint64_t step, uint64_t length, ui
 static int exponent_at(const type_t *type, uint64_t step)
 {
     uint64_t place = step + (type->id == TYPE_F16 ? 48 : 4);
-    unsigned number = ceil_log2(place + 1) - 1;
+    unsigned number = floor_log2(place);
     double way = 2 * ldexp((double)place, -(int)number) - 3;
     return (int)((number % 2 ? -way : way) * (type->id == TYPE_F64 ? 768 : 96));
 }
