@@ -14,12 +14,15 @@
 // CUDA loses track of which memory a moving pointer is in.
 typedef struct {
     LOCAL uchar *tile;
+    long index;
     uint values AND_GATES(gates), outputs;
     int step, output_step;
-    long index;
     uint stride; // by which the index goes on
     uint phase;  // the elements before it in its pack
     uint count;
+#if !TAKES_GATES
+    uint spare; // with padding, NVIDIA's OpenCL would keep a run in memory
+#endif
 } run_t;
 
 // What is left of a run after so many elements. The caller sets its count and its phase.

@@ -204,12 +204,12 @@ FUNCTION run_t span_of(LOCAL shared_tile_t *shared, const matrix_t *matrix, tile
     uint place =
         local_place(input_box(matrix, tile, matrix->values_offset), geometry->in, seat, line, IN_BYTES);
     run_t run = {(LOCAL uchar *)shared,
+                 (long)MIRROR(tile.top + first, matrix->length),
                  place AND_GATES(GATES_AT + local_place(input_box(matrix, tile, matrix->gates_offset),
                                                         geometry->in, seat, line, IN_BYTES)),
                  OUTPUTS_AT + local_place(output_box(matrix, tile), geometry->out, seat, line, OUT_BYTES),
                  (int)DIRECTION * (int)(HAS_COLUMNS ? stride * geometry->in.line_bytes : IN_BYTES),
                  (int)DIRECTION * (int)(HAS_COLUMNS ? geometry->out.line_bytes : OUT_BYTES),
-                 (long)MIRROR(tile.top + first, matrix->length),
                  stride,
                  MIRROR(place / IN_BYTES % PACK, PACK),
                  in_turn ? quotient(left + stride - 1, geometry->lanes) : min(left, geometry->span)};
