@@ -44,14 +44,13 @@ typedef struct {
 #endif
 } tile_runs_t;
 
-// The padding before the array ends as a run does.
+// The padding before the array ends as a run does. With no branch, several places' keys are in flight
+// together.
 FUNCTION bool is_tail_at(bounds_t bounds, uint place)
 {
     uint step = place - bounds.first, n = (uint)bounds.n;
-    if (step >= n - 1)
-        return step == n - 1 || step == ~0u;
-    GLOBAL const index_t *key = bounds.keys + MIRROR(step, n);
-    return key[0] != key[DIRECTION];
+    bool differ = bounds.keys[MIRROR(min(step, n - 1), n)] != bounds.keys[MIRROR(min(step + 1, n - 1), n)];
+    return (differ & (step < n)) | (step == n - 1) | (step == ~0u);
 }
 
 // For a tile inside the array, whose keys take whole loads of 16 bytes. `keys` is its first in the scan.
