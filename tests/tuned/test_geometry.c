@@ -1,4 +1,4 @@
-// Whatever its shape, a large matrix is cut into tiles that are worth a work-group.
+// Whatever its shape, a matrix is cut into tiles that are worth a work-group.
 #include "support.h"
 #include "tuned/geometry.h"
 
@@ -11,16 +11,17 @@ static uint64_t draw_up_to(uint64_t most)
     return min_u64(most, power + more);
 }
 
+static const struct {
+    type_id_t in, out;
+    op_id_t op;
+} kinds[] = {{TYPE_U8, TYPE_U8, OP_SUM},      {TYPE_U8, TYPE_I64, OP_SUM},
+             {TYPE_BF16, TYPE_F32, OP_SUM},   {TYPE_F32, TYPE_F32, OP_SUM},
+             {TYPE_F16, TYPE_I64, OP_ARGMAX}, {TYPE_F16, TYPE_F16, OP_RECURRENCE},
+             {TYPE_F64, TYPE_F64, OP_PRODUCT}};
+
 static void no_shape_has_small_or_narrow_tiles(void **state)
 {
     (void)state;
-    static const struct {
-        type_id_t in, out;
-        op_id_t op;
-    } kinds[] = {{TYPE_U8, TYPE_U8, OP_SUM},      {TYPE_U8, TYPE_I64, OP_SUM},
-                 {TYPE_BF16, TYPE_F32, OP_SUM},   {TYPE_F32, TYPE_F32, OP_SUM},
-                 {TYPE_F16, TYPE_I64, OP_ARGMAX}, {TYPE_F16, TYPE_F16, OP_RECURRENCE},
-                 {TYPE_F64, TYPE_F64, OP_PRODUCT}};
     static plan_t plan;
     const device_facts_t card = invented_hopper(BACKEND_CUDA);
     for (unsigned round = 0; round < 20000; round++) {
@@ -45,8 +46,31 @@ static void no_shape_has_small_or_narrow_tiles(void **state)
     }
 }
 
+// A line of a panel takes a whole pack of local memory, however few of its bytes are wanted.
+static void no_small_matrix_is_cut_into_slivers(void **state)
+{
+    (void)state;
+    static plan_t plan;
+    const device_facts_t card = invented_hopper(BACKEND_CUDA);
+    for (unsigned round = 0; round < 20000; round++) {
+        uint64_t n = (1 << 14) + draw_up_to(1 << 22), kind = round % COUNT_OF(kinds);
+        uint64_t inner = 1 + draw_up_to(256), length = draw_up_to(n / inner), outer = n / inner / length;
+        case_t c = make_case("tuned", round % 3 ? SCAN_INCLUSIVE : REDUCE, kinds[kind].in, kinds[kind].op,
+                             outer * length * inner);
+        c.problem.out = &types[kinds[kind].out];
+        c.problem.layout = (layout_t){LAYOUT_AXIS, outer * inner, length, .inner = inner};
+        assert_ok(make_plan(&c, &card, &plan, &fault));
+        geometry_t g;
+        memcpy(&g, plan.structure, sizeof g);
+        if (g.width.value < inner && 2 * g.width.value < pack_length(&c.problem))
+            fail_msg("%s %zux%zux%zu has panels of %u columns", c.problem.in->name, outer, length, inner,
+                     g.width.value);
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(no_shape_has_small_or_narrow_tiles)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(no_shape_has_small_or_narrow_tiles),
+                                       cmocka_unit_test(no_small_matrix_is_cut_into_slivers)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
