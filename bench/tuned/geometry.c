@@ -149,7 +149,9 @@ static bool cut_whole(matrix_t *m, uint64_t least)
     for (uint64_t width = max_u64(least, goal / m->length); width >= least - least / 2;
          width = min_u64(width, m->row) * 3 / 4) {
         cut_panels(m, width);
-        for (uint64_t slabs = clamp(goal / (m->length * g->width.value), 1, m->slabs); slabs > 0;) {
+        // A reduction has room for a slab that the goal only just misses.
+        uint64_t slab = m->length * g->width.value, spare = m->out.bytes ? 0 : slab / 4;
+        for (uint64_t slabs = clamp((goal + spare) / slab, 1, m->slabs); slabs > 0;) {
             stack_slabs(m, slabs);
             slabs = place_slabs(m);
             if (slabs >= g->stacks.size) {
@@ -210,7 +212,7 @@ static bool streams_panels(const matrix_t *m)
 }
 
 // A reduction's group goes down several tiles, and so looks back less often. A wide panel posts many totals,
-// so the widest have only as many parts as the memory needs.
+// so the widest, and those of costly states, have only as many parts as the memory needs.
 // Each part of uneven segments starts with a search, so those have one wave if that can be nearly full, or a
 // few if the array is long.
 static uint64_t count_reduced_parts(const matrix_t *m, uint64_t tiles)
@@ -225,7 +227,10 @@ static uint64_t count_reduced_parts(const matrix_t *m, uint64_t tiles)
         return clamp(m->geometry->width.value > m->workers / 2 ? divide_up(4 * wave / 7, chains)
                                                                : wave / chains,
                      1, tiles);
-    bool is_plain = !m->is_uneven && state_size(&m->job->served.sample.problem) <= sizeof(uint64_t);
+    const problem_t *problem = &m->job->served.sample.problem;
+    if (m->geometry->width.value > FEW_TOTALS && !m->is_uneven && keeps_range(problem) && fills_device(m))
+        return clamp(in_wave, 1, tiles);
+    bool is_plain = !m->is_uneven && state_size(problem) <= sizeof(uint64_t);
     if (is_plain && m->geometry->width.value > m->workers / 2 && fills_device(m) && 2 * in_wave >= MANY_PARTS)
         return min_u64(tiles, in_wave);
     return min_u64(tiles, divide_up((m->has_columns ? MOST_WAVES / 2 : MOST_WAVES) * wave, chains));
