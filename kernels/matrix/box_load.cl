@@ -60,16 +60,8 @@ FUNCTION void load_with_care(load_t load, box_t box)
     int begin = (load.is_strict || box.start < load.begin) && skew > 0 ? 16 - skew : -skew;
     int end = load.is_strict || box.start + size > load.end ? size - (skew + size) % 16 : size;
     load_packs(load, go_along(box, begin, end, 16));
-#if DIRECT_LOADS // which can stop short, and so need not be waited for here
-    if (LOCAL_ID == 0 && end >= begin && end < size)
-        asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
-                     :
-                     : "r"((uint)__cvta_generic_to_shared(load.to) + box.local_start + end),
-                       "l"(load.buffer + box.start + end), "r"(size - end)
-                     : "memory");
-#endif
     NO_UNROLL
-    for (uint number = LOCAL_ID; number < (DIRECT_LOADS ? 1 : 2) * each; number += WG_SIZE) {
+    for (uint number = LOCAL_ID; number < 2 * each; number += WG_SIZE) {
         int at = (number < each ? 0 : end) + (int)(number % each * sizeof(grain_t));
         if ((uint)at < box.size && (number < each ? at < begin : at >= begin))
             *(LOCAL grain_t *)(load.to + box.local_start + at) =
