@@ -80,7 +80,7 @@ static uint64_t first_place(const job_t *job, const case_t *c)
 
 static status_t program(job_t *job, fault_t *fault)
 {
-    enum { MOST_GROUPS = 8 };
+    enum { MOST_GROUPS = 8, LEAST_DIRECT_BYTES = 4 };
     const case_t *c = &job->served.sample;
     const problem_t *problem = &c->problem;
     const device_facts_t *device = job->device;
@@ -98,7 +98,7 @@ static status_t program(job_t *job, fault_t *fault)
         define(plan, "ONE_PASS", true);
     // A reduction gains more from the hint that ordinary loads can carry.
     bool is_direct = !has_fix_up && has_direct_loads(device) &&
-                     job->pack * problem->in->bytes == PACK_BYTES &&
+                     job->pack * problem->in->bytes >= LEAST_DIRECT_BYTES &&
                      !(c->is_skewed && problem->op->takes_gates);
     define(plan, "DIRECT_LOADS", is_direct);
     plan->local_bytes = local_bytes(job);

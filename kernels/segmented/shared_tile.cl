@@ -59,7 +59,14 @@ FUNCTION void write_shared(LOCAL shared_tile_t *shared, uint at, pack_t pack)
 FUNCTION void load_directly(LOCAL uint4 *to, GLOBAL const in_t *from)
 {
     uint address = (uint)__cvta_generic_to_shared(to);
+#if PACK * IN_BYTES == 16
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" : : "r"(address), "l"(from) : "memory");
+#else // a narrower copy must pass through L1
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;"
+                 :
+                 : "r"(address), "l"(from), "n"(PACK * IN_BYTES)
+                 : "memory");
+#endif
 }
 
 FUNCTION void start_load(LOCAL shared_tile_t *shared, GLOBAL const in_t *in, extent_t extent, uint turn)
