@@ -52,7 +52,7 @@ typedef IN_BITS_TYPE grain_t;
 #endif
 
 // For the first piece of a box, if that may be near an end of the array. Its elements outside the array's
-// whole packs go one by one.
+// whole packs go one by one. Under compute-sanitizer, a shortened cp.async would fail there.
 FUNCTION void load_with_care(load_t load, box_t box)
 {
     const uint each = 16 / sizeof(grain_t);
