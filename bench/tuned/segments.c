@@ -98,9 +98,8 @@ static unsigned count_rounds(const job_t *job, const problem_t *problem, uint64_
     uint64_t few = FEW_TILES * (uint64_t)job->device->compute_units;
     if (each < (tiles <= few ? 2 * workers : workers / 4))
         return 1;
-    bool is_sparse = each < workers * workers;
-    bool repays =
-        problem->primitive == REDUCE ? tiles <= few && is_sparse : tiles <= (is_sparse ? 2 * few : few);
+    uint64_t slack = problem->primitive == REDUCE ? 1 : 2;
+    bool repays = tiles <= slack * few && each < (tiles <= few ? slack : 1) * workers * workers;
     return repays && most_rounds(job) > 1 ? 2 : 0;
 }
 

@@ -17,7 +17,7 @@ FUNCTION ulong count_strips(extent_t extent)
     return divide_up(extent.end, STRIP_PACKS * PACK);
 }
 
-// Only the first and the last pack of an array can be partial. This is the turn at which this lane meets
+// Only the first and the last pack of an extent can be partial. This is the turn at which this lane meets
 // that pack in a strip, or PACKS if it does not.
 FUNCTION uint partial_turn(extent_t extent, ulong strip, bool last)
 {

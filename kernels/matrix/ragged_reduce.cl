@@ -27,7 +27,7 @@ typedef struct {
         board_t board;
     };
     lister_t lister;
-    uint kept[2];
+    uint kept[2];    // where the tile's own ends start and stop in a list
     state_t leading; // the tile's share of the open segment, if that ends
 } stage_t;
 

@@ -1,7 +1,7 @@
 // Lists in local memory where the ragged segments of a tile end. They may be too many for one list.
 //
-// The whole group calls start_search, then a barrier, and found_segments. For each list it then calls
-// start_list and await_boxes.
+// The whole group calls first_sample, start_search, a barrier, and found_segments. For each list it then
+// calls start_list and await_boxes.
 #include "matrix/box_load.cl"
 #include "segmented/tile_partitions.cl"
 
@@ -152,7 +152,7 @@ FUNCTION list_t start_list(LOCAL uchar *room, LOCAL lister_t *lister, bounds_t b
 
 // Narrows a list to the ends from after one place up to another. Returns how many came before those. The
 // whole group calls this. Each work-item has a share of the list, and searches that only if a place is in it.
-FUNCTION uint keep_ends_between(LOCAL uint *counts, list_t *list, int after, int last)
+FUNCTION uint keep_ends_between(LOCAL uint *kept, list_t *list, int after, int last)
 {
     const int all = (int)list->count, each = all / WG_SIZE + 1, first = (int)LOCAL_ID * each;
     const long before = first == 0 ? -2 : listed_end(*list, min(first, all) - 1);
@@ -165,12 +165,12 @@ FUNCTION uint keep_ends_between(LOCAL uint *counts, list_t *list, int after, int
         NO_UNROLL
         for (int left = min(each - 1, all - first); left > 0; left /= 2)
             count += listed_end(*list, count + (left - 1) / 2) <= place ? (left + 1) / 2 : 0;
-        counts[side] = (uint)count;
+        kept[side] = (uint)count;
     }
     join_branches();
     GROUP_BARRIER();
-    uint early = counts[0];
-    list->count = max(early, counts[1]);
+    uint early = kept[0];
+    list->count = max(early, kept[1]);
     *list = list_after(*list, early, 0);
     return early;
 }

@@ -89,9 +89,9 @@ FUNCTION void start_loads(LOCAL shared_tile_t *shared, GLOBAL const in_t *in, ex
             else
                 write_shared(shared, STRIPED_AT(turn), padding_pack());
         }
-        FOR_EACH_PARTIAL(turn, extent, TILE_IN_MEMORY)
-        write_shared(shared, STRIPED_AT(turn),
-                     load_partial_pack(in, extent, pack_in_strip(TILE_IN_MEMORY, LOCAL_ID, turn)));
+        FOR_EACH_PARTIAL (turn, extent, TILE_IN_MEMORY)
+            write_shared(shared, STRIPED_AT(turn),
+                         load_partial_pack(in, extent, pack_in_strip(TILE_IN_MEMORY, LOCAL_ID, turn)));
         return;
     }
     UNROLL
@@ -134,9 +134,9 @@ FUNCTION void store_shared_tile(LOCAL const shared_tile_t *shared, GLOBAL out_t 
     for (uint turn = 0; turn < PACKS; turn++)
         if (is_whole(whole, turn))
             store_whole_pack(out, pack_in_strip(tile, LOCAL_ID, turn), read_shared(shared, STRIPED_AT(turn)));
-    FOR_EACH_PARTIAL(turn, extent, tile)
-    store_partial_pack(out, extent, pack_in_strip(tile, LOCAL_ID, turn),
-                       read_shared(shared, STRIPED_AT(turn)));
+    FOR_EACH_PARTIAL (turn, extent, tile)
+        store_partial_pack(out, extent, pack_in_strip(tile, LOCAL_ID, turn),
+                           read_shared(shared, STRIPED_AT(turn)));
 }
 
 FUNCTION LOCAL out_t *shared_output(LOCAL shared_tile_t *shared, uint place)

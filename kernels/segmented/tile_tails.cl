@@ -113,6 +113,21 @@ FUNCTION void mark_burst(LOCAL tile_tails_t *tails, segments_t own, const index_
             make_segment(own.first + open, top + place_in_tile(own, from), top + place_in_tile(own, to));
 }
 
+FUNCTION void mark_batch(LOCAL tile_tails_t *tails, segments_t all, ulong top, uint length)
+{
+    index_t offsets[BURSTS][BURST + 1];
+    UNROLL_ALL
+    for (uint burst = 0; burst < BURSTS; burst++) {
+        segments_t own = own_burst(all, burst);
+        UNROLL_ALL
+        for (uint i = 0; i <= BURST; i++)
+            offsets[burst][i] = own.count > 0 ? read_start(own, i) : 0;
+    }
+    UNROLL_ALL
+    for (uint burst = 0; burst < BURSTS; burst++)
+        mark_burst(tails, own_burst(all, burst), offsets[burst], top, length);
+}
+
 // Returns the tile's range of segments.
 FUNCTION range_t mark_tails(LOCAL tile_tails_t *tails, bounds_t bounds, partitions_t partitions, uint tile,
                             uint length, sample_t sample)
@@ -134,17 +149,7 @@ FUNCTION range_t mark_tails(LOCAL tile_tails_t *tails, bounds_t bounds, partitio
         segments_t all = take_segments(bounds, partitions, &rest, top, BATCH);
         // Only the next batch, since the groups' whole ranges may not fit in L2.
         prefetch_offsets(bounds, rest, 0, BATCH);
-        index_t offsets[BURSTS][BURST + 1];
-        UNROLL_ALL
-        for (uint burst = 0; burst < BURSTS; burst++) {
-            segments_t own = own_burst(all, burst);
-            UNROLL_ALL
-            for (uint i = 0; i <= BURST; i++)
-                offsets[burst][i] = own.count > 0 ? read_start(own, i) : 0;
-        }
-        UNROLL_ALL
-        for (uint burst = 0; burst < BURSTS; burst++)
-            mark_burst(tails, own_burst(all, burst), offsets[burst], top, length);
+        mark_batch(tails, all, top, length);
     }
     return range;
 }
