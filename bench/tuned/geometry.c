@@ -122,7 +122,8 @@ static void stack_slabs(const matrix_t *m, uint64_t slabs)
 }
 
 // With no look-back, smaller tiles cost little, and the last one is done sooner. A reduction keeps the memory
-// busy with half of a tile. So does a scan whose work-items take many segments in turn, unless it is long.
+// busy with half of a tile, unless a user's operator makes its tree costly. So does a scan whose work-items
+// take many segments in turn, unless it is long.
 static uint64_t goal_of_whole(const matrix_t *m)
 {
     enum { FEW_WAVES = 2, MANY_SCANS = 8 };
@@ -130,7 +131,8 @@ static uint64_t goal_of_whole(const matrix_t *m)
              goal = clamp(2 * m->n / (3 * wave), min_u64(least_goal(m), m->goal), m->capacity);
     bool is_slow = m->goal / m->length > (uint64_t)MANY_SCANS * m->workers;
     bool is_brief = m->n <= FEW_WAVES * wave * m->capacity;
-    return !m->out.bytes || (is_slow && is_brief) ? min_u64(goal, m->capacity / 2) : goal;
+    bool is_quick = !m->out.bytes && !m->job->served.sample.problem.op->path;
+    return is_quick || (is_slow && is_brief) ? min_u64(goal, m->capacity / 2) : goal;
 }
 
 // Tiles of whole segments, if those fit at a width of about `least` or more. They need no look-back, which
