@@ -19,23 +19,38 @@ static const struct {
              {TYPE_F16, TYPE_I64, OP_ARGMAX}, {TYPE_F16, TYPE_F16, OP_RECURRENCE},
              {TYPE_F64, TYPE_F64, OP_PRODUCT}};
 
+// The kinds and the primitives take turns.
+static case_t matrix_case(unsigned round, uint64_t outer, uint64_t length, uint64_t inner)
+{
+    unsigned kind = round % COUNT_OF(kinds);
+    case_t c = make_case("tuned", round % 3 ? SCAN_INCLUSIVE : REDUCE, kinds[kind].in, kinds[kind].op,
+                         outer * length * inner);
+    c.problem.out = &types[kinds[kind].out];
+    c.problem.layout = (layout_t){LAYOUT_AXIS, outer * inner, length, .inner = inner};
+    return c;
+}
+
+static plan_t plan;
+
+static geometry_t plan_on_hopper(const case_t *c)
+{
+    const device_facts_t card = invented_hopper(BACKEND_CUDA);
+    assert_ok(make_plan(c, &card, &plan, &fault));
+    geometry_t geometry;
+    memcpy(&geometry, plan.structure, sizeof geometry);
+    return geometry;
+}
+
 static void no_shape_has_small_or_narrow_tiles(void **state)
 {
     (void)state;
-    static plan_t plan;
-    const device_facts_t card = invented_hopper(BACKEND_CUDA);
     for (unsigned round = 0; round < 20000; round++) {
-        uint64_t n = (1 << 25) + draw_up_to(1 << 29), kind = round % COUNT_OF(kinds);
+        uint64_t n = (1 << 25) + draw_up_to(1 << 29);
         uint64_t inner = 1 + draw_up_to(n / 2), length = draw_up_to(n / inner), outer = n / inner / length;
-        case_t c = make_case("tuned", round % 3 ? SCAN_INCLUSIVE : REDUCE, kinds[kind].in, kinds[kind].op,
-                             outer * length * inner);
-        c.problem.out = &types[kinds[kind].out];
-        c.problem.layout = (layout_t){LAYOUT_AXIS, outer * inner, length, .inner = inner};
+        case_t c = matrix_case(round, outer, length, inner);
         if (round % 4 == 0 && outer * length >= 256) // ragged vectors, whose tiles grow only by their lines
             c.problem.layout = (layout_t){LAYOUT_OFFSETS, outer * inner, .inner = inner};
-        assert_ok(make_plan(&c, &card, &plan, &fault));
-        geometry_t g;
-        memcpy(&g, plan.structure, sizeof g);
+        geometry_t g = plan_on_hopper(&c);
         uint64_t each = c.problem.n / (plan.steps[0].groups * g.steps);
         bool is_narrow = g.width.value < inner && g.width.value < 2 * pack_length(&c.problem);
         // With such a halo, the next panel does half of this one's work again.
@@ -50,18 +65,11 @@ static void no_shape_has_small_or_narrow_tiles(void **state)
 static void no_small_matrix_is_cut_into_slivers(void **state)
 {
     (void)state;
-    static plan_t plan;
-    const device_facts_t card = invented_hopper(BACKEND_CUDA);
     for (unsigned round = 0; round < 20000; round++) {
-        uint64_t n = (1 << 14) + draw_up_to(1 << 22), kind = round % COUNT_OF(kinds);
+        uint64_t n = (1 << 14) + draw_up_to(1 << 22);
         uint64_t inner = 1 + draw_up_to(256), length = draw_up_to(n / inner), outer = n / inner / length;
-        case_t c = make_case("tuned", round % 3 ? SCAN_INCLUSIVE : REDUCE, kinds[kind].in, kinds[kind].op,
-                             outer * length * inner);
-        c.problem.out = &types[kinds[kind].out];
-        c.problem.layout = (layout_t){LAYOUT_AXIS, outer * inner, length, .inner = inner};
-        assert_ok(make_plan(&c, &card, &plan, &fault));
-        geometry_t g;
-        memcpy(&g, plan.structure, sizeof g);
+        case_t c = matrix_case(round, outer, length, inner);
+        geometry_t g = plan_on_hopper(&c);
         if (g.width.value < inner && 2 * g.width.value < pack_length(&c.problem))
             fail_msg("%s %zux%zux%zu has panels of %u columns", c.problem.in->name, outer, length, inner,
                      g.width.value);
