@@ -122,8 +122,8 @@ static void stack_slabs(const matrix_t *m, uint64_t slabs)
 }
 
 // With no look-back, smaller tiles cost little, and the last one is done sooner. A reduction keeps the memory
-// busy with half of a tile, unless a user's operator makes its tree costly. So does a scan whose work-items
-// take many segments in turn, unless it is long.
+// busy with half of a tile. So does a scan whose work-items take many segments in turn, unless it is long.
+// A reduction by a user's operator keeps whole tiles, since its tree may be costly.
 static uint64_t goal_of_whole(const matrix_t *m)
 {
     enum { FEW_WAVES = 2, MANY_SCANS = 8 };

@@ -98,8 +98,11 @@ static unsigned count_rounds(const job_t *job, const problem_t *problem, uint64_
     uint64_t few = FEW_TILES * (uint64_t)job->device->compute_units;
     if (each < (tiles <= few ? 2 * workers : workers / 4))
         return 1;
-    uint64_t slack = problem->primitive == REDUCE ? 1 : 2;
-    bool repays = tiles <= slack * few && each < (tiles <= few ? slack : 1) * workers * workers;
+    // A scan may have twice the tiles or twice the segments, but not both.
+    uint64_t sparse = workers * workers;
+    bool repays = problem->primitive == REDUCE
+                      ? tiles <= few && each < sparse
+                      : (tiles <= 2 * few && each < sparse) || (tiles <= few && each < 2 * sparse);
     return repays && most_rounds(job) > 1 ? 2 : 0;
 }
 

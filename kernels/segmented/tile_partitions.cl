@@ -168,14 +168,14 @@ FUNCTION range_t finish_finding_range(LOCAL search_t *search, bounds_t bounds, p
     return safe_range(search->ranges[0], bounds);
 }
 
-// Those of a range from number `first` to `end`. Each batch would otherwise wait for DRAM in its turn.
-FUNCTION void prefetch_offsets(bounds_t bounds, range_t range, uint first, uint end)
+// Up to `most` from the start of a range. Each batch would otherwise wait for DRAM in its turn.
+FUNCTION void prefetch_offsets(bounds_t bounds, range_t range, uint most)
 {
 #if PTX_LEVEL
     const uint apart = 128 / INDEX_BYTES;
-    uint count = (uint)min(range.end - range.begin, (ulong)end);
+    uint count = (uint)min(range.end - range.begin, (ulong)most);
     NO_UNROLL
-    for (uint i = first + LOCAL_ID * apart; i < count; i += WG_SIZE * apart)
+    for (uint i = LOCAL_ID * apart; i < count; i += WG_SIZE * apart)
         prefetch_cache_line(bounds.offsets + MIRROR(range.begin + i, bounds.segments + 1));
 #endif
 }

@@ -148,7 +148,7 @@ FUNCTION range_t mark_tails(LOCAL tile_tails_t *tails, bounds_t bounds, partitio
     for (range_t rest = range; rest.begin < rest.end;) {
         segments_t all = take_segments(bounds, partitions, &rest, top, BATCH);
         // Only the next batch, since the groups' whole ranges may not fit in L2.
-        prefetch_offsets(bounds, rest, 0, BATCH);
+        prefetch_offsets(bounds, rest, BATCH);
         mark_batch(tails, all, top, length);
     }
     return range;
