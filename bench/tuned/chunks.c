@@ -1,7 +1,7 @@
 // The design `chunks`, for CPUs. A work-group is one work-item.
 #include "segments.h"
 
-enum { VECTOR = 16, RUN = 128 }; // as in kernels/cpu/chunk.cl
+enum { VECTOR = 16, RUN = 128 }; // as in kernels/cpu/chain.cl
 
 static const char *refusal(const case_t *c, const device_facts_t *device)
 {

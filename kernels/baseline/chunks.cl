@@ -24,14 +24,14 @@ KERNEL read(ARRAY(const uchar, in), ARRAY(uint, checksums), ulong n)
     SEEK(checksums);
     ulong place = in_offset + GROUP_ID * ITEMS, end = place + chunk_length(GROUP_ID, n);
     uint sum = 0;
-    vector_t sums = splat(0);
+    field_t sums = 0;
     for (; place < end && place % 4 != 0; place++)
         sum += (uint)in[place] << (place % 4 * 8);
     for (; place + sizeof(field_t) <= end; place += sizeof(field_t)) {
         prefetch_vector(in + place, PREFETCH_BYTES);
-        sums.field[0] += VECTOR_AT(in + place);
+        sums += VECTOR_AT(in + place);
     }
     for (; place < end; place++)
         sum += (uint)in[place] << (place % 4 * 8);
-    checksums[GROUP_ID] = sum + vector_total(sums);
+    checksums[GROUP_ID] = sum + total_of_field(sums);
 }

@@ -1,26 +1,42 @@
 // A chunk is what a core of a CPU takes at a time: ITEMS consecutive elements. A work-group is one work-item.
-// An operator with a vector form takes 16 elements at a step, and any other takes one.
-#include "core/prefix.cl"
+// The built-in operators take 16 elements at a step, and a user's takes one.
+#include "cpu/chain.cl"
 #include "cpu/lanes.cl"
 #include "segmented/bounds.cl"
 
-// One chain through a whole chunk would lose a float's digits, so it starts again after this many elements.
-#define CHUNK_RUN 128u
-
-#define APPENDS_VECTORS (APPENDS && HAS_CPU_BUILTINS && VALUE_BYTES == 4)
-#if HAS_VECTOR_FORM || APPENDS_VECTORS
-#include "cpu/field_memory.cl"
+#define APPENDS_VECTORS (APPENDS && HAS_CPU_BUILTINS)
+#define TAKES_VECTORS (HAS_VECTOR_FORM || APPENDS_VECTORS)
+#if TAKES_VECTORS // A file is included where it is first named, so what the next three share comes here.
+#include "cpu/linear.cl"
+#include "cpu/vector_run.cl"
 #endif
-#if HAS_VECTOR_FORM
-#include "cpu/vector.cl"
-#elif APPENDS_VECTORS
+#if APPENDS_VECTORS
 #include "cpu/append_vectors.cl"
+#elif HAS_VECTOR_FORM && OP_LOGADDEXP
+#include "cpu/logaddexp.cl"
+#elif HAS_VECTOR_FORM
+#include "cpu/vector.cl"
 #elif OP_ARGMIN || OP_ARGMAX
 #include "cpu/index.cl"
 #endif
 
 // The scan of a float sum needs a chunk's total in the order in which it adds (prefix.cl).
 #define TOTALS_IN_ORDER (FLOAT_SUM && !REDUCES)
+
+// Whether a span is worth a last vector that ends with it, and whose earlier lanes are masked. That must not
+// reach into a chunk that another core is scanning. A plain loop over a ragged segment ends where no branch
+// predictor can foresee, so there even the shortest gain.
+FUNCTION bool suits_vectors(ulong place, ulong end)
+{
+#if OP_ARGMIN || OP_ARGMAX
+    const ulong least = 6;
+#elif RAGGED || KEYED
+    const ulong least = OP_LOGADDEXP ? 3 : 0;
+#else
+    const ulong least = 4;
+#endif
+    return end >= 16 && ITEMS >= 16 && end - place >= least;
+}
 
 // The length of chunk number `chunk`, each of ITEMS elements but the last.
 FUNCTION uint chunk_length(ulong chunk, ulong n)
@@ -38,7 +54,8 @@ FUNCTION state_t total_of_run(inputs_t in, range_t segment, ulong place, uint le
 {
 #if APPENDS_VECTORS
     vector_drafts_t drafts;
-    if (draft_vectors(in, place, length / 16, &drafts)) {
+    vector_run_t run = {.in = in, .place = place, .bytes_ahead = PREFETCH_BYTES, .count = length / 16};
+    if (run.count >= 2 && draft_vectors(run, &drafts)) { // fewer do not pay
         for (ulong next = place + length / 16 * 16; next < place + length; next++)
             drafts.last = draft_item(drafts.last, item_at(in, DIRECTION * (long)next), 0);
         if (is_sound(drafts.last))
@@ -58,30 +75,20 @@ FUNCTION state_t span_total(inputs_t in, range_t segment, ulong place, ulong end
     ulong skipped = place % ITEMS % 16; // the scan keeps to whole, aligned vectors
     if (place - skipped + 16 <= end) {
         place -= skipped;
-        vector_t first = splice(splat(identity()), load_vector(in, place, PREFETCH_BYTES), skipped);
-        total += last_of(scan_vector(first, 0));
+        total += scan_field(FROM_LANE(skipped) ? load_vector(in, place) : 0, 0).sf;
         for (place += 16; place + 16 <= end; place += 16)
-            total += last_of(scan_vector(load_vector(in, place, PREFETCH_BYTES), 0));
+            total += scan_field(load_vector(in, place), 0).sf;
     }
 #elif HAS_VECTOR_FORM && COMMUTATIVE
-    if (place + 16 <= end) {
-        vector_t even = splat(identity()), odd = even; // so that one addition need not wait for the last
-        for (; place + 32 <= end; place += 32) {
-            even = combine_vectors(even, load_vector(in, place, PREFETCH_BYTES));
-            odd = combine_vectors(odd, load_vector(in, place + 16, PREFETCH_BYTES));
-        }
-        if (place + 16 <= end) {
-            even = combine_vectors(even, load_vector(in, place, PREFETCH_BYTES));
-            place += 16;
-        }
-        if (place < end)
-            odd = combine_vectors(
-                odd, splice(splat(identity()), load_vector(in, end - 16, PREFETCH_BYTES), place + 16 - end));
-        return vector_total(combine_vectors(even, odd));
-    }
+    if (suits_vectors(place, end))
+        return total_of_vectors(in, place, end);
 #elif OP_ARGMIN || OP_ARGMAX
     for (; place + CHUNK_RUN <= end; place += CHUNK_RUN)
-        total = take_best(total, in, segment, place);
+        total = take_best(total, in, segment, place + CHUNK_RUN, CHUNK_RUN, 0);
+    for (ulong stop; suits_vectors(place, end); place = stop) {
+        stop = min(end, place + 16);
+        total = take_best(total, in, segment, stop, 16, (uint)(place + 16 - stop));
+    }
     return take_each(total, in, 0, segment, place, end);
 #endif
     for (uint length; place < end; place += length) {

@@ -46,6 +46,17 @@ FUNCTION field_t load_field(GLOBAL const in_t *array, ulong place, ulong bytes_a
     return IN_ORDER(to.field);
 }
 
+typedef struct {
+    field_t values, gates;
+} items_t;
+
+FUNCTION items_t load_items(inputs_t in, ulong place, ulong bytes_ahead)
+{
+    items_t items = {load_field(in.values, place, bytes_ahead)
+                         AND_GATES(load_field(in.gates, place, bytes_ahead))};
+    return items;
+}
+
 FUNCTION out_vector_t round_field(field_t values)
 {
     union {
@@ -76,10 +87,9 @@ FUNCTION void store_vector(GLOBAL out_t *place, out_vector_t vector, bool in_pla
     ((GLOBAL unaligned_out_t *)place)->vector = vector;
 }
 
-FUNCTION void store_field(GLOBAL out_t *array, ulong place, field_t values, GLOBAL const void *input)
+FUNCTION void store_field(GLOBAL out_t *array, ulong place, field_t values, bool in_place)
 {
-    store_vector(VECTOR_PLACE(array, place), round_field(IN_ORDER(values)),
-                 input == (GLOBAL const void *)array);
+    store_vector(VECTOR_PLACE(array, place), round_field(IN_ORDER(values)), in_place);
 }
 
 FUNCTION void finish_streaming(void)

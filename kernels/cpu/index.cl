@@ -2,23 +2,30 @@
 #include "cpu/lanes.cl"
 #include "segmented/bounds.cl"
 
-// Takes CHUNK_RUN places of a segment into its total. Their best rank is a loop that compilers vectorize, and
-// only a run that can win is searched for it.
-FUNCTION state_t take_best(state_t total, inputs_t in, range_t segment, ulong place)
+// Takes into a segment's total the `count` places before `end`, but for the first `skipped`. The count is
+// known when this is compiled. Their best rank is a loop that compilers vectorize, and only if it can win is
+// it searched for.
+FUNCTION state_t take_best(state_t total, inputs_t in, range_t segment, ulong end, uint count, uint skipped)
 {
-    ulong lowest = place + (REVERSE ? CHUNK_RUN - 1 : 0); // in memory
+    ulong lowest = REVERSE ? end - 1 : end - count; // in memory
     GLOBAL const in_t *values = in.values + DIRECTION * (long)lowest;
     rank_t best = 0;
-    FOR_EACH_LANE (i, CHUNK_RUN)
-        best = best > rank_of(SEEN(values[i])) ? best : rank_of(SEEN(values[i]));
-    if (best < total.rank || (best == total.rank && index_of(total) < (ulong)index_in(segment, lowest)))
+    FOR_EACH_LANE (i, count) {
+        rank_t rank = rank_of(SEEN(values[i]));
+        rank = MIRROR(i, count) >= skipped ? rank : 0;
+        best = best > rank ? best : rank;
+    }
+    if (count == CHUNK_RUN &&
+        (best < total.rank || (best == total.rank && index_of(total) < (ulong)index_in(segment, lowest))))
         return total;
-    uint first = CHUNK_RUN;
-    FOR_EACH_LANE (i, CHUNK_RUN) {
-        uint found = rank_of(SEEN(values[i])) == best ? i : CHUNK_RUN;
+    uint first = count;
+    FOR_EACH_LANE (i, count) {
+        uint found = (rank_of(SEEN(values[i])) == best) & (MIRROR(i, count) >= skipped) ? i : count;
         first = found < first ? found : first;
     }
-    return lift(values[first], index_in(segment, lowest) + first);
+    ulong index = (ulong)index_in(segment, lowest) + first;
+    state_t own = {best, (uint)index, (uint)(index >> 32)};
+    return combine(total, own);
 }
 
 // Takes places [place, end) into the total of those before them, and stores their scan if there is an `out`.
@@ -44,7 +51,8 @@ FUNCTION state_t take_each(state_t total, inputs_t in, GLOBAL out_t *out, range_
 FUNCTION state_t scan_indices(state_t total, inputs_t in, GLOBAL out_t *out, range_t segment, ulong place,
                               ulong end)
 {
-    if (end - place < CHUNK_RUN || index_of(take_best(total, in, segment, place)) != index_of(total))
+    if (end - place < CHUNK_RUN ||
+        index_of(take_best(total, in, segment, end, CHUNK_RUN, 0)) != index_of(total))
         return take_each(total, in, out, segment, place, end);
     out += DIRECTION * (long)(REVERSE ? end - 1 : place);
     FOR_EACH_LANE (i, CHUNK_RUN)

@@ -1,85 +1,84 @@
-// logaddexp for a vector of states, whose fields are the tops and the scaled sums (operators/logaddexp.cl).
-#include "cpu/vector_of_states.cl"
+// Totals and scans by vectors for logaddexp (operators/logaddexp.cl). Both find the tops first, and then need
+// only one exponential for each element.
+#include "cpu/linear.cl"
+#include "cpu/vector_run.cl"
 
-FUNCTION field_t exp_of_field(field_t x)
+// Passes over a NaN in `b`, which ends up in the sum.
+#define HIGHER(a, b) ((b) > (a) ? (b) : (a))
+#define NO_TOP ((real_t)-INFINITY)
+
+FUNCTION field_t exp_of_distance(field_t x)
 {
     lanes_t lanes = {x};
     FOR_16_LANES (i)
-        lanes.each[i] = EXP(lanes.each[i]);
+        lanes.each[i] = EXP(-fabs(lanes.each[i]));
     return lanes.field;
 }
 
-FUNCTION field_t scan_sum(field_t terms)
+FUNCTION field_t log_of_field(field_t x)
 {
-    FOR_EACH (level, LEVELS)
-        terms += lower_totals(terms, 0, level);
-    return terms;
-}
-
-FUNCTION vector_t combine_vectors(vector_t earlier, vector_t later)
-{
-    field_t a = earlier.field[0], b = later.field[0];
-    field_t scale = exp_of_field(a == b ? 0 : a > b ? b - a : a - b);
-    vector_t both = {{b > a ? b : a, (b > a ? earlier.field[1] : later.field[1]) * scale +
-                                         (b > a ? later.field[1] : earlier.field[1])}};
-    return both;
-}
-
-FUNCTION field_t finish_vector(vector_t states)
-{
-    lanes_t lanes = {states.field[1]};
+    lanes_t lanes = {x};
     FOR_16_LANES (i)
         lanes.each[i] = LOG(lanes.each[i]);
-    return states.field[0] + lanes.field;
+    return lanes.field;
 }
 
-// With the top found first, each state costs one exponential in place of four. swap_halves is slower here.
-FUNCTION state_t vector_total(vector_t v)
+// Of a span that ends at place 16 or later. As fold_runs does, it treats an infinite top apart.
+FUNCTION state_t total_of_vectors(inputs_t in, ulong place, ulong end)
 {
-    field_t tops = v.field[0];
-    FOR_EACH (level, LEVELS) {
-        field_t lower = lower_totals(tops, -INFINITY, level);
-        tops = lower > tops ? lower : tops;
+    ulong whole = place + (max(end, place + 1) - 1 - place) / 16 * 16;
+    field_t last =
+        FROM_LANE(whole + 16 - end) ? load_field(in.values, end - 16, PREFETCH_BYTES) : (field_t)NO_TOP;
+    field_t tops = HIGHER((field_t)NO_TOP, last);
+    for (ulong next = place; next < whole; next += 16) {
+        field_t values = load_field(in.values, next, PREFETCH_BYTES);
+        tops = HIGHER(tops, values);
     }
-    field_t terms = v.field[1] * exp_of_field(v.field[0] == tops.sf ? 0 : v.field[0] - tops.sf);
-    state_t total = {tops.sf, scan_sum(terms).sf};
+    FOR_EACH (level, LEVELS)
+        tops = HIGHER(tops, swap_halves(tops, level));
+    real_t base = isinf(tops.s0) ? 0 : tops.s0;
+    field_t sums = exp_of_distance(last - base);
+    for (ulong next = place; next < whole; next += 16) // and meanwhile fetches the span that follows
+        sums += exp_of_distance(load_field(in.values, next, (end - place) * IN_BYTES) - base);
+    FOR_EACH (level, LEVELS)
+        sums += swap_halves(sums, level);
+    state_t total = {tops.s0, sums.s0 + (isinf(tops.s0) ? 1 : 0)};
     return total;
 }
 
-// A runtime's own all() may test lane by lane.
-FUNCTION bool are_at_most(field_t values, real_t most)
+// An element either adds its term to the scaled sum, or is a new top, which scales the sum down and adds 1.
+// That is a linear recurrence. In one loop, its steps would be too long a chain for a core to overlap.
+FUNCTION bool scan_vectors(chain_t *chain, vector_run_t run)
 {
-    lanes_t lanes = {values};
-    uint count = 0;
-    FOR_16_LANES (i)
-        count += lanes.each[i] <= most;
-    return count == 16;
-}
-
-// A new top is rare. Until one comes, a scan is a plain sum of exp(x - top), at one exponential for each
-// element in place of seven.
-//
-// Scans whole vectors of one segment from `place` towards `end`, and returns where it stopped. The total so
-// far is `carry` and then `before`, which takes in the new elements.
-FUNCTION ulong scan_near_top(inputs_t in, GLOBAL out_t *out, ulong place, ulong end, ulong bytes_ahead,
-                             state_t carry, vector_t *before)
-{
-    const real_t margin = 4; // by which an element may pass the top, at the cost of a rounding or two
-    state_t own = last_of(*before), added = {own.top > carry.top ? own.top : carry.top, 0};
-    if (place + 32 > end || !isfinite(added.top) ||
-        !are_at_most(load_field(in.values, place, bytes_ahead) - added.top, margin))
-        return place;
-    real_t start = combine(carry, own).scaled;
-    for (; place + 16 <= end; place += 16) {
-        field_t sums = load_field(in.values, place, bytes_ahead) - added.top;
-        if (!are_at_most(sums, margin))
-            break;
-        sums = scan_sum(exp_of_field(sums));
-        vector_t states = {{added.top, start + (added.scaled + (INCLUSIVE ? sums : shift_field(sums, 0)))}};
-        store_field(out, place, finish_vector(states), in.values);
-        added.scaled += sums.sf;
+    state_t start = chain->scanned;
+    field_t tops[RUN_VECTORS], steps[RUN_VECTORS], top = start.top;
+    for (uint i = 0; i < run.count; i++) {
+        uint heads = heads_of(&run, i);
+        field_t values = load_next(&run, i).values, own = HIGHER((field_t)NO_TOP, values);
+        FOR_EACH (level, LEVELS)
+            own = HIGHER(lower_totals(own, NO_TOP, level, heads), own);
+        tops[i] = HIGHER(before_heads(heads, top, NO_TOP), own);
+        field_t earlier = shift_field(tops[i], top.s0, NO_TOP, heads);
+        steps[i] = values == earlier ? 0 : values - earlier;
+        top = tops[i].sf;
     }
-    if (added.scaled > 0)
-        *before = splat(combine(own, added));
-    return place;
+    field_t scales[RUN_VECTORS], sums[RUN_VECTORS];
+    for (uint i = 0; i < run.count; i++)
+        scales[i] = exp_of_distance(steps[i]);
+    linear_t before = {1, 0};
+    uint met_head = 0;
+    for (uint i = 0; i < run.count; i++) {
+        uint heads = heads_of(&run, i);
+        linear_t own = {steps[i] > 0 ? scales[i] : 1, steps[i] > 0 ? 1 : scales[i]};
+        own = scan_linear(own, heads, &before);
+        sums[i] = own.gains * before_heads(heads | met_head, start.scaled, 0) + own.values;
+        met_head |= heads != 0;
+    }
+    run.last_output = start.top + LOG(start.scaled);
+    for (uint i = 0; i < run.count; i++)
+        store_next(&run, i, tops[i] + log_of_field(sums[i]), NO_TOP);
+    // The start is scaled anew, in one step, or the errors of the gains would add up from run to run.
+    state_t added = {top.s0, before.values.s0};
+    *chain = chain_from(met_head ? added : combine(start, added));
+    return true;
 }

@@ -26,12 +26,14 @@ FUNCTION ulong count_panels(matrix_t matrix)
     return matrix.bounds.segments * matrix.blocks * count_across(matrix);
 }
 
+// The slabs come in the order of the scan too, so that what is prefetched past one's end is the next.
 FUNCTION panel_t panel_at(matrix_t matrix, ulong number)
 {
     ulong across = count_across(matrix), together = count_together(matrix), each = divide_up(together, WIDTH);
     ulong indent = number % across % each * WIDTH;
-    panel_t panel = {number / across / matrix.blocks, number / across % matrix.blocks,
-                     number % across / each * together + indent, (uint)min(together - indent, (ulong)WIDTH)};
+    panel_t panel = {MIRROR(number / across / matrix.blocks, matrix.bounds.segments),
+                     number / across % matrix.blocks, number % across / each * together + indent,
+                     (uint)min(together - indent, (ulong)WIDTH)};
     return panel;
 }
 

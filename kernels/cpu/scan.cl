@@ -34,57 +34,11 @@ FUNCTION carry_t look_back(scan_job_t job, uint tile, state_t total)
     return carry;
 }
 
-// Only an operator that may round needs the totals of its runs.
-#if OP_ARGMIN || OP_ARGMAX || OP_AFFINE || (HAS_VECTOR_FORM && !IS_FLOAT)
-#define ROUNDS 0
-#else
-#define ROUNDS 1
-#endif
-
-// A scan that takes one element at a step.
-typedef struct {
-    carry_t carry;
-    state_t runs; // the total of the chunk's earlier runs
-    draft_t run;
-    state_t scanned; // of all three, for any operator but a float sum
-} chain_t;
-
-FUNCTION chain_t start_chain(carry_t carry, state_t runs)
-{
-    chain_t chain = {carry, runs, start_draft(), combine(carry.in, runs)};
-    return chain;
-}
-
-FUNCTION state_t chain_so_far(const chain_t *chain)
-{
-#if FLOAT_SUM
-    return add_carry(chain->carry, chain->runs + chain->run);
-#else
-    return chain->scanned;
-#endif
-}
-
-// Ends a run. After an unsound draft, the scan simply goes on from where it is.
-FUNCTION chain_t renew_chain(chain_t chain)
-{
-    return ROUNDS && is_sound(chain.run)
-               ? start_chain(chain.carry, combine(chain.runs, state_of_draft(chain.run)))
-               : start_chain(last_carry(chain.scanned), identity());
-}
-
 // Scans places [place, end), which lie in one run of one segment.
 FUNCTION void scan_run(chain_t *chain, inputs_t in, GLOBAL out_t *out, range_t segment, ulong place,
                        ulong end)
 {
-#if APPENDS_VECTORS
-    vector_drafts_t drafts;
-    uint vectors = (uint)(end - place) / 16;
-    if (draft_vectors(in, place, vectors, &drafts) && suits_start(&drafts, chain->scanned.value)) {
-        chain->run = drafts.last;
-        chain->scanned = resume(apply_drafts(in, out, place, vectors, &drafts, chain->scanned.value));
-        place += 16 * vectors;
-    }
-#elif OP_ARGMIN || OP_ARGMAX
+#if OP_ARGMIN || OP_ARGMAX
     chain->scanned = scan_indices(chain->scanned, in, out, segment, place, end);
     return;
 #endif
@@ -98,32 +52,33 @@ FUNCTION void scan_run(chain_t *chain, inputs_t in, GLOBAL out_t *out, range_t s
     }
 }
 
-// Rows of a few 64-bit elements are faster one by one.
-FUNCTION bool suits_vectors(bounds_t bounds)
+#if TAKES_VECTORS
+// Scans the whole vectors among a run's places [place, end), and returns where it stopped.
+FUNCTION ulong scan_vectors_of_run(chain_t *chain, inputs_t in, GLOBAL out_t *out, bounds_t bounds,
+                                   segment_t *segment, ulong place, ulong end, ulong bytes_ahead)
 {
-#if RAGGED || KEYED || STATE_BYTES > VALUE_BYTES
-    return true;
-#else
-    return VALUE_BYTES < 8 || bounds.length >= 8;
+    heads_t heads;
+    vector_run_t run = {.in = inputs_of_row(in, bounds, segment->number),
+                        .out = out,
+                        .place = place,
+                        .bytes_ahead = bytes_ahead,
+                        .count = (uint)(end - place) / 16,
+                        .in_place = ARE_SAME(in.values, out),
+                        .heads = &heads};
+    end = place + 16 * run.count;
+    if (segment->places.end >= end) // which is compiled apart, without any test for heads
+        return run.count > 0 && scan_vectors(chain, run) ? end : place;
+    segment_t last = *segment;
+    for (uint word = 0; place + 64 * word < end; word++)
+        heads.words[word] = find_heads(bounds, place + 64 * word, min(end, place + 64 * word + 64), &last);
+    run.has_heads = true;
+#if PITCHED
+    run.gap = DIRECTION * (long)bounds.gap;
 #endif
-}
-
-#if HAS_VECTOR_FORM
-// Moves `segment` on to the last that starts in the vector at `place`. With a pitch, each row's lanes of
-// `values` are loaded from past its gap.
-FUNCTION numbers_t find_heads(inputs_t in, bounds_t bounds, ulong place, ulong bytes_ahead,
-                              segment_t *segment, vector_t *values)
-{
-    numbers_t heads = 0;
-    while (segment->places.end < place + 16) {
-        ulong head = segment->places.end - place;
-        *segment = next_full_segment(bounds, *segment);
-        heads = FROM_LANE(head) ? (numbers_t)(BITS_TYPE)head : heads;
-        if (PITCHED)
-            *values = splice(
-                *values, load_vector(inputs_of_row(in, bounds, segment->number), place, bytes_ahead), head);
-    }
-    return heads;
+    if (!scan_vectors(chain, run))
+        return place;
+    *segment = last;
+    return end;
 }
 #endif
 
@@ -132,52 +87,31 @@ FUNCTION state_t scan_chunk(inputs_t in, GLOBAL out_t *out, bounds_t bounds, ulo
                             carry_t carry)
 {
     ulong place = chunk * ITEMS, limit = place + chunk_length(chunk, bounds.n);
-    state_t of_vectors = identity();
-#if HAS_VECTOR_FORM
+    chain_t chain = start_chain(carry, identity());
+#if TAKES_VECTORS
     // A chunk with no tail is in the cache from being totalled, so the one likely to come next is fetched.
     ulong bytes_ahead = segment.places.end > limit ? GROUP_COUNT * ITEMS * IN_BYTES : PREFETCH_BYTES;
-    vector_t before = splat(identity());
-    while (suits_vectors(bounds) && place + 16 <= limit) {
-        vector_t values = load_vector(inputs_of_row(in, bounds, segment.number), place, bytes_ahead);
-        vector_t scanned, outputs;
-        if (segment.places.end >= place + 16) {
-            scanned = scan_vector(values, 0);
-            outputs = add_carry_to_vector(
-                carry, combine_vectors(before, INCLUSIVE ? scanned : shift_vector(scanned, 0)));
-        } else {
-            ulong carried = segment.places.end - place;
-            numbers_t heads = find_heads(in, bounds, place, bytes_ahead, &segment, &values);
-            scanned = scan_vector(values, heads);
-            outputs = INCLUSIVE ? scanned : shift_vector(scanned, heads);
-            outputs = splice(add_carry_to_vector(carry, combine_vectors(before, outputs)), outputs, carried);
-            before = splat(identity());
-            carry = last_carry(identity());
-        }
-        store_field(out, place, finish_vector(outputs), in.values);
-        before = combine_vectors(before, splat(last_of(scanned)));
-        place += 16;
-#if OP_LOGADDEXP
-        place = scan_near_top(inputs_of_row(in, bounds, segment.number), out, place,
-                              min(limit, segment.places.end), bytes_ahead, carry.in, &before);
 #endif
-    }
-    of_vectors = last_of(before);
-#endif
-    chain_t chain = start_chain(carry, of_vectors);
     while (place < limit) {
-        if (place % ITEMS % CHUNK_RUN == 0)
-            chain = renew_chain(chain);
-        for (ulong end, run_end = end_of_chunk_run(place, limit); place < run_end; place = end) {
+        ulong run_end = min(limit, place + CHUNK_RUN);
+#if TAKES_VECTORS
+        place = scan_vectors_of_run(&chain, in, out, bounds, &segment, place, run_end, bytes_ahead);
+        if (place == run_end)
+            continue;
+#endif
+        for (ulong end; place < run_end; place = end) {
             if (place == segment.places.end) {
-                chain = start_chain(last_carry(identity()), identity());
+                chain = chain_from(identity());
                 segment = next_full_segment(bounds, segment);
             }
             // Offsets may be out of order.
             end = segment.places.end > place ? min(run_end, segment.places.end) : run_end;
             scan_run(&chain, inputs_of_row(in, bounds, segment.number), out, segment.places, place, end);
         }
+        if (place < limit)
+            chain = renew_chain(chain);
     }
-#if HAS_VECTOR_FORM || APPENDS_VECTORS
+#if TAKES_VECTORS
     finish_streaming();
 #endif
     return chain_so_far(&chain);

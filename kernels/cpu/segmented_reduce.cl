@@ -5,18 +5,12 @@
 #include "cpu/chunk.cl"
 #include "segmented/fix_up.cl"
 
-// Of a segment that lies wholly in the chunk. Short ones have quicker ways than span_total.
-FUNCTION out_t output_of_segment(inputs_t in, bounds_t bounds, range_t segment)
+// Of a segment that lies wholly in the chunk.
+FUNCTION out_t output_of_segment(inputs_t in, range_t segment)
 {
-    ulong place = segment.begin, length = segment.end - place;
-#if HAS_VECTOR_FORM && COMMUTATIVE && (RAGGED || KEYED || OP_LOGADDEXP)
-    // A loop over a ragged one ends where no branch predictor can foresee, and each step of logaddexp waits
-    // for the last. So a whole vector is loaded, and the rest of it is masked.
-    const ulong least = OP_LOGADDEXP ? 4 : 0; // whose vectors cost more than that many
-    if (length >= least && length < 16 && place + 16 <= bounds.n)
-        return finish(
-            vector_total(splice(load_vector(in, place, PREFETCH_BYTES), splat(identity()), length)));
-#elif APPENDS // The plain loop's value needs no gain.
+    ulong place = segment.begin;
+#if APPENDS // The plain loop's value needs no gain.
+    ulong length = segment.end - place;
     if (length < (APPENDS_VECTORS ? CHUNK_RUN / 2 : CHUNK_RUN)) {
         inputs_t first = inputs_from(in, DIRECTION * (long)place);
         return finish(state_of_draft(run_draft(first, DIRECTION, (uint)length, 0, 0)));
@@ -44,7 +38,7 @@ KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, ARRAY(opening_
         if (places.begin < base)
             carry_outs.leading[GROUP_ID] = span_total(row, places, place, places.end);
         else
-            out[output_of(bounds, segment.number)] = output_of_segment(row, bounds, places);
+            out[output_of(bounds, segment.number)] = output_of_segment(row, places);
         write_key(bounds, segment.number, places.end - 1);
         place = places.end;
     }

@@ -1,68 +1,79 @@
-// Combines, totals and scans the 16 states of a vector, whatever segments start among them.
-#include "cpu/vector_of_states.cl"
+// Totals and scans by vectors, for an operator whose state is one value.
+#include "cpu/quick_combine.cl"
+#include "cpu/vector_run.cl"
 
-#if OP_LOGADDEXP
-#include "cpu/logaddexp.cl"
-#else
-FUNCTION vector_t combine_vectors(vector_t earlier, vector_t later)
+FUNCTION field_t without_nans(field_t values)
 {
-    vector_t both = {{COMBINE(earlier.field[0], later.field[0])}};
-    return both;
+    return SKIPS_NANS ? QUICK_COMBINE((field_t)identity(), values) : values;
 }
 
-#define finish_vector(states) (states).field[0]
+FUNCTION field_t load_vector(inputs_t in, ulong place)
+{
+    return without_nans(load_field(in.values, place, PREFETCH_BYTES));
+}
 
-// In any order. The widest step comes first, since it halves the registers that the others take.
-FUNCTION state_t vector_total(vector_t v)
+FUNCTION field_t scan_field(field_t own, uint heads)
 {
     FOR_EACH (level, LEVELS) {
-        field_t others = swap_halves(v.field[0], level);
-        v.field[0] = COMBINE(others, v.field[0]);
+        field_t lower = lower_totals(own, identity(), level, heads);
+        own = QUICK_COMBINE(lower, own);
     }
-    return last_of(v);
+    return own;
 }
+
+// This and the next combine in any order.
+FUNCTION state_t total_of_field(field_t own)
+{
+    FOR_EACH (level, LEVELS)
+        own = QUICK_COMBINE(swap_halves(own, level), own);
+    return own.s0;
+}
+
+// Of a span that ends at place 16 or later.
+FUNCTION state_t total_of_vectors(inputs_t in, ulong place, ulong end)
+{
+    field_t even = identity(), odd = even; // so that one addition need not wait for the last
+    for (; place + 32 < end; place += 32) {
+        field_t first = load_vector(in, place), second = load_vector(in, place + 16);
+        even = QUICK_COMBINE(even, first), odd = QUICK_COMBINE(odd, second);
+    }
+    if (place + 16 < end) {
+        field_t first = load_vector(in, place);
+        even = QUICK_COMBINE(even, first), place += 16;
+    }
+    field_t last = FROM_LANE(place + 16 - end) ? load_vector(in, end - 16) : (field_t)identity();
+    odd = QUICK_COMBINE(odd, last);
+    return total_of_field(QUICK_COMBINE(even, odd));
+}
+
+// A float sum adds the chunk's carry last, and only up to the first head. Any other goes on from it.
+FUNCTION bool scan_vectors(chain_t *chain, vector_run_t run)
+{
+    field_t before = FLOAT_SUM ? chain->runs : chain->scanned;
+    run.last_output = chain_so_far(chain);
+#if FLOAT_SUM
+    bool carries = chain->carry.in != 0 || !isnan(chain->carry.out);
 #endif
-
-// A number for each lane. As `heads`, it is the lane at which that lane's segment starts, or 0.
-typedef VECTOR_OF(BITS_TYPE) numbers_t;
-#define LANE_NUMBERS ((numbers_t)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
-#define FROM_LANE(first) (LANE_NUMBERS >= (numbers_t)(BITS_TYPE)(first))
-
-// The states of `later` from number `first` on, and those of `earlier` before it.
-FUNCTION vector_t splice(vector_t earlier, vector_t later, ulong first)
-{
-    FOR_EACH (f, FIELDS)
-        later.field[f] = FROM_LANE(first) ? later.field[f] : earlier.field[f];
-    return later;
-}
-
-// Moves each segment's states up by one place, and lets the identity in at its head.
-FUNCTION vector_t shift_vector(vector_t v, numbers_t heads)
-{
-    fields_t none = {identity()};
-    FOR_EACH (f, FIELDS)
-        v.field[f] = LANE_NUMBERS > heads ? shift_field(v.field[f], none.field[f]) : (field_t)none.field[f];
-    return v;
-}
-
-// A lane takes in a lower half's total only if its segment reaches into that half.
-FUNCTION vector_t scan_vector(vector_t v, numbers_t heads)
-{
-    fields_t none = {identity()};
-    FOR_EACH (level, LEVELS) {
-        numbers_t half_start = LANE_NUMBERS & (numbers_t)(BITS_TYPE)(16 - (1 << level));
-        vector_t lower;
-        FOR_EACH (f, FIELDS)
-            lower.field[f] =
-                half_start > heads ? lower_totals(v.field[f], none.field[f], level) : (field_t)none.field[f];
-        v = combine_vectors(lower, v);
+    for (uint i = 0; i < run.count; i++) {
+        uint heads = heads_of(&run, i);
+        field_t own = scan_field(without_nans(load_next(&run, i).values), heads), last = own.sf;
+        field_t outputs = before_heads(heads, before, identity());
+        outputs = QUICK_COMBINE(outputs, own);
+        before = before_heads(heads != 0, before, identity());
+        before = QUICK_COMBINE(before, last);
+#if FLOAT_SUM
+        if (carries) {
+            field_t sums = chain->carry.in + outputs;
+            outputs = before_heads(heads, HELD(sums, outputs, chain->carry), outputs);
+            carries = !heads;
+        }
+#endif
+        store_next(&run, i, outputs, identity());
     }
-    return v;
-}
-
-FUNCTION vector_t add_carry_to_vector(carry_t carry, vector_t own)
-{
-    vector_t sum = combine_vectors(splat(carry.in), own);
-    sum.field[0] = HELD(sum.field[0], own.field[0], carry);
-    return sum;
+#if FLOAT_SUM
+    *chain = start_chain(carries ? chain->carry : last_carry(0), before.s0);
+#else
+    *chain = chain_from(before.s0);
+#endif
+    return true;
 }

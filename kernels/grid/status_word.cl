@@ -50,6 +50,8 @@ FUNCTION status_word_t load_word(GLOBAL status_word_t *place)
     status_word_t word;
     asm volatile("ld" COHERENT PTX_WORD " %0, [%1];" : "=" PTX_REGISTER(word) : "l"(place) : "memory");
     return word;
+#elif HAS_CPU_BUILTINS // where adding 0 costs a fence
+    return __atomic_load_n(place, __ATOMIC_SEQ_CST);
 #else
     return READ_WORD(place);
 #endif
