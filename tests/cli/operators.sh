@@ -40,9 +40,9 @@ gives "1 2 3 4" "1 4 3 1" --op recurrence --gates gates.txt
 printf '%s\n' 0 0 3 5 >offsets.txt
 gives "2 1 1 5 4" "-1 1 1" --op argmin --segments offsets.txt --primitive reduce --algorithm item-per-segment --reverse
 # The worst of values still has an index, and of equal ones the first wins, in rows and in columns.
-ties=(--algorithm tuned --type u32 --op argmax --input "infinite,ones" --shape "3x300x1,3x300x9" --axis 1)
-passes 4 "${ties[@]}" --primitive scan-exclusive
-passes 4 "${ties[@]}" --primitive reduce --reverse
+ties=(--algorithm tuned --type u32 --op argmax --input "infinite,ones,positive" --shape "3x300x1,3x300x9,1x40001x3" --axis 1)
+passes 9 "${ties[@]}" --primitive scan-exclusive
+passes 9 "${ties[@]}" --primitive reduce --reverse
 picks=(--algorithm tuned --params 'design=matrix workers=8' --primitive reduce --input "infinite,ones,random" --shape 3x301
     --offset 1)
 passes 3 "${picks[@]}" --type i8 --op argmin --reverse
@@ -70,6 +70,9 @@ if is_thorough_on_device; then
     passes 2 --algorithm tuned --type f16 --op recurrence --size 5,70001 --primitive scan-exclusive --in-place
     passes 4 "${ragged[@]}" --op argmax,recurrence --primitive reduce,scan-inclusive
     passes 1 "${ragged[@]}" --op logaddexp --primitive scan-inclusive
+    # Each value is a new top by a little, so the errors of rescaling must not add up.
+    LC_ALL=C seq 0 0.0001 30 >slope.txt
+    passes 1 --algorithm tuned --type f32 --op logaddexp --input slope.txt --primitive scan-exclusive
     passes 1 "${strips[@]}" --type i8
 fi
 
