@@ -60,15 +60,14 @@ FUNCTION field_t shift_field(field_t own, VALUE_TYPE first, VALUE_TYPE none, uin
 #define LEVELS 4
 
 // What each lane takes in at one level: that total if its segment reaches so far, and otherwise `none`.
-FUNCTION field_t lower_totals(field_t own, VALUE_TYPE none, uint level, uint heads)
+FUNCTION field_t lower_totals(field_t own, field_t none, uint level, uint heads)
 {
-    field_t all = none;
     field_t totals = level == 0   ? own.s0022446688aaccee
                      : level == 1 ? own.s111155559999dddd
-                     : level == 2 ? (field_t)(all.s0123, own.s3333, all.s0123, own.sbbbb) // quicker on AVX2
+                     : level == 2 ? own.s33333333bbbbbbbb
                                   : own.s7777777777777777;
-    totals = (LANE_NUMBERS & (numbers_t)(BITS_TYPE)(1 << level)) > (numbers_t)0 ? totals : all;
-    return HAS_NONE(heads, LANES_FROM(OWN_LANES >> level << level)) ? totals : all;
+    totals = (LANE_NUMBERS & (numbers_t)(BITS_TYPE)(1 << level)) > (numbers_t)0 ? totals : none;
+    return HAS_NONE(heads, LANES_FROM(OWN_LANES >> level << level)) ? totals : none;
 }
 
 // Each run of 16, 8, 4 or 2 values with its halves exchanged. The widest comes first, since it halves the

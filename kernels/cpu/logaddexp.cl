@@ -56,7 +56,7 @@ FUNCTION bool scan_vectors(chain_t *chain, vector_run_t run)
         uint heads = heads_of(&run, i);
         field_t values = load_next(&run, i).values, own = HIGHER((field_t)NO_TOP, values);
         FOR_EACH (level, LEVELS)
-            own = HIGHER(lower_totals(own, NO_TOP, level, heads), own);
+            own = HIGHER(lower_totals(own, own, level, heads), own);
         tops[i] = HIGHER(before_heads(heads, top, NO_TOP), own);
         field_t earlier = shift_field(tops[i], top.s0, NO_TOP, heads);
         steps[i] = values == earlier ? 0 : values - earlier;

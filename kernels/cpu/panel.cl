@@ -48,41 +48,61 @@ FUNCTION bool suits_several_lines(panel_t panel, bool scans)
 }
 
 // A few columns fill no vector. Where the order does not matter, several lines count as one wide line, whose
-// columns are joined afterwards. Takes most of the lines [line, end) into `sums`, and returns the next.
-FUNCTION ulong total_wide_lines(inputs_t in, matrix_t matrix, panel_t panel, ulong line, ulong end,
-                                accumulator_t *sums)
-{
+// halves are folded together afterwards.
 #if COMMUTATIVE && (HAS_VECTOR_FORM || OP_ARGMIN || OP_ARGMAX) && !PITCHED && (REDUCES || !FLOAT_SUM)
-    uint joined = matrix.inner < 4 ? 32 : 16;
-    panel_t wide = {0, 0, 0, joined * (uint)matrix.inner};
-    while (matrix.inner < 32 && wide.width <= WIDTH && end - line >= joined * LINES_AT_ONCE) {
-        ulong count = min((end - line) / joined, max((ulong)ITEMS, (ulong)LINES_AT_ONCE));
-        count -= count % LINES_AT_ONCE;
-        ulong first = REVERSE ? matrix.length - line - count * joined : line; // in memory
-        inputs_t part = inputs_from(in, place_of(matrix, panel, first));
-        matrix_t lines = {matrix.bounds, count, wide.width, 1};
-        run_t run;
-        FOR_EACH_LANE (i, wide.width)
-            set_drafts(&run.running, i, identity());
-        for (ulong next = 0; next < count; next += LINES_AT_ONCE) {
-            prefetch_short_lines(part, lines, wide, next);
-            total_lines(part, lines, wide, next, LINES_AT_ONCE, &run);
-        }
-        for (uint k = 0; k < joined; k++) {
-            for (uint i = 0; i < panel.width; i++) {
-                state_t total = drafts_at(&run.running, k * panel.width + i);
-#if OP_ARGMIN || OP_ARGMAX
-                ulong index = first + index_of(total) * joined + k;
-                total.low = (uint)index, total.high = (uint)(index >> 32);
-#endif
-                accumulate(&sums[i], total);
-            }
-        }
-        line += count * joined;
+// Takes `count` wide lines into `sums`. Each is `joined` lines, and the first of those is `line`.
+FUNCTION void total_wide_lines(inputs_t in, matrix_t matrix, panel_t panel, ulong line, uint count,
+                               uint joined, accumulator_t *sums)
+{
+    ulong first = REVERSE ? matrix.length - line - count * joined : line; // in memory
+    inputs_t part = inputs_from(in, place_of(matrix, panel, first));
+    panel_t wide = {0, 0, 0, joined * panel.width};
+    matrix_t lines = {matrix.bounds, count, wide.width, 1};
+    run_t run;
+    FOR_EACH_LANE (i, wide.width)
+        set_drafts(&run.running, i, identity());
+    for (uint next = 0; next < count; next += LINES_AT_ONCE) {
+        prefetch_short_lines(part, lines, wide, next);
+        total_lines(part, lines, wide, next, LINES_AT_ONCE, &run);
+    }
+#if OP_ARGMIN || OP_ARGMAX // whose indices count wide lines so far. Only a division of floats is vectorized.
+    FOR_EACH_LANE (i, wide.width) {
+        state_t best = drafts_at(&run.running, i);
+        ulong index = first + index_of(best) * joined + (uint)((i + 0.5f) / panel.width);
+        best.low = (uint)index, best.high = (uint)(index >> 32);
+        set_drafts(&run.running, i, best);
     }
 #endif
+    for (uint width = wide.width / 2; width >= panel.width; width /= 2) {
+        FOR_EACH_LANE (i, width)
+            set_drafts(&run.running, i,
+                       combine(drafts_at(&run.running, i), drafts_at(&run.running, width + i)));
+    }
+    for (uint i = 0; i < panel.width; i++)
+        accumulate(&sums[i], drafts_at(&run.running, i));
+}
+
+// Takes most of the lines [line, end) of a narrow matrix into `sums`, and returns the next.
+FUNCTION ulong total_narrow_lines(inputs_t in, matrix_t matrix, panel_t panel, ulong line, ulong end,
+                                  accumulator_t *sums)
+{
+    // A costly state also pays much for the columns that are left over from whole vectors.
+    bool is_narrow =
+        STATE_BYTES > VALUE_BYTES ? matrix.inner < 32 && matrix.inner != 16 : matrix.inner * IN_BYTES < 48;
+    for (uint joined = matrix.inner < 4 ? 32 : 16; is_narrow && joined >= 8;) {
+        uint count = (uint)min((end - line) / joined, (ulong)ITEMS) / LINES_AT_ONCE * LINES_AT_ONCE;
+        if (count == 0 || joined * matrix.inner > WIDTH) {
+            joined /= 2;
+            continue;
+        }
+        total_wide_lines(in, matrix, panel, line, count, joined, sums);
+        line += count * joined;
+    }
     return line;
 }
+#else
+#define total_narrow_lines(in, matrix, panel, line, end, sums) (line)
+#endif
 
 // Totals the panel's block, ITEMS lines at a time so that a float sum's error stays small. With `carries`, it
 // scans it, and then the last of those runs needs no total.
@@ -94,7 +114,7 @@ FUNCTION void go_down(inputs_t in, GLOBAL out_t *out, matrix_t matrix, panel_t p
     start_sums(panel, sums);
     ulong line = min(end, panel.block * share);
     if (!carries)
-        line = total_wide_lines(in, matrix, panel, line, end, sums);
+        line = total_narrow_lines(in, matrix, panel, line, end, sums);
     while (line < end) {
         run_t run;
         ulong top = line, stop = min(end, line + ITEMS);

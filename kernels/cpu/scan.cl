@@ -34,6 +34,15 @@ FUNCTION carry_t look_back(scan_job_t job, uint tile, state_t total)
     return carry;
 }
 
+// Starts the next segment, if this one ends at `place`.
+FUNCTION void pass_tail(chain_t *chain, bounds_t bounds, segment_t *segment, ulong place)
+{
+    if (place == segment->places.end) {
+        *chain = chain_from(identity());
+        *segment = next_full_segment(bounds, *segment);
+    }
+}
+
 // Scans places [place, end), which lie in one run of one segment.
 FUNCTION void scan_run(chain_t *chain, inputs_t in, GLOBAL out_t *out, range_t segment, ulong place,
                        ulong end)
@@ -95,15 +104,13 @@ FUNCTION state_t scan_chunk(inputs_t in, GLOBAL out_t *out, bounds_t bounds, ulo
     while (place < limit) {
         ulong run_end = min(limit, place + CHUNK_RUN);
 #if TAKES_VECTORS
+        pass_tail(&chain, bounds, &segment, place); // so that rows of whole runs have no heads to test for
         place = scan_vectors_of_run(&chain, in, out, bounds, &segment, place, run_end, bytes_ahead);
         if (place == run_end)
             continue;
 #endif
         for (ulong end; place < run_end; place = end) {
-            if (place == segment.places.end) {
-                chain = chain_from(identity());
-                segment = next_full_segment(bounds, segment);
-            }
+            pass_tail(&chain, bounds, &segment, place);
             // Offsets may be out of order.
             end = segment.places.end > place ? min(run_end, segment.places.end) : run_end;
             scan_run(&chain, inputs_of_row(in, bounds, segment.number), out, segment.places, place, end);

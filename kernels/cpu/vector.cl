@@ -12,10 +12,16 @@ FUNCTION field_t load_vector(inputs_t in, ulong place)
     return without_nans(load_field(in.values, place, PREFETCH_BYTES));
 }
 
+// What leaves `own` as it is. For a minimum or a maximum that is `own` itself, which saves a blend.
+FUNCTION field_t neutral_to(field_t own)
+{
+    return OP_MIN || OP_MAX || OP_MINIMUM || OP_MAXIMUM ? own : (field_t)identity();
+}
+
 FUNCTION field_t scan_field(field_t own, uint heads)
 {
     FOR_EACH (level, LEVELS) {
-        field_t lower = lower_totals(own, identity(), level, heads);
+        field_t lower = lower_totals(own, neutral_to(own), level, heads);
         own = QUICK_COMBINE(lower, own);
     }
     return own;
@@ -57,9 +63,9 @@ FUNCTION bool scan_vectors(chain_t *chain, vector_run_t run)
     for (uint i = 0; i < run.count; i++) {
         uint heads = heads_of(&run, i);
         field_t own = scan_field(without_nans(load_next(&run, i).values), heads), last = own.sf;
-        field_t outputs = before_heads(heads, before, identity());
+        field_t outputs = before_heads(heads, before, neutral_to(own));
         outputs = QUICK_COMBINE(outputs, own);
-        before = before_heads(heads != 0, before, identity());
+        before = before_heads(heads != 0, before, neutral_to(last));
         before = QUICK_COMBINE(before, last);
 #if FLOAT_SUM
         if (carries) {
