@@ -24,18 +24,14 @@
 #define TOTALS_IN_ORDER (FLOAT_SUM && !REDUCES)
 
 // Whether a span is worth a last vector that ends with it, and whose earlier lanes are masked. That must not
-// reach into a chunk that another core is scanning. A plain loop over a ragged segment ends where no branch
-// predictor can foresee, so there even the shortest gain.
+// reach into a chunk that another core is scanning, nor past the last row's gap, as an empty span's might.
 FUNCTION bool suits_vectors(ulong place, ulong end)
 {
-#if OP_ARGMIN || OP_ARGMAX
-    const ulong least = 6;
-#elif RAGGED || KEYED
-    const ulong least = OP_LOGADDEXP ? 3 : 0;
-#else
-    const ulong least = 4;
+#if PITCHED
+    if (place == end)
+        return false;
 #endif
-    return end >= 16 && ITEMS >= 16 && end - place >= least;
+    return end >= 16 && ITEMS >= 16 && end - place >= (OP_ARGMIN || OP_ARGMAX ? 6 : 0);
 }
 
 // The length of chunk number `chunk`, each of ITEMS elements but the last.

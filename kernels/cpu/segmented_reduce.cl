@@ -5,18 +5,29 @@
 #include "cpu/chunk.cl"
 #include "segmented/fix_up.cl"
 
-// Of a segment that lies wholly in the chunk.
+// A segment with fewer elements is quickest in a plain loop. No branch predictor can foresee where a ragged
+// one ends, so even the shortest of those gain from a cheap operator's vectors.
+#if APPENDS_VECTORS
+#define LEAST_SPAN (CHUNK_RUN / 2)
+#elif HAS_VECTOR_FORM && OP_LOGADDEXP
+#define LEAST_SPAN 3
+#elif OP_ARGMIN || OP_ARGMAX || (HAS_VECTOR_FORM && (RAGGED || KEYED))
+#define LEAST_SPAN 0
+#elif HAS_VECTOR_FORM
+#define LEAST_SPAN 4
+#else
+#define LEAST_SPAN CHUNK_RUN
+#endif
+
+// Of a segment that lies wholly in the chunk. Its value needs no gain, so even an unsound draft will do.
 FUNCTION out_t output_of_segment(inputs_t in, range_t segment)
 {
-    ulong place = segment.begin;
-#if APPENDS // The plain loop's value needs no gain.
-    ulong length = segment.end - place;
-    if (length < (APPENDS_VECTORS ? CHUNK_RUN / 2 : CHUNK_RUN)) {
-        inputs_t first = inputs_from(in, DIRECTION * (long)place);
-        return finish(state_of_draft(run_draft(first, DIRECTION, (uint)length, 0, 0)));
-    }
-#endif
-    return finish(span_total(in, segment, place, segment.end));
+    ulong place = segment.begin, length = segment.end - place;
+    if (length >= LEAST_SPAN)
+        return finish(span_total(in, segment, place, segment.end));
+    inputs_t first = inputs_from(in, DIRECTION * (long)place);
+    return finish(
+        state_of_draft(run_draft(first, DIRECTION, (uint)length, index_in(segment, place), DIRECTION)));
 }
 
 KERNEL reduce(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, ARRAY(opening_t, scratch))
