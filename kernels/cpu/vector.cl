@@ -2,14 +2,14 @@
 #include "cpu/quick_combine.cl"
 #include "cpu/vector_run.cl"
 
+FUNCTION field_t load_vector(inputs_t in, ulong place)
+{
+    return load_field(in.values, place, PREFETCH_BYTES);
+}
+
 FUNCTION field_t without_nans(field_t values)
 {
     return SKIPS_NANS ? QUICK_COMBINE((field_t)identity(), values) : values;
-}
-
-FUNCTION field_t load_vector(inputs_t in, ulong place)
-{
-    return without_nans(load_field(in.values, place, PREFETCH_BYTES));
 }
 
 // What leaves `own` as it is. For a minimum or a maximum that is `own` itself, which saves a blend.
