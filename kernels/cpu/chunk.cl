@@ -1,5 +1,5 @@
 // A chunk is what a core of a CPU takes at a time: ITEMS consecutive elements. A work-group is one work-item.
-// The built-in operators take 16 elements at a step, and a user's takes one.
+// Most built-in operators take 16 elements at a step, and a user's takes one.
 #include "cpu/chain.cl"
 #include "cpu/lanes.cl"
 #include "segmented/bounds.cl"

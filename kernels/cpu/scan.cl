@@ -66,21 +66,20 @@ FUNCTION void scan_run(chain_t *chain, inputs_t in, GLOBAL out_t *out, range_t s
 FUNCTION ulong scan_vectors_of_run(chain_t *chain, inputs_t in, GLOBAL out_t *out, bounds_t bounds,
                                    segment_t *segment, ulong place, ulong end, ulong bytes_ahead)
 {
-    heads_t heads;
     vector_run_t run = {.in = inputs_of_row(in, bounds, segment->number),
                         .out = out,
                         .place = place,
                         .bytes_ahead = bytes_ahead,
                         .count = (uint)(end - place) / 16,
-                        .in_place = ARE_SAME(in.values, out),
-                        .heads = &heads};
+                        .in_place = ARE_SAME(in.values, out)};
     end = place + 16 * run.count;
     if (segment->places.end >= end) // which is compiled apart, without any test for heads
         return run.count > 0 && scan_vectors(chain, run) ? end : place;
+    heads_t heads;
     segment_t last = *segment;
     for (uint word = 0; place + 64 * word < end; word++)
         heads.words[word] = find_heads(bounds, place + 64 * word, min(end, place + 64 * word + 64), &last);
-    run.has_heads = true;
+    run.heads = &heads;
 #if PITCHED
     run.gap = DIRECTION * (long)bounds.gap;
 #endif

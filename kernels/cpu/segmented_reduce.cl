@@ -11,8 +11,6 @@
 #define LEAST_SPAN (CHUNK_RUN / 2)
 #elif HAS_VECTOR_FORM && OP_LOGADDEXP
 #define LEAST_SPAN 3
-#elif IS_FLOAT && (OP_MINIMUM || OP_MAXIMUM) // whose test for a NaN lengthens each step across the lanes
-#define LEAST_SPAN 16
 #elif OP_ARGMIN || OP_ARGMAX || (HAS_VECTOR_FORM && (RAGGED || KEYED))
 #define LEAST_SPAN 0
 #elif HAS_VECTOR_FORM

@@ -27,17 +27,25 @@ FUNCTION field_t scan_field(field_t own, uint heads)
     return own;
 }
 
-// This and the next combine in any order.
+// The totals combine in any order. With the swapped half first, a test for a NaN compiles to a swap of masks.
 FUNCTION state_t total_of_field(field_t own)
 {
     FOR_EACH (level, LEVELS)
-        own = QUICK_COMBINE(swap_halves(own, level), own);
+        own = QUICK_COMBINE(own, swap_halves(own, level));
     return own.s0;
+}
+
+// The up to 16 places [place, end), in the vector that ends with them.
+FUNCTION field_t load_last(inputs_t in, ulong place, ulong end)
+{
+    return FROM_LANE(place + 16 - end) ? load_vector(in, end - 16) : (field_t)identity();
 }
 
 // Of a span that ends at place 16 or later.
 FUNCTION state_t total_of_vectors(inputs_t in, ulong place, ulong end)
 {
+    if (end - place <= 16)
+        return total_of_field(without_nans(load_last(in, place, end)));
     field_t even = identity(), odd = even; // so that one addition need not wait for the last
     for (; place + 32 < end; place += 32) {
         field_t first = load_vector(in, place), second = load_vector(in, place + 16);
@@ -47,7 +55,7 @@ FUNCTION state_t total_of_vectors(inputs_t in, ulong place, ulong end)
         field_t first = load_vector(in, place);
         even = QUICK_COMBINE(even, first), place += 16;
     }
-    field_t last = FROM_LANE(place + 16 - end) ? load_vector(in, end - 16) : (field_t)identity();
+    field_t last = load_last(in, place, end);
     odd = QUICK_COMBINE(odd, last);
     return total_of_field(QUICK_COMBINE(even, odd));
 }

@@ -14,8 +14,8 @@ typedef struct {
     GLOBAL out_t *out;
     ulong place, bytes_ahead;
     uint count;
-    bool has_heads, in_place;
-    const heads_t *heads;
+    bool in_place;
+    const heads_t *heads; // if there are any
     long gap;
     VALUE_TYPE last_output;
 } vector_run_t;
@@ -39,7 +39,7 @@ FUNCTION ulong find_heads(bounds_t bounds, ulong place, ulong end, segment_t *se
 
 FUNCTION uint heads_of(const vector_run_t *run, uint i)
 {
-    return run->has_heads ? run->heads->of_vector[i] : 0;
+    return run->heads ? run->heads->of_vector[i] : 0;
 }
 
 // Loads vector number i, after those before it. With a pitch, each row's lanes come from past its gap.
