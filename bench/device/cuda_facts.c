@@ -9,6 +9,14 @@ static unsigned attribute(CUdevice card, CUdevice_attribute which)
     return (unsigned)value;
 }
 
+// The bus moves data on both edges of the memory's clock.
+static unsigned find_bytes_per_cycle(CUdevice card)
+{
+    uint64_t bus_bytes = attribute(card, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) / 8;
+    uint64_t clock = attribute(card, CU_DEVICE_ATTRIBUTE_CLOCK_RATE);
+    return clock ? (unsigned)(2 * bus_bytes * attribute(card, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) / clock) : 0;
+}
+
 status_t cuda_describe(device_facts_t *facts, fault_t *fault)
 {
     CUdevice card = 0;
@@ -25,6 +33,7 @@ status_t cuda_describe(device_facts_t *facts, fault_t *fault)
     facts->nvidia_arch = 10 * attribute(card, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                          attribute(card, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
     facts->compute_units = attribute(card, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    facts->bytes_per_cycle = find_bytes_per_cycle(card);
     facts->memory_bytes = facts->max_buffer_bytes = memory_bytes;
     facts->cache_bytes = attribute(card, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
     facts->local_bytes = attribute(card, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK);

@@ -26,6 +26,7 @@ typedef struct {
     unsigned
         nvidia_arch; // names the card (90 for compute capability 9.0, else 0); plans ask the capabilities
     unsigned compute_units;
+    unsigned bytes_per_cycle; // the memory's peak, by the cores' clock; 0 when the runtime does not tell
     uint64_t memory_bytes, max_buffer_bytes;
     uint64_t cache_bytes;         // the last level; 0 when the runtime does not tell
     uint64_t local_bytes;         // that a kernel may declare

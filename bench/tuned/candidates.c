@@ -6,7 +6,7 @@
 typedef struct {
     case_t c;
     const device_facts_t *device;
-    unsigned units; // that its shapes are counted for
+    const tuning_entry_t *origin; // the default whose device its shapes are counted for
     candidates_t *candidates;
 } search_t;
 
@@ -19,7 +19,7 @@ static bool offer(search_t *search, tuning_t shape)
     job.design = find_design(&job, (family_t)shape.family, &reason);
     if (!job.design || candidates->count == MAX_CANDIDATES || shape.workers == 0 || shape.packs == 0)
         return false;
-    fit_shape(&job, shape, search->units);
+    fit_shape(&job, shape, search->origin);
     case_t c = search->c;
     char *params = candidates->params[candidates->count];
     describe_tuning(job.tuning, job.design->search, params);
@@ -55,7 +55,7 @@ void list_candidates(const case_t *c, const device_facts_t *device, const tuning
     candidates->count = 0;
     if (!line)
         return;
-    search_t search = {*c, device, line->entry.units, candidates};
+    search_t search = {*c, device, &line->entry, candidates};
     tuning_t shape = best ? *best : line->shape;
     offer(&search, line->shape);
     offer(&search, shape);

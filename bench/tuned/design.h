@@ -62,7 +62,7 @@ DESIGNS(DESIGN_DECLARATION)
 // NULL, with the reason, if no design of the family takes the job's sample.
 const design_t *find_design(const job_t *job, family_t family, const char **reason);
 // Gives the job a shape for a default's device, once that is fitted to its own.
-void fit_shape(job_t *job, tuning_t shape, unsigned units);
+void fit_shape(job_t *job, tuning_t shape, const tuning_entry_t *origin);
 
 // job.c
 // The job has its class, its device and its plan. The class shrinks to the problems that get the same

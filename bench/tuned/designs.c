@@ -28,15 +28,17 @@ const design_t *find_design(const job_t *job, family_t family, const char **reas
     return NULL;
 }
 
-void fit_shape(job_t *job, tuning_t shape, unsigned units)
+void fit_shape(job_t *job, tuning_t shape, const tuning_entry_t *origin)
 {
     const device_facts_t *device = job->device;
     if (shape.family != RING) // the others prefetch by so many tiles for each compute unit
-        shape.ahead = device->ptx_level ? shape.ahead * device->compute_units / units : 0;
+        shape.ahead = device->ptx_level ? shape.ahead * device->compute_units / origin->units : 0;
     // A stagger needs a first wave of known size. Only CUDA tells that where local memory limits it.
     bool knows_wave = shape.family == STRIPS || device->dialect == DIALECT_CUDA;
     if (!knows_wave || !device->ptx_level || device->ptx_level > 90) // a later card's memory is too fast
         shape.stagger = 0;
+    if (device->bytes_per_cycle > origin->bytes_per_cycle) // a faster memory delivers a tile sooner
+        shape.stagger = (unsigned)divide_up((uint64_t)shape.stagger * origin->bytes_per_cycle, device->bytes_per_cycle);
     shape.stream &= device->ptx_level || !device->is_gpu;
     shape.workers = (unsigned)min_u64(shape.workers, device->max_wg);
     job->tuning = shape;

@@ -112,10 +112,10 @@ static status_t program(job_t *job, fault_t *fault)
 }
 
 // For PARTITIONS_PARAMETERS of tile_runs.cl.
-static partitions_t reserve_tallies(const job_t *job, uint64_t words)
+static partitions_t reserve_tallies(const job_t *job, uint64_t tiles, bool counts_runs)
 {
     reserve_counter(job);
-    return (partitions_t){reserve_state(job->plan, words * sizeof(uint64_t)), EPOCH};
+    return (partitions_t){reserve_state(job->plan, tiles * (counts_runs ? SECTOR : sizeof(uint64_t))), EPOCH};
 }
 
 static status_t schedule(const job_t *job, const case_t *c, fault_t *fault)
@@ -129,7 +129,7 @@ static status_t schedule(const job_t *job, const case_t *c, fault_t *fault)
     argument_t runs = !job->is_one_pass ? find_runs(job, problem, tiles.first)
                       : counts_runs     ? OPERAND(ROLE_RUN_COUNT)
                                         : OUTPUT;
-    partitions_t partitions = job->is_one_pass ? reserve_tallies(job, tiles.count * (1 + counts_runs))
+    partitions_t partitions = job->is_one_pass ? reserve_tallies(job, tiles.count, counts_runs)
                                                : find_partitions(job, problem, tiles, tiles.count, runs);
     argument_t exchange = has_fix_up ? reserve_records(job, tiles) : reserve_carries(job, tiles.count);
     launch_on_segments(job, problem, has_fix_up ? "reduce" : "scan", tiles.count, runs);

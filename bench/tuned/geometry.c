@@ -208,34 +208,23 @@ static uint64_t choose_height(const matrix_t *m, uint64_t most)
     return height;
 }
 
-// Wide elements need few groups to keep the memory busy, so each goes far down its panel.
-static bool streams_panels(const matrix_t *m)
+static bool is_large_reduction(const matrix_t *m)
 {
-    return !m->out.bytes && !m->is_uneven && m->in.bytes >= 4 && fills_device(m);
+    return !m->out.bytes && !m->is_uneven && fills_device(m);
 }
 
 // A reduction's group goes down several tiles, and so looks back less often. A wide panel posts many totals,
-// so the widest, and those of costly states, have only as many parts as the memory needs.
-// Each part of uneven segments starts with a search, so those have one wave if that can be nearly full, or a
-// few if the array is long.
+// so it has only as many parts as keep the memory busy. Each part of uneven segments starts with a search, so
+// those have one wave if that can be nearly full, or a few if the array is long.
 static uint64_t count_reduced_parts(const matrix_t *m, uint64_t tiles)
 {
     enum { FEW_TOTALS = 16, MANY_PARTS = 8, LONG_WAY = 5, FEW_WAVES = 8 };
-    uint64_t chains = count_chains(m), wave = count_wave(m->job);
-    uint64_t in_wave = m->job->most_groups / chains;
+    uint64_t chains = count_chains(m), wave = count_wave(m->job), most = m->job->most_groups;
+    uint64_t enough = max_u64(2 * most / 3, wave) / chains, in_wave = most / chains;
     if (m->is_uneven && in_wave >= MANY_PARTS)
-        return min_u64(tiles,
-                       tiles > LONG_WAY * in_wave ? FEW_WAVES * m->job->most_groups / chains : in_wave);
-    if (m->geometry->width.value > FEW_TOTALS && streams_panels(m))
-        return clamp(m->geometry->width.value > m->workers / 2 ? divide_up(4 * wave / 7, chains)
-                                                               : wave / chains,
-                     1, tiles);
-    const problem_t *problem = &m->job->served.sample.problem;
-    if (m->geometry->width.value > FEW_TOTALS && !m->is_uneven && keeps_range(problem) && fills_device(m))
-        return clamp(in_wave, 1, tiles);
-    bool is_plain = !m->is_uneven && state_size(problem) <= sizeof(uint64_t);
-    if (is_plain && m->geometry->width.value > m->workers / 2 && fills_device(m) && 2 * in_wave >= MANY_PARTS)
-        return min_u64(tiles, in_wave);
+        return min_u64(tiles, tiles > LONG_WAY * in_wave ? FEW_WAVES * most / chains : in_wave);
+    if (is_large_reduction(m) && m->geometry->width.value > FEW_TOTALS && enough > 1)
+        return min_u64(tiles, enough);
     return min_u64(tiles, divide_up((m->has_columns ? COLUMN_WAVES : ROW_WAVES) * wave, chains));
 }
 
@@ -334,7 +323,6 @@ uint64_t most_slots(const job_t *job, uint64_t n)
 
 static void cut_tiles_to_fit(matrix_t *m, const problem_t *problem)
 {
-    enum { LONG_WAY = 3 };    // tiles
     enum { MANY_CHAINS = 8 }; // for each compute unit
     const geometry_t *g = m->geometry;
     uint64_t width = least_width(m, false), units = m->job->device->compute_units;
@@ -347,8 +335,8 @@ static void cut_tiles_to_fit(matrix_t *m, const problem_t *problem)
             return;
     width = least_width(m, true);
     // Panels drift apart on their way down, and each then fetches the ends of its lines for itself.
-    if (streams_panels(m) && m->n >= LONG_WAY * count_wave(m->job) * m->capacity)
-        width = m->row;
+    if (is_large_reduction(m))
+        width = max_u64(width, min_u64(m->row, 2 * CACHE_LINE / m->in.bytes));
     // A few chains of costly states would wait at each level of their trees. Taller tiles save one or two.
     if (m->out.bytes == m->in.bytes && keeps_range(problem) && width * m->out.bytes == CACHE_LINE &&
         m->row % width == 0 && m->slabs * m->inner / width < units / 2)

@@ -37,7 +37,7 @@ static status_t choose_design(job_t *job, fault_t *fault)
     if (!line)
         return FAIL(fault, STATUS_LIMIT, "no design takes this problem on this device");
     job->design = find_design(job, (family_t)line->shape.family, &reason);
-    fit_shape(job, line->shape, line->entry.units);
+    fit_shape(job, line->shape, &line->entry);
     TRY(apply_params(params, &job->tuning, fault));
     job->tuning.family = line->shape.family;
     return STATUS_OK;

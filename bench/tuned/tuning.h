@@ -59,7 +59,7 @@ typedef struct {
     backend_id_t backend;
     unsigned nvidia_arch;
     char device[128]; // for a default: nvidia, gpu or cpu
-    unsigned units;   // the compute units that a default's sizes are for; otherwise 0
+    unsigned units, bytes_per_cycle; // of the device that a default is for; otherwise 0
     bool is_scan;
     tuned_layout_t layout;
     const type_t *type, *out_type; // the latter is NULL for the operator's usual one

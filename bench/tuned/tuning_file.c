@@ -125,7 +125,8 @@ static status_t parse_line(parser_t *parser, char *line, fault_t *fault)
     }
     if (parser->entry.shipped && strcmp(word, "default") == 0) {
         copy_text(parser->entry.device, sizeof parser->entry.device, next_word(&rest));
-        parser->entry.units = (unsigned)strtoul(rest, NULL, 10);
+        parser->entry.units = (unsigned)strtoul(rest, &rest, 10);
+        parser->entry.bytes_per_cycle = (unsigned)strtoul(rest, NULL, 10);
         parser->has_device = true;
         return STATUS_OK;
     }

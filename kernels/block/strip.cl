@@ -1,6 +1,7 @@
 // A strip is what LANES work-items hold in registers: PACKS packs each. At each turn the lanes read
 // consecutive packs, so their accesses coalesce.
 #include "block/lanes.cl"
+#include "core/pack_scan.cl"
 #include "core/shifted.cl"
 
 #define STRIPS (WG_SIZE / LANES) // in a group's tile
@@ -156,7 +157,7 @@ FUNCTION state_t fold_own_packs(const state_t *totals)
 // The same, straight from the packs.
 FUNCTION state_t own_packs_total(const pack_t *packs, extent_t extent, ulong strip)
 {
-#if FOLDS_RUNS
+#if FOLDS_RUNS && !FOLDS_BYTES
     if (covers(extent, strip * STRIP_PACKS, STRIP_PACKS)) {
         seen_t values[PACKS * PACK];
         UNROLL

@@ -46,7 +46,7 @@ typedef OUT_TYPE out_t;
 
 typedef in_t seen_t;
 
-// Which of a few values count, for an operator that FOLDS_RUNS (pack.cl).
+// Which of a few values count, for an operator that FOLDS_RUNS (pack_scan.cl).
 typedef struct {
     uint is_all, bits;
 } taken_t;

@@ -15,7 +15,7 @@
 // more of the card than one multiprocessor.
 // Traffic: 2n. The single pass is that of Merrill and Garland (2016); the look-back is not.
 #include "core/initial_and_total.cl"
-#include "core/pack.cl"
+#include "core/pack_scan.cl"
 #include "flat/hopper.cl"
 #include "grid/tile_status.cl"
 #include "warp/warp.cl"

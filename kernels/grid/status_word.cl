@@ -57,6 +57,19 @@ FUNCTION status_word_t load_word(GLOBAL status_word_t *place)
 #endif
 }
 
+// With PTX they are one access, so `place` must be aligned to both. Each still proves only itself.
+FUNCTION void load_two_words(GLOBAL status_word_t *place, status_word_t *words)
+{
+#if PTX_LEVEL
+    asm volatile("ld" COHERENT ".v2" PTX_WORD " {%0, %1}, [%2];"
+                 : "=" PTX_REGISTER(words[0]), "=" PTX_REGISTER(words[1])
+                 : "l"(place)
+                 : "memory");
+#else
+    words[0] = load_word(place), words[1] = load_word(place + 1);
+#endif
+}
+
 FUNCTION void post_word(GLOBAL status_word_t *place, status_word_t word)
 {
 #if PTX_LEVEL

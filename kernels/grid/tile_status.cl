@@ -58,10 +58,7 @@ FUNCTION slot_t load_slot(status_t status, ulong index)
     UNROLL
     for (uint i = 0; i < SLOT_WORDS; i += WORDS_AT_ONCE) {
 #if WORDS_AT_ONCE == 2
-        asm volatile("ld" COHERENT ".v2" PTX_WORD " {%0, %1}, [%2];"
-                     : "=" PTX_REGISTER(slot.words[i]), "=" PTX_REGISTER(slot.words[i + 1])
-                     : "l"(word_of(status, index, i))
-                     : "memory");
+        load_two_words(word_of(status, index, i), slot.words + i);
 #else
         slot.words[i] = load_word(word_of(status, index, i));
 #endif

@@ -41,6 +41,11 @@ FUNCTION int near_end(path_t path, int segment)
     return (int)min((uint)listed_end(path.list, segment), path.tile.count);
 }
 
+FUNCTION int start_of(path_t path, int segment)
+{
+    return segment > 0 ? near_end(path, segment - 1) : 0;
+}
+
 FUNCTION int end_of(path_t path, int segment)
 {
     int end = near_end(path, segment);
@@ -121,7 +126,7 @@ FUNCTION void walk_at(path_t path, pace_t pace, LOCAL OUT_BITS_TYPE *outputs, wa
     int point = (int)LOCAL_ID * share - (int)path.tile.phase;
 
     const int first = search_path(path, pace, point);
-    int segment = first, start = first > 0 ? near_end(path, first - 1) : 0, end = end_of(path, first);
+    int segment = first, start = start_of(path, first), end = end_of(path, first);
     int limit = point + share - first * pace.weight; // the place at which the share ends, if no segment does
     int place = min(max(limit - share, start), (int)path.tile.count);
     long from = first > 0 ? start : path.first_start;

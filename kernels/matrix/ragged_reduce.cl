@@ -6,14 +6,15 @@
 // 2. Each work-item walks an equal share of the elements and the ends (merge_path.cl).
 // 3. The group scans the work-items' pairs, which completes each one's first segment (block/scan.cl). It then
 //    stores the outputs side by side.
+//    Where all the segments are short, there is a quicker way through steps 2 and 3 (short_segments.cl).
 // 4. It posts what it has of its last segment, and looks back for the rest of its first
 //    (grid/tree_look_back.cl). A short one needs no wait, since a HALO of earlier elements comes with the
 //    tile.
 // Traffic: n, and the offsets once.
 #include "block/scan.cl"
 #include "grid/tree_look_back.cl"
-#include "matrix/merge_path.cl"
 #include "matrix/pacing.cl"
+#include "matrix/short_segments.cl"
 
 // A list and its outputs take the room that the tile's last input leaves.
 #define SHARED_BYTES ((TILE + HALO) * IN_BYTES)
@@ -28,7 +29,8 @@ typedef struct {
     };
     lister_t lister;
     uint kept[2];    // where the tile's own ends start and stop in a list
-    state_t leading; // the tile's share of the open segment, if that ends
+    uint has_long; // some of those segments are not short
+    state_t leading, trailing; // the tile's shares of the open segment, if that ends, and of its last
 } stage_t;
 
 // How far a group has got with its tile.
@@ -78,7 +80,12 @@ FUNCTION path_t list_round(LOCAL stage_t *stage, bounds_t bounds, run_t run, pro
     listed.end = min(listed.end, listed.begin + (SHARED_BYTES - run.count * IN_BYTES) / SEGMENT_BYTES + 1);
     LOCAL uint4 *spare = stage->shared.packs + (INPUTS_ROOM - IN_ROOM + run.count * IN_BYTES) / 16 + 4;
     list_t list = start_list((LOCAL uchar *)spare, &stage->lister, bounds, listed, progress->places);
+    if (LOCAL_ID == 0)
+        stage->has_long = false;
     await_boxes();
+    long start = (long)(FIRST_START(&stage->lister, list, progress->places) - progress->places.begin);
+    if (has_long_share(list, start, progress->loaded))
+        stage->has_long = true;
     // The segments that end at a tile's start are the earlier tile's.
     int after = progress->places.begin + progress->halo > 0 ? (int)progress->halo : -1;
     bool has_all = progress->loaded == length_of(progress);
@@ -110,8 +117,6 @@ FUNCTION void take_path(LOCAL stage_t *stage, bounds_t bounds, path_t path, prog
     const uint count = path.list.count;
     const ulong first = progress->segments.begin;
     LOCAL OUT_BITS_TYPE *outputs = (LOCAL OUT_BITS_TYPE *)(stage->shared.packs + INPUTS_ROOM / 16) - count;
-    if (out)
-        write_keys(path.list, bounds, first, progress->places.begin + progress->done);
     walked_t walked;
     walk_path(path, outputs, &walked);
     scanned_t scanned =
@@ -129,11 +134,26 @@ FUNCTION void take_path(LOCAL stage_t *stage, bounds_t bounds, path_t path, prog
             stage->leading = total;
     }
     progress->all = make_pair(scanned.all.state, progress->all.tails | scanned.all.tails);
-    progress->segments.begin += count, progress->done += path.tile.count;
     GROUP_BARRIER();
     UNROLL_BY_4
     for (int i = (int)LOCAL_ID + closes; i < (out ? (int)count : 0); i += WG_SIZE)
         ((GLOBAL OUT_BITS_TYPE *)out + output_of(bounds, first))[DIRECTION * i] = outputs[i];
+}
+
+// The same, for a tile's first path if its segments are short. Only the two that it shares with its
+// neighbours need a state.
+FUNCTION void take_short_segments(LOCAL stage_t *stage, bounds_t bounds, path_t path, progress_t *progress,
+                                  GLOBAL out_t *out)
+{
+    const bool closes = path.list.count > 0 && progress->segments.begin == progress->open.number;
+    NO_UNROLL
+    for (uint side = WG_SIZE - 1 - LOCAL_ID; side <= closes; side += WG_SIZE)
+        *(side ? &stage->leading : &stage->trailing) = total_of_segment(path, side ? 0 : (int)path.list.count);
+    if (out)
+        reduce_short_segments(path, closes, out + output_of(bounds, progress->segments.begin));
+    join_branches();
+    GROUP_BARRIER();
+    progress->all = make_pair(stage->trailing, path.list.count > 0);
 }
 
 KERNEL reduce(MATRIX_PARAMETERS, PARTITIONS_PARAMETERS, ARRAY(status_word_t, status), ulong epoch)
@@ -164,7 +184,14 @@ KERNEL reduce(MATRIX_PARAMETERS, PARTITIONS_PARAMETERS, ARRAY(status_word_t, sta
         NO_UNROLL
         for (bool is_first = true; true; is_first = false) {
             path_t path = list_round(stage, bounds, run, &progress);
-            take_path(stage, bounds, path, &progress, is_first, chain.group == GROUP_ID ? out : 0);
+            GLOBAL out_t *own_out = chain.group == GROUP_ID ? out : 0;
+            if (own_out)
+                write_keys(path.list, bounds, progress.segments.begin, progress.places.begin + progress.done);
+            if (is_first && !stage->has_long)
+                take_short_segments(stage, bounds, path, &progress, own_out);
+            else
+                take_path(stage, bounds, path, &progress, is_first, own_out);
+            progress.segments.begin += path.list.count, progress.done += path.tile.count;
             if (progress.done == length_of(&progress) && progress.segments.begin == progress.segments.end)
                 break;
 #if RAGGED

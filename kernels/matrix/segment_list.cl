@@ -150,20 +150,32 @@ FUNCTION list_t start_list(LOCAL uchar *room, LOCAL lister_t *lister, bounds_t b
 
 #endif
 
+// A work-item's consecutive ends of a list. The last share reaches past them all.
+typedef struct {
+    int first, inner; // those before its last, or less than 0 if it is beyond the list
+    long before, end; // the end before its first, and its last
+} share_t;
+
+FUNCTION share_t own_share(list_t list)
+{
+    const int all = (int)list.count, each = all / WG_SIZE + 1, first = (int)LOCAL_ID * each;
+    share_t share = {first, min(each - 1, all - first), first == 0 ? -2 : listed_end(list, min(first, all) - 1),
+                     first + each > all ? NO_END : listed_end(list, first + each - 1)};
+    return share;
+}
+
 // Narrows a list to the ends from after one place up to another. Returns how many came before those. The
-// whole group calls this. Each work-item has a share of the list, and searches that only if a place is in it.
+// whole group calls this. A work-item searches its share only if a place is in it.
 FUNCTION uint keep_ends_between(LOCAL uint *kept, list_t *list, int after, int last)
 {
-    const int all = (int)list->count, each = all / WG_SIZE + 1, first = (int)LOCAL_ID * each;
-    const long before = first == 0 ? -2 : listed_end(*list, min(first, all) - 1);
-    const long end = first + each > all ? NO_END : listed_end(*list, first + each - 1);
+    const share_t share = own_share(*list);
     UNROLL_ALL
     for (uint side = 0; side < 2; side++) {
-        int place = side ? last : after, count = first;
-        if (first > all || before > place || end <= place)
+        int place = side ? last : after, count = share.first;
+        if (share.inner < 0 || share.before > place || share.end <= place)
             continue;
         NO_UNROLL
-        for (int left = min(each - 1, all - first); left > 0; left /= 2)
+        for (int left = share.inner; left > 0; left /= 2)
             count += listed_end(*list, count + (left - 1) / 2) <= place ? (left + 1) / 2 : 0;
         kept[side] = (uint)count;
     }

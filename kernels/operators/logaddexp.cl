@@ -23,11 +23,11 @@ OPERATOR float quick_log(float x)
 }
 #define EXP quick_exp
 #define LOG quick_log
-#elif HAS_CPU_BUILTINS
-#include "cpu/exp_and_log.cl"
+#elif PTX_LEVEL || HAS_CPU_BUILTINS
+#include "operators/exp_and_log.cl"
 #define EXP exp_of_negative
 #define LOG log_of_sum
-#define HAS_VECTOR_FORM 1
+#define HAS_VECTOR_FORM HAS_CPU_BUILTINS
 #else
 #define EXP exp
 #define LOG log

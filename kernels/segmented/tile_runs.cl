@@ -23,6 +23,7 @@ typedef struct {
 #define END 0   // the place after the last tail; 0 if there is none
 #define COUNT 1 // of tails
 #define TALLY_WORDS (1 + REDUCES)
+#define TALLY_PITCH (REDUCES ? 4 : 1) // a post is slow to a sector that many groups are polling
 #define RESOLVED (1u << 31)
 #define NOT_MET (~0u)
 
@@ -95,7 +96,7 @@ FUNCTION void compare_keys(LOCAL tile_runs_t *runs, bounds_t bounds, partitions_
 {
     for (uint k = LOCAL_ID; k < TALLY_WORDS; k += WG_SIZE) {
         runs->own[k] = runs->before[k] = 0, runs->distance[k] = NOT_MET;
-        prefetch_cache_line(partitions.tallies + GROUP_ID * TALLY_WORDS);
+        prefetch_cache_line(partitions.tallies + GROUP_ID * TALLY_PITCH);
     }
     GLOBAL const index_t *keys = bounds.keys + MIRROR((long)base - bounds.first, (long)bounds.n);
     if (KEYS_IN_FLAGS * INDEX_BYTES >= 16 && base >= bounds.first && base + TILE < bounds.first + bounds.n &&
@@ -138,11 +139,14 @@ FUNCTION status_word_t word_of_tally(partitions_t partitions, uint tile, uint k,
 
 FUNCTION void await_tally(bounds_t bounds, partitions_t partitions, uint tile, status_word_t *words)
 {
-    GLOBAL status_word_t *tally = partitions.tallies + tile * TALLY_WORDS;
+    GLOBAL status_word_t *tally = partitions.tallies + tile * TALLY_PITCH;
     NO_UNROLL
     for (uint polls = 0; polls <= PATIENCE; polls++) {
-        words[END] = load_word(tally + END);
-        words[TALLY_WORDS - 1] = REDUCES ? load_word(tally + COUNT) : words[END];
+#if REDUCES
+        load_two_words(tally, words);
+#else
+        words[END] = load_word(tally);
+#endif
         if (has_epoch(words[END], partitions.epoch) && has_epoch(words[TALLY_WORDS - 1], partitions.epoch))
             return;
     }
@@ -167,7 +171,7 @@ FUNCTION void post_tally(LOCAL tile_runs_t *runs, partitions_t partitions, ulong
         ADD_32(&runs->own[TALLY_WORDS - 1], (uint)popcount(tails));
     GROUP_BARRIER();
     for (uint k = LOCAL_ID; k < TALLY_WORDS; k += WG_SIZE)
-        post_word(partitions.tallies + tile * TALLY_WORDS + k,
+        post_word(partitions.tallies + tile * TALLY_PITCH + k,
                   word_of_tally(partitions, tile, k, runs->own[k]));
 }
 
@@ -176,7 +180,7 @@ FUNCTION void post_tally(LOCAL tile_runs_t *runs, partitions_t partitions, ulong
 FUNCTION void look_back_at_tallies(LOCAL tile_runs_t *runs, bounds_t bounds, partitions_t partitions)
 {
     uint tile = (uint)GROUP_ID;
-    GLOBAL status_word_t *tally = partitions.tallies + tile * TALLY_WORDS;
+    GLOBAL status_word_t *tally = partitions.tallies + tile * TALLY_PITCH;
     NO_UNROLL
     for (uint passed = 0, width = REDUCES ? WG_SIZE : min(8, WG_SIZE), is_found = tile == 0; !is_found;
          passed += width, width = WG_SIZE) {

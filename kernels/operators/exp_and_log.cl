@@ -1,5 +1,6 @@
-// exp and log for logaddexp on a CPU, where a runtime's own are calls that take ten times as long and keep
-// loops from being vectorized. These have no branch, and are within a few roundings.
+// exp and log for logaddexp, with no branch and within a few roundings. On a CPU a runtime's own are calls
+// that take ten times as long and keep loops from being vectorized. NVIDIA's for doubles have branches, which
+// keep a work-item from overlapping one element with the next.
 #if VALUE_BYTES == 8
 #define FRACTION_BITS 52
 #define BIAS 1023
@@ -41,13 +42,26 @@ OPERATOR real_t exp_of_negative(real_t x)
     return x < least ? 0 : (odd * r + even) * power.real;
 }
 
+// For a divisor near 2. NVIDIA's reciprocal has 20 bits, and one step of third order triples those.
+OPERATOR real_t divide_by_normal(real_t x, real_t divisor)
+{
+#if PTX_LEVEL
+    real_t inverse;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(divisor));
+    real_t error = fma(-divisor, inverse, 1.0);
+    return x * fma(inverse, error + error * error, inverse);
+#else
+    return x / divisor;
+#endif
+}
+
 // For x of 1 or more; 0 gives a finite number. x is 2^k m with m near 1, and log m is 2 artanh s.
 OPERATOR real_t log_of_sum(real_t x)
 {
     real_bits_t m = {x}, root_of_half = {0.70710678f};
     int k = (int)((m.bits - root_of_half.bits) >> FRACTION_BITS) & BIAS;
     m.bits = (m.bits - root_of_half.bits) % ((BITS_TYPE)1 << FRACTION_BITS) + root_of_half.bits;
-    real_t s = (m.real - 1) / (m.real + 1), sum = (real_t)2 / (2 * LOG_TERMS - 1);
+    real_t s = divide_by_normal(m.real - 1, m.real + 1), sum = (real_t)2 / (2 * LOG_TERMS - 1);
     UNROLL_ALL
     for (int term = LOG_TERMS - 1; term > 0; term--)
         sum = sum * (s * s) + (real_t)2 / (2 * term - 1);
