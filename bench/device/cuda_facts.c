@@ -14,7 +14,8 @@ static unsigned find_bytes_per_cycle(CUdevice card)
 {
     uint64_t bus_bytes = attribute(card, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) / 8;
     uint64_t clock = attribute(card, CU_DEVICE_ATTRIBUTE_CLOCK_RATE);
-    return clock ? (unsigned)(2 * bus_bytes * attribute(card, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) / clock) : 0;
+    return clock ? (unsigned)(2 * bus_bytes * attribute(card, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) / clock)
+                 : 0;
 }
 
 status_t cuda_describe(device_facts_t *facts, fault_t *fault)

@@ -38,7 +38,8 @@ void fit_shape(job_t *job, tuning_t shape, const tuning_entry_t *origin)
     if (!knows_wave || !device->ptx_level || device->ptx_level > 90) // a later card's memory is too fast
         shape.stagger = 0;
     if (device->bytes_per_cycle > origin->bytes_per_cycle) // a faster memory delivers a tile sooner
-        shape.stagger = (unsigned)divide_up((uint64_t)shape.stagger * origin->bytes_per_cycle, device->bytes_per_cycle);
+        shape.stagger =
+            (unsigned)divide_up((uint64_t)shape.stagger * origin->bytes_per_cycle, device->bytes_per_cycle);
     shape.stream &= device->ptx_level || !device->is_gpu;
     shape.workers = (unsigned)min_u64(shape.workers, device->max_wg);
     job->tuning = shape;

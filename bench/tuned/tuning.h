@@ -58,7 +58,7 @@ static inline uint64_t with_slack(uint64_t size)
 typedef struct {
     backend_id_t backend;
     unsigned nvidia_arch;
-    char device[128]; // for a default: nvidia, gpu or cpu
+    char device[128];                // for a default: nvidia, gpu or cpu
     unsigned units, bytes_per_cycle; // of the device that a default is for; otherwise 0
     bool is_scan;
     tuned_layout_t layout;

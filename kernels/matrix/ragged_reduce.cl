@@ -28,8 +28,8 @@ typedef struct {
         board_t board;
     };
     lister_t lister;
-    uint kept[2];    // where the tile's own ends start and stop in a list
-    uint has_long; // some of those segments are not short
+    uint kept[2];              // where the tile's own ends start and stop in a list
+    uint has_long;             // some of those segments are not short
     state_t leading, trailing; // the tile's shares of the open segment, if that ends, and of its last
 } stage_t;
 
@@ -148,7 +148,8 @@ FUNCTION void take_short_segments(LOCAL stage_t *stage, bounds_t bounds, path_t 
     const bool closes = path.list.count > 0 && progress->segments.begin == progress->open.number;
     NO_UNROLL
     for (uint side = WG_SIZE - 1 - LOCAL_ID; side <= closes; side += WG_SIZE)
-        *(side ? &stage->leading : &stage->trailing) = total_of_segment(path, side ? 0 : (int)path.list.count);
+        *(side ? &stage->leading : &stage->trailing) =
+            total_of_segment(path, side ? 0 : (int)path.list.count);
     if (out)
         reduce_short_segments(path, closes, out + output_of(bounds, progress->segments.begin));
     join_branches();

@@ -159,7 +159,8 @@ typedef struct {
 FUNCTION share_t own_share(list_t list)
 {
     const int all = (int)list.count, each = all / WG_SIZE + 1, first = (int)LOCAL_ID * each;
-    share_t share = {first, min(each - 1, all - first), first == 0 ? -2 : listed_end(list, min(first, all) - 1),
+    share_t share = {first, min(each - 1, all - first),
+                     first == 0 ? -2 : listed_end(list, min(first, all) - 1),
                      first + each > all ? NO_END : listed_end(list, first + each - 1)};
     return share;
 }

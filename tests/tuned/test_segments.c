@@ -143,6 +143,16 @@ static void ragged_segments_may_have_any_lengths(void **state)
     check_layouts(with_shape(gated, LINES, STRIPS_REDUCE), rules, 40003, false);
 }
 
+// With so few work-items, even a segment that is longer than the halo counts as short.
+static void short_segments_may_cross_tiles(void **state)
+{
+    restart(state);
+    static const char shape[] = "design=matrix workers=3 rows=16 patience=20",
+                      rules[] = "0..3 50..150 100..400";
+    check_layouts(with_shape(gated, shape, STRIPS_REDUCE), rules, 40003, false);
+    check_layouts(with_shape(indices, shape, STRIPS_REDUCE), rules, 40003, false);
+}
+
 // Groups skip empty segments whose totals a first launch has written. Few segments have no such launch.
 static void every_empty_segment_gets_its_total(void **state)
 {
@@ -321,6 +331,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest designs[] = {
         cmocka_unit_test(rows_may_have_any_length),
         cmocka_unit_test(ragged_segments_may_have_any_lengths),
+        cmocka_unit_test(short_segments_may_cross_tiles),
         cmocka_unit_test(every_empty_segment_gets_its_total),
         cmocka_unit_test(columns_may_have_any_length_and_width),
         cmocka_unit_test(outputs_may_be_wider_or_shifted),

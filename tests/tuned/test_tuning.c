@@ -290,6 +290,28 @@ static void defaults_fall_back_by_maker_and_count_bytes_for_each_compute_unit(vo
                      default_for(&half, TYPE_U32, OP_SUM, 1 << 12));
 }
 
+static unsigned stagger_with(unsigned bytes_per_cycle, const default_t *line)
+{
+    device_facts_t card = invented_hopper(BACKEND_CUDA);
+    card.bytes_per_cycle = bytes_per_cycle;
+    case_t c = make_case("tuned", SCAN_INCLUSIVE, TYPE_U32, OP_SUM, 1 << 23);
+    job_t job = {class_of(&c), &card, .design = &strips_scan_design};
+    fit_shape(&job, line->shape, &line->entry);
+    return job.tuning.stagger;
+}
+
+static void only_a_faster_memory_changes_a_stagger(void **state)
+{
+    (void)state;
+    device_facts_t card = invented_hopper(BACKEND_CUDA);
+    const default_t *line = default_for(&card, TYPE_U32, OP_SUM, 1 << 23);
+    unsigned rate = line->entry.bytes_per_cycle, usual = stagger_with(rate, line);
+    assert_true(rate > 0 && usual > 1);
+    assert_int_equal(stagger_with(2 * rate, line), divide_up(usual, 2));
+    assert_int_equal(stagger_with(rate / 2, line), usual);
+    assert_int_equal(stagger_with(0, line), usual);
+}
+
 // The search goes by one choice at a time, so it can reach any shape whose values it has.
 static void assert_searchable(const tuning_entry_t *entry, tuning_t shape)
 {
@@ -363,6 +385,7 @@ int main(void)
         TEST(bad_files_get_file_line_and_cause),
         TEST(a_tuning_that_the_device_cannot_run_gives_way),
         TEST(defaults_fall_back_by_maker_and_count_bytes_for_each_compute_unit),
+        TEST(only_a_faster_memory_changes_a_stagger),
         TEST(tune_can_find_every_shipped_line),
         TEST(the_search_walks_to_a_distant_shape),
         TEST(candidates_start_with_the_untuned_shape_and_can_all_run),
