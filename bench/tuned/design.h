@@ -22,7 +22,7 @@ typedef struct {
     unsigned lanes, window;     // of a look-back
     uint64_t most_groups;       // of a flat reduction; for a matrix, those that run at once
     uint64_t most_state_bytes;  // of any call, where that does not simply grow with n
-    const char *const *kernels; // that its schedules choose among, up to a NULL; may be NULL
+    const char *const *kernels; // that its schedules choose among, from the main one to a NULL; may be NULL
     const char *only_kernel;    // of those, if the program leaves the others out
     bool is_one_group;          // which has nobody to exchange totals with
     bool has_collector;         // a reduction's extra group

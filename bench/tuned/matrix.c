@@ -146,8 +146,8 @@ static status_t program(job_t *job, fault_t *fault)
     job->most_groups = groups * device->compute_units;
     define(plan, "FIRST_WAVE", job->most_groups);
     define(plan, "STAGGER", tuning->stagger);
-    static const char *const scans[] = {"scan_whole", "scan", "scan_down", NULL};
-    static const char *const reductions[] = {"reduce_whole", "reduce", NULL};
+    static const char *const scans[] = {"scan", "scan_whole", "scan_down", NULL};
+    static const char *const reductions[] = {"reduce", "reduce_whole", NULL};
     if (!is_ragged(&problem->layout))
         job->kernels = problem->primitive == REDUCE ? reductions : scans;
     return STATUS_OK;

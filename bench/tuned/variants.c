@@ -210,12 +210,18 @@ static status_t build_from(size_t first, variants_t *variants, executor_t *execu
 {
     enum { AT_ONCE = 64 };
     const plan_t *plans[AT_ONCE];
-    // NVRTC starts programs one after another, and the later classes' larger tiles take longest to compile.
-    for (size_t i = variants->count, count = 0; i > first; i--) {
-        plans[count++] = &variants->list[i - 1]->execution.plan;
-        if (count == AT_ONCE || i - 1 == first) {
-            executor_build_ahead(executor, plans, count);
-            count = 0;
+    size_t count = 0;
+    // NVRTC parses one program at a time, so those that take longest go first: each design's main kernel,
+    // from the largest tiles down.
+    for (int wants_main = true; wants_main >= false; wants_main--) {
+        for (size_t i = variants->count; i > first; i--) {
+            const job_t *job = &variants->list[i - 1]->job;
+            if ((!job->only_kernel || job->only_kernel == job->kernels[0]) == wants_main)
+                plans[count++] = job->plan;
+            if (count == AT_ONCE || (count > 0 && !wants_main && i - 1 == first)) {
+                executor_build_ahead(executor, plans, count);
+                count = 0;
+            }
         }
     }
     for (size_t i = first; i < variants->count; i++)
