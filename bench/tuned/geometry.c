@@ -214,8 +214,9 @@ static bool is_large_reduction(const matrix_t *m)
 }
 
 // A reduction's group goes down several tiles, and so looks back less often. A wide panel posts many totals,
-// so it has only as many parts as keep the memory busy. Each part of uneven segments starts with a search, so
-// those have one wave if that can be nearly full, or a few if the array is long.
+// so it has only as many parts as keep the memory busy. For narrow elements, one each would be too few. Each
+// part of uneven segments starts with a search, so those have one wave if that can be nearly full, or a few
+// if the array is long.
 static uint64_t count_reduced_parts(const matrix_t *m, uint64_t tiles)
 {
     enum { FEW_TOTALS = 16, MANY_PARTS = 8, LONG_WAY = 5, FEW_WAVES = 8 };
@@ -223,8 +224,8 @@ static uint64_t count_reduced_parts(const matrix_t *m, uint64_t tiles)
     uint64_t enough = max_u64(2 * most / 3, wave) / chains, in_wave = most / chains;
     if (m->is_uneven && in_wave >= MANY_PARTS)
         return min_u64(tiles, tiles > LONG_WAY * in_wave ? FEW_WAVES * most / chains : in_wave);
-    if (is_large_reduction(m) && m->geometry->width.value > FEW_TOTALS && enough > 1)
-        return min_u64(tiles, enough);
+    if (is_large_reduction(m) && m->geometry->width.value > FEW_TOTALS && (enough > 1 || m->in.bytes >= 4))
+        return clamp(enough, 1, tiles);
     return min_u64(tiles, divide_up((m->has_columns ? COLUMN_WAVES : ROW_WAVES) * wave, chains));
 }
 
