@@ -88,6 +88,9 @@ typedef real_t extreme_t;
 typedef struct {
     real_t gain, value;
     extreme_t dip, peak, least_factor;
+#if VALUE_BYTES == 8 && !HAS_CPU_BUILTINS
+    uint spare; // with padding, NVIDIA's OpenCL would keep a draft in memory
+#endif
 } draft_t;
 
 OPERATOR draft_t start_draft(void)
