@@ -52,7 +52,7 @@ spread_row "drawn, 64 MiB or more" h100-survey "bytes >= 2^26"
 spread_row "drawn, 4 to 64 MiB" h100-survey "bytes >= 2^22 && bytes < 2^26"
 spread_row "drawn, under 4 MiB" h100-survey "bytes < 2^22"
 spread_row "shapes from public programs" h100-workloads 1
-spread_row "another draw, 64 MiB or more, \`--without vendor\` through OpenCL" h100-portable-survey "bytes >= 2^26"
+spread_row "a quarter of the draw, 64 MiB or more, \`--without vendor\` through OpenCL" h100-portable-survey "bytes >= 2^26"
 
 echo
 echo "| Device | Primitive | Type | n | Time (µs) | Of the ceiling | Against the reference |"
