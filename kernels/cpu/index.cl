@@ -23,9 +23,7 @@ FUNCTION state_t take_best(state_t total, inputs_t in, range_t segment, ulong en
         uint found = (rank_of(SEEN(values[i])) == best) & (MIRROR(i, count) >= skipped) ? i : count;
         first = found < first ? found : first;
     }
-    ulong index = (ulong)index_in(segment, lowest) + first;
-    state_t own = {best, (uint)index, (uint)(index >> 32)};
-    return combine(total, own);
+    return combine(total, ranked_at(best, (ulong)index_in(segment, lowest) + first));
 }
 
 // Takes places [place, end) into the total of those before them, and stores their scan if there is an `out`.
@@ -43,8 +41,7 @@ FUNCTION state_t take_each(state_t total, inputs_t in, GLOBAL out_t *out, range_
         if (out)
             out[DIRECTION * (long)place] = (out_t)(INCLUSIVE ? best : index);
     }
-    total.low = (uint)index, total.high = (uint)(index >> 32);
-    return total;
+    return ranked_at(total.rank, index);
 }
 
 // The same, for places in one run. Most runs have no new winner.

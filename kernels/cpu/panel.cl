@@ -69,8 +69,7 @@ FUNCTION void total_wide_lines(inputs_t in, matrix_t matrix, panel_t panel, ulon
     FOR_EACH_LANE (i, wide.width) {
         state_t best = drafts_at(&run.running, i);
         ulong index = first + index_of(best) * joined + (uint)((i + 0.5f) / panel.width);
-        best.low = (uint)index, best.high = (uint)(index >> 32);
-        set_drafts(&run.running, i, best);
+        set_drafts(&run.running, i, ranked_at(best.rank, index));
     }
 #endif
     for (uint width = wide.width / 2; width >= panel.width; width /= 2) {

@@ -32,6 +32,12 @@ OPERATOR rank_t rank_of(in_t value)
 #endif
 }
 
+OPERATOR state_t ranked_at(rank_t rank, ulong index)
+{
+    state_t one = {rank, (uint)index, (uint)(index >> 32)};
+    return one;
+}
+
 OPERATOR ulong index_of(state_t state)
 {
     return (ulong)state.high << 32 | state.low;
@@ -46,8 +52,7 @@ OPERATOR state_t identity(void)
 
 OPERATOR state_t lift(in_t value, long index)
 {
-    state_t one = {rank_of(value), (uint)index, (uint)((ulong)index >> 32)};
-    return one;
+    return ranked_at(rank_of(value), (ulong)index);
 }
 
 OPERATOR state_t combine(state_t earlier, state_t later)
