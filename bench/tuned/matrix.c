@@ -159,7 +159,9 @@ static uint64_t find_depth(const job_t *job, const problem_t *problem, const geo
     uint64_t trees = (geometry->parts - UINT64_C(1)) >> levels * geometry->radix_bits; // before the last
     uint64_t lanes = geometry->lanes.value;
     uint64_t in_tile = geometry->span + (lists_line_ends(problem) ? lanes : ceil_log2(lanes));
-    if (is_ragged_line(problem)) { // a work-item's share of the path, with the most that its ends can weigh
+    // A work-item's share of the path, with the most that its ends can weigh. The limit in
+    // kernels/matrix/short_segments.cl stays within this.
+    if (is_ragged_line(problem)) {
         uint64_t lines = geometry->down.size + halo_length(problem);
         uint64_t ends = min_u64(tile_size(job->plan) * problem->in->bytes / listed_bytes(problem),
                                 count_slabs(&problem->layout));

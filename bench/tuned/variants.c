@@ -206,6 +206,11 @@ static status_t build_variant(variants_t *variants, variant_t *variant, executor
     }
 }
 
+static bool has_main_kernel(const job_t *job)
+{
+    return !job->only_kernel || job->only_kernel == job->kernels[0];
+}
+
 static status_t build_from(size_t first, variants_t *variants, executor_t *executor, fault_t *fault)
 {
     enum { AT_ONCE = 64 };
@@ -216,14 +221,16 @@ static status_t build_from(size_t first, variants_t *variants, executor_t *execu
     for (int wants_main = true; wants_main >= false; wants_main--) {
         for (size_t i = variants->count; i > first; i--) {
             const job_t *job = &variants->list[i - 1]->job;
-            if ((!job->only_kernel || job->only_kernel == job->kernels[0]) == wants_main)
+            if (has_main_kernel(job) == wants_main)
                 plans[count++] = job->plan;
-            if (count == AT_ONCE || (count > 0 && !wants_main && i - 1 == first)) {
+            if (count == AT_ONCE) {
                 executor_build_ahead(executor, plans, count);
                 count = 0;
             }
         }
     }
+    if (count > 0)
+        executor_build_ahead(executor, plans, count);
     for (size_t i = first; i < variants->count; i++)
         TRY(build_variant(variants, variants->list[i], executor, fault));
     return STATUS_OK;

@@ -93,7 +93,7 @@ FUNCTION look_back_t nothing_found(uint tile)
 
 FUNCTION void prefetch_status(scan_job_t job, uint tile)
 {
-    const uint in_sector = 32 / sizeof(status_word_t);
+    const uint in_sector = SECTOR / sizeof(status_word_t);
     if (job.tiles > 1 && LOCAL_ID * in_sector < SLOT_PITCH)
         prefetch_cache_line(word_of(job.totals, tile, LOCAL_ID * in_sector));
 }

@@ -1,6 +1,7 @@
 // Ways to keep DRAM busy while the groups of a single-pass scan wait for each other. All need PTX.
 #include "core/item.cl"
 
+#define SECTOR 32                       // the bytes that a GPU's cache reads and writes as one
 #define PER_CACHE_LINE (128 / IN_BYTES) // elements
 
 // Asks for the cache line to be brought into L2.

@@ -6,9 +6,9 @@
 //
 // The host defines SHIFTS where a box lies otherwise against the packs of local memory than of the array.
 #include "core/shifted.cl"
+#include "grid/prefetch.cl"
 #include "matrix/box.cl"
 
-#define SECTOR 32 // the bytes that a GPU's cache reads and writes as one
 #define STORES_AT_ONCE 4
 
 typedef struct {

@@ -23,7 +23,8 @@ typedef struct {
 #define END 0   // the place after the last tail; 0 if there is none
 #define COUNT 1 // of tails
 #define TALLY_WORDS (1 + REDUCES)
-#define TALLY_PITCH (REDUCES ? 4 : 1) // a post is slow to a sector that many groups are polling
+// In words of 8 bytes. A post is slow to a sector that many groups are polling.
+#define TALLY_PITCH (REDUCES ? SECTOR / 8 : 1)
 #define RESOLVED (1u << 31)
 #define NOT_MET (~0u)
 
