@@ -3,11 +3,9 @@
 
 #define MOST_IN_ONE_PASS ((UINT64_C(1) << 31) - MIB - 1)
 
-// For kernels/segmented/tile_runs.cl. Only the whole count of runs could place a reduction's in reverse.
 static bool finds_runs_in_tiles(const problem_t *problem, const device_facts_t *device)
 {
-    return has_keys(problem) && !uses_index(problem) && device->has_atomics_64 &&
-           problem->n <= MOST_IN_ONE_PASS && !(problem->primitive == REDUCE && problem->reverse);
+    return suits_one_pass(problem) && device->has_atomics_64 && problem->n <= MOST_IN_ONE_PASS;
 }
 
 // A reduction by key is a scan that keeps only each run's last output.
@@ -20,13 +18,13 @@ static bool fixes_up(const problem_t *problem)
 static const char *refusal(const case_t *c, const device_facts_t *device)
 {
     const problem_t *problem = &c->problem;
-    bool has_bounds = has_offsets(problem) || finds_runs_in_tiles(problem, device);
-    if (problem->n > 0 && !problem->layout.pitch &&
-        (problem->primitive != REDUCE || (has_bounds && problem->in->bytes == problem->out->bytes)))
+    bool can_reduce = has_offsets(problem) ? problem->in->bytes == problem->out->bytes
+                                           : finds_runs_in_tiles(problem, device);
+    if (problem->n > 0 && !problem->layout.pitch && (problem->primitive != REDUCE || can_reduce))
         return NULL;
-    return "flags take no pitch and no empty array, and reduce only ragged segments, to outputs as wide; by "
-           "key, "
-           "only forward and with a built-in operator that finds no index";
+    return "flags take no pitch and no empty array, and reduce only ragged segments: at offsets to outputs "
+           "as wide, "
+           "and by key only forward and with a built-in operator that finds no index";
 }
 
 // As tile_runs_t in the kernels.
@@ -59,12 +57,18 @@ static uint64_t local_bytes(const job_t *job)
 // that a tile takes to come.
 static void fit(job_t *job)
 {
+    enum { KEY_BYTES_AT_ONCE = 128 }; // as in kernels/segmented/tile_runs.cl
     const problem_t *problem = &job->served.sample.problem;
     tuning_t *tuning = &job->tuning;
-    unsigned pack = pack_length(problem), tile = tuning->workers * tuning->packs;
+    unsigned pack = pack_length(problem);
     uint64_t bytes = (uint64_t)PACK_BYTES * count_streams(problem);
-    if (finds_runs_in_tiles(problem, job->device) && problem->primitive != REDUCE)
-        bytes += (uint64_t)pack * index_type(&problem->layout)->bytes;
+    uint64_t keys =
+        finds_runs_in_tiles(problem, job->device) ? pack * index_type(&problem->layout)->bytes : 0;
+    if (problem->primitive != REDUCE)
+        bytes += keys;
+    else if (keys > 0) // a second batch of them would hold up every later tile's count of runs
+        tuning->packs = (unsigned)min_u64(tuning->packs, KEY_BYTES_AT_ONCE / keys);
+    unsigned tile = tuning->workers * tuning->packs;
     uint64_t most = (uint64_t)most_packs(job->device) * PACK_BYTES * divide_up(128, tuning->workers) / bytes;
     tuning->packs = (unsigned)min_u64(tuning->packs, min_u64(max_u64(most, 2), MOST_WALKED / pack));
     fit_local_memory(job, local_bytes);

@@ -1,8 +1,9 @@
 #include "placement.h"
 #include "segments.h"
 
-enum { LEAST_PACKS = 2 }; // of a tile, for each work-item
-enum { MOST_STEPS = 64 }; // which keeps a chain of roundings short
+enum { LEAST_PACKS = 2 };      // of a tile, for each work-item
+enum { MOST_STEPS = 64 };      // which keeps a chain of roundings short
+enum { MOST_LINES = 1 << 15 }; // of a tile of uneven segments, whose ends are listed in 16 bits
 // Of a reduction's groups, if its segments are long.
 enum { COLUMN_WAVES = 6, ROW_WAVES = 24 };
 
@@ -255,6 +256,7 @@ static void cut_parts(matrix_t *m, uint64_t width)
     uint64_t most = min_u64(place_lines(m), (m->capacity + m->capacity / SLACK) / width);
     if (has_line_tails(&m->job->served.sample.problem))
         most = clamp(m->capacity / 2, 1, most);
+    most = m->is_uneven ? min_u64(most, MOST_LINES) : most;
     uint64_t height = choose_height(m, most), pack = g->by_packs ? m->pack : 1;
     uint64_t lanes = g->lanes.value = (unsigned)clamp(m->workers / width, 1, height / least_span(m));
     height = divide_up(m->length, divide_up(m->length, height));
@@ -272,7 +274,7 @@ static void cut_parts(matrix_t *m, uint64_t width)
 // it is also given some of its neighbours'. How many runs the keys have is not known.
 static void cut_ragged(matrix_t *m, const problem_t *problem)
 {
-    enum { USUAL_RUN = 8, MOST_LINES = 1 << 15 }; // so that places fit in 16 bits
+    enum { USUAL_RUN = 8 };
     geometry_t *g = m->geometry;
     uint64_t segments = has_keys(problem) ? m->n / USUAL_RUN : count_slabs(&problem->layout);
     uint64_t each = listed_bytes(problem), room = m->capacity * m->in.bytes;
@@ -282,11 +284,8 @@ static void cut_ragged(matrix_t *m, const problem_t *problem)
     uint64_t spare = min_u64(min_u64(2 * segments / m->workers + 2, m->workers) * each, room / 8);
     uint64_t least = (uint64_t)(lines_in_byte * 2 * LEAST_PACKS * m->workers * PACK_BYTES);
     uint64_t most = min_u64((uint64_t)(lines_in_byte * (double)(room - spare)), MOST_LINES);
-    uint64_t grain = has_keys(problem) ? RUN_BLOCK : CACHE_LINE;
-    uint64_t height = round_up(max_u64(m->n / count_wave(m->job), least), grain);
+    uint64_t height = round_up(max_u64(m->n / count_wave(m->job), least), CACHE_LINE);
     height = clamp(clamp(height, CACHE_LINE, most - most % CACHE_LINE), m->goal / 16, m->capacity);
-    if (has_keys(problem) && height > RUN_BLOCK) // the run that holds the start of a block is found at once
-        height -= height % RUN_BLOCK;
     m->panels = g->stacks.size = g->steps = g->width.value = g->lanes.value = 1;
     g->down.size = g->span = (unsigned)height;
     g->parts = (unsigned)min_u64(divide_up(m->length, height), UINT32_MAX);

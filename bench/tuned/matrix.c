@@ -35,7 +35,7 @@ static bool lists_line_ends(const problem_t *problem)
 // As stage_t in the kernels.
 static uint64_t local_bytes(const job_t *job)
 {
-    enum { SMALL_FIELDS = 144, MARGIN = 64, TWO_RUNS = 48 };
+    enum { SMALL_FIELDS = 144, MARGIN = 64, TWO_RUNS = 48, ENDS_EACH = 4 };
     const case_t *c = &job->served.sample;
     const tuning_t *tuning = &job->tuning;
     const problem_t *problem = &c->problem;
@@ -45,12 +45,12 @@ static uint64_t local_bytes(const job_t *job)
     uint64_t board =
         tuning->workers * (cell + (is_float_sum(problem) && problem->primitive != REDUCE ? state : 0));
     if (is_ragged_line(problem))
-        board += MARGIN + (2 * divide_up(tuning->workers, RAKE) + 4) * cell +
-                 (has_keys(problem) ? 12 * divide_up(elements, 128) + TWO_RUNS : 0);
+        board +=
+            MARGIN + (2 * divide_up(tuning->workers, RAKE) + 4) * cell + (has_keys(problem) ? TWO_RUNS : 0);
     if (has_line_tails(problem))
         board += elements / 16;
     if (lists_line_ends(problem))
-        board += tuning->workers * sizeof(uint32_t);
+        board += 2 * ENDS_EACH * sizeof(uint16_t) * tuning->workers + 16;
     uint64_t stage = (uint64_t)rooms.in * count_streams(problem) + rooms.out + board;
     return SMALL_FIELDS + max_u64(max_u64(stage, find_runs_bytes(problem, tuning->workers)),
                                   has_offsets(problem) ? (uint64_t)tuning->workers * PARTITION_BYTES : 0);

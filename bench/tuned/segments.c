@@ -7,11 +7,11 @@ uint64_t pair_bytes(const problem_t *problem)
 }
 
 // As in kernels/segmented/bounds_by_keys.cl.
-enum { OPENING_OF_BLOCK_BYTES = 24, TALLY_BYTES = 8 };
+enum { OPENING_OF_BLOCK_BYTES = 24, TALLY_BYTES = 8, MARKED_BYTES = RUN_BLOCK / 8 + 48 };
 
 uint64_t find_runs_bytes(const problem_t *problem, uint64_t workers)
 {
-    return has_keys(problem) ? max_u64(RUN_BLOCK + 16, workers * OPENING_OF_BLOCK_BYTES) : 0;
+    return has_keys(problem) ? max_u64(RUN_BLOCK + MARKED_BYTES, workers * OPENING_OF_BLOCK_BYTES) : 0;
 }
 
 argument_t find_runs(const job_t *job, const problem_t *problem, uint64_t first)
@@ -23,12 +23,15 @@ argument_t find_runs(const job_t *job, const problem_t *problem, uint64_t first)
     uint64_t lines = count_lines(problem), blocks = divide_up(first + lines, RUN_BLOCK);
     // The room does not depend on `first`, so that a class's largest problem needs the most.
     uint64_t room = divide_up(tile_size(plan) + lines, RUN_BLOCK) + 1;
-    argument_t runs = reserve_scratch(plan, room * (OPENING_OF_BLOCK_BYTES + TALLY_BYTES + RUN_BLOCK / 8));
-    plan->traffic_bytes += lines / 4;
-    LAUNCH(plan, "mark_tails_of_runs", blocks, OPERAND(ROLE_KEYS), runs, NUMBER(lines), NUMBER(first));
+    argument_t runs = reserve_scratch(plan, room * (OPENING_OF_BLOCK_BYTES + TALLY_BYTES + RUN_BLOCK / 4));
+    plan->traffic_bytes += 3 * lines / 8;
+    argument_t count = problem->primitive == REDUCE ? OPERAND(ROLE_RUN_COUNT) : runs;
+    LAUNCH(plan, "mark_tails_of_runs", blocks, OPERAND(ROLE_KEYS), runs, NUMBER(lines), NUMBER(first), count);
+    if (blocks == 1)
+        return runs;
     LAUNCH(plan, "number_runs",
            job->device->is_gpu ? min_u64(divide_up(blocks, wg_size(plan)), MOST_GROUPS) : 1, runs,
-           NUMBER(lines), NUMBER(first), problem->primitive == REDUCE ? OPERAND(ROLE_RUN_COUNT) : runs);
+           NUMBER(lines), NUMBER(first), count);
     let_overlap(job);
     return runs;
 }

@@ -13,11 +13,6 @@ static inline bool has_offsets(const problem_t *problem)
     return problem->layout.kind == LAYOUT_OFFSETS;
 }
 
-static inline bool has_keys(const problem_t *problem)
-{
-    return problem->layout.kind == LAYOUT_KEYS;
-}
-
 // In kernels/matrix/line_tails.cl, which has room for half as many lines as a tile has elements.
 static inline bool has_line_tails(const problem_t *problem)
 {

@@ -27,6 +27,7 @@ unsigned state_size(const problem_t *problem)
 
 unsigned pack_length(const problem_t *problem)
 {
-    bool stores_wider = problem->primitive != REDUCE && problem->out->bytes > problem->in->bytes;
-    return PACK_BYTES / (stores_wider ? problem->out : problem->in)->bytes;
+    bool packs_outputs = problem->primitive != REDUCE || suits_one_pass(problem);
+    return PACK_BYTES /
+           (packs_outputs && problem->out->bytes > problem->in->bytes ? problem->out : problem->in)->bytes;
 }

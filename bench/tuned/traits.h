@@ -13,10 +13,23 @@ static inline bool has_columns(const problem_t *problem)
     return layout->inner > 1 || (layout->pitch && layout->row != layout->length);
 }
 
+static inline bool has_keys(const problem_t *problem)
+{
+    return problem->layout.kind == LAYOUT_KEYS;
+}
+
 // Whether lift may read its index, as USES_INDEX in the kernels.
 static inline bool uses_index(const problem_t *problem)
 {
     return problem->op->finds_index || problem->op->path;
+}
+
+// Whether a scan's tiles could find the runs of the keys for themselves (kernels/segmented/tile_runs.cl).
+// Only the whole count of runs could place a reduction's in reverse.
+static inline bool suits_one_pass(const problem_t *problem)
+{
+    return has_keys(problem) && !has_columns(problem) && !uses_index(problem) &&
+           !(problem->primitive == REDUCE && problem->reverse);
 }
 
 // A reversed scan of a flat array, which is a forward one of its mirror image if no index tells them apart.

@@ -27,7 +27,8 @@ FUNCTION ulong find_heads(bounds_t bounds, ulong place, ulong end, segment_t *se
     ulong heads = 0;
 #if KEYED // No operator with vectors needs more of a run of keys than its end.
     if (segment->places.end < end) {
-        heads = tails_within(bounds, place, (uint)(end - 1 - place)) << 1 | (segment->places.end == place);
+        heads = tails_from(bounds, place, 64) << 1 | (segment->places.end == place);
+        heads &= ~0UL >> (64 - (end - place));
         segment->places.end = end_of_run(bounds, end - 1);
     }
 #else

@@ -1,10 +1,16 @@
-// Lists the segments that end in a tile of ragged vectors, in rounds of up to one for each work-item. An
-// empty one between two tiles is the first tile's.
+// Lists the segments that end in a tile of ragged vectors, in rounds. An empty one between two tiles is the
+// first tile's.
+#include "matrix/run_list.cl"
 #include "matrix/tile.cl"
 
+#define ENDS_EACH 4 // for a work-item
+#define ROUND (ENDS_EACH * WG_SIZE)
+
 typedef struct {
-    uint lines[WG_SIZE + 1]; // of the tile, at which each begins and the last one ends
-    uint count;
+    uint count, long_count;
+    ushort lines[ROUND + 1]; // of the tile, at which each begins and the last one ends
+    ushort long_ones[ROUND]; // the first segment, and then in any order those that are not short
+    uint longest;            // the most lines of any that is not short, even if it goes on below the tile
 } line_ends_t;
 
 // Where a list stands: at the first segment that is not yet in it.
@@ -12,12 +18,6 @@ typedef struct {
     ulong segment;
     uint line;
 } next_t;
-
-// What a work-item finds of its segment. If that has ended, so has the one before it.
-typedef struct {
-    uint begin, end;
-    bool is_reached, has_ended;
-} entry_t;
 
 // `open` holds the tile's first line.
 FUNCTION ulong first_to_end(bounds_t bounds, tile_t tile, segment_t open)
@@ -31,22 +31,34 @@ FUNCTION ulong first_to_end(bounds_t bounds, tile_t tile, segment_t open)
 // All the groups share out the blocks of so many segments that are all empty, and lists pass over those.
 #define EMPTY_BLOCK 1024
 
+// One more than its lines for any place below the tile.
 FUNCTION uint line_at(tile_t tile, ulong place)
 {
-    return (uint)min(max(place, tile.top) - tile.top, (ulong)tile.lines);
+    return (uint)min(max(place, tile.top) - tile.top, tile.lines + 1UL);
 }
 
-FUNCTION entry_t find_entry(bounds_t bounds, tile_t tile, next_t next)
+// Some work-item gives the count even if the offsets are out of order.
+FUNCTION void find_ends(LOCAL line_ends_t *ends, bounds_t bounds, tile_t tile, next_t next)
 {
-    ulong number = next.segment + LOCAL_ID, bottom = tile.top + tile.lines;
-    range_t places = places_of(bounds, min(number, bounds.segments));
+    const uint own = LOCAL_ID * ENDS_EACH, left = (uint)min(bounds.segments - next.segment, 2UL * ROUND);
+    GLOBAL const index_t *offsets = bounds.offsets + MIRROR(next.segment, bounds.segments + 1);
+    uint lines[ENDS_EACH + 1], ended = 0;
+    UNROLL_ALL
+    for (uint i = 0; i <= ENDS_EACH; i++)
+        lines[i] = line_at(tile, place_of_offset(bounds, offsets[DIRECTION * min(own + i, left)]));
     // Prefetches of one line wait for each other, so none is of the last offset.
-    if (number + 2 * WG_SIZE < bounds.segments)
-        prefetch_cache_line(bounds.offsets + MIRROR(number + 2 * WG_SIZE, bounds.segments + 1));
-    entry_t entry = {line_at(tile, places.begin), line_at(tile, places.end),
-                     LOCAL_ID == 0 || (number <= bounds.segments && places.begin <= bottom),
-                     number < bounds.segments && places.end <= bottom};
-    return entry;
+    if (own + ROUND < left)
+        prefetch_cache_line(offsets + DIRECTION * (own + ROUND));
+    UNROLL_ALL
+    for (uint i = 1; i <= ENDS_EACH; i++) {
+        ends->lines[own + i] = (ushort)min(lines[i], tile.lines);
+        ended += ended + 1 == i && own + i <= left && lines[i] <= tile.lines;
+    }
+    if (own == 0)
+        ends->lines[0] = (ushort)min(lines[0], tile.lines);
+    bool is_reached = own == 0 || (own <= left && lines[0] <= tile.lines);
+    if (is_reached && (ended < ENDS_EACH || own + ended == ROUND))
+        ends->count = own + ended;
 }
 
 // For a list that has just had a round of empty segments.
@@ -73,36 +85,14 @@ FUNCTION void write_empty_blocks(GLOBAL out_t *out, bounds_t bounds, ulong inner
 
 #else
 
-// Where the flag lies that has `rank` others before it. It bisects them, with no branch.
-FUNCTION uint place_of_flag(ulong flags, uint rank)
+FUNCTION void find_ends(LOCAL line_ends_t *ends, bounds_t bounds, tile_t tile, next_t next)
 {
-    uint word = (uint)flags, in_word = (uint)popcount(word), place = 0;
-    if (rank >= in_word)
-        word = (uint)(flags >> 32), rank -= in_word, place = 32;
-    UNROLL_ALL
-    for (uint bits = 16; bits > 0; bits /= 2) {
-        uint lower = (uint)popcount(word & ((1u << bits) - 1)), passed = rank >= lower ? bits : 0;
-        rank -= passed ? lower : 0, word >>= passed, place += passed;
-    }
-    return place;
-}
-
-// All the work-items take the same path here, for the reason that GROUP_BARRIER gives.
-FUNCTION entry_t find_entry(bounds_t bounds, tile_t tile, next_t next)
-{
-    uint passed = 0, top = 0, rank = 0; // `top` is the first of the 64 lines that have this work-item's tail
-    ulong own = 0;
-    NO_UNROLL
-    for (uint line = next.line; line < tile.lines && passed < WG_SIZE; line += 64) {
-        ulong tails = tails_within(bounds, tile.top + line, tile.lines - line);
-        bool is_reached = passed <= LOCAL_ID;
-        own = is_reached ? tails : own, top = is_reached ? line : top,
-        rank = is_reached ? LOCAL_ID - passed : rank;
-        passed += (uint)popcount(tails);
-    }
-    entry_t entry = {next.line, LOCAL_ID < passed ? top + place_of_flag(own, rank) + 1 : tile.lines,
-                     LOCAL_ID <= passed, LOCAL_ID < passed};
-    return entry;
+    range_t lines = {tile.top, tile.top + tile.lines};
+    ulong below = run_holding(bounds, lines.end - 1) + (tails_from(bounds, lines.end - 1, 1) & 1);
+    range_t runs = {next.segment, min(below, next.segment + ROUND)};
+    list_runs(ends->lines + 1, bounds, runs, lines);
+    if (LOCAL_ID == 0)
+        ends->lines[0] = (ushort)next.line, ends->count = (uint)(runs.end - runs.begin);
 }
 
 #define skip_empty_blocks(bounds, segment) (segment)
@@ -110,24 +100,38 @@ FUNCTION entry_t find_entry(bounds_t bounds, tile_t tile, next_t next)
 
 #endif
 
-// The whole group calls this. A round is the last unless it is full. Some work-item gives the count even if
-// the offsets are out of order.
-FUNCTION void list_round(LOCAL line_ends_t *ends, bounds_t bounds, tile_t tile, next_t next)
+// Segment number `i` of a round, in a column. Its index holds unless it began above the tile.
+FUNCTION run_t run_of_listed(LOCAL const line_ends_t *ends, run_t column, uint i)
 {
-    entry_t entry = find_entry(bounds, tile, next);
+    uint to = ends->lines[i + 1], from = min((uint)ends->lines[i], to);
+    run_t run = run_after(column, (int)from);
+    run.count = to - from, run.index = REVERSE ? (long)run.count - 1 : 0;
+    return run;
+}
+
+// The whole group calls this, and then a barrier. A round is the last unless it is full.
+FUNCTION void list_round(LOCAL line_ends_t *ends, bounds_t bounds, tile_t tile, next_t next, uint most_short)
+{
     GROUP_BARRIER();
-    ends->lines[LOCAL_ID + 1] = entry.end;
-    if (LOCAL_ID == 0)
-        ends->lines[0] = entry.begin;
-    if (entry.is_reached && (!entry.has_ended || LOCAL_ID == WG_SIZE - 1))
-        ends->count = LOCAL_ID + entry.has_ended;
+    find_ends(ends, bounds, tile, next);
+    if (LOCAL_ID == WG_SIZE - 1)
+        ends->long_count = 1, ends->longest = ends->long_ones[0] = 0;
     GROUP_BARRIER();
+    const uint count = ends->count;
+    NO_UNROLL
+    for (uint i = LOCAL_ID; i < min(count + 1, (uint)ROUND); i += WG_SIZE) {
+        int length = (i < count ? ends->lines[i + 1] : (int)tile.lines) - ends->lines[i];
+        if (length > (int)most_short)
+            MAX_32(&ends->longest, (uint)length);
+        if (length > (int)most_short && i > 0 && i < count)
+            ends->long_ones[ADD_32(&ends->long_count, 1u)] = (ushort)i;
+    }
 }
 
 FUNCTION next_t after_round(LOCAL const line_ends_t *ends, bounds_t bounds, next_t next)
 {
     next.segment += ends->count, next.line = ends->lines[ends->count];
-    if (ends->count == WG_SIZE && next.line == ends->lines[0])
+    if (ends->count == ROUND && next.line == ends->lines[0])
         next.segment = skip_empty_blocks(bounds, next.segment);
     return next;
 }

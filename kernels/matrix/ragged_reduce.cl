@@ -79,7 +79,7 @@ FUNCTION path_t list_round(LOCAL stage_t *stage, bounds_t bounds, run_t run, pro
     range_t listed = progress->segments;
     listed.end = min(listed.end, listed.begin + (SHARED_BYTES - run.count * IN_BYTES) / SEGMENT_BYTES + 1);
     LOCAL uint4 *spare = stage->shared.packs + (INPUTS_ROOM - IN_ROOM + run.count * IN_BYTES) / 16 + 4;
-    list_t list = start_list((LOCAL uchar *)spare, &stage->lister, bounds, listed, progress->places);
+    list_t list = start_list((LOCAL uchar *)spare, bounds, listed, progress->places);
     if (LOCAL_ID == 0)
         stage->has_long = false;
     await_boxes();
@@ -187,7 +187,8 @@ KERNEL reduce(MATRIX_PARAMETERS, PARTITIONS_PARAMETERS, ARRAY(status_word_t, sta
             path_t path = list_round(stage, bounds, run, &progress);
             GLOBAL out_t *own_out = chain.group == GROUP_ID ? out : 0;
             if (own_out)
-                write_keys(path.list, bounds, progress.segments.begin, progress.places.begin + progress.done);
+                write_keys(path.list.offsets, bounds, progress.segments.begin, path.list.count,
+                           progress.places.begin);
             if (is_first && !stage->has_long)
                 take_short_segments(stage, bounds, path, &progress, own_out);
             else

@@ -37,6 +37,16 @@ FUNCTION run_t run_after(run_t run, int count)
     return run;
 }
 
+// The same lines of a later column, to be read.
+FUNCTION run_t run_beside(run_t run, uint columns)
+{
+    run.values += columns * IN_BYTES;
+#if TAKES_GATES
+    run.gates += columns * IN_BYTES;
+#endif
+    return run;
+}
+
 // Outputs may lie over inputs, so both go by their bits, which a compiler must then keep in order.
 FUNCTION in_t local_input(uint first, run_t run, uint i)
 {

@@ -102,20 +102,6 @@ FUNCTION state_t total_of(run_t run, folded_t folded)
     return total;
 }
 
-// Up to so many elements are taken with no branch.
-#define SHORT_RUN 4u
-
-FUNCTION state_t total_of_short_run(run_t run)
-{
-    folded_t folded = nothing_folded(run, 0);
-#if FOLDS_RUNS // which would do all its work for nothing
-    if (run.count == 0)
-        return identity();
-#endif
-    fold_batch(run, part_of_batch(SHORT_RUN, false, 0, run.count), &folded);
-    return total_of(run, folded);
-}
-
 // Of a run that is a whole segment. A draft's value is the plain loop's, whether or not its gain is sound.
 FUNCTION out_t output_of_run(run_t run, bool by_packs)
 {

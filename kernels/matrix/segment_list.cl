@@ -3,6 +3,7 @@
 // The whole group calls first_sample, start_search, a barrier, and found_segments. For each list it then
 // calls start_list and await_boxes.
 #include "matrix/box_load.cl"
+#include "matrix/run_list.cl"
 #include "segmented/tile_partitions.cl"
 
 #if KEYED
@@ -10,6 +11,7 @@ typedef ushort listed_t;
 #else
 typedef index_t listed_t;
 #endif
+#define LISTS_BACK (REVERSE && !KEYED)
 
 // It has the form of offsets, so that those need only be copied.
 typedef struct {
@@ -21,81 +23,42 @@ typedef struct {
 // Counted from the tile's start. Wild offsets may put it anywhere.
 FUNCTION long listed_end(list_t list, int i)
 {
-    listed_t offset = list.offsets[(int)DIRECTION * i];
-    return (long)(REVERSE ? list.at_top - offset : offset - list.at_top);
+    listed_t offset = list.offsets[LISTS_BACK ? -i : i];
+    return (long)(LISTS_BACK ? list.at_top - offset : offset - list.at_top);
 }
 
 FUNCTION list_t list_after(list_t list, uint ends, uint elements)
 {
-    list.offsets += (int)DIRECTION * (int)ends, list.count -= ends, list.at_top += DIRECTION * elements;
+    const int way = LISTS_BACK ? -1 : 1;
+    list.offsets += way * (int)ends, list.count -= ends, list.at_top += (long)way * elements;
     return list;
 }
 
 #if KEYED
 
-#define TILE_WORDS ((TILE + 127) / 128 * 4) // of 32 tail flags
-
 typedef struct {
     segment_t runs[2]; // that hold the tile's first element, and the next tile's
-    union {
-        uchar counts[TILE_WORDS]; // of the tails in each word
-        uint fours[TILE_WORDS / 4];
-    };
-    ushort before[TILE_WORDS]; // the tails in the earlier words
 } lister_t;
-
-FUNCTION uint tails_in(bounds_t bounds, range_t tile, uint word)
-{
-    return (uint)tails_within(bounds, tile.begin + 32 * word, (uint)(tile.end - tile.begin) - 32 * word);
-}
-
-#define FOR_EACH_WORD(word, tile) \
-    NO_UNROLL                     \
-    for (uint word = LOCAL_ID; 32 * word < (uint)((tile).end - (tile).begin); word += WG_SIZE)
 
 FUNCTION void start_search(LOCAL lister_t *lister, bounds_t bounds, partitions_t all, uint number,
                            range_t tile, sample_t sample)
 {
-    FOR_EACH_WORD (word, tile)
-        lister->counts[word] = (uchar)popcount(tails_in(bounds, tile, word));
     NO_UNROLL
-    for (uint side = WG_SIZE - 1 - LOCAL_ID; side < 2; side += WG_SIZE)
+    for (uint side = LOCAL_ID; side < 2; side += WG_SIZE)
         lister->runs[side] = segment_at(bounds, side ? tile.end : tile.begin);
 }
 
-// The range comes first, since PoCL 3 takes a branch right after a barrier to be the same for the whole
-// group.
 FUNCTION range_t found_segments(LOCAL lister_t *lister, bounds_t bounds, partitions_t all, uint number,
                                 range_t tile)
 {
     range_t range = {lister->runs[0].number, min(lister->runs[1].number, count_segments(bounds))};
-    FOR_EACH_WORD (word, tile) {
-        uint before = 0;
-        for (uint i = 0, fours = lister->counts[word] ? word / 4 : 0; i < fours; i++)
-            before += lister->fours[i] * 0x01010101u >> 24;
-        for (uint earlier = word / 4 * 4; earlier < word; earlier++)
-            before += lister->counts[earlier];
-        lister->before[word] = (ushort)before;
-    }
     return range;
 }
 
-FUNCTION list_t start_list(LOCAL uchar *room, LOCAL lister_t *lister, bounds_t bounds, range_t segments,
-                           range_t tile)
+FUNCTION list_t start_list(LOCAL uchar *room, bounds_t bounds, range_t segments, range_t tile)
 {
-    int count = (int)(segments.end - segments.begin), listed = (int)(segments.begin - lister->runs[0].number);
-    uint length = (uint)(tile.end - tile.begin);
-    LOCAL listed_t *offsets = (LOCAL listed_t *)room + MIRROR(1, count + 2);
-    FOR_EACH_WORD (word, tile) {
-        int i = lister->before[word] - listed;
-        NO_UNROLL
-        for (uint tails = i > -32 ? tails_in(bounds, tile, word) : 0; tails && i < count;
-             tails &= tails - 1, i++)
-            if (i >= 0)
-                offsets[DIRECTION * i] =
-                    (listed_t)MIRROR(32 * word + popcount(tails ^ (tails - 1)), length + 1);
-    }
-    list_t list = {offsets, (uint)count, REVERSE ? length : 0};
+    list_runs((LOCAL listed_t *)room, bounds, segments, tile);
+    list_t list = {(LOCAL const listed_t *)room, (uint)(segments.end - segments.begin), 0};
     return list;
 }
 
@@ -103,23 +66,6 @@ FUNCTION list_t start_list(LOCAL uchar *room, LOCAL lister_t *lister, bounds_t b
 #define FIRST_START(lister, list, tile) (lister)->runs[0].places.begin
 // Of the segment that has a number and holds a place.
 #define END_OF_SEGMENT(bounds, number, place) segment_at(bounds, place).places.end
-
-// A copy would wait for its key, so a work-item loads several before it stores any.
-FUNCTION void write_keys(list_t list, bounds_t bounds, ulong first, ulong top)
-{
-    enum { AT_ONCE = 4 };
-    NO_UNROLL
-    for (uint own = LOCAL_ID; own < list.count; own += AT_ONCE * WG_SIZE) {
-        index_t keys[AT_ONCE];
-        UNROLL_ALL
-        for (uint i = 0; i < AT_ONCE; i++)
-            keys[i] = key_at(bounds, top + listed_end(list, (int)min(own + i * WG_SIZE, list.count - 1)) - 1);
-        UNROLL_ALL
-        for (uint i = 0; i < AT_ONCE; i++)
-            if (own + i * WG_SIZE < list.count)
-                bounds.run_keys[output_of(bounds, first + own + i * WG_SIZE)] = keys[i];
-    }
-}
 
 #else // The range that is found has some segments of the neighbouring tiles too.
 
@@ -129,8 +75,7 @@ typedef search_t lister_t;
 #define found_segments(lister, bounds, all, number, tile) finish_finding_range(lister, bounds, all, number)
 
 // It also has the offset before its first.
-FUNCTION list_t start_list(LOCAL uchar *room, LOCAL lister_t *lister, bounds_t bounds, range_t segments,
-                           range_t tile)
+FUNCTION list_t start_list(LOCAL uchar *room, bounds_t bounds, range_t segments, range_t tile)
 {
     uint count = (uint)(segments.end - segments.begin);
     uint skew = (uint)((ulong)bounds.offsets % 16); // a box counts its bytes from a boundary of packs
@@ -146,7 +91,6 @@ FUNCTION list_t start_list(LOCAL uchar *room, LOCAL lister_t *lister, bounds_t b
 
 #define FIRST_START(lister, list, tile) ((tile).begin + listed_end(list, -1))
 #define END_OF_SEGMENT(bounds, number, place) places_of(bounds, number).end
-#define write_keys(list, bounds, first, top) ((void)0)
 
 #endif
 

@@ -2,15 +2,16 @@
 // segments may end at any line.
 //
 // 1. The group lays its tile in local memory, and meanwhile lists the segments that end in it (line_ends.cl).
-// 2. Each work-item totals its span of a column, whatever segments that has.
-// 3. The lanes of a column take the segments in turn, so that outputs coalesce. A long one is made of the
-//    spans' totals and a few lines at each end.
+// 2. It totals the short segments (short_vectors.cl). If some segment is longer than a span, each work-item
+//    also totals its span of a column.
+// 3. The lanes of a column take the other segments in turn. A long one is made of the spans' totals and a few
+//    lines at each end.
 // 4. The group goes on down several tiles. Only the first segment to end in those can have started before
 //    them, and the group looks back for that (grid/tree_look_back.cl).
 // Traffic: n, and the offsets once for each panel.
 #include "grid/tree_look_back.cl"
-#include "matrix/line_ends.cl"
 #include "matrix/pacing.cl"
+#include "matrix/short_vectors.cl"
 #include "matrix/top_segment.cl"
 
 typedef struct {
@@ -25,7 +26,7 @@ typedef struct {
     LOCAL const block_cell_t *cells; // of the spans
     lane_t lane;
     uint span;
-    run_t run;
+    run_t first; // the tile's first column
     ulong top;
     segment_t open; // at that line
 } column_t;
@@ -33,7 +34,7 @@ typedef struct {
 // `index` is that of the first line.
 FUNCTION run_t run_of_lines(column_t column, uint from, uint to, long index)
 {
-    run_t run = run_after(column.run, (int)from);
+    run_t run = run_after(run_beside(column.first, column.lane.column), (int)from);
     run.count = to - from, run.index = index;
     return run;
 }
@@ -46,12 +47,11 @@ FUNCTION state_t total_of_lines(column_t column, uint from, uint to, long index)
 
 FUNCTION state_t total_of_range(column_t column, uint from, uint to, long index)
 {
-    if (to - from <= SHORT_RUN)
-        return total_of_short_run(run_of_lines(column, from, to, index));
     if (to - from <= column.span)
         return total_of_lines(column, from, to, index);
     uint low = (from + column.span - 1) / column.span, high = to / column.span, rest = high * column.span;
     state_t total = total_of_lines(column, from, low * column.span, index);
+    UNROLL_BY_4
     for (; low < high; low++)
         total = combine(total, CELL_OF(column.cells, column.lane, low).state);
     return combine(total, total_of_lines(column, rest, to, index + DIRECTION * (rest - from)));
@@ -63,9 +63,9 @@ FUNCTION long index_of_line(column_t column, bounds_t bounds, uint line)
         index_in(segment_from(bounds, column.open, column.top + line).places, column.top + line));
 }
 
-// Where a work-item writes its column of each segment. A group that is helping another writes nothing.
+// Where a group writes each segment. One that is helping another writes nothing.
 typedef struct {
-    GLOBAL out_t *out;
+    GLOBAL out_t *out; // for the tile's first column
     ulong inner;
     uint writes, writes_keys;
 } target_t;
@@ -82,19 +82,16 @@ typedef struct {
     state_t closing; // the group's share of that
 } kept_t;
 
-FUNCTION void take_round(LOCAL const line_ends_t *ends, column_t column, bounds_t bounds, ulong first,
-                         target_t target, kept_t *kept)
+FUNCTION void take_long_ones(LOCAL const line_ends_t *ends, column_t column, bounds_t bounds, ulong first,
+                             target_t target, kept_t *kept)
 {
-    uint count = !column.lane.is_used ? 0 : target.writes ? ends->count : min(ends->count, 1u);
-    GLOBAL out_t *output = output_at_segment(target, bounds, first + column.lane.number);
-    long step = DIRECTION * (long)(column.lane.count * target.inner);
+    uint count = column.lane.is_used ? min(ends->count, target.writes ? ends->long_count : 1u) : 0;
     NO_UNROLL
-    for (uint i = column.lane.number; i < count; i += column.lane.count, output += step) {
-        uint to = ends->lines[i + 1], from = min(ends->lines[i], to);
-        long index = REVERSE    ? (long)(to - from) - 1
-                     : from > 0 ? 0
-                                : index_in(column.open.places, column.top);
-        state_t total = total_of_range(column, from, to, index);
+    for (uint turn = column.lane.number; turn < count; turn += column.lane.count) {
+        uint i = ends->long_ones[turn], from = ends->lines[i];
+        run_t run = run_of_listed(ends, column.first, i);
+        long index = REVERSE || from > 0 ? run.index : index_in(column.open.places, column.top);
+        state_t total = total_of_range(column, from, from + run.count, index);
         if (i == 0) {
             total = combine(kept->above.state, total);
             if (!kept->above.tails)
@@ -102,36 +99,42 @@ FUNCTION void take_round(LOCAL const line_ends_t *ends, column_t column, bounds_
             if (!kept->above.tails || !target.writes)
                 continue;
         }
-        *output = finish(total);
+        output_at_segment(target, bounds, first + i)[column.lane.column] = finish(total);
     }
-    if (target.writes_keys && LOCAL_ID < ends->count)
-        write_key(bounds, first + LOCAL_ID, column.top + ends->lines[LOCAL_ID + 1] - 1);
     if (ends->count > 0)
         kept->above = make_pair(identity(), true);
 }
 
-// Steps 2 and 3, once the first round is listed. Returns the first segment to end below the tile.
+// Steps 2 and 3. Returns the first segment to end below the tile.
 FUNCTION ulong take_tile(LOCAL stage_t *stage, column_t column, bounds_t bounds, tile_t tile, next_t next,
                          target_t target, kept_t *kept)
 {
-    uint from = min(column.lane.number * column.span, tile.lines);
-    bool has_span = column.lane.is_used && column.lane.count > 1;
-    stage->board.cells[LOCAL_ID].state =
-        total_of_lines(column, from, has_span ? min(from + column.span, tile.lines) : from,
-                       index_of_line(column, bounds, from));
-    GROUP_BARRIER();
+    const uint from = min(column.lane.number * column.span, tile.lines), most_short = column.span / 8;
+    bool has_spans = false;
     NO_UNROLL
-    while (true) {
-        take_round(&stage->ends, column, bounds, next.segment, target, kept);
+    do {
+        list_round(&stage->ends, bounds, tile, next, most_short);
+        await_boxes();
+        if (!has_spans && stage->ends.longest > column.span) {
+            stage->board.cells[LOCAL_ID].state =
+                total_of_lines(column, from, column.lane.is_used ? min(from + column.span, tile.lines) : from,
+                               index_of_line(column, bounds, from));
+            has_spans = true;
+        }
+        if (target.writes && stage->ends.long_count < stage->ends.count)
+            reduce_short_vectors(&stage->ends, column.first, tile.columns, most_short,
+                                 output_at_segment(target, bounds, next.segment),
+                                 DIRECTION * (long)target.inner);
+        if (target.writes_keys)
+            write_keys(stage->ends.lines + 1, bounds, next.segment, stage->ends.count, tile.top);
+        join_branches();
+        GROUP_BARRIER();
+        take_long_ones(&stage->ends, column, bounds, next.segment, target, kept);
         next = after_round(&stage->ends, bounds, next);
-        if (stage->ends.count < WG_SIZE)
-            break;
-        list_round(&stage->ends, bounds, tile, next);
-    }
+    } while (stage->ends.count == ROUND);
+    long index = REVERSE || next.line == 0 ? index_of_line(column, bounds, next.line) : 0;
     if (column.lane.is_used && column.lane.number == 0)
-        kept->above.state =
-            combine(kept->above.state,
-                    total_of_range(column, next.line, tile.lines, index_of_line(column, bounds, next.line)));
+        kept->above.state = combine(kept->above.state, total_of_range(column, next.line, tile.lines, index));
     return next.segment;
 }
 
@@ -143,6 +146,7 @@ KERNEL reduce(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch)
     status_t totals = {SEEK(status), (uint)epoch};
     target_t target = {0, geometry.out.line_step / OUT_BYTES};
     kept_t kept;
+    uint column;
     carry_t carry;
 
     FOR_OWN_AND_MISSING(chain, totals, geometry)
@@ -150,8 +154,9 @@ KERNEL reduce(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch)
         sample_t sample = first_sample(bounds, true);
         await_turn(&matrix);
         tile_t tile = find_tile(&matrix, chain.group);
-        seat_t seat = find_seat(&matrix, tile, LOCAL_ID, false), whole = {{0, 1, seat.lane.column}, 0};
-        target.out = output_for(out, &matrix, tile, seat), target.writes = chain.group == GROUP_ID;
+        seat_t seat = find_seat(&matrix, tile, LOCAL_ID, false), whole = {{0, 1}, 0};
+        target.out = output_for(out, &matrix, tile, whole), target.writes = chain.group == GROUP_ID;
+        column = seat.lane.column;
         target.writes_keys = KEYED && tile.panel == 0 && target.writes;
         kept.above = make_pair(identity(), false), kept.closed = NO_SEGMENT;
         prefetch_own_slot(chain, seat.lane);
@@ -162,24 +167,22 @@ KERNEL reduce(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch)
         next_t next = {first_to_end(bounds, tile, open), 0};
         NO_UNROLL
         for (uint steps = count_steps(&matrix, tile); true; steps--) {
-            list_round(&stage->ends, bounds, tile, next);
-            if (USES_INDEX)
-                open = segment_from(bounds, open, tile.top);
-            column_t column = {stage->board.cells, seat.lane,
-                               geometry.span,      span_of(&stage->shared, &matrix, tile, whole, false),
-                               tile.top,           open};
-            await_boxes();
-            next.segment = take_tile(stage, column, bounds, tile, next, target, &kept);
+            column_t own = {stage->board.cells, seat.lane,
+                            geometry.span,      span_of(&stage->shared, &matrix, tile, whole, false),
+                            tile.top,           open};
+            next.segment = take_tile(stage, own, bounds, tile, next, target, &kept);
             GROUP_BARRIER();
             if (steps == 1)
                 break;
             tile = tile_below(&matrix, tile);
             load_tile(&stage->shared, &matrix, tile);
+            if (USES_INDEX && open.places.end <= tile.top)
+                open = segment_from(bounds, make_segment(next.segment - 1, 0, 0), tile.top);
         }
         chain.group = look_back(&stage->board, chain, seat.lane, kept.above, tile.part + 1 < geometry.parts,
                                 kept.above.tails, &carry);
     }
     if (kept.closed != NO_SEGMENT)
-        *output_at_segment(target, bounds, kept.closed) = finish(combine(carry.in, kept.closing));
+        output_at_segment(target, bounds, kept.closed)[column] = finish(combine(carry.in, kept.closing));
     write_empty_blocks(SEEK(out), bounds, target.inner);
 }

@@ -17,6 +17,7 @@
 #include "core/atomics.cl"
 #include "core/item.cl"
 #include "grid/overlap.cl"
+#include "grid/prefetch.cl"
 
 #ifndef REVERSE
 #define REVERSE 0

@@ -1,20 +1,20 @@
 // bounds.cl for runs of equal keys. Two launches come first, and leave a directory (find_runs.cl). It has a
-// tail flag for each place, and for each block of RUN_BLOCK places the run that holds its first. So a run is
-// found without looking beyond one block, however long it is.
+// tail flag for each place, and for each block of RUN_BLOCK places the run that holds its first. Each word of
+// flags also has a tally of the rest of its block. So any run is found in one trip to memory.
 
 #define RUN_BLOCK 4096
 #define BLOCK_WORDS (RUN_BLOCK / 64)
 
-// The tail flags of one block.
+// A block's tails. Around a word, `count` and `last` are of the earlier words, and `first` is of the later.
 typedef struct {
     uint count;
-    ushort first, last; // where there are any
+    ushort first, last; // places in the block, or RUN_BLOCK
 } tally_t;
 
 typedef struct {
     ulong blocks;
     GLOBAL segment_t *openings; // one more than the blocks, whose number is the count of runs
-    GLOBAL tally_t *tallies;
+    GLOBAL tally_t *tallies, *around;
     GLOBAL ulong *tails;
 } directory_t;
 
@@ -22,10 +22,13 @@ FUNCTION directory_t directory_in(GLOBAL ulong *scratch, ulong places)
 {
     ulong blocks = divide_up(places, RUN_BLOCK);
     GLOBAL tally_t *tallies = (GLOBAL tally_t *)((GLOBAL segment_t *)scratch + blocks + 1);
-    directory_t directory = {blocks, (GLOBAL segment_t *)scratch, tallies,
-                             (GLOBAL ulong *)(tallies + blocks)};
+    directory_t directory = {blocks, (GLOBAL segment_t *)scratch, tallies, tallies + blocks,
+                             (GLOBAL ulong *)(tallies + blocks * (1 + BLOCK_WORDS))};
     return directory;
 }
+
+#define LOWEST_BIT(word) ((uint)popcount(~(word) & ((word)-1)))
+#define HIGHEST_BIT(word) (63 - (uint)clz(word))
 
 #include "segmented/find_runs.cl"
 
@@ -57,39 +60,37 @@ FUNCTION ulong tails_from(bounds_t bounds, ulong place, uint count)
     return shift + count > 64 && place - shift + 64 < end ? tails | words[1] << (64 - shift) : tails;
 }
 
-// Those of 64 places, or of the `left` that a tile still has.
-FUNCTION ulong tails_within(bounds_t bounds, ulong place, uint left)
+// Those that come before a place in its word.
+FUNCTION ulong earlier_tails(bounds_t bounds, ulong place)
 {
-    return tails_from(bounds, place, 64) & ~0UL >> (64 - min(left, 64u));
+    return bounds.directory.tails[place / 64] & ((1UL << place % 64) - 1);
+}
+
+// These two take a place in the array.
+FUNCTION ulong run_holding(bounds_t bounds, ulong place)
+{
+    return bounds.directory.openings[place / RUN_BLOCK].number + bounds.directory.around[place / 64].count +
+           popcount(earlier_tails(bounds, place));
 }
 
 FUNCTION ulong end_of_run(bounds_t bounds, ulong place)
 {
-    ulong word = place / 64, tails = bounds.directory.tails[word] >> place % 64 << place % 64;
-    NO_UNROLL
-    for (uint later = (uint)word % BLOCK_WORDS + 1; later < BLOCK_WORDS && !tails; later++)
-        tails = bounds.directory.tails[++word];
-    return tails ? word * 64 + popcount(tails ^ (tails - 1))
-                 : bounds.directory.openings[place / RUN_BLOCK + 1].places.end;
+    ulong later = bounds.directory.tails[place / 64] >> place % 64, block = place / RUN_BLOCK;
+    ulong beyond = bounds.directory.openings[block + 1].places.end;
+    uint first = bounds.directory.around[place / 64].first;
+    return later ? place + LOWEST_BIT(later) + 1 : first < RUN_BLOCK ? block * RUN_BLOCK + first + 1 : beyond;
 }
 
 FUNCTION segment_t segment_at(bounds_t bounds, ulong place)
 {
     if (place >= bounds.first + bounds.n)
         return make_segment(NO_SEGMENT, bounds.first + bounds.n, NO_END);
-    segment_t run = bounds.directory.openings[place / RUN_BLOCK];
-    if (place < run.places.end)
-        return run;
-    ulong base = place - place % RUN_BLOCK;
-    GLOBAL const ulong *words = bounds.directory.tails + base / 64;
-    uint own = (uint)(place - base) / 64;
-    for (uint word = 0; word <= own; word++) {
-        ulong tails = word < own ? words[word] : words[word] & ((1UL << place % 64) - 1);
-        run.number += popcount(tails);
-        run.places.begin = tails ? base + word * 64 + 64 - clz(tails) : run.places.begin;
-    }
-    run.places.end = end_of_run(bounds, place);
-    return run;
+    ulong earlier = earlier_tails(bounds, place), block = place / RUN_BLOCK;
+    ulong begin = bounds.directory.openings[block].places.begin;
+    tally_t around = bounds.directory.around[place / 64];
+    begin = around.count ? block * RUN_BLOCK + around.last + 1 : begin;
+    begin = earlier ? place - place % 64 + HIGHEST_BIT(earlier) + 1 : begin;
+    return make_segment(run_holding(bounds, place), begin, end_of_run(bounds, place));
 }
 
 FUNCTION segment_t next_segment(bounds_t bounds, segment_t run)

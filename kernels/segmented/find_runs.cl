@@ -1,56 +1,110 @@
 // The two launches that turn keys into the directory of bounds_by_keys.cl. The first compares each key with
-// the next, and keeps one bit for each. The second scans the blocks' tallies. Nobody waits, and nothing is
-// read back. Traffic: the keys once, and an eighth of a byte for each.
+// the next, and keeps one bit for each. The second scans the blocks' tallies, unless there is only one.
+// Nobody waits, and nothing is read back. Traffic: the keys once, and a quarter of a byte for each.
 
 #define KEYS_AT_ONCE (64 / INDEX_BYTES)
 
-// Neighbours read neighbouring keys, so the flags pass through local memory to be packed.
-KERNEL mark_tails_of_runs(ARRAY(const index_t, keys), ARRAY(ulong, runs), ulong n, ulong first)
+// A block's tail flags, as its group sums them up.
+typedef struct {
+    union {
+        uint halves[2 * BLOCK_WORDS];
+        ulong words[BLOCK_WORDS];
+    };
+    uint counts[BLOCK_WORDS / 8];  // of the tails in each eight words
+    uint filled[BLOCK_WORDS / 32]; // a bit for each word that has any
+} marked_t;
+
+// Counts the tails before word number `end`, and finds the last of those and the first from word `from` on.
+FUNCTION tally_t tally_words(LOCAL const marked_t *marked, uint end, uint from)
 {
-    SHARED uint flags[RUN_BLOCK / 4], count, earliest, latest;
+    ulong filled = marked->filled[0] | (ulong)marked->filled[1] << 32;
+    ulong earlier = end < 64 ? filled & ((1UL << end) - 1) : filled,
+          later = from < 64 ? filled >> from << from : 0;
+    uint first = LOWEST_BIT(later) % 64, last = HIGHEST_BIT(earlier) % 64, count = 0;
+    UNROLL_ALL
+    for (uint i = 0; i < 8; i++)
+        count += (i < end / 8 ? marked->counts[i] : 0) +
+                 (i < end % 8 ? (uint)popcount(marked->words[end / 8 * 8 + i]) : 0);
+    tally_t tally = {count, (ushort)(later ? 64 * first + LOWEST_BIT(marked->words[first]) : RUN_BLOCK),
+                     (ushort)(earlier ? 64 * last + HIGHEST_BIT(marked->words[last]) : RUN_BLOCK)};
+    return tally;
+}
+
+// Leaves a byte for each place of a block. Its keys are from place `least` to `most`. Outside those the
+// nearest key stands in, and so no run ends there.
+FUNCTION void compare_keys(LOCAL uchar *flags, GLOBAL const index_t *keys, bool is_inner, uint least,
+                           uint most)
+{
+    NO_UNROLL
+    for (uint first = LOCAL_ID; first < RUN_BLOCK; first += KEYS_AT_ONCE * WG_SIZE) {
+        index_t own[KEYS_AT_ONCE], next[KEYS_AT_ONCE];
+        GLOBAL const index_t *from = keys + DIRECTION * first;
+        UNROLL_ALL
+        for (int i = 0; i < KEYS_AT_ONCE; i++) {
+            uint place = first + i * WG_SIZE;
+            own[i] =
+                is_inner ? from[DIRECTION * i * WG_SIZE] : keys[DIRECTION * min(max(place, least), most)];
+            next[i] = is_inner ? from[DIRECTION * (i * WG_SIZE + 1)]
+                               : keys[DIRECTION * min(max(place + 1, least), most)];
+        }
+        UNROLL_ALL
+        for (int i = 0; i < KEYS_AT_ONCE; i++)
+            if (is_inner || first + i * WG_SIZE < RUN_BLOCK)
+                flags[first + i * WG_SIZE] = (own[i] != next[i]) | (!is_inner && first + i * WG_SIZE == most);
+    }
+}
+
+FUNCTION void close_directory(directory_t directory, ulong runs, ulong end, GLOBAL ulong *run_count)
+{
+    directory.openings[directory.blocks] = make_segment(runs, end, end);
+    if (REDUCES)
+        *run_count = runs;
+}
+
+// Neighbours read neighbouring keys, so the flags pass through local memory to be packed.
+KERNEL mark_tails_of_runs(ARRAY(const index_t, keys), ARRAY(ulong, runs), ulong n, ulong first,
+                          ARRAY(ulong, run_count))
+{
+    SHARED uint flags[RUN_BLOCK / 4];
+    SHARED marked_t marked;
     directory_t directory = directory_in(SEEK(runs), first + n);
     ulong base = GROUP_ID * RUN_BLOCK;
-    // Outside the array the nearest key stands in, and so no run ends there.
     uint least = (uint)(max(first, base) - base), most = (uint)min(first + n - 1 - base, 1UL << 31);
     keys = SEEK(keys) + MIRROR(base - first, n);
     allow_next_launch();
-    if (RUN_BLOCK % (KEYS_AT_ONCE * WG_SIZE) == 0 && least == 0 && most >= RUN_BLOCK) {
-        NO_UNROLL
-        for (uint first = LOCAL_ID; first < RUN_BLOCK; first += KEYS_AT_ONCE * WG_SIZE) {
-            index_t own[KEYS_AT_ONCE], next[KEYS_AT_ONCE];
-            GLOBAL const index_t *from = keys + DIRECTION * first;
-            UNROLL_ALL
-            for (int i = 0; i < KEYS_AT_ONCE; i++)
-                own[i] = from[DIRECTION * i * WG_SIZE], next[i] = from[DIRECTION * (i * WG_SIZE + 1)];
-            UNROLL_ALL
-            for (int i = 0; i < KEYS_AT_ONCE; i++)
-                ((LOCAL uchar *)flags)[first + i * WG_SIZE] = own[i] != next[i];
-        }
-    } else {
-        UNROLL_BY_4
-        for (uint i = LOCAL_ID; i < RUN_BLOCK; i += WG_SIZE)
-            ((LOCAL uchar *)flags)[i] = i == most || keys[DIRECTION * min(max(i, least), most)] !=
-                                                         keys[DIRECTION * min(max(i + 1, least), most)];
-    }
+    // Each batch would otherwise wait for DRAM in its turn.
+    for (uint i = least + LOCAL_ID * (128 / INDEX_BYTES); PTX_LEVEL && i <= min(most, RUN_BLOCK - 1u);
+         i += WG_SIZE * (128 / INDEX_BYTES))
+        prefetch_cache_line(keys + DIRECTION * i);
+    if (RUN_BLOCK % (KEYS_AT_ONCE * WG_SIZE) == 0 && least == 0 && most >= RUN_BLOCK)
+        compare_keys((LOCAL uchar *)flags, keys, true, least, most);
+    else
+        compare_keys((LOCAL uchar *)flags, keys, false, least, most);
+    for (uint i = LOCAL_ID; i < BLOCK_WORDS / 8; i += WG_SIZE)
+        marked.counts[i] = 0;
     if (LOCAL_ID == 0)
-        count = latest = 0, earliest = RUN_BLOCK;
+        marked.filled[0] = marked.filled[1] = 0;
     GROUP_BARRIER();
-    for (uint word = LOCAL_ID; word < RUN_BLOCK / 32; word += WG_SIZE) {
+    for (uint half_word = LOCAL_ID; half_word < 2 * BLOCK_WORDS; half_word += WG_SIZE) {
         uint tails = 0;
         UNROLL
         for (uint i = 0; i < 8; i++) // the product has the low bits of four bytes at its top
-            tails |= flags[word * 8 + i] * 0x10204080u >> 28 << 4 * i;
-        ((GLOBAL uint *)directory.tails)[base / 32 + word] = tails;
+            tails |= flags[half_word * 8 + i] * 0x10204080u >> 28 << 4 * i;
+        ((GLOBAL uint *)directory.tails)[base / 32 + half_word] = marked.halves[half_word] = tails;
         if (tails) {
-            ADD_32(&count, (uint)popcount(tails));
-            MIN_32(&earliest, word * 32 + (uint)popcount(~tails & (tails - 1)));
-            MAX_32(&latest, word * 32 + 63 - (uint)clz((ulong)tails));
+            ADD_32(&marked.counts[half_word / 16], (uint)popcount(tails));
+            OR_32(&marked.filled[half_word / 64], 1u << half_word / 2 % 32);
         }
     }
     GROUP_BARRIER();
-    if (LOCAL_ID == 0) {
-        tally_t tally = {count, (ushort)earliest, (ushort)latest};
-        directory.tallies[GROUP_ID] = tally;
+    for (uint word = LOCAL_ID; word < BLOCK_WORDS; word += WG_SIZE)
+        directory.around[base / 64 + word] = tally_words(&marked, word, word + 1);
+    if (LOCAL_ID < WG_SIZE - 1)
+        return;
+    tally_t tally = directory.tallies[GROUP_ID] = tally_words(&marked, BLOCK_WORDS, 0);
+    if (GROUP_COUNT == 1) {
+        directory.openings[0] = make_segment(0, first, tally.first + 1);
+        close_directory(directory, tally.count, first + n, SEEK(run_count));
     }
 }
 
@@ -127,9 +181,6 @@ KERNEL number_runs(ARRAY(ulong, runs), ulong n, ulong first, ARRAY(ulong, run_co
         directory.openings[block].places.begin = run.places.begin;
         run = join_between(run, join_blocks(directory, block, block + 1, 1), NO_TAILS);
     }
-    if (own.begin < blocks && own.end == blocks) {
-        directory.openings[blocks] = make_segment(run.number, first + n, first + n);
-        if (REDUCES)
-            *SEEK(run_count) = run.number;
-    }
+    if (own.begin < blocks && own.end == blocks)
+        close_directory(directory, run.number, first + n, SEEK(run_count));
 }

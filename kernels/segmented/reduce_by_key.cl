@@ -20,9 +20,9 @@ FUNCTION void pick_runs(LOCAL tile_runs_t *runs, bounds_t bounds, unlisted_t *ow
     GROUP_BARRIER();
     UNROLL_ALL
     for (uint i = 0; i < RUNS_AT_ONCE; i++) {
-        if (first + i * WG_SIZE + LOCAL_ID >= count)
+        if (first + i * WG_SIZE >= count) // PoCL 3 takes a branch after a barrier to be the whole group's
             break;
-        uint place = (uint)GROUP_ID * TILE + runs->places[i * WG_SIZE + LOCAL_ID];
+        uint place = (uint)GROUP_ID * TILE + runs->places[min(i * WG_SIZE + LOCAL_ID, count - first - 1)];
         keys[i] = bounds.keys[max(place, bounds.first) - bounds.first];
     }
 }
