@@ -177,8 +177,10 @@ static void list_cases(walk_t *walk, const batch_t *batches, size_t count)
 // A listed problem often has a program of its own, and compilers take one core each.
 static void build_later_programs(walk_t *walk, batch_t *batch)
 {
-    size_t batches_ahead = 16 * usable_threads(); // so that the wait for the last program counts for little
     size_t number = (size_t)(walk->batch - walk->batches), *starts = walk->listed_starts;
+    // With many, the wait for the last program counts for little. But the first rows should come soon, even
+    // from NVIDIA's OpenCL, which builds one program at a time.
+    size_t batches_ahead = min_u64(usable_threads() + 3 * number, 16 * usable_threads());
     if (number < walk->built_until || starts[number] == starts[number + 1])
         return;
     walk->built_until = min_u64(walk->batch_count, number + batches_ahead);

@@ -17,7 +17,8 @@ static void add_default(void *context, const tuning_entry_t *entry)
     const type_t *out = entry->out_type ? entry->out_type : usual_output(op, entry->type);
     default_t *line = &defaults[default_count++];
     *line = (default_t){*entry,
-                        {entry->is_scan ? SCAN_INCLUSIVE : REDUCE, op, entry->type, .out = out},
+                        {entry->is_scan ? SCAN_INCLUSIVE : REDUCE, op, entry->type, .out = out,
+                         .layout.kind = entry->layout.kind == TUNED_KEYS ? LAYOUT_KEYS : LAYOUT_FLAT},
                         {.groups = 1, .patience = PATIENCE, .window = 1}};
     apply_params(entry->params, &line->shape, context);
     if (line->shape.workers == 0) { // the line names only its design
