@@ -24,7 +24,7 @@ through_opencl() {
 
 operators=$(dirname "$0")/../tests/operators
 both=(--primitive "reduce,scan-inclusive")
-survey=(--preset survey --seed 7019)
+survey=(--preset survey --seed 5527)
 basic_types=u8,u16,i32,u32,i64,u64,f32,f64
 parts=("$@")
 if ((${#parts[@]} == 0)); then
@@ -48,6 +48,11 @@ for part in "${parts[@]}"; do
     held)
         beside_cub "${both[@]}" --type f32 --size 2^20,2^26 --index-type i32 --keys 1..3,1..60,1..1000,1..10000
         beside_cub "${both[@]}" --type f32 --size 2^26 --index-type i32,i64 --segments 1..16
+        sums=(--algorithm "tuned,copy,read" --device cuda "${both[@]}" --type f32)
+        sweep "${sums[@]}" --size 2^26 --index-type i32 --segments 1..8,1..600,power-law --inner 3,20,128,777,2048
+        for rows in 4194304x16:24 1342177x50:56 524288x128:186 67108x1000:1024 2048x32768:32776; do
+            sweep "${sums[@]}" --shape "${rows%:*}" --pitch "${rows#*:}" --axis 0,1
+        done
         ;;
     large) sweep --algorithm tuned,cub,boost-compute,copy,read "${both[@]}" --size 2^28 --precision 0.3 ;;
     sizes) beside_cub "${both[@]}" --type u32 --size "2^8..2^28,$(seq -s , -f '2^%g+1' 8 28)" ;;

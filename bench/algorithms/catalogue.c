@@ -7,27 +7,29 @@
 enum { CEILING = IS_BASELINE | IGNORES_OP | IS_CEILING };
 enum { PYTHON_PEER = IS_PYTHON | IS_REFERENCE | TAKES_SEGMENTS | KNOWS_ITS_TYPES };
 
-// In the order of the ladder: each adds one idea to those before it.
+// In the order of the ladder: each adds one idea to those before it. The swaps bring in the best shapes of
+// docs/ladder.md, and leave others out to make up for the time that larger tiles take to compile.
 const algorithm_t algorithms[] = {
     {"global", plan_global, plan_global, TAKES_SHAPE,
      .summary = "a work-efficient tree in global memory, one launch a level", .needs = "nothing"},
     {"local", plan_local_reduce, plan_local_scan, TAKES_SHAPE,
-     .summary = "a tree in local memory for each tile", .needs = "local memory"},
+     .summary = "a tree in local memory for each tile", .needs = "local memory", .swaps = {{512, 256, 16}}},
     {"local-padded", NULL, plan_local_scan, TAKES_SHAPE | TAKES_BANKS,
-     .summary = "local, padded against bank conflicts", .needs = "local memory"},
+     .summary = "local, padded against bank conflicts", .needs = "local memory", .swaps = {{512, 64, 16}}},
     {"hillis-steele", NULL, plan_hillis_steele, TAKES_SHAPE, .summary = "log-step doubling in local memory",
-     .needs = "local memory"},
+     .needs = "local memory", .swaps = {{512, 64, 8}}},
     {"atomic", plan_atomic_reduce, NULL, TAKES_SHAPE, .summary = "local, then global atomics",
      .needs = "local memory; a commutative operator"},
     {"shuffle", plan_shuffle, plan_shuffle, TAKES_SHAPE | TAKES_SUB_GROUP,
-     .summary = "warp or sub-group shuffles", .needs = "local memory; shuffles"},
+     .summary = "warp or sub-group shuffles", .needs = "local memory; shuffles", .swaps = {{512, 256, 8}}},
     {"shuffle-emulated", plan_shuffle_emulated, plan_shuffle_emulated,
      TAKES_SHAPE | TAKES_SUB_GROUP | STANDS_IN_FOR_SHUFFLES,
-     .summary = "shuffle's source, with shuffles through local memory", .needs = "local memory"},
+     .summary = "shuffle's source, with shuffles through local memory", .needs = "local memory",
+     .swaps = {{512}}},
     {"reduce-then-scan", NULL, plan_reduce_then_scan, TAKES_SHAPE, .summary = "three launches, 3n traffic",
-     .needs = "local memory"},
+     .needs = "local memory", .swaps = {{512, 256, 15}}},
     {"lookback", NULL, plan_lookback, TAKES_SHAPE, .summary = "one launch, 2n traffic",
-     .needs = "local memory; 64-bit atomics"},
+     .needs = "local memory; 64-bit atomics", .swaps = {{64, 256, 31}, {512}}},
     {"item-per-segment", plan_item_per_segment, plan_item_per_segment,
      TAKES_SHAPE | TAKES_SEGMENTS | IS_FOR_SEGMENTS | TAKES_GATES,
      .summary = "one work-item walks each row, column or segment", .needs = "nothing"},

@@ -179,7 +179,7 @@ static status_t apply_defaults(options_t *options, bool one_case, fault_t *fault
          i++)
         TRY(add_preset_layouts(grid, defaults->layouts[i], fault));
     grid->widens_sums = options->preset == PRESET_OPERATORS && !grid->chosen[AXIS_OUT_TYPE];
-    grid->suits_steps =
+    grid->swaps_shapes =
         defaults == &for_sweep[PRESET_DEFAULT] && !grid->chosen[AXIS_WG] && !grid->chosen[AXIS_ITEMS];
     grid->has_all_edge_cases = options->preset == PRESET_FULL;
     if (grid->kernel_count > 0)

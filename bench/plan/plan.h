@@ -135,6 +135,12 @@ typedef status_t (*planner_t)(const case_t *c, const device_facts_t *device, pla
 #define PLANNER(name) \
     status_t name(const case_t *c, const device_facts_t *device, plan_t *plan, fault_t *fault)
 
+// In a default sweep, a scan's `wg` and `items` stand in for the usual work-group size that suits it least.
+// With a `wg` of 0 that size is left out, for a reduction too.
+typedef struct {
+    unsigned usual_wg, wg, items;
+} swap_t;
+
 struct algorithm {
     const char *name;
     planner_t reduce, scan; // NULL for a primitive that it lacks; a baseline has the one it stands beside
@@ -142,6 +148,7 @@ struct algorithm {
     unsigned ways;       // a baseline's row is the fastest of this many; 0 means 1
     const char *backend; // NULL: any
     const char *summary, *needs;
+    swap_t swaps[2];
     const user_kernel_t *user; // NULL for a built-in
 };
 

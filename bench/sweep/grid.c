@@ -177,24 +177,14 @@ static uint64_t count_variants(const grid_t *grid, const algorithm_t *algorithm)
            (traits & TAKES_PARAMS ? grid->params_count : 1) * max_u64(1, algorithm->ways);
 }
 
-// Each scan's best shape for 4-byte types, from docs/ladder.md, takes the place of its worst usual one.
-// One of no work-items leaves the case out, which makes up for the time that larger tiles take to compile.
-static void suit_step(case_t *c)
+// The swaps were measured with states of 4 bytes.
+static void swap_shape(case_t *c)
 {
-    static const struct {
-        const char *name;
-        unsigned worst_wg, wg, items;
-    } best[] = {{"local", 512, 256, 16},  {"local-padded", 512, 64, 16},      {"hillis-steele", 512, 64, 8},
-                {"shuffle", 512, 256, 8}, {"reduce-then-scan", 512, 256, 15}, {"lookback", 64, 256, 31},
-                {"lookback", 512, 0, 0},  {"shuffle-emulated", 512, 0, 0}};
-    for (size_t i = 0; i < COUNT_OF(best) && !c->algorithm->user; i++) {
-        if (strcmp(c->algorithm->name, best[i].name) == 0 && c->wg.x == best[i].worst_wg &&
-            (c->problem.primitive != REDUCE || best[i].wg == 0) &&
-            state_bytes_of(c->problem.op, c->problem.in, c->problem.out) <= 4) {
-            c->wg.x = best[i].wg;
-            c->items = best[i].items;
-        }
-    }
+    const swap_t *swaps = c->algorithm->swaps;
+    for (const swap_t *swap = swaps; swap < swaps + COUNT_OF(c->algorithm->swaps); swap++)
+        if (c->wg.x == swap->usual_wg && (c->problem.primitive != REDUCE || swap->wg == 0) &&
+            state_bytes_of(c->problem.op, c->problem.in, c->problem.out) <= 4)
+            c->wg.x = swap->wg, c->items = swap->items;
 }
 
 static case_t variant_of(const grid_t *grid, case_t c, uint64_t variant)
@@ -209,8 +199,8 @@ static case_t variant_of(const grid_t *grid, case_t c, uint64_t variant)
         c.items = (unsigned)take_digit(&axes[AXIS_ITEMS], &variant);
         uint64_t shape = take_digit(&axes[AXIS_WG], &variant);
         c.wg = (shape_t){(uint32_t)shape, (uint32_t)(shape >> 32)};
-        if (grid->suits_steps)
-            suit_step(&c);
+        if (grid->swaps_shapes)
+            swap_shape(&c);
     }
     if (traits & TAKES_PARAMS)
         c.params = grid->params[variant];

@@ -96,7 +96,7 @@ typedef struct {
     uint64_t out_offset;
     bool chose_out_offset;
     bool reverse, in_place, with_baselines;
-    bool suits_steps;        // each step of the ladder has its own best shape among the usual ones
+    bool swaps_shapes;       // each step of the ladder has its own best shape among the usual ones
     bool widens_sums;        // narrow types are also summed into 32 bits
     bool has_edge_cases;     // the kernels get sizes and shapes of their own, picked to show faults
     bool has_all_edge_cases; // and every combination of those, where a few would cover each

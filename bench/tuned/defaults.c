@@ -75,10 +75,11 @@ static bounds_t measures_of(const default_t *line, const job_t *job)
 // 0 if the line's operator says nothing about the problem's.
 static unsigned likeness_of_operators(const problem_t *line, const problem_t *problem)
 {
-    bool has_own_state = state_size(problem) > total_type(problem->in, problem->out)->bytes;
+    bool reduces_state =
+        problem->primitive == REDUCE && state_size(problem) > total_type(problem->in, problem->out)->bytes;
     if (kernel_operator(line) == kernel_operator(problem))
         return 3;
-    return line->op->finds_index && (has_own_state || problem->op->finds_index) ? 2 : line->op == ops[OP_SUM];
+    return line->op->finds_index && (reduces_state || problem->op->finds_index) ? 2 : line->op == ops[OP_SUM];
 }
 
 // Higher is nearer, and 0 is of no use.

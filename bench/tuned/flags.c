@@ -153,7 +153,7 @@ const design_t flags_design = {
     FLAGS,
     FLAT | SEGMENTS,
     REDUCTIONS | SCANS,
-    "workers=64,128,256 rows=2,4,8,15,16 ahead=0,66,132,264 stream=0,1 stagger=0,5,10,20,30,60",
+    "workers=64,128,160,192,256 rows=2,4,7,8,15,16 ahead=0,66,132,264 stream=0,1 stagger=0,5,10,20,30,60",
     refusal,
     fit,
     program,

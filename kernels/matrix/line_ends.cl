@@ -31,7 +31,7 @@ FUNCTION ulong first_to_end(bounds_t bounds, tile_t tile, segment_t open)
 // All the groups share out the blocks of so many segments that are all empty, and lists pass over those.
 #define EMPTY_BLOCK 1024
 
-// One more than its lines for any place below the tile.
+// Any place below the tile gives one more than its lines.
 FUNCTION uint line_at(tile_t tile, ulong place)
 {
     return (uint)min(max(place, tile.top) - tile.top, tile.lines + 1UL);

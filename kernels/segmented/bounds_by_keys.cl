@@ -1,9 +1,9 @@
-// bounds.cl for runs of equal keys. Two launches come first, and leave a directory (find_runs.cl). It has a
-// tail flag for each place, and for each block of RUN_BLOCK places the run that holds its first. Each word of
-// flags also has a tally of the rest of its block. So any run is found in one trip to memory.
+// bounds.cl for runs of equal keys. One or two launches come first, and leave a directory (find_runs.cl). It
+// has a tail flag for each place, and for each block of RUN_BLOCK places the run that holds its first. Each
+// word of flags also has a tally of the rest of its block. So any run is found in one trip to memory.
 
 #define RUN_BLOCK 4096
-#define BLOCK_WORDS (RUN_BLOCK / 64)
+#define BLOCK_WORDS (RUN_BLOCK / 64) // as many as a word has bits
 
 // A block's tails. Around a word, `count` and `last` are of the earlier words, and `first` is of the later.
 typedef struct {

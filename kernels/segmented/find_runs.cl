@@ -18,8 +18,8 @@ typedef struct {
 FUNCTION tally_t tally_words(LOCAL const marked_t *marked, uint end, uint from)
 {
     ulong filled = marked->filled[0] | (ulong)marked->filled[1] << 32;
-    ulong earlier = end < 64 ? filled & ((1UL << end) - 1) : filled,
-          later = from < 64 ? filled >> from << from : 0;
+    ulong earlier = end < 64 ? filled & ((1UL << end) - 1) : filled;
+    ulong later = from < 64 ? filled >> from << from : 0;
     uint first = LOWEST_BIT(later) % 64, last = HIGHEST_BIT(earlier) % 64, count = 0;
     UNROLL_ALL
     for (uint i = 0; i < 8; i++)
@@ -73,8 +73,8 @@ KERNEL mark_tails_of_runs(ARRAY(const index_t, keys), ARRAY(ulong, runs), ulong 
     keys = SEEK(keys) + MIRROR(base - first, n);
     allow_next_launch();
     // Each batch would otherwise wait for DRAM in its turn.
-    for (uint i = least + LOCAL_ID * (128 / INDEX_BYTES); PTX_LEVEL && i <= min(most, RUN_BLOCK - 1u);
-         i += WG_SIZE * (128 / INDEX_BYTES))
+    const uint apart = 128 / INDEX_BYTES, end = PTX_LEVEL ? min(most + 1, (uint)RUN_BLOCK) : 0;
+    for (uint i = least + LOCAL_ID * apart; i < end; i += WG_SIZE * apart)
         prefetch_cache_line(keys + DIRECTION * i);
     if (RUN_BLOCK % (KEYS_AT_ONCE * WG_SIZE) == 0 && least == 0 && most >= RUN_BLOCK)
         compare_keys((LOCAL uchar *)flags, keys, true, least, most);

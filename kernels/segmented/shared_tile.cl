@@ -59,7 +59,13 @@ FUNCTION void write_shared(LOCAL shared_tile_t *shared, uint at, pack_t pack)
 FUNCTION void load_directly(LOCAL uint4 *to, GLOBAL const in_t *from)
 {
     uint address = (uint)__cvta_generic_to_shared(to);
-#if PACK * IN_BYTES == 16
+#if PACK * IN_BYTES == 16 && STREAM // as in core/pack.cl
+    asm volatile("{ .reg .b64 hint; createpolicy.fractional.L2::evict_first.b64 hint; "
+                 "cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, hint; }"
+                 :
+                 : "r"(address), "l"(from)
+                 : "memory");
+#elif PACK * IN_BYTES == 16
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" : : "r"(address), "l"(from) : "memory");
 #else // a narrower copy must pass through L1
     asm volatile("cp.async.ca.shared.global [%0], [%1], %2;"

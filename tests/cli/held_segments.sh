@@ -100,10 +100,18 @@ designs() {
         all_right --algorithm tuned "${device[@]}" --params "${shapes[0]}" --primitive reduce --segments gaps.txt --inner 3 \
             ${tasks[turn]}
     done
+    # Tall tiles of vectors: several rounds of short segments with long ones among them, and columns that are no multiple of
+    # those that a work-item takes at once.
+    for turn in 0 ${tries_all:+1 2 3 4}; do
+        # shellcheck disable=SC2086
+        all_right --algorithm tuned "${device[@]}" --params "design=matrix workers=16 rows=128 groups=1" --primitive reduce \
+            --segments power-law,0..3 ${tries_all:+--keys power-law,0..3} --size 20011 --inner 3,7,21 ${tasks[turn]}
+    done
     # Tiles that find their own runs: with keys in whole packs and not, and over several rounds of look-back.
     local by_key=(--algorithm tuned "${device[@]}" --keys "$rules" --size "$sizes")
     all_right "${by_key[@]}" --params "design=flags workers=8 rows=9 patience=2" --type f32 --index-type i32 \
         --primitive reduce,scan-inclusive --offset "${tries_all:+0,}1"
+    all_right "${by_key[@]}" --params design=flags --type u8 --out-type u32 --primitive reduce
     if [[ -n $tries_all ]]; then
         all_right "${by_key[@]}" --params "design=flags workers=16 rows=3" --type u64 --op affine --primitive reduce
         all_right --algorithm tuned "${device[@]}" --params "design=flags workers=16 rows=3" --type f32 --primitive reduce \
@@ -128,6 +136,7 @@ under_oclgrind() {
     for design in "strips workers=9 rows=3 width=2 groups=1" "chunks rows=16 width=2"; do
         clean "$design" --reverse --primitive reduce,scan-inclusive --keys 1..90 --inner 1,3 --shape 9x7,2x5x7 --axis 1 --pitch 8
     done
+    clean "matrix workers=4 rows=64 groups=1" --primitive reduce --keys 1..3 --segments 0..3 --inner 3
     clean "flags workers=9 rows=3" --reverse --primitive reduce
     clean "flags workers=3 rows=3" --reverse --primitive scan-inclusive --keys 1..90
     clean "flags workers=3 rows=4" --primitive reduce --keys 1..90
