@@ -15,7 +15,6 @@ span() {
             params = $at["params"]; value = $at[column] + 0
             if ("shape" in at) { shape = $at["shape"]; axis = $at["axis"]; segments = $at["segments"] }
             if ("keys" in at) { keys = $at["keys"]; name = $at["name"]; bytes = $at["bytes"] + 0 }
-            if ("pitch" in at) { inner = $at["inner"] + 0; pitch = $at["pitch"] + 0 }
         }
         $at["status"] == "ok" && $at[column] != "" && ('"$4"') {
             for (i = count++; i > 0 && sorted[i - 1] > value; i--) sorted[i] = sorted[i - 1]
@@ -101,8 +100,6 @@ for rule in 1..16 1..256 1..8192 power-law half-empty; do
     shapes_row "\`--segments $rule\`" "segments == \"$rule\""
 done
 echo "| \`--keys\`, runs of 2 to 5000 | $(shares h100-held tuned "keys && n == 2^26") $(shares h100-held cub "keys && n == 2^26")"
-echo "| ragged vectors of 3 to 2048 columns | $(shares h100-held tuned "inner > 1") - | - |"
-echo "| rows and columns with a pitch | $(shares h100-held tuned pitch) - | - |"
 
 # states_row TITLE FILE PRIMITIVE TYPE OP [SHAPE]
 states_row() {

@@ -24,7 +24,7 @@ through_opencl() {
 
 operators=$(dirname "$0")/../tests/operators
 both=(--primitive "reduce,scan-inclusive")
-survey=(--preset survey --seed 5527)
+survey=(--preset survey --seed 7019)
 basic_types=u8,u16,i32,u32,i64,u64,f32,f64
 parts=("$@")
 if ((${#parts[@]} == 0)); then
