@@ -50,7 +50,7 @@ static uint64_t local_bytes(const job_t *job)
     if (has_line_tails(problem))
         board += elements / 16;
     if (lists_line_ends(problem))
-        board += 2 * ENDS_EACH * sizeof(uint16_t) * tuning->workers + 16;
+        board += sizeof(uint16_t) * 2 * ENDS_EACH * tuning->workers + 16;
     uint64_t stage = (uint64_t)rooms.in * count_streams(problem) + rooms.out + board;
     return SMALL_FIELDS + max_u64(max_u64(stage, find_runs_bytes(problem, tuning->workers)),
                                   has_offsets(problem) ? (uint64_t)tuning->workers * PARTITION_BYTES : 0);
