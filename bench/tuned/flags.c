@@ -23,8 +23,7 @@ static const char *refusal(const case_t *c, const device_facts_t *device)
     if (problem->n > 0 && !problem->layout.pitch && (problem->primitive != REDUCE || can_reduce))
         return NULL;
     return "flags take no pitch and no empty array, and reduce only ragged segments: at offsets to outputs "
-           "as wide, "
-           "and by key only forward and with a built-in operator that finds no index";
+           "as wide, and by key only forward and with a built-in operator that finds no index";
 }
 
 // As tile_runs_t in the kernels.

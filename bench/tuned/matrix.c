@@ -35,7 +35,7 @@ static bool lists_line_ends(const problem_t *problem)
 // As stage_t in the kernels.
 static uint64_t local_bytes(const job_t *job)
 {
-    enum { SMALL_FIELDS = 144, MARGIN = 64, TWO_RUNS = 48, ENDS_EACH = 4 };
+    enum { SMALL_FIELDS = 144, MARGIN = 64, TWO_RUNS = 48, COUNTS_OF_ENDS = 16, ENDS_EACH = 4 };
     const case_t *c = &job->served.sample;
     const tuning_t *tuning = &job->tuning;
     const problem_t *problem = &c->problem;
@@ -50,7 +50,7 @@ static uint64_t local_bytes(const job_t *job)
     if (has_line_tails(problem))
         board += elements / 16;
     if (lists_line_ends(problem))
-        board += sizeof(uint16_t) * 2 * ENDS_EACH * tuning->workers + 16;
+        board += sizeof(uint16_t) * 2 * ENDS_EACH * tuning->workers + COUNTS_OF_ENDS;
     uint64_t stage = (uint64_t)rooms.in * count_streams(problem) + rooms.out + board;
     return SMALL_FIELDS + max_u64(max_u64(stage, find_runs_bytes(problem, tuning->workers)),
                                   has_offsets(problem) ? (uint64_t)tuning->workers * PARTITION_BYTES : 0);

@@ -9,7 +9,7 @@ static bool orders_packs(const problem_t *problem)
     return problem->primitive != REDUCE || !(problem->op->commutative || keeps_range(problem));
 }
 
-// As exchange_t in the kernels.
+// As exchange_t and relay_t in the kernels.
 static uint64_t exchange_bytes(const job_t *job)
 {
     enum { BANKS = 32 };
@@ -23,7 +23,8 @@ static uint64_t exchange_bytes(const job_t *job)
         return (cells + 2) * state;
     cells += 2 * divide_up(tuning->workers, RAKE) + 1;
     cells += orders_packs(problem) ? packs + (tuning->packs % 2 ? 0 : packs / BANKS) : 1;
-    return cells * round_up(state, 4);
+    bool has_relay = problem->primitive != REDUCE && job->served.sample.is_skewed;
+    return cells * round_up(state, 4) + (has_relay ? (2 * tuning->workers + 1) * (uint64_t)PACK_BYTES : 0);
 }
 
 // With no elements there is still a total to write, and no other design for a GPU does that.

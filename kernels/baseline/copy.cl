@@ -8,5 +8,5 @@ KERNEL copy(ARRAY(const in_t, in), ARRAY(out_t, out), ulong n)
     SEEK_PACKS(out);
     pack_t packs[PACKS];
     load_strip(in, extent, GROUP_ID * STRIPS + STRIP_ID, packs);
-    store_strip(out, extent, GROUP_ID * STRIPS + STRIP_ID, packs);
+    store_strip(0, out, extent, GROUP_ID * STRIPS + STRIP_ID, packs);
 }

@@ -83,19 +83,41 @@ FUNCTION void load_strip(GLOBAL const in_t *in, extent_t extent, ulong strip, pa
     }
 }
 
-#define STORES_ACROSS (SKEWED && PACK * OUT_BYTES == 16 && WARP > 1)
+#define STORES_ACROSS (SKEWED && PACK * OUT_BYTES == 16)
+
+// Where lanes with no shuffles pass packs on. Two turns have rooms of their own, so each needs one barrier.
+typedef struct {
+#if STORES_ACROSS && WARP == 1
+    uint4 packs[2 * LANES];
+#else
+    uint4 unused;
+#endif
+} relay_t;
 
 #if STORES_ACROSS
-// Each lane gets the pack before its own by shuffles.
-FUNCTION void store_whole_packs(GLOBAL out_t *out, whole_t whole, ulong strip, const pack_t *packs)
+FUNCTION pack_t from_lane_before(LOCAL relay_t *relay, uint turn, pack_t pack)
+{
+#if WARP > 1
+    UNROLL_ALL
+    for (uint i = 0; i < 4; i++)
+        pack.word[i] = shuffle_word(pack.word[i], (LANE - 1) % LANES, WHOLE_WARP);
+#else
+    relay->packs[turn % 2 * LANES + LANE] = pack.words;
+    GROUP_BARRIER();
+    pack.words = relay->packs[turn % 2 * LANES + (LANE + LANES - 1) % LANES];
+#endif
+    return pack;
+}
+
+// Each lane stores the end of the pack before its own, and the start of that.
+FUNCTION void store_whole_packs(LOCAL relay_t *relay, GLOBAL out_t *out, whole_t whole, ulong strip,
+                                const pack_t *packs)
 {
     pack_t last = packs[0];
     UNROLL
     for (uint turn = 0; turn < PACKS; turn++) {
         pack_t before = select_pack(LANE == LANES - 1, packs[turn > 0 ? turn - 1 : 0], packs[turn]);
-        UNROLL_ALL
-        for (uint i = 0; i < 4; i++)
-            before.word[i] = shuffle_word(before.word[i], (LANE - 1) % LANES, WHOLE_WARP);
+        before = from_lane_before(relay, turn, before);
         if (is_whole(whole, turn) && (turn > 0 || LANE > whole.begin))
             store_across(out, pack_in_strip(strip, LANE, turn), before, packs[turn]);
         last = select_pack(turn == (whole.end - 1) / LANES, packs[turn], last);
@@ -106,7 +128,8 @@ FUNCTION void store_whole_packs(GLOBAL out_t *out, whole_t whole, ulong strip, c
         store_whole_pack(out, strip * STRIP_PACKS + whole.end - 1, last);
 }
 #else
-FUNCTION void store_whole_packs(GLOBAL out_t *out, whole_t whole, ulong strip, const pack_t *packs)
+FUNCTION void store_whole_packs(LOCAL relay_t *relay, GLOBAL out_t *out, whole_t whole, ulong strip,
+                                const pack_t *packs)
 {
     UNROLL
     for (uint turn = 0; turn < PACKS; turn++)
@@ -115,16 +138,18 @@ FUNCTION void store_whole_packs(GLOBAL out_t *out, whole_t whole, ulong strip, c
 }
 #endif
 
-FUNCTION void store_strip(GLOBAL out_t *out, extent_t extent, ulong strip, const pack_t *packs)
+// The whole group calls this. Only a shifted output needs a relay.
+FUNCTION void store_strip(LOCAL relay_t *relay, GLOBAL out_t *out, extent_t extent, ulong strip,
+                          const pack_t *packs)
 {
 #if !STORES_ACROSS // whose code is too long to have twice
     if (covers(extent, strip * STRIP_PACKS, STRIP_PACKS)) {
         whole_t all = {0, STRIP_PACKS};
-        store_whole_packs(out, all, strip, packs);
+        store_whole_packs(relay, out, all, strip, packs);
         return;
     }
 #endif
-    store_whole_packs(out, whole_in_strip(extent, strip), strip, packs);
+    store_whole_packs(relay, out, whole_in_strip(extent, strip), strip, packs);
     if (partial_turn(extent, strip, false) == 0)
         store_partial_pack(out, extent, pack_in_strip(strip, LANE, 0), packs[0]);
     uint last = partial_turn(extent, strip, true);

@@ -17,6 +17,9 @@
 #define popcount __popcll
 #define clz __clzll
 #endif
+// The number of a word's lowest set bit, and one more than that of its highest.
+#define LOWEST_BIT(word) ((uint)popcount(~(word) & ((word)-1)))
+#define BIT_LENGTH(word) (64 - (uint)clz((ulong)(word)))
 
 typedef IN_TYPE in_t;
 typedef OUT_TYPE out_t;

@@ -13,12 +13,6 @@
 #include "flat/exchange.cl"
 #include "grid/look_back.cl"
 
-FUNCTION void prefetch_later_tile(scan_job_t job, uint tile)
-{
-    if (AHEAD > 0 && tile + AHEAD + 1 < job.tiles) // the last tile may be short
-        prefetch_tile(inputs_from(inputs_of(job), IN_MEMORY((long)(tile + AHEAD) * TILE, TILE)), TILE);
-}
-
 KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), ARRAY(status_word_t, status), ulong n,
             ulong epoch INITIAL_AND_TOTAL_PARAMETERS)
 {
@@ -27,6 +21,7 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), ARRAY(status_word_t, status), ulong
     SEEK_PLACES(out, extent);
     SEEK(status);
     SHARED exchange_t exchange;
+    SHARED relay_t relay;
     scan_job_t job = {in, extent, ONE_GROUP ? 1 : (uint)GROUP_COUNT, {status, (uint)epoch}};
     job.in_place = !ONE_GROUP && ARE_SAME(in, out);
     initial_and_total_t given = INITIAL_AND_TOTAL;
@@ -38,7 +33,8 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), ARRAY(status_word_t, status), ulong
     pack_t packs[PACKS];
     state_t totals[PACKS];
     load_strip(in, extent, strip, packs);
-    prefetch_later_tile(job, tile);
+    if (PREFETCHES(tile, job.tiles))
+        prefetch_tile(inputs_from(inputs_of(job), IN_MEMORY((long)(tile + AHEAD) * TILE, TILE)), TILE);
     total_packs(packs, extent, strip, totals);
     state_t total = tile_total(&exchange, totals);
     if (LOCAL_ID == 0 && tile + 1 < job.tiles) { // nobody comes after the last tile
@@ -75,7 +71,7 @@ KERNEL scan(INPUT_ARRAYS, ARRAY(out_t, out), ARRAY(status_word_t, status), ulong
         if (turn == PACKS - 1 && LOCAL_ID == WG_SIZE - 1 && tile + 1 == job.tiles)
             write_total(given, prefix_so_far(prefix));
     }
-    store_strip(out, extent, strip, packs);
+    store_strip(&relay, out, extent, strip, packs);
 }
 
 #if TOTALS_FIRST

@@ -91,6 +91,7 @@ FUNCTION look_back_t nothing_found(uint tile)
     return found;
 }
 
+// As prefetch_slot, for the total and the carry, which may lie in several sectors.
 FUNCTION void prefetch_status(scan_job_t job, uint tile)
 {
     const uint in_sector = SECTOR / sizeof(status_word_t);

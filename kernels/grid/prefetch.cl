@@ -20,6 +20,10 @@ FUNCTION void prefetch_inputs(inputs_t inputs, long place)
 #endif
 }
 
+// Whether a group prefetches the tile AHEAD places after its own. Those of the FIRST_WAVE load theirs in
+// their turn (see stagger), and the last may be short.
+#define PREFETCHES(tile, tiles) (AHEAD > 0 && (tile) + AHEAD >= FIRST_WAVE && (tile) + AHEAD + 1 < (tiles))
+
 // The whole group calls this, for `count` elements.
 FUNCTION void prefetch_tile(inputs_t first, uint count)
 {

@@ -100,15 +100,6 @@ FUNCTION void find_ends(LOCAL line_ends_t *ends, bounds_t bounds, tile_t tile, n
 
 #endif
 
-// Segment number `i` of a round, in a column. Its index holds unless it began above the tile.
-FUNCTION run_t run_of_listed(LOCAL const line_ends_t *ends, run_t column, uint i)
-{
-    uint to = ends->lines[i + 1], from = min((uint)ends->lines[i], to);
-    run_t run = run_after(column, (int)from);
-    run.count = to - from, run.index = REVERSE ? (long)run.count - 1 : 0;
-    return run;
-}
-
 // The whole group calls this, and then a barrier. A round is the last unless it is full.
 FUNCTION void list_round(LOCAL line_ends_t *ends, bounds_t bounds, tile_t tile, next_t next, uint most_short)
 {

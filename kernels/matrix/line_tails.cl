@@ -56,7 +56,7 @@ FUNCTION uint lines_to_last_tail(span_t span)
     NO_UNROLL
     for (uint first = 0; first < span.run.count; first += 32) {
         uint tails = tails_in_span(span, first);
-        lines = tails ? first + 64 - (uint)clz((ulong)tails) : lines;
+        lines = tails ? first + BIT_LENGTH(tails) : lines;
     }
     return lines;
 }

@@ -4,6 +4,15 @@
 
 #define COLUMNS_AT_ONCE 4
 
+// Segment number `i` of a round, in a column. Its index holds unless it began above the tile.
+FUNCTION run_t run_of_listed(LOCAL const line_ends_t *ends, run_t column, uint i)
+{
+    uint to = ends->lines[i + 1], from = min((uint)ends->lines[i], to);
+    run_t run = run_after(column, (int)from);
+    run.count = to - from, run.index = REVERSE ? (long)run.count - 1 : 0;
+    return run;
+}
+
 FUNCTION void fold_columns(run_t run, uint lines, const uint *columns, folded_t *folded)
 {
     UNROLL_ALL

@@ -88,10 +88,11 @@ FUNCTION void take_long_ones(LOCAL const line_ends_t *ends, column_t column, bou
     uint count = column.lane.is_used ? min(ends->count, target.writes ? ends->long_count : 1u) : 0;
     NO_UNROLL
     for (uint turn = column.lane.number; turn < count; turn += column.lane.count) {
-        uint i = ends->long_ones[turn], from = ends->lines[i];
-        run_t run = run_of_listed(ends, column.first, i);
-        long index = REVERSE || from > 0 ? run.index : index_in(column.open.places, column.top);
-        state_t total = total_of_range(column, from, from + run.count, index);
+        uint i = ends->long_ones[turn], to = ends->lines[i + 1], from = min((uint)ends->lines[i], to);
+        long index = REVERSE    ? (long)(to - from) - 1
+                     : from > 0 ? 0
+                                : index_in(column.open.places, column.top);
+        state_t total = total_of_range(column, from, to, index);
         if (i == 0) {
             total = combine(kept->above.state, total);
             if (!kept->above.tails)

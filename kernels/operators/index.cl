@@ -120,7 +120,7 @@ OPERATOR pick_t first_pick(void)
 
 OPERATOR pick_t pick_among(const in_t *values, uint count, taken_t taken)
 {
-    uint first = taken.is_all ? 0 : (uint)popcount(~taken.bits & (taken.bits - 1));
+    uint first = taken.is_all ? 0 : LOWEST_BIT(taken.bits);
     pick_t pick = make_pick(is_taken(taken, 0) ? values[0] : WORST_INPUT, first);
     UNROLL
     for (uint i = 1; i < count; i++)

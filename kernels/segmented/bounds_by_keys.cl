@@ -27,9 +27,6 @@ FUNCTION directory_t directory_in(GLOBAL ulong *scratch, ulong places)
     return directory;
 }
 
-#define LOWEST_BIT(word) ((uint)popcount(~(word) & ((word)-1)))
-#define HIGHEST_BIT(word) (63 - (uint)clz(word))
-
 #include "segmented/find_runs.cl"
 
 typedef struct {
@@ -89,7 +86,7 @@ FUNCTION segment_t segment_at(bounds_t bounds, ulong place)
     ulong begin = bounds.directory.openings[block].places.begin;
     tally_t around = bounds.directory.around[place / 64];
     begin = around.count ? block * RUN_BLOCK + around.last + 1 : begin;
-    begin = earlier ? place - place % 64 + HIGHEST_BIT(earlier) + 1 : begin;
+    begin = earlier ? place - place % 64 + BIT_LENGTH(earlier) : begin;
     return make_segment(run_holding(bounds, place), begin, end_of_run(bounds, place));
 }
 

@@ -20,13 +20,13 @@ FUNCTION tally_t tally_words(LOCAL const marked_t *marked, uint end, uint from)
     ulong filled = marked->filled[0] | (ulong)marked->filled[1] << 32;
     ulong earlier = end < 64 ? filled & ((1UL << end) - 1) : filled;
     ulong later = from < 64 ? filled >> from << from : 0;
-    uint first = LOWEST_BIT(later) % 64, last = HIGHEST_BIT(earlier) % 64, count = 0;
+    uint first = LOWEST_BIT(later) % 64, last = (BIT_LENGTH(earlier) - 1) % 64, count = 0;
     UNROLL_ALL
     for (uint i = 0; i < 8; i++)
         count += (i < end / 8 ? marked->counts[i] : 0) +
                  (i < end % 8 ? (uint)popcount(marked->words[end / 8 * 8 + i]) : 0);
     tally_t tally = {count, (ushort)(later ? 64 * first + LOWEST_BIT(marked->words[first]) : RUN_BLOCK),
-                     (ushort)(earlier ? 64 * last + HIGHEST_BIT(marked->words[last]) : RUN_BLOCK)};
+                     (ushort)(earlier ? 64 * last + BIT_LENGTH(marked->words[last]) - 1 : RUN_BLOCK)};
     return tally;
 }
 

@@ -167,7 +167,7 @@ FUNCTION void post_tally(LOCAL tile_runs_t *runs, partitions_t partitions, ulong
 {
     uint tile = (uint)GROUP_ID;
     if (tails)
-        MAX_32(&runs->own[END], tile * TILE + LOCAL_ID * ITEMS + 64 - (uint)clz(tails));
+        MAX_32(&runs->own[END], tile * TILE + LOCAL_ID * ITEMS + BIT_LENGTH(tails));
     if (REDUCES && tails)
         ADD_32(&runs->own[TALLY_WORDS - 1], (uint)popcount(tails));
     GROUP_BARRIER();

@@ -103,7 +103,7 @@ FUNCTION uint turn_of_group(bounds_t bounds)
 // As in flat/strips_scan.cl.
 FUNCTION void prefetch_later_tile(GLOBAL const in_t *in, extent_t extent, bounds_t bounds)
 {
-    if (AHEAD == 0 || GROUP_ID + AHEAD + 1 >= GROUP_COUNT) // the last tile may be short
+    if (!PREFETCHES(GROUP_ID, GROUP_COUNT))
         return;
 #if ONE_PASS
     prefetch_keys(bounds, (uint)(GROUP_ID + AHEAD) * TILE);

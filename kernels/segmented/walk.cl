@@ -39,7 +39,7 @@ FUNCTION flags_t even_flags(ulong length, ulong past_start)
 // A work-item's pair is the total of its elements from this one on.
 FUNCTION uint after_last_tail(flags_t flags)
 {
-    return 64 - (uint)clz((ulong)flags.tails);
+    return BIT_LENGTH(flags.tails);
 }
 
 FUNCTION long index_after_last_tail(flags_t flags, uint i)
@@ -69,7 +69,7 @@ FUNCTION bool is_at_tail(const walk_t *walk)
 // How many elements come before the first that is a tail. There must be one.
 FUNCTION uint steps_to_tail(tails_t tails)
 {
-    return (uint)popcount(~tails & (tails - 1));
+    return LOWEST_BIT(tails);
 }
 
 FUNCTION long next_index(const walk_t *walk)
