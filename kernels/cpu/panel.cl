@@ -81,14 +81,19 @@ FUNCTION void total_wide_lines(inputs_t in, matrix_t matrix, panel_t panel, ulon
         accumulate(&sums[i], drafts_at(&run.running, i));
 }
 
+// A costly state also pays much for the columns that are left over from whole vectors.
+FUNCTION bool joins_lines(matrix_t matrix)
+{
+    bool is_narrow =
+        STATE_BYTES > VALUE_BYTES ? matrix.inner < 32 && matrix.inner != 16 : matrix.inner * IN_BYTES < 48;
+    return is_narrow && matrix.length >= 8 * LINES_AT_ONCE;
+}
+
 // Takes most of the lines [line, end) of a narrow matrix into `sums`, and returns the next.
 FUNCTION ulong total_narrow_lines(inputs_t in, matrix_t matrix, panel_t panel, ulong line, ulong end,
                                   accumulator_t *sums)
 {
-    // A costly state also pays much for the columns that are left over from whole vectors.
-    bool is_narrow =
-        STATE_BYTES > VALUE_BYTES ? matrix.inner < 32 && matrix.inner != 16 : matrix.inner * IN_BYTES < 48;
-    for (uint joined = matrix.inner < 4 ? 32 : 16; is_narrow && joined >= 8;) {
+    for (uint joined = matrix.inner < 4 ? 32 : 16; joins_lines(matrix) && joined >= 8;) {
         uint count = (uint)min((end - line) / joined, (ulong)ITEMS) / LINES_AT_ONCE * LINES_AT_ONCE;
         if (count == 0 || joined * matrix.inner > WIDTH) {
             joined /= 2;
@@ -100,6 +105,7 @@ FUNCTION ulong total_narrow_lines(inputs_t in, matrix_t matrix, panel_t panel, u
     return line;
 }
 #else
+#define joins_lines(matrix) false
 #define total_narrow_lines(in, matrix, panel, line, end, sums) (line)
 #endif
 
@@ -137,13 +143,6 @@ FUNCTION void go_down(inputs_t in, GLOBAL out_t *out, matrix_t matrix, panel_t p
             if (carries)
                 scan_lines(in, out, matrix, panel, line, 1, carries, sums, &run);
         }
-#if APPENDS // A whole segment needs only the plain loop's value, and no gain.
-        if (!carries && stop - top == matrix.length) {
-            for (uint i = 0; i < panel.width; i++)
-                sums[i].total.value = drafts_at(&run.running, i).value;
-            return;
-        }
-#endif
         for (uint i = 0; i < panel.width && (!carries || stop < end); i++) {
             if (is_sound(drafts_at(&run.running, i))) {
                 end_run(&sums[i], state_of_draft(drafts_at(&run.running, i)));
@@ -155,4 +154,29 @@ FUNCTION void go_down(inputs_t in, GLOBAL out_t *out, matrix_t matrix, panel_t p
             }
         }
     }
+}
+
+// Segments of one run go straight from their drafts to their outputs, a vector at a time. A draft's value is
+// the plain loop's, whether or not its gain is sound.
+FUNCTION void reduce_panel(inputs_t in, GLOBAL out_t *out, matrix_t matrix, panel_t panel,
+                           accumulator_t *sums)
+{
+    if (matrix.length > ITEMS || joins_lines(matrix)) {
+        go_down(in, 0, matrix, panel, 0, sums);
+        for (uint i = 0; i < panel.width; i++)
+            out[i] = finish(sums[i].total);
+        return;
+    }
+    run_t run;
+    FOR_EACH_LANE (i, panel.width)
+        set_drafts(&run.running, i, start_draft());
+    ulong line = 0;
+    for (; line + LINES_AT_ONCE <= matrix.length; line += LINES_AT_ONCE) {
+        prefetch_short_lines(in, matrix, panel, line);
+        total_lines(in, matrix, panel, line, LINES_AT_ONCE, &run);
+    }
+    for (; line < matrix.length; line++)
+        total_lines(in, matrix, panel, line, 1, &run);
+    FOR_EACH_LANE (i, panel.width)
+        out[i] = finish(RESUMED(KEPT(drafts_at(&run.running, i))));
 }

@@ -91,16 +91,19 @@ KERNEL finish_panels(PARAMETERS)
     SEEK_STATES(totals);
     matrix_t matrix = {BOUNDS(0), length, inner, blocks};
     accumulator_t carries[WIDTH], sums[WIDTH];
-    bool is_totalled = REDUCES && blocks > 1;
     FOR_OWN_PANELS(number, count_panels(matrix))
     {
         panel_t panel = panel_at(matrix, number);
-        if (is_totalled && panel.block > 0)
-            continue;
-        join_blocks(matrix, panel, totals, is_totalled ? blocks : panel.block, REDUCES ? sums : carries);
-        if (!is_totalled)
-            go_down(inputs, out, matrix, panel, REDUCES ? 0 : carries, sums);
-        for (uint i = 0; REDUCES && i < panel.width; i++)
-            out[panel.slab * inner + panel.column + i] = finish(sums[i].total);
+        GLOBAL out_t *outputs = out + panel.slab * inner + panel.column;
+        if (!REDUCES) {
+            join_blocks(matrix, panel, totals, panel.block, carries);
+            go_down(inputs, out, matrix, panel, carries, sums);
+        } else if (blocks == 1) {
+            reduce_panel(inputs, outputs, matrix, panel, sums);
+        } else if (panel.block == 0) {
+            join_blocks(matrix, panel, totals, blocks, sums);
+            for (uint i = 0; i < panel.width; i++)
+                outputs[i] = finish(sums[i].total);
+        }
     }
 }

@@ -22,12 +22,14 @@ KERNEL walk_segments(INPUT_ARRAYS, ARRAY(out_t, out), BOUNDS_PARAMETERS, ulong i
         range_t lines = segment.places;
         matrix_t matrix = {bounds, lines.end - lines.begin, inner, 1};
         ulong start = (skipped + (REVERSE ? bounds.n - lines.end : lines.begin)) * inner;
-        if (!REDUCES)
+        if (!REDUCES) {
             start_sums(panel, carries);
-        go_down(inputs_from(inputs, start), out + start, matrix, panel, REDUCES ? 0 : carries, sums);
-        for (uint i = 0; REDUCES && i < panel.width; i++)
-            out[output_of(bounds, segment.number) * inner + panel.column + i] = finish(sums[i].total);
-        if (REDUCES && panel.column == 0)
+            go_down(inputs_from(inputs, start), out + start, matrix, panel, carries, sums);
+            continue;
+        }
+        reduce_panel(inputs_from(inputs, start),
+                     out + output_of(bounds, segment.number) * inner + panel.column, matrix, panel, sums);
+        if (panel.column == 0)
             write_key(bounds, segment.number, lines.end - 1);
     }
 }
