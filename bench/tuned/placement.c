@@ -199,15 +199,15 @@ unsigned count_shuffled_lanes(const matrix_t *m)
     return (unsigned)min_u64(together, all);
 }
 
-// Few lines are taken element by element, which suits an operator less if it can fold whole runs.
+// Few lines are taken element by element, which suits an operator less if it can fold whole runs. A reduction
+// may take a few packs instead.
 bool has_few_lines(const matrix_t *m)
 {
-    enum { FEW = 4 };
+    enum { FEW = 4, FEW_PACKS = 2 };
     const geometry_t *g = m->geometry;
     const op_t *op = m->job->served.sample.problem.op;
     bool is_row_of_bytes = m->pack == PACK_BYTES && !m->has_columns;
     bool is_cheap = !op->finds_index && op != ops[OP_LOGADDEXP] && (!m->out.bytes || is_row_of_bytes);
-    return g->lanes.value == 1 && g->down.size <= (is_cheap ? 2 * FEW : FEW) &&
-           g->stacks.size * g->width.value > m->workers &&
-           !(g->by_packs && m->pack <= g->down.size && m->pack <= 2 * FEW);
+    unsigned most = !g->by_packs ? (is_cheap ? 2 * FEW : FEW) : m->out.bytes ? 0 : FEW_PACKS * m->pack;
+    return g->lanes.value == 1 && g->down.size <= most && g->stacks.size * g->width.value > m->workers;
 }

@@ -131,6 +131,15 @@ static void rows_may_have_any_length(void **state)
     check_layouts(&first_indices, "90x64 31x79 3x20001", 0, false);
 }
 
+// A work-item of a reduction then takes several rows at once, and the last tile has too few for that.
+static void rows_may_be_one_or_two_whole_packs(void **state)
+{
+    restart(state);
+    const task_t aligned = {SCAN_INCLUSIVE, TYPE_F32, OP_ARGMAX, .reverse = true};
+    check_layouts(with_shape(aligned, "design=matrix workers=32 groups=1", STRIPS_REDUCE), "50001x4 40001x8",
+                  0, false);
+}
+
 static void ragged_segments_may_have_any_lengths(void **state)
 {
     restart(state);
@@ -185,7 +194,7 @@ static void outputs_may_be_wider_or_shifted(void **state)
         check_layouts(with_shape(shifted, LINES, STRIPS_SCAN), "500x3 31x159 3x20001", 0, false);
 }
 
-// A warp passes packs on from lane to lane and from turn to turn, and its first and last are partly
+// A strip passes packs on from lane to lane and from turn to turn, and its first and last are partly
 // another's.
 static void flat_outputs_may_be_shifted(void **state)
 {
@@ -330,6 +339,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest designs[] = {
         cmocka_unit_test(rows_may_have_any_length),
+        cmocka_unit_test(rows_may_be_one_or_two_whole_packs),
         cmocka_unit_test(ragged_segments_may_have_any_lengths),
         cmocka_unit_test(short_segments_may_cross_tiles),
         cmocka_unit_test(every_empty_segment_gets_its_total),
