@@ -208,6 +208,7 @@ bool has_few_lines(const matrix_t *m)
     const op_t *op = m->job->served.sample.problem.op;
     bool is_row_of_bytes = m->pack == PACK_BYTES && !m->has_columns;
     bool is_cheap = !op->finds_index && op != ops[OP_LOGADDEXP] && (!m->out.bytes || is_row_of_bytes);
-    unsigned most = !g->by_packs ? (is_cheap ? 2 * FEW : FEW) : m->out.bytes ? 0 : FEW_PACKS * m->pack;
+    unsigned packs = m->out.bytes ? 0 : op->finds_index && is_row_of_bytes ? 1 : FEW_PACKS;
+    unsigned most = g->by_packs ? packs * m->pack : is_cheap ? 2 * FEW : FEW;
     return g->lanes.value == 1 && g->down.size <= most && g->stacks.size * g->width.value > m->workers;
 }

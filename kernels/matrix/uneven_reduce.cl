@@ -162,8 +162,6 @@ KERNEL reduce(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch)
         kept.above = make_pair(identity(), false), kept.closed = NO_SEGMENT;
         prefetch_own_slot(chain, seat.lane);
         load_tile(&stage->shared, &matrix, tile);
-        if (target.writes) // while the tile is on its way
-            write_empty_blocks(out + out_offset / OUT_BYTES, bounds, target.inner);
         await_earlier_launch();
         segment_t open = find_top_segment(&stage->top_segment, bounds, tile.top, sample);
         chain.before = parts_before(&matrix, tile, open);
@@ -187,4 +185,5 @@ KERNEL reduce(MATRIX_PARAMETERS, ARRAY(status_word_t, status), ulong epoch)
     }
     if (kept.closed != NO_SEGMENT)
         output_at_segment(target, bounds, kept.closed)[column] = finish(combine(carry.in, kept.closing));
+    write_empty_blocks(SEEK(out), bounds, target.inner);
 }

@@ -1,6 +1,6 @@
 // exp and log for logaddexp, with no branch and within a few roundings. On a CPU a runtime's own are calls
-// that take ten times as long and keep loops from being vectorized. A GPU's for doubles may have branches,
-// which keep a work-item from overlapping one element with the next.
+// that take ten times as long and keep loops from being vectorized. NVIDIA's for doubles have branches, which
+// keep a work-item from overlapping one element with the next.
 #if VALUE_BYTES == 8
 #define FRACTION_BITS 52
 #define BIAS 1023

@@ -23,13 +23,13 @@ OPERATOR float quick_log(float x)
 }
 #define EXP quick_exp
 #define LOG quick_log
-#elif VALUE_BYTES == 8 || HAS_CPU_BUILTINS
+#elif PTX_LEVEL || HAS_CPU_BUILTINS
 #include "operators/exp_and_log.cl"
 #define EXP exp_of_negative
 #define LOG log_of_sum
 #define HAS_VECTOR_FORM HAS_CPU_BUILTINS
-#else // GPUs have an instruction for powers of 2, and their exp takes several more to be exact far from 0
-#define EXP(x) exp2((x)*1.44269504f)
+#else // GPUs have an instruction for a float's power of 2, and exp takes several more to be exact far from 0
+#define EXP(x) (VALUE_BYTES == 4 ? exp2((x)*1.44269504f) : exp(x))
 #define LOG log
 #endif
 
