@@ -31,7 +31,7 @@ FUNCTION bool suits_vectors(ulong place, ulong end)
     if (place == end)
         return false;
 #endif
-    return end >= 16 && ITEMS >= 16 && end - place >= (OP_ARGMIN || OP_ARGMAX ? 6 : 0);
+    return end >= 16 && ITEMS >= 16;
 }
 
 // The length of chunk number `chunk`, each of ITEMS elements but the last.
@@ -80,11 +80,11 @@ FUNCTION state_t span_total(inputs_t in, range_t segment, ulong place, ulong end
         return total_of_vectors(in, place, end);
 #elif OP_ARGMIN || OP_ARGMAX
     for (; place + CHUNK_RUN <= end; place += CHUNK_RUN)
-        total = take_best(total, in, segment, place + CHUNK_RUN, CHUNK_RUN, 0);
-    for (ulong stop; suits_vectors(place, end); place = stop) {
-        stop = min(end, place + 16);
-        total = take_best(total, in, segment, stop, 16, (uint)(place + 16 - stop));
-    }
+        if (has_winner(total, in, place))
+            total = take_best(total, in, segment, place, CHUNK_RUN, 0);
+    uint count = (uint)(end - place + 15) / 16 * 16; // which may reach back only as suits_vectors allows
+    if (place + 6 <= end && count <= min(end, (ulong)ITEMS))
+        return take_best(total, in, segment, end - count, count, (uint)(place + count - end));
     return take_each(total, in, 0, segment, place, end);
 #endif
     for (uint length; place < end; place += length) {

@@ -16,15 +16,6 @@ typedef union {
     UNROLL_ALL             \
     for (uint i = 0; i < (count); i++)
 
-// One step of a 16-wide loop. Unrolled, conversions of f16 may stay scalar; a narrower loop goes through
-// memory.
-#if HAS_CPU_BUILTINS
-#define FOR_16_LANES(i) \
-    _Pragma("clang loop vectorize_width(16) unroll(disable)") for (uint i = 0; i < 16; i++)
-#else
-#define FOR_16_LANES(i) FOR_EACH (i, 16)
-#endif
-
 // A number for each lane.
 typedef VECTOR_OF(BITS_TYPE) numbers_t;
 #define LANE_NUMBERS ((numbers_t)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))

@@ -41,7 +41,7 @@ FUNCTION field_t load_field(GLOBAL const in_t *array, ulong place, ulong bytes_a
         in_t each[16];
     } from = {VECTOR_AT(array)};
     lanes_t to;
-    FOR_16_LANES (i)
+    FOR_LANES_BY_16 (i, 16)
         to.each[i] = (VALUE_TYPE)SEEN(from.each[i]);
     return IN_ORDER(to.field);
 }
@@ -65,7 +65,7 @@ FUNCTION out_vector_t round_field(field_t values)
     } to;
     lanes_t from = {values};
 #if OUT_IS_HALF
-    FOR_16_LANES (i)
+    FOR_LANES_BY_16 (i, 16)
         to.each[i] = ROUND((float)from.each[i]);
 #else
     FOR_EACH (i, 16)

@@ -9,3 +9,12 @@
 #else
 #define FOR_EACH_LANE(i, count) for (uint i = 0; i < (count); i++)
 #endif
+
+// The same in steps of 16 lanes, for a multiple of that. Unrolled, conversions of f16 may stay scalar;
+// narrower steps go through memory.
+#if HAS_CPU_BUILTINS
+#define BY_16_LANES _Pragma("clang loop vectorize_width(16) interleave_count(1) unroll(disable)")
+#else
+#define BY_16_LANES
+#endif
+#define FOR_LANES_BY_16(i, count) BY_16_LANES for (uint i = 0; i < (count); i++)

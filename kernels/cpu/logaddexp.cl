@@ -10,7 +10,7 @@
 FUNCTION field_t exp_of_distance(field_t x)
 {
     lanes_t lanes = {x};
-    FOR_16_LANES (i)
+    FOR_LANES_BY_16 (i, 16)
         lanes.each[i] = EXP(-fabs(lanes.each[i]));
     return lanes.field;
 }
@@ -18,7 +18,7 @@ FUNCTION field_t exp_of_distance(field_t x)
 FUNCTION field_t log_of_field(field_t x)
 {
     lanes_t lanes = {x};
-    FOR_16_LANES (i)
+    FOR_LANES_BY_16 (i, 16)
         lanes.each[i] = LOG(lanes.each[i]);
     return lanes.field;
 }

@@ -140,6 +140,15 @@ static void rows_may_be_one_or_two_whole_packs(void **state)
                   0, false);
 }
 
+// A CPU's vectors then hold an element's rank and its index in one word.
+static void narrow_elements_may_find_an_index(void **state)
+{
+    restart(state);
+    const task_t halves = {SCAN_INCLUSIVE, TYPE_BF16, OP_ARGMAX, .offset = 1};
+    check_layouts(with_shape(indices, LINES, CHUNKS_REDUCE | STRIPS_REDUCE), "0..300", 9001, false);
+    check_layouts(with_shape(halves, LINES, CHUNKS_REDUCE | STRIPS_REDUCE), "0..300", 9001, false);
+}
+
 static void ragged_segments_may_have_any_lengths(void **state)
 {
     restart(state);
@@ -340,6 +349,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest designs[] = {
         cmocka_unit_test(rows_may_have_any_length),
         cmocka_unit_test(rows_may_be_one_or_two_whole_packs),
+        cmocka_unit_test(narrow_elements_may_find_an_index),
         cmocka_unit_test(ragged_segments_may_have_any_lengths),
         cmocka_unit_test(short_segments_may_cross_tiles),
         cmocka_unit_test(every_empty_segment_gets_its_total),
