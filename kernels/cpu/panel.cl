@@ -1,6 +1,6 @@
 // A panel is up to WIDTH columns of one slab. A work-group is one work-item, which goes down it a run of
 // lines at a time.
-#include "cpu/lines.cl"
+#include "cpu/few_columns.cl"
 
 // A scan adds a run at a time, and outputs the total followed by the run so far. The run starts from what the
 // total lacks. Its last output is then the next total, and a float sum does not fall from run to run.
@@ -130,6 +130,8 @@ FUNCTION void go_down(inputs_t in, GLOBAL out_t *out, matrix_t matrix, panel_t p
             set_kepts(&run.scanned, i, KEPT(identity()));
         FOR_EACH_LANE (i, carries && top > 0 ? panel.width : 0)
             set_kepts(&run.scanned, i, KEPT(combine(carries[i].total, sums[i].total)));
+        if (carries || FLOAT_SUM) // whose totals must have the bits of its scan
+            line = scan_few_columns(in, out, matrix, panel, line, stop, carries, sums, &run);
         for (; suits_several_lines(panel, carries) && line + LINES_AT_ONCE <= stop; line += LINES_AT_ONCE) {
             prefetch_short_lines(in, matrix, panel, line);
             if (totals)

@@ -144,9 +144,10 @@ static void rows_may_be_one_or_two_whole_packs(void **state)
 static void narrow_elements_may_find_an_index(void **state)
 {
     restart(state);
+    unsigned runs = device.is_gpu ? STRIPS_REDUCE : CHUNKS_REDUCE;
     const task_t halves = {SCAN_INCLUSIVE, TYPE_BF16, OP_ARGMAX, .offset = 1};
-    check_layouts(with_shape(indices, LINES, CHUNKS_REDUCE | STRIPS_REDUCE), "0..300", 9001, false);
-    check_layouts(with_shape(halves, LINES, CHUNKS_REDUCE | STRIPS_REDUCE), "0..300", 9001, false);
+    check_layouts(with_shape(indices, LINES, runs), "0..300", 9001, false);
+    check_layouts(with_shape(halves, LINES, runs), "0..300", 9001, false);
 }
 
 static void ragged_segments_may_have_any_lengths(void **state)
@@ -189,6 +190,17 @@ static void columns_may_have_any_length_and_width(void **state)
         return;
     check_layouts(&indices, "2x3001x6 1x30001x7", 0, false);
     check_layouts(&gated, "400x2x3 9x70x3 1x30001x3", 0, false);
+}
+
+// A CPU's vectors then take several lines each, and end within a line. Each run of 40 has lines left over.
+static void columns_may_fill_no_vector(void **state)
+{
+    restart(state);
+    unsigned runs = device.is_gpu ? STRIPS_SCAN : CHUNKS_SCAN;
+    static const char layouts[] = "3x15x2 3x16x2 5x147x3 2x80x4 2x301x5 1x9001x6 3x81x7 2x99x8 2x50x9";
+    const task_t logs = {SCAN_EXCLUSIVE, TYPE_F32, OP_LOGADDEXP, .reverse = true, .in_place = true};
+    check_layouts(with_shape(floats, COLUMNS, runs), layouts, 0, false);
+    check_layouts(with_shape(logs, COLUMNS, runs), layouts, 0, false);
 }
 
 // Lines then start anywhere in a pack or a sector, and the panels of a scan overlap.
@@ -354,6 +366,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(short_segments_may_cross_tiles),
         cmocka_unit_test(every_empty_segment_gets_its_total),
         cmocka_unit_test(columns_may_have_any_length_and_width),
+        cmocka_unit_test(columns_may_fill_no_vector),
         cmocka_unit_test(outputs_may_be_wider_or_shifted),
         cmocka_unit_test(flat_outputs_may_be_shifted),
         cmocka_unit_test(bytes_are_totalled_by_packs),
