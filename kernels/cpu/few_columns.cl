@@ -125,7 +125,7 @@ FUNCTION ulong scan_few_columns(inputs_t in, GLOBAL out_t *out, matrix_t matrix,
                                 run_t *run)
 {
     uint columns = panel.width, lines = (uint)(end - line) / 16 * 16;
-    if (columns < 2 || columns > 8 || columns < matrix.inner || lines == 0)
+    if (columns < 2 || columns > 8 || columns < matrix.inner || lines < 32) // fewer do not pay
         return line;
     columns_t few = {0};
     for (uint i = 0; i < columns; i++) {

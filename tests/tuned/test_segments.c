@@ -197,7 +197,7 @@ static void columns_may_fill_no_vector(void **state)
 {
     restart(state);
     unsigned runs = device.is_gpu ? STRIPS_SCAN : CHUNKS_SCAN;
-    static const char layouts[] = "3x15x2 3x16x2 5x147x3 2x80x4 2x301x5 1x9001x6 3x81x7 2x99x8 2x50x9";
+    static const char layouts[] = "3x31x2 3x32x2 5x147x3 2x80x4 2x301x5 1x9001x6 3x81x7 2x99x8 2x50x9";
     const task_t logs = {SCAN_EXCLUSIVE, TYPE_F32, OP_LOGADDEXP, .reverse = true, .in_place = true};
     check_layouts(with_shape(floats, COLUMNS, runs), layouts, 0, false);
     check_layouts(with_shape(logs, COLUMNS, runs), layouts, 0, false);
