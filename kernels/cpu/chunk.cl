@@ -23,15 +23,15 @@
 // The scan of a float sum needs a chunk's total in the order in which it adds (prefix.cl).
 #define TOTALS_IN_ORDER (FLOAT_SUM && !REDUCES)
 
-// Whether a span is worth a last vector that ends with it, and whose earlier lanes are masked. That must not
+// Whether vectors may load the `count` places before a span's end, and mask those before it. They must not
 // reach into a chunk that another core is scanning, nor past the last row's gap, as an empty span's might.
-FUNCTION bool suits_vectors(ulong place, ulong end)
+FUNCTION bool may_reach_back(ulong place, ulong end, uint count)
 {
 #if PITCHED
     if (place == end)
         return false;
 #endif
-    return end >= 16 && ITEMS >= 16;
+    return end >= count && ITEMS >= count;
 }
 
 // The length of chunk number `chunk`, each of ITEMS elements but the last.
@@ -76,14 +76,14 @@ FUNCTION state_t span_total(inputs_t in, range_t segment, ulong place, ulong end
             total += scan_field(load_vector(in, place), 0).sf;
     }
 #elif HAS_VECTOR_FORM && COMMUTATIVE
-    if (suits_vectors(place, end))
+    if (may_reach_back(place, end, 16))
         return total_of_vectors(in, place, end);
 #elif OP_ARGMIN || OP_ARGMAX
     for (; place + CHUNK_RUN <= end; place += CHUNK_RUN)
         if (has_winner(total, in, place))
             total = take_best(total, in, segment, place, CHUNK_RUN, 0);
-    uint count = (uint)(end - place + 15) / 16 * 16; // which may reach back only as suits_vectors allows
-    if (place + 6 <= end && count <= min(end, (ulong)ITEMS))
+    uint count = (uint)(end - place + 15) / 16 * 16;
+    if (place + 6 <= end && may_reach_back(place, end, count)) // fewer do not pay
         return take_best(total, in, segment, end - count, count, (uint)(place + count - end));
     return take_each(total, in, 0, segment, place, end);
 #endif

@@ -6,7 +6,7 @@
 #include "cpu/field_memory.cl"
 
 #define FIELDS WORDS_IN(state_t)
-#define LANES convert_uint16(LANE_NUMBERS)
+#define LANE_INDEX convert_uint16(LANE_NUMBERS)
 
 // A state for each lane, with a vector for each of its fields.
 typedef struct {
@@ -77,7 +77,8 @@ FUNCTION states_t scan_lanes(states_t own, uint columns)
 {
     FOR_EACH (level, LEVELS) {
         uint part = columns << level;
-        uint16 lower = LANES / part % 2 == 1 ? LANES / part * part - columns + LANES % columns : 16;
+        uint16 lower =
+            LANE_INDEX / part % 2 == 1 ? LANE_INDEX / part * part - columns + LANE_INDEX % columns : 16;
         if (part < 16)
             own = combine_lanes(move_lanes(own, lower, in_every_lane(identity())), own);
     }
@@ -92,7 +93,7 @@ typedef struct {
 // Gives each lane the state of its column, from the line in lanes [first, first + columns).
 FUNCTION void repeat_line(columns_t *run, uint first, uint columns)
 {
-    uint16 sources = first + LANES % columns;
+    uint16 sources = first + LANE_INDEX % columns;
     run->running = move_lanes(run->running, sources, run->running);
     run->scanned = move_lanes(run->scanned, sources, run->scanned);
     run->carry = move_lanes(run->carry, sources, run->carry);
@@ -111,7 +112,7 @@ FUNCTION columns_t scan_columns(inputs_t in, GLOBAL out_t *out, uint lines, uint
         if (stores) {
             run.scanned =
                 combine_lanes(run.carry, FLOAT_SUM ? combine_lanes(run.sum, run.running) : run.running);
-            own = INCLUSIVE ? run.scanned : move_lanes(run.scanned, LANES - columns, before);
+            own = INCLUSIVE ? run.scanned : move_lanes(run.scanned, LANE_INDEX - columns, before);
             store_field(out, place, FINISH_LANES(own), false);
         }
         repeat_line(&run, 16 - columns, columns); // a vector need not end where a line does
